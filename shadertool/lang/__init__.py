@@ -1,0 +1,1 @@
+"""GLSL as tables: types, built-ins and reserved words per version and extension."""

@@ -1,0 +1,25 @@
+"""How much input shadertool takes on. Each limit is far above real use; see docs/limits.md."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+FILE_BYTES = 8 * 1024 * 1024
+TOKENS = 1_000_000  # per shader, after includes; macro expansion may take as many steps again
+BRACKET_DEPTH = 1_000
+TREE_DEPTH = 20_000  # terms in one sum, links in one else-if chain
+MACRO_DEPTH = 200
+INCLUDE_DEPTH = 50
+ERRORS_PER_FILE = 100
+CONFIGURATIONS = 16
+
+
+@contextmanager
+def deep_recursion() -> Iterator[None]:
+    """Room to walk the deepest tree. Python-to-Python calls use no C stack, so this is safe."""
+    before = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(before, TREE_DEPTH * 2))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(before)

@@ -1,0 +1,1 @@
+"""From text to tree: paste repair, lexer, preprocessor, parser and error recovery."""

@@ -1,0 +1,76 @@
+"""Runs lark's LALR tables over a stream of tokens."""
+
+from itertools import accumulate
+from typing import Any
+
+from shadertool import limits
+from shadertool.syntax import tables as lalr
+from shadertool.syntax.nodes import Statement
+from shadertool.syntax.stream import Stream
+from shadertool.text.diagnostic import LimitExceeded
+
+_NESTING = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
+
+
+def parse(stream: Stream, whole: bool = True) -> list[Statement]:
+    """The tree of the stream, after mending and reporting its syntax errors.
+
+    Unless the text is a `whole` shader, only what no missing context could explain is reported.
+    """
+    _check_nesting(stream)
+    tree = parse_texts(stream.texts)
+    if tree is None:
+        from shadertool.syntax.recovery import Recovery
+
+        Recovery(stream, whole).run()
+        tree = parse_texts(stream.texts)
+    return tree or []
+
+
+def parse_texts(texts: list[str]) -> list[Statement] | None:
+    """None if there is a syntax error."""
+    if not texts:
+        return []
+    tables = lalr.load()
+    actions, rules, shortcuts = tables.actions, tables.rules, tables.shortcuts
+    state = tables.start
+    states = [state]
+    values: list[Any] = []
+    for at, kind in enumerate([*map(tables.kinds.__getitem__, texts), tables.end]):
+        action = actions[state][kind]
+        while action < 0:
+            key, length, build = rules[-action]
+            if build is None:
+                pass
+            elif length == 1:
+                values[-1] = build(values[-1])
+            elif length == 3:
+                last, middle = values.pop(), values.pop()
+                values[-1] = build(values[-1], middle, last)
+                del states[-2:]
+            elif length:
+                values[-length:] = (build(*values[-length:]),)
+                del states[1 - length :]
+            else:
+                values.append(build())
+                states.append(0)
+            try:
+                states[-1] = state = shortcuts[states[-2]][key + kind]
+            except KeyError:
+                states[-1] = state = tables.shortcut(states[-2], key + kind)
+            action = actions[state][kind]
+        if not action:
+            break
+        states.append(state := action)
+        values.append(at)
+    return values[0] if state == tables.accept and at == len(texts) else None
+
+
+def _check_nesting(stream: Stream) -> None:
+    texts = stream.texts
+    if len(texts) <= limits.BRACKET_DEPTH:
+        return
+    if max(accumulate(filter(None, map(_NESTING.get, texts))), default=0) > limits.BRACKET_DEPTH:
+        depths = list(accumulate(_NESTING.get(text, 0) for text in texts))
+        message = f"brackets are nested deeper than the limit of {limits.BRACKET_DEPTH:,}"
+        raise LimitExceeded(message, stream.span(depths.index(limits.BRACKET_DEPTH + 1)))

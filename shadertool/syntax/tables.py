@@ -1,0 +1,126 @@
+"""The LALR tables that lark makes from the grammar, cached so that lark is seldom imported."""
+
+import json
+import os
+import re
+import zlib
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from shadertool.errors import InputError
+from shadertool.lang.words import KEYWORDS
+from shadertool.resources import cache_folder, data_folder
+from shadertool.syntax.builders import BUILDERS
+from shadertool.syntax.lexer import OPERATORS
+from shadertool.text.files import write_atomically
+
+GRAMMAR = os.path.join(data_folder("grammars"), "glsl_es_100.lark")
+_FORMAT = 1
+_MOST_REMEMBERED = 200_000
+
+
+class Kinds(dict[str, int]):
+    """The terminal that a token's text is, worked out on first sight."""
+
+    def __init__(self, data: dict[str, Any]) -> None:
+        super().__init__(data["spellings"])
+        self._data = data
+        self._open = [(re.compile(pattern), kind) for pattern, kind in data["patterns"]]
+        self.invalid: int = len(data["terminals"])
+
+    def __missing__(self, text: str) -> int:
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+            self.update(self._data["spellings"])
+        kind = next((kind for form, kind in self._open if form.fullmatch(text)), self.invalid)
+        self[text] = kind
+        return kind
+
+
+class Tables:
+    """`actions[state][terminal]` is a state to shift to, minus a rule to reduce by, or 0."""
+
+    def __init__(self, data: dict[str, Any]) -> None:
+        self.terminals: list[str] = data["terminals"]
+        self.kinds = Kinds(data)
+        self.width = len(self.terminals) + 1
+        self.end = self.terminals.index("$END")
+        self.start: int = data["start"]
+        self.accept: int = data["accept"]
+        self.actions: list[list[int]] = data["actions"]
+        self.gotos: list[list[int]] = data["gotos"]
+        self.rules = [
+            (symbol * self.width, length, BUILDERS[alias] if alias else None)
+            for symbol, length, alias in data["rules"]
+        ]
+        self.shortcuts: list[dict[int, int]] = [{} for _ in self.actions]
+
+    def shortcut(self, state: int, key: int) -> int:
+        """The state after a goto and all pass-through rules; `key` is symbol * width + terminal.
+
+        An operand climbs fifteen such rules to become an expression, so skipping them is most
+        of this parser's speed.
+        """
+        symbol, terminal = divmod(key, self.width)
+        while True:
+            target = self.gotos[state][symbol]
+            action = self.actions[target][terminal]
+            if action >= 0 or self.rules[-action][2] is not None:
+                self.shortcuts[state][key] = target
+                return target
+            symbol = self.rules[-action][0] // self.width
+
+
+def build(grammar: str) -> dict[str, Any]:
+    from lark import Lark
+    from lark.parsers.lalr_analysis import Shift
+
+    lark = Lark(grammar, parser="lalr", lexer="basic", keep_all_tokens=True)
+    table = lark.parser.parser.parser.parse_table
+    terminals = [*(terminal.name for terminal in lark.terminals), "$END"]
+    symbols = sorted({rule.origin.name for rule in lark.rules})
+    numbers = {rule: number for number, rule in enumerate(lark.rules, 1)}
+    # State 0 stays empty, so that 0 can mean "no action".
+    actions = [[0] * (len(terminals) + 1) for _ in range(len(table.states) + 1)]
+    gotos = [[0] * len(symbols) for _ in actions]
+    for state, moves in table.states.items():
+        for name, (move, argument) in moves.items():
+            if name in symbols:
+                gotos[state + 1][symbols.index(name)] = argument + 1
+            else:
+                action = argument + 1 if move is Shift else -numbers[argument]
+                actions[state + 1][terminals.index(name)] = action
+    patterns = {t.name: t.pattern.to_regexp() for t in lark.terminals}
+    open_ended = ("IDENTIFIER", "FLOAT", "INTEGER")
+    return {
+        "terminals": terminals,
+        "spellings": {
+            text: terminals.index(name)
+            for text in (*KEYWORDS, *OPERATORS)
+            for name, pattern in patterns.items()
+            if name not in open_ended and re.fullmatch(pattern, text)
+        },
+        "patterns": [(patterns[name], terminals.index(name)) for name in open_ended],
+        "start": table.start_states["start"] + 1,
+        "accept": table.end_states["start"] + 1,
+        "actions": actions,
+        "gotos": gotos,
+        "rules": [(0, 0, None)]
+        + [(symbols.index(r.origin.name), len(r.expansion), r.alias) for r in lark.rules],
+    }
+
+
+@cache
+def load() -> Tables:
+    with open(GRAMMAR, "rb") as file:
+        grammar = file.read()
+    path = os.path.join(cache_folder(), f"tables-{_FORMAT}-{zlib.crc32(grammar):08x}.json")
+    with suppress(OSError), open(path, "rb") as file:
+        checksum, _, stored = file.read().partition(b"\n")
+        if stored and checksum == b"%d" % zlib.crc32(stored):
+            return Tables(json.loads(stored))
+    stored = json.dumps(build(grammar.decode()), separators=(",", ":")).encode()
+    with suppress(InputError):
+        write_atomically(path, b"%d\n%s" % (zlib.crc32(stored), stored))
+    return Tables(json.loads(stored))

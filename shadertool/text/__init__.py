@@ -1,0 +1,1 @@
+"""Source files, spans, edits and diagnostics. Knows no GLSL."""

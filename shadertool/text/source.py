@@ -1,0 +1,92 @@
+"""A file's text, places in it, and edits to it."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable
+from typing import NamedTuple
+
+BOM = "\ufeff"
+LINE_END = re.compile(r"\r\n?|\n")
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+class Span(NamedTuple):
+    file: SourceFile
+    start: int
+    end: int
+
+
+class SourceFile:
+    """The text exactly as stored, with its line ends and any byte order mark."""
+
+    __slots__ = ("_line_starts", "path", "text")
+
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self.text = text
+        self._line_starts: list[int] = []
+
+    @property
+    def line_starts(self) -> list[int]:
+        if not self._line_starts:
+            first = int(self.text.startswith(BOM))
+            self._line_starts = [first, *(end.end() for end in LINE_END.finditer(self.text))]
+        return self._line_starts
+
+    def position(self, offset: int) -> tuple[int, int]:
+        """Line and column, counted from 1, in characters."""
+        line = max(bisect_right(self.line_starts, offset), 1)
+        return line, max(offset - self.line_starts[line - 1], 0) + 1
+
+    def offset(self, line: int, column: int = 1) -> int:
+        if line > len(self.line_starts):
+            return len(self.text)
+        return self.line_starts[max(line, 1) - 1] + column - 1
+
+    def line(self, number: int) -> str:
+        return self.text[self.offset(number) : self.offset(number + 1)].rstrip("\r\n")
+
+    def span(self, start: int, end: int) -> Span:
+        return Span(self, start, end)
+
+    def edit(self, start: int, end: int, text: str) -> Edit | None:
+        return Edit(start, end, text)
+
+
+def apply_edits(text: str, edits: Iterable[Edit]) -> str:
+    """Insertions at one place keep their order. Overlapping edits are a bug in the caller."""
+    parts = []
+    done = 0
+    for start, end, replacement in sorted(edits, key=lambda edit: (edit.start, edit.end)):
+        if start < done:
+            raise ValueError(f"overlapping edits at offset {start}")
+        parts += [text[done:start], replacement]
+        done = end
+    return "".join(parts) + text[done:]
+
+
+def newline_of(text: str) -> str:
+    found = LINE_END.search(text)
+    return found[0] if found else "\n"
+
+
+def line_start(text: str, offset: int) -> int:
+    start = text.rfind("\n", 0, offset) + 1
+    return max(start, text.rfind("\r", start, offset) + 1)
+
+
+def next_line_start(text: str, offset: int) -> int:
+    found = LINE_END.search(text, offset)
+    return found.end() if found else len(text)
+
+
+def indent_at(text: str, offset: int) -> str:
+    before = text[line_start(text, offset) : offset]
+    return before[: len(before) - len(before.lstrip(" \t"))]

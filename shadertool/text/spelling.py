@@ -1,0 +1,47 @@
+"""Which known word was probably meant."""
+
+from collections.abc import Iterable
+
+
+def distance(a: str, b: str) -> int:
+    """Slips of the finger: insertions, deletions, replacements and swaps of neighbours."""
+    rows = [list(range(len(b) + 1))]
+    for i, x in enumerate(a, 1):
+        above, row = rows[-1], [i]
+        for j, y in enumerate(b, 1):
+            cost = min(above[j] + 1, row[-1] + 1, above[j - 1] + (x != y))
+            if i > 1 and j > 1 and x == b[j - 2] and y == a[i - 2]:
+                cost = min(cost, rows[-2][j - 2] + 1)
+            row.append(cost)
+        rows.append(row)
+    return rows[-1][-1]
+
+
+def nearest(word: str, known: Iterable[str]) -> str | None:
+    """The closest word, if it is close enough to be a slip. Earlier words win ties."""
+    best, allowed = None, (0 if len(word) < 2 else 1 if len(word) < 6 else 2)
+    folded = word.lower()
+    letters = set(folded)
+    for other in known:
+        if other == word or abs(len(other) - len(word)) > allowed:
+            continue
+        if len(letters.difference(other.lower())) <= allowed:
+            found = distance(folded, other.lower())
+            if found <= allowed:
+                best, allowed = other, found - 1
+    return best
+
+
+def did_you_mean(word: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown key or name: the nearest one, or all of them."""
+    from difflib import get_close_matches
+
+    words = sorted(known)
+    close = nearest(word, words) or next(iter(get_close_matches(word, words, 1)), None)
+    if close:
+        return f"; did you mean `{close}`?"
+    return f"; choose from {', '.join(words)}" if 0 < len(words) <= 24 else ""
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
