@@ -1,0 +1,1 @@
+"""Names, types and constants, kept in side tables. The tree never changes."""

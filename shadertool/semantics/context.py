@@ -1,0 +1,140 @@
+"""The state of the checker as it walks a shader: scopes, default precisions, complaints."""
+
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
+
+from shadertool.lang import builtins
+from shadertool.lang.types import ERROR
+from shadertool.lang.words import RESERVED
+from shadertool.semantics.model import GLOBAL, HOST, Model, Routine, Symbol, Variable
+from shadertool.syntax import nodes as n
+from shadertool.syntax.macros import UNKNOWN
+from shadertool.text.diagnostic import Repair
+from shadertool.text.source import Span
+
+_RESERVED_PREFIXES = ("gl_", "webgl_", "_webgl_")
+
+
+class Outside(NamedTuple):
+    """What the checker is told about all that lies beyond the tokens."""
+
+    macros: Collection[str] = ()
+    supplies: Callable[[str], bool] = frozenset[str]().__contains__
+    whole: bool = True  # nothing is out of sight, so what is not there is missing
+    stage_known: bool = True
+
+
+class Unknown(NamedTuple):
+    """An undeclared name: its uses, and the closest thing in scope at the first of them."""
+
+    role: str
+    uses: list[int]
+    meant: str | None
+    symbol: Symbol | None
+
+
+class Context:
+    def __init__(self, model: Model, outside: Outside) -> None:
+        self.model, self.outside = model, outside
+        self.stream, self.texts, self.types = model.stream, model.texts, model.types
+        self.names = model.names
+        self.functions = builtins.functions(model.stage)
+        self.report = model.stream.report
+        self.visible: dict[str, Symbol] = {}
+        self.depth = HOST
+        self.precisions = {"int": "mediump", "sampler2D": "lowp", "samplerCube": "lowp"}
+        if model.stage == "vertex":
+            self.precisions |= {"float": "highp", "int": "highp"}
+        self.routine: Routine | None = None
+        self.loop_depth = 0
+        self.conditional = 0
+        self.returned = False
+        self.said: set[object] = set()  # complaints that are made only once
+        self.unknown: dict[str, Unknown] = {}
+        self._hidden: list[tuple[str, Symbol | None]] = []
+
+    def open_scope(self) -> tuple[int, dict[str, str]]:
+        self.depth += 1
+        return len(self._hidden), self.precisions
+
+    def close_scope(self, mark: tuple[int, dict[str, str]]) -> None:
+        self.depth -= 1
+        count, self.precisions = mark
+        while len(self._hidden) > count:
+            name, symbol = self._hidden.pop()
+            if symbol is None:
+                del self.visible[name]
+            else:
+                self.visible[name] = symbol
+
+    def declare(self, name: str, symbol: Symbol) -> None:
+        old = self.visible.get(name)
+        if name in RESERVED or "_" in name:
+            self.check_name(symbol.at)
+        if old is None or name == UNKNOWN:
+            pass
+        elif old.depth == self.depth and old.at not in self.stream.doubtful:
+            self.redefinition(f"`{name}` is already declared", symbol.at, old.at)
+            if isinstance(symbol, Variable):
+                symbol.type = ERROR
+        elif old.depth == HOST and self.depth == GLOBAL:
+            self.model.redeclared_host_names.append(symbol.at)
+        self._hidden.append((name, old))
+        self.visible[name] = symbol
+
+    def redefinition(self, message: str, at: int, earlier: int) -> None:
+        self.report("redefinition", message, at, related=self.place(earlier, "first declared here"))
+
+    def check_name(self, at: int) -> None:
+        name = self.texts[at]
+        if name in RESERVED:
+            message = f"`{name}` is a reserved word, so it cannot be used as a name"
+        elif "__" in name:
+            message = "names with two underscores in a row are reserved"
+        elif name.startswith(_RESERVED_PREFIXES):
+            message = f"names that start with `{name[: name.index('_', 1) + 1]}` are reserved"
+        else:
+            return
+        if self.first_time(("reserved", name)):
+            self.report("reserved-name", message, at, hint="choose another name", spelling=True)
+
+    def first_time(self, key: object) -> bool:
+        fresh = key not in self.said
+        self.said.add(key)
+        return fresh
+
+    def place(self, at: int, note: str) -> list[tuple[Span, str]]:
+        """A related place, if the user can see it."""
+        return [(self.stream.span(at), note)] if self.model.own(at) else []
+
+    def fault(
+        self,
+        rule: str,
+        message: str,
+        node: n.Expression,
+        hint: str = "",
+        repair: Repair | None = None,
+        related: Iterable[tuple[Span, str]] = (),
+    ) -> None:
+        first, last = n.extent(node)
+        # A faulty macro is one mistake, however often it is used.
+        if self.stream.in_macro_body(node.at) and not self.first_time(self.stream.origins[node.at]):
+            return
+        self.report(rule, message, first, last, hint=hint, repair=repair, related=related)
+
+    def code(self, node: n.Expression) -> str:
+        return self.stream.code(*n.extent(node))
+
+    def require(self, extension: str, at: int) -> None:
+        if self.stream.enabled(extension, at) or not self.outside.whole:
+            return
+        if self.first_time(extension):
+            line = f"#extension {extension} : enable"
+            mentioned = any(name == extension for _, name, _ in self.stream.extensions)
+            self.report(
+                "missing-extension",
+                f"`{self.texts[at]}` needs the extension `{extension}`",
+                at,
+                hint=f'the page must also call gl.getExtension("{builtins.EXTENSIONS[extension]}")',
+                repair=None if mentioned else self.stream.prologue(line, at),
+            )

@@ -1,0 +1,179 @@
+"""Variables, `invariant` and default precisions."""
+
+from shadertool.lang import builtins
+from shadertool.lang.types import ERROR, VOID, Type
+from shadertool.lang.words import MAX_VARIABLE_SCALARS
+from shadertool.semantics import expressions, mismatch, typenames, unknown
+from shadertool.semantics.constants import fold
+from shadertool.semantics.context import Context
+from shadertool.semantics.mismatch import article
+from shadertool.semantics.model import GLOBAL, Routine, Variable
+from shadertool.syntax import nodes as n
+
+_STORAGES = ("const", "uniform", "varying", "attribute")
+_PRECISION_TYPES = ("float", "int", "sampler2D", "samplerCube")
+
+
+def declaration(c: Context, node: n.Declaration) -> None:
+    written = node.type
+    if not node.declarators and c.texts[written.first : written.at] == ["invariant"]:
+        _invariant(c, node)
+        return
+    base, precision, qualifiers = typenames.resolve(c, written)
+    storage = _storage(c, qualifiers) if qualifiers else "local" if c.routine else "global"
+    if written.dimension:
+        message = "in GLSL ES 1.00 an array's size goes after its name, as in `float a[3]`"
+        c.report("newer-glsl", message, written.dimension.first)
+        base = ERROR
+    for declarator in node.declarators:
+        at, type = declarator.at, base
+        name = c.texts[at]
+        if declarator.dimensions and (declarator.initializer or storage == "const"):
+            _initialized_array(c, declarator)
+            type = ERROR
+        elif declarator.dimensions:
+            type = typenames.sized(c, base, list(declarator.dimensions))
+        if storage != "local" or type.base != "float":
+            type = _allowed_type(c, at, type, storage)
+        variable = Variable(name, type, storage, precision, at, c.depth)
+        variable.declaration, variable.declarator = node, declarator
+        variable.invariant = "invariant" in qualifiers
+        if declarator.initializer and not (declarator.dimensions or written.dimension):
+            _initialize(c, variable, declarator.initializer)
+        elif storage == "const":
+            variable.value = ()
+            if type is not ERROR:
+                c.report("bad-declaration", f"the constant `{name}` needs a value", at)
+        if at in c.stream.doubtful:
+            variable.type = ERROR
+        c.declare(name, variable)
+        c.model.variables.append(variable)
+
+
+def default_precision(c: Context, node: n.DefaultPrecision) -> None:
+    name = c.texts[node.type.at]
+    c.model.precisions.append(node)
+    if name not in _PRECISION_TYPES or node.type.dimension:
+        message = f"a default precision is for `float`, `int` or a sampler, not `{name}`"
+        c.report("bad-qualifier", message, node.type.at)
+        name = "float"
+    c.precisions = c.precisions | {name: c.texts[node.precision]}
+
+
+def _storage(c: Context, qualifiers: dict[str, int]) -> str:
+    storage = next((word for word in _STORAGES if word in qualifiers), "global")
+    if c.routine:
+        # A chunk that is checked as if it were a function's body may hold declarations too.
+        if c.outside.whole or c.model.own(c.routine.node.at):
+            typenames.refuse(c, qualifiers, ("const",), "inside a function")
+        return "local" if storage == "global" else storage
+    if "in" in qualifiers or "out" in qualifiers:
+        return _newer_storage(c, qualifiers)
+    if storage == "attribute" and c.model.stage == "fragment" and c.outside.stage_known:
+        hint = "pass the value on from the vertex shader in a `varying`"
+        message = "attributes exist only in vertex shaders, and this is a fragment shader"
+        c.report("wrong-stage", message, qualifiers[storage], hint=hint)
+    elif storage != "varying":
+        typenames.refuse(c, qualifiers, _STORAGES, "on this variable")
+    else:
+        typenames.refuse(c, qualifiers, ("varying", "invariant"), "on a varying")
+    return storage
+
+
+def _newer_storage(c: Context, qualifiers: dict[str, int]) -> str:
+    direction = "in" if "in" in qualifiers else "out"
+    storage = "attribute" if (direction, c.model.stage) == ("in", "vertex") else "varying"
+    at, hint = qualifiers[direction], f"in WebGL 1, write `{storage}`"
+    repair = c.stream.respell(at, storage)
+    if (direction, c.model.stage) == ("out", "fragment"):
+        storage, hint, repair = "global", "in WebGL 1, write to `gl_FragColor`", None
+    message = f"GLSL ES 1.00 has no `{direction}` variables; they came with GLSL ES 3.00"
+    c.report("newer-glsl", message, at, hint=hint, repair=repair)
+    return storage
+
+
+def _allowed_type(c: Context, at: int, type: Type, storage: str) -> Type:
+    hint = ""
+    if type is ERROR:
+        return type
+    if type is VOID:
+        message = "a variable cannot be `void`"
+    elif type.has_sampler and storage != "uniform":
+        message = "a sampler must be a `uniform` or a function's parameter"
+    elif storage in ("varying", "attribute") and type.item.base != "float":
+        message = f"{storage}s must be floats, vectors of floats or matrices, not {type}"
+        hint = "pass it as a float and convert it back"
+    elif storage == "attribute" and type.base == "array":
+        message = "an attribute cannot be an array"
+    elif storage in ("local", "global") and type.scalars > MAX_VARIABLE_SCALARS:
+        message = f"browsers refuse a variable of more than {MAX_VARIABLE_SCALARS:,} numbers"
+        c.report("webgl-limit", message, at)
+        return ERROR
+    else:
+        return type
+    c.report("bad-declaration", message, at, hint=hint)
+    return ERROR
+
+
+def _initialized_array(c: Context, declarator: n.Declarator) -> None:
+    message = "GLSL ES 1.00 has no constant or initialised arrays; they came with GLSL ES 3.00"
+    hint = "declare it without a value, and set the elements one by one in a function"
+    c.report("newer-glsl", message, declarator.at, hint=hint)
+
+
+def _initialize(c: Context, variable: Variable, value: n.Expression) -> None:
+    found, name = expressions.CHECKS[type(value)](c, value), variable.name
+    if variable.storage in ("uniform", "varying", "attribute"):
+        hint = "the page sets it" if variable.storage != "varying" else "set it in `main`"
+        message = f"{variable.storage}s cannot be given a value where they are declared"
+        c.fault("bad-declaration", message, value, hint)
+        return
+    if found is not variable.type:
+        mismatch.expect(c, value, found, variable.type, f"`{name}` is")
+    elif found.has_array:
+        c.fault("newer-glsl", f"{article(found)} holds an array, so it cannot be copied", value)
+    if variable.storage == "const":
+        folded = fold(c.model, value)
+        variable.value = folded if folded and found is variable.type else ()
+        if folded is None:
+            hint = "remove `const`, or build the value from numbers and other constants"
+            c.fault("not-constant", f"`{name}` is `const`, but its value is not", value, hint)
+    elif variable.storage == "global" and c.outside.whole:
+        _check_global_initializer(c, value)
+
+
+def _check_global_initializer(c: Context, value: n.Expression) -> None:
+    """Browsers let uniforms and other globals through here, though the language does not."""
+    for node in n.subexpressions(value):
+        variable, text = c.names.get(node.at), c.texts[node.at]
+        callee = c.model.callees.get(node.at)
+        if (
+            (variable and variable.storage not in ("const", "global", "uniform"))
+            or isinstance(callee, Routine)
+            or (isinstance(callee, builtins.Signature) and text.startswith("texture"))
+            or isinstance(node, n.Assign)
+            or text in ("++", "--")
+        ):
+            message = f"the value of a global variable cannot come from `{c.code(node)}`"
+            c.fault("not-constant", message, node, "declare it here, and set it in `main`")
+            return
+
+
+def _invariant(c: Context, node: n.Declaration) -> None:
+    at = node.type.at
+    name = c.texts[at]
+    variable, builtin = c.visible.get(name), builtins.VARIABLES.get(name)
+    if c.depth > GLOBAL:
+        c.report("bad-qualifier", "`invariant` cannot be used inside a function", node.first)
+    elif builtin and c.model.stage in builtin.stages:
+        if builtin.storage in ("input", "output") and name != "gl_FrontFacing":
+            c.model.invariants.append(node)
+        else:
+            c.report("bad-qualifier", f"`{name}` cannot be invariant", at)
+    elif isinstance(variable, Variable) and variable.storage == "varying":
+        variable.invariant = True
+        c.model.invariants.append(node)
+    elif variable is None:
+        unknown.note(c, at, "variable")
+    else:
+        c.report("bad-qualifier", "only varyings can be invariant", at)

@@ -1,0 +1,127 @@
+"""What is known about one shader under one set of defines."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from shadertool.lang.builtins import Signature
+from shadertool.lang.types import ERROR, Stage, Type
+from shadertool.syntax import nodes as n
+from shadertool.syntax.stream import Stream
+
+# A constant's scalars in order. The empty tuple is a constant whose value cannot be known.
+Value = tuple[float, ...]
+HOST, GLOBAL = 0, 1  # the two outermost scopes; built-ins are at -1
+
+
+class Variable:
+    """`storage` is local, global, const, uniform, attribute, varying, in, out, inout or
+    `const in`; for built-ins also input or output. `at` is -1 for built-ins."""
+
+    __slots__ = ("at", "declaration", "declarator", "depth", "invariant", "name", "precision", "storage", "type", "uses", "value", "writes")
+
+    def __init__(
+        self, name: str, type: Type, storage: str, precision: str | None, at: int, depth: int
+    ) -> None:
+        self.name, self.type, self.storage, self.precision = name, type, storage, precision
+        self.at, self.depth = at, depth
+        self.uses: list[int] = []  # every mention, read or write
+        self.writes: list[Write] = []
+        self.value: Value | None = None
+        self.invariant = False
+        self.declaration: n.Declaration | None = None
+        self.declarator: n.Declarator | None = None
+
+    @property
+    def is_read(self) -> bool:
+        return len(self.uses) > sum(not write.also_reads for write in self.writes)
+
+
+class Write(NamedTuple):
+    at: int  # the variable's name
+    cause: n.Expression  # the assignment, step or call
+    also_reads: bool
+    conditional: bool  # on one side of `?:`, `&&` or `||`
+
+
+class Routine:
+    """One overload of a function that the shader or its host declares."""
+
+    __slots__ = ("calls", "definition", "name", "node", "parameters", "result", "uses")
+
+    def __init__(
+        self, name: str, result: Type, parameters: list[Variable], node: n.Function
+    ) -> None:
+        self.name, self.result, self.parameters, self.node = name, result, parameters, node
+        self.definition: n.Function | None = None
+        self.calls: list[tuple[n.Call, Routine]] = []
+        self.uses: list[int] = []
+
+    def __str__(self) -> str:
+        listed = [
+            f"{'' if p.storage == 'in' else p.storage + ' '}{p.type} {p.name}".strip()
+            for p in self.parameters
+        ]
+        return f"{self.result} {self.name}({', '.join(listed)})"
+
+
+class Overloads:
+    __slots__ = ("at", "depth", "routines")
+
+    def __init__(self, at: int, depth: int) -> None:
+        self.at, self.depth = at, depth
+        self.routines: dict[tuple[Type, ...], Routine] = {}
+
+
+class StructName(NamedTuple):
+    type: Type
+    at: int
+    depth: int
+
+
+Symbol = Variable | Overloads | StructName
+
+
+class Model:
+    """The side tables are keyed by a node's own token."""
+
+    def __init__(self, stream: Stream, tree: list[n.Statement], stage: Stage) -> None:
+        self.stream, self.tree, self.stage = stream, tree, stage
+        self.texts = stream.texts
+        self.types: list[Type] = [ERROR] * len(stream.texts)
+        self.names: dict[int, Variable] = {}
+        self.callees: dict[int, Routine | Signature | Type] = {}
+        self.variables: list[Variable] = []
+        self.builtins: dict[str, Variable] = {}  # those that the shader mentions
+        self.globals: dict[str, Symbol] = {}
+        self.routines: list[Routine] = []
+        self.structs: list[StructName] = []
+        self.main: Routine | None = None
+        self.builtin_calls: list[n.Call] = []
+        self.divisions: list[n.Infix] = []
+        self.indexes: dict[int, n.Index] = {}
+        self.loops: list[n.Loop] = []
+        self.choices: list[n.Choice] = []
+        self.sequences: list[n.Sequence] = []
+        self.precisions: list[n.DefaultPrecision] = []
+        self.invariants: list[n.Declaration] = []  # of the form `invariant name;`
+        self.redeclared_host_names: list[int] = []
+        self.assumed: set[str] = set()  # undeclared names that the application may supply
+
+    def stored_as(self, storage: str) -> list[Variable]:
+        return [variable for variable in self.variables if variable.storage == storage]
+
+    def own(self, at: int) -> bool:
+        """Whether the user wrote this token, rather than the host."""
+        return at >= 0 and not self.stream.from_host(at)
+
+    def reachable(self) -> list[Routine]:
+        """`main` and all that it calls."""
+        found = dict.fromkeys([self.main] if self.main else [])
+        waiting = list(found)
+        while waiting:
+            for _, callee in waiting.pop().calls:
+                if callee not in found:
+                    found[callee] = None
+                    waiting.append(callee)
+        return list(found)
