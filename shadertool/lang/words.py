@@ -12,6 +12,8 @@ def _words(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+# Stands for what cannot be seen: a `${}`, a placeholder, a macro use that failed.
+UNKNOWN = "shadertool_unknown"
 PRECISIONS = ("lowp", "mediump", "highp")
 KEYWORDS = frozenset([*TYPES, *PRECISIONS]) | _words(
     """attribute const uniform varying invariant in out inout precision struct

@@ -8,7 +8,7 @@ from shadertool.lang.types import ERROR
 from shadertool.lang.words import RESERVED
 from shadertool.semantics.model import GLOBAL, HOST, Model, Routine, Symbol, Variable
 from shadertool.syntax import nodes as n
-from shadertool.syntax.macros import UNKNOWN
+from shadertool.lang.words import UNKNOWN
 from shadertool.text.diagnostic import Repair
 from shadertool.text.source import Span
 

@@ -12,7 +12,7 @@ from shadertool.semantics.mismatch import article
 from shadertool.semantics.model import Overloads, Variable
 from shadertool.syntax import nodes as n
 from shadertool.syntax.complaints import NEWER_HINT
-from shadertool.syntax.macros import UNKNOWN
+from shadertool.lang.words import UNKNOWN
 from shadertool.text.spelling import nearest
 
 

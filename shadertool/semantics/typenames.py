@@ -8,7 +8,7 @@ from shadertool.semantics.context import Context
 from shadertool.semantics.mismatch import article
 from shadertool.semantics.model import StructName
 from shadertool.syntax import nodes as n
-from shadertool.syntax.macros import UNKNOWN
+from shadertool.lang.words import UNKNOWN
 
 _ORDER = {"invariant": 0, "in": 2, "out": 2, "inout": 2} | dict.fromkeys(PRECISIONS, 3)
 

@@ -6,7 +6,7 @@ from shadertool.lang.words import ES3_FUNCTIONS, ES3_TYPES, ES3_VARIABLES, KEYWO
 from shadertool.semantics.context import Context, Unknown
 from shadertool.semantics.model import Overloads, StructName, Symbol, Variable
 from shadertool.syntax.complaints import NEWER_HINT
-from shadertool.syntax.macros import UNKNOWN
+from shadertool.lang.words import UNKNOWN
 from shadertool.text.spelling import nearest
 
 _OLDER_SPELLING = {

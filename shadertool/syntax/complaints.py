@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from shadertool.lang.words import ES3_KEYWORDS, KEYWORDS
 from shadertool.syntax.lexer import is_identifier
-from shadertool.syntax.macros import UNKNOWN
+from shadertool.lang.words import UNKNOWN
 from shadertool.syntax.stream import Stream
 from shadertool.text import typography
 from shadertool.text.diagnostic import Diagnostic, repair_of

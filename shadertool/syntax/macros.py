@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from shadertool import limits
+from shadertool.lang.words import UNKNOWN
 from shadertool.syntax.stream import Stream
 from shadertool.text.diagnostic import Diagnostic, LimitExceeded
 from shadertool.text.spelling import plural
@@ -11,8 +12,6 @@ from shadertool.text.spelling import plural
 # A token's text, the written token that spells it, and the macros that it may not start again.
 Token = tuple[str, int, frozenset[str]]
 UNHIDDEN: frozenset[str] = frozenset()
-# Stands for the result of a macro use that failed; the checker says nothing more about it.
-UNKNOWN = "shadertool_unknown"
 
 
 class Macro(NamedTuple):

@@ -100,36 +100,13 @@ def _characters(text: str) -> Iterator[Damage]:
         character, (start, end) = run[1], run.span()
         before = code[max(start - _NEARBY, 0) : start]
         after = code[end : end + _NEARBY]
-        plain = _meant(character, before, after)
+        plain = typography.meant(character, before, after)
         if plain is None or re.match(_FREE_TEXT, before[line_start(before, len(before)) :]):
             continue
         yield Damage(
             "pasted-character",
             typography.describe(character, plain),
-            "blogs, PDFs and word processors swap these in",
+            typography.CAUSE,
             typography.instruction(plain),
             [Edit(start, end, text[start:end].replace(character, plain))],
         )
-
-
-def _meant(character: str, before: str, after: str) -> str | None:
-    plain = typography.plain_form(character)
-    if character in "–—―" and _is_decrement(before, after):
-        return "--"
-    if character == "×" and re.search(r"[A-Za-z_]\w*\d$|(?<![\w.])0$", before):
-        # WordPress turns the x of mat2x2 and 0x10 into a times sign.
-        return "x" if after[:1].isdigit() and not re.match(r"\d*\.", after) else plain
-    if character.isalpha():
-        # A name written in another alphabet is not a damaged Latin one.
-        word = re.split(r"\W", before)[-1] + re.split(r"\W", after)[0]
-        if any(not letter.isascii() and typography.plain_form(letter) is None for letter in word):
-            return None
-    return plain
-
-
-def _is_decrement(before: str, after: str) -> bool:
-    """WordPress writes one dash for `--`. It was that wherever a minus could not be meant."""
-    if re.match(r"\s*[);,\]]", after):
-        return True
-    starts_statement = re.search(r"(?:[;{}]|\belse)\s*$", before)
-    return bool(starts_statement and re.match(r"\s*[\w.\[\]]+\s*[);]", after))

@@ -13,7 +13,7 @@ from shadertool.syntax import braces, complaints
 from shadertool.syntax import tables as lalr
 from shadertool.syntax.complaints import CLOSER, OPENER, Mend
 from shadertool.syntax.lexer import is_identifier
-from shadertool.syntax.macros import UNKNOWN
+from shadertool.lang.words import UNKNOWN
 from shadertool.syntax.stream import Stream
 from shadertool.text.diagnostic import Diagnostic
 from shadertool.text.spelling import nearest

@@ -1,0 +1,99 @@
+"""Which files hold shaders, and which extractor reads them."""
+
+import os
+import re
+
+from shadertool.extract.listing import GLSL_WORD, Extraction, Listing, stage_by_name
+from shadertool.lang.types import Stage
+from shadertool.text.excerpt import Excerpt
+from shadertool.text.source import SourceFile
+
+SUFFIX_PAIRS = (("vert", "frag"), ("vs", "fs"), ("vsh", "fsh"))
+_STAGES: dict[str, Stage] = {
+    **{vertex: "vertex" for vertex, _ in SUFFIX_PAIRS},
+    **{fragment: "fragment" for _, fragment in SUFFIX_PAIRS},
+}
+_FORMATS = {
+    **dict.fromkeys([*_STAGES, "glsl"], "glsl"),
+    **dict.fromkeys(["html", "htm"], "html"),
+    **dict.fromkeys(["js", "mjs", "cjs", "jsx"], "javascript"),
+    **dict.fromkeys(["ts", "mts", "cts"], "typescript"),
+    "tsx": "tsx",
+    **dict.fromkeys(["md", "markdown"], "markdown"),
+}
+SUFFIXES = tuple(_FORMATS)
+_MINIFIED_LINE = 500
+
+
+def suffix_of(path: str) -> str:
+    return os.path.splitext(path)[1][1:].lower()
+
+
+def format_of(path: str) -> str | None:
+    return _FORMATS.get(suffix_of(path))
+
+
+def split_name(path: str) -> tuple[str, str]:
+    """The path without its suffixes, and those: `a/b` and `.vert.glsl`."""
+    stem, suffix = os.path.splitext(path)
+    if suffix.lower() == ".glsl" and suffix_of(stem) in _STAGES:
+        stem, inner = os.path.splitext(stem)
+        suffix = inner + suffix
+    return stem, suffix
+
+
+def stage_by_suffix(path: str) -> Stage | None:
+    return _STAGES.get(split_name(path)[1].lower().removesuffix(".glsl")[1:])
+
+
+def sibling_paths(path: str) -> list[str]:
+    """Where the other stage of a shader file may be, the likeliest first."""
+    stage = stage_by_suffix(path)
+    if stage is None:
+        return []
+    stem, suffix = split_name(path)
+    own = suffix.lower().split(".")[1]
+    tail = suffix[len(own) + 1 :]
+    others = [pair[stage == "vertex"] for pair in sorted(SUFFIX_PAIRS, key=lambda p: own not in p)]
+    cases = (str.lower,) if suffix.islower() else (str.upper, str.title, str.lower)
+    return [f"{stem}.{case(other)}{tail}" for other in others for case in cases]
+
+
+def is_foreign(file: SourceFile) -> bool:
+    """Whether it only shares a suffix with shaders: F#, HLSL, a fragment of a JavaScript build."""
+    suffix, text = suffix_of(file.path), file.text
+    if suffix not in _STAGES or "gl_" in text or re.search(GLSL_WORD, text):
+        return False
+    if suffix in ("vert", "frag"):
+        return bool(re.search(r"^\W*function\s*\(|^\}\)+(?:\(.*\))?\)*;", text, re.MULTILINE))
+    return not re.search(r"\bvoid\s+main\b|#include", text) or "float4" in text
+
+
+def is_minified(file: SourceFile) -> bool:
+    if format_of(file.path) != "javascript":
+        return False
+    lines = file.text.count("\n") + file.text.count("\r") + 1
+    return ".min." in os.path.basename(file.path) or len(file.text) > _MINIFIED_LINE * (lines + 4)
+
+
+def extract(file: SourceFile) -> Extraction:
+    """The parsers are imported only when a file needs them, since start-up is most of a hook."""
+    form, whole = format_of(file.path) or "glsl", Excerpt.whole(file)
+    found = Extraction()
+    if form == "glsl":
+        name = os.path.basename(split_name(file.path)[0])
+        label = stage_by_suffix(file.path) or stage_by_name(name)
+        found.listings += [] if is_foreign(file) else [Listing(whole, "file", name, label)]
+    elif form == "html":
+        from shadertool.extract.html import read_page
+
+        read_page(whole, found)
+    elif form == "markdown":
+        from shadertool.extract.markdown import read_markdown
+
+        read_markdown(file, found)
+    else:
+        from shadertool.extract.javascript import read_script
+
+        read_script(whole, form, found)
+    return found

@@ -1,0 +1,189 @@
+"""Shaders in the strings of JavaScript and TypeScript."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from shadertool.extract import script_damage, script_tree
+from shadertool.extract.listing import ENTRY_POINT, GLSL_WORD, Extraction, Listing, stage_by_name
+from shadertool.extract.script_tree import parts_of, text_of
+from shadertool.extract.strings import TRANSPARENT, Strings, appended, is_sum, method_call
+from shadertool.lang.words import UNKNOWN
+from shadertool.text.excerpt import Excerpt, Segment
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_TAG = r"(?i:/\*\s*(?:language=)?glsl\s*\*/\s*|\b(?:glsl|vert|frag)(?=`))"
+_DECLARES = r"#define\s|\b(?:precision|uniform|varying|attribute)\s+\w+\s+\w"
+_SIGN = re.compile(rf"{_TAG}[`'\"]|main\s*\(|mainImage|gl_[FP]|vec[234]\b|{_DECLARES}")
+_OTHER_LANGUAGE = re.compile(r"</\w+>|```|\bfn\s+\w+\s*\(|\bfunction\b[\w\s]*\(|\bvar\s+\w+\s*=")
+_REPLACED = re.compile(r"""\.(?:replace(?:All)?|split)\(\s*(?:new RegExp\(\s*)?(['"`/])(.{2,60}?)\1""")
+_SEARCHES = ("replace", "replaceAll", "indexOf", "includes", "split", "concat", "push")
+_STAGE_KEYS = (("vertexShader", "fragmentShader"), ("vertex", "fragment"), ("vert", "frag"), ("vs", "fs"))
+
+
+def read_script(script: Excerpt, dialect: str, found: Extraction) -> None:
+    script = script_damage.repaired(script, dialect, found.damage)
+    text = script.text
+    found.context += text
+    found.placeholders.update(re.sub(r"\\b|\\", "", each[2]) for each in _REPLACED.finditer(text))
+    for table in re.findall(r"\bdefines\s*[:=]\s*\{([^{}]*)|\bdefines\W{1,3}(\w+)", text):
+        found.loose_words.update(re.findall(r"\w+", " ".join(table)))
+    if _SIGN.search(text):
+        _Reader(Strings(script, script_tree.parse(text, dialect)), found).run()
+
+
+class _Reader:
+    def __init__(self, strings: Strings, found: Extraction) -> None:
+        self.strings, self.found = strings, found
+        self.text = strings.script.text
+        self.listings: dict[int, Listing] = {}  # by the expression's node
+        self._read_up_to = 0
+
+    def run(self) -> None:
+        for sign in _SIGN.finditer(self.text):
+            if sign.end() <= self._read_up_to:
+                continue
+            node: Node | None = script_tree.node_at(self.strings.root, sign.end() - 1)
+            if node and node.type in ("string_fragment", "`", "'", '"'):
+                node = node.parent
+            if node and node.type in ("string", "template_string"):
+                whole = _whole_expression(node)
+                self._read_up_to = whole.end_byte
+                self._read(whole, follow=True)
+        self._pair_properties()
+        kept = [each for at, each in self.listings.items() if at not in self.strings.spliced]
+        self.found.listings += kept
+        self.found.pairs[:] = [p for p in self.found.pairs if set(p) <= set(self.found.listings)]
+
+    def _read(self, node: Node, follow: bool) -> None:
+        parent = node.parent
+        if node.id in self.listings or parent is None:
+            return
+        name = _name_given(node, parent)
+        segments, is_piece = self.strings.segments(node), _is_spliced(parent)
+        if name and parent.type in ("variable_declarator", "assignment_expression"):
+            more, is_piece = self._additions(name, parent)
+            segments += more
+        excerpt = Excerpt(segments)
+        code = re.sub(r"(?s)//[^\r\n]*|/\*.*?(?:\*/|\Z)", "", excerpt.text)
+        lead = self.text[max(node.start_byte - 30, 0) : node.start_byte + 5]
+        has_entry = re.search(ENTRY_POINT, code) or re.search(r"\bgl_(Position|FragColor)\s*=", code)
+        is_shader = has_entry and (re.search(GLSL_WORD, code) or stage_by_name(name))
+        if not re.search(ENTRY_POINT, code):
+            self.found.loose_words.update(re.findall(r"\w+", code))
+        if _OTHER_LANGUAGE.search(code) or not (is_shader or re.search(_TAG, lead)):
+            return
+        listing = Listing(excerpt, "string", name, stage_by_name(name), is_piece=is_piece)
+        self.listings[node.id] = listing
+        if follow and parent.type == "variable_declarator":
+            self._follow(name, node, listing)
+
+    def _additions(self, name: str, first: Node) -> tuple[list[Segment], bool]:
+        """What the `name += ...` statements that follow add, and whether others add more."""
+        if not re.search(rf"{re.escape(name)}\s*\+=", self.text):
+            return [], False
+        segments, statement, count = [], first.parent, 0
+        while statement and (statement := statement.next_named_sibling):
+            if value := appended(statement, name):
+                segments += self.strings.segments(value)
+                self._read_up_to, count = value.end_byte, count + 1
+            elif statement.type != "comment":
+                break
+        return segments, count < len(re.findall(rf"\b{re.escape(name)}\s*\+=", self.text))
+
+    def _follow(self, name: str, value: Node, listing: Listing) -> None:
+        """A shader that is added to something is only whole there."""
+        for node, _ in self.strings.mentions.get(name, ()):
+            whole = _whole_expression(node)
+            if whole != node and self.strings.binding(name) == value:
+                self._read(whole, follow=False)
+            elif whole != node:
+                listing.is_piece = True
+
+    def _pair_properties(self) -> None:
+        keys = "|".join(vertex for vertex, _ in _STAGE_KEYS)
+        for key in re.finditer(rf"\b(?:{keys})\b['\"]?\s*[:,]", self.text if self.listings else ""):
+            node: Node | None = script_tree.node_at(self.strings.root, key.start())
+            for _ in range(3):
+                node = node.parent if node and node.type != "object" else node
+            if node and node.type == "object":
+                self._pair(node)
+
+    def _pair(self, table: Node) -> None:
+        values = _properties(table)
+        call = table.parent.parent if table.parent and table.parent.type == "arguments" else None
+        constructor = text_of(call.child_by_field_name("constructor")) if call else ""
+        for keys in _STAGE_KEYS:
+            vertex, fragment = (self._listing_of(values.get(key)) for key in keys)
+            for listing, key in zip((vertex, fragment), keys, strict=True):
+                if listing:
+                    listing.label = stage_by_name(key)
+                    listing.constructor = constructor.rpartition(".")[2]
+                    listing.defines = _defines(values.get("defines"))
+            if vertex and fragment and (vertex, fragment) not in self.found.pairs:
+                self.found.pairs.append((vertex, fragment))
+
+    def _listing_of(self, value: Node | None) -> Listing | None:
+        if value and value.type.endswith("identifier"):
+            value = self.strings.binding(text_of(value))
+        return self.listings.get(value.id) if value else None
+
+
+def _whole_expression(node: Node) -> Node:
+    """The largest string expression that the node is a part of."""
+    while parent := node.parent:
+        call = parent.parent
+        if parent.type == "array" and call and call.parent and method_call(call.parent)[1] == "join":
+            node = call.parent
+        elif call and (parent.type == "template_substitution" or method_call(call)[:2] == (node, "trim")):
+            node = call
+        elif is_sum(parent) or parent.type in TRANSPARENT or _is_tagged(parent, node):
+            node = parent
+        else:
+            break
+    return node
+
+
+def _is_tagged(parent: Node, node: Node) -> bool:
+    return parent.type == "call_expression" and node.type == "template_string"
+
+
+def _is_spliced(parent: Node) -> bool:
+    if parent.type == "arguments" and parent.parent:
+        return method_call(parent.parent)[1] in _SEARCHES
+    in_list = parent.type == "array" and not (parent.parent and parent.parent.type == "arguments")
+    return in_list or parent.type == "augmented_assignment_expression"
+
+
+def _name_given(node: Node, parent: Node) -> str:
+    for field in ("name", "key", "left", "property"):
+        if (target := parent.child_by_field_name(field)) and target != node:
+            return text_of(target).strip("'\"").rpartition(".")[2]
+    return ""
+
+
+def _properties(table: Node) -> dict[str, Node]:
+    found = {}
+    for entry in parts_of(table):
+        key = entry.child_by_field_name("key") or entry
+        found[text_of(key).strip("'\"")] = entry.child_by_field_name("value") or entry
+    return found
+
+
+def _defines(table: Node | None) -> dict[str, str]:
+    """JavaScript writes the number 1.0 as `1`, and three.js leaves out what is `false`."""
+    found = {}
+    for name, value in _properties(table).items() if table and table.type == "object" else ():
+        text = text_of(value)
+        if name.isidentifier() and value.type != "false":
+            if value.type == "number":
+                text = re.sub(r"\.0*$", "", text)
+            elif value.type == "string" and "\\" not in text:
+                text = text[1:-1]
+            elif value.type != "true":
+                text = UNKNOWN
+            found[name] = text
+    return found

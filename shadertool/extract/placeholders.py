@@ -1,0 +1,35 @@
+"""Marks what a script, a template engine or a tutorial's reader is meant to fill in."""
+
+import re
+from collections.abc import Collection
+
+from shadertool.extract.listing import Listing
+from shadertool.lang.words import UNKNOWN
+from shadertool.text.excerpt import Excerpt
+from shadertool.text.source import Edit
+
+_ANYWHERE = r"\$\{[^{}\n]*\}|\$\w+\$|\{\{[\w. |-]+\}\}|%[A-Z_][A-Z0-9_]+%|@[A-Z_]\w*@|<%[^\n]*?%>"
+_EMBEDDED = r"\$[A-Za-z_]\w*|<\?[^\n]*?\?>|\{%[^\n]*?%\}"
+_ELISION = r"\.{3,}|…"
+
+
+def with_holes(listing: Listing, replaced: Collection[str]) -> Excerpt:
+    """A hole takes in the word or number that it is part of, as in `vec${n}` and `${x}.0`."""
+    text = listing.excerpt.text
+    if listing.kind == "file" and not any(mark in text for mark in ("$", "%", "{{", "@")):
+        return listing.excerpt
+    forms = [UNKNOWN, _ANYWHERE]
+    if listing.kind != "file":
+        odd = [each for each in replaced if re.search(r"[$%@]|\w\}|\{\w|\[\[|##", each)]
+        forms += [*map(re.escape, sorted(odd, key=len, reverse=True)), _EMBEDDED]
+    if listing.kind == "fence":
+        forms.append(_ELISION)
+    holes: list[Edit] = []
+    for found in re.finditer(rf"(?s)//[^\r\n]*|/\*.*?(?:\*/|\Z)|((?:{'|'.join(forms)})\w*(?:\.\d*(?![a-z.]))?)", text):
+        if found[1]:
+            before = re.search(r"(?:\d*\.(?<=\d\.)|\w)*$", text[max(found.start() - 40, 0) : found.start()])
+            start = found.start() - len(before[0] if before else "")
+            if holes and holes[-1].end >= start:
+                start = holes.pop().start
+            holes.append(Edit(start, found.end(), UNKNOWN))
+    return listing.excerpt.rewritten(holes) if holes else listing.excerpt

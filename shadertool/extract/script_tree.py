@@ -1,0 +1,49 @@
+"""A JavaScript or TypeScript syntax tree whose byte offsets are the text's character offsets."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from typing import TYPE_CHECKING
+
+from shadertool.text import typography
+
+if TYPE_CHECKING:
+    from tree_sitter import Node, Parser
+
+
+@cache
+def _parser(dialect: str) -> Parser:
+    from tree_sitter import Language, Parser
+
+    if dialect == "javascript":
+        import tree_sitter_javascript
+
+        return Parser(Language(tree_sitter_javascript.language()))
+    import tree_sitter_typescript as typescript
+
+    grammar = typescript.language_tsx() if dialect == "tsx" else typescript.language_typescript()
+    return Parser(Language(grammar))
+
+
+def _one_byte(found: re.Match[str]) -> str:
+    character = found[0]
+    blank = character.isspace() or character == "\ufeff"
+    return " " if blank else "-" if character in typography.DASHES else "_"
+
+
+def parse(text: str, dialect: str) -> Node:
+    narrow = re.sub(r"[^\x00-\x7f]", _one_byte, re.sub(r"\r(?!\n)", "\n", text))
+    return _parser(dialect).parse(narrow.encode("ascii")).root_node
+
+
+def node_at(root: Node, offset: int) -> Node:
+    return root.descendant_for_byte_range(offset, offset + 1) or root
+
+
+def text_of(node: Node | None) -> str:
+    return node.text.decode() if node and node.text else ""
+
+
+def parts_of(node: Node | None) -> list[Node]:
+    return [child for child in node.named_children if child.type != "comment"] if node else []
