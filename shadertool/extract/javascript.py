@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _TAG = r"(?i:/\*\s*(?:language=)?glsl\s*\*/\s*|\b(?:glsl|vert|frag)(?=`))"
-_DECLARES = r"#define\s|\b(?:precision|uniform|varying|attribute)\s+\w+\s+\w"
+_DECLARES = r"#define\s|\bprecision (?=[\"'$])|\b(?:precision|uniform|varying|attribute)\s+\w+\s+\w"
 _SIGN = re.compile(rf"{_TAG}[`'\"]|main\s*\(|mainImage|gl_[FP]|vec[234]\b|{_DECLARES}")
 _OTHER_LANGUAGE = re.compile(r"</\w+>|```|\bfn\s+\w+\s*\(|\bfunction\b[\w\s]*\(|\bvar\s+\w+\s*=")
 _REPLACED = re.compile(r"""\.(?:replace(?:All)?|split)\(\s*(?:new RegExp\(\s*)?(['"`/])(.{2,60}?)\1""")

@@ -20,7 +20,7 @@ def with_holes(listing: Listing, replaced: Collection[str]) -> Excerpt:
         return listing.excerpt
     forms = [UNKNOWN, _ANYWHERE]
     if listing.kind != "file":
-        odd = [each for each in replaced if re.search(r"[$%@]|\w\}|\{\w|\[\[|##", each)]
+        odd = [each for each in replaced if re.search(r"[$%@]|\w\}|\{\w|\[\[|\S#", each)]
         forms += [*map(re.escape, sorted(odd, key=len, reverse=True)), _EMBEDDED]
     if listing.kind == "fence":
         forms.append(_ELISION)

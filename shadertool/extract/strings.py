@@ -23,6 +23,8 @@ _READERS = (
     *("binary_expression", "template_substitution", "array", "arguments", "pair", "object"),
     *("member_expression", "export_specifier", "export_statement", "return_statement"),
 )
+# How three.js shaders took in a chunk before there was #include.
+_CHUNK = re.compile(r"""(?:THREE\.)?ShaderChunk(?:\.(\w+)|\[\s*["'](\w+)["']\s*\])""")
 _MOST_NESTING = 40
 
 
@@ -99,6 +101,8 @@ class Strings:
                 return found
         if node.type == "call_expression":
             return self._call(node, depth)
+        if chunk := _CHUNK.fullmatch(self.script.text, node.start_byte, node.end_byte):
+            return [self.hole(node)._replace(text=f"\n#include <{chunk[1] or chunk[2]}>\n")]
         return [self.hole(node)]
 
     def hole(self, node: Node) -> Segment:

@@ -2,7 +2,7 @@
 
 from shadertool.lang import builtins
 from shadertool.lang.types import ERROR, VOID, Type
-from shadertool.lang.words import MAX_VARIABLE_SCALARS
+from shadertool.lang.words import ES3_TYPES, MAX_VARIABLE_SCALARS
 from shadertool.semantics import expressions, mismatch, typenames, unknown
 from shadertool.semantics.constants import fold
 from shadertool.semantics.context import Context
@@ -53,7 +53,10 @@ def declaration(c: Context, node: n.Declaration) -> None:
 def default_precision(c: Context, node: n.DefaultPrecision) -> None:
     name = c.texts[node.type.at]
     c.model.precisions.append(node)
-    if name not in _PRECISION_TYPES or node.type.dimension:
+    if name in ES3_TYPES:
+        message = f"GLSL ES 1.00 has no `{name}`; it came with GLSL ES 3.00"
+        c.report("newer-glsl", message, node.type.at)
+    elif name not in _PRECISION_TYPES or node.type.dimension:
         message = f"a default precision is for `float`, `int` or a sampler, not `{name}`"
         c.report("bad-qualifier", message, node.type.at)
         name = "float"

@@ -1,0 +1,100 @@
+"""Runs Khronos's reference compiler, on many shaders in one process."""
+
+import os
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from shadertool.lang.types import Stage
+
+INSTALL_HINT = "install it with `apt install glslang-tools` or `brew install glslang`"
+_MESSAGE = re.compile(r"ERROR: (?:\S*?:(\d+):(?:\d+:)? )?(.*)")
+_NOISE = ("compilation terminated", "compilation error", "missing #endif")
+_SECONDS_EACH, _SECONDS_AT_LEAST = 0.1, 30
+_MOST_AT_ONCE = 2000  # command lines have a limit
+
+
+class Complaint(NamedTuple):
+    line: int  # 0 if it is about the whole
+    token: str
+    message: str
+
+
+@cache
+def find() -> str | None:
+    for folder in os.get_exec_path():
+        for name in ("glslangValidator", "glslang", "glslangValidator.exe", "glslang.exe"):
+            path = os.path.abspath(os.path.join(folder, name))
+            if os.path.isfile(path) and os.access(path, os.X_OK):
+                return path
+    return None
+
+
+def identity() -> str:
+    """Changes when the program does, and costs no run of it."""
+    program = find()
+    status = os.stat(program) if program else None
+    return f"{program} {status.st_size} {status.st_mtime_ns}" if status else ""
+
+
+def version() -> str:
+    found = re.search(r"Version: (?:\d+:)?(\S+)", _run(["--version"], [])[1])
+    return found[1] if found else "of an unknown version"
+
+
+def compile_each(shaders: Sequence[tuple[Stage, str]]) -> list[list[Complaint] | None]:
+    """For each shader its errors, or None if glslang crashed or hung on it."""
+    if not shaders:
+        return []
+    if len(shaders) <= _MOST_AT_ONCE:
+        finished, output = _run([], shaders)
+        if finished:
+            sections = re.split(r"(?m)^(\d+)\.(?:vert|frag)\r?$", output)
+            found: dict[int, list[Complaint]] = {}
+            for number, text in zip(sections[1::2], sections[2::2], strict=True):
+                found.setdefault(int(number), []).extend(_complaints(text))
+            return [found.get(number, []) for number in range(len(shaders))]
+        if len(shaders) == 1:
+            return [None]
+    half = len(shaders) // 2
+    return compile_each(shaders[:half]) + compile_each(shaders[half:])
+
+
+def link(shaders: Sequence[tuple[Stage, str]]) -> list[Complaint] | None:
+    finished, output = _run(["-l"], shaders)
+    return _complaints(output) if finished else None
+
+
+def _run(flags: list[str], shaders: Sequence[tuple[Stage, str]]) -> tuple[bool, str]:
+    import subprocess
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix="shadertool-") as folder:
+        names = [f"{number}.{stage[:4]}" for number, (stage, _) in enumerate(shaders)]
+        for name, (_, text) in zip(names, shaders, strict=True):
+            with open(os.path.join(folder, name), "wb") as file:
+                file.write(text.encode("utf-8", "replace"))
+        try:
+            done = subprocess.run(
+                [find() or "glslang", *flags, *names],
+                cwd=folder,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                timeout=_SECONDS_AT_LEAST + _SECONDS_EACH * len(shaders),
+            )
+        except (OSError, subprocess.TimeoutExpired):
+            return False, ""
+    output = done.stdout.decode("utf-8", "replace")
+    return done.returncode == 0 or (done.returncode in (2, 3) and "ERROR" in output), output
+
+
+def _complaints(output: str) -> list[Complaint]:
+    found = []
+    for line, text in _MESSAGE.findall(output):
+        quoted = re.match(r"'(.*?)' :(.*)", text)
+        token, message = quoted.groups() if quoted else ("", text)
+        if not (found and any(noise in message for noise in _NOISE)):
+            found.append(Complaint(int(line or 0), token, " ".join(message.split())))
+    return found

@@ -1,0 +1,1 @@
+"""From a file to analysed programs: hosts, includes, configurations, pairs and links."""

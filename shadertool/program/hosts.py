@@ -1,0 +1,87 @@
+"""Hosts: the engines and sites that add their own code around a shader. See docs/hosts.md."""
+
+import os
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Literal
+
+from shadertool import schema
+from shadertool.lang.types import Stage
+from shadertool.resources import PACKAGE
+from shadertool.text.files import read_source
+
+AUTO, RAW = "auto", "raw"
+Role = Literal[
+    "time",
+    "delta",
+    "frame",
+    "date",
+    "progress",
+    "resolution",
+    "texel",
+    "aspect",
+    "mouse",
+    "unit-mouse",
+    "model",
+    "view",
+    "projection",
+    "model-view",
+    "view-projection",
+    "model-view-projection",
+    "normal-matrix",
+    "eye",
+    "zero",
+]
+
+
+@dataclass
+class Signs:
+    """Any one of these gives the host away."""
+
+    undeclared: list[str] = field(default_factory=list)
+    inputs: list[str] = field(default_factory=list)  # undeclared, and no attribute is declared
+    declared: list[str] = field(default_factory=list)
+    entry: str = ""  # a function that stands in for `main`
+    constructors: list[str] = field(default_factory=list)
+    context: list[str] = field(default_factory=list)  # text in the surrounding page or script
+    folders: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Wrapping:
+    prelude: str = ""  # always there, so a shader may not declare the same names
+    optional: str = ""  # there in some set-ups, so a shader's own declaration wins
+    epilogue: str = ""
+
+
+@dataclass(eq=False)
+class Host:
+    title: str = ""
+    recognise: Signs = field(default_factory=Signs)
+    vertex: Wrapping = field(default_factory=Wrapping)
+    fragment: Wrapping = field(default_factory=Wrapping)
+    supplies: list[str] = field(default_factory=list)  # patterns of names with unknown values
+    adds_defines: bool = False  # applications hand it #define lines of their own
+    extensions: list[str] = field(default_factory=list)
+    package: str = ""  # its name on npm
+    chunks: list[str] = field(default_factory=list)  # where `#include <{}>` is in the package
+    fetches: list[str] = field(default_factory=list)  # patterns of includes that it downloads
+    webgl2: bool | str = False  # or the package's first version that compiles as GLSL ES 3.00
+    commented_defaults: bool = False  # `uniform float x; // = 1.0` gives x its value
+    uniforms: dict[str, Role] = field(default_factory=dict)
+
+    def wrapping(self, stage: Stage) -> Wrapping:
+        return self.vertex if stage == "vertex" else self.fragment
+
+
+NO_HOST = Host("WebGL")
+
+
+@cache
+def built_in() -> dict[str, Host]:
+    folder = os.path.join(PACKAGE, "hosts")
+    found = {}
+    for name in sorted(os.listdir(folder), key=os.path.splitext):
+        file = read_source(os.path.join(folder, name))
+        found[name.removesuffix(".toml")] = schema.convert(Host, schema.parse_toml(file), name)
+    return found

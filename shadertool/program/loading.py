@@ -1,0 +1,147 @@
+"""Reads a file, with its sibling and includes, into analysed programs."""
+
+import os
+from dataclasses import dataclass, field
+
+from shadertool import limits
+from shadertool.errors import InputError
+from shadertool.extract.formats import extract, sibling_paths, split_name
+from shadertool.extract.listing import Extraction, name_without_stage
+from shadertool.program import verdict
+from shadertool.program.draft import Draft
+from shadertool.program.hosts import RAW
+from shadertool.program.includes import Includes
+from shadertool.program.link import link
+from shadertool.program.options import Options
+from shadertool.program.pairing import Pair, is_guess, pairs_in
+from shadertool.program.recognition import recognise
+from shadertool.program.shader import Program, Shader
+from shadertool.text.diagnostic import Diagnostic, LimitExceeded
+from shadertool.text.files import Workspace
+from shadertool.text.source import SourceFile
+
+
+@dataclass
+class Unit:
+    """A page, a script, a document, or the shader files of one stem."""
+
+    file: SourceFile
+    sibling: SourceFile | None = None
+    programs: list[Program] = field(default_factory=list)
+    guessed: set[Program] = field(default_factory=set)  # pairs that the code does not vouch for
+    loose: list[Diagnostic] = field(default_factory=list)  # that belong to no analysed shader
+    links: dict[Program, list[Diagnostic]] = field(default_factory=dict)
+
+    @property
+    def shaders(self) -> list[Shader]:
+        return list(dict.fromkeys(s for program in self.programs for s in program.shaders))
+
+
+def load(
+    path: str, workspace: Workspace, options: Options, as_library: bool = False, alone: bool = False
+) -> Unit:
+    """Raises InputError if the file itself cannot be read."""
+    unit = Unit(workspace.read(path))
+    includes = Includes(workspace, options.include_paths)
+    with limits.deep_recursion():
+        found = extract(unit.file)
+        unit.loose += found.damage
+        for listing in found.listings:
+            listing.is_piece |= as_library
+        drafts = _drafts(unit, unit.file, found, includes, options)
+        if drafts and drafts[0].listing.kind == "file":
+            others = [] if alone else _sibling_drafts(unit, workspace, includes, options)
+            stages = {draft.stage or "fragment": draft for draft in (*others, *drafts)}
+            pairs: list[Pair] = [(stages.get("vertex"), stages.get("fragment"))]
+        else:
+            pairs = pairs_in(drafts, found)
+        shaders: dict[Draft, Shader | None] = {}
+        for pair in pairs:
+            _add_program(unit, pair, shaders, options, is_guess(pair, drafts, found) if drafts[1:] else False)
+    return unit
+
+
+def load_text(
+    vertex: SourceFile | None, fragment: SourceFile | None, options: Options
+) -> Program:
+    """A program from text that stands alone, such as a flattened one."""
+    files = [file for file in (vertex, fragment) if file]
+    workspace = Workspace({file.path: file.text for file in files})
+    unit = load(files[0].path, workspace, options._replace(host=RAW, prelude=""), alone=not files[1:])
+    if not unit.programs:
+        raise InputError(unit.loose[0].message if unit.loose else "there is no shader")
+    return unit.programs[0]
+
+
+def _drafts(
+    unit: Unit, file: SourceFile, found: Extraction, includes: Includes, options: Options
+) -> list[Draft]:
+    drafts = []
+    for listing in found.listings:
+        try:
+            drafts.append(Draft(file, listing, found, includes, options.host == RAW))
+        except LimitExceeded as refusal:
+            unit.loose.append(refusal.diagnostic)
+    return drafts
+
+
+def _sibling_drafts(
+    unit: Unit, workspace: Workspace, includes: Includes, options: Options
+) -> list[Draft]:
+    for path in sibling_paths(unit.file.path):
+        try:
+            unit.sibling = workspace.find(path)
+        except InputError:
+            break  # it is reported when it is checked itself
+        if unit.sibling:
+            return _drafts(unit, unit.sibling, extract(unit.sibling), includes, options)
+    return []
+
+
+def _add_program(
+    unit: Unit, pair: Pair, shaders: dict[Draft, Shader | None], options: Options, guessed: bool
+) -> None:
+    present = [draft for draft in pair if draft]
+    together = recognise(present, options)
+    for draft in present:
+        if draft not in shaders:
+            alone = recognise([draft], options) if guessed else together
+            hosting = alone if alone.host.vertex.prelude or alone.certain else together
+            shaders[draft] = _analysed(unit, Shader(draft, hosting, options))
+    vertex, fragment = (draft and shaders[draft] for draft in pair)
+    if not vertex and not fragment:
+        return
+    program = Program(_name(unit, present[-1]), vertex, fragment)
+    unit.programs.append(program)
+    if guessed:
+        unit.guessed.add(program)
+    elif vertex and fragment and vertex.is_es_100 and fragment.is_es_100:
+        unit.links[program] = list(link(vertex, fragment))
+
+
+def _analysed(unit: Unit, shader: Shader) -> Shader | None:
+    try:
+        shader.diagnostics = verdict.judge(shader)
+    except LimitExceeded as refusal:
+        unit.loose.append(refusal.diagnostic)
+    except RecursionError:
+        message = f"an expression or a chain is nested past the limit of {limits.TREE_DEPTH:,}"
+        unit.loose.append(Diagnostic("limit-exceeded", message, shader.lexed.excerpt.span(0, 0)))
+    else:
+        return shader
+    return None
+
+
+def _name(unit: Unit, draft: Draft) -> str:
+    """Unique in its folder, and safe as the stem of a file."""
+    stem = os.path.basename(split_name(unit.file.path)[0])
+    if draft.listing.kind == "file":
+        return stem
+    part = name_without_stage(draft.listing.name)
+    is_only = len(draft.found.listings) <= 2 and not unit.programs
+    wanted = name = stem if is_only or not part else f"{stem}-{part}"
+    taken, number = {program.name for program in unit.programs}, 1
+    while name in taken:
+        number += 1
+        name = f"{wanted}-{number}"
+    return name

@@ -1,0 +1,214 @@
+"""One shader, analysed under its default `#if` configuration and enough others."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from shadertool import limits
+from shadertool.extract.formats import stage_by_suffix
+from shadertool.lang.types import Stage
+from shadertool.lang.words import stage_by_words
+from shadertool.program import prelude
+from shadertool.program.draft import ES_100, Draft
+from shadertool.program.hosts import RAW, Wrapping
+from shadertool.program.options import Options
+from shadertool.program.recognition import Hosting
+from shadertool.program.sight import Sight
+from shadertool.semantics import checker, flow
+from shadertool.semantics.context import Outside
+from shadertool.semantics.model import Model
+from shadertool.syntax.branches import Branch, Overrides
+from shadertool.syntax.lexer import Directive, Lexed
+from shadertool.syntax.parser import parse, parse_texts
+from shadertool.syntax.preprocessor import Preprocessor, Surroundings
+from shadertool.text.diagnostic import Diagnostic
+
+
+class Run:
+    """The shader under one configuration."""
+
+    def __init__(
+        self, overrides: Overrides, preprocessor: Preprocessor, model: Model, whole: bool
+    ) -> None:
+        self.overrides, self.preprocessor, self.model = overrides, preprocessor, model
+        self.stream = model.stream
+        self.whole = whole
+        self.is_blend = False  # of several guesses, which may not be meant to go together
+
+    @cached_property
+    def flow(self) -> flow.Flow:
+        return flow.analyse(self.model)
+
+    @property
+    def is_clean(self) -> bool:
+        return not self.stream.diagnostics and not self.stream.mended
+
+
+class Shader:
+    def __init__(self, draft: Draft, hosting: Hosting, options: Options) -> None:
+        self.draft, self.options = draft, options
+        self.listing, self.file, self.lexed = draft.listing, draft.file, draft.lexed
+        self.host, self.host_is_certain = hosting
+        self.is_raw = options.host == RAW
+        self.has_entry = draft.defines_function("main") or (
+            self.host.recognise.entry in draft.words
+            and draft.defines_function(self.host.recognise.entry)
+        )
+        # A .frag is meant to be whole even if its `main` is missing.
+        self.is_library = not self.has_entry and not (
+            self.listing.kind == "file"
+            and stage_by_suffix(self.file.path)
+            and not self.listing.is_piece
+        )
+        by_host = self.host.recognise.entry and self.has_entry
+        self.known_stage: Stage | None = draft.stage or ("fragment" if by_host else None)
+        self.stage: Stage = self.known_stage or "fragment"
+        self.sight = Sight(draft, self.host, self.is_raw)
+        self.is_newer = False  # written in GLSL ES 3.00, for a host that adds the #version
+        self.diagnostics: list[Diagnostic] = []
+
+    @property
+    def is_es_100(self) -> bool:
+        return self.draft.version == ES_100 and not self.is_newer
+
+    @property
+    def errors(self) -> list[Diagnostic]:
+        return [each for each in self.diagnostics if each.severity == "error"]
+
+    @property
+    def is_sound(self) -> bool:
+        """Whether the default analysis can be trusted: nothing was guessed to get past a fault."""
+        return self.is_es_100 and self.runs[0].is_clean
+
+    @property
+    def is_whole(self) -> bool:
+        return self.runs[0].whole
+
+    @property
+    def model(self) -> Model:
+        return self.runs[0].model
+
+    @cached_property
+    def wrapping(self) -> Wrapping:
+        own = self.host.wrapping(self.stage)
+        is_called = self.has_entry and "main" not in self.draft.words
+        has_main = self.has_entry and not is_called and self.host.recognise.entry
+        return Wrapping(
+            own.prelude,
+            f"{own.optional}\n{self.options.prelude}" if self.options.prelude else own.optional,
+            "" if has_main or self.is_library else own.epilogue,
+        )
+
+    @cached_property
+    def host_items(self) -> list[prelude.Item]:
+        if not self.wrapping.prelude and not self.wrapping.optional:
+            return []
+        words = self.draft.words.union(*(chunk.words for chunk in self.sight.chunks))
+        declared = self.draft.declared_globally if self.wrapping.optional else frozenset()
+        return prelude.needed(self.wrapping, words, declared | self.sight.chunk_names)
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        """The default configuration first."""
+        runs = [self._run({})]
+        reached = set(runs[0].preprocessor.branches.reached)
+        wishes = dict(runs[0].preprocessor.branches.wishes)
+        while len(runs) < limits.CONFIGURATIONS and self.draft.version == ES_100:
+            wishes = {branch: wish for branch, wish in wishes.items() if branch not in reached}
+            if not wishes:
+                break
+            share = -(-len(wishes) // (limits.CONFIGURATIONS - len(runs)))
+            overrides, granted = _blend(wishes, share)
+            reached.add(granted[0])
+            if any(run.overrides == overrides for run in runs):
+                continue
+            run = self._run(overrides)
+            run.is_blend = len(granted) > 1
+            runs.append(run)
+            reached |= run.preprocessor.branches.reached
+            for branch, wish in run.preprocessor.branches.wishes.items():
+                wishes.setdefault(branch, overrides | wish)
+        return runs
+
+    def include(self, piece: Lexed, directive: Directive) -> Lexed | None:
+        must_exist = self.listing.kind == "file" and not piece.from_host
+        return self.draft.includes.resolve(piece, directive, self.host, self.file.path, must_exist)
+
+    @property
+    def defines(self) -> Mapping[str, str]:
+        return {**self.listing.defines, **self.options.defines}
+
+    def _preprocess(self, overrides: Overrides, around: tuple[str, str]) -> Preprocessor:
+        before, after = prelude.text_of(self.host_items) + around[0], around[1]
+        surroundings = Surroundings(
+            self.defines,
+            overrides,
+            prelude.host_code(before) if before else None,
+            prelude.host_code(after) if after else None,
+            tuple(self.host.extensions),
+            self.include,
+            self.sight.supplies if not self._is_partial else _anything,
+        )
+        preprocessor = Preprocessor(self.lexed, surroundings)
+        preprocessor.run()
+        return preprocessor
+
+    @cached_property
+    def _is_partial(self) -> bool:
+        return self.is_library or self.listing.is_piece or self.sight.has_gaps
+
+    def _run(self, overrides: Overrides) -> Run:
+        preprocessor = self._preprocess(overrides, ("", self.wrapping.epilogue))
+        if self.is_library and _is_function_body(preprocessor):
+            preprocessor = self._preprocess(overrides, ("void main() {", "}"))
+        stream = preprocessor.stream
+        stage = self.known_stage
+        if stage is None:
+            stage = stage_by_words(set(stream.texts))
+        whole = not (self._is_partial or preprocessor.lacks_include)
+        whole = whole and (self.known_stage is not None or "main" in stream.texts)
+        is_fragment = self.is_library or self.listing.is_piece or self.sight.has_gaps
+        tree = parse(stream, not is_fragment or self.sight.is_complete_text)
+        offered = [*prelude.names_in(self.wrapping.prelude), *preprocessor.macros]
+        outside = Outside(offered, self.sight.supplies if whole else _anything, whole, bool(stage))
+        model = checker.check(stream, tree, stage or "vertex", outside)
+        return Run(overrides, preprocessor, model, whole)
+
+
+class Program(NamedTuple):
+    name: str
+    vertex: Shader | None
+    fragment: Shader | None
+
+    @property
+    def shaders(self) -> list[Shader]:
+        return [shader for shader in (self.vertex, self.fragment) if shader]
+
+
+def _anything(_: str) -> bool:
+    return True
+
+
+def _is_function_body(preprocessor: Preprocessor) -> bool:
+    """Whether a piece with no `main` is statements, as chunks and tutorials' snippets often are."""
+    texts = preprocessor.stream.texts[preprocessor.stream.prelude_length :]
+    depth = 0
+    for at, text in enumerate(texts):
+        if not depth and text == "(" and at > 1:
+            if texts[at - 1].isidentifier() and texts[at - 2].isidentifier():
+                if texts[at - 2] not in ("return", "else"):
+                    return False
+        depth += (text == "{") - (text == "}")
+    return "=" in texts or parse_texts(texts) is None
+
+
+def _blend(wishes: dict[Branch, Overrides], most: int) -> tuple[Overrides, list[Branch]]:
+    blended: Overrides = {}
+    granted: list[Branch] = []
+    for branch, wish in wishes.items():
+        if len(granted) < most and all(blended.get(k, v) == v for k, v in wish.items()):
+            blended |= wish
+            granted.append(branch)
+    return blended, granted

@@ -1,0 +1,34 @@
+"""What will be in the way of a port."""
+
+from collections.abc import Iterator
+
+from shadertool.lang.words import ES3_FUNCTIONS, TARGET_KEYWORDS
+from shadertool.program.shader import Shader
+from shadertool.rules.registry import lint
+from shadertool.rules.remarks import remark
+from shadertool.text.diagnostic import Diagnostic
+
+_TAKEN = TARGET_KEYWORDS["330"] | TARGET_KEYWORDS["300es"] | ES3_FUNCTIONS
+
+
+@lint("note")
+def future_name(shader: Shader) -> Iterator[Diagnostic]:
+    """A name is a keyword or a built-in function in later versions of GLSL.
+
+    A port has to rename it. For a uniform or an attribute the application then has to follow.
+
+    Bad:
+        uniform sampler2D texture;
+        void main() { gl_FragColor = texture2D(texture, gl_PointCoord); }
+    Good:
+        uniform sampler2D sprite;
+        void main() { gl_FragColor = texture2D(sprite, gl_PointCoord); }
+    """
+    model, taken = shader.model, _TAKEN & shader.draft.words
+    if not taken:
+        return
+    declared = [(each.at, each.name) for each in model.variables if each.name in taken]
+    declared += [(each.node.at, each.name) for each in model.routines if each.name in taken]
+    for name, at in {name: at for at, name in sorted(declared, reverse=True)}.items():
+        message = f"later versions of GLSL take the name `{name}`, so a port will rename it"
+        yield from remark(model, at, message)
