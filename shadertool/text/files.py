@@ -3,6 +3,7 @@
 import os
 import stat
 from collections.abc import Mapping
+from typing import NamedTuple
 
 from shadertool import limits
 from shadertool.errors import InputError
@@ -53,6 +54,17 @@ def write_atomically(path: str, data: bytes) -> None:
     finally:
         if os.path.exists(temporary):
             os.unlink(temporary)
+
+
+class Change(NamedTuple):
+    path: str
+    before: str | None  # None if there is no such file yet
+    after: str
+
+    def write(self) -> None:
+        if self.before is not None and read_source(self.path).text != self.before:
+            raise InputError(f"{self.path}: changed while shadertool ran, so it was left alone")
+        write_atomically(self.path, encode(self.after))
 
 
 def _keep_owner_and_mode(path: str, old: os.stat_result) -> None:

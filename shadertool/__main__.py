@@ -1,0 +1,4 @@
+from shadertool.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The job of `check`: from paths to findings, and from findings to repaired files."""

@@ -1,0 +1,28 @@
+"""What goes to a worker and what comes back."""
+
+from collections.abc import Mapping
+from hashlib import blake2b
+from typing import NamedTuple
+
+from shadertool.config import Settings
+from shadertool.discovery import Entry
+from shadertool.text.finding import Finding
+
+
+class Job(NamedTuple):
+    entries: list[Entry]
+    settings: Settings
+    overlay: Mapping[str, str]
+    as_library: bool = False
+
+
+class Result(NamedTuple):
+    findings: list[Finding]
+    failures: list[str]
+    shaders: int
+    depends: dict[str, str | None]  # each file that was read, or looked for in vain
+    is_complete: bool = True  # False if glslang crashed or hung
+
+
+def digest(text: str) -> str:
+    return blake2b(text.encode("utf-8", "surrogatepass"), digest_size=16).hexdigest()

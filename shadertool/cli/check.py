@@ -1,0 +1,162 @@
+"""`shadertool check`."""
+
+import os
+from collections.abc import Callable, Mapping
+
+import click
+
+from shadertool.checking.runner import Outcome, check_entries
+from shadertool.cli import console
+from shadertool.cli.inputs import Inputs, jobs_option, takes_inputs
+from shadertool.config import Configuration
+from shadertool.discovery import Entry
+from shadertool.errors import InputError, ShadertoolError
+from shadertool.extract.formats import format_of
+from shadertool.report import terminal
+from shadertool.text.files import Workspace
+from shadertool.text.finding import Finding
+from shadertool.text.spelling import plural
+
+
+@click.command("check")
+@click.argument("paths", nargs=-1, type=click.Path(readable=False, allow_dash=True))
+@click.option("--fix", is_flag=True, help="Apply the repairs that cannot be wrong.")
+@click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff, apply guesses too.")
+@click.option("--diff", is_flag=True, help="Show the repairs, and write nothing.")
+@click.option("--format", "form", type=click.Choice(["text", "concise", "json", "github", "sarif"]), default="text")
+@click.option("--select", multiple=True, metavar="RULES", help="Run only these lints, or `all`.")
+@click.option("--extend-select", multiple=True, metavar="RULES", help="Run these lints too.")
+@click.option("--ignore", multiple=True, metavar="RULES", help="Never report these rules.")
+@click.option("--strict/--no-strict", default=None, help="Fail on warnings too.")
+@click.option("--glslang/--no-glslang", default=None, help="Ask glslang as well. [default: yes]")
+@click.option("--no-cache", is_flag=True, help="Neither read nor store results.")
+@click.option("--watch", is_flag=True, help="Check again whenever a file changes.")
+@jobs_option
+@takes_inputs
+def command(
+    inputs: Inputs,
+    fix: bool,
+    unsafe_fixes: bool,
+    diff: bool,
+    form: str,
+    select: tuple[str, ...],
+    extend_select: tuple[str, ...],
+    ignore: tuple[str, ...],
+    strict: bool | None,
+    glslang: bool | None,
+    no_cache: bool,
+    watch: bool,
+    jobs: int,
+) -> int:
+    """Find what a browser would refuse, and what misbehaves on other devices.
+
+    PATHS are shader files, pages, scripts, Markdown, folders, or - for standard input.
+    """
+    asked = inputs.asked
+    asked.select = _names(select) if select else None
+    asked.extend_select, asked.ignore = _names(extend_select), _names(ignore)
+    asked.strict, asked.glslang = strict, glslang
+    if watch and inputs.overlay:
+        raise click.UsageError("--watch needs files, not standard input")
+
+    def run() -> int:
+        configuration, found = inputs.find(hook=True)
+
+        def check(overlay: Mapping[str, str]) -> Outcome:
+            return check_entries(found.entries, configuration, overlay, jobs, not no_cache)
+
+        overlay, status = inputs.overlay, console.CLEAN
+        if fix or diff:
+            outcome, overlay, status = _repair(inputs, found.entries, check, unsafe_fixes, diff)
+        else:
+            outcome = check(overlay)
+        # Standard output then carries a diff or the repaired text, and nothing else.
+        _report(outcome.findings, form, Workspace(overlay), err=diff or (fix and bool(inputs.overlay)))
+        for text in outcome.notes:
+            console.note(text)
+        for text in found.failures + outcome.failures:
+            console.fail(text)
+        if form in ("text", "concise") and (outcome.shaders or not found.failures + outcome.failures):
+            excluded = f" The configuration excludes {plural(found.excluded, 'path')}." * bool(found.excluded)
+            console.say(terminal.summary(outcome.findings, outcome.shaders) + excluded)
+        if found.failures or outcome.failures:
+            return console.CANNOT
+        return max(status, int(any(_fails(each, configuration) for each in outcome.findings)))
+
+    return _watch(inputs.paths, run) if watch else run()
+
+
+def _names(given: tuple[str, ...]) -> list[str]:
+    return ",".join(given).replace(",", " ").split()
+
+
+def _fails(finding: Finding, configuration: Configuration) -> bool:
+    if finding.severity == "warning":
+        return configuration.settings(finding.path).strict
+    return finding.severity == "error"
+
+
+def _repair(
+    inputs: Inputs,
+    entries: list[Entry],
+    check: Callable[[Mapping[str, str]], Outcome],
+    unsafe: bool,
+    only_show: bool,
+) -> tuple[Outcome, dict[str, str], int]:
+    from shadertool.checking.fixing import fix_entries
+    from shadertool.report.diff import unified
+
+    outcome, changes, applied = fix_entries(entries, check, inputs.overlay, unsafe)
+    overlay = inputs.overlay | {change.path: change.after for change in changes}
+    if only_show:
+        console.emit("".join(map(unified, changes)))
+    else:
+        console.emit("".join(overlay[name] for name in inputs.overlay))
+        for change in [each for each in changes if each.path not in inputs.overlay]:
+            try:
+                change.write()
+            except InputError as error:
+                outcome.failures.append(str(error))
+                changes.remove(change)
+    for change in changes:
+        count = sum(os.path.abspath(each.path) == os.path.abspath(change.path) for each in applied)
+        console.say(f"{change.path}: {'would repair' if only_show else 'repaired'} {plural(count, 'fault')}")
+    return outcome, overlay, console.FAULTY if only_show and changes else console.CLEAN
+
+
+def _report(findings: list[Finding], form: str, workspace: Workspace, err: bool) -> None:
+    if form == "text":
+        console.show_findings(findings, workspace, err)
+        return
+    findings = terminal.capped(findings)
+    if form == "concise":
+        text = "\n".join(terminal.concise(each, console.paint) for each in findings)
+    else:
+        from shadertool.report import machine
+
+        write = {"json": machine.json_report, "github": machine.github_report, "sarif": machine.sarif_report}
+        text = write[form](findings)
+    if text:
+        click.echo(text, err=err)
+
+
+def _watch(paths: list[str], run: Callable[[], int]) -> int:
+    import watchfiles
+
+    def matters(change: watchfiles.Change, path: str) -> bool:
+        return bool(format_of(path) or path.endswith((".toml", ".gitignore")))
+
+    # Whole folders, since siblings and includes count, and editors replace a file to save it.
+    folders = {path if os.path.isdir(path) else os.path.dirname(path) or "." for path in paths}
+    folders = set(filter(os.path.isdir, folders)) or {"."}
+    rounds = watchfiles.watch(*folders, watch_filter=matters, rust_timeout=200, yield_on_timeout=True)
+    # The first round comes once the watch is set up, so no change can slip in before it.
+    for number, changes in enumerate(rounds):
+        if changes or not number:
+            click.clear()
+            try:
+                run()
+            except ShadertoolError as error:
+                console.fail(str(error))
+            console.say("Watching for changes; Ctrl-C stops.")
+    return console.CLEAN

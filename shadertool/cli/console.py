@@ -1,0 +1,56 @@
+"""What all commands share when they talk to the user."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+import click
+
+from shadertool.report import terminal
+from shadertool.text.files import Workspace, encode
+from shadertool.text.finding import Finding
+
+T = TypeVar("T")
+CLEAN, FAULTY, CANNOT = 0, 1, 2
+_COLOURS = {"error": "red", "warning": "yellow", "note": "cyan", "margin": "blue", "good": "green"}
+
+
+def paint(text: str, role: str) -> str:
+    """click takes the colour out again where there is no terminal."""
+    return text if os.environ.get("NO_COLOR") else click.style(text, _COLOURS.get(role), bold=True)
+
+
+def say(text: str) -> None:
+    click.echo(terminal.printable(text), err=True)
+
+
+def tell(label: str, role: str, text: str) -> None:
+    shown = "\n".join(map(terminal.printable, text.split("\n")))
+    click.echo(f"{paint(label, role)}: {shown}", err=True)
+
+
+def fail(text: str) -> None:
+    tell("error", "error", text)
+
+
+def note(text: str) -> None:
+    tell("note", "note", text)
+
+
+def emit(text: str) -> None:
+    """Byte for byte, since this may be redirected into a user's file."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(encode(text))
+    sys.stdout.buffer.flush()
+
+
+def show_findings(findings: list[Finding], workspace: Workspace, err: bool = False) -> None:
+    if findings:
+        click.echo("\n".join(terminal.full(f, workspace, paint) for f in terminal.capped(findings)), err=err)
+
+
+def progress(items: Iterable[T], length: int, label: str) -> Iterator[T]:
+    hidden = length < 4 or not sys.stderr.isatty()
+    with click.progressbar(items, length, label, hidden=hidden, show_pos=True, file=sys.stderr) as bar:
+        yield from bar

@@ -1,0 +1,62 @@
+"""The arguments and options that say what to read, and how."""
+
+import functools
+import sys
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import click
+
+from shadertool import limits, parallel
+from shadertool.config import Configuration, Section, parse_defines
+from shadertool.discovery import Found, discover
+from shadertool.text.files import decode
+
+STDIN = "<stdin>"
+_OPTIONS = (
+    click.option("--host", metavar="NAME", help="The engine that the shaders are for: auto (the default), raw, three, shadertoy, ..."),
+    click.option("-D", "--define", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a macro."),
+    click.option("-I", "--include-path", "include_paths", multiple=True, metavar="DIR", help="Look here for included files."),
+    click.option("--config", metavar="FILE", help="Use this file, not the nearest shadertool.toml."),
+    click.option("--stdin-filename", metavar="NAME", help="The name of what `-` reads."),
+)
+jobs_option = click.option(
+    "-j", "--jobs", type=click.IntRange(1), default=parallel.cores, metavar="N", help="Use this many processes. [default: all cores]"
+)
+
+
+class Inputs(NamedTuple):
+    paths: list[str]
+    asked: Section
+    config: str | None
+    overlay: dict[str, str]  # standard input, by its name
+
+    def find(self, hook: bool = False) -> tuple[Configuration, Found]:
+        configuration = Configuration(self.asked, self.config)
+        return configuration, discover(self.paths, configuration, self.overlay, hook)
+
+
+def takes_inputs(command: Callable[..., int]) -> Callable[..., int]:
+    """Hands the command one Inputs in place of its `paths` argument and these options."""
+
+    @functools.wraps(command)
+    def run(
+        paths: tuple[str, ...],
+        host: str | None,
+        defines: tuple[str, ...],
+        include_paths: tuple[str, ...],
+        config: str | None,
+        stdin_filename: str | None,
+        **rest: Any,
+    ) -> int:
+        name, overlay = stdin_filename or STDIN, {}
+        if "-" in paths:
+            overlay[name] = decode(name, sys.stdin.buffer.read(limits.FILE_BYTES + 1)).text
+        named = [name if path == "-" else path for path in paths] or ["."]
+        asked = Section(host, parse_defines(defines), list(include_paths))
+        return command(Inputs(named, asked, config, overlay), **rest)
+
+    decorated: Callable[..., int] = run
+    for option in reversed(_OPTIONS):
+        decorated = option(decorated)
+    return decorated

@@ -1,0 +1,47 @@
+"""Spreads batches of work over the cores. Results keep their order."""
+
+import os
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from typing import TypeVar
+
+from shadertool.errors import ShadertoolError
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+_LARGEST_BATCH = 200
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def in_batches(
+    work: Callable[[Sequence[Job]], list[Result]], jobs: Sequence[Job], workers: int, least: int
+) -> Iterator[Result]:
+    """A process is worth starting only for `least` jobs or more."""
+    workers = max(min(workers, len(jobs) // least), 1)
+    batches, done = [], 0
+    while done < len(jobs):
+        # Batches shrink towards the end, so that the workers finish together.
+        size = _LARGEST_BATCH if workers == 1 else max((len(jobs) - done) // (2 * workers), least // 2, 1)
+        batches.append(jobs[done : done + min(size, _LARGEST_BATCH)])
+        done += len(batches[-1])
+    if workers == 1:
+        for batch in batches:
+            yield from work(batch)
+        return
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(workers, initializer=_die_quietly_on_interrupt)
+    try:
+        for results in pool.map(work, batches):
+            yield from results
+    except BrokenProcessPool:
+        raise ShadertoolError("a worker process was killed; try again with --jobs 1") from None
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _die_quietly_on_interrupt() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -1,0 +1,1 @@
+"""Findings, ports and pictures, written out for people and for programs."""

@@ -1,0 +1,98 @@
+"""Findings for programs: JSON, GitHub's annotations and SARIF."""
+
+import json
+import os
+from typing import Any
+from urllib.parse import quote
+
+from shadertool.text.finding import Finding, Related, TextEdit
+from shadertool.version import VERSION
+
+_GITHUB_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
+
+
+def as_data(finding: Finding) -> dict[str, Any]:
+    fix = finding.fix and finding.fix._asdict() | {"edits": [e._asdict() for e in finding.fix.edits]}
+    return finding._asdict() | {"fix": fix, "related": [each._asdict() for each in finding.related]}
+
+
+def json_report(findings: list[Finding]) -> str:
+    return json.dumps(list(map(as_data, findings)), indent=2)
+
+
+def github_report(findings: list[Finding]) -> str:
+    lines = []
+    for each in findings:
+        place: dict[str, object] = {"file": each.path.replace(os.sep, "/"), "line": each.line, "endLine": each.end_line}
+        if each.line == each.end_line:
+            place |= {"col": each.column, "endColumn": each.end_column}
+        place["title"] = f"shadertool ({each.rule})"
+        properties = ",".join(f"{k}={_escaped(str(v), ':,')}" for k, v in place.items())
+        message = _escaped(f"{each.message}\n{each.hint}".strip())
+        lines.append(f"::{_GITHUB_LEVELS[each.severity]} {properties}::{message}")
+    return "\n".join(lines)
+
+
+def _escaped(text: str, also: str = "") -> str:
+    return "".join(f"%{ord(each):02X}" if each in "%\r\n" + also else each for each in text)
+
+
+def sarif_report(findings: list[Finding]) -> str:
+    from shadertool.rules.registry import all_rules
+
+    names = list(all_rules())
+    rules = [
+        {
+            "id": rule.name,
+            "shortDescription": {"text": rule.summary},
+            "fullDescription": {"text": rule.reason},
+            "help": {"text": "Bad:\n{}\nGood:\n{}".format(*rule.examples)},
+            "defaultConfiguration": {"level": rule.severity, "enabled": rule.is_default},
+        }
+        for rule in all_rules().values()
+    ]
+    run = {
+        "tool": {"driver": {"name": "shadertool", "version": VERSION, "rules": rules}},
+        "columnKind": "unicodeCodePoints",
+        "results": [_sarif_result(each, names.index(each.rule)) for each in findings],
+    }
+    schema = "https://json.schemastore.org/sarif-2.1.0.json"
+    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2)
+
+
+def _sarif_result(finding: Finding, rule_index: int) -> dict[str, Any]:
+    result: dict[str, Any] = {
+        "ruleId": finding.rule,
+        "ruleIndex": rule_index,
+        "level": finding.severity,
+        "message": {"text": f"{finding.message}\n{finding.hint}".strip()},
+        "locations": [_location(finding)],
+    }
+    if finding.related:
+        result["relatedLocations"] = [
+            _location(each) | {"id": number, "message": {"text": each.message}}
+            for number, each in enumerate(finding.related)
+        ]
+    if finding.fix:
+        edits = [{"deletedRegion": _region(e), "insertedContent": {"text": e.text}} for e in finding.fix.edits]
+        change = {"artifactLocation": _artifact(finding.path), "replacements": edits}
+        fix = {"description": {"text": finding.fix.message}, "artifactChanges": [change]}
+        result["fixes"] = [fix | {"properties": {"safe": finding.fix.safe}}]
+    return result
+
+
+def _location(where: Finding | Related) -> dict[str, Any]:
+    return {"physicalLocation": {"artifactLocation": _artifact(where.path), "region": _region(where)}}
+
+
+def _artifact(path: str) -> dict[str, str]:
+    return {"uri": "file://" * os.path.isabs(path) + quote(os.fsencode(path.replace(os.sep, "/")))}
+
+
+def _region(where: Finding | Related | TextEdit) -> dict[str, int]:
+    return {
+        "startLine": where.line,
+        "startColumn": where.column,
+        "endLine": where.end_line,
+        "endColumn": where.end_column,
+    }

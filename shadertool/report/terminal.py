@@ -1,0 +1,110 @@
+"""Findings for people: with the line of code, or one to a line."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from shadertool import limits
+from shadertool.errors import InputError
+from shadertool.text.files import Workspace
+from shadertool.text.finding import Finding, Related
+from shadertool.text.spelling import plural
+
+Paint = Callable[[str, str], str]  # text and role: a severity, `margin` or `strong`
+_WIDTH = 110
+# What would move the cursor, reorder the line, or not show at all.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\xad\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def unpainted(text: str, role: str) -> str:
+    return text
+
+
+def capped(findings: list[Finding]) -> list[Finding]:
+    """At most the stated number for each file, errors first, and then one that says so."""
+    counts = Counter(each.path for each in findings)
+    if all(count <= limits.ERRORS_PER_FILE for count in counts.values()):
+        return findings
+    seen, kept = Counter[str](), []
+    for each in sorted(findings, key=lambda each: each.severity != "error"):
+        seen[each.path] += 1
+        if seen[each.path] <= limits.ERRORS_PER_FILE:
+            kept.append(each)
+        elif seen[each.path] == limits.ERRORS_PER_FILE + 1:
+            rest = plural(counts[each.path] - limits.ERRORS_PER_FILE, "more finding")
+            message = f"{rest} in this file not shown: the limit is {limits.ERRORS_PER_FILE}"
+            kept.append(each._replace(rule="limit-exceeded", message=message, fix=None, hint="", related=()))
+    return sorted(kept, key=lambda each: each[:3])
+
+
+def concise(finding: Finding, paint: Paint = unpainted) -> str:
+    kind = paint(f"{finding.severity}[{finding.rule}]", finding.severity)
+    return f"{_place(finding)}: {kind}: {printable(finding.message)}"
+
+
+def full(finding: Finding, workspace: Workspace, paint: Paint = unpainted) -> str:
+    width = len(str(max(each.line for each in (finding, *finding.related))))
+    gap = " " * width
+    kind = paint(f"{finding.severity}[{finding.rule}]", finding.severity)
+    lines = [f"{kind}: {paint(printable(finding.message), 'strong')}"]
+    lines.append(f"{gap}{paint('-->', 'margin')} {_place(finding)}")
+    lines += _excerpt(finding, "^", "", width, workspace, paint)
+    for other in finding.related:
+        if other.path != finding.path:
+            lines.append(f"{gap}{paint(':::', 'margin')} {_place(other)}")
+        lines += _excerpt(other, "-", other.message, width, workspace, paint)
+    for number, text in enumerate(finding.hint.splitlines()):
+        lines.append(f"{gap} {paint('=', 'margin')} help: {printable(text)}" if not number else f"{gap}         {printable(text)}")
+    if finding.fix:
+        flags = "--fix" if finding.fix.safe else "--fix --unsafe-fixes"
+        lines.append(f"{gap} {paint('=', 'margin')} fix: {printable(finding.fix.message)} (shadertool check {flags})")
+    return "\n".join(lines) + "\n"
+
+
+def summary(findings: list[Finding], shaders: int) -> str:
+    counts = Counter(each.severity for each in findings)
+    parts = [plural(counts[kind], kind) for kind in ("error", "warning", "note") if counts[kind]]
+    text = f"Checked {plural(shaders, 'shader')}: {', '.join(parts) or 'no faults'}."
+    safe = sum(bool(each.fix and each.fix.safe) for each in findings)
+    return f"{text} --fix repairs {safe}." if safe else text
+
+
+def _place(where: Finding | Related) -> str:
+    return f"{printable(where.path)}:{where.line}:{where.column}"
+
+
+def _excerpt(
+    where: Finding | Related, mark: str, label: str, width: int, workspace: Workspace, paint: Paint
+) -> Iterator[str]:
+    try:
+        line = workspace.read(where.path).line(where.line)
+    except InputError:
+        return
+    start = where.column - 1
+    end = where.end_column - 1 if where.end_line == where.line else len(line)
+    left = max(start - _WIDTH // 2, 0) if len(line) > _WIDTH else 0
+    right = left + _WIDTH
+    before = "..." * (left > 0) + _shown(line[left:start])
+    inside, after = _shown(line[start : min(end, right)]), _shown(line[end:right])
+    margin = paint(" " * width + " |", "margin")
+    role = where.severity if isinstance(where, Finding) else "margin"
+    yield margin
+    yield f"{paint(f'{where.line:>{width}} |', 'margin')} {before}{inside}{after}{'...' * (right < len(line))}".rstrip()
+    underline = f"{mark * max(_columns(inside), 1)} {printable(label)}".rstrip()
+    yield f"{margin} {' ' * _columns(before)}{paint(underline, role)}"
+
+
+def _shown(text: str) -> str:
+    return printable(text).replace("\t", "    ")
+
+
+def _columns(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    wide = sum(unicodedata.east_asian_width(each) in "WF" for each in text)
+    return len(text) + wide - sum(bool(unicodedata.combining(each)) for each in text)
