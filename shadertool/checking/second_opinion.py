@@ -59,6 +59,8 @@ def question_about(shader: Shader) -> Question | None:
 
 def _leans_on_application(shader: Shader) -> bool:
     run = shader.runs[0]
+    if UNKNOWN in shader.defines.values():
+        return True
     return bool(run.model.assumed or run.preprocessor.branches.assumed or shader.sight.chunks)
 
 
@@ -73,7 +75,8 @@ def answers(question: Question, complaints: list[Complaint]) -> Iterator[Diagnos
             start, end = found.span()
         base = lines.offset(max(number, 1))
         span = question.excerpt.span(base + min(start, end), base + end)
-        said = f"`{token}`: {message}" if token.strip() else message
+        token = token.partition(" (needs ")[0].strip()
+        said = f"{token}: {message}" if " " in token else f"`{token}`: {message}" if token else message
         if question.is_verdict:
             yield Diagnostic("glslang", said, span)
         elif span.file in question.files and span.end > span.start:

@@ -5,6 +5,7 @@ from typing import Literal
 from shadertool.lang.types import TYPES, Stage
 
 Target = Literal["330", "300es"]
+VERSIONS: dict[Target, str] = {"330": "330 core", "300es": "300 es"}
 TARGETS: tuple[Target, Target] = ("330", "300es")
 
 
@@ -47,6 +48,12 @@ ES3_FUNCTIONS = _words(
     textureProjOffset textureLodOffset textureProjLod textureProjLodOffset textureGrad
     textureGradOffset textureProjGrad textureProjGradOffset"""
 )
+NEWER_LOOKUPS = {
+    f"texture{shape}{old}": f"texture{old.removesuffix('EXT')}"
+    for shape in ("2D", "Cube")
+    for old in ("", "Proj", "Lod", "ProjLod", "LodEXT", "ProjLodEXT", "GradEXT", "ProjGradEXT")
+    if shape == "2D" or "Proj" not in old
+}
 ES3_VARIABLES = _words("gl_VertexID gl_InstanceID gl_FragDepth")
 
 _BOTH_TARGETS = (

@@ -67,6 +67,7 @@ class Host:
     chunks: list[str] = field(default_factory=list)  # where `#include <{}>` is in the package
     fetches: list[str] = field(default_factory=list)  # patterns of includes that it downloads
     webgl2: bool | str = False  # or the package's first version that compiles as GLSL ES 3.00
+    writes_version: bool = False  # so a port for it has no #version line
     commented_defaults: bool = False  # `uniform float x; // = 1.0` gives x its value
     uniforms: dict[str, Role] = field(default_factory=dict)
 

@@ -37,7 +37,6 @@ def _both(
 
 def _varyings(vertex: Shader, fragment: Shader) -> Iterator[Diagnostic]:
     given, taken = by_name(vertex.model, "varying"), by_name(fragment.model, "varying")
-    all_invariant = vertex.runs[0].preprocessor.invariant_all
     for name, variable in taken.items():
         other = given.get(name)
         if other is None:
@@ -51,9 +50,13 @@ def _varyings(vertex: Shader, fragment: Shader) -> Iterator[Diagnostic]:
                 f" but {variable.type} in the fragment shader"
             )
             yield from _both("varying-mismatch", message, "give it one type in both", *sides)
-        elif other.invariant != variable.invariant and not all_invariant:
+        elif _is_invariant(vertex, other) != variable.invariant:
             message = f"the varying `{name}` is `invariant` in one stage only"
             yield from _both("varying-mismatch", message, "say it in both or in neither", *sides)
+
+
+def _is_invariant(vertex: Shader, variable: Variable) -> bool:
+    return variable.invariant or vertex.runs[0].preprocessor.invariant_all
 
 
 def _may_be_declared(vertex: Shader, name: str) -> bool:
@@ -83,12 +86,7 @@ def _missing_varying(
 
 def _uniforms(vertex: Model, fragment: Model) -> Iterator[Diagnostic]:
     given = by_name(vertex, "uniform")
-    attributes = by_name(vertex, "attribute")
     for name, variable in by_name(fragment, "uniform").items():
-        if name in attributes and vertex.own(attributes[name].at):
-            message = f"`{name}` is an attribute in one stage and a uniform in the other"
-            sides = (fragment, variable), (vertex, attributes[name])
-            yield from _both("uniform-mismatch", message, "rename one of them", *sides)
         if not (other := given.get(name)):
             continue
         sides = (fragment, variable), (vertex, other)

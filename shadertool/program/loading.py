@@ -6,17 +6,19 @@ from dataclasses import dataclass, field
 from shadertool import limits
 from shadertool.errors import InputError
 from shadertool.extract.formats import extract, sibling_paths, split_name
-from shadertool.extract.listing import Extraction, name_without_stage
+from shadertool.extract.listing import Extraction, Listing, name_without_stage
 from shadertool.program import verdict
 from shadertool.program.draft import Draft
-from shadertool.program.hosts import RAW
+from shadertool.program.hosts import NO_HOST, RAW
 from shadertool.program.includes import Includes
 from shadertool.program.link import link
 from shadertool.program.options import Options
 from shadertool.program.pairing import Pair, is_guess, pairs_in
-from shadertool.program.recognition import recognise
+from shadertool.program.recognition import Hosting, recognise
 from shadertool.program.shader import Program, Shader
 from shadertool.text.diagnostic import Diagnostic, LimitExceeded
+from shadertool.lang.types import Stage
+from shadertool.text.excerpt import Excerpt
 from shadertool.text.files import Workspace
 from shadertool.text.source import SourceFile
 
@@ -38,7 +40,7 @@ class Unit:
 
 
 def load(
-    path: str, workspace: Workspace, options: Options, as_library: bool = False, alone: bool = False
+    path: str, workspace: Workspace, options: Options, as_library: bool = False
 ) -> Unit:
     """Raises InputError if the file itself cannot be read."""
     unit = Unit(workspace.read(path))
@@ -50,7 +52,7 @@ def load(
             listing.is_piece |= as_library
         drafts = _drafts(unit, unit.file, found, includes, options)
         if drafts and drafts[0].listing.kind == "file":
-            others = [] if alone else _sibling_drafts(unit, workspace, includes, options)
+            others = _sibling_drafts(unit, workspace, includes, options)
             stages = {draft.stage or "fragment": draft for draft in (*others, *drafts)}
             pairs: list[Pair] = [(stages.get("vertex"), stages.get("fragment"))]
         else:
@@ -61,16 +63,12 @@ def load(
     return unit
 
 
-def load_text(
-    vertex: SourceFile | None, fragment: SourceFile | None, options: Options
-) -> Program:
-    """A program from text that stands alone, such as a flattened one."""
-    files = [file for file in (vertex, fragment) if file]
-    workspace = Workspace({file.path: file.text for file in files})
-    unit = load(files[0].path, workspace, options._replace(host=RAW, prelude=""), alone=not files[1:])
-    if not unit.programs:
-        raise InputError(unit.loose[0].message if unit.loose else "there is no shader")
-    return unit.programs[0]
+def analyse_text(text: str, stage: Stage) -> Shader:
+    """A shader that stands alone, such as a flattened one. It is analysed when first asked about."""
+    file = SourceFile(f"shader.{stage[:4]}", text)
+    listing = Listing(Excerpt.whole(file), "file", label=stage)
+    draft = Draft(file, listing, Extraction(), Includes(Workspace(), ()), raw=True)
+    return Shader(draft, Hosting(NO_HOST, True), Options(RAW))
 
 
 def _drafts(

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 
-from shadertool.lang.words import ES3_FUNCTIONS, TARGET_KEYWORDS
+from shadertool.lang.words import KEYWORDS, TARGET_FUNCTIONS, TARGET_KEYWORDS, TARGETS
+from shadertool.program.clashes import function_clashes, keyword_clashes
 from shadertool.program.shader import Shader
 from shadertool.rules.registry import lint
 from shadertool.rules.remarks import remark
 from shadertool.text.diagnostic import Diagnostic
 
-_TAKEN = TARGET_KEYWORDS["330"] | TARGET_KEYWORDS["300es"] | ES3_FUNCTIONS
+_TAKEN = (TARGET_KEYWORDS["330"] | TARGET_KEYWORDS["300es"] | TARGET_FUNCTIONS["330"]) - KEYWORDS
 
 
 @lint("note")
@@ -27,8 +28,10 @@ def future_name(shader: Shader) -> Iterator[Diagnostic]:
     model, taken = shader.model, _TAKEN & shader.draft.words
     if not taken:
         return
+    finders = (keyword_clashes, function_clashes)
+    taken &= {name for find in finders for target in TARGETS for name in find(shader, target)}
     declared = [(each.at, each.name) for each in model.variables if each.name in taken]
     declared += [(each.node.at, each.name) for each in model.routines if each.name in taken]
     for name, at in {name: at for at, name in sorted(declared, reverse=True)}.items():
-        message = f"later versions of GLSL take the name `{name}`, so a port will rename it"
+        message = f"later versions of GLSL take the name `{name}`, so a port may have to rename it"
         yield from remark(model, at, message)

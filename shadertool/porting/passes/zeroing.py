@@ -1,0 +1,123 @@
+"""WebGL starts every value at zero. Native GL starts it at whatever was there."""
+
+from collections.abc import Iterator
+
+from shadertool.lang.types import Type
+from shadertool.porting.passes.outputs import draw_buffers
+from shadertool.porting.placing import Startup, at_startup, at_top_of, lines_after
+from shadertool.porting.work import Work
+from shadertool.program.shader import Run
+from shadertool.semantics.model import GLOBAL, Routine, Variable
+from shadertool.text.source import Edit, indent_at, line_start
+
+_ZEROS = {"float": "0.0", "int": "0", "bool": "false"}
+
+
+def zero_unset_values(work: Work) -> Iterator[Edit]:
+    startups: list[Startup] = []
+    # A struct may have other fields in another configuration; only those that it always has are set.
+    choices: dict[tuple[int, str], list[list[str]]] = {}
+    places: dict[tuple[int, str], tuple[Run, Variable]] = {}
+    for run in work.runs:
+        for variable in _unset(work, run):
+            declarator = variable.declarator
+            if variable.at < 0:
+                startups += [Startup(each, 0) for each in _built_in(work, variable)]
+            elif declarator and variable.storage in ("local", "global") and (zero := _zero(work, run, variable)):
+                end = work.end(run, declarator.name_end)
+                yield Edit(end, end, f" = {zero}")
+            else:
+                key = run.stream.origins[variable.at], variable.name
+                choices.setdefault(key, []).append(list(_statements(work, run, variable)))
+                places.setdefault(key, (run, variable))
+        for routine in run.flow.without_return:
+            yield from _final_return(work, run, routine)
+    for key, (run, variable) in places.items():
+        lines = [line for line in choices[key][0] if all(line in other for other in choices[key])]
+        if variable.declaration and variable.depth <= GLOBAL:
+            startups += [Startup(line, work.end(run, variable.declaration.last)) for line in lines]
+        elif variable.declaration:
+            yield lines_after(work, work.end(run, variable.declaration.last), lines)
+        else:
+            owner = next(r.definition for r in run.model.routines if r.definition and r.definition.first < variable.at < r.definition.last)
+            yield from [at_top_of(work, run, owner.body, lines)] if owner.body else []
+    yield from at_startup(work, startups, "zero")
+
+
+def _unset(work: Work, run: Run) -> list[Variable]:
+    flow, model = run.flow, run.model
+    found = {*flow.unset_reads, *flow.unfinished}
+    if len(work.runs) > 2:  # then there are combinations of switches that were not analysed
+        found.update(v for v in model.variables if _depends_on_switches(work, run, v))
+    kept = [v for v in found if v.name and not v.type.has_sampler and v.type.item.base != "error"]
+    return sorted(kept, key=lambda variable: (variable.at, variable.name))
+
+
+def _depends_on_switches(work: Work, run: Run, variable: Variable) -> bool:
+    """Whether the statement that first sets it stands in another `#if` branch than it does."""
+    declarator, origins = variable.declarator, run.stream.origins
+    if variable.storage != "local" or not declarator or declarator.initializer or not variable.writes:
+        return False
+    first, last = origins[variable.at], run.stream.use(variable.writes[0].at).first
+    depth = 0
+    for directive in work.lexed.directives:
+        if first < directive.first < last:
+            depth += directive.name.startswith("if") - (directive.name == "endif")
+    return variable.type.is_basic and depth > 0
+
+
+def _built_in(work: Work, variable: Variable) -> list[str]:
+    if variable.name == "gl_FragData":
+        return [f"gl_FragData[{index}] = vec4(0.0);" for index in draw_buffers(work).indices]
+    return [f"{variable.name} = vec4(0.0);"] * (variable.name in ("gl_Position", "gl_FragColor"))
+
+
+def _zero(work: Work, run: Run, variable: Variable) -> str | None:
+    """One expression for it, if there is one that holds in every configuration."""
+    written = variable.declaration.type if variable.declaration else None
+    site = run.stream.sites.get(written.at) if written else None
+    if written and site and site.first == site.last and variable.type.is_basic:
+        if run.stream.sites.get(written.at - 1) != site != run.stream.sites.get(written.at + 1):
+            return f"{work.lexed.texts[site.first]}(0)"
+    if variable.type.fields and any(len(each.preprocessor.branches.skipped) for each in work.runs):
+        return None
+    return _value(variable.type)
+
+
+def _value(type: Type) -> str | None:
+    if type.is_basic:
+        return _ZEROS[type.base] if type.is_scalar else f"{type}({_ZEROS[type.base]})"
+    values = [_value(field.type) or "" for field in type.fields.values()]
+    return f"{type}({', '.join(values)})" if values and all(values) and type.name != "struct" else None
+
+
+def _statements(work: Work, run: Run, variable: Variable) -> Iterator[str]:
+    dimensions = variable.declarator.dimensions if variable.declarator else ()
+    size = dimensions[0].size if dimensions else None
+    # As written, if that is a macro: another configuration may make the array longer.
+    count = work.source(run, size) if size and size.at in run.stream.sites else ""
+    return _assignments(work, variable.name, variable.type, count)
+
+
+def _assignments(work: Work, place: str, type: Type, count: str = "", depth: int = 0) -> Iterator[str]:
+    if type.is_basic:
+        yield f"{place} = {_value(type)};"
+    elif type.base == "array":
+        i = work.namer.fresh(f"element{depth or ''}")
+        for inner in _assignments(work, f"{place}[{i}]", type.item, depth=depth + 1):
+            yield f"for (int {i} = 0; {i} < {count or type.length}; {i}++) {inner}"
+    else:
+        for name, field in type.fields.items():
+            yield from _assignments(work, f"{place}.{name}", field.type, depth=depth)
+
+
+def _final_return(work: Work, run: Run, routine: Routine) -> Iterator[Edit]:
+    body, zero = routine.definition and routine.definition.body, _value(routine.result)
+    if body and zero:
+        closing = work.start(run, body.last)
+        start = line_start(work.text, closing)
+        if work.text[start:closing].strip():
+            yield Edit(closing, closing, f"return {zero}; ")
+        else:
+            step = "\t" if "\n\t" in work.text else "    "
+            yield Edit(start, start, f"{indent_at(work.text, closing)}{step}return {zero};{work.newline}")

@@ -1,0 +1,185 @@
+"""A port is these passes, in this order."""
+
+import re
+from typing import NamedTuple
+
+from shadertool.errors import ShaderError
+from shadertool.lang.types import Type
+from shadertool.lang.words import TARGET_KEYWORDS, UNKNOWN, VERSIONS, Target
+from shadertool.porting.passes import (
+    directives,
+    initializers,
+    lines,
+    names,
+    operators,
+    outputs,
+    samplers,
+    scopes,
+    vocabulary,
+    zeroing,
+)
+from shadertool.porting.work import Namer, Work
+from shadertool.program.draft import ES_100
+from shadertool.program.flatten import MARK, Flat, flatten
+from shadertool.program.shader import Program, Shader
+from shadertool.syntax.lexer import Lexed
+from shadertool.templating import Templates
+
+
+class Rename(NamedTuple):
+    """A name by which the application finds something, and what it is in the port."""
+
+    kind: str  # uniform, attribute or macro
+    old: str
+    new: str
+
+
+class PortedShader(NamedTuple):
+    origin: Shader
+    text: str  # standing alone
+    own: dict[Lexed, str]  # the shader and each included file, without what the others add
+    renames: list[Rename]
+    spellings: dict[str, str]  # of every name that changed
+    notes: list[str]
+
+
+def port_program(program: Program, target: Target, templates: Templates, keep_host: bool = False) -> list[PortedShader]:
+    """Raises ShaderError if a shader cannot be ported exactly."""
+    done = [s for s in program.shaders if s.draft.version != ES_100]
+    for shader in done:
+        if shader.draft.version.replace(" ", "") != target:
+            raise ShaderError(f"it is `#version {shader.draft.version}`, and only GLSL ES 1.00 can be ported")
+    started = _start([s for s in program.shaders if s not in done], target, templates)
+    for work, _ in started:
+        _restructure(work)
+    names.agree_on_names([work for work, _ in started])
+    ported = {work.origin: _respell(work, flat, target, keep_host) for work, flat in started}
+    for shader in done:
+        text = shader.lexed.excerpt.text
+        whole = flatten(shader).excerpt.text if shader.listing.kind == "file" else text.lstrip()
+        ported[shader] = PortedShader(shader, whole, {shader.lexed: text}, [], {}, [])
+    return [ported[shader] for shader in program.shaders]
+
+
+def as_original(program: Program, templates: Templates) -> list[str]:
+    """The shaders in their own version, made to behave on a native driver as in a browser."""
+    texts = {s: flatten(s).excerpt.text.lstrip() for s in program.shaders if s.draft.version != ES_100}
+    for work, _ in _start([s for s in program.shaders if s not in texts], None, templates):
+        work.apply(zeroing.zero_unset_values)
+        work.apply(directives.replace_directives)
+        macros = "".join(f"#define {name} {value}\n" for name, value in work.macros.items())
+        texts[work.origin] = f"#version 100\n{macros}{MARK.sub('', work.text)}"
+    return [texts[shader] for shader in program.shaders]
+
+
+def at_full_precision(text: str) -> str:
+    """Mesa really computes `mediump` in 16 bits, and desktop browsers do not."""
+    return re.sub(r"(?<!define )\b(?:mediump|lowp)\b", "highp", text)
+
+
+def _start(shaders: list[Shader], target: Target | None, templates: Templates) -> list[tuple[Work, Flat]]:
+    flats = [flatten(shader, marked=True) for shader in shaders]
+    works = [Work(s, flat.excerpt.text, target, Namer(()), templates) for s, flat in zip(shaders, flats, strict=True)]
+    namer = Namer(word for work in works for word in work.lexed.words)
+    for work, flat in zip(works, flats, strict=True):
+        work.namer = namer
+        _require_all_of_it(work)
+        work.apply(lambda each, flat=flat: lines.pin_line_numbers(each, flat.excerpt))  # type: ignore[misc]
+    return list(zip(works, flats, strict=True))
+
+
+def _require_all_of_it(work: Work) -> None:
+    origin, run = work.origin, work.origin.runs[0]
+    unknown = sorted(name for name, value in origin.defines.items() if value == UNKNOWN and name in origin.draft.words)
+    if UNKNOWN in origin.draft.words or origin.listing.is_piece or origin.sight.has_gaps:
+        raise ShaderError("part of it is filled in when the application runs")
+    if run.preprocessor.lacks_include:
+        where = f"; install {origin.host.package} with npm" if origin.host.package else ""
+        raise ShaderError(f"something that it includes is not at hand{where}")
+    if missing := unknown or sorted(run.model.assumed | run.preprocessor.branches.assumed):
+        listed = ", ".join(f"`{name}`" for name in missing[:4])
+        raise ShaderError(f"it uses {listed}, which the application provides; give it with -D or a prelude")
+
+
+def _restructure(work: Work) -> None:
+    """These need the analysis of the text that the pass before them left."""
+    work.apply(lines.join_continued_lines)
+    work.apply(operators.drop_idle_operands, scopes.separate_result_structs)
+    while work.apply(samplers.choose_samplers):
+        pass
+    work.apply(operators.give_void_calls_a_value)  # a choice of samplers may have made more
+    work.apply(scopes.open_inner_scopes)
+    work.apply(initializers.hoist_initializers)
+    work.apply(zeroing.zero_unset_values)  # last, so that its statements come first
+
+
+def _respell(work: Work, flat: Flat, target: Target, keep_host: bool) -> PortedShader:
+    """After these the text is no longer ES 1.00, so they all work from one analysis."""
+    renames = _interface_renames(work)
+    work.apply(
+        names.rename,
+        outputs.declare_outputs,
+        directives.replace_directives,
+        vocabulary.replace_old_words,
+        vocabulary.drop_fragment_invariance,
+    )
+    origin = work.origin
+    values = {"renames": renames, "macros": work.macros, "path": origin.file.path}
+    header = work.render("header.glsl", version=VERSIONS[target], **values)
+    own = _cut_apart(work.text, flat, origin.lexed)
+    own_header = header
+    if keep_host and origin.host.writes_version:
+        if work.output and any("gl_FragColor" in chunk.words for chunk in origin.sight.chunks):
+            values["macros"] = work.macros | {"gl_FragColor": work.output}
+        own_header = work.render("header.glsl", version="", **values)
+    if not own_header or not own[origin.lexed].lstrip().startswith(own_header.strip()):
+        own[origin.lexed] = own_header + own[origin.lexed]
+    return PortedShader(origin, header + MARK.sub("", work.text), own, renames, work.renames, work.notes)
+
+
+def _interface_renames(work: Work) -> list[Rename]:
+    if not work.renames:
+        return []
+    found = {}
+    for run in work.shader.runs:
+        for variable in run.model.variables:
+            if variable.storage in ("uniform", "attribute"):
+                for old, new in _paths(work, variable.name, work.renames.get(variable.name, variable.name), variable.type):
+                    found[old] = Rename(variable.storage, old, new)
+    lexed = work.lexed
+    for directive in lexed.directives:
+        for word in lexed.arguments(directive) if directive.name.startswith(("if", "elif")) else ():
+            if word in work.renames:
+                found.setdefault(word, Rename("macro", word, work.renames[word]))
+    return [each for each in found.values() if each.old != each.new]
+
+
+def _paths(work: Work, old: str, new: str, type: Type) -> list[tuple[str, str]]:
+    found = [(old, new)] if old.rpartition(".")[2] != new.rpartition(".")[2] else []
+    for name, field in type.item.fields.items():
+        spelt = work.renames[name] if name in work.renames and work.target and name in TARGET_KEYWORDS[work.target] else name
+        found += _paths(work, f"{old}.{name}", f"{new}.{spelt}", field.type)
+    return found
+
+
+def _cut_apart(text: str, flat: Flat, main: Lexed) -> dict[Lexed, str]:
+    """Puts each #include line back, and takes the host's code out."""
+    own: dict[Lexed, str] = {}
+    stack: list[list[str]] = [[]]
+    done = 0
+    for mark in MARK.finditer(text) if flat.regions else ():
+        stack[-1].append(text[done : mark.start()])
+        done = mark.end()
+        if mark[1] == "begin":
+            stack.append([])
+            continue
+        region, inner = flat.regions[int(mark[2])], "".join(stack.pop())
+        stack[-1].append(region.replaces)
+        if region.piece and inner:
+            own.setdefault(region.piece, inner)
+    own[main] = "".join([*stack[0], text[done:]])
+    # Flattening ends every part with a line end, which the files themselves may lack.
+    return {
+        piece: each if not flat.regions or piece.excerpt.text.endswith(("\r", "\n")) else re.sub(r"(?:\r\n?|\n)\Z", "", each)
+        for piece, each in own.items()
+    }
