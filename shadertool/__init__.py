@@ -1,0 +1,36 @@
+"""Check, repair, port and render WebGL 1 shaders. Only what `__all__` lists is public."""
+
+from typing import TYPE_CHECKING
+
+from shadertool.errors import ConfigError, InputError, RenderError, ShaderError, ShadertoolError
+from shadertool.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from shadertool.api import Fixed, Port, check, fix, port, render
+    from shadertool.text.finding import Finding
+
+__all__ = [
+    "ConfigError",
+    "Finding",
+    "Fixed",
+    "InputError",
+    "Port",
+    "RenderError",
+    "ShaderError",
+    "ShadertoolError",
+    "__version__",
+    "check",
+    "fix",
+    "port",
+    "render",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """The rest is imported on first use, which keeps the commands and pytest quick to start."""
+        if name not in __all__:
+            raise AttributeError(f"module 'shadertool' has no attribute {name!r}")
+        from shadertool import api
+
+        return getattr(api, name)

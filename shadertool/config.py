@@ -82,6 +82,9 @@ class Configuration:
             self._settings[key] = _applied(settings, self._asked, "")
         return self._settings[key]
 
+    def options(self, entries: Sequence[tuple[str, object]]) -> dict[str, Options]:
+        return {path: self.settings(path).options for path, _ in entries}
+
     def excludes(self, path: str, is_folder: bool = False) -> bool:
         loaded = self._for_file(path)
         return bool(loaded and _matches(loaded, loaded.project.exclude, path, is_folder))

@@ -25,9 +25,9 @@ def say(text: str) -> None:
     click.echo(terminal.printable(text), err=True)
 
 
-def tell(label: str, role: str, text: str) -> None:
+def tell(label: str, role: str, text: str, err: bool = True) -> None:
     shown = "\n".join(map(terminal.printable, text.split("\n")))
-    click.echo(f"{paint(label, role)}: {shown}", err=True)
+    click.echo(f"{paint(label, role)}: {shown}", err=err)
 
 
 def fail(text: str) -> None:

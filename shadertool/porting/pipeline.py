@@ -37,10 +37,12 @@ class Rename(NamedTuple):
 class PortedShader(NamedTuple):
     origin: Shader
     text: str  # standing alone
+    hosted: str  # without what its host adds
     own: dict[Lexed, str]  # the shader and each included file, without what the others add
     renames: list[Rename]
     spellings: dict[str, str]  # of every name that changed
     notes: list[str]
+    buffers: int = 1
 
 
 def port_program(program: Program, target: Target, templates: Templates, keep_host: bool = False) -> list[PortedShader]:
@@ -57,7 +59,7 @@ def port_program(program: Program, target: Target, templates: Templates, keep_ho
     for shader in done:
         text = shader.lexed.excerpt.text
         whole = flatten(shader).excerpt.text if shader.listing.kind == "file" else text.lstrip()
-        ported[shader] = PortedShader(shader, whole, {shader.lexed: text}, [], {}, [])
+        ported[shader] = PortedShader(shader, whole, whole, {shader.lexed: text}, [], {}, [])
     return [ported[shader] for shader in program.shaders]
 
 
@@ -126,15 +128,16 @@ def _respell(work: Work, flat: Flat, target: Target, keep_host: bool) -> PortedS
     origin = work.origin
     values = {"renames": renames, "macros": work.macros, "path": origin.file.path}
     header = work.render("header.glsl", version=VERSIONS[target], **values)
-    own = _cut_apart(work.text, flat, origin.lexed)
+    own = _cut_apart(work.text, flat, origin.lexed, inline=False)
+    hosted = _cut_apart(work.text, flat, origin.lexed, inline=True)[origin.lexed]
     own_header = header
     if keep_host and origin.host.writes_version:
         if work.output and any("gl_FragColor" in chunk.words for chunk in origin.sight.chunks):
             values["macros"] = work.macros | {"gl_FragColor": work.output}
         own_header = work.render("header.glsl", version="", **values)
-    if not own_header or not own[origin.lexed].lstrip().startswith(own_header.strip()):
-        own[origin.lexed] = own_header + own[origin.lexed]
-    return PortedShader(origin, header + MARK.sub("", work.text), own, renames, work.renames, work.notes)
+    if not hosted.lstrip().startswith(own_header.strip()):  # a hosted port may be ported again
+        own[origin.lexed], hosted = own_header + own[origin.lexed], own_header + hosted
+    return PortedShader(origin, header + MARK.sub("", work.text), hosted, own, renames, work.renames, work.notes, work.buffers)
 
 
 def _interface_renames(work: Work) -> list[Rename]:
@@ -162,8 +165,8 @@ def _paths(work: Work, old: str, new: str, type: Type) -> list[tuple[str, str]]:
     return found
 
 
-def _cut_apart(text: str, flat: Flat, main: Lexed) -> dict[Lexed, str]:
-    """Puts each #include line back, and takes the host's code out."""
+def _cut_apart(text: str, flat: Flat, main: Lexed, inline: bool) -> dict[Lexed, str]:
+    """Takes the host's code out and, unless `inline`, puts each #include line back."""
     own: dict[Lexed, str] = {}
     stack: list[list[str]] = [[]]
     done = 0
@@ -174,7 +177,7 @@ def _cut_apart(text: str, flat: Flat, main: Lexed) -> dict[Lexed, str]:
             stack.append([])
             continue
         region, inner = flat.regions[int(mark[2])], "".join(stack.pop())
-        stack[-1].append(region.replaces)
+        stack[-1].append(inner if inline and region.piece else region.replaces)
         if region.piece and inner:
             own.setdefault(region.piece, inner)
     own[main] = "".join([*stack[0], text[done:]])

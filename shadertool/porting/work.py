@@ -52,7 +52,7 @@ class Work:
         self.macros: dict[str, str] = {}  # for the header
         self.renames: dict[str, str] = {}
         self.notes: list[str] = []
-        self.output = ""
+        self.output, self.buffers = "", 1
         is_same = text == origin.lexed.excerpt.text and not origin.host_items and not origin.defines
         if is_same and not origin.host.extensions:
             self.shader = origin

@@ -16,7 +16,8 @@ _ALL_BUFFERS = builtins.VARIABLES["gl_FragData"].type.length
 
 
 class Buffers(NamedTuple):
-    indices: list[int]
+    size: int
+    has_gaps: bool
     is_computed: bool
 
 
@@ -35,7 +36,8 @@ def draw_buffers(work: Work) -> Buffers:
         if text == "gl_FragData" and at not in seen:
             index = "".join(lexed.texts[at + 1 : at + 4])[1:-1]
             indices.update([int(index)] if index.isdigit() else range(_ALL_BUFFERS))
-    return Buffers(sorted(indices), is_computed)
+    size = max(indices, default=0) + 1
+    return Buffers(size, len(indices) < size, is_computed)
 
 
 def _bound(run: Run, index: n.Index | None) -> int:
@@ -62,7 +64,8 @@ def declare_outputs(work: Work) -> Iterator[Edit]:
     spellings = {"gl_FragColor": name}
     if "gl_FragData" in lexed.words:
         buffers = draw_buffers(work)
-        count, name = max(buffers.indices, default=0) + 1, work.namer.fresh("fragData")
+        count, name = buffers.size, work.namer.fresh("fragData")
+        work.buffers = count
         if buffers.is_computed and work.target == "300es":
             staging, name = name, work.namer.fresh("drawBuffers")
             spellings["main"] = body = work.namer.fresh("fillDrawBuffers")

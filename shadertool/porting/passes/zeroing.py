@@ -49,6 +49,8 @@ def _unset(work: Work, run: Run) -> list[Variable]:
     found = {*flow.unset_reads, *flow.unfinished}
     if len(work.runs) > 2:  # then there are combinations of switches that were not analysed
         found.update(v for v in model.variables if _depends_on_switches(work, run, v))
+    if (data := model.builtins.get("gl_FragData")) and draw_buffers(work).has_gaps:
+        found.add(data)
     kept = [v for v in found if v.name and not v.type.has_sampler and v.type.item.base != "error"]
     return sorted(kept, key=lambda variable: (variable.at, variable.name))
 
@@ -68,7 +70,7 @@ def _depends_on_switches(work: Work, run: Run, variable: Variable) -> bool:
 
 def _built_in(work: Work, variable: Variable) -> list[str]:
     if variable.name == "gl_FragData":
-        return [f"gl_FragData[{index}] = vec4(0.0);" for index in draw_buffers(work).indices]
+        return [f"gl_FragData[{index}] = vec4(0.0);" for index in range(draw_buffers(work).size)]
     return [f"{variable.name} = vec4(0.0);"] * (variable.name in ("gl_Position", "gl_FragColor"))
 
 

@@ -1,0 +1,190 @@
+"""The functions that other programs call. They print nothing. See docs/api.md."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from shadertool.checking.fixing import fix_entries
+from shadertool.checking.runner import Outcome, check_entries
+from shadertool.config import Configuration, Define, Section
+from shadertool.discovery import Entry, discover, grouped
+from shadertool.errors import ConfigError, InputError, ShaderError
+from shadertool.lang.words import TARGETS, Target
+from shadertool.text.files import Workspace
+from shadertool.text.finding import Finding
+from shadertool.text.spelling import did_you_mean
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+Path = str | os.PathLike[str]
+_UNNAMED = "<string>"
+
+
+class Fixed(NamedTuple):
+    text: str
+    applied: list[Finding]
+    remaining: list[Finding]
+
+
+class Port(NamedTuple):
+    """One ported shader. The verdict is on the whole program that it belongs to."""
+
+    text: str
+    stage: str
+    path: str
+    verdict: Literal["identical", "close", "inconclusive", "unverified"]
+    detail: str
+    renames: dict[str, str]
+    repairs: list[Finding]
+
+
+class _Input(NamedTuple):
+    entries: list[Entry]
+    configuration: Configuration
+    overlay: dict[str, str]
+
+    def check(self, overlay: Mapping[str, str]) -> Outcome:
+        outcome = check_entries(self.entries, self.configuration, overlay)
+        if outcome.failures:
+            raise InputError(outcome.failures[0])
+        return outcome
+
+
+def check(
+    path: Path | None = None,
+    *,
+    source: str | None = None,
+    host: str | None = None,
+    defines: Mapping[str, Define] | None = None,
+    include_paths: Iterable[Path] = (),
+    select: Sequence[str] | None = None,
+    ignore: Sequence[str] = (),
+    glslang: bool | None = None,
+) -> list[Finding]:
+    """The findings in a file or a folder or, if `source` is given, in that text under that name."""
+    asked = _section(host, defines, include_paths)
+    asked.select, asked.ignore, asked.glslang = None if select is None else list(select), list(ignore), glslang
+    given = _input(path, source, asked)
+    return given.check(given.overlay).findings
+
+
+def fix(
+    path: Path | None = None,
+    *,
+    source: str | None = None,
+    unsafe: bool = False,
+    write: bool = False,
+    host: str | None = None,
+    defines: Mapping[str, Define] | None = None,
+    include_paths: Iterable[Path] = (),
+) -> Fixed:
+    """One file's text with its repairs made. The file changes only with `write`."""
+    given = _input(path, source, _section(host, defines, include_paths), one_file=True)
+    if write and source is not None:
+        raise ConfigError("`write` repairs a file, so it cannot be combined with `source`")
+    outcome, changes, applied = fix_entries(given.entries, given.check, given.overlay, unsafe)
+    for change in changes if write else ():
+        change.write()
+    text = changes[0].after if changes else Workspace(given.overlay).read(given.entries[0].path).text
+    return Fixed(text, applied, outcome.findings)
+
+
+def port(
+    path: Path | None = None,
+    *,
+    target: Target,
+    source: str | None = None,
+    verify: bool = True,
+    keep_host: bool = False,
+    templates: Path | None = None,
+    host: str | None = None,
+    defines: Mapping[str, Define] | None = None,
+    include_paths: Iterable[Path] = (),
+) -> list[Port]:
+    """A port of each shader in a file or a folder. Nothing is written.
+
+    Raises ShaderError if a shader has errors, cannot be ported, or fails its proof.
+    """
+    from shadertool.jobs.port import Job, Order, port_batch
+
+    _require_target(target)
+    given = _input(path, source, _section(host, defines, include_paths))
+    order = Order(target, keep_host, verify, False, os.fspath(templates) if templates else None)
+    jobs = [Job(g, given.configuration.options(g), given.overlay, order) for g in grouped(given.entries)]
+    found = []
+    for result in (result for results in port_batch(jobs) for result in results):
+        status, detail, _ = result.verdict or ("unverified", "", ())
+        if result.failure:
+            raise InputError(result.failure)
+        if result.refusal or status == "different":
+            raise ShaderError(f"{result.label}: {result.refusal or detail}", result.faults)
+        renames = {each.old: each.new for each in result.renames}
+        found += [Port(o.text, o.stage, o.path, status, detail, renames, result.repairs) for o in result.outputs]
+    return found
+
+
+def render(
+    path: Path | None = None,
+    *,
+    source: str | None = None,
+    case: str | None = None,
+    program: str | None = None,
+    target: Target | None = None,
+    host: str | None = None,
+    defines: Mapping[str, Define] | None = None,
+    include_paths: Iterable[Path] = (),
+    **scene: Any,
+) -> NDArray[np.uint8]:
+    """The picture, as rows from the top, of RGB pixels. `scene` takes a scene file's keys."""
+    from shadertool.jobs.draw import chosen, subjects
+    from shadertool.jobs.preparing import prepare
+
+    if target:
+        _require_target(target)
+    given = _input(path, source, _section(host, defines, include_paths), one_file=True)
+    entry = given.entries[0]
+    options = given.configuration.settings(entry.path).options
+    prepared = prepare(entry, options, given.overlay)
+    found = [s for each in prepared.programs for s in subjects(prepared, each, options, _plain(scene))]
+    for subject in chosen(found, program, case):
+        return subject.picture(subject.draw(target)[0])
+    raise ShaderError(f"{entry.path}: holds no whole shader to draw", prepared.refusals)
+
+
+def _section(host: str | None, defines: Mapping[str, Define] | None, folders: Iterable[Path]) -> Section:
+    return Section(host, dict(defines or {}), list(map(os.fspath, folders)))
+
+
+def _require_target(target: str) -> None:
+    if target not in TARGETS:
+        raise ConfigError(f"unknown target {target!r}{did_you_mean(str(target), TARGETS)}")
+
+
+def _input(path: Path | None, source: str | None, asked: Section, one_file: bool = False) -> _Input:
+    if path is None and source is None:
+        raise ConfigError("give a path, or `source`")
+    name = _UNNAMED if path is None else os.fspath(path)
+    if source is None and ("\n" in name or ";" in name) and not os.path.exists(name):
+        raise InputError("the path looks like a shader's text; pass that as `source=`")
+    if one_file and source is None and os.path.isdir(name):
+        raise InputError(f"{name}: is a folder; name one file")
+    configuration, overlay = Configuration(asked), {} if source is None else {name: source}
+    found = discover([name], configuration, overlay)
+    if found.failures:
+        raise InputError(found.failures[0])
+    return _Input(found.entries, configuration, overlay)
+
+
+def _plain(value: Any) -> Any:
+    """As TOML would give it: paths as text, and tuples and arrays as lists."""
+    if isinstance(value, Mapping):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value.tolist() if hasattr(value, "tolist") else value

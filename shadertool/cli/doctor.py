@@ -1,0 +1,33 @@
+"""`shadertool doctor`."""
+
+import platform
+
+import click
+
+from shadertool import glslang
+from shadertool.cli import console
+from shadertool.program import hosts
+from shadertool.rendering.drawing import NoRenderer
+from shadertool.rendering.renderer import renderer
+from shadertool.resources import cache_folder
+from shadertool.version import VERSION
+
+
+@click.command("doctor")
+def command() -> int:
+    """Say what was found on this machine. Exits 1 if glslang or OpenGL is missing."""
+    compiler = glslang.find()
+    status = console.CLEAN if compiler else console.FAULTY
+    try:
+        drawing = renderer().name
+    except NoRenderer as error:
+        drawing, status = f"not found: {error}", console.FAULTY
+    rows = {
+        "shadertool": f"{VERSION}, on Python {platform.python_version()}",
+        "glslang": f"{glslang.version()} at {compiler}" if compiler else f"not found; {glslang.INSTALL_HINT}",
+        "OpenGL": drawing,
+        "hosts": ", ".join(hosts.built_in()),
+        "cache": cache_folder(),
+    }
+    click.echo("\n".join(f"{name:12}{text}" for name, text in rows.items()))
+    return status

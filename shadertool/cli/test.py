@@ -1,0 +1,94 @@
+"""`shadertool test`."""
+
+import os
+from collections import Counter
+from typing import Any
+
+import click
+
+from shadertool import parallel
+from shadertool.cli import console
+from shadertool.cli.inputs import Inputs, jobs_option, takes_inputs
+from shadertool.cli.scenery import takes_scene
+from shadertool.discovery import grouped
+from shadertool.errors import InputError
+from shadertool.jobs import golden
+from shadertool.jobs.golden import Job, Order, Result
+from shadertool.lang.words import TARGETS, Target
+from shadertool.rendering.scene import read_cases
+from shadertool.report import goldens
+from shadertool.report.junit import junit
+from shadertool.templating import templates
+from shadertool.text.files import Workspace, write_atomically
+
+_TONES = {"failed": "error", "error": "error", "skipped": "note"}
+
+
+@click.command("test")
+@click.argument("paths", nargs=-1, type=click.Path(readable=False, allow_dash=True))
+@click.option("--update", is_flag=True, help="Write the goldens that are missing or have changed.")
+@click.option("--prune", is_flag=True, help="Remove goldens that have no shader or case.")
+@click.option("--target", type=click.Choice(TARGETS), help="Hold the port against the same golden.")
+@click.option("--phone", is_flag=True, help="Draw with 16-bit mediump too, and say what differs.")
+@click.option("--tolerance", type=click.IntRange(0, 255), metavar="N", help="How far a pixel may differ, of 255. [default: 3]")
+@click.option("--allowed-share", type=click.FloatRange(0, 1), metavar="F", help="The share of pixels that may differ further. [default: 0.001]")
+@click.option("--timeout", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="How long a picture may take. [default: 10]")
+@click.option("--junit", "junit_path", metavar="FILE", help="Write the results as JUnit XML.")
+@click.option("--report", metavar="FILE", help="Write an HTML report.")
+@click.option("--templates", "overrides", metavar="DIR", help="Templates that override the built-in ones.")
+@takes_scene
+@jobs_option
+@takes_inputs
+def command(
+    inputs: Inputs,
+    flags: dict[str, Any],
+    update: bool,
+    prune: bool,
+    target: Target | None,
+    phone: bool,
+    tolerance: int | None,
+    allowed_share: float | None,
+    timeout: float | None,
+    junit_path: str | None,
+    report: str | None,
+    overrides: str | None,
+    jobs: int,
+) -> int:
+    """Draw each shader, and compare it with its golden picture."""
+    if update and target:
+        raise click.UsageError("goldens are drawn from the original; leave out --target to update them")
+    limits = {"tolerance": tolerance, "allowed-share": allowed_share, "timeout": timeout}
+    flags |= {key: value for key, value in limits.items() if value is not None}
+    read_cases(None, flags)
+    configuration, found = inputs.find()
+    order = Order(update, target, phone, flags)
+    work = [Job(g, configuration.options(g), inputs.overlay, order) for g in grouped(found.entries)]
+    batches = parallel.in_batches(golden.run_batch, work, jobs, 8)
+    results = [result for each in console.progress(batches, len(work), "Testing") for result in each]
+    for result in results:
+        _tell(result)
+    for path in golden.orphans(list(filter(os.path.isdir, inputs.paths)), results):
+        if prune:
+            os.unlink(path)
+        console.note(f"removed {path}" if prune else f"{path} has no shader or case; --prune removes it")
+    for text in found.failures:
+        console.fail(text)
+    if junit_path:
+        write_atomically(junit_path, junit(results))
+    if report:
+        write_atomically(report, goldens.as_page(results, templates(overrides)))
+    if not results and not found.failures:
+        raise InputError(f"there is no whole shader to test in {', '.join(inputs.paths)}")
+    counts = Counter(result.status for result in results)
+    click.echo(goldens.summary(results))
+    return console.CANNOT if found.failures or counts["error"] else int(counts["failed"] > 0)
+
+
+def _tell(result: Result) -> None:
+    console.show_findings(result.faults, Workspace(result.texts))
+    for text in result.problems:
+        console.tell(result.status, _TONES[result.status], f"{result.label}: {text}", err=False)
+    if left := [path for kind, path in result.images.items() if kind in ("actual", "diff")]:
+        console.tell("  see", "margin", " and ".join(left), err=False)
+    for text in result.notes:
+        console.tell("note", "note", f"{result.label}: {text}", err=False)

@@ -1,0 +1,1 @@
+"""The jobs of `port`, `render` and `test`, which join the workers together."""

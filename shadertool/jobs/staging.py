@@ -1,0 +1,109 @@
+"""Turns a program, or its port, into a drawing."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from shadertool.config import FILE_NAME
+from shadertool.extract.formats import split_name
+from shadertool.lang.words import VERSIONS, Target
+from shadertool.porting.pipeline import PortedShader, as_original, at_full_precision
+from shadertool.program.draft import ES_100
+from shadertool.program.shader import Program, Shader
+from shadertool.rendering.drawing import Drawing, Interface
+from shadertool.rendering.scene import Case, read_cases
+from shadertool.semantics.model import Variable
+from shadertool.templating import templates
+
+_NUMBER = r"(?<![\w.])[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|\btrue\b|\bfalse\b"
+_SOURCES = (
+    (r"(?i)norm", "vec4(shadertool_normal, 0.0)"),
+    (r"(?i)pos", "vec4(shadertool_position, 1.0)"),
+    (r"(?i)uv|tex|^(v_?)?st$", "vec4(uv, 0.5, 1.0)"),
+)
+
+
+class Varying(NamedTuple):
+    name: str
+    type: str
+    length: int
+    qualifier: str
+    source: str
+
+
+def cases_of(program: Program, flags: Mapping[str, Any], path: str | None = None) -> list[Case]:
+    """A page with several programs may have a scene file for each, or one for all."""
+    stem = split_name(program.shaders[-1].file.path)[0]
+    names = [os.path.join(os.path.dirname(stem), f"{program.name}.toml"), f"{stem}.toml"]
+    scenes = (each for each in names if os.path.isfile(each) and os.path.basename(each) != FILE_NAME)
+    return read_cases(path or next(scenes, None), flags)
+
+
+def original_drawing(program: Program, cases: list[Case], phone: bool = False) -> Drawing:
+    texts = as_original(program, templates())
+    version = program.shaders[0].draft.version
+    return _drawing(program, texts, version, {}, cases, phone)
+
+
+def port_drawing(program: Program, ports: list[PortedShader], target: Target, cases: list[Case], phone: bool = False) -> Drawing:
+    spellings = {old: new for port in ports for old, new in port.spellings.items()}
+    return _drawing(program, [port.text for port in ports], VERSIONS[target], spellings, cases, phone)
+
+
+def _drawing(program: Program, texts: list[str], version: str, spellings: dict[str, str], cases: list[Case], phone: bool) -> Drawing:
+    stages = {shader.stage: text for shader, text in zip(program.shaders, texts, strict=True)}
+    if len(stages) == 1:
+        lone = program.shaders[0]
+        missing = "fragment" if lone.stage == "vertex" else "vertex"
+        varyings = list(_varyings(lone, spellings, version))
+        stages[missing] = templates().render(f"stand_in.{missing[:4]}", version=version, varyings=varyings)
+    vertex, fragment = (stages[s] if phone else at_full_precision(stages[s]) for s in ("vertex", "fragment"))
+    return Drawing(vertex, fragment, _interface(program, spellings), cases)
+
+
+def _stored(shader: Shader, storage: str) -> list[Variable]:
+    """In any configuration."""
+    found = {v.name: v for run in shader.runs[::-1] for v in run.model.stored_as(storage)}
+    return sorted(found.values(), key=lambda variable: variable.name)
+
+
+def _varyings(shader: Shader, spellings: dict[str, str], version: str) -> Iterator[Varying]:
+    # A fragment stage can only take what the vertex stage gives in every configuration.
+    variables = [v for v in _stored(shader, "varying") if v.type.item.base == "float"]
+    if shader.stage == "vertex":
+        clean = [run for run in shader.runs if run.is_clean] or shader.runs[:1]
+        variables = [v for v in variables if all(v.name in run.model.globals for run in clean)]
+    for number, variable in enumerate(variables):
+        type, tint = variable.type, 1 - number / (len(variables) + 1)
+        usual = (source for form, source in _SOURCES if re.search(form, variable.name))
+        source = next(usual, f"vec4(uv * {tint:.3f}, 0.5, 1.0)")
+        is_invariant = variable.invariant or shader.runs[0].preprocessor.invariant_all
+        yield Varying(
+            spellings.get(variable.name, variable.name),
+            type.item.name,
+            type.length if type.base == "array" else 0,
+            "invariant " * (is_invariant and (version == ES_100 or variable.invariant)),
+            "0.5 + uv.x" if type.item.is_matrix else source,
+        )
+
+
+def _interface(program: Program, spellings: dict[str, str]) -> Interface:
+    shaders, vertex = program.shaders, program.vertex
+    inputs = _stored(vertex, "attribute") if vertex else _stored(shaders[0], "varying")
+    return Interface(
+        {name: role for shader in shaders for name, role in shader.host.uniforms.items()},
+        {name: value for shader in shaders for name, value in _suggested_values(shader)},
+        frozenset().union(*(s.draft.words.union(*(i.words for i in s.host_items), *(c.words for c in s.sight.chunks)) for s in shaders)),
+        {new: old for old, new in spellings.items()},
+        any(variable.uses and "norm" in variable.name.lower() for variable in inputs),
+        any(name in s.model.builtins for s in shaders for name in ("gl_PointSize", "gl_PointCoord")),
+    )
+
+
+def _suggested_values(shader: Shader) -> Iterator[tuple[str, list[float]]]:
+    if shader.host.commented_defaults:
+        text = shader.lexed.excerpt.text
+        for names, written in re.findall(r"(?m)^\s*uniform\s+\w+\s+([\w, ]+?)\s*;?\s*/[/*]\s*=([^;*\r\n]*)", text):
+            numbers = [float({"true": 1, "false": 0}.get(each, each)) for each in re.findall(_NUMBER, written.partition("//")[0])]
+            yield from ((name, numbers) for name in re.findall(r"\w+", names))

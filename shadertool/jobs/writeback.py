@@ -1,0 +1,70 @@
+"""Puts ported text back where it came from, through a page's tags or a script's escapes."""
+
+import re
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from itertools import accumulate
+
+from shadertool.errors import ShaderError
+from shadertool.extract.formats import extract
+from shadertool.porting.pipeline import PortedShader
+from shadertool.syntax.lexer import Lexed
+from shadertool.text.excerpt import Excerpt
+from shadertool.text.source import Edit, SourceFile, apply_edits
+
+_INEXACT = "its strings are put together in a way that cannot be rewritten exactly; use -o DIR"
+
+
+def rewritten_container(file: SourceFile, ports: list[PortedShader]) -> str:
+    """The page, script or document with its shaders ported. Raises ShaderError if unsure."""
+    edits: list[Edit] = []
+    for port in ports:
+        if port.origin.sight.gets_precision:
+            raise ShaderError("the script puts text in front of it, where `#version` has to be")
+        edits += _edits(port.origin.lexed.excerpt, port.own[port.origin.lexed])
+    try:
+        text = apply_edits(file.text, dict.fromkeys(edits))
+    except ValueError:
+        raise ShaderError(_INEXACT) from None
+    before = ports[0].origin.draft.found.listings
+    after = extract(SourceFile(file.path, text)).listings
+    wanted = {port.origin.listing: port.own[port.origin.lexed] for port in ports}
+    if len(before) != len(after) or any(
+        _lines(wanted.get(old, old.excerpt.text)) != _lines(new.excerpt.text) for old, new in zip(before, after, strict=True)
+    ):
+        raise ShaderError(_INEXACT)
+    return text
+
+
+def _lines(text: str) -> list[list[str]]:
+    """What the compiler sees: the tokens, and where directives end."""
+    lexed = Lexed(Excerpt.whole(SourceFile("", text)))
+    return [lexed.texts, *(lexed.texts[each.first : each.stop] for each in lexed.directives)]
+
+
+def _edits(excerpt: Excerpt, text: str) -> Iterator[Edit]:
+    old_lines, new_lines = (re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", each) for each in (excerpt.text, text))
+    starts = [0, *accumulate(map(len, old_lines))]
+    for kind, a, b, c, d in SequenceMatcher(None, old_lines, new_lines, autojunk=False).get_opcodes():
+        if kind != "equal":
+            yield from _within(excerpt, starts[a], "".join(old_lines[a:b]), "".join(new_lines[c:d]))
+
+
+def _within(excerpt: Excerpt, offset: int, before: str, after: str) -> Iterator[Edit]:
+    old, new = (re.findall(r"\r\n?|\n|[ \t]+|\w+|.", each) for each in (before, after))
+    starts = list(accumulate(map(len, old), initial=offset))
+    for kind, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        if kind == "equal":
+            continue
+        text = "".join(new[c:d])
+        if whole := excerpt.edit(starts[a], starts[b], text):
+            yield whole
+            continue
+        # The line ends between the elements of an array are not text, so they stay.
+        for at in range(a, max(b, a + 1)):
+            end = starts[at] if at >= b or old[at][0] in "\r\n" else starts[at + 1]
+            if end > starts[at] or text:
+                if not (edit := excerpt.edit(starts[at], end, text)):
+                    raise ShaderError(_INEXACT)
+                yield edit
+                text = ""

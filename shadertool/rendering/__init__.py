@@ -1,0 +1,1 @@
+"""Draws programs, in a worker process, and compares pictures."""

@@ -1,0 +1,59 @@
+"""The matrices of a scene."""
+
+import numpy as np
+
+from shadertool.rendering.geometry import Array, Geometry
+from shadertool.rendering.scene import Scene
+
+_DEFAULT_DIRECTION = np.array([0.35, 0.3, 0.887])
+
+
+def matrices(scene: Scene, geometry: Geometry, is_flat: bool) -> dict[str, Array]:
+    """By role. With no `eye`, flat shapes fill the picture and solid ones are framed."""
+    model = _rotation(np.radians(scene.rotation))
+    view, projection, eye = np.eye(4), np.eye(4), np.array([0.0, 0.0, 2.0])
+    if scene.eye or not is_flat:
+        points = geometry.positions @ model[:3, :3].T
+        middle = (points.min(0) + points.max(0)) / 2
+        target = np.array(scene.look_at or ((0, 0, 0) if scene.eye else middle), float)
+        radius = max(float(np.linalg.norm(points - target, axis=1).max()), 1e-6)
+        half, aspect = np.radians(scene.fov) / 2, scene.size[0] / scene.size[1]
+        away = 1.1 * radius / np.sin(half) / min(aspect, 1)
+        eye = np.array(scene.eye, float) if scene.eye else target + _DEFAULT_DIRECTION * away
+        distance = float(np.linalg.norm(eye - target))
+        near, far = scene.near or distance / 100, scene.far or 20 * (distance + radius)
+        view = _look_at(eye, target)
+        projection = np.diag([1 / np.tan(half) / aspect, 1 / np.tan(half), 0.0, 0.0])
+        projection[2, 2:] = np.array([far + near, 2 * far * near]) / (near - far or -1e-9)
+        projection[3, 2] = -1
+    return {
+        "model": model,
+        "view": view,
+        "projection": projection,
+        "model-view": view @ model,
+        "view-projection": projection @ view,
+        "model-view-projection": projection @ view @ model,
+        "normal-matrix": np.linalg.inv(view @ model).T,
+        "eye": np.append(eye, 1.0),
+    }
+
+
+def _rotation(angles: Array) -> Array:
+    """In three.js's default order, XYZ."""
+    result = np.eye(4)
+    for axis, angle in enumerate(angles):
+        a, b = (axis + 1) % 3, (axis + 2) % 3
+        turn = np.eye(4)
+        turn[[a, a, b, b], [a, b, a, b]] = np.cos(angle), -np.sin(angle), np.sin(angle), np.cos(angle)
+        result = result @ turn
+    return result
+
+
+def _look_at(eye: Array, target: Array) -> Array:
+    back = (eye - target) / np.linalg.norm(eye - target)
+    right = np.cross([0, 1, 0], back) if np.hypot(back[0], back[2]) > 1e-9 else np.array([1.0, 0, 0])
+    right = right / np.linalg.norm(right)
+    view = np.eye(4)
+    view[:3, :3] = right, np.cross(back, right), back
+    view[:3, 3] = -view[:3, :3] @ eye
+    return view

@@ -1,0 +1,122 @@
+"""Pictures as bytes: making, saving and comparing them."""
+
+import io
+import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageFont
+from PIL.PngImagePlugin import PngInfo
+
+from shadertool.errors import ConfigError, InputError
+from shadertool.rendering.drawing import Floats
+from shadertool.text.spelling import plural
+
+Pixels = NDArray[np.uint8]  # row from the top, column, RGB or RGBA
+Mask = NDArray[np.bool_]
+_STILLS = {"png": "PNG", "jpg": "JPEG", "jpeg": "JPEG", "webp": "WEBP", "gif": "GIF"}
+_CAPTION = 20
+
+
+class Difference(NamedTuple):
+    off: Mask  # the pixels beyond the tolerance
+    largest: int
+
+    @property
+    def share(self) -> float:
+        return float(self.off.mean())
+
+    def __str__(self) -> str:
+        return f"{self.share:.2%} of the pixels differ, by up to {self.largest} of 255, {whereabouts(self.off)}"
+
+
+def quantised(plane: Floats) -> Pixels:
+    return np.asarray(np.rint(np.nan_to_num(np.clip(plane, 0, 1)) * 255), np.uint8)
+
+
+def difference(expected: Pixels, actual: Pixels, tolerance: int) -> Difference:
+    error = np.abs(expected.astype(np.int16) - actual).max(axis=-1)
+    return Difference(error > tolerance, int(error.max()))
+
+
+def highlighted(picture: Pixels, marked: Mask) -> Pixels:
+    """The picture faded to grey, with the marked pixels in red."""
+    grey = 190 + picture[..., :3].mean(axis=-1, keepdims=True) / 4
+    return np.where(marked[..., None], [230, 0, 40], grey).astype(np.uint8)
+
+
+def is_flat(picture: Pixels) -> bool:
+    return bool((picture == picture[:1, :1]).all())
+
+
+def whereabouts(marked: Mask) -> str:
+    """Counted from the top left corner."""
+    rows, columns = np.nonzero(marked)
+    if len(rows) <= 1:
+        return f"at ({columns[0]}, {rows[0]})" if len(rows) else "nowhere beyond the tolerance"
+    return f"between ({columns.min()}, {rows.min()}) and ({columns.max()}, {rows.max()})"
+
+
+def not_numbers(plane: Floats) -> str:
+    """Where the picture has NaN or infinity, or nothing."""
+    found = []
+    for name, marked in (("NaN", np.isnan(plane).any(-1)), ("infinite", np.isinf(plane).any(-1))):
+        if count := int(marked.sum()):
+            found.append(f"{plural(count, 'pixel')} {'is' if count == 1 else 'are'} {name}, {whereabouts(marked)}")
+    return "; ".join(found)
+
+
+def open_image(path: str) -> Image.Image:
+    try:
+        with Image.open(path) as image:
+            image.load()
+            return image
+    except FileNotFoundError:
+        raise InputError(f"{path}: there is no such image") from None
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        raise InputError(f"{path}: cannot be read as an image: {error}") from None
+
+
+def png(picture: Pixels, notes: Mapping[str, str] | None = None) -> bytes:
+    info, buffer = PngInfo(), io.BytesIO()
+    for key, value in (notes or {}).items():
+        info.add_text(key, value)
+    Image.fromarray(picture).save(buffer, "PNG", pnginfo=info)
+    return buffer.getvalue()
+
+
+def format_for(path: str, is_animated: bool) -> str:
+    form = _STILLS.get(path.rpartition(".")[2].lower())
+    if form is None or (is_animated and form == "JPEG"):
+        raise ConfigError(f"{path}: the name must end in {'.gif, .webp or .png' if is_animated else '.png, .jpg, .webp or .gif'}")
+    return form
+
+
+def encoded(frames: Sequence[Pixels], form: str, fps: float) -> bytes:
+    first, *rest = (Image.fromarray(each[..., :3] if form == "JPEG" else each) for each in frames)
+    motion = {"save_all": True, "append_images": rest, "duration": round(1000 / fps), "loop": 0}
+    buffer = io.BytesIO()
+    first.save(buffer, form, lossless=True, **(motion if rest else {}))
+    return buffer.getvalue()
+
+
+def sheet(captioned: Sequence[tuple[str, Pixels]], columns: int | None = None) -> Pixels:
+    width, height = (max(picture.shape[axis] for _, picture in captioned) for axis in (1, 0))
+    columns = min(columns or max(math.ceil(math.sqrt(len(captioned))), 6 if len(captioned) <= 6 else 0), len(captioned))
+    rows = math.ceil(len(captioned) / columns)
+    page = Image.new("RGB", (columns * (width + 4) + 4, rows * (height + _CAPTION + 4) + 4), "#202024")
+    font = ImageFont.load_default(13)
+    for number, (caption, picture) in enumerate(captioned):
+        cell = Image.new("RGB", (width, height + _CAPTION), "#202024")
+        cell.paste(Image.fromarray(picture), ((width - picture.shape[1]) // 2, (height - picture.shape[0]) // 2))
+        ImageDraw.Draw(cell).text((2, height + 3), caption.encode("utf-8", "replace").decode(), "#e8e8e8", font)
+        page.paste(cell, (4 + number % columns * (width + 4), 4 + number // columns * (height + _CAPTION + 4)))
+    return np.asarray(page)
+
+
+def thumbnail(picture: Pixels, side: int) -> Pixels:
+    image = Image.fromarray(picture)
+    image.thumbnail((side, side))
+    return np.asarray(image)

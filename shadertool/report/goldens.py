@@ -1,0 +1,33 @@
+"""The results of `test`: in a line, and as a page."""
+
+from collections import Counter
+from pathlib import Path
+
+from shadertool.jobs.golden import Result
+from shadertool.report import page
+from shadertool.templating import Templates
+from shadertool.text.spelling import plural
+
+_WORDS = {"passed": "passed", "written": "written", "failed": "failed", "error": "could not be run", "skipped": "skipped"}
+_TONES: dict[str, page.Tone] = {"passed": "good", "written": "unsure", "skipped": "unsure"}
+
+
+def summary(results: list[Result]) -> str:
+    counts = Counter[str](result.status for result in results)
+    parts = [f"{counts[status]} {word}" for status, word in _WORDS.items() if counts[status]]
+    return f"{plural(len(results), 'case')}{': ' * bool(parts)}{', '.join(parts)}."
+
+
+def as_page(results: list[Result], templates: Templates) -> bytes:
+    return page.page("Golden tests", summary(results), map(_item, results), templates)
+
+
+def _item(result: Result) -> page.Item:
+    return page.Item(
+        result.label,
+        result.status,
+        _TONES.get(result.status, "bad"),
+        result.problems + result.notes,
+        {kind.replace("diff", "difference"): page.address(Path(path).read_bytes()) for kind, path in result.images.items()},
+        page.quoted(result.faults, result.texts),
+    )

@@ -1,0 +1,80 @@
+"""The results of `port`: as data, as a page, and as the evidence of a failed proof."""
+
+import os
+from collections import Counter
+from typing import Any
+
+from shadertool.jobs.port import Result
+from shadertool.report import machine, page
+from shadertool.report.diff import unified
+from shadertool.templating import Templates
+from shadertool.text.files import Change, encode, write_atomically
+from shadertool.text.spelling import plural
+
+_IMAGES = ("expected", "actual", "difference")
+_STATUSES = ("identical", "close", "inconclusive", "unverified", "unchanged", "different", "skipped")
+
+
+def status(result: Result) -> str:
+    if result.refusal or result.failure:
+        return "skipped"
+    if result.verdict:
+        return result.verdict.status
+    return "unchanged" if result.was_ported_before or not result.outputs else "unverified"
+
+
+def summary(counts: Counter[str]) -> str:
+    parts = [f"{counts[name]} {name}" for name in _STATUSES if counts[name]]
+    return f"{plural(counts.total(), 'program')}{': ' * bool(parts)}{', '.join(parts)}."
+
+
+def as_data(result: Result) -> dict[str, Any]:
+    return {
+        "paths": result.paths,
+        "status": status(result),
+        "detail": result.failure or result.refusal or (result.verdict.detail if result.verdict else ""),
+        "shaders": [{"path": o.path, "name": o.name, "stage": o.stage, "text": o.text} for o in result.outputs],
+        "renames": [each._asdict() for each in result.renames],
+        "repairs": list(map(machine.as_data, result.repairs)),
+        "errors": list(map(machine.as_data, result.faults)),
+        "notes": result.notes,
+    }
+
+
+def as_page(results: list[Result], target: str, templates: Templates) -> bytes:
+    text = summary(Counter(map(status, results)))
+    return page.page(f"Ports to {target}", text, map(_item, results), templates)
+
+
+def write_evidence(result: Result, folder: str) -> str:
+    """The rejected port and its pictures. Their suffixes keep later runs from reading them."""
+    stem = os.path.join(folder, os.path.splitext(result.outputs[-1].name)[0])
+    for each in result.outputs:
+        write_atomically(f"{stem}.{each.stage}.txt", encode(each.text))
+    for name, data in _images(result).items():
+        write_atomically(f"{stem}.{name}.png", data)
+    return f"{stem}.*"
+
+
+def _images(result: Result) -> dict[str, bytes]:
+    if not result.verdict or not result.verdict.images:
+        return {}
+    from shadertool.rendering.pictures import png
+
+    return dict(zip(_IMAGES, map(png, result.verdict.images), strict=False))
+
+
+def _item(result: Result) -> page.Item:
+    state = status(result)
+    messages = [as_data(result)["detail"], *result.notes]
+    messages += [f"The {kind} {old} is now {new}; the application has to follow." for kind, old, new in result.renames]
+    messages += [f"Repaired at line {each.line}: {each.message}" for each in result.repairs[:20]]
+    return page.Item(
+        result.label,
+        state,
+        "bad" if not result.is_good else "good" if state in ("identical", "close") else "unsure",
+        list(filter(None, messages)),
+        {name: page.address(data) for name, data in _images(result).items()},
+        page.quoted(result.faults, result.texts),
+        "".join(unified(Change(each.name, each.original, each.text)) for each in result.outputs),
+    )
