@@ -67,7 +67,11 @@ def check(
 ) -> list[Finding]:
     """The findings in a file or a folder or, if `source` is given, in that text under that name."""
     asked = _section(host, defines, include_paths)
-    asked.select, asked.ignore, asked.glslang = None if select is None else list(select), list(ignore), glslang
+    asked.select, asked.ignore, asked.glslang = (
+        None if select is None else list(select),
+        list(ignore),
+        glslang,
+    )
     given = _input(path, source, asked)
     return given.check(given.overlay).findings
 
@@ -89,7 +93,9 @@ def fix(
     outcome, changes, applied = fix_entries(given.entries, given.check, given.overlay, unsafe)
     for change in changes if write else ():
         change.write()
-    text = changes[0].after if changes else Workspace(given.overlay).read(given.entries[0].path).text
+    text = (
+        changes[0].after if changes else Workspace(given.overlay).read(given.entries[0].path).text
+    )
     return Fixed(text, applied, outcome.findings)
 
 
@@ -114,7 +120,9 @@ def port(
     _require_target(target)
     given = _input(path, source, _section(host, defines, include_paths))
     order = Order(target, keep_host, verify, False, os.fspath(templates) if templates else None)
-    jobs = [Job(g, given.configuration.options(g), given.overlay, order) for g in grouped(given.entries)]
+    jobs = [
+        Job(g, given.configuration.options(g), given.overlay, order) for g in grouped(given.entries)
+    ]
     found = []
     for result in (result for results in port_batch(jobs) for result in results):
         status, detail, _ = result.verdict or ("unverified", "", ())
@@ -123,7 +131,10 @@ def port(
         if result.refusal or status == "different":
             raise ShaderError(f"{result.label}: {result.refusal or detail}", result.faults)
         renames = {each.old: each.new for each in result.renames}
-        found += [Port(o.text, o.stage, o.path, status, detail, renames, result.repairs) for o in result.outputs]
+        found += [
+            Port(o.text, o.stage, o.path, status, detail, renames, result.repairs)
+            for o in result.outputs
+        ]
     return found
 
 
@@ -149,14 +160,18 @@ def render(
     entry = given.entries[0]
     options = given.configuration.settings(entry.path).options
     prepared = prepare(entry, options, given.overlay)
-    found = [s for each in prepared.programs for s in subjects(prepared, each, options, _plain(scene))]
+    found = [
+        s for each in prepared.programs for s in subjects(prepared, each, options, _plain(scene))
+    ]
     for subject in chosen(found, program, case):
         return subject.picture(subject.draw(target)[0])
     raise ShaderError(f"{entry.path}: holds no whole shader to draw", prepared.refusals)
 
 
-def _section(host: str | None, defines: Mapping[str, Define] | None, folders: Iterable[Path]) -> Section:
-    return Section(host, dict(defines or {}), list(map(os.fspath, folders)))
+def _section(
+    host: str | None, defines: Mapping[str, Define] | None, folders: Iterable[Path]
+) -> Section:
+    return Section(host, dict(defines or {}), [os.fspath(each) for each in folders])
 
 
 def _require_target(target: str) -> None:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from shadertool import schema
 from shadertool.errors import ConfigError, InputError
@@ -115,7 +115,7 @@ def matcher(patterns: tuple[str, ...]) -> Callable[[str], bool | None]:
     """True for a match, False for a `!` match, and None for neither, as in .gitignore."""
     from pathspec import GitIgnoreSpec
 
-    valid = []
+    valid: list[Any] = []
     for pattern in patterns:
         try:
             valid += GitIgnoreSpec.from_lines([pattern]).patterns
@@ -172,9 +172,14 @@ def _load(path: str, named: bool) -> _Loaded | None:
 
 def _applied(settings: Settings, section: Section, path: str) -> Settings:
     options, folder, where = settings.options, os.path.dirname(path), f"{path}: " if path else ""
-    if section.host not in (None, AUTO, RAW, *options.hosts) and section.host not in hosts.built_in():
+    if (
+        section.host not in (None, AUTO, RAW, *options.hosts)
+        and section.host not in hosts.built_in()
+    ):
         known = [AUTO, RAW, *options.hosts, *hosts.built_in()]
-        raise ConfigError(f"{where}unknown host `{section.host}`{did_you_mean(section.host or '', known)}")
+        raise ConfigError(
+            f"{where}unknown host `{section.host}`{did_you_mean(section.host or '', known)}"
+        )
     _check_rule_names([*(section.select or ()), *section.extend_select, *section.ignore], where)
     kept = {k: v for k, v in options.defines.items() if k not in section.defines}
     folders = [os.path.normpath(os.path.join(folder, each)) for each in section.include_paths]
@@ -186,7 +191,9 @@ def _applied(settings: Settings, section: Section, path: str) -> Settings:
             kept | define_texts(section.defines, where),
             (*folders, *options.include_paths),
             options.hosts,
-            options.prelude if prelude is None else "\n".join(prelude.removeprefix(BOM).splitlines()),
+            options.prelude
+            if prelude is None
+            else "\n".join(prelude.removeprefix(BOM).splitlines()),
         ),
         settings.select if section.select is None else tuple(section.select),
         (*(settings.extend_select if section.select is None else ()), *section.extend_select),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from shadertool.config import Configuration, matcher
 from shadertool.errors import InputError
-from shadertool.extract.formats import SUFFIXES, format_of, is_minified, split_name, suffix_of
+from shadertool.extract.formats import SUFFIXES, format_of, is_minified, program_key, suffix_of
 from shadertool.extract.listing import ENTRY_POINT
 from shadertool.text.files import Workspace, read_source
 
@@ -34,7 +34,10 @@ class Found:
 
 
 def discover(
-    paths: Iterable[str], configuration: Configuration, unsaved: Iterable[str] = (), hook: bool = False
+    paths: Iterable[str],
+    configuration: Configuration,
+    unsaved: Iterable[str] = (),
+    hook: bool = False,
 ) -> Found:
     """With `hook`, the configuration's excludes hold even for files that are named."""
     found, entries = Found(), dict[str, Entry]()
@@ -59,7 +62,7 @@ def grouped(entries: Iterable[Entry]) -> list[list[Entry]]:
     groups: dict[str, list[Entry]] = {}
     for entry in entries:
         is_shader = format_of(entry.path) == "glsl"
-        groups.setdefault(split_name(entry.path)[0] if is_shader else entry.path, []).append(entry)
+        groups.setdefault(program_key(entry.path) if is_shader else entry.path, []).append(entry)
     return list(groups.values())
 
 
@@ -71,16 +74,24 @@ def is_worth_reading(entry: Entry, workspace: Workspace) -> bool:
         is_surely_meant = entry.root is None or suffix_of(entry.path) in ("vert", "frag", "glsl")
         if is_surely_meant or (format_of(entry.path) == "glsl" and "binary" not in str(error)):
             raise
-        if "cannot be read" in str(error) or ("UTF-16" in str(error) and format_of(entry.path) == "html"):
+        if "cannot be read" in str(error) or (
+            "UTF-16" in str(error) and format_of(entry.path) == "html"
+        ):
             raise
         return False
-    if not format_of(entry.path) and not workspace.overlay and not re.search(ENTRY_POINT, file.text):
+    if (
+        not format_of(entry.path)
+        and not workspace.overlay
+        and not re.search(ENTRY_POINT, file.text)
+    ):
         listed = ", ".join(f".{suffix}" for suffix in SUFFIXES)
         raise InputError(f"{entry.path}: is not a shader; shadertool reads {listed}")
     return not is_minified(file) or (entry.root is None and ".min." not in entry.path)
 
 
-def _walk(folder: str, ignores: _Ignores, configuration: Configuration, found: Found) -> Iterator[str]:
+def _walk(
+    folder: str, ignores: _Ignores, configuration: Configuration, found: Found
+) -> Iterator[str]:
     try:
         children = sorted(os.scandir(folder), key=lambda child: child.name)
     except OSError as error:
@@ -95,7 +106,9 @@ def _walk(folder: str, ignores: _Ignores, configuration: Configuration, found: F
     for child in children:
         path = child.name if folder == "." else child.path
         is_folder = child.is_dir(follow_symlinks=False)
-        is_wanted = child.name not in _NEVER_ENTERED if is_folder else format_of(path) and child.is_file()
+        is_wanted = (
+            child.name not in _NEVER_ENTERED if is_folder else format_of(path) and child.is_file()
+        )
         if not is_wanted or _is_ignored(os.path.join(whole, child.name) + "/" * is_folder, ignores):
             continue
         if configuration.excludes(path, is_folder):

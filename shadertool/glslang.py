@@ -91,7 +91,7 @@ def _run(flags: list[str], shaders: Sequence[tuple[Stage, str]]) -> tuple[bool, 
 
 
 def _complaints(output: str) -> list[Complaint]:
-    found = []
+    found: list[Complaint] = []
     for line, text in _MESSAGE.findall(output):
         quoted = re.match(r"'(.*?)' :(.*)", text)
         token, message = quoted.groups() if quoted else ("", text)

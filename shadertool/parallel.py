@@ -24,7 +24,11 @@ def in_batches(
     batches, done = [], 0
     while done < len(jobs):
         # Batches shrink towards the end, so that the workers finish together.
-        size = _LARGEST_BATCH if workers == 1 else max((len(jobs) - done) // (2 * workers), least // 2, 1)
+        size = (
+            _LARGEST_BATCH
+            if workers == 1
+            else max((len(jobs) - done) // (2 * workers), least // 2, 1)
+        )
         batches.append(jobs[done : done + min(size, _LARGEST_BATCH)])
         done += len(batches[-1])
     if workers == 1:

@@ -22,14 +22,20 @@ class ShaderCase(pytest.Item):
         # Analysed afresh, so that a large suite does not hold every shader in memory.
         planned = list(golden.planned(self._job))[self._number]
         try:
-            result = planned if isinstance(planned, golden.Result) else golden.run_case(planned, self._job.order)
+            result = (
+                planned
+                if isinstance(planned, golden.Result)
+                else golden.run_case(planned, self._job.order)
+            )
         except ShadertoolError as error:
             pytest.fail(str(error), pytrace=False)
         images = [f"{kind}: {path}" for kind, path in result.images.items()]
         if result.status == "skipped":
             pytest.skip(result.problems[0])
         if result.problems:
-            pytest.fail("\n".join([*result.problems, *map(concise, result.faults), *images]), pytrace=False)
+            pytest.fail(
+                "\n".join([*result.problems, *map(concise, result.faults), *images]), pytrace=False
+            )
 
     def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, self.name
@@ -48,4 +54,6 @@ def collect(session: pytest.Session, paths: list[str]) -> Iterator[ShaderCase]:
     for job in jobs:
         for number, each in enumerate(golden.planned(job)):
             path = Path(job.entries[0].path).absolute()
-            yield ShaderCase.from_parent(session, name=each.label, nodeid=each.label, path=path, job=job, number=number)
+            yield ShaderCase.from_parent(
+                session, name=each.label, nodeid=each.label, path=path, job=job, number=number
+            )

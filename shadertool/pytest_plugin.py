@@ -10,12 +10,24 @@ import pytest
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("shadertool")
-    group.addoption("--shaders", action="append", default=[], metavar="DIR", help="test each shader in DIR against its golden")
-    group.addoption("--shaders-update", action="store_true", help="write goldens that are missing or have changed")
+    group.addoption(
+        "--shaders",
+        action="append",
+        default=[],
+        metavar="DIR",
+        help="test each shader in DIR against its golden",
+    )
+    group.addoption(
+        "--shaders-update",
+        action="store_true",
+        help="write goldens that are missing or have changed",
+    )
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_make_collect_report(collector: pytest.Collector) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
+def pytest_make_collect_report(
+    collector: pytest.Collector,
+) -> Generator[None, pytest.CollectReport, pytest.CollectReport]:
     report = yield
     paths = collector.config.getoption("shaders")
     if paths and isinstance(collector, pytest.Session):

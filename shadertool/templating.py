@@ -17,7 +17,10 @@ class Templates:
             raise ConfigError(f"{overrides}: there is no such folder of templates")
         for name in os.listdir(overrides) if overrides else ():
             if name.endswith(".j2") and name not in os.listdir(own):
-                raise ConfigError(f"{overrides}: no template is called `{name}`{did_you_mean(name, os.listdir(own))}")
+                raise ConfigError(
+                    f"{overrides}: no template is called"
+                    f" `{name}`{did_you_mean(name, os.listdir(own))}"
+                )
         loaders = [
             jinja2.FileSystemLoader([*filter(None, [overrides]), own], encoding="utf-8-sig"),
             jinja2.PrefixLoader({"default": jinja2.FileSystemLoader(own)}),

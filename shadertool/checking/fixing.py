@@ -55,7 +55,11 @@ def fix_entries(
 
 def repair_in(file: SourceFile, fix: Fix) -> Repair:
     edits = (
-        Edit(file.offset(each.line, each.column), file.offset(each.end_line, each.end_column), each.text)
+        Edit(
+            file.offset(each.line, each.column),
+            file.offset(each.end_line, each.end_column),
+            each.text,
+        )
         for each in fix.edits
     )
     return Repair(fix.message, tuple(edits), fix.safe)

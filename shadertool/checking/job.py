@@ -61,7 +61,9 @@ class _Open:
         kept = [each for each in self.diagnostics if not self.suppressions.silence(each)]
         ignored = self.job.settings.ignore
         findings = [finding_of(d) for d in kept + self.suppressions.faults if d.rule not in ignored]
-        depends = {path: file and digest(file.text) for path, file in self.workspace.seen.items()}
+        depends = {
+            path: digest(file.text) if file else None for path, file in self.workspace.seen.items()
+        }
         return Result(findings, self.failures, self.shaders, depends, is_complete)
 
 

@@ -40,7 +40,9 @@ def check_entries(
     for job, result in zip(jobs, results, strict=True):
         parts = [result]
         if any(entry.path in libraries for entry in job.entries):
-            singles = [job._replace(entries=[e], as_library=e.path in libraries) for e in job.entries]
+            singles = [
+                job._replace(entries=[e], as_library=e.path in libraries) for e in job.entries
+            ]
             parts = _results(singles, 1, False)
         for part in parts:
             outcome.failures += part.failures
@@ -53,11 +55,15 @@ def check_entries(
                     findings[key] = each
     outcome.findings = sorted(findings.values(), key=lambda each: each[:7])
     if outcome.shaders and not glslang.find() and any(job.settings.glslang for job in jobs):
-        outcome.notes.append(f"glslang was not found, so its pass was skipped; {glslang.INSTALL_HINT}")
+        outcome.notes.append(
+            f"glslang was not found, so its pass was skipped; {glslang.INSTALL_HINT}"
+        )
     return outcome
 
 
-def _jobs(group: list[Entry], configuration: Configuration, overlay: Mapping[str, str]) -> list[Job]:
+def _jobs(
+    group: list[Entry], configuration: Configuration, overlay: Mapping[str, str]
+) -> list[Job]:
     settings = [configuration.settings(entry.path) for entry in group]
     if all(each is settings[0] for each in settings):
         return [Job(group, settings[0], overlay)]
@@ -75,7 +81,9 @@ def _results(jobs: list[Job], workers: int, use_cache: bool) -> list[Result]:
     if missing:
         from shadertool.checking.job import check_batch
 
-        fresh = parallel.in_batches(check_batch, [jobs[at] for at in missing], workers, _JOBS_PER_WORKER)
+        fresh = parallel.in_batches(
+            check_batch, [jobs[at] for at in missing], workers, _JOBS_PER_WORKER
+        )
         for at, result in zip(missing, fresh, strict=True):
             known[at] = result
             if cache:
@@ -107,7 +115,9 @@ def _included_without_main(
         os.path.basename(name)
         for path in others
         if format_of(path) == "glsl" and os.path.isfile(path)
-        for name in re.findall(r"#\s*include\s*[\"<']?([^\r\n\">']+)", _text(Workspace(workspace.overlay), path))
+        for name in re.findall(
+            r"#\s*include\s*[\"<']?([^\r\n\">']+)", _text(Workspace(workspace.overlay), path)
+        )
     }
     return {path for path in suspects if os.path.basename(path) in included}
 

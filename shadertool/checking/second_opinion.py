@@ -13,7 +13,7 @@ from shadertool.program.flatten import flatten
 from shadertool.program.shader import Shader
 from shadertool.text.diagnostic import Diagnostic
 from shadertool.text.excerpt import Excerpt
-from shadertool.text.source import LINE_END, SourceFile
+from shadertool.text.source import LINE_END, Edit, SourceFile
 
 _MOST_REMARKS = 3
 _LINE_DIRECTIVE = re.compile(r"(?m)^[ \t]*#[ \t]*line\b.*")
@@ -39,7 +39,10 @@ def question_about(shader: Shader) -> Question | None:
     if not shader.has_entry or shader.listing.is_piece or UNKNOWN in shader.draft.words:
         return None
     if is_verdict:
-        if any(each.rule == "unsupported-version" for each in shader.errors) or shader.sight.has_gaps:
+        if (
+            any(each.rule == "unsupported-version" for each in shader.errors)
+            or shader.sight.has_gaps
+        ):
             return None
     elif not (shader.is_sound and shader.is_whole) or _leans_on_application(shader):
         return None
@@ -52,7 +55,7 @@ def question_about(shader: Shader) -> Question | None:
         if re.search(r"#\s*(?:include|pragma glslify)", excerpt.text):
             return None
         # Applications trim their strings, since `#version` has to come first.
-        excerpt = excerpt.rewritten([(0, len(excerpt.text) - len(excerpt.text.lstrip()), "")])
+        excerpt = excerpt.rewritten([Edit(0, len(excerpt.text) - len(excerpt.text.lstrip()), "")])
     files = {piece.excerpt.span(0, 0).file for piece in shader.draft.pieces}
     return Question(shader.stage, excerpt, is_verdict, files)
 
@@ -76,7 +79,9 @@ def answers(question: Question, complaints: list[Complaint]) -> Iterator[Diagnos
         base = lines.offset(max(number, 1))
         span = question.excerpt.span(base + min(start, end), base + end)
         token = token.partition(" (needs ")[0].strip()
-        said = f"{token}: {message}" if " " in token else f"`{token}`: {message}" if token else message
+        said = (
+            f"{token}: {message}" if " " in token else f"`{token}`: {message}" if token else message
+        )
         if question.is_verdict:
             yield Diagnostic("glslang", said, span)
         elif span.file in question.files and span.end > span.start:

@@ -43,7 +43,9 @@ class Suppressions:
                 if name not in all_rules():
                     message = f"there is no rule `{name}`{did_you_mean(name, all_rules())}"
                     span = file.span(*comment.span(2))
-                    self.faults.append(Diagnostic("unknown-rule", message, span, severity="warning"))
+                    self.faults.append(
+                        Diagnostic("unknown-rule", message, span, severity="warning")
+                    )
             at = comment.start()
             if comment[1] or _code_after(text, 0) > at:
                 yield _Silence(rules, None)

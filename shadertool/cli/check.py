@@ -23,7 +23,12 @@ from shadertool.text.spelling import plural
 @click.option("--fix", is_flag=True, help="Apply the repairs that cannot be wrong.")
 @click.option("--unsafe-fixes", is_flag=True, help="With --fix or --diff, apply guesses too.")
 @click.option("--diff", is_flag=True, help="Show the repairs, and write nothing.")
-@click.option("--format", "form", type=click.Choice(["text", "concise", "json", "github", "sarif"]), default="text")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "concise", "json", "github", "sarif"]),
+    default="text",
+)
 @click.option("--select", multiple=True, metavar="RULES", help="Run only these lints, or `all`.")
 @click.option("--extend-select", multiple=True, metavar="RULES", help="Run these lints too.")
 @click.option("--ignore", multiple=True, metavar="RULES", help="Never report these rules.")
@@ -71,13 +76,19 @@ def command(
         else:
             outcome = check(overlay)
         # Standard output then carries a diff or the repaired text, and nothing else.
-        _report(outcome.findings, form, Workspace(overlay), err=diff or (fix and bool(inputs.overlay)))
+        _report(
+            outcome.findings, form, Workspace(overlay), err=diff or (fix and bool(inputs.overlay))
+        )
         for text in outcome.notes:
             console.note(text)
         for text in found.failures + outcome.failures:
             console.fail(text)
-        if form in ("text", "concise") and (outcome.shaders or not found.failures + outcome.failures):
-            excluded = f" The configuration excludes {plural(found.excluded, 'path')}." * bool(found.excluded)
+        if form in ("text", "concise") and (
+            outcome.shaders or not found.failures + outcome.failures
+        ):
+            excluded = f" The configuration excludes {plural(found.excluded, 'path')}." * bool(
+                found.excluded
+            )
             console.say(terminal.summary(outcome.findings, outcome.shaders) + excluded)
         if found.failures or outcome.failures:
             return console.CANNOT
@@ -120,7 +131,9 @@ def _repair(
                 changes.remove(change)
     for change in changes:
         count = sum(os.path.abspath(each.path) == os.path.abspath(change.path) for each in applied)
-        console.say(f"{change.path}: {'would repair' if only_show else 'repaired'} {plural(count, 'fault')}")
+        console.say(
+            f"{change.path}: {'would repair' if only_show else 'repaired'} {plural(count, 'fault')}"
+        )
     return outcome, overlay, console.FAULTY if only_show and changes else console.CLEAN
 
 
@@ -134,7 +147,11 @@ def _report(findings: list[Finding], form: str, workspace: Workspace, err: bool)
     else:
         from shadertool.report import machine
 
-        write = {"json": machine.json_report, "github": machine.github_report, "sarif": machine.sarif_report}
+        write = {
+            "json": machine.json_report,
+            "github": machine.github_report,
+            "sarif": machine.sarif_report,
+        }
         text = write[form](findings)
     if text:
         click.echo(text, err=err)
@@ -149,7 +166,9 @@ def _watch(paths: list[str], run: Callable[[], int]) -> int:
     # Whole folders, since siblings and includes count, and editors replace a file to save it.
     folders = {path if os.path.isdir(path) else os.path.dirname(path) or "." for path in paths}
     folders = set(filter(os.path.isdir, folders)) or {"."}
-    rounds = watchfiles.watch(*folders, watch_filter=matters, rust_timeout=200, yield_on_timeout=True)
+    rounds = watchfiles.watch(
+        *folders, watch_filter=matters, rust_timeout=200, yield_on_timeout=True
+    )
     # The first round comes once the watch is set up, so no change can slip in before it.
     for number, changes in enumerate(rounds):
         if changes or not number:

@@ -47,10 +47,15 @@ def emit(text: str) -> None:
 
 def show_findings(findings: list[Finding], workspace: Workspace, err: bool = False) -> None:
     if findings:
-        click.echo("\n".join(terminal.full(f, workspace, paint) for f in terminal.capped(findings)), err=err)
+        click.echo(
+            "\n".join(terminal.full(f, workspace, paint) for f in terminal.capped(findings)),
+            err=err,
+        )
 
 
 def progress(items: Iterable[T], length: int, label: str) -> Iterator[T]:
     hidden = length < 4 or not sys.stderr.isatty()
-    with click.progressbar(items, length, label, hidden=hidden, show_pos=True, file=sys.stderr) as bar:
+    with click.progressbar(
+        items, length, label, hidden=hidden, show_pos=True, file=sys.stderr
+    ) as bar:
         yield from bar

@@ -24,7 +24,9 @@ def command() -> int:
         drawing, status = f"not found: {error}", console.FAULTY
     rows = {
         "shadertool": f"{VERSION}, on Python {platform.python_version()}",
-        "glslang": f"{glslang.version()} at {compiler}" if compiler else f"not found; {glslang.INSTALL_HINT}",
+        "glslang": f"{glslang.version()} at {compiler}"
+        if compiler
+        else f"not found; {glslang.INSTALL_HINT}",
         "OpenGL": drawing,
         "hosts": ", ".join(hosts.built_in()),
         "cache": cache_folder(),

@@ -14,14 +14,34 @@ from shadertool.text.files import decode
 
 STDIN = "<stdin>"
 _OPTIONS = (
-    click.option("--host", metavar="NAME", help="The engine that the shaders are for: auto (the default), raw, three, shadertoy, ..."),
-    click.option("-D", "--define", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a macro."),
-    click.option("-I", "--include-path", "include_paths", multiple=True, metavar="DIR", help="Look here for included files."),
-    click.option("--config", metavar="FILE", help="Use this file, not the nearest shadertool.toml."),
+    click.option(
+        "--host",
+        metavar="NAME",
+        help="The engine that the shaders are for: auto (the default), raw, three, shadertoy, ...",
+    ),
+    click.option(
+        "-D", "--define", "defines", multiple=True, metavar="NAME[=VALUE]", help="Define a macro."
+    ),
+    click.option(
+        "-I",
+        "--include-path",
+        "include_paths",
+        multiple=True,
+        metavar="DIR",
+        help="Look here for included files.",
+    ),
+    click.option(
+        "--config", metavar="FILE", help="Use this file, not the nearest shadertool.toml."
+    ),
     click.option("--stdin-filename", metavar="NAME", help="The name of what `-` reads."),
 )
 jobs_option = click.option(
-    "-j", "--jobs", type=click.IntRange(1), default=parallel.cores, metavar="N", help="Use this many processes. [default: all cores]"
+    "-j",
+    "--jobs",
+    type=click.IntRange(1),
+    default=parallel.cores,
+    metavar="N",
+    help="Use this many processes. [default: all cores]",
 )
 
 

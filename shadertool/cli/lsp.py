@@ -4,7 +4,9 @@ import click
 
 
 @click.command("lsp")
-@click.option("--stdio", is_flag=True, hidden=True, help="Some editors pass this; it is the only mode.")
+@click.option(
+    "--stdio", is_flag=True, hidden=True, help="Some editors pass this; it is the only mode."
+)
 def command(stdio: bool) -> None:
     """Run the language server, on standard input and output."""
     from shadertool.lsp.server import server

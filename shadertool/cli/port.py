@@ -28,14 +28,24 @@ _MOST_REPAIRS_LISTED = 5
 
 @click.command("port")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False, allow_dash=True))
-@click.option("--target", required=True, type=click.Choice(TARGETS), help="OpenGL 3.3 core, or WebGL 2.")
+@click.option(
+    "--target", required=True, type=click.Choice(TARGETS), help="OpenGL 3.3 core, or WebGL 2."
+)
 @click.option("-o", "--output", metavar="DIR", help="Write the ports into this folder.")
 @click.option("--in-place", is_flag=True, help="Replace the originals.")
 @click.option("--diff", is_flag=True, help="Show what would change, and write nothing.")
 @click.option("--check", is_flag=True, help="Write nothing, and exit 1 if a file would change.")
-@click.option("--keep-host", is_flag=True, help="Port for use inside the host, leaving out what it adds.")
-@click.option("--verify/--no-verify", default=True, help="Compile each port, and draw it beside its original. [default: yes]")
-@click.option("--templates", "overrides", metavar="DIR", help="Templates that override the built-in ones.")
+@click.option(
+    "--keep-host", is_flag=True, help="Port for use inside the host, leaving out what it adds."
+)
+@click.option(
+    "--verify/--no-verify",
+    default=True,
+    help="Compile each port, and draw it beside its original. [default: yes]",
+)
+@click.option(
+    "--templates", "overrides", metavar="DIR", help="Templates that override the built-in ones."
+)
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
 @click.option("--report", metavar="FILE", help="Write an HTML report.")
 @jobs_option
@@ -69,12 +79,28 @@ def command(
     entries = found.entries
     if output:  # an earlier run's ports are not input
         inside = os.path.join(os.path.abspath(output), "")
-        entries = [e for e in entries if not (e.root and os.path.abspath(e.path).startswith(inside) and not os.path.join(os.path.abspath(e.root), "").startswith(inside))]
+        entries = [
+            e
+            for e in entries
+            if not (
+                e.root
+                and os.path.abspath(e.path).startswith(inside)
+                and not os.path.join(os.path.abspath(e.root), "").startswith(inside)
+            )
+        ]
     order = Order(target, keep_host, verify, in_place, overrides)
     work = [Job(g, configuration.options(g), inputs.overlay, order) for g in grouped(entries)]
     batches = parallel.in_batches(port_batch, work, jobs, 6 if verify else 40)
-    results = [result for each in console.progress(batches, len(work), "Porting") for result in each]
-    changes = settle(results, entries) if in_place else into_folder(results, entries, output) if output else []
+    results = [
+        result for each in console.progress(batches, len(work), "Porting") for result in each
+    ]
+    changes = (
+        settle(results, entries)
+        if in_place
+        else into_folder(results, entries, output)
+        if output
+        else []
+    )
     failures = list(found.failures)
     for result in results:
         _tell(result, os.path.join(output or "", _PROOF_FOLDER) if not (diff or check) else None)
@@ -98,12 +124,21 @@ def command(
 
 def _tell(result: Result, proof_folder: str | None) -> None:
     for each in result.repairs[:_MOST_REPAIRS_LISTED]:
-        console.tell("repaired", "note", f"{each.path}:{each.line}:{each.column}: {each.message}; {each.fix and each.fix.message}")
+        console.tell(
+            "repaired",
+            "note",
+            f"{each.path}:{each.line}:{each.column}: {each.message};"
+            f" {each.fix and each.fix.message}",
+        )
     if rest := result.repairs[_MOST_REPAIRS_LISTED:]:
         console.tell("repaired", "note", f"{result.label}: {plural(len(rest), 'more fault')}")
     console.show_findings(result.faults, Workspace(result.texts), err=True)
     for kind, old, new in result.renames:
-        console.tell("renamed", "warning", f"{result.label}: the {kind} `{old}` is now `{new}`; the application has to follow")
+        console.tell(
+            "renamed",
+            "warning",
+            f"{result.label}: the {kind} `{old}` is now `{new}`; the application has to follow",
+        )
     for text in result.notes:
         console.note(f"{result.label}: {text}")
     if result.verdict:
@@ -139,15 +174,28 @@ def _write(changes: list[Change]) -> list[str]:
     return failures
 
 
-def _tell_all(results: list[Result], changes: list[Change], order: Order, is_dry: bool, is_quiet: bool) -> None:
+def _tell_all(
+    results: list[Result], changes: list[Change], order: Order, is_dry: bool, is_quiet: bool
+) -> None:
     if order.verify and any(result.verdict for result in results) and not glslang.find():
         console.note(f"glslang was not found, so it compiled no port; {glslang.INSTALL_HINT}")
     for change in changes:
         if is_dry:
             console.say(f"{terminal.printable(change.path)} would change")
-        elif order.in_place and format_of(change.path) in ("html", "javascript", "typescript", "tsx"):
+        elif order.in_place and format_of(change.path) in (
+            "html",
+            "javascript",
+            "typescript",
+            "tsx",
+        ):
             needs = 'a WebGL 2 context: getContext("webgl2"), or glslVersion: GLSL3 in three.js'
-            console.note(f"{change.path} now needs {needs if order.target == '300es' else 'OpenGL 3.3; no browser runs it, not even with a WebGL 2 context'}")
+            console.note(
+                f"{change.path} now needs"
+                f" {needs if order.target == '300es' else 'OpenGL 3.3; no browser runs it, not even with a WebGL 2 context'}"
+            )
     if not is_quiet:
         counts = Counter(map(ports.status, results))
-        console.say(f"{ports.summary(counts)} {plural(len(changes), 'file')} {'would change' if is_dry else 'written'}.")
+        console.say(
+            f"{ports.summary(counts)} {plural(len(changes), 'file')}"
+            f" {'would change' if is_dry else 'written'}."
+        )

@@ -29,13 +29,23 @@ _FRAMES_AT_ONCE = 8
 
 @click.command("render")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False, allow_dash=True))
-@click.option("-o", "--output", required=True, metavar="FILE", help="A .png, .jpg, .webp or .gif file.")
+@click.option(
+    "-o", "--output", required=True, metavar="FILE", help="A .png, .jpg, .webp or .gif file."
+)
 @takes_scene
 @click.option("--scene", metavar="FILE", help="Use this scene file, not the one beside the shader.")
 @click.option("--case", metavar="NAME", help="One of the scene file's cases. [default: the first]")
 @click.option("--program", metavar="NAME", help="One of a page's programs. [default: the first]")
-@click.option("--frames", type=click.IntRange(1, 3600), default=1, metavar="N", help="Make an animation.")
-@click.option("--fps", type=click.FloatRange(0.01, 100), default=25, metavar="F", help="Frames in a second. [default: 25]")
+@click.option(
+    "--frames", type=click.IntRange(1, 3600), default=1, metavar="N", help="Make an animation."
+)
+@click.option(
+    "--fps",
+    type=click.FloatRange(0.01, 100),
+    default=25,
+    metavar="F",
+    help="Frames in a second. [default: 25]",
+)
 @click.option("--target", type=click.Choice(TARGETS), help="Draw the port, not the original.")
 @click.option("--phone", is_flag=True, help="Draw it with 16-bit mediump too, side by side.")
 @takes_inputs
@@ -80,7 +90,9 @@ def command(
     return max(statuses)
 
 
-def _subjects(inputs: Inputs, flags: dict[str, Any], scene: str | None, statuses: list[int]) -> Iterator[Subject]:
+def _subjects(
+    inputs: Inputs, flags: dict[str, Any], scene: str | None, statuses: list[int]
+) -> Iterator[Subject]:
     configuration, found = inputs.find()
     problems = list(found.failures)
     groups = grouped(found.entries)
@@ -92,10 +104,16 @@ def _subjects(inputs: Inputs, flags: dict[str, Any], scene: str | None, statuses
                 continue
             problems += [f"{each.path}: {each.message}" for each in prepared.refusals]
             if prepared.repairs and prepared.programs:
-                console.note(f"{prepared.entry.path}: drawn with {plural(len(prepared.repairs), 'fault')} repaired; `check --fix` repairs the file")
+                console.note(
+                    f"{prepared.entry.path}: drawn with"
+                    f" {plural(len(prepared.repairs), 'fault')} repaired;"
+                    " `check --fix` repairs the file"
+                )
             for program in prepared.programs:
                 try:
-                    yield from subjects(prepared, program, options[prepared.entry.path], flags, scene)
+                    yield from subjects(
+                        prepared, program, options[prepared.entry.path], flags, scene
+                    )
                 except (ConfigError, InputError) as error:
                     problems.append(str(error))
     for text in dict.fromkeys(problems):
@@ -103,7 +121,9 @@ def _subjects(inputs: Inputs, flags: dict[str, Any], scene: str | None, statuses
         statuses.append(console.CANNOT)
 
 
-def _cells(subject: Subject, target: Target | None, phone: bool, statuses: list[int]) -> list[tuple[str, Pixels]]:
+def _cells(
+    subject: Subject, target: Target | None, phone: bool, statuses: list[int]
+) -> list[tuple[str, Pixels]]:
     try:
         picture = next(_frames(subject, 1, 1, target, phone))
     except NoRenderer:
@@ -122,11 +142,18 @@ def _explain(subject: Subject, error: ShadertoolError) -> int:
     return console.FAULTY if isinstance(error, ShaderError) else console.CANNOT
 
 
-def _frames(subject: Subject, count: int, fps: float, target: Target | None, phone: bool) -> Iterator[Pixels]:
+def _frames(
+    subject: Subject, count: int, fps: float, target: Target | None, phone: bool
+) -> Iterator[Pixels]:
     case = subject.case
     if count * case.scene.size[0] * case.scene.size[1] > _MOST_PIXELS:
-        raise ConfigError(f"an animation may have {_MOST_PIXELS:,} pixels in all; ask for fewer or smaller frames")
-    cases = [replace(case, scene=replace(case.scene, time=case.scene.time + n / fps)) for n in range(count)]
+        raise ConfigError(
+            f"an animation may have {_MOST_PIXELS:,} pixels in all; ask for fewer or smaller frames"
+        )
+    cases = [
+        replace(case, scene=replace(case.scene, time=case.scene.time + n / fps))
+        for n in range(count)
+    ]
     starts = range(0, count, _FRAMES_AT_ONCE)
     for start in console.progress(starts, len(starts), "Animating"):
         some = cases[start : start + _FRAMES_AT_ONCE]
@@ -137,4 +164,6 @@ def _frames(subject: Subject, count: int, fps: float, target: Target | None, pho
             yield from map(subject.picture, full)
             continue
         for one, other in zip(full, subject.draw(target and "300es", True, some), strict=True):
-            yield pictures.sheet([("full precision", subject.picture(one)), ("phone", subject.picture(other))])
+            yield pictures.sheet(
+                [("full precision", subject.picture(one)), ("phone", subject.picture(other))]
+            )

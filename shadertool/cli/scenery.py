@@ -9,7 +9,10 @@ import click
 _OPTIONS = {
     "size": ("WxH", "The picture's size. [default: 256x256]"),
     "time": ("T", "The time in seconds. [default: 1.7]"),
-    "mesh": ("SHAPE|FILE", "quad, sphere, box, torus-knot, line, or an OBJ, COLLADA, glTF, PLY or STL file."),
+    "mesh": (
+        "SHAPE|FILE",
+        "quad, sphere, box, torus-knot, line, or an OBJ, COLLADA, glTF, PLY or STL file.",
+    ),
     "draw": ("HOW", "triangles, wireframe or points."),
     "rotation": ("X,Y,Z", "Turn the mesh, in degrees."),
     "eye": ("X,Y,Z", "Where the camera is. It looks at the origin."),
@@ -28,15 +31,24 @@ def takes_scene(command: Callable[..., int]) -> Callable[..., int]:
     def run(*given: Any, uniform: tuple[str, ...], texture: tuple[str, ...], **rest: Any) -> int:
         flags = {key: text for key in _OPTIONS if (text := rest.pop(key)) is not None}
         flags |= {key: _values(flags[key]) for key in _NUMERIC if key in flags}
-        flags["uniforms"] = {name: _values(text) for name, text in _pairs(uniform, "--uniform", "1,2,3")}
+        flags["uniforms"] = {
+            name: _values(text) for name, text in _pairs(uniform, "--uniform", "1,2,3")
+        }
         flags["textures"] = dict(_pairs(texture, "--texture", "FILE"))
         return command(*given, flags=flags, **rest)
 
     decorated: Callable[..., int] = run
     for key, (metavar, text) in reversed(_OPTIONS.items()):
         decorated = click.option(f"--{key}", metavar=metavar, help=text)(decorated)
-    decorated = click.option("--texture", multiple=True, metavar="NAME=FILE", help="An image for a sampler.")(decorated)
-    return click.option("--uniform", multiple=True, metavar="NAME=VALUE", help="Numbers like 1,2,3, true, or a colour like #84ccff.")(decorated)
+    decorated = click.option(
+        "--texture", multiple=True, metavar="NAME=FILE", help="An image for a sampler."
+    )(decorated)
+    return click.option(
+        "--uniform",
+        multiple=True,
+        metavar="NAME=VALUE",
+        help="Numbers like 1,2,3, true, or a colour like #84ccff.",
+    )(decorated)
 
 
 def _pairs(given: tuple[str, ...], flag: str, example: str) -> list[tuple[str, str]]:

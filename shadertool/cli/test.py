@@ -30,12 +30,29 @@ _TONES = {"failed": "error", "error": "error", "skipped": "note"}
 @click.option("--prune", is_flag=True, help="Remove goldens that have no shader or case.")
 @click.option("--target", type=click.Choice(TARGETS), help="Hold the port against the same golden.")
 @click.option("--phone", is_flag=True, help="Draw with 16-bit mediump too, and say what differs.")
-@click.option("--tolerance", type=click.IntRange(0, 255), metavar="N", help="How far a pixel may differ, of 255. [default: 3]")
-@click.option("--allowed-share", type=click.FloatRange(0, 1), metavar="F", help="The share of pixels that may differ further. [default: 0.001]")
-@click.option("--timeout", type=click.FloatRange(0, min_open=True), metavar="SECONDS", help="How long a picture may take. [default: 10]")
+@click.option(
+    "--tolerance",
+    type=click.IntRange(0, 255),
+    metavar="N",
+    help="How far a pixel may differ, of 255. [default: 3]",
+)
+@click.option(
+    "--allowed-share",
+    type=click.FloatRange(0, 1),
+    metavar="F",
+    help="The share of pixels that may differ further. [default: 0.001]",
+)
+@click.option(
+    "--timeout",
+    type=click.FloatRange(0, min_open=True),
+    metavar="SECONDS",
+    help="How long a picture may take. [default: 10]",
+)
 @click.option("--junit", "junit_path", metavar="FILE", help="Write the results as JUnit XML.")
 @click.option("--report", metavar="FILE", help="Write an HTML report.")
-@click.option("--templates", "overrides", metavar="DIR", help="Templates that override the built-in ones.")
+@click.option(
+    "--templates", "overrides", metavar="DIR", help="Templates that override the built-in ones."
+)
 @takes_scene
 @jobs_option
 @takes_inputs
@@ -56,7 +73,9 @@ def command(
 ) -> int:
     """Draw each shader, and compare it with its golden picture."""
     if update and target:
-        raise click.UsageError("goldens are drawn from the original; leave out --target to update them")
+        raise click.UsageError(
+            "goldens are drawn from the original; leave out --target to update them"
+        )
     limits = {"tolerance": tolerance, "allowed-share": allowed_share, "timeout": timeout}
     flags |= {key: value for key, value in limits.items() if value is not None}
     read_cases(None, flags)
@@ -64,13 +83,17 @@ def command(
     order = Order(update, target, phone, flags)
     work = [Job(g, configuration.options(g), inputs.overlay, order) for g in grouped(found.entries)]
     batches = parallel.in_batches(golden.run_batch, work, jobs, 8)
-    results = [result for each in console.progress(batches, len(work), "Testing") for result in each]
+    results = [
+        result for each in console.progress(batches, len(work), "Testing") for result in each
+    ]
     for result in results:
         _tell(result)
     for path in golden.orphans(list(filter(os.path.isdir, inputs.paths)), results):
         if prune:
             os.unlink(path)
-        console.note(f"removed {path}" if prune else f"{path} has no shader or case; --prune removes it")
+        console.note(
+            f"removed {path}" if prune else f"{path} has no shader or case; --prune removes it"
+        )
     for text in found.failures:
         console.fail(text)
     if junit_path:

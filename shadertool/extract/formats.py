@@ -23,6 +23,9 @@ _FORMATS = {
 }
 SUFFIXES = tuple(_FORMATS)
 _MINIFIED_LINE = 500
+_WORD_PAIRS = (("vertex", "fragment"), *SUFFIX_PAIRS)
+_OTHER_WORD = {one: other for pair in _WORD_PAIRS for one, other in (pair, pair[::-1])}
+_STAGE_IN_NAME = re.compile(r"(?i:vertex|fragment|vert|frag)|(?<![a-z])(?i:[vf]sh?)(?![a-z])")
 
 
 def suffix_of(path: str) -> str:
@@ -57,6 +60,24 @@ def sibling_paths(path: str) -> list[str]:
     others = [pair[stage == "vertex"] for pair in sorted(SUFFIX_PAIRS, key=lambda p: own not in p)]
     cases = (str.lower,) if suffix.islower() else (str.upper, str.title, str.lower)
     return [f"{stem}.{case(other)}{tail}" for other in others for case in cases]
+
+
+def namesake_path(path: str) -> str | None:
+    """The other stage by the words in the name: `blur_frag.glsl` for `blur_vert.glsl`."""
+    stem, suffix = split_name(path)
+    folder, name = os.path.split(stem)
+    found = _STAGE_IN_NAME.search(name)
+    if not found or not stage_by_name(name):
+        return None
+    other = _OTHER_WORD[found[0].lower()]
+    other = other.upper() if found[0].isupper() else other.title() if found[0].istitle() else other
+    renamed = os.path.join(folder, name[: found.start()] + other + name[found.end() :] + suffix)
+    return next(iter(sibling_paths(renamed)), renamed)
+
+
+def program_key(path: str) -> str:
+    """The same for the files of one program."""
+    return min(split_name(each)[0] for each in (path, namesake_path(path) or path))
 
 
 def is_foreign(file: SourceFile) -> bool:

@@ -33,7 +33,7 @@ class _Tag(NamedTuple):
 
 
 class _Page(HTMLParser):
-    CDATA_CONTENT_ELEMENTS = ("script", "style", "textarea", "xmp")  # type: ignore[assignment,misc]
+    CDATA_CONTENT_ELEMENTS = ("script", "style", "textarea", "xmp")  # type: ignore[misc]
 
     def __init__(self, text: str) -> None:
         super().__init__()
@@ -88,7 +88,9 @@ def _read_script_tag(page: Excerpt, tag: _Tag, found: Extraction) -> None:
     name = tag.attributes.get("id") or tag.attributes.get("name") or tag.attributes.get("class", "")
     if _holds_glsl(kind, name, body.text):
         listing = Listing(body, "script", name, stage_by_name(kind) or stage_by_name(name))
-        label = re.compile(r"(?i)x-shader/x-(vertex|fragment)").search(page.text, tag.start, tag.end)
+        label = re.compile(r"(?i)x-shader/x-(vertex|fragment)").search(
+            page.text, tag.start, tag.end
+        )
         listing.label_span = page.span(*label.span(1)) if label else None
         found.listings.append(listing)
     elif _SCRIPT_TYPE.fullmatch(kind):

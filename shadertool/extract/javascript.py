@@ -19,9 +19,16 @@ _TAG = r"(?i:/\*\s*(?:language=)?glsl\s*\*/\s*|\b(?:glsl|vert|frag)(?=`))"
 _DECLARES = r"#define\s|\bprecision (?=[\"'$])|\b(?:precision|uniform|varying|attribute)\s+\w+\s+\w"
 _SIGN = re.compile(rf"{_TAG}[`'\"]|main\s*\(|mainImage|gl_[FP]|vec[234]\b|{_DECLARES}")
 _OTHER_LANGUAGE = re.compile(r"</\w+>|```|\bfn\s+\w+\s*\(|\bfunction\b[\w\s]*\(|\bvar\s+\w+\s*=")
-_REPLACED = re.compile(r"""\.(?:replace(?:All)?|split)\(\s*(?:new RegExp\(\s*)?(['"`/])(.{2,60}?)\1""")
+_REPLACED = re.compile(
+    r"""\.(?:replace(?:All)?|split)\(\s*(?:new RegExp\(\s*)?(['"`/])(.{2,60}?)\1"""
+)
 _SEARCHES = ("replace", "replaceAll", "indexOf", "includes", "split", "concat", "push")
-_STAGE_KEYS = (("vertexShader", "fragmentShader"), ("vertex", "fragment"), ("vert", "frag"), ("vs", "fs"))
+_STAGE_KEYS = (
+    ("vertexShader", "fragmentShader"),
+    ("vertex", "fragment"),
+    ("vert", "frag"),
+    ("vs", "fs"),
+)
 
 
 def read_script(script: Excerpt, dialect: str, found: Extraction) -> None:
@@ -70,7 +77,9 @@ class _Reader:
         excerpt = Excerpt(segments)
         code = re.sub(r"(?s)//[^\r\n]*|/\*.*?(?:\*/|\Z)", "", excerpt.text)
         lead = self.text[max(node.start_byte - 30, 0) : node.start_byte + 5]
-        has_entry = re.search(ENTRY_POINT, code) or re.search(r"\bgl_(Position|FragColor)\s*=", code)
+        has_entry = re.search(ENTRY_POINT, code) or re.search(
+            r"\bgl_(Position|FragColor)\s*=", code
+        )
         is_shader = has_entry and (re.search(GLSL_WORD, code) or stage_by_name(name))
         if not re.search(ENTRY_POINT, code):
             self.found.loose_words.update(re.findall(r"\w+", code))
@@ -136,9 +145,16 @@ def _whole_expression(node: Node) -> Node:
     """The largest string expression that the node is a part of."""
     while parent := node.parent:
         call = parent.parent
-        if parent.type == "array" and call and call.parent and method_call(call.parent)[1] == "join":
+        if (
+            parent.type == "array"
+            and call
+            and call.parent
+            and method_call(call.parent)[1] == "join"
+        ):
             node = call.parent
-        elif call and (parent.type == "template_substitution" or method_call(call)[:2] == (node, "trim")):
+        elif call and (
+            parent.type == "template_substitution" or method_call(call)[:2] == (node, "trim")
+        ):
             node = call
         elif is_sum(parent) or parent.type in TRANSPARENT or _is_tagged(parent, node):
             node = parent

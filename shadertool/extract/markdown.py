@@ -23,7 +23,9 @@ def read_markdown(file: SourceFile, found: Extraction) -> None:
         segments = [_line(file, at, line) for at, line in enumerate(lines, token.map[0] + 2)]
         if token.content.strip():
             name = f"line-{token.map[0] + 1}"
-            found.listings.append(Listing(Excerpt(segments), "fence", name, stage_by_name(token.info)))
+            found.listings.append(
+                Listing(Excerpt(segments), "fence", name, stage_by_name(token.info))
+            )
 
 
 def _line(file: SourceFile, number: int, content: str) -> Segment:

@@ -25,9 +25,13 @@ def with_holes(listing: Listing, replaced: Collection[str]) -> Excerpt:
     if listing.kind == "fence":
         forms.append(_ELISION)
     holes: list[Edit] = []
-    for found in re.finditer(rf"(?s)//[^\r\n]*|/\*.*?(?:\*/|\Z)|((?:{'|'.join(forms)})\w*(?:\.\d*(?![a-z.]))?)", text):
+    for found in re.finditer(
+        rf"(?s)//[^\r\n]*|/\*.*?(?:\*/|\Z)|((?:{'|'.join(forms)})\w*(?:\.\d*(?![a-z.]))?)", text
+    ):
         if found[1]:
-            before = re.search(r"(?:\d*\.(?<=\d\.)|\w)*$", text[max(found.start() - 40, 0) : found.start()])
+            before = re.search(
+                r"(?:\d*\.(?<=\d\.)|\w)*$", text[max(found.start() - 40, 0) : found.start()]
+            )
             start = found.start() - len(before[0] if before else "")
             if holes and holes[-1].end >= start:
                 start = holes.pop().start

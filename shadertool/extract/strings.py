@@ -129,7 +129,9 @@ class Strings:
         found = []
         for element in parts_of(receiver):
             found += self.segments(element, depth + 1)
-            found.append(Segment(glue, self.script, element.end_byte - 1, element.end_byte - 1, None))
+            found.append(
+                Segment(glue, self.script, element.end_byte - 1, element.end_byte - 1, None)
+            )
         return found[:-1]
 
     def _literal(self, node: Node, depth: int, raw: bool) -> list[Segment]:
@@ -138,7 +140,9 @@ class Strings:
         found = []
         for part in node.named_children:
             if part.type == "template_substitution":
-                inner = [each for value in parts_of(part) for each in self.segments(value, depth + 1)]
+                inner = [
+                    each for value in parts_of(part) for each in self.segments(value, depth + 1)
+                ]
                 if len(inner) == 1 and inner[0].text == UNKNOWN:
                     inner = [self.hole(part)]
             elif part.type == "escape_sequence" and not raw:

@@ -48,7 +48,9 @@ class Subject(NamedTuple):
     def picture(self, frame: Frame) -> Pixels:
         return pictures.quantised(frame.planes[0])[..., : 4 if self.case.scene.alpha else 3]
 
-    def draw(self, target: Target | None = None, phone: bool = False, cases: list[Case] | None = None) -> list[Frame]:
+    def draw(
+        self, target: Target | None = None, phone: bool = False, cases: list[Case] | None = None
+    ) -> list[Frame]:
         """`cases` are variants of the subject's own case, such as the frames of an animation."""
         prepared, program = self._with_defines()
         if faults := prepared.faults(program):
@@ -61,13 +63,21 @@ class Subject(NamedTuple):
         if not defines:
             return self.prepared, self.program
         kept = {name: value for name, value in self.options.defines.items() if name not in defines}
-        options = self.options._replace(defines=kept | define_texts(defines, f"{self.case.source}: "))
+        options = self.options._replace(
+            defines=kept | define_texts(defines, f"{self.case.source}: ")
+        )
         prepared = prepare(self.prepared.entry, options, self.prepared.workspace.overlay)
         prepared.wanted.update(self.prepared.wanted)
         return prepared, next(each for each in prepared.programs if each.name == self.program.name)
 
 
-def subjects(prepared: Prepared, program: Program, options: Options, flags: Mapping[str, Any], scene: str | None = None) -> Iterator[Subject]:
+def subjects(
+    prepared: Prepared,
+    program: Program,
+    options: Options,
+    flags: Mapping[str, Any],
+    scene: str | None = None,
+) -> Iterator[Subject]:
     for case in staging.cases_of(program, flags, scene):
         yield Subject(prepared, program, case, options)
 
@@ -87,12 +97,16 @@ def chosen(found: list[Subject], program: str | None, case: str | None) -> list[
 def _draw(program: Program, cases: list[Case], target: Target | None, phone: bool) -> list[Frame]:
     versions = {shader.draft.version for shader in program.shaders}
     if len(versions) > 1:
-        raise ShaderError(f"its two stages have different versions, {' and '.join(sorted(versions))}")
+        raise ShaderError(
+            f"its two stages have different versions, {' and '.join(sorted(versions))}"
+        )
     if versions != {ES_100}:
         return renderer().draw(staging.original_drawing(program, cases, phone))
     if target:
         ports = port_program(program, target, templates())
-        return renderer(like_a_browser=False).draw(staging.port_drawing(program, ports, target, cases, phone))
+        return renderer(like_a_browser=False).draw(
+            staging.port_drawing(program, ports, target, cases, phone)
+        )
     refusal = None
     # Mesa lacks one of WebGL's extensions, and macOS has no ES dialect: the ports stand in there.
     fallbacks: tuple[Target | None, ...] = (None, "300es", "330")

@@ -69,19 +69,37 @@ def planned(job: Job) -> Iterator[Subject | Result]:
         stem = split_name(job.entries[0].path)[0]
         guess = os.path.join(os.path.dirname(stem), FOLDER, os.path.basename(stem))
         if isinstance(prepared, InputError):
-            yield Result(job.entries[0].path, guess, "error", [str(prepared).removeprefix(f"{job.entries[0].path}: ")])
+            yield Result(
+                job.entries[0].path,
+                guess,
+                "error",
+                [str(prepared).removeprefix(f"{job.entries[0].path}: ")],
+            )
             continue
         if prepared.refusals:
-            yield Result(prepared.entry.path, guess, "failed", ["it is past a limit"], faults=prepared.refusals)
+            yield Result(
+                prepared.entry.path,
+                guess,
+                "failed",
+                ["it is past a limit"],
+                faults=prepared.refusals,
+            )
         for program in prepared.programs:
             try:
-                yield from list(subjects(prepared, program, job.options[prepared.entry.path], job.order.flags))
+                yield from list(
+                    subjects(prepared, program, job.options[prepared.entry.path], job.order.flags)
+                )
             except (ConfigError, InputError) as error:
-                yield Result(program.shaders[-1].file.path, golden_stem(program), "error", [str(error)])
+                yield Result(
+                    program.shaders[-1].file.path, golden_stem(program), "error", [str(error)]
+                )
 
 
 def run_batch(jobs: Sequence[Job]) -> list[list[Result]]:
-    return [[each if isinstance(each, Result) else run_case(each, job.order) for each in planned(job)] for job in jobs]
+    return [
+        [each if isinstance(each, Result) else run_case(each, job.order) for each in planned(job)]
+        for job in jobs
+    ]
 
 
 def run_case(subject: Subject, order: Order) -> Result:
@@ -102,7 +120,11 @@ def run_case(subject: Subject, order: Order) -> Result:
     except NoRenderer:
         raise
     except Faulty as error:
-        result.problems, result.faults, result.texts = ["it has errors"], error.findings, error.texts
+        result.problems, result.faults, result.texts = (
+            ["it has errors"],
+            error.findings,
+            error.texts,
+        )
     except ShaderError as error:
         # What cannot be drawn without its application fails only if it once had a golden.
         result.problems = [str(error)]
@@ -120,15 +142,22 @@ def run_case(subject: Subject, order: Order) -> Result:
 
 def _smoke(subject: Subject, frame: Frame, picture: Pixels) -> Iterator[str]:
     scene = subject.case.scene
-    if not scene.allow_nan and (found := pictures.not_numbers(frame.planes[0][..., : picture.shape[-1]])):
+    if not scene.allow_nan and (
+        found := pictures.not_numbers(frame.planes[0][..., : picture.shape[-1]])
+    ):
         yield found
     if not scene.allow_flat and pictures.is_flat(picture):
         background = pictures.quantised(np.array(background_of(scene), np.float32))
         kind = "blank" if (picture[0, 0, :3] == background[:3]).all() else "flat"
-        yield f"the picture is {kind}: every pixel is #{picture[0, 0].tobytes().hex()}; if that is meant, set `allow-flat = true`"
+        yield (
+            f"the picture is {kind}: every pixel is #{picture[0, 0].tobytes().hex()}; if that"
+            " is meant, set `allow-flat = true`"
+        )
 
 
-def _hold_against_golden(result: Result, subject: Subject, frame: Frame, picture: Pixels, update: bool) -> None:
+def _hold_against_golden(
+    result: Result, subject: Subject, frame: Frame, picture: Pixels, update: bool
+) -> None:
     scene, path = subject.case.scene, result.golden
     change, marked = "there is no golden yet; look at the picture, then run with --update", None
     if os.path.exists(path):
@@ -140,15 +169,26 @@ def _hold_against_golden(result: Result, subject: Subject, frame: Frame, picture
         else:
             result.images["expected"] = path
             expected = np.asarray(stored.convert("RGBA" if scene.alpha else "RGB"))
-            change = f"the golden is {stored.width}x{stored.height}, and the picture {scene.size[0]}x{scene.size[1]}"
+            change = (
+                f"the golden is {stored.width}x{stored.height}, and the picture"
+                f" {scene.size[0]}x{scene.size[1]}"
+            )
             if expected.shape == picture.shape:
                 gap = pictures.difference(expected, picture, scene.tolerance)
                 change = str(gap) if gap.share > scene.allowed_share else ""
                 marked = pictures.highlighted(expected, gap.off)
-            if change and (other := stored.info.get(_RENDERER_KEY, frame.renderer)) != frame.renderer:
-                change += f"; the golden was drawn by another renderer ({other}), and this is {frame.renderer}"
+            if (
+                change
+                and (other := stored.info.get(_RENDERER_KEY, frame.renderer)) != frame.renderer
+            ):
+                change += (
+                    f"; the golden was drawn by another renderer ({other}), and"
+                    f" this is {frame.renderer}"
+                )
     if update and change:
-        write_atomically(path, pictures.png(picture, {_RENDERER_KEY: frame.renderer, "Software": "shadertool"}))
+        write_atomically(
+            path, pictures.png(picture, {_RENDERER_KEY: frame.renderer, "Software": "shadertool"})
+        )
         result.status, result.images["expected"] = "written", path
         result.notes.append(f"wrote {path}")
     elif change:
@@ -158,11 +198,15 @@ def _hold_against_golden(result: Result, subject: Subject, frame: Frame, picture
             _leave(result, "diff", marked)
 
 
-def _preview_phone(result: Result, subject: Subject, picture: Pixels, target: Target | None) -> None:
+def _preview_phone(
+    result: Result, subject: Subject, picture: Pixels, target: Target | None
+) -> None:
     phone = subject.picture(subject.draw("300es" if target else None, phone=True)[0])
     gap = pictures.difference(picture, phone, subject.case.scene.tolerance)
     _leave(result, "phone", pictures.sheet([("full precision", picture), ("phone", phone)]))
-    result.notes.append(f"on a phone {gap if gap.share else 'it looks the same'}; see {result.images['phone']}")
+    result.notes.append(
+        f"on a phone {gap if gap.share else 'it looks the same'}; see {result.images['phone']}"
+    )
 
 
 def _beside(golden: str, kind: str) -> str:
@@ -181,11 +225,18 @@ def orphans(roots: list[str], results: list[Result]) -> list[str]:
     found = []
     for root in roots:
         for folder, inner, names in os.walk(root):
-            inner[:] = sorted(name for name in inner if name != "node_modules" and not name.startswith("."))
+            inner[:] = sorted(
+                name for name in inner if name != "node_modules" and not name.startswith(".")
+            )
             for name in sorted(names) if os.path.basename(folder) == FOLDER else ():
                 path = os.path.normpath(os.path.join(folder, name))
                 whole = os.path.abspath(path)
-                if name.endswith(".png") and whole not in claimed and not whole.startswith(unsure) and _is_abandoned(path, claimed):
+                if (
+                    name.endswith(".png")
+                    and whole not in claimed
+                    and not whole.startswith(unsure)
+                    and _is_abandoned(path, claimed)
+                ):
                     found.append(path)
     return found
 
@@ -194,8 +245,13 @@ def _is_abandoned(path: str, claimed: set[str]) -> bool:
     """A shader that was excluded or ignored in this run still has a right to its goldens."""
     folder, name = os.path.split(os.path.abspath(path))
     stem = name.removesuffix(".png").partition("@")[0]
-    was_run = any(each.removesuffix(".png").partition("@")[0] == os.path.join(folder, stem) for each in claimed)
-    owners = [os.path.join(os.path.dirname(folder), stem + suffix) for suffix in ("", ".frag", ".vert")]
+    was_run = any(
+        each.removesuffix(".png").partition("@")[0] == os.path.join(folder, stem)
+        for each in claimed
+    )
+    owners = [
+        os.path.join(os.path.dirname(folder), stem + suffix) for suffix in ("", ".frag", ".vert")
+    ]
     if not was_run and any(map(os.path.isfile, owners)):
         return False
     try:

@@ -89,9 +89,19 @@ def _port_group(job: Job) -> Iterator[Result]:
             yield Result(path, [path], faults=prepared.refusals, refusal="it is past a limit")
         done = [_port(prepared, program, job.order) for program in prepared.programs]
         if done:
-            done[0][0].repairs = [each for each in prepared.repairs if each.path in prepared.wanted or not prepared.unit.sibling or each.path != prepared.unit.sibling.path]
+            done[0][0].repairs = [
+                each
+                for each in prepared.repairs
+                if each.path in prepared.wanted
+                or not prepared.unit.sibling
+                or each.path != prepared.unit.sibling.path
+            ]
         elif prepared.entry.root is None and not prepared.refusals:
-            what = "is a library, which is ported with the shaders that include it" if prepared.unit.shaders else "holds no shader"
+            what = (
+                "is a library, which is ported with the shaders that include it"
+                if prepared.unit.shaders
+                else "holds no shader"
+            )
             yield Result(path, [path], notes=[f"it {what}"])
         if job.order.in_place and done:
             _plan_changes(prepared, done)
@@ -105,7 +115,10 @@ def _port(prepared: Prepared, program: Program, order: Order) -> tuple[Result, l
     several = is_embedded and len(prepared.programs) > 1
     result = Result(" + ".join(paths) + f" ({program.name})" * several, paths)
     # A sibling that was not asked for helps to agree on names, unless it is no use.
-    helpful = [s if s in wanted or (s and not s.errors and s.draft.version == ES_100) else None for s in (program.vertex, program.fragment)]
+    helpful = [
+        s if s in wanted or (s and not s.errors and s.draft.version == ES_100) else None
+        for s in (program.vertex, program.fragment)
+    ]
     program = Program(program.name, *helpful)
     if faults := prepared.faults(program):
         result.faults, result.refusal = faults, "it has errors"
@@ -131,7 +144,9 @@ def _port(prepared: Prepared, program: Program, order: Order) -> tuple[Result, l
         if is_embedded:
             name = os.path.join(os.path.dirname(name), f"{program.name}.{shader.stage[:4]}")
         text = port.hosted if keep_host else port.text
-        result.outputs.append(Output(shader.file.path, name, shader.stage, shader.listing.excerpt.text, text))
+        result.outputs.append(
+            Output(shader.file.path, name, shader.stage, shader.listing.excerpt.text, text)
+        )
         result.renames += [each for each in port.renames if each not in result.renames]
         result.notes += port.notes
     return result, [port if keep_host else _with_host_inside(port) for port in ports]
@@ -153,7 +168,9 @@ def _prove(program: Program, ports: list[PortedShader], target: Target) -> Verdi
 
 def _plan_changes(prepared: Prepared, done: list[tuple[Result, list[PortedShader]]]) -> None:
     def change(file: SourceFile, text: str) -> Change:
-        return Change(file.path, prepared.originals.get(os.path.abspath(file.path), file.text), text)
+        return Change(
+            file.path, prepared.originals.get(os.path.abspath(file.path), file.text), text
+        )
 
     for shader in prepared.unit.shaders:
         for result, ports in done:
@@ -175,7 +192,9 @@ def _plan_changes(prepared: Prepared, done: list[tuple[Result, list[PortedShader
 
     try:
         if not all(result.is_good for result, _ in done):
-            raise ShaderError("another shader in the file cannot be ported, and one context has to run both")
+            raise ShaderError(
+                "another shader in the file cannot be ported, and one context has to run both"
+            )
         if not all(result.was_ported_before for result, _ in done):
             file = prepared.unit.file
             done[0][0].changes.append(change(file, rewritten_container(file, ports)))

@@ -38,13 +38,17 @@ class Prepared(NamedTuple):
         """Without libraries and snippets, which are no programs."""
         found = []
         for program in self.unit.programs:
-            whole = [s if s and not s.is_library else None for s in (program.vertex, program.fragment)]
+            whole = [
+                s if s and not s.is_library else None for s in (program.vertex, program.fragment)
+            ]
             if any(shader and shader.file.path in self.wanted for shader in whole):
                 found.append(Program(program.name, *whole))
         return found
 
 
-def prepare_group(group: list[Entry], options: Mapping[str, Options], overlay: Mapping[str, str]) -> Iterator[Prepared | InputError]:
+def prepare_group(
+    group: list[Entry], options: Mapping[str, Options], overlay: Mapping[str, str]
+) -> Iterator[Prepared | InputError]:
     waiting = {entry.path: entry for entry in group}
     while waiting:
         entry = waiting.pop(next(iter(waiting)))
@@ -73,7 +77,9 @@ def prepare(entry: Entry, options: Options, overlay: Mapping[str, str]) -> Prepa
         for file, repairs in repairable.items():
             edits = compatible_edits(repairs)[0]
             chosen = set(edits)
-            applied += [finding_of(d) for repair, d in repairs.items() if chosen.issuperset(repair.edits)]
+            applied += [
+                finding_of(d) for repair, d in repairs.items() if chosen.issuperset(repair.edits)
+            ]
             originals.setdefault(os.path.abspath(file.path), file.text)
             texts[file.path] = apply_edits(file.text, edits)
     return Prepared(entry, unit, {entry.path: entry}, applied, originals, workspace)

@@ -35,7 +35,9 @@ _ONLY_ON_DESKTOP = ("must be a constant expression", "cannot redefine built-in")
 class Verdict(NamedTuple):
     status: Status
     detail: str
-    images: tuple[Pixels, ...] = ()  # the original; if they differ, also the port and the difference
+    images: tuple[
+        Pixels, ...
+    ] = ()  # the original; if they differ, also the port and the difference
 
 
 def prove(program: Program, ports: list[PortedShader], target: Target) -> Verdict:
@@ -43,14 +45,18 @@ def prove(program: Program, ports: list[PortedShader], target: Target) -> Verdic
     original = staging.original_drawing(program, [])
     port = staging.port_drawing(program, ports, target, [])
     port = port._replace(buffers=max(each.buffers for each in ports))
-    trials = [_Trial(original, port, overrides, cases) for overrides, cases in _plan(program, scenes)]
+    trials = [
+        _Trial(original, port, overrides, cases) for overrides, cases in _plan(program, scenes)
+    ]
     failure = _compile(ports, trials)
     if failure:
         return Verdict("different", failure)
     try:
         verdict = _draw(trials)
         if verdict.detail.startswith(_FLAT):
-            more = [Case("", Scene(size=_LARGE_SIZE, time=time), "", n) for n, time in enumerate(_TIMES)]
+            more = [
+                Case("", Scene(size=_LARGE_SIZE, time=time), "", n) for n, time in enumerate(_TIMES)
+            ]
             verdict = _draw([trials[0]._replace(cases=trials[0].cases + more), *trials[1:]])
     except NoRenderer as error:
         verdict = Verdict("inconclusive", f"nothing was drawn: {error}")
@@ -83,18 +89,31 @@ def with_overrides(text: str, overrides: Overrides) -> str:
     if not overrides:
         return text
     own = rf"(?<![^\r\n])[ \t]*#[ \t]*define[ \t]+(?:{'|'.join(overrides)})\b(?:\\\r?\n|(?!/\*)[^\r\n])*"
-    defines = "".join(f"#define {name} {value}\n" for name, value in overrides.items() if value is not None)
-    return re.sub(r"#\s*version[^\r\n]*(?:\r\n?|\n)", lambda line: line[0] + defines, re.sub(own, "", text), count=1)
+    defines = "".join(
+        f"#define {name} {value}\n" for name, value in overrides.items() if value is not None
+    )
+    return re.sub(
+        r"#\s*version[^\r\n]*(?:\r\n?|\n)",
+        lambda line: line[0] + defines,
+        re.sub(own, "", text),
+        count=1,
+    )
 
 
 def _plan(program: Program, scenes: list[Case]) -> Iterator[tuple[Overrides, list[Case]]]:
-    varied = [Case("", Scene(size=_SIZE, time=time, background="#330066"), "", variation) for variation, time in enumerate(_TIMES)]
+    varied = [
+        Case("", Scene(size=_SIZE, time=time, background="#330066"), "", variation)
+        for variation, time in enumerate(_TIMES)
+    ]
     given = [each for each in scenes if each.scene != Scene()]
     yield {}, [each for each in given if not each.scene.defines] + varied
     for each in given:
         if each.scene.defines:
             defines = each.scene.defines.items()
-            yield {k: None if v is False else "1" if v is True else str(v) for k, v in defines}, [each]
+            yield (
+                {k: None if v is False else "1" if v is True else str(v) for k, v in defines},
+                [each],
+            )
     seen: list[Overrides] = [{}]
     for shader in program.shaders:
         for run in shader.runs:
@@ -112,15 +131,23 @@ def _compile(ports: list[PortedShader], trials: list[_Trial]) -> str:
         names = {old: new for port in ports for old, new in port.spellings.items()}
         overrides = {names.get(name, name): value for name, value in trial.overrides.items()}
         for port in ports:
-            if any(run.overrides == trial.overrides and run.is_clean for run in port.origin.runs) or not overrides:
+            if (
+                any(run.overrides == trial.overrides and run.is_clean for run in port.origin.runs)
+                or not overrides
+            ):
                 asked.append((trial, port.origin.stage, with_overrides(port.text, overrides)))
     whole = glslang.link([(stage, text) for trial, stage, text in asked if not trial.overrides])
     others = [each for each in asked if each[0].overrides]
     replies = glslang.compile_each([(stage, text) for _, stage, text in others])
-    for label, complaints in [("", whole), *((each[0].label, reply) for each, reply in zip(others, replies, strict=True))]:
+    for label, complaints in [
+        ("", whole),
+        *((each[0].label, reply) for each, reply in zip(others, replies, strict=True)),
+    ]:
         for line, token, message in complaints or ():
             place = f" at line {line}" if line else ""
-            return f"glslang refuses the port{label}{place}: {f'`{token}`: ' * bool(token)}{message}"
+            return (
+                f"glslang refuses the port{label}{place}: {f'`{token}`: ' * bool(token)}{message}"
+            )
     return ""
 
 
@@ -144,9 +171,15 @@ def _draw(trials: list[_Trial]) -> Verdict:
         except Refused as error:
             return Verdict("different", f"the driver refuses the port{trial.label}: {error}")
         except RenderError as error:
-            return Verdict("different", f"the original is drawn{trial.label}, but not the port: {error}")
+            return Verdict(
+                "different", f"the original is drawn{trial.label}, but not the port: {error}"
+            )
         configurations += 1
-        caveat = caveat or "; the original was compiled as GLSL 1.30, since this renderer refuses it as ES 1.00" * as_desktop
+        caveat = (
+            caveat
+            or "; the original was compiled as GLSL 1.30, since this renderer refuses it as ES 1.00"
+            * as_desktop
+        )
         for case, before, after in zip(trial.cases, expected, actual, strict=True):
             scenes += 1
             for number, (one, other) in enumerate(zip(_views(before), _views(after), strict=True)):
@@ -155,9 +188,17 @@ def _draw(trials: list[_Trial]) -> Verdict:
                     sample = (one[..., :3],)
                 largest, worst_share = max(largest, gap.largest), max(worst_share, gap.share)
                 if gap.share > _ALLOWED_SHARE:
-                    where = f"in the case `{case.name}`" if case.name else f"at time {case.scene.time:g}"
+                    where = (
+                        f"in the case `{case.name}`"
+                        if case.name
+                        else f"at time {case.scene.time:g}"
+                    )
                     shown = [each[..., :3] for each in (one, other)]
-                    return Verdict("different", f"{where}{trial.label}, {gap}", (shown[0], shown[1], pictures.highlighted(one, gap.off)))
+                    return Verdict(
+                        "different",
+                        f"{where}{trial.label}, {gap}",
+                        (shown[0], shown[1], pictures.highlighted(one, gap.off)),
+                    )
     if not scenes or (undrawn and undrawn[0].startswith("this renderer cannot draw the original:")):
         return Verdict("inconclusive", undrawn[0])
     if not sample:
@@ -165,7 +206,9 @@ def _draw(trials: list[_Trial]) -> Verdict:
     extent = f"{plural(scenes, 'scene')}, {plural(configurations, 'configuration')}"
     extent += f" ({len(undrawn)} more could not be drawn)" * bool(undrawn)
     if largest:
-        beyond = f", in {worst_share:.3%} of the pixels by more than {_TOLERANCE}" * bool(worst_share)
+        beyond = f", in {worst_share:.3%} of the pixels by more than {_TOLERANCE}" * bool(
+            worst_share
+        )
         return Verdict("close", f"{extent}; off by up to {largest} of 255{beyond}{caveat}", sample)
     return Verdict("identical", f"{extent}; no pixel differs{caveat}", sample)
 

@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 from shadertool.config import FILE_NAME
 from shadertool.extract.formats import split_name
 from shadertool.lang.words import VERSIONS, Target
-from shadertool.porting.pipeline import PortedShader, as_original, at_full_precision
+from shadertool.porting.pipeline import PortedShader, as_original
 from shadertool.program.draft import ES_100
 from shadertool.program.shader import Program, Shader
 from shadertool.rendering.drawing import Drawing, Interface
+from shadertool.rendering.precision import at_full_precision
 from shadertool.rendering.scene import Case, read_cases
 from shadertool.semantics.model import Variable
 from shadertool.templating import templates
@@ -36,7 +37,9 @@ def cases_of(program: Program, flags: Mapping[str, Any], path: str | None = None
     """A page with several programs may have a scene file for each, or one for all."""
     stem = split_name(program.shaders[-1].file.path)[0]
     names = [os.path.join(os.path.dirname(stem), f"{program.name}.toml"), f"{stem}.toml"]
-    scenes = (each for each in names if os.path.isfile(each) and os.path.basename(each) != FILE_NAME)
+    scenes = (
+        each for each in names if os.path.isfile(each) and os.path.basename(each) != FILE_NAME
+    )
     return read_cases(path or next(scenes, None), flags)
 
 
@@ -46,19 +49,40 @@ def original_drawing(program: Program, cases: list[Case], phone: bool = False) -
     return _drawing(program, texts, version, {}, cases, phone)
 
 
-def port_drawing(program: Program, ports: list[PortedShader], target: Target, cases: list[Case], phone: bool = False) -> Drawing:
+def port_drawing(
+    program: Program,
+    ports: list[PortedShader],
+    target: Target,
+    cases: list[Case],
+    phone: bool = False,
+) -> Drawing:
     spellings = {old: new for port in ports for old, new in port.spellings.items()}
-    return _drawing(program, [port.text for port in ports], VERSIONS[target], spellings, cases, phone)
+    return _drawing(
+        program, [port.text for port in ports], VERSIONS[target], spellings, cases, phone
+    )
 
 
-def _drawing(program: Program, texts: list[str], version: str, spellings: dict[str, str], cases: list[Case], phone: bool) -> Drawing:
-    stages = {shader.stage: text for shader, text in zip(program.shaders, texts, strict=True)}
+def _drawing(
+    program: Program,
+    texts: list[str],
+    version: str,
+    spellings: dict[str, str],
+    cases: list[Case],
+    phone: bool,
+) -> Drawing:
+    stages: dict[str, str] = {
+        shader.stage: text for shader, text in zip(program.shaders, texts, strict=True)
+    }
     if len(stages) == 1:
         lone = program.shaders[0]
         missing = "fragment" if lone.stage == "vertex" else "vertex"
         varyings = list(_varyings(lone, spellings, version))
-        stages[missing] = templates().render(f"stand_in.{missing[:4]}", version=version, varyings=varyings)
-    vertex, fragment = (stages[s] if phone else at_full_precision(stages[s]) for s in ("vertex", "fragment"))
+        stages[missing] = templates().render(
+            f"stand_in.{missing[:4]}", version=version, varyings=varyings
+        )
+    vertex, fragment = (
+        stages[s] if phone else at_full_precision(stages[s]) for s in ("vertex", "fragment")
+    )
     return Drawing(vertex, fragment, _interface(program, spellings), cases)
 
 
@@ -94,16 +118,30 @@ def _interface(program: Program, spellings: dict[str, str]) -> Interface:
     return Interface(
         {name: role for shader in shaders for name, role in shader.host.uniforms.items()},
         {name: value for shader in shaders for name, value in _suggested_values(shader)},
-        frozenset().union(*(s.draft.words.union(*(i.words for i in s.host_items), *(c.words for c in s.sight.chunks)) for s in shaders)),
+        frozenset().union(
+            *(
+                s.draft.words.union(
+                    *(i.words for i in s.host_items), *(c.words for c in s.sight.chunks)
+                )
+                for s in shaders
+            )
+        ),
         {new: old for old, new in spellings.items()},
         any(variable.uses and "norm" in variable.name.lower() for variable in inputs),
-        any(name in s.model.builtins for s in shaders for name in ("gl_PointSize", "gl_PointCoord")),
+        any(
+            name in s.model.builtins for s in shaders for name in ("gl_PointSize", "gl_PointCoord")
+        ),
     )
 
 
 def _suggested_values(shader: Shader) -> Iterator[tuple[str, list[float]]]:
     if shader.host.commented_defaults:
         text = shader.lexed.excerpt.text
-        for names, written in re.findall(r"(?m)^\s*uniform\s+\w+\s+([\w, ]+?)\s*;?\s*/[/*]\s*=([^;*\r\n]*)", text):
-            numbers = [float({"true": 1, "false": 0}.get(each, each)) for each in re.findall(_NUMBER, written.partition("//")[0])]
+        for names, written in re.findall(
+            r"(?m)^\s*uniform\s+\w+\s+([\w, ]+?)\s*;?\s*/[/*]\s*=([^;*\r\n]*)", text
+        ):
+            numbers = [
+                float({"true": 1, "false": 0}.get(each, each))
+                for each in re.findall(_NUMBER, written.partition("//")[0])
+            ]
             yield from ((name, numbers) for name in re.findall(r"\w+", names))

@@ -30,7 +30,8 @@ def rewritten_container(file: SourceFile, ports: list[PortedShader]) -> str:
     after = extract(SourceFile(file.path, text)).listings
     wanted = {port.origin.listing: port.own[port.origin.lexed] for port in ports}
     if len(before) != len(after) or any(
-        _lines(wanted.get(old, old.excerpt.text)) != _lines(new.excerpt.text) for old, new in zip(before, after, strict=True)
+        _lines(wanted.get(old, old.excerpt.text)) != _lines(new.excerpt.text)
+        for old, new in zip(before, after, strict=True)
     ):
         raise ShaderError(_INEXACT)
     return text
@@ -43,9 +44,13 @@ def _lines(text: str) -> list[list[str]]:
 
 
 def _edits(excerpt: Excerpt, text: str) -> Iterator[Edit]:
-    old_lines, new_lines = (re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", each) for each in (excerpt.text, text))
+    old_lines, new_lines = (
+        re.findall(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+", each) for each in (excerpt.text, text)
+    )
     starts = [0, *accumulate(map(len, old_lines))]
-    for kind, a, b, c, d in SequenceMatcher(None, old_lines, new_lines, autojunk=False).get_opcodes():
+    for kind, a, b, c, d in SequenceMatcher(
+        None, old_lines, new_lines, autojunk=False
+    ).get_opcodes():
         if kind != "equal":
             yield from _within(excerpt, starts[a], "".join(old_lines[a:b]), "".join(new_lines[c:d]))
 

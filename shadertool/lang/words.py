@@ -32,8 +32,20 @@ MAX_STRUCT_NESTING = 4
 MAX_VARIABLE_SCALARS = 16_383
 GUARANTEED_VARYING_VECTORS = 8
 
-_SHAPES = "1D 2D 3D Cube 2DRect 1DArray 2DArray CubeArray Buffer 2DMS 2DMSArray".split()
-_SHADOWS = "1D 2D Cube 2DRect 1DArray 2DArray CubeArray".split()
+_SHAPES = [
+    "1D",
+    "2D",
+    "3D",
+    "Cube",
+    "2DRect",
+    "1DArray",
+    "2DArray",
+    "CubeArray",
+    "Buffer",
+    "2DMS",
+    "2DMSArray",
+]
+_SHADOWS = ["1D", "2D", "Cube", "2DRect", "1DArray", "2DArray", "CubeArray"]
 ES3_TYPES = _words(
     """uint uvec2 uvec3 uvec4 sampler3D sampler2DArray sampler2DShadow samplerCubeShadow
     sampler2DArrayShadow isampler2D isampler3D isamplerCube isampler2DArray usampler2D usampler3D
@@ -59,6 +71,7 @@ ES3_VARIABLES = _words("gl_VertexID gl_InstanceID gl_FragDepth")
 _BOTH_TARGETS = (
     ES3_KEYWORDS
     | _words("noperspective common partition active filter")
+    | {f"dmat{size}{rows}" for size in "234" for rows in ("", "x2", "x3", "x4")}
     | {f"{p}{kind}{s}" for p in ("", "i", "u") for kind in ("sampler", "image") for s in _SHAPES}
     | {f"{kind}{shape}Shadow" for kind in ("sampler", "image") for shape in _SHADOWS}
 )
@@ -66,14 +79,21 @@ _BOTH_TARGETS = (
 TARGET_KEYWORDS: dict[Target, frozenset[str]] = {
     "300es": _BOTH_TARGETS
     | _words(
-        "coherent restrict readonly writeonly resource atomic_uint patch sample subroutine shared"
-    )
-    | {f"dmat{size}{rows}" for size in "234" for rows in ("", "x2", "x3", "x4")},
+        """coherent restrict readonly writeonly resource atomic_uint patch sample subroutine shared
+        nonprivate devicecoherent queuefamilycoherent shadercallcoherent subgroupcoherent
+        workgroupcoherent"""
+    ),
     "330": _BOTH_TARGETS | _words("shared row_major"),
 }
 # Functions that a target's compilers declare, whether or not its specification does.
 TARGET_FUNCTIONS: dict[Target, frozenset[str]] = {
-    "300es": ES3_FUNCTIONS,
+    "300es": ES3_FUNCTIONS
+    | _words(
+        """absoluteDifference addSaturate average averageRounded controlBarrier countLeadingZeros
+        countTrailingZeros imageLoad imageStore memoryBarrier multiply32x16 subtractSaturate
+        textureGather textureGatherOffset textureGatherOffsets texture3D texture3DLod
+        texture3DProj texture3DProjLod"""
+    ),
     "330": ES3_FUNCTIONS
     | _words(
         """noise1 noise2 noise3 noise4 ftransform texture1D texture1DProj texture1DLod
@@ -84,7 +104,7 @@ TARGET_FUNCTIONS: dict[Target, frozenset[str]] = {
         bitfieldInsert bitfieldReverse uaddCarry usubBorrow umulExtended imulExtended
         packUnorm4x8 packSnorm4x8 unpackUnorm4x8 unpackSnorm4x8 textureGather textureGatherOffset
         textureGatherOffsets textureQueryLod textureQueryLOD imageLoad imageStore imageSize
-        memoryBarrier packDouble2x32 unpackDouble2x32"""
+        interpolateAtCentroid memoryBarrier packDouble2x32 unpackDouble2x32"""
     ),
 }
 

@@ -47,7 +47,11 @@ class Documents:
         path = self.entry(uri).path
         with suppress(InputError), deep_recursion():
             unit = load(path, self.workspace, self.configuration.settings(path).options)
-            line, units, column = unit.file.line(position.line + 1), self._lead(path, position.line + 1), 0
+            line, units, column = (
+                unit.file.line(position.line + 1),
+                self._lead(path, position.line + 1),
+                0,
+            )
             while column < len(line) and units < position.character:
                 units += self._codec.client_num_units(line[column])
                 column += 1
@@ -59,14 +63,21 @@ class Documents:
         return next(opened, from_fs_path(os.path.abspath(path)) or path)
 
     def range(self, path: str, where: Finding | Related | TextEdit) -> types.Range:
-        return types.Range(self._position(path, where.line, where.column), self._position(path, where.end_line, where.end_column))
+        return types.Range(
+            self._position(path, where.line, where.column),
+            self._position(path, where.end_line, where.end_column),
+        )
 
     def location(self, span: Span) -> types.Location:
-        return types.Location(self.uri(span.file.path), self.range(span.file.path, TextEdit(*range_of(span), "")))
+        return types.Location(
+            self.uri(span.file.path), self.range(span.file.path, TextEdit(*range_of(span), ""))
+        )
 
     def _position(self, path: str, line: int, column: int) -> types.Position:
         before = self.workspace.read(path).line(line)[: column - 1]
-        return types.Position(line - 1, self._lead(path, line) + self._codec.client_num_units(before))
+        return types.Position(
+            line - 1, self._lead(path, line) + self._codec.client_num_units(before)
+        )
 
     def _lead(self, path: str, line: int) -> int:
         """Columns do not count a byte order mark, but an editor that sends one does."""

@@ -25,7 +25,11 @@ server = LanguageServer("shadertool", VERSION, types.TextDocumentSyncKind.Full)
 @server.feature(types.TEXT_DOCUMENT_DID_OPEN)
 @server.feature(types.TEXT_DOCUMENT_DID_CHANGE)
 @server.feature(types.TEXT_DOCUMENT_DID_SAVE)
-def refresh(params: types.DidOpenTextDocumentParams | types.DidChangeTextDocumentParams | types.DidSaveTextDocumentParams) -> None:
+def refresh(
+    params: types.DidOpenTextDocumentParams
+    | types.DidChangeTextDocumentParams
+    | types.DidSaveTextDocumentParams,
+) -> None:
     documents, uri = Documents(server), params.text_document.uri
     _publish(documents, uri)
     _publish_dependents(documents, uri)
@@ -38,18 +42,30 @@ def close(params: types.DidCloseTextDocumentParams) -> None:
     _publish_dependents(Documents(server), uri)
 
 
-@server.feature(types.TEXT_DOCUMENT_CODE_ACTION, types.CodeActionOptions([types.CodeActionKind.QuickFix, FIX_ALL]))
+@server.feature(
+    types.TEXT_DOCUMENT_CODE_ACTION,
+    types.CodeActionOptions([types.CodeActionKind.QuickFix, FIX_ALL]),
+)
 def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
     documents, uri = Documents(server), params.text_document.uri
     entry = documents.entry(uri)
     try:
-        fixable = [each for each in documents.check(uri).findings if each.fix and each.path == entry.path]
+        fixable = [
+            each for each in documents.check(uri).findings if each.fix and each.path == entry.path
+        ]
     except ShadertoolError:
         return []  # the diagnostics say why
     actions = []
     for finding in capped(fixable):
-        if finding.fix and finding.line - 1 <= params.range.end.line and params.range.start.line < finding.end_line:
-            edits = [types.TextEdit(documents.range(entry.path, each), each.text) for each in finding.fix.edits]
+        if (
+            finding.fix
+            and finding.line - 1 <= params.range.end.line
+            and params.range.start.line < finding.end_line
+        ):
+            edits = [
+                types.TextEdit(documents.range(entry.path, each), each.text)
+                for each in finding.fix.edits
+            ]
             actions.append(
                 types.CodeAction(
                     finding.fix.message[0].upper() + finding.fix.message[1:],
@@ -63,18 +79,28 @@ def code_actions(params: types.CodeActionParams) -> list[types.CodeAction]:
         file = documents.workspace.read(entry.path)
         whole = documents.range(entry.path, TextEdit(*range_of(file.span(0, len(file.text))), ""))
         whole.start = types.Position(0, 0)
-        for change in fix_entries([entry], lambda texts: documents.check(uri, texts), documents.overlay, False).changes:
+        for change in fix_entries(
+            [entry], lambda texts: documents.check(uri, texts), documents.overlay, False
+        ).changes:
             edit = types.WorkspaceEdit({uri: [types.TextEdit(whole, change.after)]})
             actions.append(types.CodeAction("Apply all safe repairs", FIX_ALL, edit=edit))
     only = params.context.only
-    return [each for each in actions if not only or str(getattr(each.kind, "value", each.kind)).startswith(tuple(only))]
+    return [
+        each
+        for each in actions
+        if not only or str(getattr(each.kind, "value", each.kind)).startswith(tuple(only))
+    ]
 
 
 @server.feature(types.TEXT_DOCUMENT_HOVER)
 def hover(params: types.HoverParams) -> types.Hover | None:
     place = Documents(server).place(params.text_document.uri, params.position)
     text = place.hover().replace("```", "'''") if place else ""
-    return types.Hover(types.MarkupContent(types.MarkupKind.Markdown, f"```glsl\n{text}\n```")) if text else None
+    return (
+        types.Hover(types.MarkupContent(types.MarkupKind.Markdown, f"```glsl\n{text}\n```"))
+        if text
+        else None
+    )
 
 
 @server.feature(types.TEXT_DOCUMENT_DEFINITION)
@@ -89,7 +115,9 @@ def definition(params: types.DefinitionParams) -> types.Location | None:
 def completion(params: types.CompletionParams) -> list[types.CompletionItem]:
     place = Documents(server).place(params.text_document.uri, params.position)
     return [
-        types.CompletionItem(name, kind=types.CompletionItemKind[kind], detail=detail, sort_text=f"{number:04}")
+        types.CompletionItem(
+            name, kind=types.CompletionItemKind[kind], detail=detail, sort_text=f"{number:04}"
+        )
         for number, (name, kind, detail) in enumerate(place.suggestions() if place else [])
     ]
 
@@ -98,7 +126,9 @@ def _publish_dependents(documents: Documents, uri: str) -> None:
     """The other stage, and whatever includes something."""
     stem = os.path.basename(documents.entry(uri).path).partition(".")[0]
     for other, path in documents.paths.items():
-        if other != uri and (os.path.basename(path).startswith(stem) or "#include" in documents.overlay[path]):
+        if other != uri and (
+            os.path.basename(path).startswith(stem) or "#include" in documents.overlay[path]
+        ):
             _publish(documents, other)
 
 
@@ -106,23 +136,31 @@ def _publish(documents: Documents, uri: str) -> None:
     path, top = documents.entry(uri).path, types.Range(types.Position(0, 0), types.Position(0, 0))
     try:
         outcome = documents.check(uri)
-        found = [_diagnostic(documents, each) for each in capped(outcome.findings) if each.path == path]
+        found = [
+            _diagnostic(documents, each) for each in capped(outcome.findings) if each.path == path
+        ]
         # A fault in an included file breaks this one too.
         troubles = outcome.failures + [
             f"{os.path.basename(each.path)}:{each.line}: {each.message}"
             for each in capped(outcome.findings)
-            if each.path != path and each.severity == "error" and each.rule not in ("varying-mismatch", "uniform-mismatch")
+            if each.path != path
+            and each.severity == "error"
+            and each.rule not in ("varying-mismatch", "uniform-mismatch")
         ]
     except ShadertoolError as error:
         found, troubles = [], [str(error)]
-    found += [types.Diagnostic(top, text, _SEVERITIES["error"], source="shadertool") for text in troubles]
+    found += [
+        types.Diagnostic(top, text, _SEVERITIES["error"], source="shadertool") for text in troubles
+    ]
     version = server.workspace.get_text_document(uri).version
     server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, found, version))
 
 
 def _diagnostic(documents: Documents, finding: Finding) -> types.Diagnostic:
     related = [
-        types.DiagnosticRelatedInformation(types.Location(documents.uri(each.path), documents.range(each.path, each)), each.message)
+        types.DiagnosticRelatedInformation(
+            types.Location(documents.uri(each.path), documents.range(each.path, each)), each.message
+        )
         for each in finding.related
     ]
     return types.Diagnostic(

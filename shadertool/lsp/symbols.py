@@ -33,7 +33,9 @@ class Place:
         self.word = shader.lexed.texts[written]
         self.is_on_word = offset <= shader.lexed.span(written).end
         # The first configuration in which this token is compiled.
-        self.run: Run = next((run for run in shader.runs if written in run.stream.origins), shader.runs[0])
+        self.run: Run = next(
+            (run for run in shader.runs if written in run.stream.origins), shader.runs[0]
+        )
         self.model, origins = self.run.model, self.run.stream.origins
         self.token = origins.index(written) if written in origins else None
 
@@ -49,11 +51,22 @@ class Place:
                 return str(routine) + self._origin(routine.node.at)
             case Signature() as signature:
                 others = builtins.functions(self.model.stage).get(self.word, {}).values()
-                return "\n".join(map(str, [signature, *(each for each in others if each != signature)]))
+                return "\n".join(
+                    map(str, [signature, *(each for each in others if each != signature)])
+                )
             case Type() as type if type.fields and type.name == self.word:
-                return f"struct {type} {{ {' '.join(f'{f.type} {name};' for name, f in type.fields.items())} }}"
-        if self.token is not None and self.word.isidentifier() and self.model.types[self.token] is not ERROR:
-            return f"{self.model.types[self.token]} {self.word}" if self.word not in KEYWORDS else ""
+                return (
+                    f"struct {type}"
+                    f" {{ {' '.join(f'{f.type} {name};' for name, f in type.fields.items())} }}"
+                )
+        if (
+            self.token is not None
+            and self.word.isidentifier()
+            and self.model.types[self.token] is not ERROR
+        ):
+            return (
+                f"{self.model.types[self.token]} {self.word}" if self.word not in KEYWORDS else ""
+            )
         return "\n".join(map(str, builtins.functions(self.model.stage).get(self.word, {}).values()))
 
     def definition(self) -> Span | None:
@@ -73,7 +86,11 @@ class Place:
         before = self.shader.file.text[max(self.offset - 200, 0) : self.offset]
         visible = {variable.name: variable for variable in self._visible()}
         if chain := re.search(r"(\w+)((?:\.\w+|\[[^\[\]]*\])*)\.\w*$", before):
-            known = visible.get(chain[1]) or builtins.VARIABLES.get(chain[1]) or self._host_variable(chain[1])
+            known = (
+                visible.get(chain[1])
+                or builtins.VARIABLES.get(chain[1])
+                or self._host_variable(chain[1])
+            )
             return list(_members(_after(known.type, chain[2]))) if known else []
         if re.search(r"\.\w*$", before):
             return list(_members(self.model.types[self.token - 1])) if self.token else []
@@ -81,9 +98,22 @@ class Place:
         found += [Suggestion(each.name, "Function", str(each)) for each in self.model.routines]
         found += [Suggestion(each.type.name, "Struct") for each in self.model.structs]
         found += [Suggestion(name, "Constant") for name, _ in self.run.preprocessor.definitions]
-        found += [Suggestion(name, "Function" if "{" in item.text else "Variable", item.text.partition("{")[0]) for item in self._host_items() for name in item.names]
-        found += [Suggestion(name, "Variable", str(v.type)) for name, v in builtins.VARIABLES.items() if self.shader.stage in v.stages]
-        found += [Suggestion(name, "Function", str(next(iter(each.values())))) for name, each in builtins.functions(self.shader.stage).items()]
+        found += [
+            Suggestion(
+                name, "Function" if "{" in item.text else "Variable", item.text.partition("{")[0]
+            )
+            for item in self._host_items()
+            for name in item.names
+        ]
+        found += [
+            Suggestion(name, "Variable", str(v.type))
+            for name, v in builtins.VARIABLES.items()
+            if self.shader.stage in v.stages
+        ]
+        found += [
+            Suggestion(name, "Function", str(next(iter(each.values()))))
+            for name, each in builtins.functions(self.shader.stage).items()
+        ]
         found += [Suggestion(word, "Keyword") for word in sorted(KEYWORDS)]
         return list({each.name: each for each in reversed(found)}.values())[::-1]
 
@@ -98,7 +128,11 @@ class Place:
 
     def _macro(self) -> Span | None:
         for name, macro in reversed(self.run.preprocessor.definitions):
-            if name == self.word and macro.name_at is not None and not self.run.stream.written(macro.name_at)[0].from_host:
+            if (
+                name == self.word
+                and macro.name_at is not None
+                and not self.run.stream.written(macro.name_at)[0].from_host
+            ):
                 return self.run.stream.written_span(macro.name_at)
         return None
 
@@ -121,7 +155,13 @@ class Place:
         return None
 
     def _origin(self, at: int) -> str:
-        return "" if self.model.own(at) else "  // built in" if at < 0 else f"  // from {self.shader.host.title}"
+        return (
+            ""
+            if self.model.own(at)
+            else "  // built in"
+            if at < 0
+            else f"  // from {self.shader.host.title}"
+        )
 
     def _host_items(self) -> list[prelude.Item]:
         wrapping = self.shader.wrapping
@@ -133,12 +173,26 @@ class Place:
     def _visible(self) -> Iterator[Variable]:
         """Outer ones first."""
         stream = self.model.stream
-        written = [at for at in range(len(stream.texts)) if stream.in_main(at) and stream.use(at).first <= self.written]
+        written = [
+            at
+            for at in range(len(stream.texts))
+            if stream.in_main(at) and stream.use(at).first <= self.written
+        ]
         here = written[-1] if written else stream.prelude_length
-        around = [node for top in self.model.tree if top.first <= here <= top.last for node in n.substatements(top) if isinstance(node, n.Block | n.Loop | n.Function)]
+        around = [
+            node
+            for top in self.model.tree
+            if top.first <= here <= top.last
+            for node in n.substatements(top)
+            if isinstance(node, n.Block | n.Loop | n.Function)
+        ]
         for variable in self.model.variables:
             scopes = [node for node in around if node.first < variable.at < node.last]
-            if variable.name and variable.at <= here and (variable.depth <= GLOBAL or (scopes and here < scopes[-1].last)):
+            if (
+                variable.name
+                and variable.at <= here
+                and (variable.depth <= GLOBAL or (scopes and here < scopes[-1].last))
+            ):
                 yield variable
 
 
@@ -160,10 +214,14 @@ def place_at(unit: Unit, offset: int) -> Place | None:
 
 
 def _declaration(variable: Variable) -> str:
-    storage = variable.storage if variable.storage not in ("local", "global", "input", "output") else ""
+    storage = (
+        variable.storage if variable.storage not in ("local", "global", "input", "output") else ""
+    )
     precision = variable.precision if variable.type.item.base in ("float", "int", "sampler") else ""
     size = f"[{variable.type.length}]" if variable.type.base == "array" else ""
-    return " ".join(filter(None, (storage, precision, variable.type.item.name, variable.name + size)))
+    return " ".join(
+        filter(None, (storage, precision, variable.type.item.name, variable.name + size))
+    )
 
 
 def _after(type: Type, selectors: str) -> Type:

@@ -45,12 +45,16 @@ class PortedShader(NamedTuple):
     buffers: int = 1
 
 
-def port_program(program: Program, target: Target, templates: Templates, keep_host: bool = False) -> list[PortedShader]:
+def port_program(
+    program: Program, target: Target, templates: Templates, keep_host: bool = False
+) -> list[PortedShader]:
     """Raises ShaderError if a shader cannot be ported exactly."""
     done = [s for s in program.shaders if s.draft.version != ES_100]
     for shader in done:
         if shader.draft.version.replace(" ", "") != target:
-            raise ShaderError(f"it is `#version {shader.draft.version}`, and only GLSL ES 1.00 can be ported")
+            raise ShaderError(
+                f"it is `#version {shader.draft.version}`, and only GLSL ES 1.00 can be ported"
+            )
     started = _start([s for s in program.shaders if s not in done], target, templates)
     for work, _ in started:
         _restructure(work)
@@ -65,7 +69,9 @@ def port_program(program: Program, target: Target, templates: Templates, keep_ho
 
 def as_original(program: Program, templates: Templates) -> list[str]:
     """The shaders in their own version, made to behave on a native driver as in a browser."""
-    texts = {s: flatten(s).excerpt.text.lstrip() for s in program.shaders if s.draft.version != ES_100}
+    texts = {
+        s: flatten(s).excerpt.text.lstrip() for s in program.shaders if s.draft.version != ES_100
+    }
     for work, _ in _start([s for s in program.shaders if s not in texts], None, templates):
         work.apply(zeroing.zero_unset_values)
         work.apply(directives.replace_directives)
@@ -74,14 +80,14 @@ def as_original(program: Program, templates: Templates) -> list[str]:
     return [texts[shader] for shader in program.shaders]
 
 
-def at_full_precision(text: str) -> str:
-    """Mesa really computes `mediump` in 16 bits, and desktop browsers do not."""
-    return re.sub(r"(?<!define )\b(?:mediump|lowp)\b", "highp", text)
-
-
-def _start(shaders: list[Shader], target: Target | None, templates: Templates) -> list[tuple[Work, Flat]]:
+def _start(
+    shaders: list[Shader], target: Target | None, templates: Templates
+) -> list[tuple[Work, Flat]]:
     flats = [flatten(shader, marked=True) for shader in shaders]
-    works = [Work(s, flat.excerpt.text, target, Namer(()), templates) for s, flat in zip(shaders, flats, strict=True)]
+    works = [
+        Work(s, flat.excerpt.text, target, Namer(()), templates)
+        for s, flat in zip(shaders, flats, strict=True)
+    ]
     namer = Namer(word for work in works for word in work.lexed.words)
     for work, flat in zip(works, flats, strict=True):
         work.namer = namer
@@ -92,7 +98,11 @@ def _start(shaders: list[Shader], target: Target | None, templates: Templates) -
 
 def _require_all_of_it(work: Work) -> None:
     origin, run = work.origin, work.origin.runs[0]
-    unknown = sorted(name for name, value in origin.defines.items() if value == UNKNOWN and name in origin.draft.words)
+    unknown = sorted(
+        name
+        for name, value in origin.defines.items()
+        if value == UNKNOWN and name in origin.draft.words
+    )
     if UNKNOWN in origin.draft.words or origin.listing.is_piece or origin.sight.has_gaps:
         raise ShaderError("part of it is filled in when the application runs")
     if run.preprocessor.lacks_include:
@@ -100,7 +110,9 @@ def _require_all_of_it(work: Work) -> None:
         raise ShaderError(f"something that it includes is not at hand{where}")
     if missing := unknown or sorted(run.model.assumed | run.preprocessor.branches.assumed):
         listed = ", ".join(f"`{name}`" for name in missing[:4])
-        raise ShaderError(f"it uses {listed}, which the application provides; give it with -D or a prelude")
+        raise ShaderError(
+            f"it uses {listed}, which the application provides; give it with -D or a prelude"
+        )
 
 
 def _restructure(work: Work) -> None:
@@ -137,7 +149,16 @@ def _respell(work: Work, flat: Flat, target: Target, keep_host: bool) -> PortedS
         own_header = work.render("header.glsl", version="", **values)
     if not hosted.lstrip().startswith(own_header.strip()):  # a hosted port may be ported again
         own[origin.lexed], hosted = own_header + own[origin.lexed], own_header + hosted
-    return PortedShader(origin, header + MARK.sub("", work.text), hosted, own, renames, work.renames, work.notes, work.buffers)
+    return PortedShader(
+        origin,
+        header + MARK.sub("", work.text),
+        hosted,
+        own,
+        renames,
+        work.renames,
+        work.notes,
+        work.buffers,
+    )
 
 
 def _interface_renames(work: Work) -> list[Rename]:
@@ -147,7 +168,12 @@ def _interface_renames(work: Work) -> list[Rename]:
     for run in work.shader.runs:
         for variable in run.model.variables:
             if variable.storage in ("uniform", "attribute"):
-                for old, new in _paths(work, variable.name, work.renames.get(variable.name, variable.name), variable.type):
+                for old, new in _paths(
+                    work,
+                    variable.name,
+                    work.renames.get(variable.name, variable.name),
+                    variable.type,
+                ):
                     found[old] = Rename(variable.storage, old, new)
     lexed = work.lexed
     for directive in lexed.directives:
@@ -160,7 +186,11 @@ def _interface_renames(work: Work) -> list[Rename]:
 def _paths(work: Work, old: str, new: str, type: Type) -> list[tuple[str, str]]:
     found = [(old, new)] if old.rpartition(".")[2] != new.rpartition(".")[2] else []
     for name, field in type.item.fields.items():
-        spelt = work.renames[name] if name in work.renames and work.target and name in TARGET_KEYWORDS[work.target] else name
+        spelt = (
+            work.renames[name]
+            if name in work.renames and work.target and name in TARGET_KEYWORDS[work.target]
+            else name
+        )
         found += _paths(work, f"{old}.{name}", f"{new}.{spelt}", field.type)
     return found
 
@@ -183,6 +213,8 @@ def _cut_apart(text: str, flat: Flat, main: Lexed, inline: bool) -> dict[Lexed, 
     own[main] = "".join([*stack[0], text[done:]])
     # Flattening ends every part with a line end, which the files themselves may lack.
     return {
-        piece: each if not flat.regions or piece.excerpt.text.endswith(("\r", "\n")) else re.sub(r"(?:\r\n?|\n)\Z", "", each)
+        piece: each
+        if not flat.regions or piece.excerpt.text.endswith(("\r", "\n"))
+        else re.sub(r"(?:\r\n?|\n)\Z", "", each)
         for piece, each in own.items()
     }

@@ -112,4 +112,8 @@ def at_startup(work: Work, startups: list[Startup], purpose: str) -> Iterator[Ed
         for run, node, _ in found:
             yield before(work, work.start(run, node.first), f"void {name}();{work.newline}")
     # Configurations differ in the first statement's indent, but there is one place to add to.
-    yield from {edit.start: edit for run, _, body in found[::-1] for edit in [at_top_of(work, run, body, lines)]}.values()
+    yield from {
+        edit.start: edit
+        for run, _, body in found[::-1]
+        for edit in [at_top_of(work, run, body, lines)]
+    }.values()

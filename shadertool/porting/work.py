@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import pairwise
 
 from shadertool.errors import ShaderError
 from shadertool.lang.words import Target
@@ -44,7 +45,9 @@ class Namer:
 
 
 class Work:
-    def __init__(self, origin: Shader, text: str, target: Target | None, namer: Namer, templates: Templates) -> None:
+    def __init__(
+        self, origin: Shader, text: str, target: Target | None, namer: Namer, templates: Templates
+    ) -> None:
         self.origin, self.stage = origin, origin.stage
         self.target = target  # None while the original is made ready to be drawn as it is
         self.namer, self.templates = namer, templates
@@ -94,14 +97,18 @@ class Work:
             try:
                 self.text = apply_edits(self.text, edits)
             except ValueError:
-                raise ShaderError("its #if configurations need rewrites that rule each other out") from None
+                raise ShaderError(
+                    "its #if configurations need rewrites that rule each other out"
+                ) from None
             vars(self).pop("shader", None)
 
     def start(self, run: Run, token: int) -> int:
         sites = run.stream.sites
         if token in sites and sites.get(token - 1) == sites[token]:
             raise InsideMacro(run, token)
-        return self.lexed.starts[sites[token].first if token in sites else run.stream.origins[token]]
+        return self.lexed.starts[
+            sites[token].first if token in sites else run.stream.origins[token]
+        ]
 
     def end(self, run: Run, token: int) -> int:
         sites = run.stream.sites
@@ -134,10 +141,14 @@ class Work:
         """One use of a macro, written out one level deep."""
         lexed, (first, last) = self.lexed, obstacle.site
         name = lexed.texts[first]
-        definitions = [d for d in lexed.directives if d.name == "define" and lexed.arguments(d)[:1] == [name]]
+        definitions = [
+            d for d in lexed.directives if d.name == "define" and lexed.arguments(d)[:1] == [name]
+        ]
         macro = dict(obstacle.run.preprocessor.definitions).get(name)
         if macro is None or len(definitions) != 1 or name in macro.body:
-            raise ShaderError(f"the macro `{name}` would have to be written out, and it has no single meaning")
+            raise ShaderError(
+                f"the macro `{name}` would have to be written out, and it has no single meaning"
+            )
         body = ""
         if macro.origins:
             body = lexed.code[lexed.starts[macro.origins[0]] : lexed.ends[macro.origins[-1]]]
@@ -151,8 +162,12 @@ class Work:
                 cuts.append(at)
             if not depth:
                 break
-        given = (lexed.code[lexed.ends[a] : lexed.starts[b]].strip() for a, b in zip(cuts, cuts[1:], strict=False))
+        given = (lexed.code[lexed.ends[a] : lexed.starts[b]].strip() for a, b in pairwise(cuts))
         arguments = dict(zip(macro.parameters, given, strict=False))
         # A sign is kept apart from its neighbour, so that `-x` with `-1` does not become `--1`.
-        body = re.sub(r"(?<![\w.])\.?\d[\w.]*|\w+", lambda w: re.sub(r"^[-+]", r" \g<0>", arguments.get(w[0], w[0])), body)
+        body = re.sub(
+            r"(?<![\w.])\.?\d[\w.]*|\w+",
+            lambda w: re.sub(r"^[-+]", r" \g<0>", arguments.get(w[0], w[0])),
+            body,
+        )
         return Edit(lexed.starts[first], lexed.ends[cuts[-1]], body)

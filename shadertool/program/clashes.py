@@ -23,8 +23,10 @@ def function_clashes(shader: Shader, target: Target) -> set[str]:
     """These collide with a built-in function, or would hide something that the port writes."""
     words, old = shader.draft.words, builtins.functions(shader.stage)
     lookups = {NEWER_LOOKUPS[word] for word in words & NEWER_LOOKUPS.keys()}
-    suspects = words & (TARGET_FUNCTIONS[target] | old.keys() | NEWER_LOOKUPS.keys() | _WRITTEN_BY_PORTS)
-    found = set()
+    suspects = words & (
+        TARGET_FUNCTIONS[target] | old.keys() | NEWER_LOOKUPS.keys() | _WRITTEN_BY_PORTS
+    )
+    found: set[str] = set()
     for run in shader.runs:
         model = run.model
         found |= suspects & {routine.name for routine in model.routines}
@@ -39,7 +41,9 @@ def function_clashes(shader: Shader, target: Target) -> set[str]:
                 if [NEWER_LOOKUPS.get(word) for word in macro.body] != [name]:
                     found.add(name)
     if any(run.preprocessor.branches.skipped for run in shader.runs):
-        unseen = {word for word in suspects - found - _WRITTEN_BY_PORTS if _follows_a_type(shader, word)}
+        unseen = {
+            word for word in suspects - found - _WRITTEN_BY_PORTS if _follows_a_type(shader, word)
+        }
         unseen -= {v.name for run in shader.runs for v in run.model.variables}
         found |= {word for word in unseen if word in lookups or shader.draft.defines_function(word)}
     return found

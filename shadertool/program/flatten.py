@@ -115,11 +115,15 @@ def _before(shader: Shader) -> str:
     words = shader.draft.words.union(*(chunk.words for chunk in shader.sight.chunks))
     defines = shader.defines
     wanted = words.union(*(re.findall(r"\w+", value) for value in defines.values()))
-    lines = [f"#define {name} {value}".rstrip() for name, value in defines.items() if name in wanted]
+    lines = [
+        f"#define {name} {value}".rstrip() for name, value in defines.items() if name in wanted
+    ]
     lines += [f"#extension {name} : enable" for name in _extensions_used(shader, words)]
     items = [item for item in _items_used(shader) if item.names.isdisjoint(defines)]
     if shader.stage == "fragment" and "precision" not in words and not shader.host_items:
-        if shader.sight.gets_precision or any(d.rule == "missing-precision" for d in shader.diagnostics):
+        if shader.sight.gets_precision or any(
+            d.rule == "missing-precision" for d in shader.diagnostics
+        ):
             lines.append("precision highp float;")
     text = "".join(line + "\n" for line in lines) + prelude.text_of(items)
     return text + "\n" if text else ""
@@ -144,10 +148,18 @@ def _items_used(shader: Shader) -> list[prelude.Item]:
     used: set[str] = set()
     for run in shader.runs:
         model = run.model
-        used |= {v.name for v in model.variables if not model.own(v.at) and _has_uses(v, run.stream.prelude_length)}
+        used |= {
+            v.name
+            for v in model.variables
+            if not model.own(v.at) and _has_uses(v, run.stream.prelude_length)
+        }
         used |= {r.name for r in model.routines if not model.own(r.node.at) and r.uses}
         used |= {name for name, _ in run.preprocessor.definitions}
-        used |= {name for name, symbol in model.globals.items() if not isinstance(symbol, Variable | Overloads)}
+        used |= {
+            name
+            for name, symbol in model.globals.items()
+            if not isinstance(symbol, Variable | Overloads)
+        }
     mentioned = shader.draft.words.union(*(chunk.words for chunk in shader.sight.chunks))
     if not shader.is_sound or shader.sight.chunks:
         used |= mentioned - shader.draft.declared

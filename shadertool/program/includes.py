@@ -16,7 +16,7 @@ from shadertool.syntax.lexer import Directive, Lexed
 from shadertool.text.diagnostic import Diagnostic
 from shadertool.text.excerpt import Excerpt
 from shadertool.text.files import Workspace
-from shadertool.text.source import SourceFile
+from shadertool.text.source import BOM, SourceFile
 from shadertool.text.spelling import nearest
 
 
@@ -116,9 +116,14 @@ class Includes:
         for above in folders_above(path) if name else ():
             for folder in (os.path.join(above, "node_modules", name), above):
                 if file := self._workspace.find(os.path.join(folder, "package.json")):
-                    found, version = _name_and_version(file.text)
+                    found, version, _ = _manifest(file.text)
                     if found == name:
                         yield Package(folder, version)
+        # In a fresh clone it is only listed, and its chunks are out of sight.
+        for above in folders_above(path) if name else ():
+            file = self._workspace.find(os.path.join(above, "package.json"))
+            if file and name in (listed := _manifest(file.text)[2]):
+                yield Package(os.path.join(above, "node_modules", name), listed[name])
 
     def _lexed(self, file: SourceFile) -> Lexed:
         key = os.path.realpath(file.path)
@@ -130,12 +135,15 @@ class Includes:
 
 
 @lru_cache(maxsize=64)
-def _name_and_version(manifest: str) -> tuple[str, str]:
+def _manifest(text: str) -> tuple[str, str, dict[str, str]]:
+    """A package's name, its version, and the versions that it depends on."""
     try:
-        table = json.loads(manifest)
-        return str(table["name"]), str(table["version"])
-    except (ValueError, KeyError, TypeError):
-        return "", ""
+        table = json.loads(text.removeprefix(BOM))
+        kinds = ("peerDependencies", "devDependencies", "dependencies")
+        listed = {name: str(each) for kind in kinds for name, each in table.get(kind, {}).items()}
+        return str(table.get("name")), str(table.get("version")), listed
+    except (ValueError, AttributeError, RecursionError):
+        return "", "", {}
 
 
 @lru_cache(maxsize=512)

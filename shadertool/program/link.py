@@ -81,7 +81,9 @@ def _missing_varying(
         hint = f"the vertex shader has `{meant}`; the names must be the same"
         place, note = by_name(source, "varying")[meant].at, f"`{meant}` is declared here"
     related = [(source.stream.span(place), note)] if source.own(place) else []
-    yield model.stream.diagnostic("varying-mismatch", message, variable.at, hint=hint, related=related)
+    yield model.stream.diagnostic(
+        "varying-mismatch", message, variable.at, hint=hint, related=related
+    )
 
 
 def _uniforms(vertex: Model, fragment: Model) -> Iterator[Diagnostic]:
@@ -113,7 +115,8 @@ def _differ(one: Type, other: Type) -> bool:
         return bool(known and one.length != other.length) or _differ(one.item, other.item)
     if one.base == other.base == "struct":
         return (one.name, list(one.fields)) != (other.name, list(other.fields)) or any(
-            _differ(a.type, b.type) or bool(a.precision and b.precision and a.precision != b.precision)
+            _differ(a.type, b.type)
+            or bool(a.precision and b.precision and a.precision != b.precision)
             for a, b in zip(one.fields.values(), other.fields.values(), strict=True)
         )
     return True
@@ -122,7 +125,9 @@ def _differ(one: Type, other: Type) -> bool:
 def _spelt_out(type: Type) -> str:
     if not type.item.fields:
         return type.name
-    listed = [f"{f.precision or ''} {f.type} {name};".strip() for name, f in type.item.fields.items()]
+    listed = [
+        f"{f.precision or ''} {f.type} {name};".strip() for name, f in type.item.fields.items()
+    ]
     return f"{type} {{ {' '.join(listed)} }}"
 
 
@@ -134,4 +139,6 @@ def _invariant_built_ins(vertex: Shader, fragment: Shader) -> Iterator[Diagnosti
         if needed and needed not in given and not vertex.runs[0].preprocessor.invariant_all:
             message = f"`{name}` can be invariant only if the vertex shader's `{needed}` is"
             hint = f"add `invariant {needed};` to the vertex shader"
-            yield fragment.model.stream.diagnostic("varying-mismatch", message, node.type.at, hint=hint)
+            yield fragment.model.stream.diagnostic(
+                "varying-mismatch", message, node.type.at, hint=hint
+            )

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 
 from shadertool import limits
 from shadertool.errors import InputError
-from shadertool.extract.formats import extract, sibling_paths, split_name
+from shadertool.extract.formats import extract, namesake_path, sibling_paths, split_name
 from shadertool.extract.listing import Extraction, Listing, name_without_stage
+from shadertool.lang.types import Stage
 from shadertool.program import verdict
 from shadertool.program.draft import Draft
 from shadertool.program.hosts import NO_HOST, RAW
@@ -17,7 +18,6 @@ from shadertool.program.pairing import Pair, is_guess, pairs_in
 from shadertool.program.recognition import Hosting, recognise
 from shadertool.program.shader import Program, Shader
 from shadertool.text.diagnostic import Diagnostic, LimitExceeded
-from shadertool.lang.types import Stage
 from shadertool.text.excerpt import Excerpt
 from shadertool.text.files import Workspace
 from shadertool.text.source import SourceFile
@@ -30,7 +30,6 @@ class Unit:
     file: SourceFile
     sibling: SourceFile | None = None
     programs: list[Program] = field(default_factory=list)
-    guessed: set[Program] = field(default_factory=set)  # pairs that the code does not vouch for
     loose: list[Diagnostic] = field(default_factory=list)  # that belong to no analysed shader
     links: dict[Program, list[Diagnostic]] = field(default_factory=dict)
 
@@ -39,9 +38,7 @@ class Unit:
         return list(dict.fromkeys(s for program in self.programs for s in program.shaders))
 
 
-def load(
-    path: str, workspace: Workspace, options: Options, as_library: bool = False
-) -> Unit:
+def load(path: str, workspace: Workspace, options: Options, as_library: bool = False) -> Unit:
     """Raises InputError if the file itself cannot be read."""
     unit = Unit(workspace.read(path))
     includes = Includes(workspace, options.include_paths)
@@ -54,12 +51,15 @@ def load(
         if drafts and drafts[0].listing.kind == "file":
             others = _sibling_drafts(unit, workspace, includes, options)
             stages = {draft.stage or "fragment": draft for draft in (*others, *drafts)}
+            unit.sibling = unit.sibling if len(stages) == 2 or not others else None
             pairs: list[Pair] = [(stages.get("vertex"), stages.get("fragment"))]
         else:
             pairs = pairs_in(drafts, found)
         shaders: dict[Draft, Shader | None] = {}
         for pair in pairs:
-            _add_program(unit, pair, shaders, options, is_guess(pair, drafts, found) if drafts[1:] else False)
+            _add_program(
+                unit, pair, shaders, options, is_guess(pair, drafts, found) if drafts[1:] else False
+            )
     return unit
 
 
@@ -86,7 +86,7 @@ def _drafts(
 def _sibling_drafts(
     unit: Unit, workspace: Workspace, includes: Includes, options: Options
 ) -> list[Draft]:
-    for path in sibling_paths(unit.file.path):
+    for path in [*sibling_paths(unit.file.path), *filter(None, [namesake_path(unit.file.path)])]:
         try:
             unit.sibling = workspace.find(path)
         except InputError:
@@ -106,15 +106,17 @@ def _add_program(
             alone = recognise([draft], options) if guessed else together
             hosting = alone if alone.host.vertex.prelude or alone.certain else together
             shaders[draft] = _analysed(unit, Shader(draft, hosting, options))
-    vertex, fragment = (draft and shaders[draft] for draft in pair)
+    vertex, fragment = (shaders[draft] if draft else None for draft in pair)
     if not vertex and not fragment:
         return
     program = Program(_name(unit, present[-1]), vertex, fragment)
     unit.programs.append(program)
-    if guessed:
-        unit.guessed.add(program)
-    elif vertex and fragment and vertex.is_es_100 and fragment.is_es_100:
-        unit.links[program] = list(link(vertex, fragment))
+    if not guessed and vertex and fragment and vertex.is_es_100 and fragment.is_es_100:
+        faults = unit.links[program] = list(link(vertex, fragment))
+        if faults and split_name(vertex.file.path)[0] != split_name(fragment.file.path)[0]:
+            # Only their names join them, so they may not be meant for each other.
+            unit.loose += [each._replace(severity="warning") for each in unit.links.pop(program)]
+            unit.programs[-1:] = [program._replace(vertex=None), program._replace(fragment=None)]
 
 
 def _analysed(unit: Unit, shader: Shader) -> Shader | None:
@@ -132,7 +134,7 @@ def _analysed(unit: Unit, shader: Shader) -> Shader | None:
 
 def _name(unit: Unit, draft: Draft) -> str:
     """Unique in its folder, and safe as the stem of a file."""
-    stem = os.path.basename(split_name(unit.file.path)[0])
+    stem = os.path.basename(split_name(draft.file.path)[0])
     if draft.listing.kind == "file":
         return stem
     part = name_without_stage(draft.listing.name)

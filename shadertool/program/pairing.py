@@ -37,7 +37,9 @@ def _partner(fragment: Draft, vertices: list[Draft], fragments: int) -> Draft | 
     start = fragment.lexed.excerpt.span(0, 0).start
     wanted = _interface(fragment)
     fitting = [each for each in named or vertices if _fits(wanted, each)]
-    return min(fitting, key=lambda each: abs(each.lexed.excerpt.span(0, 0).start - start + 1), default=None)
+    return min(
+        fitting, key=lambda each: abs(each.lexed.excerpt.span(0, 0).start - start + 1), default=None
+    )
 
 
 def _interface(draft: Draft) -> dict[str, str]:

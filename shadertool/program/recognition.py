@@ -36,12 +36,18 @@ def recognise(drafts: list[Draft], options: Options) -> Hosting:
 
 def _by_folder(draft: Draft, host: Host) -> bool:
     folders = host.recognise.folders
-    return bool(folders) and any(f in os.path.abspath(draft.file.path).split(os.sep) for f in folders)
+    return bool(folders) and any(
+        f in os.path.abspath(draft.file.path).split(os.sep) for f in folders
+    )
 
 
 def _by_entry(draft: Draft, host: Host) -> bool:
     entry = host.recognise.entry
-    return entry in draft.words and draft.defines_function(entry) and not draft.defines_function("main")
+    return (
+        entry in draft.words
+        and draft.defines_function(entry)
+        and not draft.defines_function("main")
+    )
 
 
 def _by_undeclared_name(draft: Draft, host: Host) -> bool:

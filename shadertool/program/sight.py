@@ -13,7 +13,33 @@ from shadertool.syntax.directives import BadDirective
 from shadertool.syntax.lexer import Lexed
 from shadertool.text.spelling import nearest
 
-_BEFORE_A_VALUE = frozenset("= ( [ , + - * / < > <= >= == != ? : += -= *= /= && || return".split())
+_BEFORE_A_VALUE = frozenset(
+    [
+        "=",
+        "(",
+        "[",
+        ",",
+        "+",
+        "-",
+        "*",
+        "/",
+        "<",
+        ">",
+        "<=",
+        ">=",
+        "==",
+        "!=",
+        "?",
+        ":",
+        "+=",
+        "-=",
+        "*=",
+        "/=",
+        "&&",
+        "||",
+        "return",
+    ]
+)
 
 
 class Sight:
@@ -89,7 +115,11 @@ class Sight:
         if self._kind != "file" and name not in draft.declared and name in self._words_elsewhere:
             return True
         looks_defined = len(name) > 1 and name.isupper() and name not in draft.declared
-        if looks_defined and self._kind == "script" and re.search(rf"\b{name}\b", draft.found.context):
+        if (
+            looks_defined
+            and self._kind == "script"
+            and re.search(rf"\b{name}\b", draft.found.context)
+        ):
             return True
         if (looks_defined and self.gets_defines) or (self._kind == "fence" and self._is_excerpt):
             return not self._is_slip(name)
@@ -116,7 +146,9 @@ class Sight:
     @cached_property
     def _words_elsewhere(self) -> set[str]:
         found = self._draft.found
-        words = found.loose_words | {w for each in found.placeholders for w in re.findall(r"\w+", each)}
+        words = found.loose_words | {
+            w for each in found.placeholders for w in re.findall(r"\w+", each)
+        }
         for other in found.listings:
             text = other.excerpt.text
             is_shared = other.kind == "fence" or not re.search(r"\bvoid\s+main\s*\(", text)

@@ -90,7 +90,7 @@ def _webgl2_leniency(shader: Shader) -> str | None:
         return "sure"
     if isinstance(host.webgl2, str):
         package = shader.draft.includes.package(host, shader.file.path)
-        if package is None:
+        if package is None or not _numbers(package.version):
             return "maybe"
         return "sure" if _numbers(package.version) >= _numbers(host.webgl2) else None
     # A piece has no #version line of its own, so it may be written in any version.
@@ -114,7 +114,9 @@ def _as_webgl2(
             if leniency == "maybe":
                 message = f"{each.message}; this runs only where WebGL 2 is used"
                 kept.append(each._replace(message=message, severity="warning", repair=None))
-        elif not has_new_syntax or (each.rule == "undeclared-name" and _is_unheard_of(shader, each)):
+        elif not has_new_syntax or (
+            each.rule == "undeclared-name" and _is_unheard_of(shader, each)
+        ):
             kept.append(each)
     return kept
 
@@ -205,7 +207,11 @@ def _with_stage_fault(shader: Shader, found: list[Diagnostic]) -> list[Diagnosti
 def _host_clashes(shader: Shader) -> Iterator[Diagnostic]:
     model = shader.model
     fixed = prelude.names_in(shader.wrapping.prelude)
-    for at in model.redeclared_host_names if shader.host_is_certain and not shader.is_library else ():
+    for at in (
+        model.redeclared_host_names if shader.host_is_certain and not shader.is_library else ()
+    ):
         if model.texts[at] in fixed and model.own(at):
             message = f"{shader.host.title} already declares `{model.texts[at]}`"
-            yield model.stream.diagnostic("redefinition", message, at, hint="remove this declaration")
+            yield model.stream.diagnostic(
+                "redefinition", message, at, hint="remove this declaration"
+            )

@@ -44,14 +44,21 @@ def _rotation(angles: Array) -> Array:
     for axis, angle in enumerate(angles):
         a, b = (axis + 1) % 3, (axis + 2) % 3
         turn = np.eye(4)
-        turn[[a, a, b, b], [a, b, a, b]] = np.cos(angle), -np.sin(angle), np.sin(angle), np.cos(angle)
+        turn[[a, a, b, b], [a, b, a, b]] = (
+            np.cos(angle),
+            -np.sin(angle),
+            np.sin(angle),
+            np.cos(angle),
+        )
         result = result @ turn
     return result
 
 
 def _look_at(eye: Array, target: Array) -> Array:
     back = (eye - target) / np.linalg.norm(eye - target)
-    right = np.cross([0, 1, 0], back) if np.hypot(back[0], back[2]) > 1e-9 else np.array([1.0, 0, 0])
+    right = (
+        np.cross([0, 1, 0], back) if np.hypot(back[0], back[2]) > 1e-9 else np.array([1.0, 0, 0])
+    )
     right = right / np.linalg.norm(right)
     view = np.eye(4)
     view[:3, :3] = right, np.cross(back, right), back

@@ -7,12 +7,11 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from shadertool.errors import InputError
 from shadertool.rendering.scene import Mesh
 
-Array = NDArray[Any]
+Array = Any  # numpy's own annotations lose track of most arithmetic
 
 
 class Geometry(NamedTuple):
@@ -35,11 +34,24 @@ def build(mesh: Mesh) -> Geometry:
     if mesh.shape == "line":
         along = np.linspace(0, 1, mesh.points)[:, None]
         positions = np.linspace(mesh.start, mesh.end, mesh.points)
-        return Geometry(positions, np.tile([0, 0, 1], (mesh.points, 1)), along * [1, 0], np.zeros((0, 3), int))
+        return Geometry(
+            positions, np.tile([0, 0, 1], (mesh.points, 1)), along * [1, 0], np.zeros((0, 3), int)
+        )
     if mesh.shape == "box":
         side = _surface(_quad, mesh.segments or (1, 1))
-        turns = [np.roll(np.diag([sign, 1, sign]), shift, axis=1) for shift in range(3) for sign in (1, -1)]
-        shape = _joined([side._replace(positions=(side.positions + side.normals) @ t, normals=side.normals @ t) for t in turns])
+        turns = [
+            np.roll(np.diag([sign, 1, sign]), shift, axis=1)
+            for shift in range(3)
+            for sign in (1, -1)
+        ]
+        shape = _joined(
+            [
+                side._replace(
+                    positions=(side.positions + side.normals) @ t, normals=side.normals @ t
+                )
+                for t in turns
+            ]
+        )
     else:
         formula, segments = _SURFACES[mesh.shape or "quad"]
         shape = _surface(formula, mesh.segments or segments)
@@ -80,7 +92,10 @@ _SURFACES: dict[str, tuple[_Formula, tuple[int, int]]] = {
 def _surface(formula: _Formula, segments: tuple[int, int]) -> Geometry:
     """The diagonals run as in three.js, which shows in a wireframe."""
     columns, rows = segments
-    u, v = (each.ravel() for each in np.meshgrid(np.linspace(0, 1, columns + 1), np.linspace(0, 1, rows + 1)))
+    u, v = (
+        each.ravel()
+        for each in np.meshgrid(np.linspace(0, 1, columns + 1), np.linspace(0, 1, rows + 1))
+    )
     low = (np.arange(rows)[:, None] * (columns + 1) + np.arange(columns)).ravel()
     high = low + columns + 1
     faces = np.stack([low, low + 1, high, low + 1, high + 1, high], -1).reshape(-1, 3)
@@ -93,10 +108,18 @@ def _unit(vectors: Array) -> Array:
 
 def _joined(parts: list[Geometry]) -> Geometry:
     starts = np.cumsum([0, *(len(part.positions) for part in parts)])
-    positions, normals, uvs = (np.concatenate([np.asarray(part[at]) for part in parts]) for at in range(3))
+    positions, normals, uvs = (
+        np.concatenate([np.asarray(part[at]) for part in parts]) for at in range(3)
+    )
     faces = np.concatenate([part.faces + start for part, start in zip(parts, starts, strict=False)])
     colors = [part.colors for part in parts if part.colors is not None]
-    return Geometry(positions, normals, uvs, faces, np.concatenate(colors) if len(colors) == len(parts) else None)
+    return Geometry(
+        positions,
+        normals,
+        uvs,
+        faces,
+        np.concatenate(colors) if len(colors) == len(parts) else None,
+    )
 
 
 @lru_cache(maxsize=4)
@@ -124,6 +147,14 @@ def _part(mesh: Any, transform: Array) -> Geometry:
     visual = getattr(mesh, "visual", None)
     uvs = getattr(visual, "uv", None)
     if uvs is None or len(uvs) != len(points):
-        uvs = (points[:, :2] - points[:, :2].min(0)) / np.maximum(np.ptp(points[:, :2], axis=0), 1e-12)
+        uvs = (points[:, :2] - points[:, :2].min(0)) / np.maximum(
+            np.ptp(points[:, :2], axis=0), 1e-12
+        )
     colors = np.asarray(visual.vertex_colors) / 255 if visual and visual.kind == "vertex" else None
-    return Geometry(points @ linear.T + transform[:3, 3], _unit(normals @ np.linalg.pinv(linear)), np.asarray(uvs)[:, :2], faces, colors)
+    return Geometry(
+        points @ linear.T + transform[:3, 3],
+        _unit(normals @ np.linalg.pinv(linear)),
+        np.asarray(uvs)[:, :2],
+        faces,
+        colors,
+    )

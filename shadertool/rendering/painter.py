@@ -20,12 +20,24 @@ from shadertool.text.spelling import did_you_mean
 T = TypeVar("T")
 _SAMPLER_2D, _SAMPLER_CUBE = 0x8B5E, 0x8B60
 _TYPES = {  # GL's number for a type: base, rows and columns
-    **{0x1406: ("float", 1, 1), 0x1404: ("int", 1, 1), 0x1405: ("int", 1, 1), 0x8B56: ("bool", 1, 1)},
-    **{first + n: (base, 2 + n, 1) for first, base in ((0x8B50, "float"), (0x8B53, "int"), (0x8B57, "bool"), (0x8DC6, "int")) for n in range(3)},
+    0x1406: ("float", 1, 1),
+    0x1404: ("int", 1, 1),
+    0x1405: ("int", 1, 1),
+    0x8B56: ("bool", 1, 1),
+    **{
+        first + n: (base, 2 + n, 1)
+        for first, base in ((0x8B50, "float"), (0x8B53, "int"), (0x8B57, "bool"), (0x8DC6, "int"))
+        for n in range(3)
+    },
     **{0x8B5A + n: ("float", 2 + n, 2 + n) for n in range(3)},
 }
 _BLENDS = {
-    "alpha": (moderngl.SRC_ALPHA, moderngl.ONE_MINUS_SRC_ALPHA, moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA),
+    "alpha": (
+        moderngl.SRC_ALPHA,
+        moderngl.ONE_MINUS_SRC_ALPHA,
+        moderngl.ONE,
+        moderngl.ONE_MINUS_SRC_ALPHA,
+    ),
     "premultiplied": (moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA),
     "additive": (moderngl.SRC_ALPHA, moderngl.ONE),
     "multiply": (moderngl.ZERO, moderngl.SRC_COLOR),
@@ -53,7 +65,9 @@ def paint(gl: Any, drawing: Drawing) -> Iterator[Frame]:
     # moderngl would try to resolve an #include even in a branch that is off.
     vertex, fragment = (re.sub(r"#include\b", "# include", text) for text in drawing[:2])
     try:
-        program = gl.program(*(text.encode("utf-8", "replace").decode() for text in (vertex, fragment)))
+        program = gl.program(
+            *(text.encode("utf-8", "replace").decode() for text in (vertex, fragment))
+        )
     except moderngl.Error as error:
         lines = [line for line in str(error).splitlines() if "error" in line.lower()]
         raise Refused((lines or [" ".join(str(error).split())])[0].strip()) from None
@@ -66,7 +80,9 @@ def paint(gl: Any, drawing: Drawing) -> Iterator[Frame]:
 
 
 class _Pass:
-    def __init__(self, gl: Any, program: Any, drawing: Drawing, case: Case, resources: ExitStack) -> None:
+    def __init__(
+        self, gl: Any, program: Any, drawing: Drawing, case: Case, resources: ExitStack
+    ) -> None:
         self.gl, self.program, self.drawing, self.case = gl, program, drawing, case
         self.scene, self.interface, self._resources = case.scene, drawing.interface, resources
 
@@ -89,7 +105,13 @@ class _Pass:
     def _mesh(self) -> Mesh:
         given: Any = self.scene.mesh
         if given is None:
-            given = "sphere" if self.interface.wants_points else "torus-knot" if self.interface.wants_solid else "quad"
+            given = (
+                "sphere"
+                if self.interface.wants_points
+                else "torus-knot"
+                if self.interface.wants_solid
+                else "quad"
+            )
         if isinstance(given, Mesh):
             return given
         return Mesh(shape=given) if given in SHAPES else Mesh(file=given)
@@ -98,12 +120,17 @@ class _Pass:
         old = self.interface.old_names
         for name in self.program:
             if isinstance(self.program[name], kind) and not name.startswith("gl_"):
-                yield re.sub(r"\w+", lambda word: old.get(word[0], word[0]), name), self.program[name]
+                yield (
+                    re.sub(r"\w+", lambda word: old.get(word[0], word[0]), name),
+                    self.program[name],
+                )
 
     def _check_names(self) -> None:
         scene = self.scene
         uniforms = dict(self._members(moderngl.Uniform))
-        samplers = {name for name, each in uniforms.items() if each.gl_type in (_SAMPLER_2D, _SAMPLER_CUBE)}
+        samplers = {
+            name for name, each in uniforms.items() if each.gl_type in (_SAMPLER_2D, _SAMPLER_CUBE)
+        }
         for kind, names, active in (
             ("uniform", dict(values.flattened(scene.uniforms)), uniforms.keys() - samplers),
             ("sampler", scene.textures, samplers),
@@ -113,7 +140,9 @@ class _Pass:
                 is_mentioned = self.interface.words.issuperset(re.findall(r"[^\W\d]\w*", name))
                 if name not in active and (name in uniforms or not is_mentioned):
                     known = [each for each in active if not each.startswith("shadertool_")]
-                    raise ConfigError(f"the shader has no {kind} `{name}`{did_you_mean(name, known)}")
+                    raise ConfigError(
+                        f"the shader has no {kind} `{name}`{did_you_mean(name, known)}"
+                    )
 
     def _set_uniforms(self, cameras: dict[str, Array]) -> None:
         unit = 0
@@ -121,7 +150,11 @@ class _Pass:
             length = member.array_length
             if member.gl_type in (_SAMPLER_2D, _SAMPLER_CUBE):
                 for index in range(length):
-                    label = name if length == 1 and f"{name}[0]" not in self.scene.textures else f"{name}[{index}]"
+                    label = (
+                        name
+                        if length == 1 and f"{name}[0]" not in self.scene.textures
+                        else f"{name}[{index}]"
+                    )
                     self._texture(label, member.gl_type == _SAMPLER_CUBE).use(unit + index)
                 member.write(np.arange(unit, unit + length, dtype="i4").tobytes())
                 unit += length
@@ -138,7 +171,9 @@ class _Pass:
         if max(faces[0].shape) > self.gl.info["GL_MAX_TEXTURE_SIZE"]:
             raise ConfigError(f"the image for `{name}` is larger than this renderer allows")
         make = self.gl.texture_cube if is_cube else self.gl.texture
-        texture = self._keep(make(faces[0].shape[1::-1], 4, b"".join(each.tobytes() for each in faces)))
+        texture = self._keep(
+            make(faces[0].shape[1::-1], 4, b"".join(each.tobytes() for each in faces))
+        )
         if wanted.filter == "mipmap":
             texture.build_mipmaps()
         texture.filter = _FILTERS[wanted.filter]
@@ -147,7 +182,9 @@ class _Pass:
         return texture
 
     def _vertex_array(self, shape: Geometry, mesh: Mesh) -> tuple[Any, int]:
-        members = {name: each for name, each in self._members(moderngl.Attribute) if each.gl_type in _TYPES}
+        members = {
+            name: each for name, each in self._members(moderngl.Attribute) if each.gl_type in _TYPES
+        }
         slots = [Slot(name, *_TYPES[each.gl_type], 1) for name, each in members.items()]
         kinds, content = values.attribute_kinds(slots, self.case), []
         for slot in slots:
@@ -160,22 +197,32 @@ class _Pass:
         if draw != "points" and mesh.shape == "line":
             mode = moderngl.LINE_STRIP
         elif draw != "points" and len(shape.faces):
-            indices, mode = (shape.edges, moderngl.LINES) if draw == "wireframe" else (shape.faces, moderngl.TRIANGLES)
+            indices, mode = (
+                (shape.edges, moderngl.LINES)
+                if draw == "wireframe"
+                else (shape.faces, moderngl.TRIANGLES)
+            )
         order = self._keep(self.gl.buffer(indices.astype("u4").tobytes()))
         return self._keep(self.gl.vertex_array(self.program, content, order)), mode
 
     def _draw(self, array: Any, mode: int, kind: str) -> Floats:
         gl, scene = self.gl, self.scene
-        colours = [self._keep(gl.renderbuffer(scene.size, dtype=kind)) for _ in range(self.drawing.buffers)]
+        colours = [
+            self._keep(gl.renderbuffer(scene.size, dtype=kind)) for _ in range(self.drawing.buffers)
+        ]
         target = self._keep(gl.framebuffer(colours, self._keep(gl.depth_renderbuffer(scene.size))))
         target.use()
         target.clear(*background_of(scene))
-        target.depth_mask = scene.blend != "additive" if scene.depth_write is None else scene.depth_write
+        target.depth_mask = (
+            scene.blend != "additive" if scene.depth_write is None else scene.depth_write
+        )
         _set_state(gl, scene, "gl_PointSize" in self.drawing.vertex)
         array.render(mode)
         shape = scene.size[1], scene.size[0], -1
         planes = [
-            np.frombuffer(target.read(components=4, attachment=index, dtype="f4"), "f4").reshape(shape)
+            np.frombuffer(target.read(components=4, attachment=index, dtype="f4"), "f4").reshape(
+                shape
+            )
             for index in range(self.drawing.buffers)
         ]
         if self.drawing.with_depth:

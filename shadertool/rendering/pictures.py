@@ -29,7 +29,10 @@ class Difference(NamedTuple):
         return float(self.off.mean())
 
     def __str__(self) -> str:
-        return f"{self.share:.2%} of the pixels differ, by up to {self.largest} of 255, {whereabouts(self.off)}"
+        return (
+            f"{self.share:.2%} of the pixels differ, by up to {self.largest} of"
+            f" 255, {whereabouts(self.off)}"
+        )
 
 
 def quantised(plane: Floats) -> Pixels:
@@ -62,9 +65,13 @@ def whereabouts(marked: Mask) -> str:
 def not_numbers(plane: Floats) -> str:
     """Where the picture has NaN or infinity, or nothing."""
     found = []
-    for name, marked in (("NaN", np.isnan(plane).any(-1)), ("infinite", np.isinf(plane).any(-1))):
+    for name, channels in (("NaN", np.isnan(plane)), ("infinite", np.isinf(plane))):
+        marked = np.asarray(channels.any(-1))
         if count := int(marked.sum()):
-            found.append(f"{plural(count, 'pixel')} {'is' if count == 1 else 'are'} {name}, {whereabouts(marked)}")
+            found.append(
+                f"{plural(count, 'pixel')} {'is' if count == 1 else 'are'}"
+                f" {name}, {whereabouts(marked)}"
+            )
     return "; ".join(found)
 
 
@@ -90,7 +97,10 @@ def png(picture: Pixels, notes: Mapping[str, str] | None = None) -> bytes:
 def format_for(path: str, is_animated: bool) -> str:
     form = _STILLS.get(path.rpartition(".")[2].lower())
     if form is None or (is_animated and form == "JPEG"):
-        raise ConfigError(f"{path}: the name must end in {'.gif, .webp or .png' if is_animated else '.png, .jpg, .webp or .gif'}")
+        raise ConfigError(
+            f"{path}: the name must end in"
+            f" {'.gif, .webp or .png' if is_animated else '.png, .jpg, .webp or .gif'}"
+        )
     return form
 
 
@@ -104,15 +114,28 @@ def encoded(frames: Sequence[Pixels], form: str, fps: float) -> bytes:
 
 def sheet(captioned: Sequence[tuple[str, Pixels]], columns: int | None = None) -> Pixels:
     width, height = (max(picture.shape[axis] for _, picture in captioned) for axis in (1, 0))
-    columns = min(columns or max(math.ceil(math.sqrt(len(captioned))), 6 if len(captioned) <= 6 else 0), len(captioned))
+    columns = min(
+        columns or max(math.ceil(math.sqrt(len(captioned))), 6 if len(captioned) <= 6 else 0),
+        len(captioned),
+    )
     rows = math.ceil(len(captioned) / columns)
-    page = Image.new("RGB", (columns * (width + 4) + 4, rows * (height + _CAPTION + 4) + 4), "#202024")
+    page = Image.new(
+        "RGB", (columns * (width + 4) + 4, rows * (height + _CAPTION + 4) + 4), "#202024"
+    )
     font = ImageFont.load_default(13)
     for number, (caption, picture) in enumerate(captioned):
         cell = Image.new("RGB", (width, height + _CAPTION), "#202024")
-        cell.paste(Image.fromarray(picture), ((width - picture.shape[1]) // 2, (height - picture.shape[0]) // 2))
-        ImageDraw.Draw(cell).text((2, height + 3), caption.encode("utf-8", "replace").decode(), "#e8e8e8", font)
-        page.paste(cell, (4 + number % columns * (width + 4), 4 + number // columns * (height + _CAPTION + 4)))
+        cell.paste(
+            Image.fromarray(picture),
+            ((width - picture.shape[1]) // 2, (height - picture.shape[0]) // 2),
+        )
+        ImageDraw.Draw(cell).text(
+            (2, height + 3), caption.encode("utf-8", "replace").decode(), "#e8e8e8", font
+        )
+        page.paste(
+            cell,
+            (4 + number % columns * (width + 4), 4 + number // columns * (height + _CAPTION + 4)),
+        )
     return np.asarray(page)
 
 

@@ -15,7 +15,11 @@ from shadertool.resources import PACKAGE
 INSTALL_HINT = "install it with `apt install libegl1 libgl1 libgl1-mesa-dri`"
 _START_SECONDS = 60
 # Mesa's own switches for what browsers do. They owe nothing to our port, which makes them a check on it.
-_LIKE_A_BROWSER = ("glsl_zero_init", "allow_glsl_relaxed_es", "allow_glsl_extension_directive_midshader")
+_LIKE_A_BROWSER = (
+    "glsl_zero_init",
+    "allow_glsl_relaxed_es",
+    "allow_glsl_extension_directive_midshader",
+)
 
 
 class Renderer:
@@ -36,7 +40,9 @@ class Renderer:
             found = [*filter(None, sys.path), os.path.dirname(PACKAGE)]
             process = subprocess.Popen(
                 [sys.executable, "-P", "-m", f"{__package__}.worker", str(theirs.fileno())],
-                env=os.environ | self._switches | {"PYTHONPATH": os.pathsep.join(found), "OPENBLAS_NUM_THREADS": "1"},
+                env=os.environ
+                | self._switches
+                | {"PYTHONPATH": os.pathsep.join(found), "OPENBLAS_NUM_THREADS": "1"},
                 pass_fds=[theirs.fileno()],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,

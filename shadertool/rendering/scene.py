@@ -30,7 +30,9 @@ class Mesh:
     shape: Shape | None = None
     file: str | None = None
     radius: Positive = 1.0
-    segments: tuple[Annotated[int, Meta(ge=1, le=1024)], Annotated[int, Meta(ge=1, le=1024)]] | None = None
+    segments: (
+        tuple[Annotated[int, Meta(ge=1, le=1024)], Annotated[int, Meta(ge=1, le=1024)]] | None
+    ) = None
     points: Annotated[int, Meta(ge=2, le=1_000_000)] = 256
     start: Vector = (-1.0, 0.0, 0.0)
     end: Vector = (1.0, 0.0, 0.0)
@@ -99,7 +101,10 @@ def read_cases(path: str | None, flags: Mapping[str, Any]) -> list[Case]:
     base = _scene(table, source)
     for name, case in base.cases.items():
         if not re.fullmatch(r"\w[\w -]*", name) or not isinstance(case, dict) or "cases" in case:
-            raise ConfigError(f"{source}: `cases.{name}` must be a table of settings, named with letters, digits and dashes")
+            raise ConfigError(
+                f"{source}: `cases.{name}` must be a table of settings, named"
+                " with letters, digits and dashes"
+            )
         _scene(case, source, f"cases.{name}")
     found = []
     for name, case in (base.cases or {"": {}}).items():
@@ -135,12 +140,19 @@ def _scene(table: Mapping[str, Any], source: str, key: str = "") -> Scene:
         raise ConfigError(f'{where}background` must be like "#102030", or three or four numbers')
     if isinstance(scene.mesh, str):
         if scene.mesh not in SHAPES and "." not in scene.mesh:
-            raise ConfigError(f"{where}mesh` is neither a shape nor a file{did_you_mean(scene.mesh, SHAPES)}")
+            raise ConfigError(
+                f"{where}mesh` is neither a shape nor a file{did_you_mean(scene.mesh, SHAPES)}"
+            )
     elif scene.mesh and bool(scene.mesh.shape) == bool(scene.mesh.file):
         raise ConfigError(f"{where}mesh` needs either `shape` or `file`")
     for name, texture in scene.textures.items():
-        if isinstance(texture, Texture) and sum(map(bool, (texture.file, texture.cube, texture.sound))) > 1:
-            raise ConfigError(f"{where}textures.{name}` takes only one of `file`, `cube` and `sound`")
+        if (
+            isinstance(texture, Texture)
+            and sum(map(bool, (texture.file, texture.cube, texture.sound))) > 1
+        ):
+            raise ConfigError(
+                f"{where}textures.{name}` takes only one of `file`, `cube` and `sound`"
+            )
     for name, attribute in scene.attributes.items():
         if isinstance(attribute, Sound) and (not attribute.sound or attribute.data == "both"):
             raise ConfigError(f"{where}attributes.{name}` needs `sound`, and one kind of `data`")

@@ -15,7 +15,9 @@ _SIDE = 128
 def faces(name: str, texture: Texture, is_cube: bool, time: float) -> list[Pixels]:
     """One image or six, each with the first row that GL wants first."""
     if (is_cube and (texture.file or texture.sound)) or (texture.cube and not is_cube):
-        wanted = "a samplerCube, so it needs `cube` with six files" if is_cube else "not a samplerCube"
+        wanted = (
+            "a samplerCube, so it needs `cube` with six files" if is_cube else "not a samplerCube"
+        )
         raise ConfigError(f"`{name}` is {wanted}")
     if texture.cube:
         images = [_image(path) for path in texture.cube]
@@ -44,5 +46,8 @@ def _pattern(name: str) -> Pixels:
     squares = (np.floor(x * 8) + np.floor(y * 8)) % 2
     rings = np.sin(40 * np.hypot(x - 0.3 - 0.4 * c, y - 0.3 - 0.4 * d))
     hue = 2 * np.pi * (a + 0.45 * x + (0.15 + 0.2 * b) * y)
-    channels = [(0.55 + 0.4 * np.cos(hue + turn)) * (0.55 + 0.35 * squares + 0.1 * rings) for turn in (0, 2.1, 4.2)]
+    channels = [
+        (0.55 + 0.4 * np.cos(hue + turn)) * (0.55 + 0.35 * squares + 0.1 * rings)
+        for turn in (0, 2.1, 4.2)
+    ]
     return np.asarray(np.round(np.stack([*channels, 1 - 0.1 * x * y], -1) * 255), np.uint8)

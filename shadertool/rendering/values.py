@@ -33,7 +33,13 @@ _USUAL_MATRICES = {
     "view": r"v|view|camera",
     "model": r"m|model|world",
 }
-_USUAL_ATTRIBUTES = {"normal": r"norm", "uv": r"uv|tex|^st$", "color": r"colou?r", "tangent": r"tangent", "position": r"pos|vert|point|coord"}
+_USUAL_ATTRIBUTES = {
+    "normal": r"norm",
+    "uv": r"uv|tex|^st$",
+    "color": r"colou?r",
+    "tangent": r"tangent",
+    "position": r"pos|vert|point|coord",
+}
 # Low end and span of made-up floats, in each variation.
 _RANGES = ((0.3, 0.6), (0.05, 0.4), (1.0, 3.0), (-1.0, 2.0))
 
@@ -49,13 +55,21 @@ class Slot(NamedTuple):
 
     def __str__(self) -> str:
         prefix = "" if self.base == "float" else self.base[0]
-        kind = f"mat{self.columns}" if self.columns > 1 else f"{prefix}vec{self.rows}" if self.rows > 1 else self.base
+        kind = (
+            f"mat{self.columns}"
+            if self.columns > 1
+            else f"{prefix}vec{self.rows}"
+            if self.rows > 1
+            else self.base
+        )
         return f"`{self.name}` is {kind}{f'[{self.length}]' * (self.length > 1)}"
 
 
 def seeded(name: str, variation: int, count: int) -> Array:
     """Numbers from 0 to 1."""
-    digests = (blake2b(f"{name} {variation} {block}".encode()).digest() for block in range(-(-count // 32)))
+    digests = (
+        blake2b(f"{name} {variation} {block}".encode()).digest() for block in range(-(-count // 32))
+    )
     return np.frombuffer(b"".join(digests), "<u2")[:count] / 65536
 
 
@@ -75,13 +89,23 @@ def flattened(uniforms: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[s
             yield prefix + name, value
 
 
-def uniform(slot: Slot, case: Case, role: str | None, suggested: list[float] | None, cameras: Mapping[str, Array]) -> Array:
+def uniform(
+    slot: Slot,
+    case: Case,
+    role: str | None,
+    suggested: list[float] | None,
+    cameras: Mapping[str, Array],
+) -> Array:
     size = slot.rows * slot.columns
-    values = np.array(_default(slot, case, role, suggested, cameras), float).reshape(slot.length, size)
+    values = np.array(_default(slot, case, role, suggested, cameras), float).reshape(
+        slot.length, size
+    )
     for name, value in flattened(case.scene.uniforms):
         if name == slot.name:
             values = _given(slot, value, slot.length, case)
-        elif (element := re.fullmatch(rf"{re.escape(slot.name)}\[(\d+)\]", name)) and int(element[1]) < slot.length:
+        elif (element := re.fullmatch(rf"{re.escape(slot.name)}\[(\d+)\]", name)) and int(
+            element[1]
+        ) < slot.length:
             values[int(element[1])] = _given(slot, value, 1, case)
     return values
 
@@ -92,8 +116,13 @@ def _given(slot: Slot, value: Any, length: int, case: Case) -> Array:
     # A driver may cut an array short after the last element that is used.
     is_longer = len(numbers) > size * length and not len(numbers) % size and isinstance(value, list)
     if len(numbers) != size * length and not (is_longer and length == slot.length > 1):
-        raise ConfigError(f"the uniform {slot}, so it takes {size * length} number{'s' * (size * length > 1)}, not {len(numbers)}")
-    if slot.base != "float" and not all(float(each).is_integer() and abs(each) < 2**31 for each in numbers):
+        raise ConfigError(
+            f"the uniform {slot}, so it takes {size * length}"
+            f" number{'s' * (size * length > 1)}, not {len(numbers)}"
+        )
+    if slot.base != "float" and not all(
+        float(each).is_integer() and abs(each) < 2**31 for each in numbers
+    ):
         raise ConfigError(f"the uniform {slot}, so it takes whole numbers")
     return np.array(numbers[: size * length], float).reshape(length, size)
 
@@ -107,16 +136,29 @@ def _numbers(value: Any, slot: Slot, case: Case) -> Iterator[float]:
     elif isinstance(value, str) and (channels := colour(value)):
         yield from [*channels, 1.0][: max(slot.rows, 3)]
     else:
-        raise ConfigError(f"the uniform `{slot.name}` cannot be {value!r}: give numbers, true, false or a colour like #84ccff")
+        raise ConfigError(
+            f"the uniform `{slot.name}` cannot be {value!r}: give numbers, true,"
+            " false or a colour like #84ccff"
+        )
 
 
-def _default(slot: Slot, case: Case, role: str | None, suggested: list[float] | None, cameras: Mapping[str, Array]) -> Array:
+def _default(
+    slot: Slot,
+    case: Case,
+    role: str | None,
+    suggested: list[float] | None,
+    cameras: Mapping[str, Array],
+) -> Array:
     size, plain = slot.rows * slot.columns, plain_name(slot.name)
     noise = seeded(slot.name, case.variation, size * slot.length)
     if slot.columns > 1:
         bare = re.sub(r"mat(rix)?$|^mat(rix)?", "", plain)
-        role = role or next((r for r, form in _USUAL_MATRICES.items() if re.fullmatch(form, bare)), None)
-        matrix = np.tile(cameras.get(role or "", np.eye(4))[: slot.rows, : slot.columns].T.ravel(), slot.length)
+        role = role or next(
+            (r for r, form in _USUAL_MATRICES.items() if re.fullmatch(form, bare)), None
+        )
+        matrix = np.tile(
+            cameras.get(role or "", np.eye(4))[: slot.rows, : slot.columns].T.ravel(), slot.length
+        )
         return matrix if role or not case.variation else matrix + 0.2 * (noise - 0.5)
     role = role or next((r for r, form in _USUAL_NAMES.items() if re.fullmatch(form, plain)), None)
     if role and not (role == "zero" and case.variation) and (role != "time" or slot.rows == 1):
@@ -152,9 +194,18 @@ def _by_role(role: str, case: Case, cameras: Mapping[str, Array]) -> list[float]
 
 def attribute_kinds(slots: list[Slot], case: Case) -> dict[str, str]:
     """Which of the geometry's arrays each attribute gets. One of them is always the position."""
-    open_slots = sorted(slot for slot in slots if slot.name not in case.scene.attributes and slot.columns == 1)
+    open_slots = sorted(
+        slot for slot in slots if slot.name not in case.scene.attributes and slot.columns == 1
+    )
     kinds = {
-        slot.name: next((k for k, form in _USUAL_ATTRIBUTES.items() if re.search(form, plain_name(slot.name).replace("vertex", "vert"))), "")
+        slot.name: next(
+            (
+                k
+                for k, form in _USUAL_ATTRIBUTES.items()
+                if re.search(form, plain_name(slot.name).replace("vertex", "vert"))
+            ),
+            "",
+        )
         for slot in open_slots
     }
     for slot in open_slots:
@@ -162,7 +213,9 @@ def attribute_kinds(slots: list[Slot], case: Case) -> dict[str, str]:
             kinds[slot.name] = ""
     if "position" not in kinds.values():
         spare = [slot.name for slot in open_slots if not kinds[slot.name] and slot.rows > 1]
-        kinds |= dict.fromkeys(spare[:1] or [name for name in kinds if kinds[name] == "uv"][:1], "position")
+        kinds |= dict.fromkeys(
+            spare[:1] or [name for name in kinds if kinds[name] == "uv"][:1], "position"
+        )
     return kinds
 
 
@@ -176,14 +229,19 @@ def attribute(slot: Slot, kind: str, case: Case, geometry: Geometry) -> Array:
         data = row[np.arange(count) * len(row) // count, None]
     elif given is not None:
         if np.size(given) not in (slot.rows, slot.rows * count):
-            raise ConfigError(f"the attribute {slot}: give {slot.rows} numbers, or that many for each of the {count} vertices")
+            raise ConfigError(
+                f"the attribute {slot}: give {slot.rows} numbers, or that many for"
+                f" each of the {count} vertices"
+            )
         data = np.resize(given, (count, slot.rows))
     elif kind == "color" and geometry.colors is not None:
         data = geometry.colors
     elif kind == "tangent":
         data = np.cross([0.001, 1, 0], geometry.normals)
     elif kind in ("position", "normal", "uv"):
-        data = {"position": geometry.positions, "normal": geometry.normals, "uv": geometry.uvs}[kind]
+        data = {"position": geometry.positions, "normal": geometry.normals, "uv": geometry.uvs}[
+            kind
+        ]
     else:
         phases = 6.28 * seeded(slot.name, 0, 4)
         data = 0.6 + 0.4 * np.sin(phases + 3 * geometry.uvs[:, [0, 1, 0, 1]])[:, : 3 if kind else 4]

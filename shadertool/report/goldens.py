@@ -8,7 +8,13 @@ from shadertool.report import page
 from shadertool.templating import Templates
 from shadertool.text.spelling import plural
 
-_WORDS = {"passed": "passed", "written": "written", "failed": "failed", "error": "could not be run", "skipped": "skipped"}
+_WORDS = {
+    "passed": "passed",
+    "written": "written",
+    "failed": "failed",
+    "error": "could not be run",
+    "skipped": "skipped",
+}
 _TONES: dict[str, page.Tone] = {"passed": "good", "written": "unsure", "skipped": "unsure"}
 
 
@@ -28,6 +34,9 @@ def _item(result: Result) -> page.Item:
         result.status,
         _TONES.get(result.status, "bad"),
         result.problems + result.notes,
-        {kind.replace("diff", "difference"): page.address(Path(path).read_bytes()) for kind, path in result.images.items()},
+        {
+            kind.replace("diff", "difference"): page.address(Path(path).read_bytes())
+            for kind, path in result.images.items()
+        },
         page.quoted(result.faults, result.texts),
     )

@@ -11,12 +11,23 @@ _TAGS = {"failed": "failure", "error": "error", "skipped": "skipped"}
 
 def junit(results: list[Result]) -> bytes:
     counts = Counter(result.status for result in results)
-    totals = {"tests": len(results), "failures": counts["failed"], "errors": counts["error"], "skipped": counts["skipped"]}
+    totals = {
+        "tests": len(results),
+        "failures": counts["failed"],
+        "errors": counts["error"],
+        "skipped": counts["skipped"],
+    }
     attributes = {"name": "shadertool"} | {key: str(value) for key, value in totals.items()}
     root = Element("testsuites", attributes)
     suite = SubElement(root, "testsuite", attributes)
     for result in results:
-        case = SubElement(suite, "testcase", classname="shadertool", name=printable(result.label), time=f"{result.seconds:.3f}")
+        case = SubElement(
+            suite,
+            "testcase",
+            classname="shadertool",
+            name=printable(result.label),
+            time=f"{result.seconds:.3f}",
+        )
         if result.status in _TAGS:
             lines = [*map(printable, result.problems), *map(concise, result.faults)]
             SubElement(case, _TAGS[result.status], message=lines[0]).text = "\n".join(lines)

@@ -12,7 +12,9 @@ _GITHUB_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 
 
 def as_data(finding: Finding) -> dict[str, Any]:
-    fix = finding.fix and finding.fix._asdict() | {"edits": [e._asdict() for e in finding.fix.edits]}
+    fix = finding.fix and finding.fix._asdict() | {
+        "edits": [e._asdict() for e in finding.fix.edits]
+    }
     return finding._asdict() | {"fix": fix, "related": [each._asdict() for each in finding.related]}
 
 
@@ -23,7 +25,11 @@ def json_report(findings: list[Finding]) -> str:
 def github_report(findings: list[Finding]) -> str:
     lines = []
     for each in findings:
-        place: dict[str, object] = {"file": each.path.replace(os.sep, "/"), "line": each.line, "endLine": each.end_line}
+        place: dict[str, object] = {
+            "file": each.path.replace(os.sep, "/"),
+            "line": each.line,
+            "endLine": each.end_line,
+        }
         if each.line == each.end_line:
             place |= {"col": each.column, "endColumn": each.end_column}
         place["title"] = f"shadertool ({each.rule})"
@@ -74,7 +80,10 @@ def _sarif_result(finding: Finding, rule_index: int) -> dict[str, Any]:
             for number, each in enumerate(finding.related)
         ]
     if finding.fix:
-        edits = [{"deletedRegion": _region(e), "insertedContent": {"text": e.text}} for e in finding.fix.edits]
+        edits = [
+            {"deletedRegion": _region(e), "insertedContent": {"text": e.text}}
+            for e in finding.fix.edits
+        ]
         change = {"artifactLocation": _artifact(finding.path), "replacements": edits}
         fix = {"description": {"text": finding.fix.message}, "artifactChanges": [change]}
         result["fixes"] = [fix | {"properties": {"safe": finding.fix.safe}}]
@@ -82,7 +91,9 @@ def _sarif_result(finding: Finding, rule_index: int) -> dict[str, Any]:
 
 
 def _location(where: Finding | Related) -> dict[str, Any]:
-    return {"physicalLocation": {"artifactLocation": _artifact(where.path), "region": _region(where)}}
+    return {
+        "physicalLocation": {"artifactLocation": _artifact(where.path), "region": _region(where)}
+    }
 
 
 def _artifact(path: str) -> dict[str, str]:

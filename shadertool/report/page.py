@@ -35,5 +35,7 @@ def quoted(findings: list[Finding], texts: Mapping[str, str]) -> str:
 
 def page(title: str, summary: str, items: Iterable[Item], templates: Templates) -> bytes:
     ordered = sorted(items, key=lambda item: _ORDER.index(item.tone))
-    text = templates.render("report.html", title=title, summary=summary, items=ordered, nonce=os.urandom(12).hex())
+    text = templates.render(
+        "report.html", title=title, summary=summary, items=ordered, nonce=os.urandom(12).hex()
+    )
     return text.encode("utf-8", "replace")

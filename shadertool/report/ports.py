@@ -12,7 +12,15 @@ from shadertool.text.files import Change, encode, write_atomically
 from shadertool.text.spelling import plural
 
 _IMAGES = ("expected", "actual", "difference")
-_STATUSES = ("identical", "close", "inconclusive", "unverified", "unchanged", "different", "skipped")
+_STATUSES = (
+    "identical",
+    "close",
+    "inconclusive",
+    "unverified",
+    "unchanged",
+    "different",
+    "skipped",
+)
 
 
 def status(result: Result) -> str:
@@ -32,8 +40,13 @@ def as_data(result: Result) -> dict[str, Any]:
     return {
         "paths": result.paths,
         "status": status(result),
-        "detail": result.failure or result.refusal or (result.verdict.detail if result.verdict else ""),
-        "shaders": [{"path": o.path, "name": o.name, "stage": o.stage, "text": o.text} for o in result.outputs],
+        "detail": result.failure
+        or result.refusal
+        or (result.verdict.detail if result.verdict else ""),
+        "shaders": [
+            {"path": o.path, "name": o.name, "stage": o.stage, "text": o.text}
+            for o in result.outputs
+        ],
         "renames": [each._asdict() for each in result.renames],
         "repairs": list(map(machine.as_data, result.repairs)),
         "errors": list(map(machine.as_data, result.faults)),
@@ -67,7 +80,10 @@ def _images(result: Result) -> dict[str, bytes]:
 def _item(result: Result) -> page.Item:
     state = status(result)
     messages = [as_data(result)["detail"], *result.notes]
-    messages += [f"The {kind} {old} is now {new}; the application has to follow." for kind, old, new in result.renames]
+    messages += [
+        f"The {kind} {old} is now {new}; the application has to follow."
+        for kind, old, new in result.renames
+    ]
     messages += [f"Repaired at line {each.line}: {each.message}" for each in result.repairs[:20]]
     return page.Item(
         result.label,

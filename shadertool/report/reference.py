@@ -12,7 +12,10 @@ def standing(rule: Rule) -> str:
 def explanation(rule: Rule) -> str:
     bad, good = (textwrap.indent(each, "    ") for each in rule.examples)
     reason = textwrap.fill(rule.reason, 88)
-    return f"{rule.name} ({standing(rule)})\n\n{rule.summary}\n\n{reason}\n\nBad:\n{bad}\nGood:\n{good}"
+    return (
+        f"{rule.name}"
+        f" ({standing(rule)})\n\n{rule.summary}\n\n{reason}\n\nBad:\n{bad}\nGood:\n{good}"
+    )
 
 
 def listing() -> str:
@@ -21,11 +24,14 @@ def listing() -> str:
 
 def markdown() -> str:
     parts = [
-        "# Rules\n\nThis page is made by `shadertool rule --markdown`. `shadertool rule NAME` prints one rule.\n"
+        "# Rules\n\nThis page is made by `shadertool rule --markdown`."
+        " `shadertool rule NAME` prints one rule.\n"
         "[Configuration](configuration.md) says how to select and ignore them.\n"
     ]
     for rule in all_rules().values():
         bad, good = rule.examples
         text = textwrap.fill(f"*{standing(rule).capitalize()}.* {rule.summary} {rule.reason}", 100)
-        parts.append(f"## {rule.name}\n\n{text}\n\nBad:\n\n```c\n{bad}```\n\nGood:\n\n```c\n{good}```\n")
+        parts.append(
+            f"## {rule.name}\n\n{text}\n\nBad:\n\n```c\n{bad}```\n\nGood:\n\n```c\n{good}```\n"
+        )
     return "\n".join(parts)

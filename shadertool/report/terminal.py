@@ -14,7 +14,9 @@ from shadertool.text.spelling import plural
 Paint = Callable[[str, str], str]  # text and role: a severity, `margin` or `strong`
 _WIDTH = 110
 # What would move the cursor, reorder the line, or not show at all.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\xad\ud800-\udfff]")
+_UNPRINTABLE = re.compile(
+    "[\x00-\x08\x0a-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\xad\ud800-\udfff]"
+)
 
 
 def printable(text: str) -> str:
@@ -38,7 +40,9 @@ def capped(findings: list[Finding]) -> list[Finding]:
         elif seen[each.path] == limits.ERRORS_PER_FILE + 1:
             rest = plural(counts[each.path] - limits.ERRORS_PER_FILE, "more finding")
             message = f"{rest} in this file not shown: the limit is {limits.ERRORS_PER_FILE}"
-            kept.append(each._replace(rule="limit-exceeded", message=message, fix=None, hint="", related=()))
+            kept.append(
+                each._replace(rule="limit-exceeded", message=message, fix=None, hint="", related=())
+            )
     return sorted(kept, key=lambda each: each[:3])
 
 
@@ -48,7 +52,7 @@ def concise(finding: Finding, paint: Paint = unpainted) -> str:
 
 
 def full(finding: Finding, workspace: Workspace, paint: Paint = unpainted) -> str:
-    width = len(str(max(each.line for each in (finding, *finding.related))))
+    width = len(str(max([finding.line, *(each.line for each in finding.related)])))
     gap = " " * width
     kind = paint(f"{finding.severity}[{finding.rule}]", finding.severity)
     lines = [f"{kind}: {paint(printable(finding.message), 'strong')}"]
@@ -59,10 +63,17 @@ def full(finding: Finding, workspace: Workspace, paint: Paint = unpainted) -> st
             lines.append(f"{gap}{paint(':::', 'margin')} {_place(other)}")
         lines += _excerpt(other, "-", other.message, width, workspace, paint)
     for number, text in enumerate(finding.hint.splitlines()):
-        lines.append(f"{gap} {paint('=', 'margin')} help: {printable(text)}" if not number else f"{gap}         {printable(text)}")
+        lines.append(
+            f"{gap} {paint('=', 'margin')} help: {printable(text)}"
+            if not number
+            else f"{gap}         {printable(text)}"
+        )
     if finding.fix:
         flags = "--fix" if finding.fix.safe else "--fix --unsafe-fixes"
-        lines.append(f"{gap} {paint('=', 'margin')} fix: {printable(finding.fix.message)} (shadertool check {flags})")
+        lines.append(
+            f"{gap} {paint('=', 'margin')} fix:"
+            f" {printable(finding.fix.message)} (shadertool check {flags})"
+        )
     return "\n".join(lines) + "\n"
 
 

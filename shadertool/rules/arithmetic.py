@@ -39,9 +39,10 @@ def undefined_result(shader: Shader) -> Iterator[Diagnostic]:
             is_outside, what = _DOMAINS[name]
             if any(map(is_outside, fold(model, call.arguments[0]) or ())):
                 yield from remark(model, call, f"`{name}` is undefined for {what}")
-        elif name == "clamp" and _descending(*(fold(model, a) for a in call.arguments[1:]), False):
-            message = "`clamp` is undefined when its lower bound is above its upper one"
-            yield from remark(model, call, message, "the order is clamp(x, low, high)")
+        elif name == "clamp":
+            if _descending(fold(model, call.arguments[1]), fold(model, call.arguments[2]), False):
+                message = "`clamp` is undefined when its lower bound is above its upper one"
+                yield from remark(model, call, message, "the order is clamp(x, low, high)")
 
 
 @lint()
@@ -63,11 +64,13 @@ def reversed_smoothstep(shader: Shader) -> Iterator[Diagnostic]:
             low, high = (fold(model, each) for each in call.arguments[:2])
             if _descending(low, high, True):
                 message = "`smoothstep` is undefined unless its first edge is below its second"
-                hint = "swap the edges and take the result from 1.0" if low != high else "use `step`"
+                hint = (
+                    "swap the edges and take the result from 1.0" if low != high else "use `step`"
+                )
                 yield from remark(model, call.at, message, hint)
 
 
-def _descending(low: Value | None = None, high: Value | None = None, or_equal: bool = False) -> bool:
+def _descending(low: Value | None, high: Value | None, or_equal: bool) -> bool:
     return any(a > b or (or_equal and a == b) for a, b in zip(low or (), high or (), strict=False))
 
 
@@ -111,7 +114,10 @@ def integer_division(shader: Shader) -> Iterator[Diagnostic]:
         if top and bottom and bottom[0] and top[0] % bottom[0]:
             around = _enclosing_callee(shader, n.first_token(node))
             if isinstance(around, Type) and around.base == "float":
-                message = f"`{model.stream.code(*n.extent(node))}` is {int(top[0] / bottom[0])}, because both are ints"
+                message = (
+                    f"`{model.stream.code(*n.extent(node))}` is"
+                    f" {int(top[0] / bottom[0])}, because both are ints"
+                )
                 yield from remark(model, node, message, f"write {top[0]:.1f} / {bottom[0]:.1f}")
 
 

@@ -62,7 +62,9 @@ def texture_in_branch(shader: Shader) -> Iterator[Diagnostic]:
     return _under_uneven_branch(shader, names, ", if the texture has mipmaps")
 
 
-def _under_uneven_branch(shader: Shader, names: Collection[str], proviso: str) -> Iterator[Diagnostic]:
+def _under_uneven_branch(
+    shader: Shader, names: Collection[str], proviso: str
+) -> Iterator[Diagnostic]:
     model = shader.model
     if shader.stage != "fragment" or shader.draft.words.isdisjoint(names):
         return
@@ -70,7 +72,9 @@ def _under_uneven_branch(shader: Shader, names: Collection[str], proviso: str) -
     for call in model.builtin_calls:
         name = model.texts[call.at]
         if name in names and any(first <= call.at <= last for first, last in branches):
-            message = f"`{name}` is undefined where neighbouring pixels take different branches{proviso}"
+            message = (
+                f"`{name}` is undefined where neighbouring pixels take different branches{proviso}"
+            )
             yield from remark(model, call.at, message, "call it before the condition")
 
 

@@ -11,10 +11,17 @@ from shadertool.semantics.constants import fold
 from shadertool.syntax import nodes as n
 from shadertool.text.diagnostic import Diagnostic
 
-_CLOCK = re.compile(r"(?i)(?:[uif]_?)?(?:global|elapsed|current|shader|total)?_?(?:time|seconds|millis|clock)")
+_CLOCK = re.compile(
+    r"(?i)(?:[uif]_?)?(?:global|elapsed|current|shader|total)?_?(?:time|seconds|millis|clock)"
+)
 _LOW = ("mediump", "lowp")
 # What the language guarantees for lowp; for mediump, what 16 bits hold.
-_RANGES = {("lowp", "float"): 2, ("mediump", "float"): 65504, ("lowp", "int"): 256, ("mediump", "int"): 32767}
+_RANGES = {
+    ("lowp", "float"): 2,
+    ("mediump", "float"): 65504,
+    ("lowp", "int"): 256,
+    ("mediump", "int"): 32767,
+}
 
 
 @lint()
@@ -36,7 +43,10 @@ def imprecise_time(shader: Shader) -> Iterator[Diagnostic]:
     for variable in shader.model.stored_as("uniform"):
         if variable.precision in _LOW and variable.type.name == "float" and variable.uses:
             if _CLOCK.fullmatch(variable.name):
-                message = f"`{variable.name}` is {variable.precision}, so on phones the animation soon stutters"
+                message = (
+                    f"`{variable.name}` is {variable.precision}, so on phones"
+                    " the animation soon stutters"
+                )
                 hint = f"declare it as `uniform highp float {variable.name};`"
                 yield from remark(shader.model, variable.at, message, hint)
 
@@ -69,7 +79,10 @@ def imprecise_position(shader: Shader) -> Iterator[Diagnostic]:
             for first, last in map(n.extent, values_given(variable)):
                 words = model.texts[first : last + 1] if last - first < 8 else []
                 if words[:1] == ["gl_FragCoord"] and {"/", "*", "z", "w"}.isdisjoint(words):
-                    message = f"`{variable.name}` holds pixels, but {variable.precision} cannot tell them apart on a large screen"
+                    message = (
+                        f"`{variable.name}` holds pixels, but {variable.precision} cannot"
+                        " tell them apart on a large screen"
+                    )
                     yield from remark(model, variable.at, message, "declare it `highp`")
                     break
 
@@ -98,7 +111,10 @@ def precision_range(shader: Shader) -> Iterator[Diagnostic]:
         for value in values_given(variable) if limit else ():
             folded = fold(model, value)
             if limit and folded and (largest := max(map(abs, folded))) > limit:
-                message = f"{largest:g} does not fit in `{variable.name}`: {variable.precision} may end at {limit:,}"
+                message = (
+                    f"{largest:g} does not fit in `{variable.name}`:"
+                    f" {variable.precision} may end at {limit:,}"
+                )
                 yield from remark(model, value, message, f"declare `{variable.name}` as `highp`")
 
 
@@ -165,5 +181,8 @@ def fallback_precision(program: Program) -> Iterator[Diagnostic]:
         for name, variable in by_name(model, "uniform").items():
             is_default = variable.declaration and len(variable.declaration.type.qualifiers) == 1
             if name in shared and is_default and variable.type.item.base == "float":
-                message = f"where there is no highp, `{name}` is mediump here but not in the vertex shader"
+                message = (
+                    f"where there is no highp, `{name}` is mediump here but"
+                    " not in the vertex shader"
+                )
                 yield from remark(model, variable.at, message, "give it one precision in both")

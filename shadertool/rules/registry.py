@@ -74,5 +74,7 @@ def all_rules() -> dict[str, Rule]:
 
     with open(os.path.join(_FOLDER, "compiler.toml"), "rb") as file:
         table = tomllib.load(file)
-    reported = {n: Rule(n, each.get("severity", "error"), True, each["text"]) for n, each in table.items()}
+    reported = {
+        n: Rule(n, each.get("severity", "error"), True, each["text"]) for n, each in table.items()
+    }
     return reported | lints()

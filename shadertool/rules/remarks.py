@@ -8,7 +8,9 @@ from shadertool.syntax import nodes as n
 from shadertool.text.diagnostic import Diagnostic
 
 
-def remark(model: Model, where: int | n.Expression, message: str, hint: str = "") -> Iterator[Diagnostic]:
+def remark(
+    model: Model, where: int | n.Expression, message: str, hint: str = ""
+) -> Iterator[Diagnostic]:
     """Nothing, if the host wrote that code. The runner fills in the rule and its severity."""
     first, last = (where, where) if isinstance(where, int) else n.extent(where)
     if model.own(first):

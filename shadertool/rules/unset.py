@@ -35,7 +35,9 @@ def read_before_set(shader: Shader) -> Iterator[Diagnostic]:
     model, flow = shader.model, shader.runs[0].flow
     for variable, at in flow.unset_reads.items():
         if variable not in flow.indexed and variable.storage != "varying":
-            if variable.at < 0 or (model.own(variable.at) and not is_switched_off(shader, variable.name)):
+            if variable.at < 0 or (
+                model.own(variable.at) and not is_switched_off(shader, variable.name)
+            ):
                 hint = "give it a starting value"
                 if variable.storage == "out":
                     hint = "set it first, or make it `inout` to get the caller's value"
@@ -61,7 +63,9 @@ def missing_return(shader: Shader) -> Iterator[Diagnostic]:
     for routine in shader.runs[0].flow.without_return if shader.is_whole else ():
         if routine.definition:
             message = f"`{routine.name}` can get here without returning a value"
-            yield from remark(shader.model, routine.definition.last, message, "end it with a `return`")
+            yield from remark(
+                shader.model, routine.definition.last, message, "end it with a `return`"
+            )
 
 
 @lint()
@@ -78,7 +82,11 @@ def output_never_written(shader: Shader) -> Iterator[Diagnostic]:
         void main() { gl_FragColor = vec4(1.0); }
     """
     model = shader.model
-    names = ["gl_Position"] if shader.stage == "vertex" else ["gl_FragColor", "gl_FragData", "gl_FragDepthEXT"]
+    names = (
+        ["gl_Position"]
+        if shader.stage == "vertex"
+        else ["gl_FragColor", "gl_FragData", "gl_FragDepthEXT"]
+    )
     if not (model.main and model.main.definition and shader.is_whole) or model.assumed:
         return
     if not any(name in model.builtins and model.builtins[name].writes for name in names):

@@ -92,4 +92,6 @@ def unused_macro(shader: Shader) -> Iterator[Diagnostic]:
     for directive in lexed.directives:
         name = lexed.arguments(directive)[0] if directive.name == "define" else None
         if name and name not in used and lexed.texts.count(name) == 1:
-            yield Diagnostic("", f"the macro `{name}` is never used", lexed.span(directive.first + 2))
+            yield Diagnostic(
+                "", f"the macro `{name}` is never used", lexed.span(directive.first + 2)
+            )

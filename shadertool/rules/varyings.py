@@ -92,7 +92,11 @@ def unused_varying(program: Program) -> Iterator[Diagnostic]:
     given, taken = by_name(vertex.model, "varying"), by_name(fragment.model, "varying")
     for name, variable in (given | taken).items():
         is_read = name in given and given[name].is_read
-        if not (name in taken and variable.uses) and not is_read and not is_switched_off(fragment, name):
+        if (
+            not (name in taken and variable.uses)
+            and not is_read
+            and not is_switched_off(fragment, name)
+        ):
             if not any(name in chunk.words for chunk in fragment.sight.chunks):
                 model = (fragment if name in taken else vertex).model
                 yield from remark(model, variable.at, f"the fragment shader never reads `{name}`")
@@ -114,6 +118,9 @@ def too_many_varyings(shader: Shader) -> Iterator[Diagnostic]:
     used = [each for each in shader.model.stored_as("varying") if each.uses]
     rows = rows_needed(each.type for each in used) if shader.stage == "fragment" else 0
     if rows > GUARANTEED_VARYING_VECTORS:
-        message = f"the varyings need {rows} vectors, and some devices have only {GUARANTEED_VARYING_VECTORS}"
+        message = (
+            f"the varyings need {rows} vectors, and some devices have only"
+            f" {GUARANTEED_VARYING_VECTORS}"
+        )
         hint = "pack small ones together, or work some out in the fragment shader"
         yield from remark(shader.model, used[-1].at, message, hint)

@@ -107,7 +107,9 @@ def construct(type: Type, values: list[Value], types: list[Type]) -> Value:
         given = types[0].length if len(scalars) > 1 else 0
         diagonal = 1.0 if given else scalars[0]
         scalars = [
-            scalars[column * given + row] if max(column, row) < given else diagonal * (column == row)
+            scalars[column * given + row]
+            if max(column, row) < given
+            else diagonal * (column == row)
             for column in range(size)
             for row in range(size)
         ]

@@ -44,7 +44,10 @@ def resolve(c: Context, node: n.Call, given: Types) -> Type:
         c.model.callees[node.at] = signature
         c.model.builtin_calls.append(node)
         return signature.result
-    candidates: dict[Types, Routine | Signature] = {**(overloads or {}), **(symbol.routines if symbol else {})}
+    candidates: dict[Types, Routine | Signature] = {
+        **(overloads or {}),
+        **(symbol.routines if symbol else {}),
+    }
     if not candidates:
         unknown.note(c, node.at, "function")
         return ERROR
@@ -77,7 +80,9 @@ def _no_match(
     # Another overload may be out of sight, misspelt, or belong to the other stage.
     if routines and (c.outside.supplies(name) or name in c.stream.doubtful_words):
         return ERROR
-    if not c.outside.stage_known and any(given in builtins.functions(s).get(name, ()) for s in STAGES):
+    if not c.outside.stage_known and any(
+        given in builtins.functions(s).get(name, ()) for s in STAGES
+    ):
         return ERROR
     if len(fitting) == 1:
         for argument, wanted in zip(node.arguments, fitting[0], strict=True):
@@ -93,7 +98,9 @@ def _no_match(
     closest = [candidates[wanted] for wanted in sorted(candidates, key=distance)[:3]]
     hint = "it is declared as" if len(candidates) == 1 else "the nearest are"
     hint += "".join(f"\n  {each}" for each in closest)
-    related = c.place(closest[0].node.at, "declared here") if isinstance(closest[0], Routine) else []
+    related = (
+        c.place(closest[0].node.at, "declared here") if isinstance(closest[0], Routine) else []
+    )
     message = f"`{name}` cannot be called with ({', '.join(map(str, given))})"
     c.fault("no-matching-function", message, node, hint, related=related)
     return ERROR

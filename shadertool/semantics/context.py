@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from shadertool.lang import builtins
 from shadertool.lang.types import ERROR
-from shadertool.lang.words import RESERVED
+from shadertool.lang.words import RESERVED, UNKNOWN
 from shadertool.semantics.model import GLOBAL, HOST, Model, Routine, Symbol, Variable
 from shadertool.syntax import nodes as n
-from shadertool.lang.words import UNKNOWN
 from shadertool.text.diagnostic import Repair
 from shadertool.text.source import Span
 

@@ -4,7 +4,19 @@ from collections.abc import Callable
 from typing import Any
 
 from shadertool.lang import builtins
-from shadertool.lang.types import BOOL, ERROR, FLOAT, INT, SWIZZLE_SETS, TYPES, Type, binary_type, swizzle_indices, swizzle_type
+from shadertool.lang.types import (
+    BOOL,
+    ERROR,
+    FLOAT,
+    INT,
+    SWIZZLE_SETS,
+    TYPES,
+    Type,
+    binary_type,
+    swizzle_indices,
+    swizzle_type,
+)
+from shadertool.lang.words import UNKNOWN
 from shadertool.semantics import calls, mismatch, targets, unknown
 from shadertool.semantics.constants import whole_number
 from shadertool.semantics.context import Context
@@ -12,7 +24,6 @@ from shadertool.semantics.mismatch import article
 from shadertool.semantics.model import Overloads, Variable
 from shadertool.syntax import nodes as n
 from shadertool.syntax.complaints import NEWER_HINT
-from shadertool.lang.words import UNKNOWN
 from shadertool.text.spelling import nearest
 
 

@@ -37,7 +37,9 @@ def _starts_unset(variable: Variable, stage: str) -> bool:
     if variable.storage in ("local", "global"):
         return bool(variable.declarator and not variable.declarator.initializer)
     is_output = variable.storage == "varying" and stage == "vertex"
-    return (is_output or variable.storage in ("out", "output")) and variable.type.scalars < _MOST_BITS
+    return (
+        is_output or variable.storage in ("out", "output")
+    ) and variable.type.scalars < _MOST_BITS
 
 
 class _Analysis:
@@ -119,7 +121,9 @@ class _Analysis:
                 start += index * type.scalars
             else:
                 bracketed = texts[at + 1] == ")" and texts[at + 2] in ".["
-                return ((1 << type.scalars) - 1) << start, texts[at + 1] not in ".[" and not bracketed
+                return ((1 << type.scalars) - 1) << start, texts[
+                    at + 1
+                ] not in ".[" and not bracketed
 
     def _summary(self, routine: Routine) -> tuple[_Needs, int]:
         if routine in self.summaries:
@@ -132,7 +136,9 @@ class _Analysis:
             if state != _UNREACHED and routine.result is not VOID:
                 self.flow.without_return.append(routine)
             state &= self.exits
-            self.flow.unfinished.update(p for p in routine.parameters if self.masks.get(p, 0) & ~state)
+            self.flow.unfinished.update(
+                p for p in routine.parameters if self.masks.get(p, 0) & ~state
+            )
             self.summaries[routine] = self.needs, state & ((1 << self.global_bits) - 1)
             self.needs, self.exits = outer
         return self.summaries[routine]

@@ -134,7 +134,9 @@ def _misdefined(c: Context, routine: Routine) -> bool:
 
 
 def _missing_main(c: Context) -> None:
-    uncalled = {r.name: r.node.at for r in c.model.routines if not r.uses and c.model.own(r.node.at)}
+    uncalled = {
+        r.name: r.node.at for r in c.model.routines if not r.uses and c.model.own(r.node.at)
+    }
     message = "this shader has no `main` function"
     if meant := nearest("main", uncalled):
         at = uncalled[meant]

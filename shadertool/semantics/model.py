@@ -18,7 +18,20 @@ class Variable:
     """`storage` is local, global, const, uniform, attribute, varying, in, out, inout or
     `const in`; for built-ins also input or output. `at` is -1 for built-ins."""
 
-    __slots__ = ("at", "declaration", "declarator", "depth", "invariant", "name", "precision", "storage", "type", "uses", "value", "writes")
+    __slots__ = (
+        "at",
+        "declaration",
+        "declarator",
+        "depth",
+        "invariant",
+        "name",
+        "precision",
+        "storage",
+        "type",
+        "uses",
+        "value",
+        "writes",
+    )
 
     def __init__(
         self, name: str, type: Type, storage: str, precision: str | None, at: int, depth: int

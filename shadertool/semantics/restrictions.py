@@ -35,7 +35,9 @@ def check(c: Context) -> None:
         first, second = sorted((colour.uses[0], data.uses[0]))
         message = "a shader cannot use both `gl_FragColor` and `gl_FragData`"
         hint = "write `gl_FragData[0]` in place of `gl_FragColor`"
-        c.report("mixed-outputs", message, second, hint=hint, related=c.place(first, "the other one"))
+        c.report(
+            "mixed-outputs", message, second, hint=hint, related=c.place(first, "the other one")
+        )
 
 
 def _has_unknown_name(c: Context, loop: n.Loop) -> bool:
@@ -63,12 +65,16 @@ def _check_loop(c: Context, loop: n.Loop, counter: Variable, start: n.Expression
         refuse("a loop's counter must be an int or float variable", None)
     elif fold(c.model, start) is None:
         refuse("a loop must start at a constant", start, "start at 0, and add the offset inside")
-    elif not (isinstance(test, n.Binary) and c.texts[test.at] in _COMPARISONS and is_counter(test.left)):
+    elif not (
+        isinstance(test, n.Binary) and c.texts[test.at] in _COMPARISONS and is_counter(test.left)
+    ):
         refuse(f"the condition must compare `{name}` with a constant, in that order", test)
     elif fold(c.model, test.right) is None:
         message = f"a loop's limit must be a constant, and `{c.code(test.right)}` is not"
         refuse(message, test.right, _EARLY_EXIT)
-    elif not (step and c.texts[step.at] in ("++", "--", "+=", "-=") and is_counter(n.operands(step)[0])):
+    elif not (
+        step and c.texts[step.at] in ("++", "--", "+=", "-=") and is_counter(n.operands(step)[0])
+    ):
         refuse(f"the step must be `{name}++`, `{name}--`, `{name} += ...` or `{name} -= ...`", step)
     elif isinstance(step, n.Assign) and fold(c.model, step.right) is None:
         refuse("a loop's step must be a constant", step.right)
@@ -92,7 +98,9 @@ def _check_index(c: Context, node: n.Index, counters: set[Variable]) -> None:
             and variable not in counters
             and variable.type is not ERROR
         ):
-            message = f"an index here can only use constants and loop counters, not `{c.code(part)}`"
+            message = (
+                f"an index here can only use constants and loop counters, not `{c.code(part)}`"
+            )
             hint = "loop over every element, and pick the one you want with `if (i == wanted)`"
             c.fault("index-form", message, part, hint)
             return

@@ -103,7 +103,9 @@ def _return(c: Context, node: n.Jump) -> None:
     if not c.routine or c.routine.result is ERROR:
         return
     name, wanted = c.routine.name, c.routine.result
-    if (found is wanted and not (node.value and wanted is VOID)) or not c.model.own(c.routine.node.at):
+    if (found is wanted and not (node.value and wanted is VOID)) or not c.model.own(
+        c.routine.node.at
+    ):
         return
     if wanted is VOID:
         c.report("bad-jump", f"`{name}` is `void`, so it cannot return a value", node.first)

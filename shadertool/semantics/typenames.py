@@ -1,14 +1,13 @@
 """Types as they are written: qualifiers, precision, structs and array sizes."""
 
 from shadertool.lang.types import ERROR, INT, TYPES, VOID, Field, Type
-from shadertool.lang.words import MAX_STRUCT_NESTING, PRECISIONS
+from shadertool.lang.words import MAX_STRUCT_NESTING, PRECISIONS, UNKNOWN
 from shadertool.semantics import expressions, unknown
 from shadertool.semantics.constants import fold
 from shadertool.semantics.context import Context
 from shadertool.semantics.mismatch import article
 from shadertool.semantics.model import StructName
 from shadertool.syntax import nodes as n
-from shadertool.lang.words import UNKNOWN
 
 _ORDER = {"invariant": 0, "in": 2, "out": 2, "inout": 2} | dict.fromkeys(PRECISIONS, 3)
 
@@ -61,7 +60,9 @@ def sized(c: Context, type: Type, dimensions: list[n.Dimension]) -> Type:
     return VOID if type is VOID else ERROR
 
 
-def declared_type(c: Context, type: Type, name: n.TypeName, declarator: n.Declarator | None) -> Type:
+def declared_type(
+    c: Context, type: Type, name: n.TypeName, declarator: n.Declarator | None
+) -> Type:
     dimensions = [*filter(None, [name.dimension]), *(declarator.dimensions if declarator else ())]
     return sized(c, type, dimensions) if dimensions else type
 

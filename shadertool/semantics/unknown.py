@@ -2,11 +2,17 @@
 
 from shadertool.lang import builtins
 from shadertool.lang.types import TYPES, Stage
-from shadertool.lang.words import ES3_FUNCTIONS, ES3_TYPES, ES3_VARIABLES, KEYWORDS, RESERVED
+from shadertool.lang.words import (
+    ES3_FUNCTIONS,
+    ES3_TYPES,
+    ES3_VARIABLES,
+    KEYWORDS,
+    RESERVED,
+    UNKNOWN,
+)
 from shadertool.semantics.context import Context, Unknown
 from shadertool.semantics.model import Overloads, StructName, Symbol, Variable
 from shadertool.syntax.complaints import NEWER_HINT
-from shadertool.lang.words import UNKNOWN
 from shadertool.text.spelling import nearest
 
 _OLDER_SPELLING = {
@@ -21,7 +27,11 @@ _OLDER_SPELLING = {
 _HLSL = {"lerp": "mix", "frac": "fract", "fmod": "mod", "atan2": "atan", "tex2D": "texture2D"} | {
     f"float{size}": f"vec{size}" for size in "234"
 }
-_ROLES: dict[str, tuple[type, ...]] = {"variable": (Variable,), "function": (Overloads, StructName), "type": (StructName,)}
+_ROLES: dict[str, tuple[type, ...]] = {
+    "variable": (Variable,),
+    "function": (Overloads, StructName),
+    "type": (StructName,),
+}
 _MOST_SUGGESTIONS = 150
 
 
@@ -64,7 +74,9 @@ def _candidates(c: Context, role: str) -> list[str]:
 
 def _explain_builtin(c: Context, name: str, at: int) -> bool:
     other: Stage = "vertex" if c.model.stage == "fragment" else "fragment"
-    if name in builtins.VARIABLES or (name in builtins.functions(other) and name not in c.functions):
+    if name in builtins.VARIABLES or (
+        name in builtins.functions(other) and name not in c.functions
+    ):
         hint = ""
         if f"{name}EXT" in c.functions:
             hint = f"here it is `{name}EXT`, with the extension `{builtins.TEXTURE_LOD}`"
@@ -106,7 +118,9 @@ def _report(c: Context, name: str, unknown: Unknown) -> None:
     elif role == "variable":
         hint = "if the page or an engine provides it, declare it as a uniform or pass --host"
     repair = c.stream.respell(at, meant) if meant else None
-    c.report("undeclared-name", message, at, hint=hint, repair=repair, related=related, spelling=True)
+    c.report(
+        "undeclared-name", message, at, hint=hint, repair=repair, related=related, spelling=True
+    )
 
 
 def _unused(symbol: Symbol) -> bool:

@@ -169,7 +169,9 @@ class Branches:
             and not (word in macros and macros[word].parameters is not None)
         ][:6]
         known = [*words, *(text for name in names if name in macros for text in macros[name].body)]
-        numbers = [int(word) for word in known if word.isascii() and word.isdigit() and len(word) < 9]
+        numbers = [
+            int(word) for word in known if word.isascii() and word.isdigit() and len(word) < 9
+        ]
         near = [1, *numbers, *(number + 1 for number in numbers), 0]
         values: list[str | None] = [*map(str, dict.fromkeys(near)), None]
         for name in names:

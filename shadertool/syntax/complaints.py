@@ -3,9 +3,8 @@
 import re
 from typing import NamedTuple
 
-from shadertool.lang.words import ES3_KEYWORDS, KEYWORDS
+from shadertool.lang.words import ES3_KEYWORDS, KEYWORDS, UNKNOWN
 from shadertool.syntax.lexer import is_identifier
-from shadertool.lang.words import UNKNOWN
 from shadertool.syntax.stream import Stream
 from shadertool.text import typography
 from shadertool.text.diagnostic import Diagnostic, repair_of
@@ -85,7 +84,9 @@ def unclosed(stream: Stream, opener: int, last_inside: int) -> Diagnostic:
     same_file = end.file is stream.span(opener).file
     repair = repair_of(f"add `{CLOSER[text]}`", edit, safe=False) if same_file else None
     message = f"this `{text}` is never closed"
-    return stream.diagnostic("syntax", message, opener, repair=repair, related=[note], spelling=True)
+    return stream.diagnostic(
+        "syntax", message, opener, repair=repair, related=[note], spelling=True
+    )
 
 
 def unopened(stream: Stream, closer: int) -> Diagnostic:

@@ -92,7 +92,9 @@ class Expression:
             return value
         if is_identifier(text):
             if live and not self._assumed(text):
-                raise BadExpression(f"`{text}` is not defined, and WebGL does not take it as 0", text)
+                raise BadExpression(
+                    f"`{text}` is not defined, and WebGL does not take it as 0", text
+                )
             return 0
         if not re.fullmatch(r"(?:0[xX][0-9A-Fa-f]+|0[0-7]*|[1-9][0-9]*)[uU]?", text):
             raise BadExpression(f"the preprocessor only knows whole numbers, not `{text}`")

@@ -11,7 +11,29 @@ from shadertool.text.excerpt import Excerpt
 from shadertool.text.source import Span
 
 OPERATORS = (
-    *"<<= >>= ++ -- << >> <= >= == != && || ^^ += -= *= /= %= &= |= ^=".split(),
+    *[
+        "<<=",
+        ">>=",
+        "++",
+        "--",
+        "<<",
+        ">>",
+        "<=",
+        ">=",
+        "==",
+        "!=",
+        "&&",
+        "||",
+        "^^",
+        "+=",
+        "-=",
+        "*=",
+        "/=",
+        "%=",
+        "&=",
+        "|=",
+        "^=",
+    ],
     *"()[]{}.,;+-*/%<>=!~&|^?:",
 )
 # A number takes in all that follows it, so that `1.0f` is one bad token and not two good ones.
@@ -81,7 +103,9 @@ class Lexed:
         for comment in _COMMENT.finditer(self.excerpt.text, tail):
             if comment[1] is not None:
                 span = self.excerpt.span(comment.start(), comment.start() + 2)
-                return Diagnostic("syntax", "this comment is never closed", span, "end it with `*/`")
+                return Diagnostic(
+                    "syntax", "this comment is never closed", span, "end it with `*/`"
+                )
         return None
 
     def _find_directives(self, code: str) -> list[Directive]:

@@ -61,10 +61,14 @@ class Expander:
                 continue
             hidden |= {name}
             body: list[Token] = []
-            for text, at in zip(macro.body, macro.origins or [origin] * len(macro.body), strict=True):
+            for text, at in zip(
+                macro.body, macro.origins or [origin] * len(macro.body), strict=True
+            ):
                 if text in arguments:
                     self._spend(len(arguments[text]), origin, 0)
-                    body += [(a, b, c | hidden if a in self.macros else c) for a, b, c in arguments[text]]
+                    body += [
+                        (a, b, c | hidden if a in self.macros else c) for a, b, c in arguments[text]
+                    ]
                 else:
                     body.append((text, at, hidden))
             self._spend(len(macro.body) + 1, origin, len(hidden))

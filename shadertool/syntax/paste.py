@@ -10,7 +10,9 @@ from shadertool.text.diagnostic import Diagnostic, repair_of
 from shadertool.text.excerpt import Excerpt
 from shadertool.text.source import Edit, line_start
 
-_ENTITY = r"(?<!&)&(?:amp;)*(?:amp|lt|gt|quot|apos|nbsp|[mn]dash|minus|times|#\d{1,7}|#[xX]\w{1,6});"
+_ENTITY = (
+    r"(?<!&)&(?:amp;)*(?:amp|lt|gt|quot|apos|nbsp|[mn]dash|minus|times|#\d{1,7}|#[xX]\w{1,6});"
+)
 _NUMBERED = r"[^\S\r\n]*(\d{1,7})(?:[.:|]|[^\S\r\n]+\|)?(?:[^\S\r\n]|(?=\D)|$)"
 _FREE_TEXT = r"\s*#\s*(?:error|pragma)\b"
 _STARTS_WITH_DIGIT = re.compile(r"\s*[0-9]")

@@ -8,12 +8,11 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 from shadertool import limits
-from shadertool.lang.words import KEYWORDS
+from shadertool.lang.words import KEYWORDS, UNKNOWN
 from shadertool.syntax import braces, complaints
 from shadertool.syntax import tables as lalr
 from shadertool.syntax.complaints import CLOSER, OPENER, Mend
 from shadertool.syntax.lexer import is_identifier
-from shadertool.lang.words import UNKNOWN
 from shadertool.syntax.stream import Stream
 from shadertool.text.diagnostic import Diagnostic
 from shadertool.text.spelling import nearest
@@ -128,7 +127,9 @@ class Recovery:
         start = self._statement_start(error)
         if start >= error - 1 or texts[start - 1] == "}":
             start = self._statement_start(max(start - 1, 0))
-        for at in range(error, max(min(start, self._line_start(error)), error - _LOOK_BACK) - 1, -1):
+        for at in range(
+            error, max(min(start, self._line_start(error)), error - _LOOK_BACK) - 1, -1
+        ):
             distance = (error - at) / (2 * _LOOK_BACK)
             at_line_end = at == len(texts) or self.indents[at] is not None
             if at:
@@ -239,7 +240,7 @@ class Recovery:
         first, second = [*self.texts[at : at + 2], "}", ""][:2]
         if first == "}":
             return True
-        if self.indents[at] is None or self.texts[at - 1] == ")" and not self._open_brackets(at):
+        if self.indents[at] is None or (self.texts[at - 1] == ")" and not self._open_brackets(at)):
             return False
         if first in ("if", "for", "return", "discard", "break", "continue", "uniform", "varying"):
             return True
@@ -308,8 +309,10 @@ class Recovery:
 
     def _is_boundary(self, at: int) -> bool:
         """Whether a statement or declaration can start here; not so inside a `for` header."""
-        return self.texts[at - 1] in "{;}" and bool(self._step(self.stacks[at], "const")) and (
-            not self._step(self.stacks[at], "(") or bool(self._step(self.stacks[at], "{"))
+        return (
+            self.texts[at - 1] in "{;}"
+            and bool(self._step(self.stacks[at], "const"))
+            and (not self._step(self.stacks[at], "(") or bool(self._step(self.stacks[at], "{")))
         )
 
     def _statement_end(self, at: int) -> int:

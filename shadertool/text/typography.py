@@ -23,7 +23,13 @@ _PLAIN = {
     **dict.fromkeys("×∗", "*"),
     **dict.fromkeys("÷∕⁄", "/"),
     **dict.fromkeys("\u2028\u2029\x85", "\n"),
-    **{"≤": "<=", "≥": ">=", "≠": "!=", "。": ".", "、": ",", "【": "[", "】": "]"},
+    "≤": "<=",
+    "≥": ">=",
+    "≠": "!=",
+    "。": ".",
+    "、": ",",
+    "【": "[",
+    "】": "]",
     **_LOOK_ALIKES,
 }
 _MEANING = {
@@ -72,7 +78,13 @@ def describe(character: str, plain: str) -> str:
 
 
 def instruction(plain: str) -> str:
-    return f"write `{plain}`" if plain.strip() else f"write {_MEANING[plain]}" if plain else "remove it"
+    return (
+        f"write `{plain}`"
+        if plain.strip()
+        else f"write {_MEANING[plain]}"
+        if plain
+        else "remove it"
+    )
 
 
 def meant(character: str, before: str, after: str) -> str | None:

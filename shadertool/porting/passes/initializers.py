@@ -16,7 +16,12 @@ def hoist_initializers(work: Work) -> Iterator[Edit]:
     for run in work.runs:
         for variable in run.model.stored_as("global"):
             declarator, declaration = variable.declarator, variable.declaration
-            if declarator and declaration and (value := declarator.initializer) and _is_computed(run, value):
+            if (
+                declarator
+                and declaration
+                and (value := declarator.initializer)
+                and _is_computed(run, value)
+            ):
                 cut = work.end(run, declarator.name_end), work.end(run, n.last_token(value))
                 moved[cut] = variable.name, work.source(run, value), work.end(run, declaration.last)
     startups = []

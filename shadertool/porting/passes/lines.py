@@ -34,10 +34,14 @@ def join_continued_lines(work: Work) -> Iterator[Edit]:
     """330 has no line continuation. In a `//` comment it made the next line a comment too."""
     if work.target != "330" or "\\" not in work.text:
         return
-    for found in re.finditer(r"(?s)/\*.*?\*/|//(?:[^\\\r\n]|\\(?:\r\n?|\n)?)*+|\\(?:\r\n?|\n)[ \t]*", work.text):
+    for found in re.finditer(
+        r"(?s)/\*.*?\*/|//(?:[^\\\r\n]|\\(?:\r\n?|\n)?)*+|\\(?:\r\n?|\n)[ \t]*", work.text
+    ):
         if found[0].startswith("//"):
             for cut in CONTINUATION.finditer(work.text, *found.span()):
-                is_bare = work.text[cut.end() : found.end()].strip() and not work.text[cut.end() : found.end()].lstrip().startswith("//")
+                is_bare = work.text[cut.end() : found.end()].strip() and not work.text[
+                    cut.end() : found.end()
+                ].lstrip().startswith("//")
                 tail = "." * work.text[: cut.start()].endswith("\\")
                 yield Edit(*cut.span(), f"{tail}{cut[0][1:]}{'//' * bool(is_bare)}")
         elif found[0].startswith("\\"):

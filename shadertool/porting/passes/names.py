@@ -16,7 +16,9 @@ def agree_on_names(works: list[Work]) -> None:
     """What one stage has to rename, the other renames too if they share it."""
     for work in works:
         if work.target:
-            names = keyword_clashes(work.shader, work.target) | function_clashes(work.shader, work.target)
+            names = keyword_clashes(work.shader, work.target) | function_clashes(
+                work.shader, work.target
+            )
             work.renames = {name: work.namer.fresh(name + "_") for name in sorted(names)}
     for work in works:
         for other in works:
@@ -25,7 +27,9 @@ def agree_on_names(works: list[Work]) -> None:
 
 
 def _shared_names(work: Work) -> set[str]:
-    variables = [v for run in work.runs for v in run.model.variables if v.storage in ("uniform", "varying")]
+    variables = [
+        v for run in work.runs for v in run.model.variables if v.storage in ("uniform", "varying")
+    ]
     return {v.name for v in variables} | {v.type.item.name for v in variables}
 
 
@@ -37,7 +41,11 @@ def rename(work: Work) -> Iterator[Edit]:
     keywords = TARGET_KEYWORDS[work.target] if work.target else frozenset()
     fields = _field_names(texts) if renames.keys() - keywords else set()
     built_in = _built_in_calls(work) if renames else set()
-    removed = {at for at in range(1, len(texts)) if texts[at - 1] == "invariant"} if "invariant" in work.lexed.words and work.stage == "fragment" and work.target == "300es" else set()
+    removed = (
+        {at for at in range(1, len(texts)) if texts[at - 1] == "invariant"}
+        if "invariant" in work.lexed.words and work.stage == "fragment" and work.target == "300es"
+        else set()
+    )
     for at, text in enumerate(texts):
         if text not in wanted or at in removed:
             continue
@@ -56,13 +64,19 @@ def _built_in_calls(work: Work) -> set[int]:
     for run in work.runs if both else ():
         model, origins = run.model, run.stream.origins
         calls = {call.at for call in model.builtin_calls}
-        functions |= {r.name for r in model.routines} | {name for name, _ in run.preprocessor.definitions}
+        functions |= {r.name for r in model.routines} | {
+            name for name, _ in run.preprocessor.definitions
+        }
         for at, text in enumerate(model.texts):
             if text in both:
                 (theirs if at in calls else ours).add(origins[at])
                 if origins[at] in theirs and origins[at] in ours and at in run.stream.sites:
                     raise InsideMacro(run, at)
-    unseen = (at for at, text in enumerate(texts[:-1]) if text in both - functions and at not in ours) if both else ()
+    unseen = (
+        (at for at, text in enumerate(texts[:-1]) if text in both - functions and at not in ours)
+        if both
+        else ()
+    )
     return theirs | {at for at in unseen if texts[at + 1] == "("}
 
 

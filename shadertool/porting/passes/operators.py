@@ -20,7 +20,12 @@ def drop_idle_operands(work: Work) -> Iterator[Edit]:
             left = n.ungrouped(node.left)
             is_array = run.model.types[left.at].has_array and isinstance(left, n.Name)
             if is_array or fold(run.model, node):
-                cuts.add((work.start(run, n.first_token(node)), work.start(run, n.first_token(node.right))))
+                cuts.add(
+                    (
+                        work.start(run, n.first_token(node)),
+                        work.start(run, n.first_token(node.right)),
+                    )
+                )
     for start, end in cuts:
         if not any(a <= start and end <= b and (a, b) != (start, end) for a, b in cuts):
             yield Edit(start, end, "")
@@ -33,7 +38,9 @@ def give_void_calls_a_value(work: Work) -> Iterator[Edit]:
         model = run.model
         nodes: list[n.Expression] = [*model.choices, *model.sequences]
         operands = [n.ungrouped(each) for node in nodes for each in n.operands(node)]
-        for call in sorted((each for each in operands if model.types[each.at] is VOID), key=lambda each: each.at):
+        for call in sorted(
+            (each for each in operands if model.types[each.at] is VOID), key=lambda each: each.at
+        ):
             callee = model.callees.get(call.at)
             if isinstance(callee, Routine):
                 name = work.namer.fresh(f"call_{callee.name.strip('_')}")
@@ -47,7 +54,9 @@ def _wrapper(work: Work, run: Run, callee: Routine, name: str, at: int) -> Edit:
     caller = next(node for node in run.model.tree if node.first <= at <= node.last)
     arguments = [work.namer.fresh(f"argument{number}") for number in range(len(callee.parameters))]
     parameters = list(map(_declaration, callee.parameters, arguments))
-    text = work.render("void_call.glsl", name=name, callee=callee.name, parameters=parameters, arguments=arguments)
+    text = work.render(
+        "void_call.glsl", name=name, callee=callee.name, parameters=parameters, arguments=arguments
+    )
     return before(work, work.start(run, caller.first), text)
 
 

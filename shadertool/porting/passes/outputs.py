@@ -50,7 +50,11 @@ def _bound(run: Run, index: n.Index | None) -> int:
         test = loop.condition
         if counter and isinstance(test, n.Binary) and model.names.get(test.left.at) is counter:
             limit, operator = whole_number(model, test.right), model.texts[test.at]
-            if limit is not None and operator in ("<", "<=") and test.right.at not in run.stream.sites:
+            if (
+                limit is not None
+                and operator in ("<", "<=")
+                and test.right.at not in run.stream.sites
+            ):
                 return max(min(limit + (operator == "<="), _ALL_BUFFERS), 1)
     return _ALL_BUFFERS
 
@@ -69,13 +73,22 @@ def declare_outputs(work: Work) -> Iterator[Edit]:
         if buffers.is_computed and work.target == "300es":
             staging, name = name, work.namer.fresh("drawBuffers")
             spellings["main"] = body = work.namer.fresh("fillDrawBuffers")
-            yield at_end(work, work.render("copy_outputs.glsl", name=name, staging=staging, count=count, body=body))
+            yield at_end(
+                work,
+                work.render(
+                    "copy_outputs.glsl", name=name, staging=staging, count=count, body=body
+                ),
+            )
         work.output = f"{staging or name}[0]"
         spellings |= {"gl_FragData": staging or name, "gl_FragColor": work.output}
     elif builtins.DRAW_BUFFERS in work.origin.draft.words:
-        work.notes.append("gl_FragColor went to every draw buffer; its replacement goes to the first only")
+        work.notes.append(
+            "gl_FragColor went to every draw buffer; its replacement goes to the first only"
+        )
     at = _place(work)
-    text = work.render("output.glsl", name=name, count=count, staging=staging, precision=_precision(work, at))
+    text = work.render(
+        "output.glsl", name=name, count=count, staging=staging, precision=_precision(work, at)
+    )
     is_line_start = not at or work.text[at - 1] in "\r\n"
     yield Edit(at, at, text) if is_line_start else lines_after(work, at, text.splitlines())
     for token, word in enumerate(lexed.texts):
@@ -89,10 +102,20 @@ def _place(work: Work) -> int:
     is_own = not work.origin.draft.words.isdisjoint(_OLD) or bool(work.origin.sight.chunks)
     if work.origin.wrapping.epilogue and not is_own:
         return work.text.index("\n" if "\n" in work.newline else "\r", foreign[-1].start) + 1
-    top = foreign[0].stop if foreign and not lexed.code[: foreign[0].start].strip() and work.origin.host_items else 0
+    top = (
+        foreign[0].stop
+        if foreign and not lexed.code[: foreign[0].start].strip() and work.origin.host_items
+        else 0
+    )
     hidden = {at for d in lexed.directives for at in range(d.first, d.stop)}
     groups = {at: group for group in conditional_groups(lexed) for at in group}
-    uses = [lexed.starts[run.stream.use(at).first] for run in work.runs for name in _OLD if name in run.model.builtins for at in run.model.builtins[name].uses[:1]]
+    uses = [
+        lexed.starts[run.stream.use(at).first]
+        for run in work.runs
+        for name in _OLD
+        if name in run.model.builtins
+        for at in run.model.builtins[name].uses[:1]
+    ]
     first_use = min(uses, default=len(work.text))
     best, depth, is_between = top, 0, True
     for at, text in enumerate(lexed.texts):
@@ -118,7 +141,8 @@ def _precision(work: Work, at: int) -> str:
         defaults = [
             model.texts[node.precision]
             for node in model.precisions
-            if model.texts[node.type.at] == "float" and work.lexed.starts[run.stream.use(node.first).first] < at
+            if model.texts[node.type.at] == "float"
+            and work.lexed.starts[run.stream.use(node.first).first] < at
         ]
         if defaults[-1:] in ([], ["lowp"]):
             return "highp "

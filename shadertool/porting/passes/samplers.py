@@ -22,7 +22,9 @@ def choose_samplers(work: Work) -> Iterator[Edit]:
         for call in [*model.builtin_calls, *(call for r in model.routines for call, _ in r.calls)]:
             for index in _counted_indices(run, call):
                 edit = _chain(work, run, call, index)
-                found[edit[:2]] = max(edit, found.get(edit[:2], edit), key=lambda each: len(each.text))
+                found[edit[:2]] = max(
+                    edit, found.get(edit[:2], edit), key=lambda each: len(each.text)
+                )
                 break
     for edit in found.values():
         if not any(edit.start <= a and b <= edit.end and (a, b) != edit[:2] for a, b in found):
@@ -31,7 +33,9 @@ def choose_samplers(work: Work) -> Iterator[Edit]:
 
 def _counted_indices(run: Run, call: n.Call) -> Iterator[n.Index]:
     for node in call.arguments:
-        while run.model.types[node.at].has_sampler and isinstance(node, n.Index | n.Member | n.Group):
+        while run.model.types[node.at].has_sampler and isinstance(
+            node, n.Index | n.Member | n.Group
+        ):
             if isinstance(node, n.Index) and fold(run.model, node.index) is None:
                 yield node
             node = n.operands(node)[0]
@@ -42,10 +46,16 @@ def _chain(work: Work, run: Run, call: n.Call, index: n.Index) -> Edit:
     head = work.text[start : work.end(run, index.at)]
     tail = work.text[work.start(run, index.last) : end]
     counter = work.source(run, index.index)
-    counter = counter if counter.isidentifier() and index.index.at not in run.stream.sites else f"({counter})"
+    counter = (
+        counter
+        if counter.isidentifier() and index.index.at not in run.stream.sites
+        else f"({counter})"
+    )
     choices = [str(number) for number in range(run.model.types[index.base.at].length)]
     if size := _switchable_size(work, run, index):
-        choices = [f"{k} < {size} ? {k} : 0" if k else "0" for k in range(max(len(choices), _MOST_UNITS))]
+        choices = [
+            f"{k} < {size} ? {k} : 0" if k else "0" for k in range(max(len(choices), _MOST_UNITS))
+        ]
     tests = [f"{counter} == {k} ? {head}{each}{tail} : " for k, each in enumerate(choices[:-1])]
     return Edit(start, end, f"({''.join(tests)}{head}{choices[-1]}{tail})")
 

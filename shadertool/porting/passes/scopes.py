@@ -16,7 +16,9 @@ def open_inner_scopes(work: Work) -> Iterator[Edit]:
             if not (node and node.body and node.parameters):
                 continue
             parameters = {texts[each.declarator.at] for each in node.parameters if each.declarator}
-            declarations = [each for each in node.body.statements if isinstance(each, n.Declaration)]
+            declarations = [
+                each for each in node.body.statements if isinstance(each, n.Declaration)
+            ]
             names = [d.at for each in declarations for d in each.declarators]
             names += filter(None, (each.type.struct_name for each in declarations))
             if any(texts[at] in parameters for at in names):

@@ -16,7 +16,10 @@ _CONSTANTS_300 = {"gl_MaxVaryingVectors": "gl_MaxFragmentInputVectors"}
 
 
 def replace_old_words(work: Work) -> Iterator[Edit]:
-    words = {"varying": "out" if work.stage == "vertex" else "in", "gl_FragDepthEXT": "gl_FragDepth"}
+    words = {
+        "varying": "out" if work.stage == "vertex" else "in",
+        "gl_FragDepthEXT": "gl_FragDepth",
+    }
     words |= _CONSTANTS_330 if work.target == "330" else _CONSTANTS_300
     texts, location = work.lexed.texts, 0
     if work.lexed.words.isdisjoint([*words, "attribute"]):
@@ -25,8 +28,14 @@ def replace_old_words(work: Work) -> Iterator[Edit]:
         if text in words:
             yield work.respelt(at, words[text])
         elif text == "attribute":
-            kind, name, *rest = [*(w for w in texts[at + 1 : at + 40] if w not in PRECISIONS), "", ";"]
-            new = work.render("attribute.glsl", name=work.renames.get(name, name), location=location)
+            kind, name, *rest = [
+                *(w for w in texts[at + 1 : at + 40] if w not in PRECISIONS),
+                "",
+                ";",
+            ]
+            new = work.render(
+                "attribute.glsl", name=work.renames.get(name, name), location=location
+            )
             yield work.respelt(at, new.strip())
             columns = TYPES[kind].length if kind in TYPES and TYPES[kind].is_matrix else 1
             location += columns * (1 + rest[: [*rest, ";"].index(";")].count(","))
@@ -37,7 +46,9 @@ def drop_fragment_invariance(work: Work) -> Iterator[Edit]:
     lexed, texts = work.lexed, work.lexed.texts
     if work.stage != "fragment" or "invariant" not in lexed.words:
         return
-    pragmas = [d for d in lexed.directives if d.name == "pragma" and "invariant" in lexed.arguments(d)]
+    pragmas = [
+        d for d in lexed.directives if d.name == "pragma" and "invariant" in lexed.arguments(d)
+    ]
     yield from map(work.without, pragmas)
     for at, text in enumerate(texts[:-2]):
         if text != "invariant" or texts[at + 1] == "(":

@@ -23,7 +23,11 @@ def zero_unset_values(work: Work) -> Iterator[Edit]:
             declarator = variable.declarator
             if variable.at < 0:
                 startups += [Startup(each, 0) for each in _built_in(work, variable)]
-            elif declarator and variable.storage in ("local", "global") and (zero := _zero(work, run, variable)):
+            elif (
+                declarator
+                and variable.storage in ("local", "global")
+                and (zero := _zero(work, run, variable))
+            ):
                 end = work.end(run, declarator.name_end)
                 yield Edit(end, end, f" = {zero}")
             else:
@@ -39,7 +43,11 @@ def zero_unset_values(work: Work) -> Iterator[Edit]:
         elif variable.declaration:
             yield lines_after(work, work.end(run, variable.declaration.last), lines)
         else:
-            owner = next(r.definition for r in run.model.routines if r.definition and r.definition.first < variable.at < r.definition.last)
+            owner = next(
+                r.definition
+                for r in run.model.routines
+                if r.definition and r.definition.first < variable.at < r.definition.last
+            )
             yield from [at_top_of(work, run, owner.body, lines)] if owner.body else []
     yield from at_startup(work, startups, "zero")
 
@@ -58,7 +66,12 @@ def _unset(work: Work, run: Run) -> list[Variable]:
 def _depends_on_switches(work: Work, run: Run, variable: Variable) -> bool:
     """Whether the statement that first sets it stands in another `#if` branch than it does."""
     declarator, origins = variable.declarator, run.stream.origins
-    if variable.storage != "local" or not declarator or declarator.initializer or not variable.writes:
+    if (
+        variable.storage != "local"
+        or not declarator
+        or declarator.initializer
+        or not variable.writes
+    ):
         return False
     first, last = origins[variable.at], run.stream.use(variable.writes[0].at).first
     depth = 0
@@ -90,7 +103,9 @@ def _value(type: Type) -> str | None:
     if type.is_basic:
         return _ZEROS[type.base] if type.is_scalar else f"{type}({_ZEROS[type.base]})"
     values = [_value(field.type) or "" for field in type.fields.values()]
-    return f"{type}({', '.join(values)})" if values and all(values) and type.name != "struct" else None
+    return (
+        f"{type}({', '.join(values)})" if values and all(values) and type.name != "struct" else None
+    )
 
 
 def _statements(work: Work, run: Run, variable: Variable) -> Iterator[str]:
@@ -101,7 +116,9 @@ def _statements(work: Work, run: Run, variable: Variable) -> Iterator[str]:
     return _assignments(work, variable.name, variable.type, count)
 
 
-def _assignments(work: Work, place: str, type: Type, count: str = "", depth: int = 0) -> Iterator[str]:
+def _assignments(
+    work: Work, place: str, type: Type, count: str = "", depth: int = 0
+) -> Iterator[str]:
     if type.is_basic:
         yield f"{place} = {_value(type)};"
     elif type.base == "array":
@@ -122,4 +139,6 @@ def _final_return(work: Work, run: Run, routine: Routine) -> Iterator[Edit]:
             yield Edit(closing, closing, f"return {zero}; ")
         else:
             step = "\t" if "\n\t" in work.text else "    "
-            yield Edit(start, start, f"{indent_at(work.text, closing)}{step}return {zero};{work.newline}")
+            yield Edit(
+                start, start, f"{indent_at(work.text, closing)}{step}return {zero};{work.newline}"
+            )

@@ -1,0 +1,33 @@
+"""Mesa really computes `mediump` in 16 bits, and desktop browsers do not."""
+
+from shadertool.syntax.lexer import Lexed
+from shadertool.text.excerpt import Excerpt
+from shadertool.text.source import Edit, SourceFile, apply_edits, next_line_start
+
+_DEFAULTS = "".join(f"precision highp {each};" for each in ("int", "sampler2D", "samplerCube"))
+# These built-ins are mediump, and draw down whatever is worked out from them alone.
+_INPUTS = {"gl_FragCoord": "vec4", "gl_PointCoord": "vec2"}
+_COLOUR, _MAIN = "shadertool_colour", "shadertool_main"
+
+
+def at_full_precision(text: str) -> str:
+    lexed = Lexed(Excerpt.whole(SourceFile("", text)))
+    version = next((each for each in lexed.directives if each.name == "version"), None)
+    if not version or not {"100", "es"} & set(lexed.arguments(version)):
+        return text
+    words, top, bottom = dict.fromkeys(("mediump", "lowp"), "highp"), _DEFAULTS, ""
+    for name, type in _INPUTS.items():
+        if name in lexed.words:
+            words[name] = f"shadertool_{name[3:]}()"
+            top += f"highp {type} {words[name]} {{ highp {type} value = {name}; return value; }}"
+    if "gl_FragColor" in lexed.words and "gl_FragData" not in lexed.words:
+        words |= {"gl_FragColor": _COLOUR, "main": _MAIN}
+        top += f"highp vec4 {_COLOUR} = vec4(0.0);"
+        bottom = f"\n\nvoid main() {{ {_MAIN}(); gl_FragColor = {_COLOUR}; }}\n"
+    edits = [
+        Edit(lexed.starts[at], lexed.ends[at], words[word])
+        for at, word in enumerate(lexed.texts)
+        if word in words and lexed.texts[at - 1] not in ("define", "invariant")
+    ]
+    at = next_line_start(lexed.code, lexed.ends[version.stop - 1])
+    return apply_edits(text, [Edit(at, at, top + "\n"), *edits]) + bottom
