@@ -12,6 +12,7 @@ from shadertool.lang.words import (
 )
 from shadertool.semantics.context import Context, Unknown
 from shadertool.semantics.model import Overloads, StructName, Symbol, Variable
+from shadertool.semantics.wording import is_likelier
 from shadertool.syntax.complaints import NEWER_HINT
 from shadertool.text.spelling import nearest
 
@@ -65,11 +66,12 @@ def _near_syntax_error(c: Context, name: str) -> bool:
 
 def _candidates(c: Context, role: str) -> list[str]:
     own = [name for name, symbol in c.visible.items() if isinstance(symbol, _ROLES[role])]
+    own.sort(key=lambda name: _unused(c.visible[name]))  # likelier to be meant, so they win ties
     macros = [name for name in c.outside.macros if not name.startswith(("GL_", "__"))]
     if role == "variable":
         return [*reversed(own), *macros, *builtins.VARIABLES, "true", "false", "discard", "break"]
     known = [*c.functions, *TYPES, "if", "return"] if role == "function" else sorted(KEYWORDS)
-    return [*own, *known, *macros]
+    return [*reversed(own), *known, *macros]
 
 
 def _explain_builtin(c: Context, name: str, at: int) -> bool:
@@ -103,8 +105,7 @@ def _report(c: Context, name: str, unknown: Unknown) -> None:
     related = [place for use in uses[1:4] for place in c.place(use, "also used here")]
     elsewhere = [v.at for v in c.model.variables if v.name == name]
     elsewhere += [routine.node.at for routine in c.model.routines if routine.name == name]
-    if symbol and len(uses) > 1 and c.model.own(symbol.at) and _unused(symbol):
-        # Several uses agree with each other, so the slip is in the declaration.
+    if symbol and c.model.own(symbol.at) and _unused(symbol) and _is_surer(c, name, unknown):
         message = f"`{name}` is not declared, but `{meant}` is and is never used; a misspelling?"
         related = c.place(at, f"`{name}` is used here")
         at, meant = symbol.at, name
@@ -121,6 +122,12 @@ def _report(c: Context, name: str, unknown: Unknown) -> None:
     c.report(
         "undeclared-name", message, at, hint=hint, repair=repair, related=related, spelling=True
     )
+
+
+def _is_surer(c: Context, name: str, unknown: Unknown) -> bool:
+    """Whether the slip is in the declaration: several uses agree, or the one use reads better."""
+    text = c.stream.main.excerpt.text
+    return len(unknown.uses) > 1 or (len(text) < 200_000 and is_likelier(name, unknown.meant or "", text))
 
 
 def _unused(symbol: Symbol) -> bool:

@@ -1,0 +1,17 @@
+- id: shadertool-check
+  name: shadertool check
+  description: Find what a browser would refuse in WebGL 1 shaders.
+  entry: shadertool check
+  language: python
+  files: (?i)\.(vert|frag|glsl|[vf]sh?|html?|[cm]?[jt]s|[jt]sx|md|markdown)$
+  types: [file]
+  require_serial: true
+
+- id: shadertool-fix
+  name: shadertool fix
+  description: Repair paste damage, and the other faults whose repair cannot be wrong.
+  entry: shadertool check --fix
+  language: python
+  files: (?i)\.(vert|frag|glsl|[vf]sh?|html?|[cm]?[jt]s|[jt]sx|md|markdown)$
+  types: [file]
+  require_serial: true

@@ -1,0 +1,110 @@
+"""Working shaders to measure with: from the installed packages, and ray marchers of our own."""
+
+import json
+import random
+import re
+from functools import cache
+from pathlib import Path
+
+from shadertool.config import Configuration
+from shadertool.discovery import discover
+from shadertool.program.flatten import flatten
+from shadertool.program.loading import analyse_text, load
+from shadertool.program.options import Options
+from shadertool.syntax.lexer import Lexed
+from shadertool.text.excerpt import Excerpt
+from shadertool.text.files import Workspace
+from shadertool.text.source import SourceFile
+
+ROOT = Path(__file__).parent.parent
+SHARED = ROOT.parent / "shared"
+MODULES = ROOT / "build" / "packages" / "node_modules"
+PACKAGES = {
+    "gl-transitions": [MODULES / "gl-transitions"],
+    "three 0.79": [MODULES / "three-0.79" / "src", MODULES / "three-0.79" / "examples"],
+    "three 0.162": [MODULES / "three-0.162" / "src", MODULES / "three-0.162" / "examples"],
+    "glmark2": [Path("/usr/share/glmark2/shaders")],
+}
+
+
+def tokens(text):
+    return Lexed(Excerpt.whole(SourceFile("", text)))
+
+
+def conformance_cases(name):
+    with open(SHARED / "conformance" / f"{name}.jsonl", encoding="utf-8") as file:
+        return list(map(json.loads, file))
+
+
+def whole_shaders(name):
+    for entry in discover(map(str, PACKAGES[name]), Configuration()).entries:
+        if ".min." not in entry.path:
+            unit = load(entry.path, Workspace(), Options())
+            yield from (s for s in unit.shaders if s.file is unit.file and s.is_whole and s.is_sound)
+
+
+@cache
+def package_shaders():
+    """(suffix, text) of each whole shader, with its host's declarations, so that it stands alone."""
+    found = {}
+    for name in PACKAGES:
+        for shader in whole_shaders(name):
+            if not shader.sight.chunks:
+                text = flatten(shader).excerpt.text
+                if analyse_text(text, shader.stage).is_sound and "shadertool_" not in text:
+                    found[text] = shader.stage[:4]
+    if not found:
+        raise SystemExit("no packages are installed; run `make packages`")
+    return [(suffix, text) for text, suffix in found.items()]
+
+
+def ray_marcher(rng, shapes):
+    def number(low=0.1, high=2.0):
+        return f"{rng.uniform(low, high):.3f}"
+
+    def vector():
+        return f"vec3({number(-2)}, {number(-2)}, {number(-2)})"
+
+    forms = (
+        lambda: f"    return length(p - {vector()}) - {number()};",
+        lambda: (
+            f"    vec3 q = abs(p - {vector()}) - vec3({number()});\n"
+            f"    return length(max(q, 0.0)) + min(max(q.x, max(q.y, q.z)), 0.0) - {number(0, 0.1)};"
+        ),
+        lambda: (
+            f"    p.xz *= turn(time * {number()} + p.y * {number()});\n"
+            f"    vec2 q = vec2(length(p.xz) - {number()}, p.y);\n"
+            f"    return length(q) - {number(0, 0.4)} + 0.02 * sin(p.x * {number(5, 20)});"
+        ),
+        lambda: (
+            f"    float scale = 1.0;\n    for (int i = 0; i < {rng.randint(2, 6)}; i++) {{\n"
+            f"        // Fold space, so that one shape is seen many times.\n"
+            f"        p = abs(p) - {vector()} * scale;\n        if (p.x < p.y) p.xy = p.yx;\n"
+            f"        p.yz *= turn({number()});\n        scale *= {number(0.4, 0.7)};\n    }}\n"
+            f"    return length(p) - scale;"
+        ),
+    )
+    functions = "".join(
+        f"// Signed distance to part {n} of the scene.\nfloat part{n}(vec3 p) {{\n{rng.choice(forms)()}\n}}\n\n"
+        for n in range(shapes)
+    )
+    blends = "".join(f"    d = blend(d, part{n}(p), {number(0.05, 0.5)});\n" for n in range(shapes))
+    template = (Path(__file__).parent / "ray_marcher.txt").read_text()
+    return template.replace("@PARTS@", functions).replace("@BLENDS@", blends).replace("@SUN@", vector())
+
+
+def varied(rng, text):
+    """The same shader with other digits, so that no two files are alike."""
+    return re.sub(r"(?<=\d\.)\d+\b", lambda digits: digits[0] + str(rng.randint(0, 99)), text) + f"// {rng.random()}\n"
+
+
+def write_mix(folder, count, seed=1):
+    """About 4 KB a file: two thirds from the packages, and a third long ray marchers."""
+    rng, real = random.Random(seed), package_shaders()
+    folder.mkdir(parents=True)
+    for number in range(count):
+        suffix, text = real[number % len(real)]
+        if number % 3 == 2:
+            suffix, text = "frag", ray_marcher(rng, rng.randint(5, 55))
+        (folder / f"s{number}.{suffix}").write_text(varied(rng, text + "\n"))
+    return sorted(folder.iterdir())
