@@ -1,4 +1,4 @@
-"""Settings from `shadertool.toml` or `[tool.shadertool]`, and from the caller. See docs/configuration.md."""
+"""Settings from the project's files and from the caller. See docs/configuration.md."""
 
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -157,8 +157,9 @@ def _load(path: str, named: bool) -> _Loaded | None:
     if is_shared and not named and "tool.shadertool" not in file.text:
         return None
     table = schema.parse_toml(file)
-    if is_shared or "shadertool" in table.get("tool", {}):
-        table, key = table.get("tool", {}).get("shadertool", {}), "tool.shadertool"
+    tools = table["tool"] if isinstance(table.get("tool"), dict) else {}
+    if is_shared or "shadertool" in tools:
+        table, key = tools.get("shadertool", {}), "tool.shadertool"
     project = schema.convert(Project, table, path, key)
     own = {}
     for name, host in project.hosts.items():

@@ -17,6 +17,7 @@ class ShaderCase(pytest.Item):
     def __init__(self, *, job: golden.Job, number: int, **given: Any) -> None:
         super().__init__(**given)
         self._job, self._number = job, number
+        self.funcargs: dict[str, object] = {}  # some plugins expect it on every item
 
     def runtest(self) -> None:
         # Analysed afresh, so that a large suite does not hold every shader in memory.

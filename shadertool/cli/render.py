@@ -158,7 +158,7 @@ def _frames(
     for start in console.progress(starts, len(starts), "Animating"):
         some = cases[start : start + _FRAMES_AT_ONCE]
         full = subject.draw(target, cases=some)
-        if count == 1 and (found := pictures.not_numbers(full[0].planes[0])):
+        if count == 1 and (found := subject.not_numbers(full[0])):
             console.tell("warning", "warning", f"{subject.label}: {found}")
         if not phone:
             yield from map(subject.picture, full)

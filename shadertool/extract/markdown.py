@@ -1,7 +1,7 @@
 """Fenced blocks of GLSL in Markdown."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from shadertool.extract.listing import Extraction, Listing, stage_by_name
 from shadertool.text.excerpt import Excerpt, Segment
@@ -20,7 +20,7 @@ def read_markdown(file: SourceFile, found: Extraction) -> None:
         if token.type != "fence" or not token.map or not re.match(_LANGUAGE, token.info.strip()):
             continue
         lines = token.content.removesuffix("\n").split("\n")
-        segments = [_line(file, at, line) for at, line in enumerate(lines, token.map[0] + 2)]
+        segments = _segments(file, token.map[0] + 2, lines)
         if token.content.strip():
             name = f"line-{token.map[0] + 1}"
             found.listings.append(
@@ -28,12 +28,22 @@ def read_markdown(file: SourceFile, found: Extraction) -> None:
             )
 
 
-def _line(file: SourceFile, number: int, content: str) -> Segment:
-    """The line without the indent or `>` of the list or quotation that the fence is in."""
-    written = file.line(number)
-    margin = len(written) - len(content if written.endswith(content) else content.lstrip(" "))
-    segment = Segment.cut(file, file.offset(number) + margin, file.offset(number + 1))
-    return segment._replace(escape=_indenting(written[:margin]))
+def _segments(file: SourceFile, first: int, lines: list[str]) -> Iterator[Segment]:
+    """The lines without the indent or `>` of the list or quotation that the fence is in."""
+    written = [file.line(first + at) for at in range(len(lines))]
+    margins = [
+        whole[: len(whole) - len(line if whole.endswith(line) else line.lstrip(" "))]
+        for whole, line in zip(written, lines, strict=True)
+    ]
+    escape = _indenting(max(margins, key=len))
+    for number, (whole, margin, following) in enumerate(
+        zip(written, margins, [*margins[1:], ""], strict=True), first
+    ):
+        start, stop = file.offset(number), file.offset(number + 1)
+        end = start + len(whole)
+        yield Segment.cut(file, start + len(margin), end)._replace(escape=escape)
+        # The next margin goes with the line end, so that text is inserted behind it.
+        yield Segment(file.text[end:stop], file, end, stop + len(following), escape)
 
 
 def _indenting(margin: str) -> Callable[[str], str]:

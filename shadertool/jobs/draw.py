@@ -13,7 +13,7 @@ from shadertool.porting.pipeline import port_program
 from shadertool.program.draft import ES_100
 from shadertool.program.options import Options
 from shadertool.program.shader import Program
-from shadertool.rendering import pictures
+from shadertool.rendering import lookups, pictures
 from shadertool.rendering.drawing import Frame, Refused
 from shadertool.rendering.pictures import Pixels
 from shadertool.rendering.renderer import renderer
@@ -57,6 +57,24 @@ class Subject(NamedTuple):
             raise Faulty(faults, prepared.workspace.overlay)
         with limits.deep_recursion():
             return _draw(program, cases or [self.case], target, phone)
+
+    def not_numbers(self, frame: Frame) -> str:
+        """Where the picture has NaN or infinity, or would have if no texture lookup hid it."""
+        channels = slice(4 if self.case.scene.alpha else 3)
+        if found := pictures.not_numbers(frame.planes[0][..., channels]):
+            return found
+        program = self._with_defines()[1]
+        shader = program.fragment
+        if not (shader and shader.is_es_100 and lookups.may_hide_nan(shader.model.texts)):
+            return ""
+        try:
+            with limits.deep_recursion():
+                drawing = staging.original_drawing(program, [self.case])
+            (probed,) = renderer().draw(lookups.passing_nan_on(drawing))
+        except Refused:
+            return ""
+        found = pictures.not_numbers(probed.planes[0][..., channels])
+        return found and f"{found}, in the coordinate of a texture lookup"
 
     def _with_defines(self) -> tuple[Prepared, Program]:
         defines = self.case.scene.defines

@@ -142,9 +142,7 @@ def run_case(subject: Subject, order: Order) -> Result:
 
 def _smoke(subject: Subject, frame: Frame, picture: Pixels) -> Iterator[str]:
     scene = subject.case.scene
-    if not scene.allow_nan and (
-        found := pictures.not_numbers(frame.planes[0][..., : picture.shape[-1]])
-    ):
+    if not scene.allow_nan and (found := subject.not_numbers(frame)):
         yield found
     if not scene.allow_flat and pictures.is_flat(picture):
         background = pictures.quantised(np.array(background_of(scene), np.float32))

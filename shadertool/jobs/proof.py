@@ -88,7 +88,8 @@ class _Trial(NamedTuple):
 def with_overrides(text: str, overrides: Overrides) -> str:
     if not overrides:
         return text
-    own = rf"(?<![^\r\n])[ \t]*#[ \t]*define[ \t]+(?:{'|'.join(overrides)})\b(?:\\\r?\n|(?!/\*)[^\r\n])*"
+    names, rest = "|".join(overrides), r"(?:\\\r?\n|(?!/\*)[^\r\n])*"
+    own = rf"(?<![^\r\n])[ \t]*#[ \t]*define[ \t]+(?:{names})\b{rest}"
     defines = "".join(
         f"#define {name} {value}\n" for name, value in overrides.items() if value is not None
     )
@@ -105,6 +106,8 @@ def _plan(program: Program, scenes: list[Case]) -> Iterator[tuple[Overrides, lis
         Case("", Scene(size=_SIZE, time=time, background="#330066"), "", variation)
         for variation, time in enumerate(_TIMES)
     ]
+    if program.vertex:  # a quad that fills the picture says little about positions
+        varied.append(Case("", Scene(size=_SIZE, mesh="torus-knot", background="#330066"), ""))
     given = [each for each in scenes if each.scene != Scene()]
     yield {}, [each for each in given if not each.scene.defines] + varied
     for each in given:

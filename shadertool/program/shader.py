@@ -23,7 +23,7 @@ from shadertool.syntax.branches import Branch, Overrides
 from shadertool.syntax.lexer import Directive, Lexed
 from shadertool.syntax.parser import parse, parse_texts
 from shadertool.syntax.preprocessor import Preprocessor, Surroundings
-from shadertool.text.diagnostic import Diagnostic
+from shadertool.text.diagnostic import Diagnostic, LimitExceeded
 
 
 class Run:
@@ -124,7 +124,10 @@ class Shader:
             reached.add(granted[0])
             if any(run.overrides == overrides for run in runs):
                 continue
-            run = self._run(overrides)
+            try:
+                run = self._run(overrides)
+            except LimitExceeded:
+                continue  # a bad guess, such as one that switches off an include guard
             run.is_blend = len(granted) > 1
             runs.append(run)
             reached |= run.preprocessor.branches.reached

@@ -136,6 +136,10 @@ def _scene(table: Mapping[str, Any], source: str, key: str = "") -> Scene:
             raise ConfigError(f'{where}size` must be like "640x480", not "{size}"')
         table["size"] = [int(sides[1]), int(sides[2])]
     scene = schema.convert(Scene, table, source, key)
+    for name in ("time", "rotation", "eye", "look_at", "near", "far"):
+        value = getattr(scene, name) or 0
+        if not all(abs(each) < 1e30 for each in (value if isinstance(value, tuple) else [value])):
+            raise ConfigError(f"{where}{name.replace('_', '-')}` must be finite")
     if len(background_of(scene)) != 4:
         raise ConfigError(f'{where}background` must be like "#102030", or three or four numbers')
     if isinstance(scene.mesh, str):

@@ -33,6 +33,7 @@ _ROLES: dict[str, tuple[type, ...]] = {
     "function": (Overloads, StructName),
     "type": (StructName,),
 }
+_LONE_KEYWORDS = ("true", "false", "discard", "break", "continue", "return")
 _MOST_SUGGESTIONS = 150
 
 
@@ -69,7 +70,7 @@ def _candidates(c: Context, role: str) -> list[str]:
     own.sort(key=lambda name: _unused(c.visible[name]))  # likelier to be meant, so they win ties
     macros = [name for name in c.outside.macros if not name.startswith(("GL_", "__"))]
     if role == "variable":
-        return [*reversed(own), *macros, *builtins.VARIABLES, "true", "false", "discard", "break"]
+        return [*reversed(own), *macros, *builtins.VARIABLES, *_LONE_KEYWORDS]
     known = [*c.functions, *TYPES, "if", "return"] if role == "function" else sorted(KEYWORDS)
     return [*reversed(own), *known, *macros]
 

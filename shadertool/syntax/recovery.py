@@ -182,7 +182,8 @@ class Recovery:
     def _explain_skip(self, start: int, error: int) -> Diagnostic | None:
         stream, texts = self.stream, self.texts
         if error == len(texts):
-            if opened := self._open_brackets(error):
+            opened = self._open_brackets(error)
+            if opened and stream.texts[self.sources[opened[-1]]] in CLOSER:  # not one of our own
                 return complaints.unclosed(stream, self.sources[opened[-1]], self.sources[-1])
             message = "the shader ends in the middle of a declaration"
             return stream.diagnostic("syntax", message, self.sources[-1])

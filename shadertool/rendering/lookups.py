@@ -1,0 +1,29 @@
+"""A texture lookup at NaN gives some texel, and another driver gives another one."""
+
+import re
+from collections.abc import Sequence
+
+from shadertool.rendering.drawing import Drawing
+
+_LOOKUPS = {"texture2D": ("sampler2D", "vec2"), "textureCube": ("samplerCube", "vec3")}
+_RISKS = frozenset("/ /= normalize pow sqrt inversesqrt log log2 asin acos atan tan mod".split())
+_NOUGHT = "shadertool_nought"  # a uniform, since a compiler would fold a constant zero away
+
+
+def may_hide_nan(tokens: Sequence[str]) -> bool:
+    return not _RISKS.isdisjoint(tokens) and not _LOOKUPS.keys().isdisjoint(tokens)
+
+
+def passing_nan_on(drawing: Drawing) -> Drawing:
+    """The same ES 1.00 drawing, with lookups that give NaN where their coordinate has one."""
+    version, _, code = drawing.fragment.partition("\n")
+    top = f"uniform highp float {_NOUGHT};"
+    for name, (sampler, vector) in _LOOKUPS.items():
+        code = re.sub(rf"\b{name}\b", f"shadertool_{name}", code)
+        for parameter, argument in (("", ""), (", highp float bias", ", bias")):
+            top += (
+                f"highp vec4 shadertool_{name}(highp {sampler} s, highp {vector} p{parameter})"
+                f"{{ return {name}(s, p{argument}) + {_NOUGHT} * dot(p, {vector}(1.0)); }}"
+            )
+    interface = drawing.interface._replace(roles=drawing.interface.roles | {_NOUGHT: "zero"})
+    return drawing._replace(fragment=f"{version}\n{top}\n{code}", interface=interface)

@@ -1,0 +1,43 @@
+import os
+import sys
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import SHARED, need
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(autouse=True)
+def empty_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    need(SHARED.is_dir(), "the folder ../shared")
+    return SHARED
+
+
+@pytest.fixture(scope="session")
+def oracle(shared):
+    """The module `judge`, which draws with real Chromium and uses nothing of ours."""
+    need("chromium")
+    sys.path.insert(0, str(shared / "oracle"))
+    import judge
+
+    return judge
+
+
+@pytest.fixture(scope="session")
+def browser(oracle):
+    return oracle.chromium()

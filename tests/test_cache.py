@@ -1,0 +1,110 @@
+"""A cached run says what a fresh one says, whatever changed in between."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from shadertool import glslang
+from shadertool.checking import cache, job
+from shadertool.checking.runner import check_entries
+from shadertool.config import Configuration
+from shadertool.discovery import discover
+from tests.support import GOOD, TOOL, TYPO, VERTEX, fragment, run, write
+
+PROJECT = {
+    "src/a.frag": fragment("gl_FragColor = v * tint * glow * GAIN;", '#include "lib.glsl"\nvarying vec4 v;'),
+    "inc/lib.glsl": "const lowp vec4 tint = vec4(1.0);\n",
+    "top.glsl": "uniform lowp float glow;\n",
+    "mine.toml": "",
+    "shadertool.toml": 'host = "mine"\ninclude-paths = ["inc"]\nprelude = "top.glsl"\ndefines.GAIN = 2.0\nhosts.mine = "mine.toml"\n',
+}
+CHANGES = {
+    "content": {"src/a.frag": PROJECT["src/a.frag"].replace("tint", "tent")},
+    "include": {"inc/lib.glsl": "const lowp vec4 tent = vec4(1.0);\n"},
+    "an include that now comes first": {"src/lib.glsl": "\n"},
+    "a new sibling": {"src/a.vert": VERTEX},
+    "prelude": {"top.glsl": "uniform lowp float glue;\n"},
+    "settings": {"shadertool.toml": PROJECT["shadertool.toml"].replace("2.0", "2")},
+    "nearer settings": {"src/shadertool.toml": ""},
+    "host": {"mine.toml": 'fragment.prelude = "uniform int v;"'},
+}
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    return Path(os.environ["XDG_CACHE_HOME"], "shadertool")
+
+
+def cached(path="."):
+    configuration = Configuration()
+    return check_entries(discover([path], configuration).entries, configuration, use_cache=True).findings
+
+
+@pytest.fixture
+def checked(monkeypatch):
+    """Grows by one for each job that the cache did not answer."""
+    seen, real = [], job.check_batch
+    monkeypatch.setattr(job, "check_batch", lambda jobs: seen.extend(jobs) or real(jobs))
+    return seen
+
+
+def test_an_unchanged_file_is_not_checked_again(checked):
+    write({"a.frag": TYPO})
+    assert cached() == cached() != []
+    assert len(checked) == 1
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_change_is_noticed_even_with_the_old_timestamp(change):
+    write(PROJECT)
+    assert cached("src/a.frag") == []
+    then = os.stat("src/a.frag").st_mtime_ns
+    write(CHANGES[change])
+    os.utime("src/a.frag", ns=(then, then))
+    assert "error" in [each.severity for each in cached("src/a.frag")]
+
+
+def test_a_removed_include_is_noticed():
+    write(PROJECT)
+    assert cached("src") == []
+    os.unlink("inc/lib.glsl")
+    assert [each.rule for each in cached("src")] == ["missing-include"]
+
+
+def test_another_version_of_ours_or_of_glslang_starts_afresh(checked, monkeypatch):
+    write({"a.frag": GOOD})
+    cached()
+    monkeypatch.setattr(cache, "VERSION", "99")
+    cached()
+    copied = os.path.abspath(shutil.copy(glslang.find(), "."))
+    monkeypatch.setattr(glslang, "find", lambda: copied)
+    cached()
+    assert len(checked) == 3
+
+
+def test_a_corrupt_or_unusable_cache_costs_only_time(folder):
+    write({"a.frag": TYPO})
+    expected = run("check")
+    for path in folder.iterdir():
+        path.write_bytes(path.read_bytes().replace(b"gl_FragCord", b"gl_FragCxrd").replace(b"[0,", b"[9,"))
+    assert run("check") == expected
+    for path in folder.iterdir():
+        path.write_bytes(b"nonsense" * 500)
+    assert run("check") == run("check", XDG_CACHE_HOME=os.devnull) == expected
+
+
+def test_it_is_bounded(folder, monkeypatch):
+    monkeypatch.setattr(cache, "MOST_BYTES", 60_000)
+    write({f"{n}.frag": TYPO for n in range(400)})
+    assert len(cached()) == 400
+    assert sum(path.stat().st_size for path in folder.glob("results*")) < 60_000
+
+
+def test_overlapping_runs_and_any_number_of_jobs_agree():
+    write({f"{n}.frag": TYPO if n % 7 else GOOD for n in range(200)})
+    started = [subprocess.Popen([*TOOL, "check", "-j", n], stdout=subprocess.PIPE, text=True) for n in "123"]
+    assert {each.communicate()[0] for each in started} == {run("check", "--no-cache").out}

@@ -1,0 +1,98 @@
+import os
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from PIL import Image
+from PIL.PngImagePlugin import PngInfo
+
+from tests.support import CORPUS, GOOD, TYPO, fragment, read, run, write
+
+RIPPLE = read(CORPUS / "ripple.frag")
+SLOW = fragment(
+    "vec4 c = gl_FragCoord;\nfor (int i = 0; i < 60000; i++) c = sin(c * 1.1) + cos(c.yzwx);\ngl_FragColor = c;"
+)
+
+
+@pytest.mark.parametrize("flags", [[], ["--target", "330"], ["--target", "300es"]])
+@pytest.mark.parametrize("threads", ["1", "4"])
+def test_the_corpus_matches_its_goldens(flags, threads):
+    assert run("test", CORPUS, *flags, LP_NUM_THREADS=threads)[:2] == (0, "6 cases: 6 passed.\n")
+
+
+def test_a_missing_golden_fails_until_it_is_written():
+    write({"a.frag": GOOD})
+    assert (run("test").code, os.listdir("goldens")) == (1, ["a.actual.png"])
+    assert "wrote goldens/a.png" in run("test", "--update").out
+    assert (run("test").code, os.listdir("goldens")) == (0, ["a.png"])
+
+
+@pytest.mark.parametrize(("old", "new", "code"), [("12.0", "13.0", 1), ("4.0", "5.0", 1), ("radius", "reach", 0)])
+def test_a_changed_picture_fails_and_a_renamed_local_passes(old, new, code):
+    write({"ripple.frag": RIPPLE.replace(old, new), "goldens/ripple.png": (CORPUS / "goldens/ripple.png").read_bytes()})
+    assert run("test").code == code
+    assert [os.path.exists(f"goldens/ripple.{kind}.png") for kind in ("actual", "diff")] == [bool(code)] * 2
+
+
+def test_how_far_and_how_many_are_separate_and_per_case():
+    cases = "[cases.far]\ntolerance = 30\n[cases.many]\nallowed-share = 0.2\n[cases.neither]\n"
+    write({"a.frag": GOOD, "a.toml": cases})
+    run("test", "--update")
+    write({"a.frag": GOOD.replace("256.0", "256.0 + (gl_FragCoord.x < 25.0 ? 0.1 : 0.0)")})
+    out = run("test").out
+    assert [f"[{name}]" in out for name in ("far", "many", "neither")] == [False, False, True]
+
+
+def test_update_touches_only_what_changed_and_strays_go_only_on_request():
+    write({"a.frag": GOOD, "b.frag": GOOD, "c.frag": GOOD})
+    run("test", "--update")
+    Image.new("RGB", (1, 1)).save("goldens/not-ours.png")
+    before = os.stat("goldens/a.png").st_ino
+    write({"b.frag": GOOD.replace("256", "128")})
+    os.unlink("c.frag")
+    done = run("test", "--update")
+    assert (done.out.count("wrote"), os.stat("goldens/a.png").st_ino) == (1, before)
+    assert "goldens/c.png has no shader" in done.err and os.path.exists("goldens/c.png")
+    run("test", "--prune")
+    assert sorted(os.listdir("goldens")) == ["a.png", "b.png", "not-ours.png"]
+
+
+def test_a_failure_under_another_renderer_says_so():
+    write({"a.frag": GOOD, "goldens/a.png": b""})
+    info = PngInfo()
+    info.add_text("Renderer", "Voodoo 2")
+    Image.new("RGB", (256, 256)).save("goldens/a.png", pnginfo=info)
+    assert "another renderer (Voodoo 2)" in run("test").out
+
+
+@pytest.mark.parametrize(
+    ("body", "said"),
+    [
+        ("gl_FragColor = vec4(sqrt(gl_FragCoord.x + gl_FragCoord.y - 1.5));", "1 pixel is NaN, at (0, 255)"),
+        ("gl_FragColor = vec4(1.0 / floor(gl_FragCoord.y));", "infinite, between (0, 255) and (255, 255)"),
+        ("gl_FragColor = texture2D(t, sqrt(gl_FragCoord.xy - 1.0) / 16.0);", "of a texture lookup"),
+        ("discard;", "blank"),
+        ("gl_FragColor = vec4(1.0);", "flat: every pixel is #ffffff"),
+    ],
+)
+def test_the_smoke_test_finds_things(body, said):
+    write({"a.frag": fragment(body, "uniform sampler2D t;")})
+    done = run("test", "--update")
+    assert (done.code, said in done.out) == (1, True), done.out
+    write({"a.toml": "allow-nan = true\nallow-flat = true"})
+    assert run("test").code == 0
+
+
+def test_a_slow_shader_costs_one_case_and_junit_says_which():
+    write({"a <slow>.frag": SLOW, "a <slow>.toml": 'timeout = 0.5\nsize = "2048x2048"', "b.frag": GOOD, "c.frag": TYPO})
+    assert run("test", "--update", "--junit", "out.xml").code == 1
+    cases = ElementTree.parse("out.xml").findall(".//testcase")
+    found = {case.get("name"): case.findtext("failure") for case in cases}
+    assert "longer than the limit" in found["a <slow>.frag"] and "gl_FragCord" in found["c.frag"]
+    assert found["b.frag"] is None
+
+
+def test_phone_leaves_a_picture():
+    write({"a.frag": GOOD})
+    assert "on a phone" in run("test", "--update", "--phone").out
+    assert Path("goldens/a.phone.png").exists()

@@ -1,0 +1,53 @@
+"""Other people's working shaders, from the installed packages."""
+
+import random
+
+import pytest
+
+from benchmarks import paste
+from benchmarks.material import PACKAGES, whole_shaders
+from shadertool import check
+from tests.support import need, run
+
+
+@pytest.fixture(autouse=True)
+def installed():
+    need(all(path.is_dir() for paths in PACKAGES.values() for path in paths), "`make packages`")
+
+
+@pytest.mark.parametrize("name", PACKAGES)
+def test_no_false_error_and_nothing_to_repair(name):
+    done = run("check", *PACKAGES[name], "--diff", "--format", "concise")
+    assert (done.code, done.out, "error[" in done.err) == (0, "", False), done.err
+
+
+@pytest.mark.parametrize("name", PACKAGES)
+def test_a_planted_typo_is_found(name):
+    rng, tried = random.Random(1), 0
+    shaders = list(whole_shaders(name))
+    for shader in rng.sample(shaders, min(len(shaders), 40)):
+        model, text = shader.model, shader.file.text
+        uses = [
+            at
+            for at, variable in model.names.items()
+            if model.stream.in_main(at) and at not in model.stream.sites and len(variable.name) > 2
+        ]
+        span = model.stream.span(rng.choice(uses)) if uses else None
+        if span and span.file is shader.file:
+            tried += 1
+            broken = f"{text[: span.end - 1]}q{text[span.end - 1 :]}"
+            lines = [each.line for each in check(span.file.path, source=broken, glslang=False) if each.severity == "error"]
+            assert span.file.position(span.start)[0] in lines, (span.file.path, text[span.start : span.end])
+    assert tried > 10
+
+
+@pytest.mark.parametrize("kind", paste.DAMAGE)
+def test_paste_damage_is_undone(kind):
+    assert set(paste.restored(kind, 20)) == {True}
+
+
+@pytest.mark.parametrize(("name", "target", "least"), [("gl-transitions", "300es", 120), ("three 0.79", "330", 70)])
+def test_they_port_and_verify(name, target, least):
+    statuses = [each["status"] for each in run("port", *PACKAGES[name], "--target", target, "--format", "json").json]
+    assert "different" not in statuses
+    assert statuses.count("identical") >= least

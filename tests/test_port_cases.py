@@ -1,0 +1,30 @@
+"""The hazards of porting, judged by real Chromium."""
+
+import pytest
+
+from benchmarks import proof
+from tests.support import fragment, read, run, write
+
+
+@pytest.mark.parametrize("target", ["330", "300es"])
+def test_every_case_draws_the_same_and_ports_to_itself(shared, oracle, target, capsys):
+    assert run("port", shared / "port-cases", "--target", target, "-o", "out").code == 0
+    assert oracle.main(target, str(shared / "port-cases"), "out") == 0, capsys.readouterr().out
+    assert run("port", "out", "--target", target, "--check").code == 0
+    assert run("check", "out").code == 0
+
+
+def test_line_ends_survive(shared):
+    run("port", shared / "port-cases" / "crlf-line-ends.frag", "--target", "330", "-o", "out")
+    text = read("out/crlf-line-ends.frag")
+    assert text.count("\n") == text.count("\r\n") > 3
+
+
+@pytest.mark.parametrize("kind", proof.FAULTS)
+def test_the_proof_finds_planted_faults(shared, oracle, kind):
+    top = "uniform float a, b;\nuniform float time;\nuniform float gain;"
+    write({"a.frag": fragment("gl_FragColor = vec4(sin(gl_FragCoord.xy * gain + time), a, b);", top)})
+    cases = sorted((shared / "port-cases").glob("*.frag"))
+    # Mesa cannot draw these two originals, so their proofs are inconclusive.
+    paths = [p for p in cases if p.stem not in ("texture-lod-grad-ext", "function-overloads-old-builtin")]
+    assert set(proof.verdicts(oracle, ["a.frag", *paths], kind, 20)) == {"different"}
