@@ -7,6 +7,7 @@ import typing
 from typing import Any, TypeVar
 
 from shadertool.errors import ConfigError
+from shadertool.text import typography
 from shadertool.text.source import BOM, SourceFile
 from shadertool.text.spelling import did_you_mean
 
@@ -25,8 +26,10 @@ def parse_toml(file: SourceFile) -> dict[str, Any]:
     try:
         return tomllib.loads(re.sub(r"\r\n?", "\n", file.text.removeprefix(BOM)))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        curly = "; it has curly quotes, and TOML needs straight ones"
-        cause = curly if re.search(r"=\s*\[?\s*[“”‘’]", file.text) else ""
+        place = re.search(r"at line (\d+), column (\d+)", str(error))
+        found = file.line(int(place[1]))[int(place[2]) - 1 :][:1] if place else ""
+        plain = None if found.isascii() else typography.plain_form(found)
+        cause = "" if plain is None else f"; {typography.describe(found, plain)}"
         raise ConfigError(f"{file.path}: is not valid TOML: {error}{cause}") from None
 
 

@@ -16,7 +16,10 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _TAG = r"(?i:/\*\s*(?:language=)?glsl\s*\*/\s*|\b(?:glsl|vert|frag)(?=`))"
-_DECLARES = r"#define\s|\bprecision (?=[\"'$])|\b(?:precision|uniform|varying|attribute)\s+\w+\s+\w"
+_DECLARES = (
+    r"#(?:define|extension)\s|\bprecision (?=[\"'$])"
+    r"|\b(?:precision|uniform|varying|attribute)\s+\w+\s+\w"
+)
 _SIGN = re.compile(rf"{_TAG}[`'\"]|main\s*\(|mainImage|gl_[FP]|vec[234]\b|{_DECLARES}")
 _OTHER_LANGUAGE = re.compile(r"</\w+>|```|\bfn\s+\w+\s*\(|\bfunction\b[\w\s]*\(|\bvar\s+\w+\s*=")
 _REPLACED = re.compile(
@@ -38,6 +41,8 @@ def read_script(script: Excerpt, dialect: str, found: Extraction) -> None:
     found.placeholders.update(re.sub(r"\\b|\\", "", each[2]) for each in _REPLACED.finditer(text))
     for table in re.findall(r"\bdefines\s*[:=]\s*\{([^{}]*)|\bdefines\W{1,3}(\w+)", text):
         found.loose_words.update(re.findall(r"\w+", " ".join(table)))
+    if "GPUComputationRenderer" in text:  # three.js's add-on declares these for its shaders
+        found.loose_words.update(["resolution", *re.findall(r"addVariable\(\s*['\"`](\w+)", text)])
     if _SIGN.search(text):
         _Reader(Strings(script, script_tree.parse(text, dialect)), found).run()
 

@@ -20,12 +20,24 @@ def read_markdown(file: SourceFile, found: Extraction) -> None:
         if token.type != "fence" or not token.map or not re.match(_LANGUAGE, token.info.strip()):
             continue
         lines = token.content.removesuffix("\n").split("\n")
-        segments = _segments(file, token.map[0] + 2, lines)
-        if token.content.strip():
-            name = f"line-{token.map[0] + 1}"
-            found.listings.append(
-                Listing(Excerpt(segments), "fence", name, stage_by_name(token.info))
-            )
+        if not token.content.strip() or token.content.lstrip().startswith("<"):
+            continue  # a page, marked for the colours of the shaders in it
+        first, cut = token.map[0] + 2, _lines_of_first_stage(token.content)
+        for start, part in ((0, lines[:cut]), (cut, lines[cut:])) if cut else ((0, lines),):
+            excerpt = Excerpt(_segments(file, first + start, part))
+            name = f"line-{first + start - 1}"
+            found.listings.append(Listing(excerpt, "fence", name, stage_by_name(token.info)))
+
+
+def _lines_of_first_stage(content: str) -> int:
+    """Tutorials show both stages in one block. 0 if this one does not."""
+    mains = [each.end() for each in re.finditer(r"\bvoid\s+main\b", content)]
+    if len(mains) != 2:
+        return 0
+    between = content[mains[0] : mains[1]]
+    end = re.search(r"(?m)\A.*\}[ \t]*\n|^\}.*\n", between)
+    is_switched = re.search(r"#\s*el(?:se|if)", between) or "#endif" in content[mains[1] :].rpartition("}")[2]
+    return content.count("\n", 0, mains[0] + end.end()) if end and not is_switched else 0
 
 
 def _segments(file: SourceFile, first: int, lines: list[str]) -> Iterator[Segment]:

@@ -1,6 +1,7 @@
 """Marks what a script, a template engine or a tutorial's reader is meant to fill in."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
 
 from shadertool.extract.listing import Listing
@@ -9,8 +10,15 @@ from shadertool.text.excerpt import Excerpt
 from shadertool.text.source import Edit
 
 _ANYWHERE = r"\$\{[^{}\n]*\}|\$\w+\$|\{\{[\w. |-]+\}\}|%[A-Z_][A-Z0-9_]+%|@[A-Z_]\w*@|<%[^\n]*?%>"
-_EMBEDDED = r"\$[A-Za-z_]\w*|<\?[^\n]*?\?>|\{%[^\n]*?%\}"
+_EMBEDDED = r"\$[A-Za-z_]\w*|<\?[^\n]*?\?>|\{%[^\n]*?%\}|%\(\w+\)[sdf]|\{\d\}"
 _ELISION = r"\.{3,}|…"
+
+
+def _markers(text: str) -> list[str]:
+    """Words in capitals that only ever have a line to themselves, and so are no macros."""
+    lone = Counter(re.findall(r"(?m)^[ \t]*(_*[A-Z][A-Z0-9_]{3,});?[ \t\r]*$", text))
+    words = Counter(re.findall(r"\w+", text) if lone else ())
+    return [rf"\b{word}\b" for word, count in lone.items() if words[word] == count]
 
 
 def with_holes(listing: Listing, replaced: Collection[str]) -> Excerpt:
@@ -22,6 +30,7 @@ def with_holes(listing: Listing, replaced: Collection[str]) -> Excerpt:
     if listing.kind != "file":
         odd = [each for each in replaced if re.search(r"[$%@]|\w\}|\{\w|\[\[|\S#", each)]
         forms += [*map(re.escape, sorted(odd, key=len, reverse=True)), _EMBEDDED]
+        forms += _markers(text)
     if listing.kind == "fence":
         forms.append(_ELISION)
     holes: list[Edit] = []
@@ -30,7 +39,7 @@ def with_holes(listing: Listing, replaced: Collection[str]) -> Excerpt:
     ):
         if found[1]:
             before = re.search(
-                r"(?:\d*\.(?<=\d\.)|\w)*$", text[max(found.start() - 40, 0) : found.start()]
+                r"(?:\d*\.(?<=\d\.)|\w)*\Z", text[max(found.start() - 40, 0) : found.start()]
             )
             start = found.start() - len(before[0] if before else "")
             if holes and holes[-1].end >= start:

@@ -85,14 +85,14 @@ class Place:
     def suggestions(self) -> list[Suggestion]:
         before = self.shader.file.text[max(self.offset - 200, 0) : self.offset]
         visible = {variable.name: variable for variable in self._visible()}
-        if chain := re.search(r"(\w+)((?:\.\w+|\[[^\[\]]*\])*)\.\w*$", before):
+        if chain := re.search(r"(\w+)((?:\.\w+|\[[^\[\]]*\])*)\.\w*\Z", before):
             known = (
                 visible.get(chain[1])
                 or builtins.VARIABLES.get(chain[1])
                 or self._host_variable(chain[1])
             )
             return list(_members(_after(known.type, chain[2]))) if known else []
-        if re.search(r"\.\w*$", before):
+        if re.search(r"\.\w*\Z", before):
             return list(_members(self.model.types[self.token - 1])) if self.token else []
         found = [Suggestion(name, "Variable", _declaration(each)) for name, each in visible.items()]
         found += [Suggestion(each.name, "Function", str(each)) for each in self.model.routines]

@@ -63,9 +63,11 @@ class Shader:
             and not self.listing.is_piece
         )
         by_host = self.host.recognise.entry and self.has_entry
-        self.known_stage: Stage | None = draft.stage or ("fragment" if by_host else None)
-        self.stage: Stage = self.known_stage or "fragment"
         self.sight = Sight(draft, self.host, self.is_raw)
+        self.known_stage: Stage | None = draft.stage or ("fragment" if by_host else None)
+        if self.known_stage is None and self.has_entry:
+            self.known_stage = stage_by_words({w for c in self.sight.chunks for w in c.words})
+        self.stage: Stage = self.known_stage or "fragment"
         self.is_newer = False  # written in GLSL ES 3.00, for a host that adds the #version
         self.diagnostics: list[Diagnostic] = []
 

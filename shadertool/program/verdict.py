@@ -27,9 +27,7 @@ def judge(shader: Shader) -> list[Diagnostic]:
     if leniency:
         shader.is_newer = any(d.rule in _LIFTED for d in default.stream.diagnostics)
         found = _as_webgl2(shader, default, found, leniency)
-    if shader.sight.gets_precision:
-        found = [each for each in found if each.rule != "missing-precision"]
-    found = [_excused(shader, each) for each in found]
+    found = [_excused(shader, each) for each in found if not _is_added(shader, each)]
     seen = {(each.rule, each.span) for each in found}
     for run in others:
         if run.preprocessor.stopped_by_error_directive:
@@ -127,11 +125,19 @@ def _is_unheard_of(shader: Shader, diagnostic: Diagnostic) -> bool:
     return name not in known and name not in ("layout", "location", "flat", "smooth", "centroid")
 
 
+def _is_added(shader: Shader, diagnostic: Diagnostic) -> bool:
+    """Whether a script holds the missing line, to put it in front."""
+    if diagnostic.rule == "missing-extension":
+        return diagnostic.message.split("`")[-2] in shader.draft.found.loose_words
+    return diagnostic.rule == "missing-precision" and shader.sight.gets_precision
+
+
 def _excused(shader: Shader, diagnostic: Diagnostic) -> Diagnostic:
     """An error becomes a warning where the application may well put it right."""
     kind, context = shader.listing.kind, shader.draft.found.context
     if diagnostic.rule == "missing-precision" and kind != "file":
-        if kind != "script" and not _RAW_WEBGL.search(context):
+        may_use_engine = kind != "script" or re.search(r"(?i)<script[^>]*\bsrc\b", context)
+        if may_use_engine and not _RAW_WEBGL.search(context):
             hint = "unless an engine adds one, start the shader with `precision highp float;`"
             repair = diagnostic.repair and diagnostic.repair._replace(safe=False)
             return diagnostic._replace(severity="warning", hint=hint, repair=repair)

@@ -117,8 +117,8 @@ def _report(c: Context, name: str, unknown: Unknown) -> None:
         related, meant = c.place(min(elsewhere), remark), None
     elif meant:
         message += f"; did you mean `{meant}`?"
-    elif role == "variable":
-        hint = "if the page or an engine provides it, declare it as a uniform or pass --host"
+    else:
+        hint = "declare it; if an engine does that, pass --host or set `prelude`"
     repair = c.stream.respell(at, meant) if meant else None
     c.report(
         "undeclared-name", message, at, hint=hint, repair=repair, related=related, spelling=True

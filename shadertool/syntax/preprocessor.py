@@ -222,7 +222,7 @@ class Preprocessor:
             self._once.add(reader.piece)
         elif words == ["STDGL", "invariant", "(", "all", ")"]:
             self.invariant_all = True
-        elif words[:1] == ["glslify"]:
+        elif words[1:2] == [":"]:  # as in `#pragma glslify:`, for a build tool to fill in
             self.lacks_include = True
 
     def _extension(self, reader: _Reader, directive: Directive) -> None:
