@@ -29,6 +29,7 @@ lint: setup
 	lint-imports
 
 setup: .venv/installed
+	@$(BIN)/python -m compileall -q shadertool
 	@scripts/install-debian glslang-tools libegl1 libgl1 libgl1-mesa-dri libegl-mesa0
 
 .venv/installed: pyproject.toml constraints.txt

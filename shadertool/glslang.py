@@ -39,7 +39,7 @@ def identity() -> str:
 
 
 def version() -> str:
-    found = re.search(r"Version: (?:\d+:)?(\S+)", _run(["--version"], [])[1])
+    found = re.search(r"Version: (?:\d+:)?(\S+)", _run(["--version"]) or "")
     return found[1] if found else "of an unknown version"
 
 
@@ -47,27 +47,25 @@ def compile_each(shaders: Sequence[tuple[Stage, str]]) -> list[list[Complaint] |
     """For each shader its errors, or None if glslang crashed or hung on it."""
     if not shaders:
         return []
-    if len(shaders) <= _MOST_AT_ONCE:
-        finished, output = _run([], shaders)
-        if finished:
-            sections = re.split(r"(?m)^(\d+)\.(?:vert|frag)\r?$", output)
-            found: dict[int, list[Complaint]] = {}
-            for number, text in zip(sections[1::2], sections[2::2], strict=True):
-                found.setdefault(int(number), []).extend(_complaints(text))
-            return [found.get(number, []) for number in range(len(shaders))]
-        if len(shaders) == 1:
-            return [None]
+    if len(shaders) == 1:  # a hook's usual case, which is quicker without a temporary folder
+        output = _run(["--stdin", "-S", shaders[0][0][:4]], shaders[0][1])
+        return [None if output is None else _complaints(output)]
+    if len(shaders) <= _MOST_AT_ONCE and (output := _on_files([], shaders)) is not None:
+        sections = re.split(r"(?m)^(\d+)\.(?:vert|frag)\r?$", output)
+        found: dict[int, list[Complaint]] = {}
+        for number, text in zip(sections[1::2], sections[2::2], strict=True):
+            found.setdefault(int(number), []).extend(_complaints(text))
+        return [found.get(number, []) for number in range(len(shaders))]
     half = len(shaders) // 2
     return compile_each(shaders[:half]) + compile_each(shaders[half:])
 
 
 def link(shaders: Sequence[tuple[Stage, str]]) -> list[Complaint] | None:
-    finished, output = _run(["-l"], shaders)
-    return _complaints(output) if finished else None
+    output = _on_files(["-l"], shaders)
+    return None if output is None else _complaints(output)
 
 
-def _run(flags: list[str], shaders: Sequence[tuple[Stage, str]]) -> tuple[bool, str]:
-    import subprocess
+def _on_files(flags: list[str], shaders: Sequence[tuple[Stage, str]]) -> str | None:
     import tempfile
 
     with tempfile.TemporaryDirectory(prefix="shadertool-") as folder:
@@ -75,19 +73,27 @@ def _run(flags: list[str], shaders: Sequence[tuple[Stage, str]]) -> tuple[bool, 
         for name, (_, text) in zip(names, shaders, strict=True):
             with open(os.path.join(folder, name), "wb") as file:
                 file.write(text.encode("utf-8", "replace"))
-        try:
-            done = subprocess.run(
-                [find() or "glslang", *flags, *names],
-                cwd=folder,
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                timeout=_SECONDS_AT_LEAST + _SECONDS_EACH * len(shaders),
-            )
-        except (OSError, subprocess.TimeoutExpired):
-            return False, ""
+        return _run([*flags, *names], folder=folder)
+
+
+def _run(arguments: list[str], text: str = "", folder: str | None = None) -> str | None:
+    """What glslang prints, or None if it crashed or hung."""
+    import subprocess
+
+    try:
+        done = subprocess.run(
+            [find() or "glslang", *arguments],
+            cwd=folder,
+            input=text.encode("utf-8", "replace"),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            timeout=_SECONDS_AT_LEAST + _SECONDS_EACH * len(arguments),
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
     output = done.stdout.decode("utf-8", "replace")
-    return done.returncode == 0 or (done.returncode in (2, 3) and "ERROR" in output), output
+    has_finished = done.returncode == 0 or (done.returncode in (2, 3) and "ERROR" in output)
+    return output if has_finished else None
 
 
 def _complaints(output: str) -> list[Complaint]:

@@ -48,7 +48,9 @@ def _convert(kind: Any, value: object, path: str, key: str) -> object:
             return {k: _convert(options[1], v, path, f"{key}.{k}") for k, v in value.items()}
     if isinstance(value, list) and typing.get_origin(kind) is list:
         return [_convert(options[0], each, path, f"{key}[{at}]") for at, each in enumerate(value)]
-    return value if type(value) is kind else _leaf(kind, value, path, key)
+    # What is plainly right needs no msgspec, whose import would be a tenth of a small `check`.
+    is_right = type(value) in (kind, *options) or (isinstance(value, str) and value in options)
+    return value if is_right and not isinstance(value, list) else _leaf(kind, value, path, key)
 
 
 def _dataclass(kind: Any, table: dict[str, object], path: str, key: str) -> object:

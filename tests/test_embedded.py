@@ -42,7 +42,7 @@ def test_repairs_are_written_back(name):
 
 @pytest.mark.parametrize("name", CONTAINERS)
 def test_a_port_is_written_back(name):
-    write({name: CONTAINERS[name](GOOD)})
+    write({name: CONTAINERS[name](GOOD.replace(";\n", ";\n\n"))})
     done = run("port", name, "--target", "300es", "--in-place", "--no-verify")
     assert (done.code, "WebGL 2 context" in done.err) == (0, not name.endswith(".md")), done.err
     assert "#version 300 es" in read(name) and "gl_FragColor" not in read(name)
@@ -96,3 +96,23 @@ def test_a_shader_with_a_hole_is_not_ported():
     write({"a.js": source})
     done = run("port", "a.js", "--target", "300es", "--in-place")
     assert (done.code, read("a.js"), "filled in" in done.err) == (1, source, True)
+
+
+def test_a_new_line_in_an_array_is_a_new_element():
+    write({"a.js": CONTAINERS["joined.js"](GOOD)})
+    run("port", "a.js", "--target", "300es", "--in-place", "--no-verify")
+    assert read("a.js").startswith('var fs = [\n  "#version 300 es",\n  "precision highp float;",\n')
+
+
+def test_a_plain_webgl_page_in_a_three_js_project_gets_its_version():
+    page = "<script id=fs>void main() { gl_FragColor = gl_FragCoord; }</script><script>gl.shaderSource(s, t)</script>"
+    write({"package.json": '{"dependencies": {"three": "0.162.0"}}', "a.html": page})
+    run("port", "a.html", "--target", "300es", "--in-place", "--no-verify")
+    assert read("a.html").startswith("<script id=fs>#version 300 es\n")
+
+
+def test_a_port_for_a_host_ports_to_itself():
+    shader = "varying vec2 v; float a[2]; void main() { gl_FragColor = vec4(v, a[0], 1.0); }"
+    write({"a.js": f"new THREE.ShaderMaterial({{ fragmentShader: `{shader}` }})"})
+    codes = [run("port", "a.js", "--target", "300es", flag).code for flag in ("--in-place", "--check")]
+    assert (codes, "#version" in read("a.js"), "in vec2 v;" in read("a.js")) == ([0, 0], False, True)

@@ -1,7 +1,6 @@
 """What goes to a worker and what comes back."""
 
 from collections.abc import Mapping
-from hashlib import blake2b
 from typing import NamedTuple
 
 from shadertool.config import Settings
@@ -14,6 +13,7 @@ class Job(NamedTuple):
     settings: Settings
     overlay: Mapping[str, str]
     as_library: bool = False
+    is_cached: bool = False
 
 
 class Result(NamedTuple):
@@ -25,4 +25,6 @@ class Result(NamedTuple):
 
 
 def digest(text: str) -> str:
+    from hashlib import blake2b
+
     return blake2b(text.encode("utf-8", "surrogatepass"), digest_size=16).hexdigest()

@@ -81,9 +81,8 @@ def _results(jobs: list[Job], workers: int, use_cache: bool) -> list[Result]:
     if missing:
         from shadertool.checking.job import check_batch
 
-        fresh = parallel.in_batches(
-            check_batch, [jobs[at] for at in missing], workers, _JOBS_PER_WORKER
-        )
+        waiting = [jobs[at]._replace(is_cached=use_cache) for at in missing]
+        fresh = parallel.in_batches(check_batch, waiting, workers, _JOBS_PER_WORKER)
         for at, result in zip(missing, fresh, strict=True):
             known[at] = result
             if cache:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import product
 
 from shadertool.rules.registry import all_rules
 from shadertool.text.diagnostic import Diagnostic
@@ -13,30 +13,29 @@ _COMMENT = re.compile(r"(?://|/\*|<!--)\s*shadertool:\s*ignore(-file)?\b(?:\s*\[
 _NO_CODE = re.compile(r"(?s)(?:[\s\ufeff]++|//[^\r\n]*+|/\*.*?\*/|<!--.*?-->)*+")
 
 
-class _Silence(NamedTuple):
-    rules: list[str]  # empty for all
-    line: int | None  # None for the whole file
+# A line, or None for the whole file; and a rule, or None for all.
+_Silence = tuple[int | None, str | None]
 
 
 class Suppressions:
     def __init__(self) -> None:
-        self._silences: dict[SourceFile, list[_Silence]] = {}
+        self._silences: dict[SourceFile, set[_Silence]] = {}
         self.faults: list[Diagnostic] = []
 
-    def read(self, file: SourceFile) -> list[_Silence]:
+    def read(self, file: SourceFile) -> set[_Silence]:
         if file not in self._silences:
-            self._silences[file] = list(self._find(file)) if "shadertool:" in file.text else []
+            self._silences[file] = set(self._find(file) if "shadertool:" in file.text else ())
         return self._silences[file]
 
     def silence(self, diagnostic: Diagnostic) -> bool:
         file, start, _ = diagnostic.span
-        return any(
-            (not rules or diagnostic.rule in rules) and line in (None, file.position(start)[0])
-            for rules, line in self.read(file)
+        silences = self.read(file)
+        return bool(silences) and not silences.isdisjoint(
+            product((None, file.position(start)[0]), (None, diagnostic.rule))
         )
 
     def _find(self, file: SourceFile) -> Iterator[_Silence]:
-        text = file.text
+        text, top = file.text, _code_after(file.text, 0)
         for comment in _COMMENT.finditer(text):
             rules = (comment[2] or "").replace(",", " ").split()
             for name in rules:
@@ -47,13 +46,11 @@ class Suppressions:
                         Diagnostic("unknown-rule", message, span, severity="warning")
                     )
             at = comment.start()
-            if comment[1] or _code_after(text, 0) > at:
-                yield _Silence(rules, None)
-                continue
             if not text[line_start(text, at) : at].strip():
                 following = _code_after(text, at)
                 at = following if following >= next_line_start(text, at) else at
-            yield _Silence(rules, file.position(at)[0])
+            line = None if comment[1] or top > comment.start() else file.position(at)[0]
+            yield from product([line], rules or [None])
 
 
 def _code_after(text: str, offset: int) -> int:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Literal
 
 from shadertool.lang.types import Stage
@@ -40,6 +41,11 @@ class Extraction:
     loose_words: set[str] = field(default_factory=set)  # of GLSL that a script may add
     placeholders: set[str] = field(default_factory=set)  # what a script replaces
 
+    @property
+    def compiles_shaders(self) -> bool:
+        """Whether a script hands shaders to WebGL itself, with no engine in between."""
+        return "shaderSource(" in self.context or "shaderSource (" in self.context
+
 
 def _words_of(name: str) -> list[str]:
     spaced = re.sub(r"(?i)(vertex|fragment|(?<!\b[vf])shader)", r" \1 ", name)
@@ -53,6 +59,7 @@ def stage_by_name(name: str) -> Stage | None:
     return stages[0] if len(stages) == 1 else None
 
 
+@lru_cache(maxsize=8192)
 def name_without_stage(name: str) -> str:
     """What the names of a program's two shaders have in common."""
     noise = "|".join([*_STAGE_WORDS.values(), "shader|source|src|code|text"])

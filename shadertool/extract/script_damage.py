@@ -43,8 +43,10 @@ def _faults(text: str, dialect: str) -> Iterator[list[Edit]]:
             edits = _quotes(text, start)
             yield edits
             done = edits[-1].end
-            if re.search(r"""[/'"`]""", text[start:done]):
+            if re.search(r"""/\*|['"`]""", text[start:done]):
                 return
+            if "/" in text[start:done]:  # taken for a comment or a pattern, which end with the line
+                done = next_line_start(text, done)
         else:
             plain = typography.meant(mark, text[max(start - 80, 0) : start], text[end : end + 80])
             yield [Edit(start, end, plain or "")]

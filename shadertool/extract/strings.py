@@ -11,7 +11,7 @@ from shadertool import limits
 from shadertool.extract.script_tree import parts_of, text_of
 from shadertool.lang.words import UNKNOWN
 from shadertool.text.excerpt import Excerpt, Segment
-from shadertool.text.source import LINE_END
+from shadertool.text.source import LINE_END, indent_at, newline_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -89,7 +89,7 @@ class Strings:
         if depth > _MOST_NESTING or self._budget < 0:
             return [self.hole(node)]
         if node.type in ("string", "template_string"):
-            return self._literal(node, depth, raw=False)
+            return self._literal(node, depth, _escaping(self.script.text[node.start_byte]))
         if node.type in TRANSPARENT and parts_of(node):
             return self.segments(parts_of(node)[0], depth + 1)
         if is_sum(node):
@@ -119,7 +119,7 @@ class Strings:
         template = node.child_by_field_name("arguments")
         if template and template.type == "template_string":
             raw = text_of(node.child_by_field_name("function")) == "String.raw"
-            return self._literal(template, depth, raw)
+            return self._literal(template, depth, str if raw else _escaping("`"))
         receiver, method, arguments = method_call(node)
         if receiver and method == "trim":
             return self.segments(receiver, depth + 1)
@@ -128,15 +128,18 @@ class Strings:
         glue = "".join(s.text for s in self.segments(arguments[0], depth + 1)) if arguments else ","
         found = []
         for element in parts_of(receiver):
-            found += self.segments(element, depth + 1)
+            if element.type == "string" and glue == "\n":
+                self._budget -= element.end_byte - element.start_byte
+                found += self._literal(element, depth, _as_elements(self.script.text, element))
+            else:
+                found += self.segments(element, depth + 1)
             found.append(
                 Segment(glue, self.script, element.end_byte - 1, element.end_byte - 1, None)
             )
         return found[:-1]
 
-    def _literal(self, node: Node, depth: int, raw: bool) -> list[Segment]:
-        script, done = self.script, node.start_byte + 1
-        escape = _escaping(script.text[node.start_byte], raw)
+    def _literal(self, node: Node, depth: int, escape: Callable[[str], str]) -> list[Segment]:
+        script, done, raw = self.script, node.start_byte + 1, escape is str
         found = []
         for part in node.named_children:
             if part.type == "template_substitution":
@@ -167,9 +170,20 @@ def _unescaped(body: str) -> str:
     return "" if LINE_END.match(body) else _ESCAPES.get(body, body)
 
 
-def _escaping(quote: str, raw: bool) -> Callable[[str], str]:
+def _escaping(quote: str) -> Callable[[str], str]:
     def escape(text: str) -> str:
         text = re.sub(rf"[\\{quote}]|\$(?=\{{)", r"\\\g<0>", text)
         return text if quote == "`" else LINE_END.sub(r"\\n", text)
 
-    return str if raw else escape
+    return escape
+
+
+def _as_elements(script: str, element: Node) -> Callable[[str], str]:
+    """In an array of lines, a new line is a new element."""
+    at = element.start_byte
+
+    def escape(text: str) -> str:
+        quote, gap = script[at], newline_of(script) + indent_at(script, at)
+        return f"{quote},{gap}{quote}".join(map(_escaping(quote), LINE_END.split(text)))
+
+    return escape

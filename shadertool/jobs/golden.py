@@ -12,6 +12,7 @@ import numpy as np
 from shadertool.discovery import Entry
 from shadertool.errors import ConfigError, InputError, RenderError, ShaderError
 from shadertool.extract.formats import split_name, suffix_of
+from shadertool.jobs import staging
 from shadertool.jobs.draw import Faulty, Subject, subjects
 from shadertool.jobs.preparing import prepare_group
 from shadertool.lang.words import Target
@@ -147,9 +148,10 @@ def _smoke(subject: Subject, frame: Frame, picture: Pixels) -> Iterator[str]:
     if not scene.allow_flat and pictures.is_flat(picture):
         background = pictures.quantised(np.array(background_of(scene), np.float32))
         kind = "blank" if (picture[0, 0, :3] == background[:3]).all() else "flat"
+        scene_file = os.path.basename(staging.scene_path(subject.program))
         yield (
-            f"the picture is {kind}: every pixel is #{picture[0, 0].tobytes().hex()}; if that"
-            " is meant, set `allow-flat = true`"
+            f"the picture is {kind}: every pixel is #{picture[0, 0].tobytes().hex()};"
+            f" in {scene_file}, give it other uniforms or set `allow-flat = true`"
         )
 
 

@@ -12,7 +12,7 @@ from shadertool.discovery import Entry
 from shadertool.errors import ConfigError, InputError, ShaderError
 from shadertool.jobs.preparing import Prepared, prepare_group
 from shadertool.lang.words import Target
-from shadertool.porting.pipeline import PortedShader, Rename, port_program
+from shadertool.porting.pipeline import PortedShader, Rename, is_ported, port_program
 from shadertool.program.draft import ES_100
 from shadertool.program.options import Options
 from shadertool.program.shader import Program
@@ -127,7 +127,7 @@ def _port(prepared: Prepared, program: Program, order: Order) -> tuple[Result, l
     keep_host = order.keep_host or (order.in_place and is_embedded)
     try:
         ports = port_program(program, order.target, templates(order.templates), keep_host)
-        fresh = [port for port in ports if port.origin.draft.version == ES_100]
+        fresh = [port for port in ports if not is_ported(port.origin, keep_host)]
         result.was_ported_before = not any(port.origin in wanted for port in fresh)
         if order.verify and not result.was_ported_before:
             result.verdict = _prove(program, fresh, order.target)
@@ -148,7 +148,7 @@ def _port(prepared: Prepared, program: Program, order: Order) -> tuple[Result, l
             Output(shader.file.path, name, shader.stage, shader.listing.excerpt.text, text)
         )
         result.renames += [each for each in port.renames if each not in result.renames]
-        result.notes += port.notes
+        result.notes += [each for each in port.notes if each not in result.notes]
     return result, [port if keep_host else _with_host_inside(port) for port in ports]
 
 

@@ -33,14 +33,17 @@ class Varying(NamedTuple):
     source: str
 
 
-def cases_of(program: Program, flags: Mapping[str, Any], path: str | None = None) -> list[Case]:
+def scene_path(program: Program) -> str:
     """A page with several programs may have a scene file for each, or one for all."""
     stem = split_name(program.shaders[-1].file.path)[0]
-    names = [os.path.join(os.path.dirname(stem), f"{program.name}.toml"), f"{stem}.toml"]
-    scenes = (
-        each for each in names if os.path.isfile(each) and os.path.basename(each) != FILE_NAME
-    )
-    return read_cases(path or next(scenes, None), flags)
+    own, shared = os.path.join(os.path.dirname(stem), f"{program.name}.toml"), f"{stem}.toml"
+    return shared if os.path.isfile(shared) and not os.path.isfile(own) else own
+
+
+def cases_of(program: Program, flags: Mapping[str, Any], path: str | None = None) -> list[Case]:
+    beside = scene_path(program)
+    is_scene = os.path.isfile(beside) and os.path.basename(beside) != FILE_NAME
+    return read_cases(path or (beside if is_scene else None), flags)
 
 
 def original_drawing(program: Program, cases: list[Case], phone: bool = False) -> Drawing:

@@ -65,6 +65,12 @@ def _within(excerpt: Excerpt, offset: int, before: str, after: str) -> Iterator[
         if whole := excerpt.edit(starts[a], starts[b], text):
             yield whole
             continue
+        if a == b and text.endswith("\n"):
+            # An empty element has no text to add to, so the lines go behind the one before it.
+            end = len(excerpt.text[: starts[a]].rstrip("\r\n"))
+            if end < starts[a] and (moved := excerpt.edit(end, end, "\n" + text[:-1])):
+                yield moved
+                continue
         # The line ends between the elements of an array are not text, so they stay.
         for at in range(a, max(b, a + 1)):
             end = starts[at] if at >= b or old[at][0] in "\r\n" else starts[at + 1]

@@ -140,7 +140,7 @@ class Place:
         for directive in self.shader.lexed.directives:
             if directive.name == "include" and directive.first <= self.written < directive.stop:
                 try:
-                    piece = self.shader.include(self.shader.lexed, directive)
+                    piece = self.shader.sight.include(self.shader.lexed, directive)
                 except BadDirective:
                     return None
                 return piece.excerpt.span(0, 0) if piece else None

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from shadertool.errors import ShaderError
 from shadertool.lang.types import Type
-from shadertool.lang.words import TARGET_KEYWORDS, UNKNOWN, VERSIONS, Target
+from shadertool.lang.words import NEWER_LOOKUPS, TARGET_KEYWORDS, UNKNOWN, VERSIONS, Target
 from shadertool.porting.passes import (
     directives,
     initializers,
@@ -24,6 +24,8 @@ from shadertool.program.flatten import MARK, Flat, flatten
 from shadertool.program.shader import Program, Shader
 from shadertool.syntax.lexer import Lexed
 from shadertool.templating import Templates
+
+_OLD_WORDS = ("attribute", "varying", "gl_FragColor", "gl_FragData", *NEWER_LOOKUPS)
 
 
 class Rename(NamedTuple):
@@ -45,13 +47,20 @@ class PortedShader(NamedTuple):
     buffers: int = 1
 
 
+def is_ported(shader: Shader, keep_host: bool) -> bool:
+    """A port for a host has no `#version` line to tell by."""
+    if keep_host and shader.is_newer and shader.host.writes_version:
+        return shader.draft.words.isdisjoint(_OLD_WORDS)
+    return shader.draft.version != ES_100
+
+
 def port_program(
     program: Program, target: Target, templates: Templates, keep_host: bool = False
 ) -> list[PortedShader]:
     """Raises ShaderError if a shader cannot be ported exactly."""
-    done = [s for s in program.shaders if s.draft.version != ES_100]
+    done = [s for s in program.shaders if is_ported(s, keep_host)]
     for shader in done:
-        if shader.draft.version.replace(" ", "") != target:
+        if shader.draft.version.replace(" ", "") not in (target, ES_100):
             raise ShaderError(
                 f"it is `#version {shader.draft.version}`, and only GLSL ES 1.00 can be ported"
             )
@@ -63,7 +72,8 @@ def port_program(
     for shader in done:
         text = shader.lexed.excerpt.text
         whole = flatten(shader).excerpt.text if shader.listing.kind == "file" else text.lstrip()
-        ported[shader] = PortedShader(shader, whole, whole, {shader.lexed: text}, [], {}, [])
+        hosted = text if shader.is_newer else whole
+        ported[shader] = PortedShader(shader, whole, hosted, {shader.lexed: text}, [], {}, [])
     return [ported[shader] for shader in program.shaders]
 
 
@@ -147,6 +157,7 @@ def _respell(work: Work, flat: Flat, target: Target, keep_host: bool) -> PortedS
         if work.output and any("gl_FragColor" in chunk.words for chunk in origin.sight.chunks):
             values["macros"] = work.macros | {"gl_FragColor": work.output}
         own_header = work.render("header.glsl", version="", **values)
+        work.notes.append(f"the port has no `#version` line, since {origin.host.title} writes that")
     if not hosted.lstrip().startswith(own_header.strip()):  # a hosted port may be ported again
         own[origin.lexed], hosted = own_header + own[origin.lexed], own_header + hosted
     return PortedShader(

@@ -73,14 +73,18 @@ class Draft:
             if before != "."
         )
 
+    @cached_property
+    def has_main(self) -> bool:
+        return self.defines_function("main")
+
     def defines_function(self, name: str) -> bool:
         for piece in self.pieces:
-            texts, at = piece.texts, 0
-            for _ in range(texts.count(name) if name in piece.words else 0):
-                at = texts.index(name, at) + 1
-                before = texts[at - 2] if at > 1 else "return"
-                if texts[at : at + 1] == ["("] and before.isidentifier() and before != "return":
-                    return True
+            texts = piece.texts
+            # From the end, where `main` usually is.
+            for at in range(len(texts) - 2, 0, -1) if name in piece.words else ():
+                if texts[at] == name and texts[at + 1] == "(":
+                    if texts[at - 1].isidentifier() and texts[at - 1] != "return":
+                        return True
         return False
 
 

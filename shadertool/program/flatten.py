@@ -80,7 +80,7 @@ class _Writer:
             if directive.name != "include":
                 continue
             try:
-                other = self.shader.include(piece, directive)
+                other = self.shader.sight.include(piece, directive)
             except BadDirective:
                 continue  # in a branch that is off, or else it was reported
             if other is None:

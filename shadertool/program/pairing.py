@@ -14,7 +14,7 @@ def pairs_in(drafts: list[Draft], found: Extraction) -> list[Pair]:
     of = {draft.listing: draft for draft in drafts}
     pairs: list[Pair] = [(of[v], of[f]) for v, f in found.pairs if v in of and f in of]
     taken = {draft for pair in pairs for draft in pair}
-    whole = [draft for draft in drafts if draft.defines_function("main")]
+    whole = [draft for draft in drafts if draft.has_main]
     vertices = [draft for draft in whole if draft.stage == "vertex"]
     fragments = [draft for draft in whole if draft.stage == "fragment"]
     for fragment in fragments:
@@ -56,5 +56,5 @@ def is_guess(pair: Pair, drafts: list[Draft], found: Extraction) -> bool:
     if not vertex or not fragment or (vertex.listing, fragment.listing) in found.pairs:
         return False
     names = {name_without_stage(each.listing.name) for each in (vertex, fragment)}
-    is_only = sum(draft.defines_function("main") for draft in drafts) == 2
+    is_only = sum(draft.has_main for draft in drafts) == 2
     return fragment.listing.kind == "fence" or not (is_only or (len(names) == 1 and all(names)))

@@ -46,17 +46,15 @@ def _by_entry(draft: Draft, host: Host) -> bool:
     return (
         entry in draft.words
         and draft.defines_function(entry)
-        and not draft.defines_function("main")
+        and not draft.has_main
     )
 
 
 def _by_undeclared_name(draft: Draft, host: Host) -> bool:
-    if host.recognise.entry and draft.defines_function("main"):
-        return False
     names = draft.words.intersection(host.recognise.undeclared)
     if "attribute" not in draft.words and draft.stage == "vertex":
         names |= draft.words.intersection(host.recognise.inputs)
-    if not names:
+    if not names or (host.recognise.entry and draft.has_main):
         return False
     wrapping = host.wrapping(draft.stage or "vertex")
     offered = prelude.names_in(wrapping.prelude) | prelude.names_in(wrapping.optional)
@@ -88,10 +86,13 @@ def _by_context(draft: Draft, host: Host) -> bool:
 
 def _by_package(draft: Draft, host: Host) -> bool:
     """A string or a lone stage that leans on nothing, in a project that has the engine."""
-    is_bare = draft.listing.kind == "string" or (
-        "precision" not in draft.words and draft.stage != "vertex"
-    )
-    return bool(host.package and is_bare and draft.includes.package(host, draft.file.path))
+    kind, found = draft.listing.kind, draft.found
+    is_bare = kind == "string" or ("precision" not in draft.words and draft.stage != "vertex")
+    if not (host.package and is_bare) or found.compiles_shaders:
+        return False
+    if kind == "script" and host.package not in found.context.lower():
+        return False
+    return bool(draft.includes.package(host, draft.file.path))
 
 
 def _by_declared_name(draft: Draft, host: Host) -> bool:

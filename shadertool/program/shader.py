@@ -20,7 +20,6 @@ from shadertool.semantics import checker, flow
 from shadertool.semantics.context import Outside
 from shadertool.semantics.model import Model
 from shadertool.syntax.branches import Branch, Overrides
-from shadertool.syntax.lexer import Directive, Lexed
 from shadertool.syntax.parser import parse, parse_texts
 from shadertool.syntax.preprocessor import Preprocessor, Surroundings
 from shadertool.text.diagnostic import Diagnostic, LimitExceeded
@@ -41,6 +40,15 @@ class Run:
     def flow(self) -> flow.Flow:
         return flow.analyse(self.model)
 
+    @cached_property
+    def unseen_words(self) -> set[str]:
+        """Of the branches that are off, and of macros, which may not all have been used."""
+        words = {word for _, macro in self.preprocessor.definitions for word in macro.body}
+        for tokens in filter(None, self.preprocessor.branches.skipped):
+            piece, start = self.stream.written(tokens[0])
+            words.update(piece.texts[start : start + len(tokens)])
+        return words
+
     @property
     def is_clean(self) -> bool:
         return not self.stream.diagnostics and not self.stream.mended
@@ -52,7 +60,7 @@ class Shader:
         self.listing, self.file, self.lexed = draft.listing, draft.file, draft.lexed
         self.host, self.host_is_certain = hosting
         self.is_raw = options.host == RAW
-        self.has_entry = draft.defines_function("main") or (
+        self.has_entry = draft.has_main or (
             self.host.recognise.entry in draft.words
             and draft.defines_function(self.host.recognise.entry)
         )
@@ -137,10 +145,6 @@ class Shader:
                 wishes.setdefault(branch, overrides | wish)
         return runs
 
-    def include(self, piece: Lexed, directive: Directive) -> Lexed | None:
-        must_exist = self.listing.kind == "file" and not piece.from_host
-        return self.draft.includes.resolve(piece, directive, self.host, self.file.path, must_exist)
-
     @property
     def defines(self) -> Mapping[str, str]:
         return {**self.listing.defines, **self.options.defines}
@@ -153,7 +157,7 @@ class Shader:
             prelude.host_code(before) if before else None,
             prelude.host_code(after) if after else None,
             tuple(self.host.extensions),
-            self.include,
+            self.sight.include,
             self.sight.supplies if not self._is_partial else _anything,
         )
         preprocessor = Preprocessor(self.lexed, surroundings)

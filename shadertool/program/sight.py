@@ -10,7 +10,7 @@ from shadertool.program.draft import Draft
 from shadertool.program.hosts import Host
 from shadertool.program.includes import included_name
 from shadertool.syntax.directives import BadDirective
-from shadertool.syntax.lexer import Lexed
+from shadertool.syntax.lexer import Directive, Lexed
 from shadertool.text.spelling import nearest
 
 _BEFORE_A_VALUE = frozenset(
@@ -103,6 +103,10 @@ class Sight:
     @cached_property
     def chunk_names(self) -> frozenset[str]:
         return frozenset().union(*(declared_names(c.texts, outermost=True) for c in self.chunks))
+
+    def include(self, piece: Lexed, directive: Directive) -> Lexed | None:
+        draft, must_exist = self._draft, self._kind == "file" and not piece.from_host
+        return draft.includes.resolve(piece, directive, self._host, draft.file.path, must_exist)
 
     def supplies(self, name: str) -> bool:
         draft = self._draft

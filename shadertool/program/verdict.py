@@ -14,7 +14,6 @@ from shadertool.text.source import SourceFile, Span
 
 # What WebGL 2 allows, or makes needless.
 _LIFTED = frozenset(("newer-glsl", "loop-form", "index-form", "missing-extension"))
-_RAW_WEBGL = re.compile(r"\bshaderSource\s*\(")
 
 
 def judge(shader: Shader) -> list[Diagnostic]:
@@ -137,7 +136,7 @@ def _excused(shader: Shader, diagnostic: Diagnostic) -> Diagnostic:
     kind, context = shader.listing.kind, shader.draft.found.context
     if diagnostic.rule == "missing-precision" and kind != "file":
         may_use_engine = kind != "script" or re.search(r"(?i)<script[^>]*\bsrc\b", context)
-        if may_use_engine and not _RAW_WEBGL.search(context):
+        if may_use_engine and not shader.draft.found.compiles_shaders:
             hint = "unless an engine adds one, start the shader with `precision highp float;`"
             repair = diagnostic.repair and diagnostic.repair._replace(safe=False)
             return diagnostic._replace(severity="warning", hint=hint, repair=repair)

@@ -19,12 +19,7 @@ def remark(
 
 def is_switched_off(shader: Shader, name: str) -> bool:
     """Whether the name is mentioned in text that the default analysis did not see."""
-    run = shader.runs[0]
-    for tokens in filter(None, run.preprocessor.branches.skipped):
-        piece, start = run.stream.written(tokens[0])
-        if name in piece.words and name in piece.texts[start : start + len(tokens)]:
-            return True
-    return any(name in macro.body for _, macro in run.preprocessor.definitions)
+    return name in shader.runs[0].unseen_words
 
 
 def values_given(variable: Variable) -> list[n.Expression]:

@@ -1,5 +1,6 @@
 """What is declared and never used, in any configuration."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from shadertool.program.shader import Shader
@@ -89,9 +90,9 @@ def unused_macro(shader: Shader) -> Iterator[Diagnostic]:
     if not shader.is_whole or shader.sight.chunks or len(shader.draft.pieces) > 1:
         return
     used = shader.runs[0].preprocessor.expander.used
-    for directive in lexed.directives:
-        name = lexed.arguments(directive)[0] if directive.name == "define" else None
-        if name and name not in used and lexed.texts.count(name) == 1:
-            yield Diagnostic(
-                "", f"the macro `{name}` is never used", lexed.span(directive.first + 2)
-            )
+    defined = [each.first + 2 for each in lexed.directives if each.name == "define" and lexed.arguments(each)]
+    idle = [at for at in defined if lexed.texts[at] not in used]
+    mentions = Counter(lexed.texts if idle else ())
+    for at in idle:
+        if mentions[lexed.texts[at]] == 1:
+            yield Diagnostic("", f"the macro `{lexed.texts[at]}` is never used", lexed.span(at))

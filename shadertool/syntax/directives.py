@@ -1,5 +1,7 @@
 """The form of single directives: what may follow `#define`, `#extension` and the like."""
 
+import re
+
 from shadertool.lang import builtins
 from shadertool.syntax.lexer import Directive, Lexed, is_identifier
 from shadertool.syntax.macros import UNHIDDEN, Macro, Token
@@ -32,7 +34,7 @@ def definition(piece: Lexed, base: int, directive: Directive) -> tuple[str, Macr
     name, body, parameters = words[0], 1, None
     if name.startswith("GL_") or name in ("defined", "__LINE__", "__FILE__", "__VERSION__"):
         raise BadDirective(f"`{name}` is reserved and cannot be defined", rule="reserved-name")
-    if words[1:2] == ["("] and not piece.spaced(name_at + 1):
+    if words[1:2] == ["("] and re.match(r"\W*define\s+\w+\(", piece.written(directive)):
         body = words.index(")") + 1 if ")" in words else 0
         listed = words[2 : body - 1]
         parameters = tuple(listed[::2])

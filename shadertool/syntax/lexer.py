@@ -2,7 +2,10 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Callable
+from functools import cached_property
 from itertools import accumulate
+from operator import sub
 from typing import NamedTuple
 
 from shadertool import limits
@@ -10,38 +13,15 @@ from shadertool.text.diagnostic import Diagnostic, LimitExceeded
 from shadertool.text.excerpt import Excerpt
 from shadertool.text.source import Span
 
-OPERATORS = (
-    *[
-        "<<=",
-        ">>=",
-        "++",
-        "--",
-        "<<",
-        ">>",
-        "<=",
-        ">=",
-        "==",
-        "!=",
-        "&&",
-        "||",
-        "^^",
-        "+=",
-        "-=",
-        "*=",
-        "/=",
-        "%=",
-        "&=",
-        "|=",
-        "^=",
-    ],
-    *"()[]{}.,;+-*/%<>=!~&|^?:",
-)
+_LONG_OPERATORS = "<<= >>= ++ -- << >> <= >= == != && || ^^ += -= *= /= %= &= |= ^="
+OPERATORS = (*_LONG_OPERATORS.split(), *"()[]{}.,;+-*/%<>=!~&|^?:")
 # A number takes in all that follows it, so that `1.0f` is one bad token and not two good ones.
 _TOKEN = re.compile(
-    r"([A-Za-z_][A-Za-z0-9_]*|[(),;]|0[xX]\w*|\.?[0-9](?:[eE][+-][0-9]|[\w.])*"
-    r"|<<=?|>>=?|\+\+|--|&&|\|\||\^\^|[-+*/%<>=!&|^]=|[^\s\x80-\U0010ffff]|[^\x00-\x7f]+)",
+    r"\s*+([(),;{}]|[A-Za-z_]\w*+|0[xX]\w*+|\.?\d[\w.]*+(?:(?<=[eE])[+-]\d[\w.]*+)*+"
+    r"|<<=?|>>=?|\+\+|--|&&|\|\||\^\^|[-+*/%<>=!&|^]=|[\x00-\x7f]|[^\x00-\x7f]++)",
     re.ASCII,
 )
+_BLANKS = " \t\n\r\f\v"
 _COMMENT = re.compile(r"//(?:[^\\\r\n]+|\\(?:\r\n?|\n)?)*+|/\*(?:.*?\*/|(.*))", re.DOTALL)
 CONTINUATION = re.compile(r"\\(?:\r\n?|\n)")
 _DIRECTIVE = re.compile(r"\n[ \t\v\f]*#.*")
@@ -71,19 +51,29 @@ class Lexed:
         self.excerpt = excerpt
         self.from_host = from_host
         self.code = code = without_comments(excerpt.text)
-        cuts = [found.span() for found in CONTINUATION.finditer(code)]
-        joined = CONTINUATION.sub("", code) if cuts else code
-        parts = _TOKEN.split(joined, limits.TOKENS + 1)
-        if len(parts) > 2 * limits.TOKENS + 1:
-            message = f"this shader is longer than the limit of {limits.TOKENS:,} tokens"
-            raise LimitExceeded(message, excerpt.span(0, 0))
-        offsets = list(accumulate(map(len, parts)))
-        self.texts: list[str] = parts[1::2]
-        self.starts, self.ends = offsets[:-1:2], offsets[1::2]
+        self._joined = joined = CONTINUATION.sub("", code).rstrip(_BLANKS)
+        self.texts: list[str] = []
+        self.directives: list[Directive] = []
+        self._lines: dict[int, str] = {}
+        done = 0
+        for line in _DIRECTIVE.finditer("\n" + joined.replace("\r", "\n")) if "#" in code else ():
+            first = self._cut(joined[done : line.start()])
+            done = line.end() - 1
+            stop = self._cut(joined[line.start() : done])
+            self._lines[first] = line[0]
+            name = self.texts[first + 1] if stop > first + 1 else ""
+            self.directives.append(Directive(name, first, stop))
+        self._cut(joined[done:])
         self.words = frozenset(self.texts)
-        self.directives = self._find_directives(joined) if "#" in self.words else []
-        if cuts:
-            self._restore_offsets(cuts)
+
+    @cached_property
+    def ends(self) -> list[int]:
+        """Offsets are worked out on demand, since a shader with no findings needs none."""
+        return self._real(self._joined_ends, bisect_left)
+
+    @cached_property
+    def starts(self) -> list[int]:
+        return self._real(list(map(sub, self._joined_ends, map(len, self.texts))), bisect_right)
 
     def span(self, first: int, last: int | None = None) -> Span:
         return self.excerpt.span(self.starts[first], self.ends[first if last is None else last])
@@ -94,32 +84,37 @@ class Lexed:
     def source(self, first: int, last: int) -> str:
         return self.excerpt.text[self.starts[first] : self.ends[last]]
 
+    def written(self, directive: Directive) -> str:
+        """The directive's line, with continued lines joined and comments blanked."""
+        return self._lines[directive.first]
+
     def spaced(self, token: int) -> bool:
         """Whether white space separates the token from the one before."""
         return bool(CONTINUATION.sub("", self.code[self.ends[token - 1] : self.starts[token]]))
 
     def unclosed_comment(self) -> Diagnostic | None:
-        tail = self.ends[-1] if self.ends else 0
-        for comment in _COMMENT.finditer(self.excerpt.text, tail):
+        for comment in _COMMENT.finditer(self.excerpt.text, len(self.code.rstrip(_BLANKS))):
             if comment[1] is not None:
                 span = self.excerpt.span(comment.start(), comment.start() + 2)
-                return Diagnostic(
-                    "syntax", "this comment is never closed", span, "end it with `*/`"
-                )
+                hint = "end it with `*/`"
+                return Diagnostic("syntax", "this comment is never closed", span, hint)
         return None
 
-    def _find_directives(self, code: str) -> list[Directive]:
-        directives = []
-        for line in _DIRECTIVE.finditer("\n" + code.replace("\r", "\n")):
-            first = bisect_left(self.starts, line.start())
-            stop = bisect_left(self.starts, line.end() - 1)
-            name = self.texts[first + 1] if stop > first + 1 else ""
-            directives.append(Directive(name, first, stop))
-        return directives
+    def _cut(self, code: str) -> int:
+        """Adds the tokens of some code, and says how many there are in all."""
+        self.texts += _TOKEN.findall(code.rstrip(_BLANKS))
+        if len(self.texts) > limits.TOKENS:
+            message = f"this shader is longer than the limit of {limits.TOKENS:,} tokens"
+            raise LimitExceeded(message, self.excerpt.span(0, 0))
+        return len(self.texts)
 
-    def _restore_offsets(self, cuts: list[tuple[int, int]]) -> None:
-        """Turn offsets in the text with continued lines joined into offsets in the real text."""
+    @cached_property
+    def _joined_ends(self) -> list[int]:
+        return list(map(re.Match.end, _TOKEN.finditer(self._joined)))
+
+    def _real(self, offsets: list[int], bisect: Callable[[list[int], int], int]) -> list[int]:
+        """From offsets in the text with continued lines joined."""
+        cuts = [found.span() for found in CONTINUATION.finditer(self.code)]
         removed = [0, *accumulate(end - start for start, end in cuts)]
         joints = [start - before for (start, _), before in zip(cuts, removed, strict=False)]
-        self.starts = [at + removed[bisect_right(joints, at)] for at in self.starts]
-        self.ends = [at + removed[bisect_left(joints, at)] for at in self.ends]
+        return [at + removed[bisect(joints, at)] for at in offsets] if cuts else offsets

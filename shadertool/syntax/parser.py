@@ -33,37 +33,38 @@ def parse_texts(texts: list[str]) -> list[Statement] | None:
         return []
     tables = lalr.load()
     actions, rules, shortcuts = tables.actions, tables.rules, tables.shortcuts
-    state = tables.start
-    states = [state]
-    values: list[Any] = []
+    # Fixed stacks with an index, since Python is quickest at `list[n]` for n >= 0.
+    room, top, state = 2 * len(texts) + 2, 0, tables.start
+    states = [state] * room
+    values: list[Any] = [None] * room
     for at, kind in enumerate([*map(tables.kinds.__getitem__, texts), tables.end]):
         action = actions[state][kind]
         while action < 0:
-            key, length, build = rules[-action]
+            symbol, length, build = rules[-action]
             if build is None:
                 pass
             elif length == 1:
-                values[-1] = build(values[-1])
+                values[top] = build(values[top])
             elif length == 3:
-                last, middle = values.pop(), values.pop()
-                values[-1] = build(values[-1], middle, last)
-                del states[-2:]
-            elif length:
-                values[-length:] = (build(*values[-length:]),)
-                del states[1 - length :]
+                top -= 2
+                values[top] = build(values[top], values[top + 1], values[top + 2])
+            elif length == 2:
+                top -= 1
+                values[top] = build(values[top], values[top + 1])
             else:
-                values.append(build())
-                states.append(0)
+                top += 1 - length
+                values[top] = build(*values[top : top + length])
             try:
-                states[-1] = state = shortcuts[states[-2]][key + kind]
+                state = states[top] = shortcuts[states[top - 1]][symbol][kind]
             except KeyError:
-                states[-1] = state = tables.shortcut(states[-2], key + kind)
+                state = states[top] = tables.shortcut(states[top - 1], symbol, kind)
             action = actions[state][kind]
         if not action:
             break
-        states.append(state := action)
-        values.append(at)
-    return values[0] if state == tables.accept and at == len(texts) else None
+        top += 1
+        state = states[top] = action
+        values[top] = at
+    return values[1] if state == tables.accept and at == len(texts) else None
 
 
 def _check_nesting(stream: Stream) -> None:

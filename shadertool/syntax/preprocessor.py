@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from shadertool import limits
@@ -52,7 +52,10 @@ class Preprocessor:
     def __init__(self, main: Lexed, surroundings: Surroundings) -> None:
         self.stream = Stream(main)
         self.surroundings = surroundings
-        self.expander = Expander(self.stream, self._dynamic_macro)
+        self.line_uses: dict[int, int] = {}  # the written token of a macro use, and its __LINE__
+        self._readers: list[_Reader] = []
+        # Not a method: without a cycle, a tree is freed at once and the collector has no work.
+        self.expander = Expander(self.stream, partial(_dynamic, self._readers, self.line_uses))
         self.macros = self.expander.macros
         self.macros.update(_PREDEFINED)
         for name, value in {**surroundings.defines, **surroundings.overrides}.items():
@@ -64,8 +67,6 @@ class Preprocessor:
         self.invariant_all = False
         self.stopped_by_error_directive = False
         self.lacks_include = False
-        self.line_uses: dict[int, int] = {}  # the written token of a macro use, and its __LINE__
-        self._readers: list[_Reader] = []
         self._once: set[Lexed] = set()
 
     def run(self) -> None:
@@ -140,15 +141,6 @@ class Preprocessor:
                 reader.at += 1
                 return texts[reader.at - 1], reader.base + reader.at - 1, UNHIDDEN
         return None
-
-    def _dynamic_macro(self, name: str, origin: int) -> str:
-        reader = self._readers[-1]
-        if name == "__FILE__":
-            return str(reader.file_number)
-        written = origin - reader.base
-        token = written if reader.use <= written < reader.at else reader.use
-        self.line_uses[reader.base + reader.use] = reader.line(reader.use)
-        return str(reader.line(token))
 
     def _directive(self, reader: _Reader) -> None:
         directive = reader.take_directive()
@@ -305,3 +297,14 @@ class _Reader:
 
     def _find_stop(self) -> None:
         self.stop = self._directives[-1].first if self._directives else len(self.piece.texts)
+
+
+def _dynamic(readers: list[_Reader], line_uses: dict[int, int], name: str, origin: int) -> str:
+    """The value of `__FILE__` or `__LINE__`."""
+    reader = readers[-1]
+    if name == "__FILE__":
+        return str(reader.file_number)
+    written = origin - reader.base
+    token = written if reader.use <= written < reader.at else reader.use
+    line_uses[reader.base + reader.use] = reader.line(reader.use)
+    return str(reader.line(token))

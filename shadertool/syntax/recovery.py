@@ -4,7 +4,8 @@ At each error, single insertions, deletions and replacements are tried on the pa
 The one that parses furthest wins, then the likeliest. If none helps, the statement is dropped.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import TypeAlias
 
 from shadertool import limits
@@ -22,7 +23,15 @@ _LOOK_BACK = 120
 _LOOK_AHEAD = 60
 _INSERTIONS = {")": 2, "]": 2, "(": 3, "[": 3.5, ",": 4, ";": 3.8, "=": 5, ":": 5, UNKNOWN: 5}
 _CONFUSED = {",": ";", ":": ";", ".": ",", ";": ",", ")": "]", "]": ")", "(": "[", "[": "("}
-_SORTED_KEYWORDS = sorted(KEYWORDS)
+
+
+@lru_cache(maxsize=4096)
+def _keywords_like(word: str) -> list[str]:
+    return [keyword for keyword in sorted(KEYWORDS) if nearest(word, [keyword])]
+
+
+def _braces_left_open(texts: Sequence[str]) -> int:
+    return texts.count("{") - texts.count("}")
 
 
 class Recovery:
@@ -34,6 +43,7 @@ class Recovery:
         self.indents = [stream.indent(token) for token in self.sources]
         self.stacks: list[Stack] = [(self.tables.start, None)]  # the one before each token
         self.has_holes = UNKNOWN in self.texts
+        self._surplus = _braces_left_open(self.texts)
         self._misused_keywords: set[str] = set()
 
     def run(self) -> None:
@@ -76,12 +86,11 @@ class Recovery:
                 return action, stack
             if not action:
                 return stack if text is None and stack[0] in (tables.accept, tables.start) else None
-            key, length, _ = tables.rules[-action]
+            symbol, length, _ = tables.rules[-action]
             for _ in range(length):
                 stack = stack and stack[1]
             if stack:
-                known = tables.shortcuts[stack[0]].get(key + kind)
-                stack = known or tables.shortcut(stack[0], key + kind), stack
+                stack = tables.shortcut(stack[0], symbol, kind), stack
         return None
 
     def _advance(self) -> int | None:
@@ -117,8 +126,7 @@ class Recovery:
         return best
 
     def _candidates(self, error: int) -> Iterator[Mend]:
-        texts = self.texts
-        surplus = texts.count("{") - texts.count("}")
+        texts, surplus = self.texts, self._surplus
         brace = "}" if surplus > 0 else "{"
         if surplus:
             find = braces.places_to_close if surplus > 0 else braces.places_to_open
@@ -153,9 +161,8 @@ class Recovery:
         if text in KEYWORDS or self.tables.kinds[text] == self.tables.kinds.invalid:
             yield Mend(3.1 + distance, at, 1, (UNKNOWN,))
         elif is_identifier(text):
-            for keyword in _SORTED_KEYWORDS:
-                if nearest(text, [keyword]):
-                    yield Mend((0.8 if len(text) > 2 else 1.8) + distance, at, 1, (keyword,))
+            for keyword in _keywords_like(text):
+                yield Mend((0.8 if len(text) > 2 else 1.8) + distance, at, 1, (keyword,))
         if text == "layout" and ")" in self.texts[at : at + 20]:
             yield Mend(0.1, at, self.texts.index(")", at) - at + 1, ())
 
@@ -293,6 +300,7 @@ class Recovery:
         place = slice(mend.at, mend.at + mend.length)
         source = self.sources[mend.at if mend.length else mend.at - 1]
         indent = self.indents[mend.at] if mend.length else None
+        self._surplus += _braces_left_open(mend.texts) - _braces_left_open(self.texts[place])
         self.texts[place] = mend.texts
         self.sources[place] = [source] * len(mend.texts)
         self.indents[place] = [indent, None, None, None][: len(mend.texts)]

@@ -44,32 +44,32 @@ class Tables:
     def __init__(self, data: dict[str, Any]) -> None:
         self.terminals: list[str] = data["terminals"]
         self.kinds = Kinds(data)
-        self.width = len(self.terminals) + 1
         self.end = self.terminals.index("$END")
         self.start: int = data["start"]
         self.accept: int = data["accept"]
         self.actions: list[list[int]] = data["actions"]
         self.gotos: list[list[int]] = data["gotos"]
         self.rules = [
-            (symbol * self.width, length, BUILDERS[alias] if alias else None)
+            (symbol, length, BUILDERS[alias] if alias else None)
             for symbol, length, alias in data["rules"]
         ]
-        self.shortcuts: list[dict[int, int]] = [{} for _ in self.actions]
+        self.shortcuts: list[dict[int, dict[int, int]]] = [{} for _ in self.actions]
 
-    def shortcut(self, state: int, key: int) -> int:
-        """The state after a goto and all pass-through rules; `key` is symbol * width + terminal.
+    def shortcut(self, state: int, symbol: int, terminal: int) -> int:
+        """The state after a goto and all pass-through rules that the next terminal leads to.
 
         An operand climbs fifteen such rules to become an expression, so skipping them is most
         of this parser's speed.
         """
-        symbol, terminal = divmod(key, self.width)
-        while True:
+        known = self.shortcuts[state].setdefault(symbol, {})
+        while terminal not in known:
             target = self.gotos[state][symbol]
             action = self.actions[target][terminal]
             if action >= 0 or self.rules[-action][2] is not None:
-                self.shortcuts[state][key] = target
-                return target
-            symbol = self.rules[-action][0] // self.width
+                known[terminal] = target
+            else:
+                symbol = self.rules[-action][0]
+        return known[terminal]
 
 
 def build(grammar: str) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from shadertool.porting.work import Work
 from shadertool.program.shader import Run
 from shadertool.semantics.constants import whole_number
 from shadertool.syntax import nodes as n
-from shadertool.text.source import Edit
+from shadertool.text.source import LINE_END, Edit
 
 _OLD = ("gl_FragColor", "gl_FragData")
 _ALL_BUFFERS = builtins.VARIABLES["gl_FragData"].type.length
@@ -117,7 +117,8 @@ def _place(work: Work) -> int:
         for at in run.model.builtins[name].uses[:1]
     ]
     first_use = min(uses, default=len(work.text))
-    best, depth, is_between = top, 0, True
+    blank = LINE_END.match(work.text, top)  # as after a script's tag or a string's quote
+    best, depth, is_between = blank.end() if blank else top, 0, True
     for at, text in enumerate(lexed.texts):
         end = lexed.ends[at]
         if end <= top:
