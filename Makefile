@@ -16,7 +16,7 @@ demo: setup
 	shadertool port build/demo/ripple.frag --target 330
 	@echo "\n--- Drawn:"
 	shadertool render build/demo/ripple.frag -o build/demo/ripple.png
-	shadertool render corpus -o build/demo/corpus.png
+	shadertool render corpus/*.frag -o build/demo/corpus.png
 	shadertool test corpus
 
 test: setup
@@ -56,4 +56,4 @@ benchmarks: setup packages
 
 docs: setup
 	shadertool rule --markdown > docs/rules.md
-	shadertool render corpus -o docs/corpus.png
+	shadertool render corpus/*.frag -o docs/corpus.png

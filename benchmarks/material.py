@@ -40,12 +40,14 @@ def whole_shaders(name):
     for entry in discover(map(str, PACKAGES[name]), Configuration()).entries:
         if ".min." not in entry.path:
             unit = load(entry.path, Workspace(), Options())
-            yield from (s for s in unit.shaders if s.file is unit.file and s.is_whole and s.is_sound)
+            yield from (
+                s for s in unit.shaders if s.file is unit.file and s.is_whole and s.is_sound
+            )
 
 
 @cache
 def package_shaders():
-    """(suffix, text) of each whole shader, with its host's declarations, so that it stands alone."""
+    """(suffix, text) of each whole shader, standing alone with its host's declarations."""
     found = {}
     for name in PACKAGES:
         for shader in whole_shaders(name):
@@ -69,7 +71,8 @@ def ray_marcher(rng, shapes):
         lambda: f"    return length(p - {vector()}) - {number()};",
         lambda: (
             f"    vec3 q = abs(p - {vector()}) - vec3({number()});\n"
-            f"    return length(max(q, 0.0)) + min(max(q.x, max(q.y, q.z)), 0.0) - {number(0, 0.1)};"
+            "    return length(max(q, 0.0)) + min(max(q.x, max(q.y, q.z)), 0.0)"
+            f" - {number(0, 0.1)};"
         ),
         lambda: (
             f"    p.xz *= turn(time * {number()} + p.y * {number()});\n"
@@ -85,17 +88,27 @@ def ray_marcher(rng, shapes):
         ),
     )
     functions = "".join(
-        f"// Signed distance to part {n} of the scene.\nfloat part{n}(vec3 p) {{\n{rng.choice(forms)()}\n}}\n\n"
+        (
+            f"// Signed distance to part {n} of the scene.\nfloat part{n}(vec3 p) {{\n"
+            f"{rng.choice(forms)()}\n}}\n\n"
+        )
         for n in range(shapes)
     )
     blends = "".join(f"    d = blend(d, part{n}(p), {number(0.05, 0.5)});\n" for n in range(shapes))
     template = (Path(__file__).parent / "ray_marcher.txt").read_text()
-    return template.replace("@PARTS@", functions).replace("@BLENDS@", blends).replace("@SUN@", vector())
+    return (
+        template.replace("@PARTS@", functions)
+        .replace("@BLENDS@", blends)
+        .replace("@SUN@", vector())
+    )
 
 
 def varied(rng, text):
     """The same shader with other digits, so that no two files are alike."""
-    return re.sub(r"(?<=\d\.)\d+\b", lambda digits: digits[0] + str(rng.randint(0, 99)), text) + f"// {rng.random()}\n"
+    return (
+        re.sub(r"(?<=\d\.)\d+\b", lambda digits: digits[0] + str(rng.randint(0, 99)), text)
+        + f"// {rng.random()}\n"
+    )
 
 
 def write_mix(folder, count, seed=1):

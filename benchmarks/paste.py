@@ -24,7 +24,10 @@ def wordpress(rng, text):
 
 
 def invisible(rng, text):
-    return "".join(c + rng.choice("\u200b\u200c\u200d\u2060\ufeff\xad") * (rng.random() < 0.01) for c in text.replace("\r", ""))
+    return "".join(
+        c + rng.choice("\u200b\u200c\u200d\u2060\ufeff\xad") * (rng.random() < 0.01)
+        for c in text.replace("\r", "")
+    )
 
 
 def numbered(rng, text):
@@ -44,7 +47,9 @@ DAMAGE = {
     "ligatures": swapping({"fl": "ﬂ", "fi": "ﬁ", "ff": "ﬀ"}),
     "full-width punctuation": swapping({c: chr(ord(c) + 0xFEE0) for c in "();,={}"}),
     "look-alike letters": swapping({"a": "а", "e": "е", "o": "оο", "p": "р", "c": "с"}),
-    "HTML entities": lambda rng, text: html.escape(text).replace("  ", rng.choice(["  ", "&nbsp; "])),
+    "HTML entities": lambda rng, text: html.escape(text).replace(
+        "  ", rng.choice(["  ", "&nbsp; "])
+    ),
     "numbered lines": numbered,
     "a column of numbers": column,
 }

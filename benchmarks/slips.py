@@ -1,7 +1,6 @@
 """One slip in a working shader should give exactly one error, on the line of the slip."""
 
 import random
-import sys
 from collections import Counter
 
 from benchmarks.material import package_shaders, ray_marcher, tokens
@@ -12,14 +11,26 @@ from shadertool.program.loading import analyse_text
 
 def misspelt(rng, word):
     at = rng.randrange(1, len(word) - 1)
-    return rng.choice([word[:at] + word[at + 1 :], word[:at] + word[at] + word[at:], word[:at] + word[at + 1] + word[at] + word[at + 2 :]])
+    return rng.choice(
+        [
+            word[:at] + word[at + 1 :],
+            word[:at] + word[at] + word[at:],
+            word[:at] + word[at + 1] + word[at] + word[at + 2 :],
+        ]
+    )
 
 
 KINDS = {
     "drop a `;`": (lambda word: word == ";", lambda rng, word: ""),
     "drop a bracket": (lambda word: word in "()[]{}", lambda rng, word: ""),
-    "misspell a name": (lambda word: word.isidentifier() and len(word) > 3 and word not in KEYWORDS, misspelt),
-    "an int for a float": (lambda word: word[0].isdigit() and word.rstrip("0").endswith("."), lambda rng, word: word.partition(".")[0]),
+    "misspell a name": (
+        lambda word: word.isidentifier() and len(word) > 3 and word not in KEYWORDS,
+        misspelt,
+    ),
+    "an int for a float": (
+        lambda word: word[0].isdigit() and word.rstrip("0").endswith("."),
+        lambda rng, word: word.partition(".")[0],
+    ),
 }
 
 
@@ -34,7 +45,9 @@ def slipped(rng, suffix, text, kind):
         return text, 0, 0
     at = rng.choice(places)
     new = text[: lexed.starts[at]] + change(rng, lexed.texts[at]) + text[lexed.ends[at] :]
-    return new, *(text.count("\n", 0, lexed.starts[each]) + 1 for each in (at, partner(lexed.texts, at)))
+    return new, *(
+        text.count("\n", 0, lexed.starts[each]) + 1 for each in (at, partner(lexed.texts, at))
+    )
 
 
 def partner(texts, at):
@@ -50,7 +63,10 @@ def partner(texts, at):
 def main(count=500, seed=1):
     rng = random.Random(seed)
     shaders = package_shaders() + [("frag", ray_marcher(rng, 8)) for _ in range(40)]
-    print("| slip | cases | shadertool | on the very line | glslang |\n| --- | --- | --- | --- | --- |")
+    print(
+        "| slip | cases | shadertool | on the very line | glslang |\n"
+        "| --- | --- | --- | --- | --- |"
+    )
     total = Counter()
     for kind in KINDS:
         cases = []
@@ -62,12 +78,12 @@ def main(count=500, seed=1):
                 cases.append(("vertex" if suffix == "vert" else "fragment", text, lines, errors))
         theirs = glslang.compile_each([case[:2] for case in cases])
         scores = Counter(cases=count)
-        for (_, text, (line, opening), errors), complaints in zip(cases, theirs, strict=True):
+        for (_, _, (line, opening), errors), complaints in zip(cases, theirs, strict=True):
             ours, others = ([each.line for each in found or ()] for found in (errors, complaints))
             is_right = ours in ([line], [opening])
-            scores.update(strictly=ours == [line], ours=is_right, theirs=others in ([line], [opening]))
-            if not is_right and "-v" in sys.argv:
-                print(f"  {line}: {text.split(chr(10))[line - 1].strip()[:70]!r}", [(e.line, e.message[:60]) for e in errors[:3]])
+            scores.update(
+                strictly=ours == [line], ours=is_right, theirs=others in ([line], [opening])
+            )
         total += scores
         print(_row(kind, scores))
     print(_row("all", total))

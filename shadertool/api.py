@@ -67,11 +67,8 @@ def check(
 ) -> list[Finding]:
     """The findings in a file or a folder or, if `source` is given, in that text under that name."""
     asked = _section(host, defines, include_paths)
-    asked.select, asked.ignore, asked.glslang = (
-        None if select is None else list(select),
-        list(ignore),
-        glslang,
-    )
+    asked.select = None if select is None else list(select)
+    asked.ignore, asked.glslang = list(ignore), glslang
     given = _input(path, source, asked)
     return given.check(given.overlay).findings
 
@@ -93,10 +90,8 @@ def fix(
     outcome, changes, applied = fix_entries(given.entries, given.check, given.overlay, unsafe)
     for change in changes if write else ():
         change.write()
-    text = (
-        changes[0].after if changes else Workspace(given.overlay).read(given.entries[0].path).text
-    )
-    return Fixed(text, applied, outcome.findings)
+    unchanged = Workspace(given.overlay).read(given.entries[0].path).text
+    return Fixed(changes[0].after if changes else unchanged, applied, outcome.findings)
 
 
 def port(

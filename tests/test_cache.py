@@ -15,11 +15,16 @@ from shadertool.discovery import discover
 from tests.support import GOOD, TOOL, TYPO, VERTEX, fragment, run, write
 
 PROJECT = {
-    "src/a.frag": fragment("gl_FragColor = v * tint * glow * GAIN;", '#include "lib.glsl"\nvarying vec4 v;'),
+    "src/a.frag": fragment(
+        "gl_FragColor = v * tint * glow * GAIN;", '#include "lib.glsl"\nvarying vec4 v;'
+    ),
     "inc/lib.glsl": "const lowp vec4 tint = vec4(1.0);\n",
     "top.glsl": "uniform lowp float glow;\n",
     "mine.toml": "",
-    "shadertool.toml": 'host = "mine"\ninclude-paths = ["inc"]\nprelude = "top.glsl"\ndefines.GAIN = 2.0\nhosts.mine = "mine.toml"\n',
+    "shadertool.toml": (
+        'host = "mine"\ninclude-paths = ["inc"]\nprelude = "top.glsl"\ndefines.GAIN = 2.0\n'
+        'hosts.mine = "mine.toml"\n'
+    ),
 }
 CHANGES = {
     "content": {"src/a.frag": PROJECT["src/a.frag"].replace("tint", "tent")},
@@ -41,7 +46,9 @@ def folder(tmp_path_factory, monkeypatch):
 
 def cached(path="."):
     configuration = Configuration()
-    return check_entries(discover([path], configuration).entries, configuration, use_cache=True).findings
+    return check_entries(
+        discover([path], configuration).entries, configuration, use_cache=True
+    ).findings
 
 
 @pytest.fixture
@@ -90,7 +97,9 @@ def test_a_corrupt_or_unusable_cache_costs_only_time(folder):
     write({"a.frag": TYPO})
     expected = run("check")
     for path in folder.iterdir():
-        path.write_bytes(path.read_bytes().replace(b"gl_FragCord", b"gl_FragCxrd").replace(b"[0,", b"[9,"))
+        path.write_bytes(
+            path.read_bytes().replace(b"gl_FragCord", b"gl_FragCxrd").replace(b"[0,", b"[9,")
+        )
     assert run("check") == expected
     for path in folder.iterdir():
         path.write_bytes(b"nonsense" * 500)
@@ -106,5 +115,8 @@ def test_it_is_bounded(folder, monkeypatch):
 
 def test_overlapping_runs_and_any_number_of_jobs_agree():
     write({f"{n}.frag": TYPO if n % 7 else GOOD for n in range(200)})
-    started = [subprocess.Popen([*TOOL, "check", "-j", n], stdout=subprocess.PIPE, text=True) for n in "123"]
+    started = [
+        subprocess.Popen([*TOOL, "check", "-j", n], stdout=subprocess.PIPE, text=True)
+        for n in "123"
+    ]
     assert {each.communicate()[0] for each in started} == {run("check", "--no-cache").out}

@@ -13,7 +13,16 @@ from tests.support import GOOD, TOOL, TYPO, run, write
 PIPED = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
 
 
-@pytest.mark.parametrize("arguments", [["check", "--format", "xml"], ["port", "a.frag"], ["chekc"], ["render", "a.frag", "-o", "a.txt"], ["test"]])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["check", "--format", "xml"],
+        ["port", "a.frag"],
+        ["chekc"],
+        ["render", "a.frag", "-o", "a.txt"],
+        ["test"],
+    ],
+)
 def test_a_job_that_cannot_be_done_exits_2(arguments):
     done = run(*arguments)
     assert (done.code, done.out, "rror" in done.err) == (2, "", True)
@@ -47,8 +56,14 @@ def test_watch_checks_again_and_ctrl_c_is_quiet():
     assert ("Traceback" in process.communicate(timeout=60)[1], process.returncode) == (False, 130)
 
 
+def test_the_language_server_ends_quietly_with_its_input():
+    assert run("lsp") == (0, "", "")
+
+
 def test_shell_completion():
-    done = run(_SHADERTOOL_COMPLETE="bash_complete", COMP_WORDS="shadertool rule loop", COMP_CWORD="2")
+    done = run(
+        _SHADERTOOL_COMPLETE="bash_complete", COMP_WORDS="shadertool rule loop", COMP_CWORD="2"
+    )
     assert done.out == "plain,loop-form\n"
 
 
@@ -78,5 +93,9 @@ def test_check_imports_nothing_heavy():
     write({"a.frag": GOOD})
     run("check")
     command = [sys.executable, "-X", "importtime", *TOOL[1:], "check", "--no-cache", "a.frag"]
-    imported = {line.split("|")[-1].strip() for line in subprocess.run(command, **PIPED).stderr.splitlines()}
-    assert "click" in imported and imported.isdisjoint({"lark", "jinja2", "numpy", "moderngl", "pygls"})
+    imported = {
+        line.split("|")[-1].strip() for line in subprocess.run(command, **PIPED).stderr.splitlines()
+    }
+    assert "click" in imported and imported.isdisjoint(
+        {"lark", "jinja2", "numpy", "moderngl", "pygls"}
+    )

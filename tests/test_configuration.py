@@ -16,7 +16,10 @@ def rules(path="."):
         ("", ["unused-variable", "integer-division"]),
         ('ignore = ["unused-variable"]', ["integer-division"]),
         ('select = ["unused-uniform"]', ["unused-uniform"]),
-        ('extend-select = ["unused-uniform"]', ["unused-uniform", "unused-variable", "integer-division"]),
+        (
+            'extend-select = ["unused-uniform"]',
+            ["unused-uniform", "unused-variable", "integer-division"],
+        ),
         ('exclude = ["src/*.frag"]', []),
         ('[[overrides]]\npaths = ["src/"]\nselect = []', []),
         ('[[overrides]]\npaths = ["lib/"]\nselect = []', ["unused-variable", "integer-division"]),
@@ -49,13 +52,21 @@ def test_a_mistake_names_the_key(setting, said):
 
 
 def test_defines_come_from_the_file_and_the_flag_wins():
-    write({"a.frag": fragment("gl_FragColor = vec4(GAIN * 1.0);"), "shadertool.toml": "defines = { GAIN = 2.0 }"})
+    write(
+        {
+            "a.frag": fragment("gl_FragColor = vec4(GAIN * 1.0);"),
+            "shadertool.toml": "defines = { GAIN = 2.0 }",
+        }
+    )
     assert [run("check", *flags).code for flags in ([], ["-D", "GAIN=2"])] == [0, 1]
 
 
 def test_strict_fails_on_warnings():
     write({"a.frag": NOISY})
-    assert [run("check", *flags).code for flags in ([], ["--strict"], ["--strict", "--ignore", "integer-division"])] == [0, 1, 0]
+    assert [
+        run("check", *flags).code
+        for flags in ([], ["--strict"], ["--strict", "--ignore", "integer-division"])
+    ] == [0, 1, 0]
 
 
 def test_an_exclude_holds_for_a_file_that_a_hook_names():

@@ -8,7 +8,19 @@ import pytest
 
 from shadertool import InputError, check
 from shadertool.text.files import Change
-from tests.support import DASHED, GOOD, MENDED, TYPO, VERTEX, errors, fragment, places, read, run, write
+from tests.support import (
+    DASHED,
+    GOOD,
+    MENDED,
+    TYPO,
+    VERTEX,
+    errors,
+    fragment,
+    places,
+    read,
+    run,
+    write,
+)
 
 SAVED = {
     "CR LF": lambda data: data.replace(b"\n", b"\r\n"),
@@ -29,7 +41,11 @@ def test_the_same_findings_and_no_other_byte_changes(how):
 
 @pytest.mark.parametrize(
     ("content", "said"),
-    [(GOOD.encode("utf-16"), "UTF-16"), (GOOD.encode("utf-16-le"), "UTF-16"), (b"\x89PNG\r\n\0\0\1", "binary")],
+    [
+        (GOOD.encode("utf-16"), "UTF-16"),
+        (GOOD.encode("utf-16-le"), "UTF-16"),
+        (b"\x89PNG\r\n\0\0\1", "binary"),
+    ],
 )
 def test_what_is_no_text_gets_one_message_and_the_rest_goes_on(content, said):
     write({"a.frag": content, "b.frag": DASHED})
@@ -103,5 +119,11 @@ def test_guards_end_a_cycle():
 
 
 def test_an_included_file_with_no_main_is_a_library():
-    write({"a.frag": USES.replace(".glsl", ".frag"), "lib.frag": LIBRARY, "lone.frag": "precision highp float;\n"})
+    write(
+        {
+            "a.frag": USES.replace(".glsl", ".frag"),
+            "lib.frag": LIBRARY,
+            "lone.frag": "precision highp float;\n",
+        }
+    )
     assert [(each.path, each.rule) for each in errors(".")] == [("lone.frag", "missing-main")]

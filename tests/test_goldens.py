@@ -6,18 +6,19 @@ import pytest
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from tests.support import CORPUS, GOOD, TYPO, fragment, read, run, write
+from tests.support import CORPUS, GOOD, TYPO, copy, fragment, read, run, write
 
 RIPPLE = read(CORPUS / "ripple.frag")
 SLOW = fragment(
-    "vec4 c = gl_FragCoord;\nfor (int i = 0; i < 60000; i++) c = sin(c * 1.1) + cos(c.yzwx);\ngl_FragColor = c;"
+    "vec4 c = gl_FragCoord;\nfor (int i = 0; i < 60000; "
+    "i++) c = sin(c * 1.1) + cos(c.yzwx);\ngl_FragColor = c;"
 )
 
 
 @pytest.mark.parametrize("flags", [[], ["--target", "330"], ["--target", "300es"]])
 @pytest.mark.parametrize("threads", ["1", "4"])
 def test_the_corpus_matches_its_goldens(flags, threads):
-    assert run("test", CORPUS, *flags, LP_NUM_THREADS=threads)[:2] == (0, "6 cases: 6 passed.\n")
+    assert run("test", CORPUS, *flags, LP_NUM_THREADS=threads)[:2] == (0, "7 cases: 7 passed.\n")
 
 
 def test_a_missing_golden_fails_until_it_is_written():
@@ -27,11 +28,30 @@ def test_a_missing_golden_fails_until_it_is_written():
     assert (run("test").code, os.listdir("goldens")) == (0, ["a.png"])
 
 
-@pytest.mark.parametrize(("old", "new", "code"), [("12.0", "13.0", 1), ("4.0", "5.0", 1), ("radius", "reach", 0)])
+@pytest.mark.parametrize(
+    ("old", "new", "code"), [("12.0", "13.0", 1), ("4.0", "5.0", 1), ("radius", "reach", 0)]
+)
 def test_a_changed_picture_fails_and_a_renamed_local_passes(old, new, code):
-    write({"ripple.frag": RIPPLE.replace(old, new), "goldens/ripple.png": (CORPUS / "goldens/ripple.png").read_bytes()})
+    write(
+        {
+            "ripple.frag": RIPPLE.replace(old, new),
+            "goldens/ripple.png": (CORPUS / "goldens/ripple.png").read_bytes(),
+        }
+    )
     assert run("test").code == code
-    assert [os.path.exists(f"goldens/ripple.{kind}.png") for kind in ("actual", "diff")] == [bool(code)] * 2
+    assert [os.path.exists(f"goldens/ripple.{kind}.png") for kind in ("actual", "diff")] == [
+        bool(code)
+    ] * 2
+
+
+@pytest.mark.parametrize("target", ["330", "300es"])
+def test_goldens_outlive_a_port_in_place(target):
+    top = "uniform sampler2D texture;\nvarying vec2 uv;"
+    write({"a.frag": fragment("gl_FragColor = texture2D(texture, uv);", top)})
+    copy(CORPUS, "corpus")
+    run("test", "a.frag", "--update")
+    assert run("port", ".", "--target", target, "--in-place", "--no-verify").code == 0
+    assert run("test").out == "8 cases: 8 passed.\n"
 
 
 def test_how_far_and_how_many_are_separate_and_per_case():
@@ -41,6 +61,14 @@ def test_how_far_and_how_many_are_separate_and_per_case():
     write({"a.frag": GOOD.replace("256.0", "256.0 + (gl_FragCoord.x < 25.0 ? 0.1 : 0.0)")})
     out = run("test").out
     assert [f"[{name}]" in out for name in ("far", "many", "neither")] == [False, False, True]
+
+
+def test_a_small_thing_on_a_large_background_still_counts():
+    dot = fragment("gl_FragColor = vec4(distance(gl_FragCoord.xy, vec2(9.0)) < 3.0);")
+    write({"a.frag": dot})
+    run("test", "--update")
+    write({"a.frag": dot.replace("3.0", "4.0")})
+    assert run("test").code == 1
 
 
 def test_update_touches_only_what_changed_and_strays_go_only_on_request():
@@ -68,8 +96,14 @@ def test_a_failure_under_another_renderer_says_so():
 @pytest.mark.parametrize(
     ("body", "said"),
     [
-        ("gl_FragColor = vec4(sqrt(gl_FragCoord.x + gl_FragCoord.y - 1.5));", "1 pixel is NaN, at (0, 255)"),
-        ("gl_FragColor = vec4(1.0 / floor(gl_FragCoord.y));", "infinite, between (0, 255) and (255, 255)"),
+        (
+            "gl_FragColor = vec4(sqrt(gl_FragCoord.x + gl_FragCoord.y - 1.5));",
+            "1 pixel is NaN, at (0, 255)",
+        ),
+        (
+            "gl_FragColor = vec4(1.0 / floor(gl_FragCoord.y));",
+            "infinite, between (0, 255) and (255, 255)",
+        ),
         ("gl_FragColor = texture2D(t, sqrt(gl_FragCoord.xy - 1.0) / 16.0);", "of a texture lookup"),
         ("discard;", "blank"),
         ("gl_FragColor = vec4(1.0);", "flat: every pixel is #ffffff"),
@@ -84,7 +118,14 @@ def test_the_smoke_test_finds_things(body, said):
 
 
 def test_a_slow_shader_costs_one_case_and_junit_says_which():
-    write({"a <slow>.frag": SLOW, "a <slow>.toml": 'timeout = 0.5\nsize = "2048x2048"', "b.frag": GOOD, "c.frag": TYPO})
+    write(
+        {
+            "a <slow>.frag": SLOW,
+            "a <slow>.toml": 'timeout = 0.5\nsize = "2048x2048"',
+            "b.frag": GOOD,
+            "c.frag": TYPO,
+        }
+    )
     assert run("test", "--update", "--junit", "out.xml").code == 1
     cases = ElementTree.parse("out.xml").findall(".//testcase")
     found = {case.get("name"): case.findtext("failure") for case in cases}

@@ -4,13 +4,56 @@ from shadertool import port
 from tests.support import errors, places, run, write
 
 HOSTED = {
-    "three": ("a.vert", "void main() { gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0); }", "position,"),
-    "shadertoy": ("a.glsl", "void mainImage(out vec4 c, in vec2 p) { c = texture2D(iChannel0, p / iResolution.xy + iTime); }", "iTime"),
-    "shadertoy-classic": ("a.frag", "void main() { gl_FragColor = vec4(gl_FragCoord.xy / iResolution.xy, sin(iGlobalTime), 1.0); }", "iGlobalTime"),
-    "gl-transitions": ("a.glsl", "vec4 transition(vec2 p) { return mix(getFromColor(p), getToColor(p), progress); }", "progress"),
-    "glslcanvas": ("a.frag", "precision highp float; uniform vec2 u_resolution; void main() { gl_FragColor = gl_FragCoord / u_resolution.x; }", "u_resolution.x"),
-    "glslsandbox": ("a.frag", "precision highp float; varying vec2 surfacePosition; void main() { gl_FragColor = surfacePosition.xyxy; }", "surfacePosition.x"),
-    "p5": ("a.vert", "attribute vec3 aPosition; varying vec3 v; void main() { v = aPosition; gl_Position = vec4(aPosition, 1.0); }", "aPosition,"),
+    "three": (
+        "a.vert",
+        "void main() { gl_Position = projectionMatrix * modelViewMatrix * vec4(position, 1.0); }",
+        "position,",
+    ),
+    "shadertoy": (
+        "a.glsl",
+        (
+            "void mainImage(out vec4 c, in vec2 p) { c = texture2D(iChannel0, p / "
+            "iResolution.xy + iTime); }"
+        ),
+        "iTime",
+    ),
+    "shadertoy-classic": (
+        "a.frag",
+        (
+            "void main() { gl_FragColor = vec4(gl_FragCoord.xy / iResolution.xy, "
+            "sin(iGlobalTime), 1.0); }"
+        ),
+        "iGlobalTime",
+    ),
+    "gl-transitions": (
+        "a.glsl",
+        "vec4 transition(vec2 p) { return mix(getFromColor(p), getToColor(p), progress); }",
+        "progress",
+    ),
+    "glslcanvas": (
+        "a.frag",
+        (
+            "precision highp float; uniform vec2 u_resolution; "
+            "void main() { gl_FragColor = gl_FragCoord / u_resolution.x; }"
+        ),
+        "u_resolution.x",
+    ),
+    "glslsandbox": (
+        "a.frag",
+        (
+            "precision highp float; varying vec2 surfacePosition; "
+            "void main() { gl_FragColor = surfacePosition.xyxy; }"
+        ),
+        "surfacePosition.x",
+    ),
+    "p5": (
+        "a.vert",
+        (
+            "attribute vec3 aPosition; varying vec3 v; void main() { v = aPosition; "
+            "gl_Position = vec4(aPosition, 1.0); }"
+        ),
+        "aPosition,",
+    ),
 }
 
 
@@ -31,7 +74,11 @@ def test_its_port_stands_alone(host):
 
 
 def test_a_raw_material_gets_no_names():
-    source = "new THREE.{}({{ vertexShader: `" + HOSTED["three"][1].replace("{", "{{").replace("}", "}}") + "` }})"
+    source = (
+        "new THREE.{}({{ vertexShader: `"
+        + HOSTED["three"][1].replace("{", "{{").replace("}", "}}")
+        + "` }})"
+    )
     assert errors("a.js", source=source.format("ShaderMaterial")) == []
     assert len(errors("a.js", source=source.format("RawShaderMaterial"))) == 3
 
@@ -42,16 +89,25 @@ def test_chunks_come_from_the_projects_own_three():
     write({chunk: "export default /* glsl */`\nfloat pow2(float x) { return x * x; }\n`;"})
     source = "#include <common>\nvoid main() { gl_FragColor = vec4(pow2(0.5)); }\n"
     assert errors("src/a.frag", source=source) == []
-    assert places("src/a.frag", source=source.replace("pow2", "pow3")) == [("src/a.frag", 2, "undeclared-name")]
+    assert places("src/a.frag", source=source.replace("pow2", "pow3")) == [
+        ("src/a.frag", 2, "undeclared-name")
+    ]
     assert "x * x" in port("src/a.frag", source=source, target="330", verify=False)[0].text
 
 
 def test_a_user_adds_a_host_or_a_prelude():
-    write({"a.frag": "void main() { gl_FragColor = fogTint; }", "top.glsl": "uniform lowp vec4 fogTint;"})
+    write(
+        {
+            "a.frag": "void main() { gl_FragColor = fogTint; }",
+            "top.glsl": "uniform lowp vec4 fogTint;",
+        }
+    )
     assert run("check").code == 1
     write({"shadertool.toml": 'prelude = "top.glsl"'})
     assert run("check").code == 0
-    host = '[recognise]\nundeclared = ["fogTint"]\n[fragment]\nprelude = "uniform lowp vec4 fogTint;"'
+    host = (
+        '[recognise]\nundeclared = ["fogTint"]\n[fragment]\nprelude = "uniform lowp vec4 fogTint;"'
+    )
     write({"shadertool.toml": '[hosts]\nmine = "mine.toml"', "mine.toml": host})
     assert run("check").code == run("check", "--host", "mine").code == 0
     write({"mine.toml": host.replace("prelude", "prelud")})

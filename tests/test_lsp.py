@@ -50,7 +50,12 @@ async def test_diagnostics_follow_the_unsaved_text(client):
 
 async def test_columns_are_utf_16_in_every_kind_of_file(client):
     code = TYPO.replace("gl_FragColor", "/* 😀 */ gl_FragColor")
-    for name, form in {"a.frag": "{}", "b.html": "<script type=x-shader>{}</script>", "c.js": "f(`{}`)", "d.md": "```glsl\n{}```"}.items():
+    for name, form in {
+        "a.frag": "{}",
+        "b.html": "<script type=x-shader>{}</script>",
+        "c.js": "f(`{}`)",
+        "d.md": "```glsl\n{}```",
+    }.items():
         text = form.format(code)
         (found,) = await opened(client, name, text)
         assert found.range.start == place(name, text, "gl_FragCord", 0)["position"]
@@ -58,16 +63,29 @@ async def test_columns_are_utf_16_in_every_kind_of_file(client):
 
 async def test_a_quick_fix_and_fix_all(client):
     (found,) = await opened(client, "a.frag", DASHED)
-    params = types.CodeActionParams(types.TextDocumentIdentifier(uri("a.frag")), found.range, types.CodeActionContext([found]))
-    one, everything = [each.edit.changes[uri("a.frag")][0] for each in await client.text_document_code_action_async(params)]
+    params = types.CodeActionParams(
+        types.TextDocumentIdentifier(uri("a.frag")), found.range, types.CodeActionContext([found])
+    )
+    one, everything = [
+        each.edit.changes[uri("a.frag")][0]
+        for each in await client.text_document_code_action_async(params)
+    ]
     assert (one.range, one.new_text, everything.new_text) == (found.range, "-", MENDED)
 
 
 async def test_hover(client):
-    text = fragment("/* 😀 */ gl_FragColor = vec4(mix(gain, 1.0, 0.5));", "uniform lowp float gain;")
+    text = fragment(
+        "/* 😀 */ gl_FragColor = vec4(mix(gain, 1.0, 0.5));", "uniform lowp float gain;"
+    )
     await opened(client, "a.frag", text)
-    for word, said in {"gain": "uniform lowp float gain", "mix": "vec3 mix(vec3", "gl_FragColor": "vec4 gl_FragColor"}.items():
-        hover = await client.text_document_hover_async(types.HoverParams(**place("a.frag", text, word)))
+    for word, said in {
+        "gain": "uniform lowp float gain",
+        "mix": "vec3 mix(vec3",
+        "gl_FragColor": "vec4 gl_FragColor",
+    }.items():
+        hover = await client.text_document_hover_async(
+            types.HoverParams(**place("a.frag", text, word))
+        )
         assert said in hover.contents.value
 
 
@@ -76,19 +94,45 @@ async def test_definition_through_an_unsaved_include_and_between_stages(client):
     await opened(client, "lib.glsl", "\n\nvec4 dim(vec4 c) { return c / 2.0; }")
     text = fragment("gl_FragColor = dim(tint);", '#include "lib.glsl"\nvarying vec4 tint;')
     assert await opened(client, "a.frag", text) == []
-    for word, name, line in (("dim", "lib.glsl", 2), ("tint)", "a.frag", 2), ("tint;", "a.vert", 1), ("lib", "lib.glsl", 0)):
-        found = await client.text_document_definition_async(types.DefinitionParams(**place("a.frag", text, word)))
+    for word, name, line in (
+        ("dim", "lib.glsl", 2),
+        ("tint)", "a.frag", 2),
+        ("tint;", "a.vert", 1),
+        ("lib", "lib.glsl", 0),
+    ):
+        found = await client.text_document_definition_async(
+            types.DefinitionParams(**place("a.frag", text, word))
+        )
         assert (found.uri, found.range.start.line) == (uri(name), line)
 
 
 async def test_completion_while_typing(client):
     async def offered(typed):
-        text = f"void f() {{ float hidden; }}\nvoid main() {{\nvec2 near = uv;\ngl_Position = projectionMatrix * {typed}\n}}"
+        text = (
+            f"void f() {{ float hidden; }}\nvoid main() {{\nvec2 near = uv;\n"
+            f"gl_Position = projectionMatrix * {typed}\n}}"
+        )
         await opened(client, "a.vert", text)
         params = types.CompletionParams(**place("a.vert", text, typed, len(typed)))
         return {each.label for each in await client.text_document_completion_async(params)}
 
     names = await offered("ne")
-    assert {"near", "f", "modelViewMatrix", "normalize"} <= names and not {"hidden", "gl_FragColor"} & names
-    assert await offered("near.") == {"x", "y", "xy", "yx", "r", "g", "rg", "gr", "s", "t", "st", "ts"}
+    assert {"near", "f", "modelViewMatrix", "normalize"} <= names and not {
+        "hidden",
+        "gl_FragColor",
+    } & names
+    assert await offered("near.") == {
+        "x",
+        "y",
+        "xy",
+        "yx",
+        "r",
+        "g",
+        "rg",
+        "gr",
+        "s",
+        "t",
+        "st",
+        "ts",
+    }
     assert "xyz" in await offered("normal.")

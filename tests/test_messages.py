@@ -3,7 +3,7 @@
 import pytest
 
 from shadertool import check, fix
-from tests.support import GOOD, VERTEX, errors, fragment, places, run, write
+from tests.support import GOOD, TYPO, VERTEX, errors, fragment, places, run, write
 
 SET = " gl_FragColor = vec4(1.0);"
 
@@ -47,7 +47,12 @@ def test_an_unclosed_brace_is_reported_at_its_opening():
 def test_independent_faults_are_all_found_and_nothing_else():
     body = "float a = 1.0 – 2.0\nvec3 b = nothing * a;\nfloat c = b;\ngl_FragColor = vec4(b, c);"
     found = [(each.line, each.rule) for each in errors(source=fragment(body))]
-    assert found == [(4, "pasted-character"), (4, "syntax"), (5, "undeclared-name"), (6, "type-mismatch")]
+    assert found == [
+        (4, "pasted-character"),
+        (4, "syntax"),
+        (5, "undeclared-name"),
+        (6, "type-mismatch"),
+    ]
 
 
 def test_a_fault_in_a_macro_shows_the_use_and_the_definition():
@@ -56,7 +61,12 @@ def test_a_fault_in_a_macro_shows_the_use_and_the_definition():
 
 
 def test_a_link_fault_shows_both_stages_even_if_one_is_named():
-    write({"a.vert": "varying vec2 v;\n" + VERTEX, "a.frag": fragment("gl_FragColor = v;", "varying vec4 v;")})
+    write(
+        {
+            "a.vert": "varying vec2 v;\n" + VERTEX,
+            "a.frag": fragment("gl_FragColor = v;", "varying vec4 v;"),
+        }
+    )
     (error,) = errors("a.frag")
     assert (error.rule, error.line, error.related[0][:2]) == ("varying-mismatch", 2, ("a.vert", 1))
 
@@ -70,7 +80,14 @@ def test_a_guess_needs_unsafe_fixes():
 def test_a_fault_in_a_branch_that_is_off_is_a_warning():
     (found,) = check(source=fragment(f"#ifdef FOG\nfloat a = 1;\n#endif\n{SET}"))
     assert (found.severity, found.line, "FOG" in found.message) == ("warning", 5, True)
-    assert len(errors(source=fragment(f"#ifdef FOG\nfloat a = 1;\n#endif\n{SET}"), defines={"FOG": True})) == 1
+    assert (
+        len(
+            errors(
+                source=fragment(f"#ifdef FOG\nfloat a = 1;\n#endif\n{SET}"), defines={"FOG": True}
+            )
+        )
+        == 1
+    )
 
 
 def test_the_text_report_points_at_the_fault():
@@ -84,6 +101,12 @@ def test_the_text_report_points_at_the_fault():
     ]
 
 
+def test_raw_webgl_ignores_a_build_tools_pragma():
+    assert places("a.frag", source="#pragma tool: x\n" + TYPO, host="raw") == [
+        ("a.frag", 4, "undeclared-name")
+    ]
+
+
 NEWER = "#version {}\nprecision highp float;\nout vec4 c;\nvoid main() {{\nc = vec4({});\n}}\n"
 
 
@@ -91,8 +114,12 @@ NEWER = "#version {}\nprecision highp float;\nout vec4 c;\nvoid main() {{\nc = v
 def test_other_versions_get_paste_rules_and_glslangs_verdict(version):
     assert check("a.frag", source=NEWER.format(version, "5 % 2")) == []
     assert places("a.frag", source=NEWER.format(version, "nothing")) == [("a.frag", 5, "glslang")]
-    assert places("a.frag", source=NEWER.format(version, "5 – 2")) == [("a.frag", 5, "pasted-character")]
+    assert places("a.frag", source=NEWER.format(version, "5 – 2")) == [
+        ("a.frag", 5, "pasted-character")
+    ]
 
 
 def test_raw_webgl_refuses_a_version_that_is_no_target():
-    assert places("a.frag", source=NEWER.format(450, 1), host="raw") == [("a.frag", 1, "unsupported-version")]
+    assert places("a.frag", source=NEWER.format(450, 1), host="raw") == [
+        ("a.frag", 1, "unsupported-version")
+    ]

@@ -36,8 +36,15 @@ def test_a_planted_typo_is_found(name):
         if span and span.file is shader.file:
             tried += 1
             broken = f"{text[: span.end - 1]}q{text[span.end - 1 :]}"
-            lines = [each.line for each in check(span.file.path, source=broken, glslang=False) if each.severity == "error"]
-            assert span.file.position(span.start)[0] in lines, (span.file.path, text[span.start : span.end])
+            lines = [
+                each.line
+                for each in check(span.file.path, source=broken, glslang=False)
+                if each.severity == "error"
+            ]
+            assert span.file.position(span.start)[0] in lines, (
+                span.file.path,
+                text[span.start : span.end],
+            )
     assert tried > 10
 
 
@@ -46,8 +53,13 @@ def test_paste_damage_is_undone(kind):
     assert set(paste.restored(kind, 20)) == {True}
 
 
-@pytest.mark.parametrize(("name", "target", "least"), [("gl-transitions", "300es", 120), ("three 0.79", "330", 70)])
+@pytest.mark.parametrize(
+    ("name", "target", "least"), [("gl-transitions", "300es", 120), ("three 0.79", "330", 70)]
+)
 def test_they_port_and_verify(name, target, least):
-    statuses = [each["status"] for each in run("port", *PACKAGES[name], "--target", target, "--format", "json").json]
+    statuses = [
+        each["status"]
+        for each in run("port", *PACKAGES[name], "--target", target, "--format", "json").json
+    ]
     assert "different" not in statuses
     assert statuses.count("identical") >= least

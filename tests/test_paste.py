@@ -4,7 +4,9 @@ from shadertool import check, fix
 from tests.support import GOOD, fragment, write
 
 LOOP = fragment(
-    "float a = 2.0*3.0 - 1.0;\nfor (int i = 3; i > 0 && true; i--) a -= 0.1;".replace(" && true", "")
+    "float a = 2.0*3.0 - 1.0;\nfor (int i = 3; i > 0 && true; i--) a -= 0.1;".replace(
+        " && true", ""
+    )
     + "\nif (a < 1.0 && a > -1.0) a = 0.5;\ngl_FragColor = vec4(a);"
 )
 
@@ -43,7 +45,9 @@ def test_line_numbers_are_removed():
 
 def test_curly_quotes_around_an_include():
     write({"lib.glsl": "// nothing\n"})
-    assert fix("a.frag", source="#include “lib.glsl”\n" + GOOD).text == '#include "lib.glsl"\n' + GOOD
+    assert (
+        fix("a.frag", source="#include “lib.glsl”\n" + GOOD).text == '#include "lib.glsl"\n' + GOOD
+    )
 
 
 def test_comments_may_hold_anything():
@@ -51,5 +55,8 @@ def test_comments_may_hold_anything():
 
 
 def test_only_the_code_of_a_page_is_repaired():
-    page = "<p title=\"“so”\">It’s – fine</p><a href={}x{}></a><script>// “a”\nf({}b{}, 'it’s – so');</script>"
+    page = (
+        '<p title="“so”">It’s – fine</p><a href={}x{}></a><script>// “a”\n'
+        "f({}b{}, 'it’s – so');</script>"
+    )
     assert fix("a.html", source=page.format(*"“”‘’")).text == page.format(*"\"\"''")

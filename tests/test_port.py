@@ -27,7 +27,11 @@ def test_one_file_goes_to_standard_output_with_its_verdict_apart():
 def test_a_folder_is_mirrored_and_faulty_files_are_skipped():
     write({"in/a/one.frag": DASHED, "in/two.frag": TYPO, "in/three.vert": VERTEX})
     done = ported("in", "-o", "out")
-    assert (done.code, sorted(os.listdir("out")), os.listdir("out/a")) == (1, ["a", "three.vert"], ["one.frag"])
+    assert (done.code, sorted(os.listdir("out")), os.listdir("out/a")) == (
+        1,
+        ["a", "three.vert"],
+        ["one.frag"],
+    )
     assert "repaired" in done.err and "two.frag:3" in done.err and read("in/a/one.frag") == DASHED
 
 
@@ -55,21 +59,44 @@ def test_in_place_an_include_stays_an_include():
 
 
 def test_a_renamed_uniform_is_told_in_three_places():
-    write({"a.frag": fragment("gl_FragColor = gl_FragCoord / 99.0 * smooth;", "uniform float smooth;")})
+    write(
+        {
+            "a.frag": fragment(
+                "gl_FragColor = gl_FragCoord / 99.0 * smooth;", "uniform float smooth;"
+            )
+        }
+    )
     done = ported("a.frag")
-    assert "`smooth` is now `smooth_`" in done.err and "// The uniform smooth is now smooth_" in done.out
-    assert ported("a.frag", "--format", "json").json[0]["renames"] == [{"kind": "uniform", "old": "smooth", "new": "smooth_"}]
+    assert (
+        "`smooth` is now `smooth_`" in done.err
+        and "// The uniform smooth is now smooth_" in done.out
+    )
+    assert ported("a.frag", "--format", "json").json[0]["renames"] == [
+        {"kind": "uniform", "old": "smooth", "new": "smooth_"}
+    ]
 
 
 def test_a_port_that_fails_its_proof_overwrites_nothing():
-    write({"a.frag": GOOD, "t/header.glsl.j2": "#version {{ version }}\n#define gl_FragCoord gl_FragCoord.yxzw\n"})
+    write(
+        {
+            "a.frag": GOOD,
+            "t/header.glsl.j2": "#version {{ version }}\n#define gl_FragCoord gl_FragCoord.yxzw\n",
+        }
+    )
     done = ported("a.frag", "--in-place", "--templates", "t")
     assert (done.code, read("a.frag"), done.err.startswith("different")) == (1, GOOD, True)
     assert "a.difference.png" in os.listdir("shadertool-proof")
 
 
 def test_a_fault_in_one_configuration_is_found():
-    write({"a.frag": fragment("gl_FragColor = gl_FragCoord / 99.0;\n#ifdef WAVY\ngl_FragColor.x = sin(gl_FragCoord.x);\n#endif")})
+    write(
+        {
+            "a.frag": fragment(
+                "gl_FragColor = gl_FragCoord / 99.0;\n#ifdef WAVY\n"
+                "gl_FragColor.x = sin(gl_FragCoord.x);\n#endif"
+            )
+        }
+    )
     write({"t/header.glsl.j2": "#version {{ version }}\n#define sin cos\n"})
     done = ported("a.frag", "--templates", "t")
     assert (done.code, done.out, "with WAVY=1" in done.err) == (1, "", True)
@@ -81,12 +108,18 @@ def test_a_flat_picture_proves_nothing():
 
 
 def test_templates_add_a_licence_and_locations():
-    write({"a.vert": VERTEX, "t/header.glsl.j2": '{% include "default/header.glsl.j2" %}\n// MIT\n'})
+    write(
+        {"a.vert": VERTEX, "t/header.glsl.j2": '{% include "default/header.glsl.j2" %}\n// MIT\n'}
+    )
     write({"t/attribute.glsl.j2": "layout(location = {{ location }}) in"})
-    assert "\n// MIT\nlayout(location = 0) in vec4 point;" in ported("a.vert", "--templates", "t").out
+    assert (
+        "\n// MIT\nlayout(location = 0) in vec4 point;" in ported("a.vert", "--templates", "t").out
+    )
 
 
-@pytest.mark.parametrize(("name", "text"), [("header.glsl.j2", "{{ nothing }}"), ("heder.glsl.j2", "")])
+@pytest.mark.parametrize(
+    ("name", "text"), [("header.glsl.j2", "{{ nothing }}"), ("heder.glsl.j2", "")]
+)
 def test_a_bad_template_is_named(name, text):
     write({"a.frag": GOOD, f"t/{name}": text})
     done = ported("a.frag", "--templates", "t")
@@ -94,13 +127,22 @@ def test_a_bad_template_is_named(name, text):
 
 
 def test_keep_host_leaves_out_what_three_writes():
-    source = "varying vec2 v;\nvoid main() { v = uv; gl_Position = projectionMatrix * vec4(position, 1.0); }\n"
+    source = (
+        "varying vec2 v;\nvoid main() { v = uv; "
+        "gl_Position = projectionMatrix * vec4(position, 1.0); }\n"
+    )
     (result,) = port("a.vert", source=source, target="300es", keep_host=True)
     assert (result.text, result.verdict) == (source.replace("varying", "out"), "identical")
 
 
 def test_a_pages_shaders_become_named_files():
-    page = f'<script id="vs" type="x-shader/x-vertex">{VERTEX}</script><script id="fs" type="x-shader/x-fragment">{GOOD}</script>'
+    page = (
+        f'<script id="vs" type="x-shader/x-vertex">{VERTEX}</script><script id="fs" '
+        f'type="x-shader/x-fragment">{GOOD}</script>'
+    )
     write({"demo.html": page})
     assert ported("demo.html").code == 2
-    assert (ported("demo.html", "-o", "out").code, sorted(os.listdir("out"))) == (0, ["demo.frag", "demo.vert"])
+    assert (ported("demo.html", "-o", "out").code, sorted(os.listdir("out"))) == (
+        0,
+        ["demo.frag", "demo.vert"],
+    )

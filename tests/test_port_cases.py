@@ -23,8 +23,12 @@ def test_line_ends_survive(shared):
 @pytest.mark.parametrize("kind", proof.FAULTS)
 def test_the_proof_finds_planted_faults(shared, oracle, kind):
     top = "uniform float a, b;\nuniform float time;\nuniform float gain;"
-    write({"a.frag": fragment("gl_FragColor = vec4(sin(gl_FragCoord.xy * gain + time), a, b);", top)})
+    write(
+        {"a.frag": fragment("gl_FragColor = vec4(sin(gl_FragCoord.xy * gain + time), a, b);", top)}
+    )
     cases = sorted((shared / "port-cases").glob("*.frag"))
     # Mesa cannot draw these two originals, so their proofs are inconclusive.
-    paths = [p for p in cases if p.stem not in ("texture-lod-grad-ext", "function-overloads-old-builtin")]
+    paths = [
+        p for p in cases if p.stem not in ("texture-lod-grad-ext", "function-overloads-old-builtin")
+    ]
     assert set(proof.verdicts(oracle, ["a.frag", *paths], kind, 20)) == {"different"}

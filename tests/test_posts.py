@@ -10,7 +10,10 @@ from shadertool.rendering.scene import Sound
 from shadertool.rendering.sound import analysed
 from tests.support import CORPUS, copy, errors, pixels, read, run, write
 
-X_RAY = "--mesh castle.dae --eye=-10.806,10,16.829 --fov 45 --uniform p=3 --uniform glowColor=#84ccff --blend additive"
+X_RAY = (
+    "--mesh castle.dae --eye=-10.806,10,16.829 --fov 45 --uniform p=3 --uniform "
+    "glowColor=#84ccff --blend additive"
+)
 
 
 @pytest.fixture(autouse=True)
@@ -35,14 +38,20 @@ def test_the_errors_in_each(name, rules):
 
 
 def test_the_lesser_findings():
-    assert {"repeated-precision", "unused-function"} <= {each.rule for each in check("mandelbrot.html")}
+    assert {"repeated-precision", "unused-function"} <= {
+        each.rule for each in check("mandelbrot.html")
+    }
     assert "wrong-stage" in {each.rule for each in check("x-ray.html")}
     assert [each.rule for each in errors("x-ray.frag", host="raw")] == ["missing-precision"]
 
 
 def test_fix_leaves_no_error_and_no_other_change():
     untouched = {name: read(name) for name in ("ripple.frag", "x-ray.frag", "sphere.js")}
-    assert [run("check", ".").code, run("check", ".", "--fix").code, run("check", ".").code] == [1, 0, 0]
+    assert [run("check", ".").code, run("check", ".", "--fix").code, run("check", ".").code] == [
+        1,
+        0,
+        0,
+    ]
     assert {name: read(name) for name in untouched} == untouched
 
 
@@ -82,7 +91,9 @@ def test_all_port_and_draw_the_same(target):
 
 def test_stages_that_are_ported_apart_still_link(browser):
     write({"alone/x-ray.frag": read("x-ray.frag")})
-    vertex, fragment = (run("port", name, "--target", "300es") for name in ("x-ray.vert", "alone/x-ray.frag"))
+    vertex, fragment = (
+        run("port", name, "--target", "300es") for name in ("x-ray.vert", "alone/x-ray.frag")
+    )
     assert "repaired" in vertex.err
     assert browser.link(vertex.out, fragment.out, webgl=2).ok
 

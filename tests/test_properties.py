@@ -8,9 +8,18 @@ from shadertool import check, fix, port
 from tests.support import CORPUS, errors, read
 
 SHADERS = [read(CORPUS / f"{name}.frag") for name in ("ripple", "mandelbrot", "gradient")]
-WORDS = """float int vec2 void struct const uniform if else for return main gl_FragColor sample round
-1 1.0 1.0f .5 + - * = ++ ? : , ; . ( ) [ ] { } – ﬂoat &lt; “ /* */ // \\ ${ ` ' <script> ```glsl""".split()
-LINES = ["\n#define A(x) x A\n", "\n#if A\n", "\n#ifdef B\n", "\n#else\n", "\n#endif\n", "\r", "\xa0"]
+WORDS = r"""float int vec2 void struct const uniform if else for return main gl_FragColor
+    sample round 1 1.0 1.0f .5 + - * = ++ ? : , ; . ( ) [ ] { } – ﬂoat &lt; “ /* */
+    // \ ${ ` ' <script> ```glsl""".split()
+LINES = [
+    "\n#define A(x) x A\n",
+    "\n#if A\n",
+    "\n#ifdef B\n",
+    "\n#else\n",
+    "\n#endif\n",
+    "\r",
+    "\xa0",
+]
 pieces = st.sampled_from(WORDS + LINES)
 
 
@@ -27,7 +36,10 @@ def mutants(draw):
 
 
 @settings(max_examples=400)
-@given(st.text() | st.lists(pieces).map(" ".join) | mutants(), st.sampled_from(["frag", "vert", "glsl", "html", "js", "ts", "md"]))
+@given(
+    st.text() | st.lists(pieces).map(" ".join) | mutants(),
+    st.sampled_from(["frag", "vert", "glsl", "html", "js", "ts", "md"]),
+)
 def test_no_text_crashes_check(text, suffix):
     for each in check(f"a.{suffix}", source=text, glslang=False, select=["all"]):
         assert (1, 1) <= (each.line, each.column) <= (each.end_line, each.end_column)

@@ -12,7 +12,10 @@ def test_json_has_the_promised_fields():
     write({"a.frag": DASHED})
     (found,) = run("check", "--format", "json").json
     place = {"line": 3, "column": 41, "end_line": 3, "end_column": 42}
-    assert found.items() >= ({"path": "a.frag", "rule": "pasted-character", "severity": "error"} | place).items()
+    assert (
+        found.items()
+        >= ({"path": "a.frag", "rule": "pasted-character", "severity": "error"} | place).items()
+    )
     assert found["fix"] == {"message": "write `-`", "safe": True, "edits": [place | {"text": "-"}]}
     assert "en dash" in found["message"]
 
@@ -20,7 +23,9 @@ def test_json_has_the_promised_fields():
 def test_github_annotations_are_escaped():
     write({"a,b:100%\n.frag": DASHED})
     (line,) = run("check", "--format", "github").out.splitlines()
-    assert line.startswith("::error file=a%2Cb%3A100%25%0A.frag,line=3,endLine=3,col=41,endColumn=42,")
+    assert line.startswith(
+        "::error file=a%2Cb%3A100%25%0A.frag,line=3,endLine=3,col=41,endColumn=42,"
+    )
     assert "minus sign%0Ablogs" in line
 
 
@@ -30,7 +35,9 @@ def test_sarif_is_read_by_another_library():
     (result,) = only.results
     assert only.tool.driver.rules[result.rule_index].id == result.rule_id == "pasted-character"
     assert result.locations[0].physical_location.artifact_location.uri == "my%20shader.frag"
-    assert '"insertedContent": {"text": "-"}' in json.dumps(result.model_dump(by_alias=True, exclude_none=True)["fixes"])
+    assert '"insertedContent": {"text": "-"}' in json.dumps(
+        result.model_dump(by_alias=True, exclude_none=True)["fixes"]
+    )
 
 
 def test_a_files_text_cannot_steer_the_terminal():
@@ -46,8 +53,14 @@ def ask(oracle, shared):
     def evaluate(script):
         page = json.dumps(read("report.html"))
         with Browser() as browser:
-            opened = f"new Promise(done => {{ document.open(); onload = done; document.write({page}); document.close(); }})"
-            return browser.evaluate(f"{opened}.then(() => {{ const all = s => [...document.querySelectorAll(s)]; {script} }})")
+            opened = (
+                f"new Promise(done => {{ document.open(); onload = done; document.write({page}); "
+                f"document.close(); }})"
+            )
+            return browser.evaluate(
+                f"{opened}.then(() => {{ const all = s => [...document.querySelectorAll(s)]; "
+                f"{script} }})"
+            )
 
     return evaluate
 
@@ -67,7 +80,14 @@ def test_the_page_has_failures_first_and_a_slider_that_slides(ask):
 
 
 def test_a_ports_page_shows_source_and_findings_as_text(ask):
-    write({"a.frag": GOOD.replace("256.0;", f"256.0; // {MARKUP}"), "b.frag": TYPO.replace("256.0;", f"256.0; // </pre>{MARKUP}")})
+    write(
+        {
+            "a.frag": GOOD.replace("256.0;", f"256.0; // {MARKUP}"),
+            "b.frag": TYPO.replace("256.0;", f"256.0; // </pre>{MARKUP}"),
+        }
+    )
     run("port", ".", "--target", "330", "-o", "out", "--report", "report.html")
-    findings, diff, strays = ask("return [...all('pre').map(p => p.textContent), all('[onerror]').length];")
+    findings, diff, strays = ask(
+        "return [...all('pre').map(p => p.textContent), all('[onerror]').length];"
+    )
     assert MARKUP in findings and MARKUP in diff and "+out vec4 fragColor;" in diff and not strays

@@ -35,7 +35,10 @@ def test_the_good_example_keeps_it(name):
         ("", "vec2 a; a.x = 1.0; a.y = 2.0; gl_FragColor = a.xyxy;"),
         ("void f(out float a) { a = 1.0; }", "float a; f(a); gl_FragColor = vec4(a);"),
         ("", "float a[2]; for (int i = 0; i < 2; i++) a[i] = 1.0; gl_FragColor = vec4(a[1]);"),
-        ("float f(bool b) { if (b) return 1.0; else return 0.0; }", "gl_FragColor = vec4(f(true));"),
+        (
+            "float f(bool b) { if (b) return 1.0; else return 0.0; }",
+            "gl_FragColor = vec4(f(true));",
+        ),
         ("", "gl_FragColor = vec4(4 / 2);"),
         ("float f() { return 1.0; }", "#ifdef A\nf();\n#endif\ngl_FragColor = vec4(1.0);"),
         ("uniform float time;", "gl_FragColor = vec4(time);"),

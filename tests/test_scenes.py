@@ -47,7 +47,11 @@ def test_textures_stand_upright_and_wrap_and_filter():
     Image.fromarray(np.array([[[255, 0, 0]], [[0, 0, 255]]], np.uint8)).save("t.png")
 
     def at(y, **texture):
-        return colour("uniform sampler2D t;", f"texture2D(t, vec2(0.5, {y})).rgb", textures={"t": {"file": "t.png", **texture}})
+        return colour(
+            "uniform sampler2D t;",
+            f"texture2D(t, vec2(0.5, {y})).rgb",
+            textures={"t": {"file": "t.png", **texture}},
+        )
 
     assert at(0.75) == at(1.25, wrap="clamp") == at(0.55, filter="nearest") == [255, 0, 0]
     assert at(1.25) == at(0.75, flip=False) == [0, 0, 255]
@@ -57,20 +61,27 @@ def test_a_cube_map():
     for face in range(6):
         Image.new("RGB", (2, 2), (face * 40, 0, 0)).save(f"{face}.png")
     cube = {"t": {"cube": [f"{face}.png" for face in range(6)]}}
-    assert colour("uniform samplerCube t;", "textureCube(t, vec3(0, -1, 0)).rgb", textures=cube) == [120, 0, 0]
+    assert colour(
+        "uniform samplerCube t;", "textureCube(t, vec3(0, -1, 0)).rgb", textures=cube
+    ) == [120, 0, 0]
 
 
 def test_a_waveform_as_a_texture():
     soundfile.write("s.wav", np.full((9000, 2), 0.5), 8000)
     sound = {"t": {"sound": "s.wav", "data": "waveform"}}
-    assert colour("uniform sampler2D t;", "texture2D(t, vec2(0.5)).rgb", textures=sound, time=1) == [192] * 3
+    assert (
+        colour("uniform sampler2D t;", "texture2D(t, vec2(0.5)).rgb", textures=sound, time=1)
+        == [192] * 3
+    )
 
 
 @pytest.mark.parametrize("suffix", ["obj", "dae", "glb", "ply", "stl"])
 def test_each_mesh_format_draws_like_the_built_in_box(suffix):
     write(SOLID)
     trimesh.creation.box((2, 2, 2)).export(f"box.{suffix}")
-    ours, read = (render("a.frag", mesh=mesh, draw="triangles").any(-1) for mesh in ("box", f"box.{suffix}"))
+    ours, read = (
+        render("a.frag", mesh=mesh, draw="triangles").any(-1) for mesh in ("box", f"box.{suffix}")
+    )
     assert ours.any() and (ours != read).mean() < 0.001
 
 
@@ -87,10 +98,27 @@ def test_every_setting_of_the_drawing_shows():
 
 
 def test_cases_add_to_the_file_and_flags_override_both():
-    write({"a.frag": fragment("gl_FragColor = vec4(time, u, K, 1.0);", "uniform float time, u;\n#ifndef K\n#define K 0\n#endif")})
-    write({"a.toml": 'size = "2x1"\ntime = 1\nuniforms.u = 0.2\n[cases.plain]\n[cases.blue]\ndefines.K = 1\ntime = 0\n'})
+    write(
+        {
+            "a.frag": fragment(
+                "gl_FragColor = vec4(time, u, K, 1.0);",
+                "uniform float time, u;\n#ifndef K\n#define K 0\n#endif",
+            )
+        }
+    )
+    write(
+        {
+            "a.toml": (
+                'size = "2x1"\ntime = 1\nuniforms.u = 0.2\n[cases.plain]\n[cases.blue]\n'
+                "defines.K = 1\ntime = 0\n"
+            )
+        }
+    )
     run("render", "a.frag", "-o", "a.png", "--case", "blue", "--uniform", "u=1")
-    assert (render("a.frag").tolist(), pixels("a.png").tolist()) == ([[[255, 51, 0]] * 2], [[[0, 255, 255]] * 2])
+    assert (render("a.frag").tolist(), pixels("a.png").tolist()) == (
+        [[[255, 51, 0]] * 2],
+        [[[0, 255, 255]] * 2],
+    )
 
 
 @pytest.mark.parametrize(
@@ -114,7 +142,17 @@ def test_a_mistake_names_the_key_and_what_was_expected(scene, said):
     assert said in str(raised.value)
 
 
-@pytest.mark.parametrize("flags", [["--size", "big"], ["--uniform", "time=x"], ["--uniform", "time"], ["--texture", "tex=gone.png"], ["--eye=1,2"], ["--time", "inf"]])
+@pytest.mark.parametrize(
+    "flags",
+    [
+        ["--size", "big"],
+        ["--uniform", "time=x"],
+        ["--uniform", "time"],
+        ["--texture", "tex=gone.png"],
+        ["--eye=1,2"],
+        ["--time", "inf"],
+    ],
+)
 def test_a_bad_flag_gets_one_message(flags):
     done = run("render", CORPUS / "ripple.frag", "-o", "a.png", *flags)
     assert (done.code, done.err.lower().count("error")) == (2, 1), done.err
@@ -127,7 +165,21 @@ def test_an_unknown_setting_is_an_error_from_python_too():
 
 @pytest.mark.parametrize("name", ["a.gif", "a.webp"])
 def test_an_animation(name):
-    assert run("render", CORPUS / "ripple.frag", "--frames", 5, "--fps", 10, "--size", "32x32", "-o", name).code == 0
+    assert (
+        run(
+            "render",
+            CORPUS / "ripple.frag",
+            "--frames",
+            5,
+            "--fps",
+            10,
+            "--size",
+            "32x32",
+            "-o",
+            name,
+        ).code
+        == 0
+    )
     with Image.open(name) as image:
         image.load()
         assert (image.n_frames, image.info["duration"]) == (5, 100)
@@ -135,10 +187,16 @@ def test_an_animation(name):
 
 def test_a_folder_makes_a_contact_sheet():
     assert run("render", CORPUS, "-o", "a.png").code == 0
-    assert pixels("a.png").shape[1] // 256 == 6
+    assert [side // 256 for side in pixels("a.png").shape[:2]] == [3, 3]  # room for seven
 
 
 def test_phone_shows_sixteen_bits_beside_the_full_picture():
-    write({"a.frag": fragment("gl_FragColor = vec4(u + 1.0 - v);", "uniform float u, v;").replace("highp", "mediump")})
+    write(
+        {
+            "a.frag": fragment("gl_FragColor = vec4(u + 1.0 - v);", "uniform float u, v;").replace(
+                "highp", "mediump"
+            )
+        }
+    )
     run("render", "a.frag", "-o", "a.png", "--phone", "--uniform", "u=4096", "--uniform", "v=4096")
     assert pixels("a.png")[100, [100, 400], 0].tolist() == [255, 0]

@@ -76,21 +76,16 @@ def command(
         else:
             outcome = check(overlay)
         # Standard output then carries a diff or the repaired text, and nothing else.
-        _report(
-            outcome.findings, form, Workspace(overlay), err=diff or (fix and bool(inputs.overlay))
-        )
+        is_taken = diff or (fix and bool(inputs.overlay))
+        _report(outcome.findings, form, Workspace(overlay), err=is_taken)
+        failures = found.failures + outcome.failures
         for text in outcome.notes:
             console.note(text)
-        for text in found.failures + outcome.failures:
+        for text in failures:
             console.fail(text)
-        if form in ("text", "concise") and (
-            outcome.shaders or not found.failures + outcome.failures
-        ):
-            excluded = f" The configuration excludes {plural(found.excluded, 'path')}." * bool(
-                found.excluded
-            )
-            console.say(terminal.summary(outcome.findings, outcome.shaders) + excluded)
-        if found.failures or outcome.failures:
+        if form in ("text", "concise") and (outcome.shaders or not failures):
+            console.say(terminal.summary(outcome.findings, outcome.shaders, found.excluded))
+        if failures:
             return console.CANNOT
         return max(status, int(any(_fails(each, configuration) for each in outcome.findings)))
 

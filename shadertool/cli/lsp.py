@@ -1,5 +1,8 @@
 """`shadertool lsp`."""
 
+import os
+import sys
+
 import click
 
 
@@ -11,4 +14,5 @@ def command(stdio: bool) -> None:
     """Run the language server, on standard input and output."""
     from shadertool.lsp.server import server
 
-    server.start_io()
+    # The server closes what it is given, and Python still flushes standard output afterwards.
+    server.start_io(stdout=os.fdopen(os.dup(sys.stdout.fileno()), "wb"))

@@ -12,7 +12,7 @@ from shadertool.cli.inputs import Inputs, jobs_option, takes_inputs
 from shadertool.discovery import grouped
 from shadertool.errors import InputError
 from shadertool.extract.formats import format_of
-from shadertool.jobs.destinations import into_folder, settle
+from shadertool.jobs.destinations import into_folder, settle, without_earlier_ports
 from shadertool.jobs.port import Job, Order, Result, port_batch
 from shadertool.lang.words import TARGETS, Target
 from shadertool.report import ports, terminal
@@ -24,6 +24,10 @@ from shadertool.text.spelling import plural
 _PROOF_FOLDER = "shadertool-proof"
 _TONES = {"identical": "good", "close": "good", "different": "error", "inconclusive": "warning"}
 _MOST_REPAIRS_LISTED = 5
+_NEEDS = {
+    "300es": 'a WebGL 2 context: getContext("webgl2"), or glslVersion: GLSL3 in three.js',
+    "330": "OpenGL 3.3; no browser runs it, not even with a WebGL 2 context",
+}
 
 
 @click.command("port")
@@ -76,31 +80,15 @@ def command(
         raise click.UsageError("say where the ports should go: -o DIR, or --in-place")
     templates(overrides)
     configuration, found = inputs.find()
-    entries = found.entries
-    if output:  # an earlier run's ports are not input
-        inside = os.path.join(os.path.abspath(output), "")
-        entries = [
-            e
-            for e in entries
-            if not (
-                e.root
-                and os.path.abspath(e.path).startswith(inside)
-                and not os.path.join(os.path.abspath(e.root), "").startswith(inside)
-            )
-        ]
+    entries = without_earlier_ports(found.entries, output) if output else found.entries
     order = Order(target, keep_host, verify, in_place, overrides)
     work = [Job(g, configuration.options(g), inputs.overlay, order) for g in grouped(entries)]
     batches = parallel.in_batches(port_batch, work, jobs, 6 if verify else 40)
     results = [
         result for each in console.progress(batches, len(work), "Porting") for result in each
     ]
-    changes = (
-        settle(results, entries)
-        if in_place
-        else into_folder(results, entries, output)
-        if output
-        else []
-    )
+    changes = into_folder(results, entries, output) if output else []
+    changes += settle(results, entries) if in_place else []
     failures = list(found.failures)
     for result in results:
         _tell(result, os.path.join(output or "", _PROOF_FOLDER) if not (diff or check) else None)
@@ -182,17 +170,8 @@ def _tell_all(
     for change in changes:
         if is_dry:
             console.say(f"{terminal.printable(change.path)} would change")
-        elif order.in_place and format_of(change.path) in (
-            "html",
-            "javascript",
-            "typescript",
-            "tsx",
-        ):
-            needs = 'a WebGL 2 context: getContext("webgl2"), or glslVersion: GLSL3 in three.js'
-            console.note(
-                f"{change.path} now needs"
-                f" {needs if order.target == '300es' else 'OpenGL 3.3; no browser runs it, not even with a WebGL 2 context'}"
-            )
+        elif order.in_place and format_of(change.path) not in ("glsl", "markdown", None):
+            console.note(f"{change.path} now needs {_NEEDS[order.target]}")
     if not is_quiet:
         counts = Counter(map(ports.status, results))
         console.say(

@@ -14,6 +14,7 @@ from shadertool.discovery import grouped
 from shadertool.errors import InputError
 from shadertool.jobs import golden
 from shadertool.jobs.golden import Job, Order, Result
+from shadertool.jobs.orphans import orphans
 from shadertool.lang.words import TARGETS, Target
 from shadertool.rendering.scene import read_cases
 from shadertool.report import goldens
@@ -40,7 +41,7 @@ _TONES = {"failed": "error", "error": "error", "skipped": "note"}
     "--allowed-share",
     type=click.FloatRange(0, 1),
     metavar="F",
-    help="The share of pixels that may differ further. [default: 0.001]",
+    help="The share of the drawn pixels that may differ further. [default: 0.0005]",
 )
 @click.option(
     "--timeout",
@@ -88,7 +89,7 @@ def command(
     ]
     for result in results:
         _tell(result)
-    for path in golden.orphans(list(filter(os.path.isdir, inputs.paths)), results):
+    for path in orphans(list(filter(os.path.isdir, inputs.paths)), results):
         if prune:
             os.unlink(path)
         console.note(

@@ -36,7 +36,9 @@ def _lines_of_first_stage(content: str) -> int:
         return 0
     between = content[mains[0] : mains[1]]
     end = re.search(r"(?m)\A.*\}[ \t]*\n|^\}.*\n", between)
-    is_switched = re.search(r"#\s*el(?:se|if)", between) or "#endif" in content[mains[1] :].rpartition("}")[2]
+    is_switched = (
+        re.search(r"#\s*el(?:se|if)", between) or "#endif" in content[mains[1] :].rpartition("}")[2]
+    )
     return content.count("\n", 0, mains[0] + end.end()) if end and not is_switched else 0
 
 

@@ -9,6 +9,16 @@ from shadertool.jobs.port import Result
 from shadertool.text.files import Change, read_source
 
 
+def without_earlier_ports(entries: list[Entry], folder: str) -> list[Entry]:
+    """An output folder inside a folder that is walked holds no input."""
+
+    def is_inside(path: str) -> bool:
+        return os.path.join(os.path.abspath(path), "").startswith(top)
+
+    top = os.path.join(os.path.abspath(folder), "")
+    return [e for e in entries if not e.root or is_inside(e.root) or not is_inside(e.path)]
+
+
 def settle(results: list[Result], entries: list[Entry]) -> list[Change]:
     """The changes that can be made in place. An included file has to suit all that include it."""
     asked = {os.path.abspath(entry.path) for entry in entries}

@@ -8,6 +8,7 @@ from time import perf_counter
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from PIL.Image import Image
 
 from shadertool.discovery import Entry
 from shadertool.errors import ConfigError, InputError, RenderError, ShaderError
@@ -20,12 +21,13 @@ from shadertool.program.options import Options
 from shadertool.program.shader import Program
 from shadertool.rendering import pictures
 from shadertool.rendering.drawing import Frame, NoRenderer
-from shadertool.rendering.pictures import Pixels
-from shadertool.rendering.scene import background_of
+from shadertool.rendering.pictures import Mask, Pixels
+from shadertool.rendering.scene import Scene, background_of
 from shadertool.text.files import write_atomically
 from shadertool.text.finding import Finding
 
 FOLDER = "goldens"
+SOFTWARE = "shadertool"  # written into each golden, so that other pictures are never pruned
 _RENDERER_KEY = "Renderer"
 _BY_PRODUCTS = ("actual", "diff", "phone")
 
@@ -66,34 +68,21 @@ def golden_stem(program: Program) -> str:
 
 def planned(job: Job) -> Iterator[Subject | Result]:
     """Each case to run, or the result for what has none."""
+    first = job.entries[0].path
+    folder, stem = os.path.split(split_name(first)[0])
+    guess = os.path.join(folder, FOLDER, stem)
     for prepared in prepare_group(job.entries, job.options, job.overlay):
-        stem = split_name(job.entries[0].path)[0]
-        guess = os.path.join(os.path.dirname(stem), FOLDER, os.path.basename(stem))
         if isinstance(prepared, InputError):
-            yield Result(
-                job.entries[0].path,
-                guess,
-                "error",
-                [str(prepared).removeprefix(f"{job.entries[0].path}: ")],
-            )
+            yield Result(first, guess, "error", [str(prepared).removeprefix(f"{first}: ")])
             continue
+        path = prepared.entry.path
         if prepared.refusals:
-            yield Result(
-                prepared.entry.path,
-                guess,
-                "failed",
-                ["it is past a limit"],
-                faults=prepared.refusals,
-            )
+            yield Result(path, guess, "failed", ["it is past a limit"], faults=prepared.refusals)
         for program in prepared.programs:
             try:
-                yield from list(
-                    subjects(prepared, program, job.options[prepared.entry.path], job.order.flags)
-                )
+                yield from subjects(prepared, program, job.options[path], job.order.flags)
             except (ConfigError, InputError) as error:
-                yield Result(
-                    program.shaders[-1].file.path, golden_stem(program), "error", [str(error)]
-                )
+                yield Result(path, golden_stem(program), "error", [str(error)])
 
 
 def run_batch(jobs: Sequence[Job]) -> list[list[Result]]:
@@ -115,17 +104,14 @@ def run_case(subject: Subject, order: Order) -> Result:
         frame = subject.draw(order.target)[0]
         picture = subject.picture(frame)
         result.problems += _smoke(subject, frame, picture)
-        _hold_against_golden(result, subject, frame, picture, order.update)
+        _hold_against_golden(result, subject.case.scene, frame, picture, order.update)
         if order.phone:
             _preview_phone(result, subject, picture, order.target)
     except NoRenderer:
         raise
     except Faulty as error:
-        result.problems, result.faults, result.texts = (
-            ["it has errors"],
-            error.findings,
-            error.texts,
-        )
+        result.problems = ["it has errors"]
+        result.faults, result.texts = error.findings, error.texts
     except ShaderError as error:
         # What cannot be drawn without its application fails only if it once had a golden.
         result.problems = [str(error)]
@@ -146,8 +132,7 @@ def _smoke(subject: Subject, frame: Frame, picture: Pixels) -> Iterator[str]:
     if not scene.allow_nan and (found := subject.not_numbers(frame)):
         yield found
     if not scene.allow_flat and pictures.is_flat(picture):
-        background = pictures.quantised(np.array(background_of(scene), np.float32))
-        kind = "blank" if (picture[0, 0, :3] == background[:3]).all() else "flat"
+        kind = "flat" if _drawn(picture, scene).any() else "blank"
         scene_file = os.path.basename(staging.scene_path(subject.program))
         yield (
             f"the picture is {kind}: every pixel is #{picture[0, 0].tobytes().hex()};"
@@ -156,39 +141,20 @@ def _smoke(subject: Subject, frame: Frame, picture: Pixels) -> Iterator[str]:
 
 
 def _hold_against_golden(
-    result: Result, subject: Subject, frame: Frame, picture: Pixels, update: bool
+    result: Result, scene: Scene, frame: Frame, picture: Pixels, update: bool
 ) -> None:
-    scene, path = subject.case.scene, result.golden
-    change, marked = "there is no golden yet; look at the picture, then run with --update", None
-    if os.path.exists(path):
-        try:
-            stored = pictures.open_image(path)
-        except InputError:
-            if not update:
-                raise
-        else:
+    path, marked = result.golden, None
+    change = "there is no golden yet; look at the picture, then run with --update"
+    try:
+        if os.path.exists(path):
+            change, marked = _compared(pictures.open_image(path), scene, frame, picture)
             result.images["expected"] = path
-            expected = np.asarray(stored.convert("RGBA" if scene.alpha else "RGB"))
-            change = (
-                f"the golden is {stored.width}x{stored.height}, and the picture"
-                f" {scene.size[0]}x{scene.size[1]}"
-            )
-            if expected.shape == picture.shape:
-                gap = pictures.difference(expected, picture, scene.tolerance)
-                change = str(gap) if gap.share > scene.allowed_share else ""
-                marked = pictures.highlighted(expected, gap.off)
-            if (
-                change
-                and (other := stored.info.get(_RENDERER_KEY, frame.renderer)) != frame.renderer
-            ):
-                change += (
-                    f"; the golden was drawn by another renderer ({other}), and"
-                    f" this is {frame.renderer}"
-                )
+    except InputError:
+        if not update:
+            raise
     if update and change:
-        write_atomically(
-            path, pictures.png(picture, {_RENDERER_KEY: frame.renderer, "Software": "shadertool"})
-        )
+        notes = {_RENDERER_KEY: frame.renderer, "Software": SOFTWARE}
+        write_atomically(path, pictures.png(picture, notes))
         result.status, result.images["expected"] = "written", path
         result.notes.append(f"wrote {path}")
     elif change:
@@ -196,6 +162,29 @@ def _hold_against_golden(
         _leave(result, "actual", picture)
         if marked is not None:
             _leave(result, "diff", marked)
+
+
+def _compared(
+    stored: Image, scene: Scene, frame: Frame, picture: Pixels
+) -> tuple[str, Pixels | None]:
+    """What has changed, if anything, and a picture of where."""
+    if stored.size != scene.size:
+        sizes = ("x".join(map(str, each)) for each in (stored.size, scene.size))
+        return "the golden is {}, and the picture {}".format(*sizes), None
+    expected = np.asarray(stored.convert("RGBA" if scene.alpha else "RGB"))
+    gap = pictures.difference(expected, picture, scene.tolerance)
+    # The background does not count, or a thin line could move without anyone hearing of it.
+    if gap.off.sum() <= scene.allowed_share * (_drawn(expected, scene) | gap.off).sum():
+        return "", None
+    change, other = str(gap), stored.info.get(_RENDERER_KEY, frame.renderer)
+    if other != frame.renderer:
+        change += f"; the golden was drawn by another renderer ({other}); this is {frame.renderer}"
+    return change, pictures.highlighted(expected, gap.off)
+
+
+def _drawn(picture: Pixels, scene: Scene) -> Mask:
+    background = pictures.quantised(np.array(background_of(scene), np.float32))
+    return np.asarray((picture[..., :3] != background[:3]).any(axis=-1))
 
 
 def _preview_phone(
@@ -216,45 +205,3 @@ def _beside(golden: str, kind: str) -> str:
 def _leave(result: Result, kind: str, picture: Pixels) -> None:
     result.images[kind] = _beside(result.golden, kind)
     write_atomically(result.images[kind], pictures.png(picture))
-
-
-def orphans(roots: list[str], results: list[Result]) -> list[str]:
-    """Goldens in the walked folders that no case claims. Other people's pictures are not ours."""
-    claimed = {os.path.abspath(result.golden) for result in results}
-    unsure = tuple(path for path in claimed if not path.endswith(".png"))
-    found = []
-    for root in roots:
-        for folder, inner, names in os.walk(root):
-            inner[:] = sorted(
-                name for name in inner if name != "node_modules" and not name.startswith(".")
-            )
-            for name in sorted(names) if os.path.basename(folder) == FOLDER else ():
-                path = os.path.normpath(os.path.join(folder, name))
-                whole = os.path.abspath(path)
-                if (
-                    name.endswith(".png")
-                    and whole not in claimed
-                    and not whole.startswith(unsure)
-                    and _is_abandoned(path, claimed)
-                ):
-                    found.append(path)
-    return found
-
-
-def _is_abandoned(path: str, claimed: set[str]) -> bool:
-    """A shader that was excluded or ignored in this run still has a right to its goldens."""
-    folder, name = os.path.split(os.path.abspath(path))
-    stem = name.removesuffix(".png").partition("@")[0]
-    was_run = any(
-        each.removesuffix(".png").partition("@")[0] == os.path.join(folder, stem)
-        for each in claimed
-    )
-    owners = [
-        os.path.join(os.path.dirname(folder), stem + suffix) for suffix in ("", ".frag", ".vert")
-    ]
-    if not was_run and any(map(os.path.isfile, owners)):
-        return False
-    try:
-        return pictures.open_image(path).info.get("Software") == "shadertool"
-    except InputError:
-        return False

@@ -12,7 +12,8 @@ from shadertool.discovery import Entry
 from shadertool.errors import ConfigError, InputError, ShaderError
 from shadertool.jobs.preparing import Prepared, prepare_group
 from shadertool.lang.words import Target
-from shadertool.porting.pipeline import PortedShader, Rename, is_ported, port_program
+from shadertool.porting.interface import Rename
+from shadertool.porting.pipeline import PortedShader, is_ported, port_program
 from shadertool.program.draft import ES_100
 from shadertool.program.options import Options
 from shadertool.program.shader import Program

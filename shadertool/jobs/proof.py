@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from shadertool.lang.words import Target
 from shadertool.porting.pipeline import PortedShader
 from shadertool.program.shader import Program
 from shadertool.program.verdict import describe
-from shadertool.rendering import pictures
+from shadertool.rendering import desktop, pictures
 from shadertool.rendering.drawing import Drawing, Frame, NoRenderer, Refused
 from shadertool.rendering.pictures import Pixels
 from shadertool.rendering.renderer import renderer
@@ -28,16 +29,13 @@ _TIMES = (1.7, 0.6, 10.9, 3.3)
 _TOLERANCE, _ALLOWED_SHARE = 1, 0.0005
 _MOST_CONFIGURATIONS = 16
 _FLAT = "the picture was blank or flat"
-# What browsers allow, and Mesa only in desktop GLSL. The original's words mean the same in 1.30.
-_ONLY_ON_DESKTOP = ("must be a constant expression", "cannot redefine built-in")
 
 
 class Verdict(NamedTuple):
     status: Status
     detail: str
-    images: tuple[
-        Pixels, ...
-    ] = ()  # the original; if they differ, also the port and the difference
+    # The original; if they differ, also the port and the difference.
+    images: tuple[Pixels, ...] = ()
 
 
 def prove(program: Program, ports: list[PortedShader], target: Target) -> Verdict:
@@ -163,7 +161,7 @@ def _draw(trials: list[_Trial]) -> Verdict:
     sample: tuple[Pixels, ...] = ()
     for trial in trials:
         try:
-            expected, as_desktop = _draw_original(trial)
+            expected, remark = _draw_original(trial)
         except NoRenderer:
             raise
         except RenderError as error:
@@ -178,11 +176,7 @@ def _draw(trials: list[_Trial]) -> Verdict:
                 "different", f"the original is drawn{trial.label}, but not the port: {error}"
             )
         configurations += 1
-        caveat = (
-            caveat
-            or "; the original was compiled as GLSL 1.30, since this renderer refuses it as ES 1.00"
-            * as_desktop
-        )
+        caveat = caveat or remark
         for case, before, after in zip(trial.cases, expected, actual, strict=True):
             scenes += 1
             for number, (one, other) in enumerate(zip(_views(before), _views(after), strict=True)):
@@ -209,25 +203,24 @@ def _draw(trials: list[_Trial]) -> Verdict:
     extent = f"{plural(scenes, 'scene')}, {plural(configurations, 'configuration')}"
     extent += f" ({len(undrawn)} more could not be drawn)" * bool(undrawn)
     if largest:
-        beyond = f", in {worst_share:.3%} of the pixels by more than {_TOLERANCE}" * bool(
-            worst_share
-        )
-        return Verdict("close", f"{extent}; off by up to {largest} of 255{beyond}{caveat}", sample)
+        detail = f"{extent}; off by up to {largest} of 255"
+        if worst_share:
+            detail += f", in {worst_share:.3%} of the pixels by more than {_TOLERANCE}"
+        return Verdict("close", detail + caveat, sample)
     return Verdict("identical", f"{extent}; no pixel differs{caveat}", sample)
 
 
-def _draw_original(trial: _Trial) -> tuple[list[Frame], bool]:
+def _draw_original(trial: _Trial) -> tuple[list[Frame], str]:
+    """The frames, and what the verdict has to say about how they were drawn."""
     drawing = trial.configured(trial.original)
     try:
-        return renderer().draw(drawing), False
+        return renderer().draw(drawing), ""
     except Refused as error:
-        if not any(text in str(error) for text in _ONLY_ON_DESKTOP):
-            raise
-        vertex, fragment = (text.replace("#version 100", "#version 130", 1) for text in drawing[:2])
-        try:
-            return renderer().draw(drawing._replace(vertex=vertex, fragment=fragment)), True
-        except Refused:
-            raise error from None
+        for version, other in desktop.stand_ins(drawing, str(error)):
+            with suppress(Refused):
+                caveat = f"; this renderer took the original only as GLSL {version}"
+                return renderer().draw(other), caveat
+        raise
 
 
 def _views(frame: Frame) -> list[Pixels]:

@@ -21,7 +21,7 @@ _NUMBER = r"(?<![\w.])[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|\btrue\b|\bfalse\b"
 _SOURCES = (
     (r"(?i)norm", "vec4(shadertool_normal, 0.0)"),
     (r"(?i)pos", "vec4(shadertool_position, 1.0)"),
-    (r"(?i)uv|tex|^(v_?)?st$", "vec4(uv, 0.5, 1.0)"),
+    (r"(?i)uv|tex|^(v_?)?st$", "vec4(shadertool_uv, 0.5, 1.0)"),
 )
 
 
@@ -104,14 +104,14 @@ def _varyings(shader: Shader, spellings: dict[str, str], version: str) -> Iterat
     for number, variable in enumerate(variables):
         type, tint = variable.type, 1 - number / (len(variables) + 1)
         usual = (source for form, source in _SOURCES if re.search(form, variable.name))
-        source = next(usual, f"vec4(uv * {tint:.3f}, 0.5, 1.0)")
+        source = next(usual, f"vec4(shadertool_uv * {tint:.3f}, 0.5, 1.0)")
         is_invariant = variable.invariant or shader.runs[0].preprocessor.invariant_all
         yield Varying(
             spellings.get(variable.name, variable.name),
             type.item.name,
             type.length if type.base == "array" else 0,
             "invariant " * (is_invariant and (version == ES_100 or variable.invariant)),
-            "0.5 + uv.x" if type.item.is_matrix else source,
+            "0.5 + shadertool_uv.x" if type.item.is_matrix else source,
         )
 
 

@@ -47,11 +47,8 @@ class Documents:
         path = self.entry(uri).path
         with suppress(InputError), deep_recursion():
             unit = load(path, self.workspace, self.configuration.settings(path).options)
-            line, units, column = (
-                unit.file.line(position.line + 1),
-                self._lead(path, position.line + 1),
-                0,
-            )
+            line = unit.file.line(position.line + 1)
+            units, column = self._lead(path, position.line + 1), 0
             while column < len(line) and units < position.character:
                 units += self._codec.client_num_units(line[column])
                 column += 1

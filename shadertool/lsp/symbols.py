@@ -155,13 +155,9 @@ class Place:
         return None
 
     def _origin(self, at: int) -> str:
-        return (
-            ""
-            if self.model.own(at)
-            else "  // built in"
-            if at < 0
-            else f"  // from {self.shader.host.title}"
-        )
+        if self.model.own(at):
+            return ""
+        return "  // built in" if at < 0 else f"  // from {self.shader.host.title}"
 
     def _host_items(self) -> list[prelude.Item]:
         wrapping = self.shader.wrapping

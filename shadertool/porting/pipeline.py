@@ -1,23 +1,19 @@
-"""A port is these passes, in this order."""
+"""Takes a program through the passes, and parts the result from its host and includes again."""
 
 import re
+from functools import partial
 from typing import NamedTuple
 
 from shadertool.errors import ShaderError
-from shadertool.lang.types import Type
-from shadertool.lang.words import NEWER_LOOKUPS, TARGET_KEYWORDS, UNKNOWN, VERSIONS, Target
+from shadertool.lang.words import NEWER_LOOKUPS, UNKNOWN, VERSIONS, Target
+from shadertool.porting.interface import Rename, interface_renames
 from shadertool.porting.passes import (
     directives,
-    initializers,
     lines,
     names,
-    operators,
-    outputs,
-    samplers,
-    scopes,
-    vocabulary,
     zeroing,
 )
+from shadertool.porting.registry import rewrites
 from shadertool.porting.work import Namer, Work
 from shadertool.program.draft import ES_100
 from shadertool.program.flatten import MARK, Flat, flatten
@@ -26,14 +22,6 @@ from shadertool.syntax.lexer import Lexed
 from shadertool.templating import Templates
 
 _OLD_WORDS = ("attribute", "varying", "gl_FragColor", "gl_FragData", *NEWER_LOOKUPS)
-
-
-class Rename(NamedTuple):
-    """A name by which the application finds something, and what it is in the port."""
-
-    kind: str  # uniform, attribute or macro
-    old: str
-    new: str
 
 
 class PortedShader(NamedTuple):
@@ -102,7 +90,7 @@ def _start(
     for work, flat in zip(works, flats, strict=True):
         work.namer = namer
         _require_all_of_it(work)
-        work.apply(lambda each, flat=flat: lines.pin_line_numbers(each, flat.excerpt))  # type: ignore[misc]
+        work.apply(partial(lines.pin_line_numbers, flat=flat.excerpt))
     return list(zip(works, flats, strict=True))
 
 
@@ -126,27 +114,14 @@ def _require_all_of_it(work: Work) -> None:
 
 
 def _restructure(work: Work) -> None:
-    """These need the analysis of the text that the pass before them left."""
-    work.apply(lines.join_continued_lines)
-    work.apply(operators.drop_idle_operands, scopes.separate_result_structs)
-    while work.apply(samplers.choose_samplers):
-        pass
-    work.apply(operators.give_void_calls_a_value)  # a choice of samplers may have made more
-    work.apply(scopes.open_inner_scopes)
-    work.apply(initializers.hoist_initializers)
-    work.apply(zeroing.zero_unset_values)  # last, so that its statements come first
+    for each in rewrites():
+        while not each.respells and work.apply(each.edits) and each.repeats:
+            pass
 
 
 def _respell(work: Work, flat: Flat, target: Target, keep_host: bool) -> PortedShader:
-    """After these the text is no longer ES 1.00, so they all work from one analysis."""
-    renames = _interface_renames(work)
-    work.apply(
-        names.rename,
-        outputs.declare_outputs,
-        directives.replace_directives,
-        vocabulary.replace_old_words,
-        vocabulary.drop_fragment_invariance,
-    )
+    renames = interface_renames(work)
+    work.apply(*(each.edits for each in rewrites() if each.respells))
     origin = work.origin
     values = {"renames": renames, "macros": work.macros, "path": origin.file.path}
     header = work.render("header.glsl", version=VERSIONS[target], **values)
@@ -170,40 +145,6 @@ def _respell(work: Work, flat: Flat, target: Target, keep_host: bool) -> PortedS
         work.notes,
         work.buffers,
     )
-
-
-def _interface_renames(work: Work) -> list[Rename]:
-    if not work.renames:
-        return []
-    found = {}
-    for run in work.shader.runs:
-        for variable in run.model.variables:
-            if variable.storage in ("uniform", "attribute"):
-                for old, new in _paths(
-                    work,
-                    variable.name,
-                    work.renames.get(variable.name, variable.name),
-                    variable.type,
-                ):
-                    found[old] = Rename(variable.storage, old, new)
-    lexed = work.lexed
-    for directive in lexed.directives:
-        for word in lexed.arguments(directive) if directive.name.startswith(("if", "elif")) else ():
-            if word in work.renames:
-                found.setdefault(word, Rename("macro", word, work.renames[word]))
-    return [each for each in found.values() if each.old != each.new]
-
-
-def _paths(work: Work, old: str, new: str, type: Type) -> list[tuple[str, str]]:
-    found = [(old, new)] if old.rpartition(".")[2] != new.rpartition(".")[2] else []
-    for name, field in type.item.fields.items():
-        spelt = (
-            work.renames[name]
-            if name in work.renames and work.target and name in TARGET_KEYWORDS[work.target]
-            else name
-        )
-        found += _paths(work, f"{old}.{name}", f"{new}.{spelt}", field.type)
-    return found
 
 
 def _cut_apart(text: str, flat: Flat, main: Lexed, inline: bool) -> dict[Lexed, str]:

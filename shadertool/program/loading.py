@@ -64,7 +64,7 @@ def load(path: str, workspace: Workspace, options: Options, as_library: bool = F
 
 
 def analyse_text(text: str, stage: Stage) -> Shader:
-    """A shader that stands alone, such as a flattened one. It is analysed when first asked about."""
+    """A shader that stands alone, such as a flattened one. It is analysed on first use."""
     file = SourceFile(f"shader.{stage[:4]}", text)
     listing = Listing(Excerpt.whole(file), "file", label=stage)
     draft = Draft(file, listing, Extraction(), Includes(Workspace(), ()), raw=True)

@@ -43,11 +43,7 @@ def _by_folder(draft: Draft, host: Host) -> bool:
 
 def _by_entry(draft: Draft, host: Host) -> bool:
     entry = host.recognise.entry
-    return (
-        entry in draft.words
-        and draft.defines_function(entry)
-        and not draft.has_main
-    )
+    return entry in draft.words and draft.defines_function(entry) and not draft.has_main
 
 
 def _by_undeclared_name(draft: Draft, host: Host) -> bool:

@@ -176,10 +176,10 @@ class Shader:
         stage = self.known_stage
         if stage is None:
             stage = stage_by_words(set(stream.texts))
-        whole = not (self._is_partial or preprocessor.lacks_include)
+        is_built = preprocessor.has_build_step and not self.is_raw
+        whole = not (self._is_partial or preprocessor.lacks_include or is_built)
         whole = whole and (self.known_stage is not None or "main" in stream.texts)
-        is_fragment = self.is_library or self.listing.is_piece or self.sight.has_gaps
-        tree = parse(stream, not is_fragment or self.sight.is_complete_text)
+        tree = parse(stream, not self._is_partial or self.sight.is_complete_text)
         offered = [*prelude.names_in(self.wrapping.prelude), *preprocessor.macros]
         outside = Outside(offered, self.sight.supplies if whole else _anything, whole, bool(stage))
         model = checker.check(stream, tree, stage or "vertex", outside)

@@ -13,33 +13,7 @@ from shadertool.syntax.directives import BadDirective
 from shadertool.syntax.lexer import Directive, Lexed
 from shadertool.text.spelling import nearest
 
-_BEFORE_A_VALUE = frozenset(
-    [
-        "=",
-        "(",
-        "[",
-        ",",
-        "+",
-        "-",
-        "*",
-        "/",
-        "<",
-        ">",
-        "<=",
-        ">=",
-        "==",
-        "!=",
-        "?",
-        ":",
-        "+=",
-        "-=",
-        "*=",
-        "/=",
-        "&&",
-        "||",
-        "return",
-    ]
-)
+_BEFORE_A_VALUE = frozenset("= ( [ , + - * / < > <= >= == != ? : += -= *= /= && || return".split())
 
 
 class Sight:

@@ -78,7 +78,7 @@ def _line(span: Span) -> tuple[SourceFile, int]:
 
 
 def _webgl2_leniency(shader: Shader) -> str | None:
-    """`sure` if the host compiles it as GLSL ES 3.00, and `maybe` if that depends on its version."""
+    """`sure` if the host compiles it as GLSL ES 3.00, and `maybe` if its version decides."""
     host, kind = shader.host, shader.listing.kind
     if shader.lexed.texts[:3] == ["#", "version", "100"] or (shader.is_raw and kind == "file"):
         return None

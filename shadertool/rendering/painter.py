@@ -10,7 +10,7 @@ import moderngl
 import numpy as np
 
 from shadertool.errors import ConfigError
-from shadertool.rendering import camera, geometry, textures, values
+from shadertool.rendering import attributes, camera, geometry, textures, values
 from shadertool.rendering.drawing import Drawing, Floats, Frame, NoRenderer, Refused
 from shadertool.rendering.geometry import Array, Geometry
 from shadertool.rendering.scene import SHAPES, Case, Mesh, Scene, Texture, background_of
@@ -104,14 +104,10 @@ class _Pass:
 
     def _mesh(self) -> Mesh:
         given: Any = self.scene.mesh
-        if given is None:
-            given = (
-                "sphere"
-                if self.interface.wants_points
-                else "torus-knot"
-                if self.interface.wants_solid
-                else "quad"
-            )
+        if given is None and self.interface.wants_points:
+            given = "sphere"
+        elif given is None:
+            given = "torus-knot" if self.interface.wants_solid else "quad"
         if isinstance(given, Mesh):
             return given
         return Mesh(shape=given) if given in SHAPES else Mesh(file=given)
@@ -186,9 +182,9 @@ class _Pass:
             name: each for name, each in self._members(moderngl.Attribute) if each.gl_type in _TYPES
         }
         slots = [Slot(name, *_TYPES[each.gl_type], 1) for name, each in members.items()]
-        kinds, content = values.attribute_kinds(slots, self.case), []
+        kinds, content = attributes.attribute_kinds(slots, self.case), []
         for slot in slots:
-            data = values.attribute(slot, kinds.get(slot.name, ""), self.case, shape)
+            data = attributes.attribute(slot, kinds.get(slot.name, ""), self.case, shape)
             code = "f" if slot.base == "float" else "i"
             buffer = self._keep(self.gl.buffer(data.astype(f"{code}4").tobytes()))
             content.append((buffer, f"{data.shape[1]}{code}", members[slot.name].name))

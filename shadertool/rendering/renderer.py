@@ -14,7 +14,7 @@ from shadertool.resources import PACKAGE
 
 INSTALL_HINT = "install it with `apt install libegl1 libgl1 libgl1-mesa-dri`"
 _START_SECONDS = 60
-# Mesa's own switches for what browsers do. They owe nothing to our port, which makes them a check on it.
+# Mesa's own switches for what browsers do. Owing nothing to our port, they can check it.
 _LIKE_A_BROWSER = (
     "glsl_zero_init",
     "allow_glsl_relaxed_es",

@@ -78,7 +78,7 @@ class Scene:
     attributes: dict[str, float | list[float] | Sound] = field(default_factory=dict)
     defines: dict[str, str | bool | int | float] = field(default_factory=dict)
     tolerance: Annotated[int, Meta(ge=0, le=255)] = 3
-    allowed_share: Annotated[float, Meta(ge=0, le=1)] = 0.001
+    allowed_share: Annotated[float, Meta(ge=0, le=1)] = 0.0005
     allow_flat: bool = False
     allow_nan: bool = False
     timeout: Positive = 10.0

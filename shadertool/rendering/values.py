@@ -1,4 +1,4 @@
-"""The value of each uniform and attribute: from the scene, from its name, or made up.
+"""The value of each uniform: from the scene, from its name, or made up.
 
 Made-up values depend only on the name. Stored goldens rely on them, so they never change.
 """
@@ -11,9 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from shadertool.errors import ConfigError
-from shadertool.rendering import sound
-from shadertool.rendering.geometry import Array, Geometry
-from shadertool.rendering.scene import Case, Sound, colour
+from shadertool.rendering.geometry import Array
+from shadertool.rendering.scene import Case, colour
 
 _USUAL_NAMES = {
     "delta": r"(time)?delta(time)?|dt",
@@ -33,13 +32,6 @@ _USUAL_MATRICES = {
     "view": r"v|view|camera",
     "model": r"m|model|world",
 }
-_USUAL_ATTRIBUTES = {
-    "normal": r"norm",
-    "uv": r"uv|tex|^st$",
-    "color": r"colou?r",
-    "tangent": r"tangent",
-    "position": r"pos|vert|point|coord",
-}
 # Low end and span of made-up floats, in each variation.
 _RANGES = ((0.3, 0.6), (0.05, 0.4), (1.0, 3.0), (-1.0, 2.0))
 
@@ -55,18 +47,14 @@ class Slot(NamedTuple):
 
     def __str__(self) -> str:
         prefix = "" if self.base == "float" else self.base[0]
-        kind = (
-            f"mat{self.columns}"
-            if self.columns > 1
-            else f"{prefix}vec{self.rows}"
-            if self.rows > 1
-            else self.base
-        )
+        kind = f"{prefix}vec{self.rows}" if self.rows > 1 else self.base
+        kind = f"mat{self.columns}" if self.columns > 1 else kind
         return f"`{self.name}` is {kind}{f'[{self.length}]' * (self.length > 1)}"
 
 
 def seeded(name: str, variation: int, count: int) -> Array:
-    """Numbers from 0 to 1."""
+    """Numbers from 0 to 1. A name keeps them when a port adds `_` to it."""
+    name = re.sub(r"_\b", "", name)
     digests = (
         blake2b(f"{name} {variation} {block}".encode()).digest() for block in range(-(-count // 32))
     )
@@ -101,18 +89,17 @@ def uniform(
         slot.length, size
     )
     for name, value in flattened(case.scene.uniforms):
+        element = re.fullmatch(rf"{re.escape(slot.name)}\[(\d+)\]", name)
         if name == slot.name:
-            values = _given(slot, value, slot.length, case)
-        elif (element := re.fullmatch(rf"{re.escape(slot.name)}\[(\d+)\]", name)) and int(
-            element[1]
-        ) < slot.length:
-            values[int(element[1])] = _given(slot, value, 1, case)
+            values = _given(slot, value, slot.length)
+        elif element and int(element[1]) < slot.length:
+            values[int(element[1])] = _given(slot, value, 1)
     return values
 
 
-def _given(slot: Slot, value: Any, length: int, case: Case) -> Array:
+def _given(slot: Slot, value: Any, length: int) -> Array:
     size = slot.rows * slot.columns
-    numbers = list(_numbers(value, slot, case))
+    numbers = list(_numbers(value, slot))
     # A driver may cut an array short after the last element that is used.
     is_longer = len(numbers) > size * length and not len(numbers) % size and isinstance(value, list)
     if len(numbers) != size * length and not (is_longer and length == slot.length > 1):
@@ -127,10 +114,10 @@ def _given(slot: Slot, value: Any, length: int, case: Case) -> Array:
     return np.array(numbers[: size * length], float).reshape(length, size)
 
 
-def _numbers(value: Any, slot: Slot, case: Case) -> Iterator[float]:
+def _numbers(value: Any, slot: Slot) -> Iterator[float]:
     if isinstance(value, list | tuple):
         for each in value:
-            yield from _numbers(each, slot, case)
+            yield from _numbers(each, slot)
     elif isinstance(value, int | float):
         yield value
     elif isinstance(value, str) and (channels := colour(value)):
@@ -153,14 +140,12 @@ def _default(
     noise = seeded(slot.name, case.variation, size * slot.length)
     if slot.columns > 1:
         bare = re.sub(r"mat(rix)?$|^mat(rix)?", "", plain)
-        role = role or next(
-            (r for r, form in _USUAL_MATRICES.items() if re.fullmatch(form, bare)), None
-        )
+        role = role or _usual(_USUAL_MATRICES, bare)
         matrix = np.tile(
             cameras.get(role or "", np.eye(4))[: slot.rows, : slot.columns].T.ravel(), slot.length
         )
         return matrix if role or not case.variation else matrix + 0.2 * (noise - 0.5)
-    role = role or next((r for r, form in _USUAL_NAMES.items() if re.fullmatch(form, plain)), None)
+    role = role or _usual(_USUAL_NAMES, plain)
     if role and not (role == "zero" and case.variation) and (role != "time" or slot.rows == 1):
         return np.tile(np.array([*_by_role(role, case, cameras), 0, 0, 0])[:size], slot.length)
     if suggested and len(suggested) in (1, size) and case.variation < 2:
@@ -171,6 +156,10 @@ def _default(
         return np.floor(noise * 4) + (2, 0, 1, 0)[case.variation % 4]
     low, span = _RANGES[case.variation % len(_RANGES)]
     return low + span * noise
+
+
+def _usual(forms: Mapping[str, str], name: str) -> str | None:
+    return next((role for role, form in forms.items() if re.fullmatch(form, name)), None)
 
 
 def _by_role(role: str, case: Case, cameras: Mapping[str, Array]) -> list[float]:
@@ -190,61 +179,3 @@ def _by_role(role: str, case: Case, cameras: Mapping[str, Array]) -> list[float]
         "eye": [*cameras["eye"]],
     }
     return table.get(role, [0.0])
-
-
-def attribute_kinds(slots: list[Slot], case: Case) -> dict[str, str]:
-    """Which of the geometry's arrays each attribute gets. One of them is always the position."""
-    open_slots = sorted(
-        slot for slot in slots if slot.name not in case.scene.attributes and slot.columns == 1
-    )
-    kinds = {
-        slot.name: next(
-            (
-                k
-                for k, form in _USUAL_ATTRIBUTES.items()
-                if re.search(form, plain_name(slot.name).replace("vertex", "vert"))
-            ),
-            "",
-        )
-        for slot in open_slots
-    }
-    for slot in open_slots:
-        if slot.rows == 1 and kinds[slot.name] == "position":
-            kinds[slot.name] = ""
-    if "position" not in kinds.values():
-        spare = [slot.name for slot in open_slots if not kinds[slot.name] and slot.rows > 1]
-        kinds |= dict.fromkeys(
-            spare[:1] or [name for name in kinds if kinds[name] == "uv"][:1], "position"
-        )
-    return kinds
-
-
-def attribute(slot: Slot, kind: str, case: Case, geometry: Geometry) -> Array:
-    count, given = len(geometry.positions), case.scene.attributes.get(slot.name)
-    data: Array
-    if slot.columns > 1:
-        return np.tile(np.eye(4)[: slot.columns, : slot.rows].ravel(), (count, 1))
-    if isinstance(given, Sound):
-        row = sound.analysed(given, case.scene.time)[0]
-        data = row[np.arange(count) * len(row) // count, None]
-    elif given is not None:
-        if np.size(given) not in (slot.rows, slot.rows * count):
-            raise ConfigError(
-                f"the attribute {slot}: give {slot.rows} numbers, or that many for"
-                f" each of the {count} vertices"
-            )
-        data = np.resize(given, (count, slot.rows))
-    elif kind == "color" and geometry.colors is not None:
-        data = geometry.colors
-    elif kind == "tangent":
-        data = np.cross([0.001, 1, 0], geometry.normals)
-    elif kind in ("position", "normal", "uv"):
-        data = {"position": geometry.positions, "normal": geometry.normals, "uv": geometry.uvs}[
-            kind
-        ]
-    else:
-        phases = 6.28 * seeded(slot.name, 0, 4)
-        data = 0.6 + 0.4 * np.sin(phases + 3 * geometry.uvs[:, [0, 1, 0, 1]])[:, : 3 if kind else 4]
-    filled = np.tile([0.0, 0.0, 0.0, 1.0], (count, 1))
-    filled[:, : data.shape[1]] = data
-    return filled[:, : slot.rows]

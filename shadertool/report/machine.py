@@ -12,9 +12,9 @@ _GITHUB_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 
 
 def as_data(finding: Finding) -> dict[str, Any]:
-    fix = finding.fix and finding.fix._asdict() | {
-        "edits": [e._asdict() for e in finding.fix.edits]
-    }
+    fix = None
+    if finding.fix:
+        fix = finding.fix._asdict() | {"edits": [each._asdict() for each in finding.fix.edits]}
     return finding._asdict() | {"fix": fix, "related": [each._asdict() for each in finding.related]}
 
 

@@ -62,27 +62,24 @@ def full(finding: Finding, workspace: Workspace, paint: Paint = unpainted) -> st
         if other.path != finding.path:
             lines.append(f"{gap}{paint(':::', 'margin')} {_place(other)}")
         lines += _excerpt(other, "-", other.message, width, workspace, paint)
-    for number, text in enumerate(finding.hint.splitlines()):
-        lines.append(
-            f"{gap} {paint('=', 'margin')} help: {printable(text)}"
-            if not number
-            else f"{gap}         {printable(text)}"
-        )
+    sign = f"{gap} {paint('=', 'margin')}"
+    for number, text in enumerate(map(printable, finding.hint.splitlines())):
+        lines.append(f"{gap}         {text}" if number else f"{sign} help: {text}")
     if finding.fix:
         flags = "--fix" if finding.fix.safe else "--fix --unsafe-fixes"
-        lines.append(
-            f"{gap} {paint('=', 'margin')} fix:"
-            f" {printable(finding.fix.message)} (shadertool check {flags})"
-        )
+        lines.append(f"{sign} fix: {printable(finding.fix.message)} (shadertool check {flags})")
     return "\n".join(lines) + "\n"
 
 
-def summary(findings: list[Finding], shaders: int) -> str:
+def summary(findings: list[Finding], shaders: int, excluded: int) -> str:
     counts = Counter(each.severity for each in findings)
     parts = [plural(counts[kind], kind) for kind in ("error", "warning", "note") if counts[kind]]
     text = f"Checked {plural(shaders, 'shader')}: {', '.join(parts) or 'no faults'}."
-    safe = sum(bool(each.fix and each.fix.safe) for each in findings)
-    return f"{text} --fix repairs {safe}." if safe else text
+    if safe := sum(bool(each.fix and each.fix.safe) for each in findings):
+        text += f" --fix repairs {safe}."
+    if excluded:
+        text += f" The configuration excludes {plural(excluded, 'path')}."
+    return text
 
 
 def _place(where: Finding | Related) -> str:
@@ -105,7 +102,8 @@ def _excerpt(
     margin = paint(" " * width + " |", "margin")
     role = where.severity if isinstance(where, Finding) else "margin"
     yield margin
-    yield f"{paint(f'{where.line:>{width}} |', 'margin')} {before}{inside}{after}{'...' * (right < len(line))}".rstrip()
+    number, cut = paint(f"{where.line:>{width}} |", "margin"), "..." * (right < len(line))
+    yield f"{number} {before}{inside}{after}{cut}".rstrip()
     underline = f"{mark * max(_columns(inside), 1)} {printable(label)}".rstrip()
     yield f"{margin} {' ' * _columns(before)}{paint(underline, role)}"
 

@@ -90,7 +90,11 @@ def unused_macro(shader: Shader) -> Iterator[Diagnostic]:
     if not shader.is_whole or shader.sight.chunks or len(shader.draft.pieces) > 1:
         return
     used = shader.runs[0].preprocessor.expander.used
-    defined = [each.first + 2 for each in lexed.directives if each.name == "define" and lexed.arguments(each)]
+    defined = [
+        each.first + 2
+        for each in lexed.directives
+        if each.name == "define" and lexed.arguments(each)
+    ]
     idle = [at for at in defined if lexed.texts[at] not in used]
     mentions = Counter(lexed.texts if idle else ())
     for at in idle:

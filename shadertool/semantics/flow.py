@@ -121,9 +121,8 @@ class _Analysis:
                 start += index * type.scalars
             else:
                 bracketed = texts[at + 1] == ")" and texts[at + 2] in ".["
-                return ((1 << type.scalars) - 1) << start, texts[
-                    at + 1
-                ] not in ".[" and not bracketed
+                is_exact = texts[at + 1] not in ".[" and not bracketed
+                return ((1 << type.scalars) - 1) << start, is_exact
 
     def _summary(self, routine: Routine) -> tuple[_Needs, int]:
         if routine in self.summaries:

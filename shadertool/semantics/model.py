@@ -127,14 +127,3 @@ class Model:
     def own(self, at: int) -> bool:
         """Whether the user wrote this token, rather than the host."""
         return at >= 0 and not self.stream.from_host(at)
-
-    def reachable(self) -> list[Routine]:
-        """`main` and all that it calls."""
-        found = dict.fromkeys([self.main] if self.main else [])
-        waiting = list(found)
-        while waiting:
-            for _, callee in waiting.pop().calls:
-                if callee not in found:
-                    found[callee] = None
-                    waiting.append(callee)
-        return list(found)

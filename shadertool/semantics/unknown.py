@@ -128,7 +128,9 @@ def _report(c: Context, name: str, unknown: Unknown) -> None:
 def _is_surer(c: Context, name: str, unknown: Unknown) -> bool:
     """Whether the slip is in the declaration: several uses agree, or the one use reads better."""
     text = c.stream.main.excerpt.text
-    return len(unknown.uses) > 1 or (len(text) < 200_000 and is_likelier(name, unknown.meant or "", text))
+    return len(unknown.uses) > 1 or (
+        len(text) < 200_000 and is_likelier(name, unknown.meant or "", text)
+    )
 
 
 def _unused(symbol: Symbol) -> bool:

@@ -66,7 +66,7 @@ class Preprocessor:
         self.stream.extensions += [(0, name, True) for name in surroundings.extensions]
         self.invariant_all = False
         self.stopped_by_error_directive = False
-        self.lacks_include = False
+        self.lacks_include = self.has_build_step = False
         self._once: set[Lexed] = set()
 
     def run(self) -> None:
@@ -215,7 +215,7 @@ class Preprocessor:
         elif words == ["STDGL", "invariant", "(", "all", ")"]:
             self.invariant_all = True
         elif words[1:2] == [":"]:  # as in `#pragma glslify:`, for a build tool to fill in
-            self.lacks_include = True
+            self.has_build_step = True
 
     def _extension(self, reader: _Reader, directive: Directive) -> None:
         for name, enabled in directives.extension_changes(reader.piece.arguments(directive)):

@@ -78,13 +78,9 @@ def describe(character: str, plain: str) -> str:
 
 
 def instruction(plain: str) -> str:
-    return (
-        f"write `{plain}`"
-        if plain.strip()
-        else f"write {_MEANING[plain]}"
-        if plain
-        else "remove it"
-    )
+    if not plain:
+        return "remove it"
+    return f"write `{plain}`" if plain.strip() else f"write {_MEANING[plain]}"
 
 
 def meant(character: str, before: str, after: str) -> str | None:

@@ -1,1 +1,1 @@
-"""One rewrite to a module. `pipeline.py` says in which order they run."""
+"""One rewrite to a module. Each function marked `@rewrite` is a pass."""

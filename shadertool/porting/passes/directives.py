@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from shadertool.lang import builtins
 from shadertool.lang.words import PRECISIONS
+from shadertool.porting.registry import rewrite
 from shadertool.porting.work import Work
 from shadertool.syntax.lexer import Directive, Lexed
 from shadertool.text.source import Edit
@@ -13,6 +14,7 @@ _EVERYWHERE = "GL_FRAGMENT_PRECISION_HIGH"  # both targets define it too
 _PRECISION_WORDS = {"precision", "float", "int", "sampler2D", "samplerCube", ";", *PRECISIONS}
 
 
+@rewrite(120, respells=True)
 def replace_directives(work: Work) -> Iterator[Edit]:
     """Every test comes out as it did in WebGL 1, so the same branches are taken."""
     lexed = work.lexed

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from shadertool.porting.placing import Startup, at_startup, lines_after
+from shadertool.porting.registry import rewrite
 from shadertool.porting.work import Work
 from shadertool.program.shader import Run
 from shadertool.semantics.constants import fold
@@ -11,6 +12,7 @@ from shadertool.syntax import nodes as n
 from shadertool.text.source import Edit
 
 
+@rewrite(60)
 def hoist_initializers(work: Work) -> Iterator[Edit]:
     moved: dict[tuple[int, int], tuple[str, str, int]] = {}
     for run in work.runs:

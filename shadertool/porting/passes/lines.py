@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from shadertool.porting.registry import rewrite
 from shadertool.porting.work import Work
 from shadertool.syntax.lexer import CONTINUATION
 from shadertool.text.excerpt import Excerpt
@@ -30,6 +31,7 @@ def pin_line_numbers(work: Work, flat: Excerpt) -> Iterator[Edit]:
         yield Edit(start, start, f"#line {number}{work.newline}")
 
 
+@rewrite(10)
 def join_continued_lines(work: Work) -> Iterator[Edit]:
     """330 has no line continuation. In a `//` comment it made the next line a comment too."""
     if work.target != "330" or "\\" not in work.text:
@@ -39,10 +41,9 @@ def join_continued_lines(work: Work) -> Iterator[Edit]:
     ):
         if found[0].startswith("//"):
             for cut in CONTINUATION.finditer(work.text, *found.span()):
-                is_bare = work.text[cut.end() : found.end()].strip() and not work.text[
-                    cut.end() : found.end()
-                ].lstrip().startswith("//")
-                tail = "." * work.text[: cut.start()].endswith("\\")
+                rest = work.text[cut.end() : found.end()].lstrip()
+                is_bare = rest and not rest.startswith("//")
+                tail = "." * work.text.endswith("\\", 0, cut.start())
                 yield Edit(*cut.span(), f"{tail}{cut[0][1:]}{'//' * bool(is_bare)}")
         elif found[0].startswith("\\"):
             is_spaced = found[0][-1] in " \t" and work.text[found.start() - 1] not in " \t"

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from shadertool.lang import builtins
 from shadertool.lang.words import NEWER_LOOKUPS, TARGET_KEYWORDS
+from shadertool.porting.registry import rewrite
 from shadertool.porting.work import InsideMacro, Work
 from shadertool.program.clashes import function_clashes, keyword_clashes
 from shadertool.text.source import Edit
@@ -33,6 +34,7 @@ def _shared_names(work: Work) -> set[str]:
     return {v.name for v in variables} | {v.type.item.name for v in variables}
 
 
+@rewrite(100, respells=True)
 def rename(work: Work) -> Iterator[Edit]:
     texts, renames = work.lexed.texts, work.renames
     wanted = work.lexed.words & (renames.keys() | NEWER_LOOKUPS.keys())
@@ -57,7 +59,7 @@ def rename(work: Work) -> Iterator[Edit]:
 
 
 def _built_in_calls(work: Work) -> set[int]:
-    """The written tokens that call a built-in whose name the shader also has a use of its own for."""
+    """The written tokens that call a built-in whose name the shader also uses for itself."""
     both, texts = work.renames.keys() & builtins.functions(work.stage).keys(), work.lexed.texts
     theirs, ours = set[int](), set[int]()
     functions = set()

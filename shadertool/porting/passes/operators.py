@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from shadertool.lang.types import VOID
 from shadertool.porting.placing import before
+from shadertool.porting.registry import rewrite
 from shadertool.porting.work import Work
 from shadertool.program.shader import Run
 from shadertool.semantics.constants import fold
@@ -12,6 +13,7 @@ from shadertool.syntax import nodes as n
 from shadertool.text.source import Edit
 
 
+@rewrite(20)
 def drop_idle_operands(work: Work) -> Iterator[Edit]:
     """A comma no longer gives a constant, and may not have an array beside it."""
     cuts = set()
@@ -31,6 +33,7 @@ def drop_idle_operands(work: Work) -> Iterator[Edit]:
             yield Edit(start, end, "")
 
 
+@rewrite(50)  # after the choice of samplers, which may make more
 def give_void_calls_a_value(work: Work) -> Iterator[Edit]:
     """WebGL 2 refuses a void operand of `?:` or the comma."""
     wrapped: set[str] = set()

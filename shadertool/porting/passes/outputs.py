@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from shadertool.lang import builtins
 from shadertool.porting.placing import at_end, conditional_groups, lines_after, regions
+from shadertool.porting.registry import rewrite
 from shadertool.porting.work import Work
 from shadertool.program.shader import Run
 from shadertool.semantics.constants import whole_number
@@ -59,6 +60,7 @@ def _bound(run: Run, index: n.Index | None) -> int:
     return _ALL_BUFFERS
 
 
+@rewrite(110, respells=True)
 def declare_outputs(work: Work) -> Iterator[Edit]:
     lexed = work.lexed
     if work.stage != "fragment" or lexed.words.isdisjoint(_OLD):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from shadertool.porting.placing import is_conditional
+from shadertool.porting.registry import rewrite
 from shadertool.porting.work import Work
 from shadertool.program.shader import Run
 from shadertool.semantics.constants import fold
@@ -12,8 +13,9 @@ from shadertool.text.source import Edit
 _MOST_UNITS = 16
 
 
+@rewrite(40, repeats=True)
 def choose_samplers(work: Work) -> Iterator[Edit]:
-    """One index in each call, and inner calls first; run it until it finds nothing."""
+    """One index in each call, and inner calls first."""
     found: dict[tuple[int, int], Edit] = {}
     for run in work.runs:
         model = run.model

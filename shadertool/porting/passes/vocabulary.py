@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from shadertool.lang.types import TYPES
 from shadertool.lang.words import PRECISIONS
+from shadertool.porting.registry import rewrite
 from shadertool.porting.work import Work
 from shadertool.text.source import Edit
 
@@ -15,6 +16,7 @@ _CONSTANTS_330 = {
 _CONSTANTS_300 = {"gl_MaxVaryingVectors": "gl_MaxFragmentInputVectors"}
 
 
+@rewrite(130, respells=True)
 def replace_old_words(work: Work) -> Iterator[Edit]:
     words = {
         "varying": "out" if work.stage == "vertex" else "in",
@@ -41,6 +43,7 @@ def replace_old_words(work: Work) -> Iterator[Edit]:
             location += columns * (1 + rest[: [*rest, ";"].index(";")].count(","))
 
 
+@rewrite(140, respells=True)
 def drop_fragment_invariance(work: Work) -> Iterator[Edit]:
     """300 es allows it on outputs only. In 330 a varying keeps it, since the stages must agree."""
     lexed, texts = work.lexed, work.lexed.texts

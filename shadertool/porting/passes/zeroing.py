@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from shadertool.lang.types import Type
 from shadertool.porting.passes.outputs import draw_buffers
 from shadertool.porting.placing import Startup, at_startup, at_top_of, lines_after
+from shadertool.porting.registry import rewrite
 from shadertool.porting.work import Work
 from shadertool.program.shader import Run
 from shadertool.semantics.model import GLOBAL, Routine, Variable
@@ -13,9 +14,10 @@ from shadertool.text.source import Edit, indent_at, line_start
 _ZEROS = {"float": "0.0", "int": "0", "bool": "false"}
 
 
+@rewrite(90)  # after all that add statements, so that its own come first
 def zero_unset_values(work: Work) -> Iterator[Edit]:
     startups: list[Startup] = []
-    # A struct may have other fields in another configuration; only those that it always has are set.
+    # A struct may have other fields in another configuration; only those it always has are set.
     choices: dict[tuple[int, str], list[list[str]]] = {}
     places: dict[tuple[int, str], tuple[Run, Variable]] = {}
     for run in work.runs:

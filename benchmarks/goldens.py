@@ -1,0 +1,72 @@
+"""Whether goldens notice changes, stay green without any, and are quick to test."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from benchmarks.material import ROOT, tokens
+from benchmarks.speed import TOOL, measure
+from shadertool import render
+
+
+def passes(path, **environment):
+    return not subprocess.run(
+        [TOOL, "test", path], capture_output=True, env=os.environ | environment
+    ).returncode
+
+
+def changed_constants(corpus):
+    """Each number in turn, by 2%, by 10% and by 1. Says how far each that passed was off."""
+    failed, unnoticed = 0, []
+    for path in sorted([*corpus.glob("*.frag"), *corpus.glob("*.vert")]):
+        text, golden = path.read_text(), Image.open(corpus / "goldens" / f"{path.stem}.png")
+        lexed = tokens(text)
+        for word, start, end in zip(lexed.texts, lexed.starts, lexed.ends, strict=True):
+            values = (
+                [float(word) * 1.02, float(word) * 1.1, float(word) + 1]
+                if word[0].isdigit()
+                else []
+            )
+            for value in {v if "." in word else round(v) for v in values}:
+                if value != float(word):
+                    path.write_text(f"{text[:start]}{value}{text[end:]}")
+                    if passes(path):
+                        unnoticed.append(
+                            np.abs(render(path).astype(int) - np.asarray(golden)).max(-1)
+                        )
+                    else:
+                        failed += 1
+        path.write_text(text)
+    same = sum(not gap.any() for gap in unnoticed)
+    print(f"{failed + len(unnoticed)} changed constants: {failed} fail, {same} change no pixel")
+    for gap in filter(np.any, unnoticed):
+        print(
+            f"  passes: {(gap > 3).sum()} pixels are off by more than 3, the worst by {gap.max()}"
+        )
+
+
+def main(top):
+    corpus = Path(shutil.copytree(ROOT / "corpus", top / "corpus"))
+    changed_constants(corpus)
+    green = sum(passes(corpus, LP_NUM_THREADS=str(run % 5)) for run in range(20))
+    print(f"{green} of 20 unchanged runs pass, with LP_NUM_THREADS from 0 to 4")
+    os.environ["MESA_SHADER_CACHE_DISABLE"] = "true"
+    for count in (100, 1000):
+        (folder := top / str(count)).mkdir()
+        for n in range(count):
+            text = (corpus / ("ripple.frag", "mandelbrot.frag", "gradient.frag")[n % 3]).read_text()
+            (folder / f"{n}.frag").write_text(
+                text.replace("gl_FragCoord.xy", f"(gl_FragCoord.xy + {n / 1000})")
+            )
+        measure(TOOL, "test", folder, "--update", rounds=1)
+        print("{} shaders: {:.1f} s, {} MB".format(count, *measure(TOOL, "test", folder, rounds=1)))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        main(Path(temporary))

@@ -1,0 +1,58 @@
+"""Goldens that no case claims."""
+
+import os
+from collections.abc import Iterator
+
+from shadertool.errors import InputError
+from shadertool.extract.formats import split_name
+from shadertool.jobs.golden import FOLDER, SOFTWARE, Result
+from shadertool.rendering import pictures
+
+
+def orphans(roots: list[str], results: list[Result]) -> Iterator[str]:
+    claimed = {os.path.abspath(result.golden) for result in results}
+    tested = set(map(_stem, claimed))
+    unsure = tuple(path for path in claimed if not path.endswith(".png"))
+    for path in (path for root in roots for path in _pictures(root)):
+        whole = os.path.abspath(path)
+        if whole not in claimed and not whole.startswith(unsure):
+            # A shader that was excluded or ignored in this run still has a right to its goldens.
+            if (_stem(whole) in tested or not _has_owner(whole)) and _is_ours(path):
+                yield path
+
+
+def _pictures(root: str) -> Iterator[str]:
+    for folder, inner, names in os.walk(root):
+        inner[:] = sorted(name for name in inner if name != "node_modules" and name[0] != ".")
+        if os.path.basename(folder) == FOLDER:
+            found = sorted(name for name in names if name.endswith(".png"))
+            yield from (os.path.normpath(os.path.join(folder, name)) for name in found)
+
+
+def _stem(path: str) -> str:
+    """Without the case."""
+    folder, name = os.path.split(path.removesuffix(".png"))
+    return os.path.join(folder, name.partition("@")[0])
+
+
+def _has_owner(path: str) -> bool:
+    """The name may have a program's after a dash, and lacks the inner suffix of `a.frag.glsl`."""
+    folder, name = os.path.split(_stem(path))
+    stem, suffix = os.path.splitext(name)
+    for other in os.listdir(os.path.dirname(folder)):
+        own_stem, own_suffix = split_name(other)
+        if own_suffix in (".vert", ".frag"):
+            if own_stem == name:
+                return True
+        elif (
+            suffix and own_suffix.lower().endswith(suffix) and f"{stem}-".startswith(f"{own_stem}-")
+        ):
+            return True
+    return False
+
+
+def _is_ours(path: str) -> bool:
+    try:
+        return pictures.open_image(path).info.get("Software") == SOFTWARE
+    except InputError:
+        return False

@@ -1,0 +1,49 @@
+"""Which of a port's new names the application has to know."""
+
+from typing import NamedTuple
+
+from shadertool.lang.types import Type
+from shadertool.lang.words import TARGET_KEYWORDS
+from shadertool.porting.work import Work
+
+
+class Rename(NamedTuple):
+    """A name by which the application finds something, and what it is in the port."""
+
+    kind: str  # uniform, attribute or macro
+    old: str
+    new: str
+
+
+def interface_renames(work: Work) -> list[Rename]:
+    if not work.renames:
+        return []
+    found = {}
+    for run in work.shader.runs:
+        for variable in run.model.variables:
+            if variable.storage in ("uniform", "attribute"):
+                for old, new in _paths(
+                    work,
+                    variable.name,
+                    work.renames.get(variable.name, variable.name),
+                    variable.type,
+                ):
+                    found[old] = Rename(variable.storage, old, new)
+    lexed = work.lexed
+    for directive in lexed.directives:
+        for word in lexed.arguments(directive) if directive.name.startswith(("if", "elif")) else ():
+            if word in work.renames:
+                found.setdefault(word, Rename("macro", word, work.renames[word]))
+    return [each for each in found.values() if each.old != each.new]
+
+
+def _paths(work: Work, old: str, new: str, type: Type) -> list[tuple[str, str]]:
+    found = [(old, new)] if old.rpartition(".")[2] != new.rpartition(".")[2] else []
+    for name, field in type.item.fields.items():
+        spelt = (
+            work.renames[name]
+            if name in work.renames and work.target and name in TARGET_KEYWORDS[work.target]
+            else name
+        )
+        found += _paths(work, f"{old}.{name}", f"{new}.{spelt}", field.type)
+    return found

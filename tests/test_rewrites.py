@@ -1,0 +1,72 @@
+"""Each row of the table in docs/porting.md, on one program that has every hazard."""
+
+import re
+
+import pytest
+
+from shadertool import port
+from tests.support import ROOT, read, write
+
+VERTEX = """attribute vec2 point;
+varying vec2 uv;
+void main() { uv = point; gl_Position = vec4(point, 0.0, 1.0); }
+"""
+FRAGMENT = """#extension GL_EXT_frag_depth : enable
+#extension GL_OES_standard_derivatives : enable
+precision highp float;
+#if defined(GL_ES) && __VERSION__ == 100
+#define HALF(x) (x) * \\
+    0.5
+#endif
+#ifdef GL_OES_standard_derivatives
+#define EDGE fwidth(uv.x)
+#endif
+invariant varying vec2 uv;
+uniform sampler2D maps[2];
+uniform float smooth;
+float gain = smooth * 2.0;
+const float one = (0.0, 1.0);
+struct Pair { float a; } pair() { return Pair(one); }
+float round(float x) { return floor(x + 0.5); }
+float side(float x) { if (x > 0.5) return 1.0; }
+void dim() { gain *= 0.9; }
+void main() {
+    float sum;
+    for (int i = 0; i < 2; i++) sum += texture2D(maps[i], uv).x;
+    sum = (dim(), sum);
+    sum += float(__LINE__ + gl_MaxVaryingVectors / 99) / 999.0;
+    gl_FragDepthEXT = 0.5;
+    gl_FragColor = vec4(HALF(sum), round(uv.y) * gain, side(uv.x) + EDGE, pair().a);
+}
+"""
+BUFFERS = """#extension GL_EXT_draw_buffers : require
+void main() { for (int i = 0; i < 2; i++) gl_FragData[i] = gl_FragCoord / 99.0; }
+"""
+TABLE = read(ROOT / "docs" / "porting.md").partition("## Rewrites")[2].partition("\n## ")[0]
+ROWS = re.findall(r"(?m)^\| ([^|]+) \| (both|330|300es) \| `([^`]+)` \| (.+) \|$", TABLE)
+
+
+def squeezed(text):
+    return " ".join(text.split())
+
+
+@pytest.fixture(scope="module")
+def ports():
+    return {}
+
+
+@pytest.mark.parametrize(("what", "targets", "before", "after"), ROWS, ids=[row[0] for row in ROWS])
+def test_a_row(ports, what, targets, before, after):
+    vertex = VERTEX.replace("varying", "invariant varying")
+    write({"a.vert": vertex, "a.frag": FRAGMENT, "b.frag": BUFFERS})
+    assert before in squeezed(vertex + FRAGMENT + BUFFERS)
+    for target in ("330", "300es") if targets == "both" else (targets,):
+        ports[target] = ports.get(target) or port(".", target=target)
+        assert {each.verdict for each in ports[target]} <= {"identical", "close"}
+        text = squeezed("".join(each.text for each in ports[target]))
+        assert all(part in text for part in re.findall("`([^`]+)`", after)), text
+        assert "`" in after or before not in text
+
+
+def test_the_table_was_read():
+    assert len(ROWS) == TABLE.count("\n| ") - 2 > 10
