@@ -4,6 +4,7 @@ Whether the output changes is for the oracle's judge to say: it uses nothing of 
 """
 
 import random
+import re
 import sys
 import tempfile
 from collections import Counter
@@ -60,6 +61,17 @@ FAULTS = {
 }
 
 
+def with_distinct_values(text):
+    """The judge gives all uniforms of a type one value, under which a swap would not show."""
+
+    def constant(found):
+        kind, name = found.groups()
+        value = random.Random(name.strip("_")).uniform(0.2, 0.8)
+        return f"const {kind} {name} = {kind}({value:.3f});"
+
+    return re.sub(r"uniform (float|vec[234]) (?!resolution)(\w+);", constant, text)
+
+
 def verdicts(judge, paths, kind, most):
     """Our verdict on each of up to `most` planted faults that the judge sees."""
     planted = []
@@ -73,8 +85,13 @@ def verdicts(judge, paths, kind, most):
             planted.append((program, [*ports[:-1], faulty]))
     for program, ports in random.Random(1).sample(planted, min(most, len(planted))):
         vertex = program.vertex
-        originals = vertex and vertex.file.text, program.fragment.file.text
-        seen = judge.judge(*originals, vertex and ports[0].text, ports[-1].text, "330")
+        texts = [program.fragment.file.text, ports[-1].text]
+        before, after = (
+            map(with_distinct_values, texts) if FAULTS[kind] is swapped_uniforms else texts
+        )
+        seen = judge.judge(
+            vertex and vertex.file.text, before, vertex and ports[0].text, after, "330"
+        )
         if seen.status == "picture differs":
             yield prove(program, ports, "330").status
 
@@ -87,10 +104,13 @@ def main(folder):
     for number, text in enumerate(fragments[::3]):
         (folder / f"{number}.frag").write_text(text)
     paths = sorted([*(SHARED / "port-cases").glob("*.frag"), *folder.iterdir()])
-    print("| fault | change the output | `different` |\n| --- | --- | --- |")
+    print("| fault | change the output | `different` | `inconclusive` |\n|" + " --- |" * 4)
     for name in FAULTS:
         counts = Counter(verdicts(judge, paths, name, 200))
-        print(f"| {name} | {counts.total()} | {counts['different']} |", flush=True)
+        print(
+            f"| {name} | {counts.total()} | {counts['different']} | {counts['inconclusive']} |",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

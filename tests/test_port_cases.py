@@ -27,8 +27,5 @@ def test_the_proof_finds_planted_faults(shared, oracle, kind):
         {"a.frag": fragment("gl_FragColor = vec4(sin(gl_FragCoord.xy * gain + time), a, b);", top)}
     )
     cases = sorted((shared / "port-cases").glob("*.frag"))
-    # Mesa cannot draw these two originals, so their proofs are inconclusive.
-    paths = [
-        p for p in cases if p.stem not in ("texture-lod-grad-ext", "function-overloads-old-builtin")
-    ]
+    paths = [path for path in cases if "LodEXT" not in read(path)]  # Mesa cannot draw that
     assert set(proof.verdicts(oracle, ["a.frag", *paths], kind, 20)) == {"different"}

@@ -14,7 +14,7 @@ from shadertool.lang.words import Target
 from shadertool.porting.pipeline import PortedShader
 from shadertool.program.shader import Program
 from shadertool.program.verdict import describe
-from shadertool.rendering import desktop, pictures
+from shadertool.rendering import pictures, refused
 from shadertool.rendering.drawing import Drawing, Frame, NoRenderer, Refused
 from shadertool.rendering.pictures import Pixels
 from shadertool.rendering.renderer import renderer
@@ -216,10 +216,9 @@ def _draw_original(trial: _Trial) -> tuple[list[Frame], str]:
     try:
         return renderer().draw(drawing), ""
     except Refused as error:
-        for version, other in desktop.stand_ins(drawing, str(error)):
+        for how, other in refused.stand_ins(drawing, str(error)):
             with suppress(Refused):
-                caveat = f"; this renderer took the original only as GLSL {version}"
-                return renderer().draw(other), caveat
+                return renderer().draw(other), f"; this renderer took the original only {how}"
         raise
 
 
