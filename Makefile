@@ -8,13 +8,13 @@ export PATH := $(BIN):$(PATH):$(CURDIR)/build/actionlint/bin
 
 demo: setup
 	rm -rf build/demo && mkdir -p build/demo && cp corpus/pasted/ripple.frag build/demo
-	@echo "\n--- A shader as it comes out of a blog:"
+	@printf "\n--- A shader as it comes out of a blog:\n"
 	shadertool check build/demo; test $$? = 1
-	@echo "\n--- Repaired:"
+	@printf "\n--- Repaired:\n"
 	shadertool check build/demo --fix
-	@echo "\n--- Ported, with proof:"
+	@printf "\n--- Ported, with proof:\n"
 	shadertool port build/demo/ripple.frag --target 330
-	@echo "\n--- Drawn:"
+	@printf "\n--- Drawn:\n"
 	shadertool render build/demo/ripple.frag -o build/demo/ripple.png
 	shadertool render corpus/*.frag -o build/demo/corpus.png
 	shadertool test corpus
