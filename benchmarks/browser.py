@@ -2,6 +2,8 @@
 
 import random
 import sys
+import tempfile
+from pathlib import Path
 
 from benchmarks.material import SHARED, conformance_cases, package_shaders, tokens
 from shadertool import check
@@ -38,41 +40,47 @@ def mutated(rng, text):
     return "\n".join(lines) if new is None else f"{text[:start]} {new} {text[end:]}"
 
 
-def main(count, seed):
+def shader_cases(rng, count):
+    rows = conformance_cases("shaders") + conformance_cases("webgl-rules")
+    shaders = [(row["stage"], row["source"]) for row in rows if row["valid"]] + package_shaders()
+    short = [each for each in shaders if len(each[1]) < 2500]
+    return [{suffix: mutated(rng, text)} for suffix, text in rng.choices(short, k=count)]
+
+
+def program_cases(rng, count):
+    for row in rng.choices(conformance_cases("programs"), k=count):
+        stages = {"vert": row["vertex"], "frag": row["fragment"]}
+        suffix = rng.choice(list(stages))
+        yield stages | {suffix: mutated(rng, stages[suffix])}
+
+
+def compare(name, cases, verdicts):
+    agreed = 0
+    for stages, theirs in zip(cases, verdicts, strict=True):
+        with tempfile.TemporaryDirectory() as folder:
+            for suffix, text in stages.items():
+                Path(folder, f"a.{suffix}").write_text(text, newline="")
+            found = check(folder, host="raw", glslang=False)
+        errors = [each.message for each in found if each.severity == "error"]
+        agreed += theirs.ok != bool(errors)
+        if theirs.ok == bool(errors):
+            print(errors or theirs.log, stages)
+    accepted = sum(each.ok for each in verdicts)
+    print(f"{agreed} of {len(cases)} verdicts on {name} agree; Chromium accepted {accepted}")
+
+
+def main(count=20_000, seed=1):
     sys.path.insert(0, str(SHARED / "oracle"))
     from browser import Browser
 
     rng = random.Random(seed)
-    rows = conformance_cases("shaders") + conformance_cases("webgl-rules")
-    shaders = [
-        (row["stage"][:4], row["source"]) for row in rows if row["valid"]
-    ] + package_shaders()
-    shaders = [each for each in shaders if len(each[1]) < 2500]
-    cases = [(suffix, mutated(rng, text)) for suffix, text in rng.choices(shaders, k=count)]
-    wrong = accepted = 0
+    shaders, programs = shader_cases(rng, count), list(program_cases(rng, count // 4))
     with Browser() as browser:
-        for (suffix, text), theirs in zip(cases, browser.compile_many(cases), strict=True):
-            found = check(f"shader.{suffix}", source=text, host="raw", glslang=False)
-            errors = [each for each in found if each.severity == "error"]
-            accepted += theirs.ok
-            if theirs.ok == bool(errors):
-                wrong += 1
-                line = (
-                    errors[0].line
-                    if errors
-                    else int(
-                        (theirs.log.split(":")[2:3] or ["1"])[0].strip().isdigit()
-                        and theirs.log.split(":")[2]
-                    )
-                )
-                print(
-                    suffix,
-                    errors[0].message if errors else theirs.log.strip()[:110],
-                    "|",
-                    text.splitlines()[line - 1 : line],
-                )
-    print(f"{count - wrong} of {count} verdicts agree; Chromium accepted {accepted}")
+        compare(
+            "shaders", shaders, browser.compile_many(each for s in shaders for each in s.items())
+        )
+        compare("programs", programs, browser.link_many(tuple(p.values()) for p in programs))
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:] or (20_000, 1)))
+    main(*map(int, sys.argv[1:]))
