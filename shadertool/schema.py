@@ -49,7 +49,8 @@ def _convert(kind: Any, value: object, path: str, key: str) -> object:
     if isinstance(value, list) and typing.get_origin(kind) is list:
         return [_convert(options[0], each, path, f"{key}[{at}]") for at, each in enumerate(value)]
     # What is plainly right needs no msgspec, whose import would be a tenth of a small `check`.
-    is_right = type(value) in (kind, *options) or (isinstance(value, str) and value in options)
+    allowed = (kind,) if typing.get_origin(kind) in (list, dict, tuple) else (kind, *options)
+    is_right = type(value) in allowed or (isinstance(value, str) and value in allowed)
     return value if is_right and not isinstance(value, list) else _leaf(kind, value, path, key)
 
 

@@ -39,6 +39,8 @@ def test_choosing_rules_and_paths(name, setting, expected):
         ("ingore = []", "unknown key `ingore`; did you mean `ignore`?"),
         ('ignore = ["unused-varable"]', "did you mean `unused-variable`?"),
         ('ignore = "syntax"', "`ignore`: expected list"),
+        ('defines = "FOG"', "`defines`: expected table"),
+        ('exclude = "vendor"', "`exclude`: expected list"),
         ("host = “three”", "curly left double"),
         ("host =\xa0'three'", "no-break space"),
         ("[[overrides]]\nstrict = true", "needs the key `paths`"),

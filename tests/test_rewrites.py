@@ -9,6 +9,8 @@ from tests.support import ROOT, read, write
 
 VERTEX = """attribute vec2 point;
 invariant varying vec2 uv;
+varying vec2 spare;
+uniform highp sampler2D maps[2];
 void main() { uv = point; gl_Position = vec4(point, 0.0, 1.0); }
 """
 FRAGMENT = """#extension GL_EXT_frag_depth : enable
@@ -22,8 +24,9 @@ precision highp float;
 #define EDGE fwidth(uv.x)
 #endif
 invariant varying vec2 uv;
-uniform sampler2D maps[2];
+uniform lowp sampler2D maps[2];
 uniform float smooth;
+varying vec3 spare;
 float gain = smooth * 2.0;
 float round(float x) { return floor(x + 0.5); }
 float side(float x) { if (x > 0.5) return 1.0; }

@@ -7,12 +7,7 @@ from typing import NamedTuple
 from shadertool.errors import ShaderError
 from shadertool.lang.words import NEWER_LOOKUPS, UNKNOWN, VERSIONS, Target
 from shadertool.porting.interface import Rename, interface_renames
-from shadertool.porting.passes import (
-    directives,
-    lines,
-    names,
-    zeroing,
-)
+from shadertool.porting.passes import directives, lines, linking, names, zeroing
 from shadertool.porting.registry import rewrites
 from shadertool.porting.work import Namer, Work
 from shadertool.program.draft import ES_100
@@ -91,6 +86,8 @@ def _start(
         work.namer = namer
         _require_all_of_it(work)
         work.apply(partial(lines.pin_line_numbers, flat=flat.excerpt))
+    if len(works) == 2:
+        linking.reconcile(*works)
     return list(zip(works, flats, strict=True))
 
 

@@ -1,8 +1,9 @@
 """The rules that hold between the two stages of a program."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from shadertool.lang.types import Type
+from shadertool.lang.types import Stage, Type
 from shadertool.program.shader import Shader
 from shadertool.semantics.model import Model, Variable
 from shadertool.text.diagnostic import Diagnostic
@@ -11,11 +12,27 @@ from shadertool.text.spelling import nearest
 _INVARIANT_PAIRS = {"gl_FragCoord": "gl_Position", "gl_PointCoord": "gl_PointSize"}
 
 
+class Mismatch(NamedTuple):
+    """Two declarations of one name that disagree."""
+
+    vertex: Variable
+    fragment: Variable
+    message: str
+    hint: str
+    idle: Stage | None = None  # a stage that never uses it, where browsers forgive it for that
+
+
 def link(vertex: Shader, fragment: Shader) -> Iterator[Diagnostic]:
     if any(s.model.stream.mended or not s.is_es_100 for s in (vertex, fragment)):
         return
-    yield from _varyings(vertex, fragment)
-    yield from _uniforms(vertex.model, fragment.model)
+    given, taken = by_name(vertex.model, "varying"), by_name(fragment.model, "varying")
+    for name, variable in taken.items():
+        if name not in given and variable.uses and vertex.is_whole:
+            if not _may_be_declared(vertex, name):
+                yield from _missing_varying(vertex, fragment.model, variable, given.keys() - taken)
+    for mismatch in mismatches(vertex, fragment):
+        if not mismatch.idle:
+            yield from reported(mismatch, vertex.model, fragment.model)
     yield from _invariant_built_ins(vertex, fragment)
 
 
@@ -23,48 +40,66 @@ def by_name(model: Model, storage: str) -> dict[str, Variable]:
     return {variable.name: variable for variable in model.stored_as(storage)}
 
 
-def _both(
-    rule: str, message: str, hint: str, here: tuple[Model, Variable], there: tuple[Model, Variable]
-) -> Iterator[Diagnostic]:
-    """Reported in the fragment shader, unless the host wrote that declaration."""
-    if not here[0].own(here[1].at):
-        here, there = there, here
-    if here[0].own(here[1].at):
-        note = f"the {there[0].stage} shader declares it here"
-        related = [(there[0].stream.span(there[1].at), note)] if there[0].own(there[1].at) else []
-        yield here[0].stream.diagnostic(rule, message, here[1].at, hint=hint, related=related)
+def mismatches(vertex: Shader, fragment: Shader) -> Iterator[Mismatch]:
+    for storage, compare in (("varying", _varying), ("uniform", _uniform)):
+        given = by_name(vertex.model, storage)
+        for name, variable in by_name(fragment.model, storage).items():
+            if name in given and (mismatch := compare(vertex, given[name], variable)):
+                yield mismatch
 
 
-def _varyings(vertex: Shader, fragment: Shader) -> Iterator[Diagnostic]:
-    given, taken = by_name(vertex.model, "varying"), by_name(fragment.model, "varying")
-    for name, variable in taken.items():
-        other = given.get(name)
-        if other is None:
-            if variable.uses and vertex.is_whole and not _may_be_declared(vertex, name):
-                yield from _missing_varying(vertex, fragment.model, variable, given.keys() - taken)
-            continue
-        sides = (fragment.model, variable), (vertex.model, other)
-        if _differ(other.type, variable.type):
-            message = (
-                f"the varying `{name}` is {other.type} in the vertex shader"
-                f" but {variable.type} in the fragment shader"
-            )
-            yield from _both("varying-mismatch", message, "give it one type in both", *sides)
-        elif _is_invariant(vertex, other) != variable.invariant:
-            message = f"the varying `{name}` is `invariant` in one stage only"
-            yield from _both("varying-mismatch", message, "say it in both or in neither", *sides)
+def reported(mismatch: Mismatch, vertex: Model, fragment: Model) -> Iterator[Diagnostic]:
+    """In the fragment shader, unless the host wrote that declaration."""
+    (model, at), (other, other_at) = (fragment, mismatch.fragment.at), (vertex, mismatch.vertex.at)
+    if not model.own(at):
+        model, at, other, other_at = other, other_at, model, at
+    if model.own(at):
+        note = f"the {other.stage} shader declares it here"
+        related = [(other.stream.span(other_at), note)] if other.own(other_at) else []
+        rule = f"{mismatch.vertex.storage}-mismatch"
+        yield model.stream.diagnostic(
+            rule, mismatch.message, at, hint=mismatch.hint, related=related
+        )
 
 
-def _is_invariant(vertex: Shader, variable: Variable) -> bool:
-    return variable.invariant or vertex.runs[0].preprocessor.invariant_all
+def _varying(vertex: Shader, given: Variable, taken: Variable) -> Mismatch | None:
+    idle: Stage | None = None if taken.uses else "fragment"
+    if _differ(given.type, taken.type):
+        message = _contrast(given, given.type, taken.type)
+        return Mismatch(given, taken, message, "give it one type in both", idle)
+    if (given.invariant or vertex.runs[0].preprocessor.invariant_all) != taken.invariant:
+        message = f"the varying `{given.name}` is `invariant` in one stage only"
+        return Mismatch(given, taken, message, "say it in both or in neither", idle)
+    return None
+
+
+def _uniform(_: Shader, given: Variable, taken: Variable) -> Mismatch | None:
+    idle: Stage | None = "fragment" if not taken.uses else None if given.uses else "vertex"
+    is_another_type = _differ(given.type, taken.type)
+    if is_another_type or _fields_differ_in_precision(given.type, taken.type):
+        message = _contrast(given, _spelt_out(given.type), _spelt_out(taken.type))
+        hint = "declare it the same way in both"
+        return Mismatch(given, taken, message, hint, None if is_another_type else idle)
+    if _differ_in_precision(given.type, given.precision, taken.precision):
+        message = _contrast(given, given.precision, taken.precision)
+        hint = f"write `uniform {given.precision} {taken.type.item} {taken.name}` in both"
+        return Mismatch(given, taken, message, hint, idle)
+    return None
+
+
+def _contrast(variable: Variable, given: object, taken: object) -> str:
+    return (
+        f"the {variable.storage} `{variable.name}` is {given} in the vertex shader"
+        f" but {taken} in the fragment shader"
+    )
 
 
 def _may_be_declared(vertex: Shader, name: str) -> bool:
     """By the application, or already reported as undeclared in the vertex shader."""
     if vertex.sight.gets_defines and name in vertex.draft.declared | vertex.sight.chunk_names:
         return True
-    reported = (d.message for d in vertex.model.stream.diagnostics if d.rule == "undeclared-name")
-    return name in vertex.model.assumed or any(f"`{name}`" in message for message in reported)
+    said = (d.message for d in vertex.model.stream.diagnostics if d.rule == "undeclared-name")
+    return name in vertex.model.assumed or any(f"`{name}`" in message for message in said)
 
 
 def _missing_varying(
@@ -86,27 +121,6 @@ def _missing_varying(
     )
 
 
-def _uniforms(vertex: Model, fragment: Model) -> Iterator[Diagnostic]:
-    given = by_name(vertex, "uniform")
-    for name, variable in by_name(fragment, "uniform").items():
-        if not (other := given.get(name)):
-            continue
-        sides = (fragment, variable), (vertex, other)
-        if _differ(other.type, variable.type):
-            message = (
-                f"the uniform `{name}` is {_spelt_out(other.type)} in the vertex shader"
-                f" but {_spelt_out(variable.type)} in the fragment shader"
-            )
-            yield from _both("uniform-mismatch", message, "declare it the same way in both", *sides)
-        elif other.precision and variable.precision and other.precision != variable.precision:
-            message = (
-                f"the uniform `{name}` is {other.precision} in the vertex shader"
-                f" but {variable.precision} in the fragment shader"
-            )
-            hint = f"write `uniform {other.precision} {variable.type.item} {name}` in both"
-            yield from _both("uniform-mismatch", message, hint, *sides)
-
-
 def _differ(one: Type, other: Type) -> bool:
     if "error" in (one.base, other.base) or one is other:
         return False
@@ -115,11 +129,22 @@ def _differ(one: Type, other: Type) -> bool:
         return bool(known and one.length != other.length) or _differ(one.item, other.item)
     if one.base == other.base == "struct":
         return (one.name, list(one.fields)) != (other.name, list(other.fields)) or any(
-            _differ(a.type, b.type)
-            or bool(a.precision and b.precision and a.precision != b.precision)
-            for a, b in zip(one.fields.values(), other.fields.values(), strict=True)
+            _differ(field.type, other.fields[name].type) for name, field in one.fields.items()
         )
     return True
+
+
+def _fields_differ_in_precision(one: Type, other: Type) -> bool:
+    return any(
+        _differ_in_precision(a.type, a.precision, b.precision)
+        or _fields_differ_in_precision(a.type, b.type)
+        for a, b in zip(one.item.fields.values(), other.item.fields.values(), strict=False)
+    )
+
+
+def _differ_in_precision(type: Type, one: str | None, other: str | None) -> bool:
+    """Browsers do not compare the precisions of samplers."""
+    return type.item.base in ("float", "int") and bool(one and other and one != other)
 
 
 def _spelt_out(type: Type) -> str:
@@ -136,7 +161,8 @@ def _invariant_built_ins(vertex: Shader, fragment: Shader) -> Iterator[Diagnosti
     for node in fragment.model.invariants:
         name = fragment.model.texts[node.type.at]
         needed = _INVARIANT_PAIRS.get(name)
-        if needed and needed not in given and not vertex.runs[0].preprocessor.invariant_all:
+        is_given = needed in given or vertex.runs[0].preprocessor.invariant_all
+        if needed and name in fragment.model.builtins and not is_given:
             message = f"`{name}` can be invariant only if the vertex shader's `{needed}` is"
             hint = f"add `invariant {needed};` to the vertex shader"
             yield fragment.model.stream.diagnostic(
