@@ -22,7 +22,7 @@ demo: setup
 test: setup
 	pytest --numprocesses auto --dist loadfile
 
-lint: setup
+lint: .venv/installed
 	ruff check .
 	ruff format --check .
 	mypy

@@ -14,6 +14,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # its idle threads would cost each command 0.1 s
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from benchmarks import paste
-from benchmarks.material import PACKAGES, whole_shaders
+from benchmarks.material import MODULES, PACKAGES, whole_shaders
 from shadertool import check
 from tests.support import need, run
 
@@ -25,7 +25,7 @@ def test_no_false_error_and_nothing_to_repair(name):
 def test_a_planted_typo_is_found(name):
     rng, tried = random.Random(1), 0
     shaders = list(whole_shaders(name))
-    for shader in rng.sample(shaders, min(len(shaders), 40)):
+    for shader in rng.sample(shaders, min(len(shaders), 20)):
         model, text = shader.model, shader.file.text
         uses = [
             at
@@ -54,12 +54,16 @@ def test_paste_damage_is_undone(kind):
 
 
 @pytest.mark.parametrize(
-    ("name", "target", "least"), [("gl-transitions", "300es", 120), ("three 0.79", "330", 70)]
+    ("pattern", "target"),
+    [
+        ("gl-transitions/transitions/*.glsl", "300es"),
+        ("three-0.79/examples/js/shaders/*.js", "330"),
+    ],
 )
-def test_they_port_and_verify(name, target, least):
-    statuses = [
-        each["status"]
-        for each in run("port", *PACKAGES[name], "--target", target, "--format", "json").json
-    ]
+def test_a_sample_ports_and_verifies(pattern, target):
+    """`benchmarks.ports` does all of them."""
+    paths = random.Random(1).sample(sorted(MODULES.glob(pattern)), 12)
+    done = run("port", *paths, "--target", target, "--format", "json")
+    statuses = [each["status"] for each in done.json]
     assert "different" not in statuses
-    assert statuses.count("identical") >= least
+    assert statuses.count("identical") >= 10

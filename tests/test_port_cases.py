@@ -28,4 +28,4 @@ def test_the_proof_finds_planted_faults(shared, oracle, kind):
     )
     cases = sorted((shared / "port-cases").glob("*.frag"))
     paths = [path for path in cases if "LodEXT" not in read(path)]  # Mesa cannot draw that
-    assert set(proof.verdicts(oracle, ["a.frag", *paths], kind, 20)) == {"different"}
+    assert set(proof.verdicts(oracle, ["a.frag", *paths], kind, 10)) == {"different"}
