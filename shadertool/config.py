@@ -19,7 +19,7 @@ FILE_NAME = "shadertool.toml"
 Define = str | bool | int | float
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Section:
     """What can be set for a project, for some paths in it, or for one run."""
 
@@ -34,13 +34,17 @@ class Section:
     strict: bool | None = None
 
 
-@dataclass(kw_only=True)
+@dataclass(eq=False, repr=False, kw_only=True)
 class Override(Section):
+    """Settings for some paths only."""
+
     paths: list[str]
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Project(Section):
+    """The top level of a configuration file."""
+
     exclude: list[str] = field(default_factory=list)
     overrides: list[Override] = field(default_factory=list)
     hosts: dict[str, str | Host] = field(default_factory=dict)

@@ -26,8 +26,10 @@ class Entry(NamedTuple):
         return os.path.relpath(self.path, self.root) if self.root else os.path.basename(self.path)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Found:
+    """The files to work on, and what was passed over."""
+
     entries: list[Entry] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)
     excluded: int = 0

@@ -2,7 +2,6 @@
 
 import dataclasses
 import re
-import tomllib
 import typing
 from typing import Any, TypeVar
 
@@ -23,6 +22,8 @@ _PLAIN_WORDS = {
 
 
 def parse_toml(file: SourceFile) -> dict[str, Any]:
+    import tomllib
+
     try:
         return tomllib.loads(re.sub(r"\r\n?", "\n", file.text.removeprefix(BOM)))
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -18,8 +18,10 @@ from shadertool.text.finding import Finding
 _JOBS_PER_WORKER = 40
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Outcome:
+    """What a whole run of `check` found."""
+
     findings: list[Finding] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)  # files that could not be checked
     notes: list[str] = field(default_factory=list)

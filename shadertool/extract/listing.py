@@ -18,7 +18,7 @@ _STAGE_WORDS: dict[Stage, str] = {
 }
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Listing:
     """One shader, or one piece of GLSL."""
 
@@ -32,8 +32,10 @@ class Listing:
     defines: dict[str, str] = field(default_factory=dict)
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Extraction:
+    """All the GLSL in one file."""
+
     listings: list[Listing] = field(default_factory=list)
     pairs: list[tuple[Listing, Listing]] = field(default_factory=list)  # that the code spells out
     damage: list[Diagnostic] = field(default_factory=list)

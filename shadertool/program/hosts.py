@@ -6,6 +6,7 @@ from functools import cache
 from typing import Literal
 
 from shadertool import schema
+from shadertool.derived import remembered
 from shadertool.lang.types import Stage
 from shadertool.resources import PACKAGE
 from shadertool.text.files import read_source
@@ -34,7 +35,7 @@ Role = Literal[
 ]
 
 
-@dataclass
+@dataclass(eq=False)
 class Signs:
     """Any one of these gives the host away."""
 
@@ -47,8 +48,10 @@ class Signs:
     folders: list[str] = field(default_factory=list)
 
 
-@dataclass
+@dataclass(eq=False)
 class Wrapping:
+    """What a host puts around one stage."""
+
     prelude: str = ""  # always there, so a shader may not declare the same names
     optional: str = ""  # there in some set-ups, so a shader's own declaration wins
     epilogue: str = ""
@@ -56,6 +59,8 @@ class Wrapping:
 
 @dataclass(eq=False)
 class Host:
+    """The keys of a host file."""
+
     title: str = ""
     recognise: Signs = field(default_factory=Signs)
     vertex: Wrapping = field(default_factory=Wrapping)
@@ -81,8 +86,11 @@ NO_HOST = Host("WebGL")
 @cache
 def built_in() -> dict[str, Host]:
     folder = os.path.join(PACKAGE, "hosts")
-    found = {}
-    for name in sorted(os.listdir(folder), key=os.path.splitext):
-        file = read_source(os.path.join(folder, name))
-        found[name.removesuffix(".toml")] = schema.convert(Host, schema.parse_toml(file), name)
-    return found
+    names = sorted(os.listdir(folder), key=os.path.splitext)
+    files = {name.removesuffix(".toml"): read_source(os.path.join(folder, name)) for name in names}
+    tables = remembered(
+        "hosts",
+        repr([(name, file.text) for name, file in files.items()]),
+        lambda: {name: schema.parse_toml(file) for name, file in files.items()},
+    )
+    return {name: schema.convert(Host, table, name) for name, table in tables.items()}

@@ -23,7 +23,7 @@ from shadertool.text.files import Workspace
 from shadertool.text.source import SourceFile
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class Unit:
     """A page, a script, a document, or the shader files of one stem."""
 

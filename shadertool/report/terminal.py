@@ -14,13 +14,13 @@ from shadertool.text.spelling import plural
 Paint = Callable[[str, str], str]  # text and role: a severity, `margin` or `strong`
 _WIDTH = 110
 # What would move the cursor, reorder the line, or not show at all.
-_UNPRINTABLE = re.compile(
+_UNPRINTABLE = (
     "[\x00-\x08\x0a-\x1f\x7f-\x9f\u200b-\u200f\u2028-\u202e\u2060-\u2069\ufeff\xad\ud800-\udfff]"
 )
 
 
 def printable(text: str) -> str:
-    return _UNPRINTABLE.sub("\ufffd", text)
+    return text if text.isprintable() else re.sub(_UNPRINTABLE, "\ufffd", text)
 
 
 def unpainted(text: str, role: str) -> str:

@@ -7,7 +7,10 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
+from shadertool.derived import remembered
+from shadertool.schema import parse_toml
 from shadertool.text.diagnostic import Diagnostic, Severity
+from shadertool.text.files import read_source
 
 if TYPE_CHECKING:
     from shadertool.program.shader import Program, Shader
@@ -70,10 +73,8 @@ def lints() -> dict[str, Rule]:
 
 @cache
 def all_rules() -> dict[str, Rule]:
-    import tomllib
-
-    with open(os.path.join(_FOLDER, "compiler.toml"), "rb") as file:
-        table = tomllib.load(file)
+    file = read_source(os.path.join(_FOLDER, "compiler.toml"))
+    table = remembered("rules", file.text, lambda: parse_toml(file))
     reported = {
         n: Rule(n, each.get("severity", "error"), True, each["text"]) for n, each in table.items()
     }

@@ -1,19 +1,16 @@
 """The LALR tables that lark makes from the grammar, cached so that lark is seldom imported."""
 
-import json
 import os
 import re
-import zlib
-from contextlib import suppress
 from functools import cache
 from typing import Any
 
-from shadertool.errors import InputError
+from shadertool.derived import remembered
 from shadertool.lang.words import KEYWORDS
-from shadertool.resources import cache_folder, data_folder
+from shadertool.resources import data_folder
 from shadertool.syntax.builders import BUILDERS
 from shadertool.syntax.lexer import OPERATORS
-from shadertool.text.files import write_atomically
+from shadertool.text.files import read_source
 
 GRAMMAR = os.path.join(data_folder("grammars"), "glsl_es_100.lark")
 _FORMAT = 1
@@ -113,14 +110,5 @@ def build(grammar: str) -> dict[str, Any]:
 
 @cache
 def load() -> Tables:
-    with open(GRAMMAR, "rb") as file:
-        grammar = file.read()
-    path = os.path.join(cache_folder(), f"tables-{_FORMAT}-{zlib.crc32(grammar):08x}.json")
-    with suppress(OSError), open(path, "rb") as file:
-        checksum, _, stored = file.read().partition(b"\n")
-        if stored and checksum == b"%d" % zlib.crc32(stored):
-            return Tables(json.loads(stored))
-    stored = json.dumps(build(grammar.decode()), separators=(",", ":")).encode()
-    with suppress(InputError):
-        write_atomically(path, b"%d\n%s" % (zlib.crc32(stored), stored))
-    return Tables(json.loads(stored))
+    grammar = read_source(GRAMMAR).text
+    return Tables(remembered(f"tables-{_FORMAT}", grammar, lambda: build(grammar)))
