@@ -63,8 +63,9 @@ def main(top):
             (folder / f"{n}.frag").write_text(
                 text.replace("gl_FragCoord.xy", f"(gl_FragCoord.xy + {n / 1000})")
             )
-        measure(TOOL, "test", folder, "--update", rounds=1)
-        print("{} shaders: {:.1f} s, {} MB".format(count, *measure(TOOL, "test", folder, rounds=1)))
+        # With one job, the process that draws is waited for, and so its memory is counted.
+        memory = measure((TOOL, "test", folder, "--update", "--jobs", "1"))[1]
+        print(f"{count} shaders: {measure((TOOL, 'test', folder))[0]:.1f} s, {memory} MB")
 
 
 if __name__ == "__main__":

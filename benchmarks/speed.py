@@ -8,44 +8,34 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from benchmarks.material import ROOT, ray_marcher, write_mix
 from shadertool import glslang
 
 TOOL = shutil.which("shadertool", path=os.path.dirname(sys.executable))
+# A child's peak memory starts at its parent's, so the parent has to be small.
+LAUNCHER = """import os, sys, time
+silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+started = time.perf_counter()
+child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=silence)
+usage = os.wait4(child, 0)[2]
+print(time.perf_counter() - started, usage.ru_maxrss)"""
 
 
-def measure(*command, rounds=3):
-    """The median seconds of several runs, and the most megabytes that any one process held."""
-    times, memory = [], 0
-    for _ in range(rounds):
-        started = time.perf_counter()
-        process = subprocess.Popen(
-            list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-        )
-        usage = os.wait4(process.pid, 0)[2]
-        times.append(time.perf_counter() - started)
-        process.wait()
-        memory = max(memory, usage.ru_maxrss // 1024)
-    return statistics.median(times), memory
+def measure(command):
+    """Its seconds, and the most megabytes that any one of its processes held."""
+    said = subprocess.check_output([sys.executable, "-S", "-c", LAUNCHER, *command])
+    return float(said.split()[0]), int(said.split()[1]) // 1024
 
 
-def in_turns(rounds, *commands):
-    """Each one's median, taken in turns so that a slow spell of the machine hits all alike."""
-    times = [[measure(*command, rounds=1)[0] for command in commands] for _ in range(rounds)]
-    return map(statistics.median, zip(*times, strict=True))
-
-
-def row(job, seconds, against, name, target):
-    print(
-        (
-            f"| {job} | {seconds:.3f} s | {name}, {against:.3f} s | {seconds / against:.2f} | "
-            f"{target} |"
-        ),
-        flush=True,
-    )
+def row(job, command, name, other, target, rounds):
+    """The two take turns, so that a slow spell of the machine hits both alike."""
+    runs = [(*measure(command), measure(other)[0]) for _ in range(rounds)]
+    ours, memory, theirs = zip(*runs, strict=True)
+    seconds, against = statistics.median(ours), statistics.median(theirs)
+    figures = f"{seconds:.2f} s | {max(memory)} MB | {name}, {against:.2f} s"
+    print(f"| {job} | {figures} | {seconds / against:.2f} | {target} |", flush=True)
 
 
 def main(top):
@@ -53,36 +43,29 @@ def main(top):
     os.environ["XDG_CACHE_HOME"] = str(top / "cache")
     files = write_mix(top / "mix", 1500)
     write_mix(top / "many", 15000)
-    small = top / "small.frag"
-    small.write_text((ROOT / "corpus" / "ripple.frag").read_text())
+    shutil.copy(ROOT / "corpus" / "ripple.frag", top / "small.frag")
     for name, shapes in (("long", 400), ("longer", 4000)):
         (top / f"{name}.frag").write_text(ray_marcher(random.Random(1), shapes))
     print(
         f"{len(files)} shaders, {sum(f.stat().st_size for f in files) / 1e6:.1f} MB; "
         f"glslang {glslang.version()}\n"
     )
-    print("| job | time | against | ratio | target |\n| --- | --- | --- | --- | --- |")
+    print("| job | time | memory | against | ratio | target |\n" + "| --- " * 6 + "|")
     check = (TOOL, "check", "--format", "concise")
-    measure(*check, top / "mix", rounds=1)
-    theirs, cold = in_turns(5, (glslang.find(), *files), (*check, "--no-cache", top / "mix"))
-    row("`check --no-cache` on the folder", cold, theirs, "glslang", 3)
-    row("the same folder again", measure(*check, top / "mix")[0], theirs, "glslang", 0.33)
-    click, one = in_turns(40, (sys.executable, "-c", "import click"), (*check, "--no-cache", small))
-    row("`check --no-cache` on one small shader", one, click, "`import click`", 2.5)
-    seconds, memory = measure(*check, "--no-cache", top / "many", rounds=1)
-    row(f"ten times the files ({memory} MB)", seconds, cold, "the folder", 12)
-    seconds, memory = measure(*check, "--no-cache", top / "longer.frag")
-    row(
-        f"one file ten times as long ({memory} MB)",
-        seconds,
-        measure(*check, "--no-cache", top / "long.frag")[0],
-        "an 80 KB file",
-        12,
+    warm, theirs = (*check, top / "mix"), (glslang.find(), *files)
+    cold, one, many, long, longer = (
+        (*check, "--no-cache", top / name)
+        for name in ("mix", "small.frag", "many", "long.frag", "longer.frag")
     )
-    seconds = measure(
-        TOOL, "port", top / "mix", "--target", "330", "--no-verify", "-o", top / "ports", rounds=1
-    )[0]
-    row("`port --no-verify` on the folder", seconds, cold, "our cold `check`", 2)
+    click = (sys.executable, "-c", "import click")
+    port = (TOOL, "port", top / "mix", "--target", "330", "--no-verify", "-o", top / "ports")
+    measure(warm)
+    row("`check --no-cache` on the folder", cold, "glslang", theirs, 3, 5)
+    row("the same folder again", warm, "glslang", theirs, 0.33, 3)
+    row("`check --no-cache` on one small shader", one, "`import click`", click, 2.5, 40)
+    row("ten times the files", many, "the folder", cold, 12, 3)
+    row("one file ten times as long", longer, "an 80 KB file", long, 12, 3)
+    row("`port --no-verify` on the folder", port, "our cold `check`", cold, 2, 3)
 
 
 if __name__ == "__main__":
