@@ -55,7 +55,6 @@ def main(top):
     changed_constants(corpus)
     green = sum(passes(corpus, LP_NUM_THREADS=str(run % 5)) for run in range(20))
     print(f"{green} of 20 unchanged runs pass, with LP_NUM_THREADS from 0 to 4")
-    os.environ["MESA_SHADER_CACHE_DISABLE"] = "true"
     for count in (100, 1000):
         (folder := top / str(count)).mkdir()
         for n in range(count):
@@ -63,9 +62,12 @@ def main(top):
             (folder / f"{n}.frag").write_text(
                 text.replace("gl_FragCoord.xy", f"(gl_FragCoord.xy + {n / 1000})")
             )
+        os.environ["MESA_SHADER_CACHE_DIR"] = str(top / f"update-{count}")
         # With one job, the process that draws is waited for, and so its memory is counted.
         memory = measure((TOOL, "test", folder, "--update", "--jobs", "1"))[1]
-        print(f"{count} shaders: {measure((TOOL, 'test', folder))[0]:.1f} s, {memory} MB")
+        os.environ["MESA_SHADER_CACHE_DIR"] = str(top / f"test-{count}")
+        first, again = (measure((TOOL, "test", folder))[0] for _ in range(2))
+        print(f"{count} shaders: {first:.1f} s, then {again:.1f} s from Mesa's cache; {memory} MB")
 
 
 if __name__ == "__main__":

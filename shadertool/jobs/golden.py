@@ -184,7 +184,7 @@ def _compared(
 
 def _drawn(picture: Pixels, scene: Scene) -> Mask:
     background = pictures.quantised(np.array(background_of(scene), np.float32))
-    return np.asarray((picture[..., :3] != background[:3]).any(axis=-1))
+    return pictures.largest_channel(picture[..., :3] != background[:3])
 
 
 def _preview_phone(

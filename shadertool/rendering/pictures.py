@@ -3,7 +3,8 @@
 import io
 import math
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from functools import reduce
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,8 +40,13 @@ def quantised(plane: Floats) -> Pixels:
     return np.asarray(np.rint(np.nan_to_num(np.clip(plane, 0, 1)) * 255), np.uint8)
 
 
+def largest_channel(picture: NDArray[Any]) -> NDArray[Any]:
+    """As `max(axis=-1)`, which is several times slower on so short an axis."""
+    return np.asarray(reduce(np.maximum, np.moveaxis(picture, -1, 0)))
+
+
 def difference(expected: Pixels, actual: Pixels, tolerance: int) -> Difference:
-    error = np.abs(expected.astype(np.int16) - actual).max(axis=-1)
+    error = largest_channel(np.abs(expected.astype(np.int16) - actual))
     return Difference(error > tolerance, int(error.max()))
 
 
@@ -66,7 +72,7 @@ def not_numbers(plane: Floats) -> str:
     """Where the picture has NaN or infinity, or nothing."""
     found = []
     for name, channels in (("NaN", np.isnan(plane)), ("infinite", np.isinf(plane))):
-        marked = np.asarray(channels.any(-1))
+        marked = largest_channel(channels)
         if count := int(marked.sum()):
             found.append(
                 f"{plural(count, 'pixel')} {'is' if count == 1 else 'are'}"

@@ -1,5 +1,7 @@
 """The pixels for each sampler: an image, a sound, or a pattern of its own."""
 
+from functools import lru_cache
+
 import numpy as np
 from PIL import Image, ImageOps
 
@@ -39,6 +41,7 @@ def _image(path: str) -> Pixels:
     return np.asarray(image.convert("RGBA"))
 
 
+@lru_cache(32)
 def _pattern(name: str) -> Pixels:
     """Ramps, squares and rings: any shift, flip or swap of it shows."""
     a, b, c, d = seeded(name, 0, 4)
