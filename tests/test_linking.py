@@ -53,3 +53,11 @@ def test_what_links_is_ported(linked, target):
     done = run("port", *paths, "--target", target, "-o", "out", "--format", "json")
     assert [(e["paths"], e["detail"]) for e in done.json if e["status"] != "identical"] == []
     assert len(done.json) == len(paths)
+
+
+@pytest.mark.parametrize("use", ["#ifdef WAVE\nfloat f() { return u; }\n#endif", "#define WAVE u"])
+def test_a_name_that_another_configuration_may_use_is_kept(use):
+    vertex, fragment = program(f"uniform float u;\n{use}", "uniform float u;", "u", False, True)
+    write({"a.vert": vertex, "a.frag": fragment})
+    done = run("port", "a.vert", "--target", "300es", "--no-verify")
+    assert "uniform float u;" in done.out
