@@ -65,8 +65,9 @@ class Stream:
             return None
         piece, index = self.written(site.first if site else self.origins[token])
         gap = piece.code[piece.ends[index - 1] if index else 0 : piece.starts[index]]
-        start = line_start(gap, len(gap))
-        return len(gap[start:].expandtabs(4)) if start or not index else None
+        if index and "\n" not in gap and "\r" not in gap:
+            return None
+        return len(gap[line_start(gap, len(gap)) :].expandtabs(4))
 
     def written(self, origin: int) -> tuple[Lexed, int]:
         index = bisect_right(self.bases, origin) - 1
