@@ -146,3 +146,16 @@ def test_a_pages_shaders_become_named_files():
         0,
         ["demo.frag", "demo.vert"],
     )
+
+
+@pytest.mark.parametrize("target", ["330", "300es"])
+def test_a_shader_that_gives_no_colour_is_proved_by_its_depth(target):
+    write(
+        {
+            "plain.vert": VERTEX,
+            "plain.frag": "void main() {}\n",
+            "cut.frag": fragment("if (gl_FragCoord.x > 30.0) discard;"),
+            "switched.frag": fragment("#ifdef LIT\ngl_FragColor = gl_FragCoord / 99.0;\n#endif"),
+        }
+    )
+    assert [each.verdict for each in port(".", target=target)] == ["identical"] * 4

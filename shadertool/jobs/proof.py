@@ -44,7 +44,8 @@ def prove(program: Program, ports: list[PortedShader], target: Target) -> Verdic
     port = staging.port_drawing(program, ports, target, [])
     port = port._replace(buffers=max(each.buffers for each in ports))
     trials = [
-        _Trial(original, port, overrides, cases) for overrides, cases in _plan(program, scenes)
+        _Trial(original, port, overrides, cases, staging.gives_colour(program, overrides))
+        for overrides, cases in _plan(program, scenes)
     ]
     failure = _compile(ports, trials)
     if failure:
@@ -66,6 +67,7 @@ class _Trial(NamedTuple):
     port: Drawing
     overrides: Overrides
     cases: list[Case]
+    with_colour: bool
 
     @property
     def label(self) -> str:
@@ -79,7 +81,8 @@ class _Trial(NamedTuple):
             fragment=with_overrides(drawing.fragment, overrides),
             cases=self.cases,
             buffers=self.port.buffers,
-            with_depth="gl_FragDepth" in self.original.fragment,
+            with_colour=self.with_colour,
+            with_depth=not self.with_colour or "gl_FragDepth" in self.original.fragment,
         )
 
 

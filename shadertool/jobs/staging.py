@@ -15,6 +15,7 @@ from shadertool.rendering.drawing import Drawing, Interface
 from shadertool.rendering.precision import at_full_precision
 from shadertool.rendering.scene import Case, read_cases
 from shadertool.semantics.model import Variable
+from shadertool.syntax.branches import Overrides
 from shadertool.templating import templates
 
 _NUMBER = r"(?<![\w.])[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|\btrue\b|\bfalse\b"
@@ -86,7 +87,20 @@ def _drawing(
     vertex, fragment = (
         stages[s] if phone else at_full_precision(stages[s]) for s in ("vertex", "fragment")
     )
-    return Drawing(vertex, fragment, _interface(program, spellings), cases)
+    return Drawing(
+        vertex, fragment, _interface(program, spellings), cases, gives_colour(program, {})
+    )
+
+
+def gives_colour(program: Program, overrides: Overrides) -> bool:
+    """If not, a browser draws only depth, and a native driver paints whatever was at hand."""
+    shader = program.fragment
+    if not (shader and shader.is_es_100):
+        return True
+    runs = [run for run in shader.runs if run.overrides == overrides] or shader.runs
+    return any(
+        name in run.model.builtins for run in runs for name in ("gl_FragColor", "gl_FragData")
+    )
 
 
 def _stored(shader: Shader, storage: str) -> list[Variable]:

@@ -27,6 +27,7 @@ class Drawing(NamedTuple):
     fragment: str
     interface: Interface
     cases: list[Case]
+    with_colour: bool = True
     buffers: int = 1
     with_depth: bool = False
 

@@ -96,6 +96,8 @@ class _Pass:
         if scene.blend != "none":
             # A float target does not clamp as it blends, and a canvas does.
             planes = np.where(np.isfinite(planes), self._draw(array, mode, "f1"), planes)
+        if not self.drawing.with_colour:
+            planes[: self.drawing.buffers] = background_of(scene)
         return planes
 
     def _keep(self, resource: T) -> T:
