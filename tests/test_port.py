@@ -159,3 +159,16 @@ def test_a_shader_that_gives_no_colour_is_proved_by_its_depth(target):
         }
     )
     assert [each.verdict for each in port(".", target=target)] == ["identical"] * 4
+
+
+@pytest.mark.parametrize(
+    ("body", "top"),
+    [
+        ("vec2 a[2], b = a[0]; gl_FragColor = gl_FragCoord / 99.0 + b.x;", ""),
+        ("gl_FragColor = gl_FragCoord / 99.0;", "invariant gl_FragColor; invariant gl_FragData;"),
+        ("gl_FragColor = gl_FragCoord / 99.0 + float(__FILE__);", ""),
+    ],
+)
+def test_rare_but_valid_code(body, top):
+    (ported,) = port(source=fragment(body, top), target="300es")
+    assert ported.verdict == "identical"

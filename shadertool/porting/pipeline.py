@@ -66,6 +66,7 @@ def as_original(program: Program, templates: Templates) -> list[str]:
         s: flatten(s).excerpt.text.lstrip() for s in program.shaders if s.draft.version != ES_100
     }
     for work, _ in _start([s for s in program.shaders if s not in texts], None, templates):
+        work.apply(zeroing.split_declarations)
         work.apply(zeroing.zero_unset_values)
         work.apply(directives.replace_directives)
         macros = "".join(f"#define {name} {value}\n" for name, value in work.macros.items())

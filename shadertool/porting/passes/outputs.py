@@ -33,12 +33,18 @@ def draw_buffers(work: Work) -> Buffers:
             number = whole_number(run.model, node.index) if node else None
             is_computed |= number is None
             indices.update([number] if number is not None else range(_bound(run, node)))
-    for at, text in enumerate(lexed.texts):
-        if text == "gl_FragData" and at not in seen:
+    for at in _buffer_mentions(work):
+        if at not in seen:
             index = "".join(lexed.texts[at + 1 : at + 4])[1:-1]
             indices.update([int(index)] if index.isdigit() else range(_ALL_BUFFERS))
     size = max(indices, default=0) + 1
     return Buffers(size, len(indices) < size, is_computed)
+
+
+def _buffer_mentions(work: Work) -> list[int]:
+    """Calling it `invariant` does not count: that may stand beside gl_FragColor."""
+    texts = work.lexed.texts if "gl_FragData" in work.lexed.words else []
+    return [at for at, t in enumerate(texts) if t == "gl_FragData" and texts[at - 1] != "invariant"]
 
 
 def _bound(run: Run, index: n.Index | None) -> int:
@@ -68,7 +74,7 @@ def declare_outputs(work: Work) -> Iterator[Edit]:
     count, staging = 0, ""
     name = work.output = work.namer.fresh("fragColor")
     spellings = {"gl_FragColor": name}
-    if "gl_FragData" in lexed.words:
+    if _buffer_mentions(work):
         buffers = draw_buffers(work)
         count, name = buffers.size, work.namer.fresh("fragData")
         work.buffers = count

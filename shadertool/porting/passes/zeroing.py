@@ -14,6 +14,20 @@ from shadertool.text.source import Edit, indent_at, line_start
 _ZEROS = {"float": "0.0", "int": "0", "bool": "false"}
 
 
+@rewrite(89)
+def split_declarations(work: Work) -> Iterator[Edit]:
+    """In `vec2 a[2], b = a[0];` the loop that zeroes `a` has to come before `b`."""
+    for run in work.runs:
+        for variable, read in run.flow.unset_reads.items():
+            whole, own = variable.declaration, variable.declarator
+            if whole and own and own.name_end < read < whole.last and variable.storage == "local":
+                if not (own.initializer or whole.type.members or _zero(work, run, variable)):
+                    type = work.text[work.start(run, whole.first) : work.end(run, whole.type.last)]
+                    comma = own.name_end + 1
+                    start, end = work.start(run, comma), work.end(run, comma)
+                    yield Edit(start, end, f"; {type}" + " " * (not work.text[end].isspace()))
+
+
 @rewrite(90)  # after all that add statements, so that its own come first
 def zero_unset_values(work: Work) -> Iterator[Edit]:
     startups: list[Startup] = []
