@@ -172,3 +172,15 @@ def test_a_shader_that_gives_no_colour_is_proved_by_its_depth(target):
 def test_rare_but_valid_code(body, top):
     (ported,) = port(source=fragment(body, top), target="300es")
     assert ported.verdict == "identical"
+
+
+@pytest.mark.parametrize("target", ["330", "300es"])
+def test_the_invariant_pragma_in_a_stage_that_stands_alone(target):
+    top = "#pragma STDGL invariant(all)\nvarying vec4 tint;\n"
+    write(
+        {
+            "a.vert": top + VERTEX.replace("gl_Position =", "gl_Position = tint ="),
+            "b.frag": fragment("gl_FragColor = tint;", top),
+        }
+    )
+    assert [each.verdict for each in port(".", target=target)] == ["identical"] * 2

@@ -9,7 +9,6 @@ from shadertool.config import FILE_NAME
 from shadertool.extract.formats import split_name
 from shadertool.lang.words import VERSIONS, Target
 from shadertool.porting.pipeline import PortedShader, as_original
-from shadertool.program.draft import ES_100
 from shadertool.program.shader import Program, Shader
 from shadertool.rendering.drawing import Drawing, Interface
 from shadertool.rendering.precision import at_full_precision
@@ -80,7 +79,7 @@ def _drawing(
     if len(stages) == 1:
         lone = program.shaders[0]
         missing = "fragment" if lone.stage == "vertex" else "vertex"
-        varyings = list(_varyings(lone, spellings, version))
+        varyings = list(_varyings(lone, spellings))
         stages[missing] = templates().render(
             f"stand_in.{missing[:4]}", version=version, varyings=varyings
         )
@@ -109,7 +108,7 @@ def _stored(shader: Shader, storage: str) -> list[Variable]:
     return sorted(found.values(), key=lambda variable: variable.name)
 
 
-def _varyings(shader: Shader, spellings: dict[str, str], version: str) -> Iterator[Varying]:
+def _varyings(shader: Shader, spellings: dict[str, str]) -> Iterator[Varying]:
     # A fragment stage can only take what the vertex stage gives in every configuration.
     variables = [v for v in _stored(shader, "varying") if v.type.item.base == "float"]
     if shader.stage == "vertex":
@@ -119,12 +118,14 @@ def _varyings(shader: Shader, spellings: dict[str, str], version: str) -> Iterat
         type, tint = variable.type, 1 - number / (len(variables) + 1)
         usual = (source for form, source in _SOURCES if re.search(form, variable.name))
         source = next(usual, f"vec4(shadertool_uv * {tint:.3f}, 0.5, 1.0)")
-        is_invariant = variable.invariant or shader.runs[0].preprocessor.invariant_all
+        is_invariant = variable.invariant or (
+            shader.stage == "vertex" and shader.runs[0].preprocessor.invariant_all
+        )
         yield Varying(
             spellings.get(variable.name, variable.name),
             type.item.name,
             type.length if type.base == "array" else 0,
-            "invariant " * (is_invariant and (version == ES_100 or variable.invariant)),
+            "invariant " * is_invariant,
             "0.5 + shadertool_uv.x" if type.item.is_matrix else source,
         )
 
