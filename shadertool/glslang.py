@@ -11,7 +11,6 @@ from shadertool.lang.types import Stage
 INSTALL_HINT = "install it with `apt install glslang-tools` or `brew install glslang`"
 _MESSAGE = re.compile(r"ERROR: (?:\S*?:(\d+):(?:\d+:)? )?(.*)")
 _NOISE = ("compilation terminated", "compilation error", "missing #endif")
-_OWN_DOING = "filename-based __FILE__"  # said only because glslang knows the file by a name
 _SECONDS_EACH, _SECONDS_AT_LEAST = 0.1, 30
 _MOST_AT_ONCE = 2000  # command lines have a limit
 
@@ -62,7 +61,9 @@ def compile_each(shaders: Sequence[tuple[Stage, str]]) -> list[list[Complaint] |
 
 
 def link(shaders: Sequence[tuple[Stage, str]]) -> list[Complaint] | None:
-    output = _on_files(["-l"], shaders)
+    # When it links, glslang takes `__FILE__` for a name and stops. The other macro is a number too.
+    numbered = [(stage, re.sub(r"\b__FILE__\b", "__LINE__", text)) for stage, text in shaders]
+    output = _on_files(["-l"], numbered)
     return None if output is None else _complaints(output)
 
 
@@ -104,4 +105,4 @@ def _complaints(output: str) -> list[Complaint]:
         token, message = quoted.groups() if quoted else ("", text)
         if not (found and any(noise in message for noise in _NOISE)):
             found.append(Complaint(int(line or 0), token, " ".join(message.split())))
-    return [each for each in found if each.token != _OWN_DOING]
+    return found

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from shadertool import port
+from shadertool import glslang, port
 from tests.support import DASHED, GOOD, TYPO, VERTEX, fragment, read, run, write
 
 PORTED = (
@@ -184,3 +184,8 @@ def test_the_invariant_pragma_in_a_stage_that_stands_alone(target):
         }
     )
     assert [each.verdict for each in port(".", target=target)] == ["identical"] * 2
+
+
+def test_the_file_macro_hides_no_later_fault_from_the_proof():
+    text = "#version 330\nout vec4 c;\nvoid main() {\nc = vec4(__FILE__);\nc = nope;\n}\n"
+    assert glslang.link([("fragment", text)])[0][:2] == (5, "nope")
