@@ -18,6 +18,7 @@ SET = " gl_FragColor = vec4(1.0);"
         ("float level = 1.0; levle += 1.0;", "undeclared-name", "`level`"),
         ("float a = smoothstpe(0.0, 1.0, 0.5);", "undeclared-name", "`smoothstep`"),
         ("flaot a = 1.0; a += 1.0;", "undeclared-name", "`float`"),
+        ("vec4 a = gl_TexCoord[0];", "undeclared-name", "desktop GLSL"),
         ("retrun;", "undeclared-name", "`return`"),
         ("float a = dFdx(1.0);", "missing-extension", "GL_OES_standard_derivatives"),
         ("float a = round(1.5);", "newer-glsl", "3.00"),

@@ -117,6 +117,8 @@ def _report(c: Context, name: str, unknown: Unknown) -> None:
         related, meant = c.place(min(elsewhere), remark), None
     elif meant:
         message += f"; did you mean `{meant}`?"
+    elif name.startswith("gl_"):
+        hint = "WebGL has no such built-in; if it is desktop GLSL's, pass the value in yourself"
     else:
         hint = "declare it; if an engine does that, pass --host or set `prelude`"
     repair = c.stream.respell(at, meant) if meant else None
