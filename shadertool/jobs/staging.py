@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from shadertool.config import FILE_NAME
 from shadertool.extract.formats import split_name
+from shadertool.lang.builtins import COLOUR_OUTPUTS
 from shadertool.lang.words import VERSIONS, Target
 from shadertool.porting.pipeline import PortedShader, as_original
 from shadertool.program.shader import Program, Shader
@@ -97,9 +98,7 @@ def gives_colour(program: Program, overrides: Overrides) -> bool:
     if not (shader and shader.is_es_100):
         return True
     runs = [run for run in shader.runs if run.overrides == overrides] or shader.runs
-    return any(
-        name in run.model.builtins for run in runs for name in ("gl_FragColor", "gl_FragData")
-    )
+    return any(name in run.model.builtins for run in runs for name in COLOUR_OUTPUTS)
 
 
 def _stored(shader: Shader, storage: str) -> list[Variable]:

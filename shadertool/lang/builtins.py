@@ -19,6 +19,7 @@ EXTENSIONS = {
 MACROS = {"GL_ES": "1", "__VERSION__": "100", "GL_FRAGMENT_PRECISION_HIGH": "1"} | dict.fromkeys(
     EXTENSIONS, "1"
 )
+COLOUR_OUTPUTS = ("gl_FragColor", "gl_FragData")
 DERIVATIVE_FUNCTIONS = ("dFdx", "dFdy", "fwidth")
 
 

@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from shadertool.errors import ShaderError
+from shadertool.lang.builtins import COLOUR_OUTPUTS
 from shadertool.lang.words import NEWER_LOOKUPS, UNKNOWN, VERSIONS, Target
 from shadertool.porting.interface import Rename, interface_renames
 from shadertool.porting.passes import directives, lines, linking, names, zeroing
@@ -16,7 +17,7 @@ from shadertool.program.shader import Program, Shader
 from shadertool.syntax.lexer import Lexed
 from shadertool.templating import Templates
 
-_OLD_WORDS = ("attribute", "varying", "gl_FragColor", "gl_FragData", *NEWER_LOOKUPS)
+_OLD_WORDS = ("attribute", "varying", *COLOUR_OUTPUTS, *NEWER_LOOKUPS)
 
 
 class PortedShader(NamedTuple):
@@ -113,8 +114,9 @@ def _require_all_of_it(work: Work) -> None:
 
 def _restructure(work: Work) -> None:
     for each in rewrites():
-        while not each.respells and work.apply(each.edits) and each.repeats:
-            pass
+        is_due = not each.respells
+        while is_due:
+            is_due = work.apply(each.edits) and each.repeats
 
 
 def _respell(work: Work, flat: Flat, target: Target, keep_host: bool) -> PortedShader:

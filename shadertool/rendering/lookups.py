@@ -6,23 +6,7 @@ from collections.abc import Sequence
 from shadertool.rendering.drawing import Drawing
 
 _LOOKUPS = {"texture2D": ("sampler2D", "vec2"), "textureCube": ("samplerCube", "vec3")}
-_RISKS = frozenset(
-    [
-        "/",
-        "/=",
-        "normalize",
-        "pow",
-        "sqrt",
-        "inversesqrt",
-        "log",
-        "log2",
-        "asin",
-        "acos",
-        "atan",
-        "tan",
-        "mod",
-    ]
-)
+_RISKS = frozenset("/ /= normalize pow sqrt inversesqrt log log2 asin acos atan tan mod".split())
 _NOUGHT = "shadertool_nought"  # a uniform, since a compiler would fold a constant zero away
 
 

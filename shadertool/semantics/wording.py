@@ -42,9 +42,8 @@ def is_likelier(name: str, other: str, text: str) -> bool:
             len(w) for w in _words(each) if len(w) > 1 and w not in _COMMON and not elsewhere[w]
         )
 
-    return strange_letters(name) + 1 < strange_letters(other) or strange_letters(
-        name
-    ) == 0 < strange_letters(other)
+    ours, theirs = strange_letters(name), strange_letters(other)
+    return ours + 1 < theirs or ours == 0 < theirs
 
 
 def _words(name: str) -> list[str]:

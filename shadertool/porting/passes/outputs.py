@@ -12,7 +12,6 @@ from shadertool.semantics.constants import whole_number
 from shadertool.syntax import nodes as n
 from shadertool.text.source import LINE_END, Edit
 
-_OLD = ("gl_FragColor", "gl_FragData")
 _ALL_BUFFERS = builtins.VARIABLES["gl_FragData"].type.length
 
 
@@ -69,7 +68,7 @@ def _bound(run: Run, index: n.Index | None) -> int:
 @rewrite(110, respells=True)
 def declare_outputs(work: Work) -> Iterator[Edit]:
     lexed = work.lexed
-    if work.stage != "fragment" or lexed.words.isdisjoint(_OLD):
+    if work.stage != "fragment" or lexed.words.isdisjoint(builtins.COLOUR_OUTPUTS):
         return
     count, staging = 0, ""
     name = work.output = work.namer.fresh("fragColor")
@@ -107,7 +106,9 @@ def declare_outputs(work: Work) -> Iterator[Edit]:
 def _place(work: Work) -> int:
     """After the declarations that precede the first function, outside any `#if`."""
     lexed, foreign = work.lexed, regions(work.text)
-    is_own = not work.origin.draft.words.isdisjoint(_OLD) or bool(work.origin.sight.chunks)
+    is_own = not work.origin.draft.words.isdisjoint(builtins.COLOUR_OUTPUTS) or bool(
+        work.origin.sight.chunks
+    )
     if work.origin.wrapping.epilogue and not is_own:
         return work.text.index("\n" if "\n" in work.newline else "\r", foreign[-1].start) + 1
     top = (
@@ -120,7 +121,7 @@ def _place(work: Work) -> int:
     uses = [
         lexed.starts[run.stream.use(at).first]
         for run in work.runs
-        for name in _OLD
+        for name in builtins.COLOUR_OUTPUTS
         if name in run.model.builtins
         for at in run.model.builtins[name].uses[:1]
     ]
