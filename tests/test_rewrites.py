@@ -33,8 +33,10 @@ float side(float x) { if (x > 0.5) return 1.0; }
 void dim() { gain *= 0.9; }
 void main() {
     float sum;
+    vec2 pair[2], first = pair[0];
     for (int i = 0; i < 2; i++) sum += texture2D(maps[i], uv).x;
     sum = (dim(), sum);
+    sum += first.x;
     sum += float(__LINE__ + gl_MaxVaryingVectors / 99) / 999.0;
     gl_FragDepthEXT = 0.5;
     gl_FragColor = vec4(HALF(sum), round(uv.y) * gain, side(uv.x) + EDGE, 1.0);
