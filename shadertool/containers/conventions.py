@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 from shadertool.glsl.dialects.words import UNKNOWN
+from shadertool.source.lazy import cached_property
 
 _ANY_TYPE = r"(?:void|float|u?int|bool|[biu]?vec[234]|mat[234])"
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
 
 from shadertool.containers.conventions import Conventions
@@ -12,6 +12,7 @@ from shadertool.glsl.dialects.types import Stage
 from shadertool.source.diagnostic import Diagnostic
 from shadertool.source.excerpt import Excerpt
 from shadertool.source.files import Workspace
+from shadertool.source.lazy import cached_property
 from shadertool.source.text import SourceFile, Span
 
 if TYPE_CHECKING:

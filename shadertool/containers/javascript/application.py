@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
@@ -16,6 +15,7 @@ from shadertool.containers.javascript.script_tree import arguments_of, field, ke
 from shadertool.errors import InputError
 from shadertool.source.excerpt import Excerpt
 from shadertool.source.files import Workspace
+from shadertool.source.lazy import cached_property
 from shadertool.source.text import SourceFile
 
 if TYPE_CHECKING:

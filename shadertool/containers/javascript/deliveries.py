@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
 from typing import NamedTuple
 
 from shadertool.containers.conventions import Conventions
@@ -11,6 +10,7 @@ from shadertool.containers.javascript.facts import Source
 from shadertool.containers.snippet import Container, Snippet
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.source.excerpt import Excerpt
+from shadertool.source.lazy import cached_property
 from shadertool.source.text import SourceFile
 
 

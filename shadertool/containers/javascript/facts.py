@@ -6,7 +6,6 @@ A call inside a helper gives one fact for each call of the helper that we see.
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from shadertool.containers.conventions import Conventions
@@ -18,6 +17,7 @@ from shadertool.containers.javascript.script_tree import called_name, field, tex
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.source.excerpt import Excerpt
+from shadertool.source.lazy import cached_property
 
 WEBGL_1_CONTEXTS = ("webgl", "experimental-webgl", "webkit-3d", "moz-webgl")
 WEBGL_2_CONTEXTS = ("webgl2", "experimental-webgl2")

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from shadertool.containers.javascript import script_tree
 from shadertool.containers.javascript.script_tree import callee_of, field
 from shadertool.source.excerpt import Excerpt
+from shadertool.source.lazy import cached_property
 from shadertool.source.text import SourceFile, Span
 
 if TYPE_CHECKING:
