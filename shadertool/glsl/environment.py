@@ -68,6 +68,10 @@ class Environment(NamedTuple):
             return Likelihood.YES
         return self.other_likelihood
 
+    def may_be_unseen(self, name: str) -> bool:
+        """Whether the name is taken on trust in a shader of which a part cannot be seen."""
+        return True
+
     @property
     def chunk_words(self) -> frozenset[str]:
         return frozenset().union(*(chunk.words for chunk in self.chunks))
