@@ -1,14 +1,9 @@
 """Our verdict is the browser's."""
 
 import pytest
-from lark import Lark, LarkError
 
-from benchmarks.material import conformance_cases, tokens
-from shadertool.glsl.dialects.dialect import GLSL_330
-from shadertool.glsl.parse.parser import parse_texts
-from shadertool.glsl.parse.tables import GRAMMAR
-from shadertool.glsl.preprocess.preprocessor import Preprocessor, Surroundings
-from tests.support import read, run, write
+from benchmarks.material import conformance_cases
+from tests.support import run, write
 
 
 def refused():
@@ -31,21 +26,3 @@ def test_exactly_the_refused_programs_have_errors(shared, name):
         write({f"{at}.vert": case["vertex"], f"{at}.frag": case["fragment"]})
     wrong = refused() ^ {at for at, case in enumerate(cases) if not case["links"]}
     assert [cases[at]["id"] for at in wrong] == []
-
-
-def test_our_driver_accepts_what_larks_own_parser_does(shared):
-    lark, verdicts = Lark(read(GRAMMAR), parser="lalr", lexer="basic"), []
-    keywords = GLSL_330.keywords | {"sample"}  # every keyword of the grammar
-    for case in conformance_cases("shaders")[::3] + conformance_cases("shaders-300")[::4]:
-        preprocessor = Preprocessor(tokens(case["source"]), Surroundings())
-        preprocessor.run()
-        texts = preprocessor.stream.texts
-        for variant in (texts, texts[: len(texts) // 2] + texts[len(texts) // 2 + 1 :]):
-            if variant:
-                try:
-                    theirs = bool(lark.parse(" ".join(variant)))
-                except LarkError:
-                    theirs = False
-                assert (parse_texts(variant, GLSL_330, keywords) is not None) == theirs, case["id"]
-                verdicts.append(theirs)
-    assert min(verdicts.count(True), verdicts.count(False)) > 500

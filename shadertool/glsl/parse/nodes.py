@@ -1,12 +1,12 @@
 """The syntax tree. Nodes hold token numbers, never text, and do not change once parsed.
 
 Every expression has its own token, `at`, under which side tables file what they know about it.
+The commonest nodes have no `__init__`: the parser sets their fields, which takes half the time.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Iterator
 
 
 class Expression:
@@ -46,16 +46,14 @@ class BoolLiteral(Literal):
 
 class Group(Expression):
     __slots__ = ("inner", "last")
-
-    def __init__(self, at: int, inner: Expression, last: int) -> None:
-        self.at, self.inner, self.last = at, inner, last
+    inner: Expression
+    last: int
 
 
 class Infix(Expression):
     __slots__ = ("left", "right")
-
-    def __init__(self, left: Expression, at: int, right: Expression) -> None:
-        self.left, self.at, self.right = left, at, right
+    left: Expression
+    right: Expression
 
 
 class Binary(Infix):
@@ -72,16 +70,14 @@ class Sequence(Infix):
 
 class Unary(Expression):
     __slots__ = ("operand",)
-
-    def __init__(self, at: int, operand: Expression) -> None:
-        self.at, self.operand = at, operand
+    operand: Expression
 
 
 class Choice(Expression):
     __slots__ = ("condition", "otherwise", "then")
 
     def __init__(
-        self, condition: Expression, at: int, then: Expression, _: int, otherwise: Expression
+        self, condition: Expression, at: int, then: Expression, otherwise: Expression
     ) -> None:
         self.condition, self.at, self.then, self.otherwise = condition, at, then, otherwise
 
@@ -90,20 +86,15 @@ class Call(Expression):
     """A function call or a constructor; `at` is its name."""
 
     __slots__ = ("arguments", "last")
-
-    def __init__(self, at: int, _: int, arguments: list[Expression], last: int) -> None:
-        self.at, self.arguments, self.last = at, arguments, last
+    arguments: list[Expression]
+    last: int
 
 
 class ArrayConstructor(Call):
     """As in `float[2](a, b)`; `at` is the type of the elements."""
 
     __slots__ = ("dimension",)
-
-    def __init__(
-        self, at: int, dimension: Dimension, arguments: list[Expression], last: int
-    ) -> None:
-        self.at, self.dimension, self.arguments, self.last = at, dimension, arguments, last
+    dimension: Dimension
 
 
 class Index(Expression):
@@ -117,9 +108,7 @@ class Member(Expression):
     """A field or a swizzle; `at` is the name after the dot."""
 
     __slots__ = ("base",)
-
-    def __init__(self, base: Expression, _: int, at: int) -> None:
-        self.base, self.at = base, at
+    base: Expression
 
 
 class Method(Member):
@@ -127,7 +116,7 @@ class Method(Member):
 
     __slots__ = ("last",)
 
-    def __init__(self, base: Expression, _: int, at: int, __: int, last: int) -> None:
+    def __init__(self, base: Expression, at: int, last: int) -> None:
         self.base, self.at, self.last = base, at, last
 
 
@@ -143,17 +132,9 @@ class LayoutItem:
 
     __slots__ = ("at", "value")
 
-    def __init__(self, at: int, value: Expression | None = None) -> None:
-        self.at, self.value = at, value
-
-
-class Layout:
-    """`at` is the word `layout`."""
-
-    __slots__ = ("at", "items", "last")
-
-    def __init__(self, at: int, _: int, items: list[LayoutItem], last: int) -> None:
-        self.at, self.items, self.last = at, items, last
+    def __init__(self, at: int) -> None:
+        self.at = at
+        self.value: Expression | None = None
 
 
 class TypeName:
@@ -164,9 +145,9 @@ class TypeName:
 
     __slots__ = ("at", "dimension", "last", "layout", "members", "qualifiers", "struct_name")
 
-    def __init__(self, at: int, dimension: Dimension | None = None) -> None:
-        self.at, self.dimension = at, dimension
-        self.last = dimension.last if dimension else at
+    def __init__(self, at: int) -> None:
+        self.at = self.last = at
+        self.dimension: Dimension | None = None
         self.qualifiers: list[int] = []
         self.layout: tuple[LayoutItem, ...] = ()
         self.members: list[Declaration] | None = None
@@ -179,11 +160,9 @@ class TypeName:
 
 class Declarator:
     __slots__ = ("at", "dimensions", "initializer")
-
-    def __init__(self, at: int) -> None:
-        self.at = at
-        self.dimensions: tuple[Dimension, ...] = ()
-        self.initializer: Expression | None = None
+    at: int
+    dimensions: tuple[Dimension, ...]
+    initializer: Expression | None
 
     @property
     def name_end(self) -> int:
@@ -192,9 +171,8 @@ class Declarator:
 
 class Parameter:
     __slots__ = ("declarator", "type")
-
-    def __init__(self, type: TypeName, declarator: Declarator | None = None) -> None:
-        self.type, self.declarator = type, declarator
+    type: TypeName
+    declarator: Declarator | None
 
 
 class Statement:
@@ -207,10 +185,8 @@ class Statement:
 
 class Declaration(Statement):
     __slots__ = ("declarators", "type")
-
-    def __init__(self, type: TypeName, declarator: Declarator | None = None) -> None:
-        self.type, self.first = type, type.first
-        self.declarators = [declarator] if declarator else []
+    type: TypeName
+    declarators: list[Declarator]
 
 
 class InterfaceBlock(Statement):
@@ -218,9 +194,9 @@ class InterfaceBlock(Statement):
 
     __slots__ = ("instance", "type")
 
-    def __init__(self, type: TypeName) -> None:
-        self.type, self.first = type, type.first
-        self.instance: Declarator | None = None
+    def __init__(self, type: TypeName, instance: Declarator | None, last: int) -> None:
+        self.type, self.instance = type, instance
+        self.first, self.last = type.first, last
 
 
 class DefaultLayout(Statement):
@@ -244,9 +220,7 @@ class Function(Statement):
 
     __slots__ = ("at", "body", "parameters", "result")
 
-    def __init__(
-        self, result: TypeName, at: int, _: int, parameters: list[Parameter], last: int
-    ) -> None:
+    def __init__(self, result: TypeName, at: int, parameters: list[Parameter], last: int) -> None:
         self.result, self.at, self.parameters = result, at, parameters
         self.first, self.last = result.first, last
         self.body: Block | None = None
@@ -254,19 +228,14 @@ class Function(Statement):
 
 class Block(Statement):
     __slots__ = ("statements",)
-
-    def __init__(self, first: int, statements: list[Statement], last: int) -> None:
-        self.first, self.statements, self.last = first, statements, last
+    statements: list[Statement]
 
 
 class Evaluation(Statement):
     """An expression statement, or the empty statement."""
 
     __slots__ = ("expression",)
-
-    def __init__(self, expression: Expression | None, last: int) -> None:
-        self.expression, self.last = expression, last
-        self.first = first_token(expression) if expression else last
+    expression: Expression | None
 
 
 class If(Statement):
@@ -291,9 +260,9 @@ class Loop(Statement):
         condition: Expression | Declaration | None,
         step: Expression | None,
         body: Statement,
-        last: int | None = None,
+        last: int,
     ) -> None:
-        self.first, self.last = first, last or body.last
+        self.first, self.last = first, last
         self.start, self.condition, self.step, self.body = start, condition, step, body
 
 
@@ -302,7 +271,7 @@ class Switch(Statement):
 
     __slots__ = ("body", "selector")
 
-    def __init__(self, first: int, _: int, selector: Expression, __: int, body: Block) -> None:
+    def __init__(self, first: int, selector: Expression, body: Block) -> None:
         self.first, self.selector, self.body, self.last = first, selector, body, body.last
 
 
@@ -402,6 +371,3 @@ def substatements(node: Statement) -> Iterator[Statement]:
             waiting += filter(None, (node.body, node.start))
         elif isinstance(node, (Function, Switch)) and node.body:
             waiting.append(node.body)
-
-
-Builder = Callable[..., Any]

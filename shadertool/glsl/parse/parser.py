@@ -1,17 +1,18 @@
-"""Runs lark's LALR tables over a stream of tokens."""
+"""Makes the syntax tree of a stream of tokens, mending what does not parse."""
 
 from itertools import accumulate
-from typing import Any
 
 from shadertool import limits
 from shadertool.glsl.dialects.dialect import ES_100, Dialect
-from shadertool.glsl.parse import tables as lalr
-from shadertool.glsl.parse.keywords import keywords_as_meant
+from shadertool.glsl.parse.expressions import Refused
+from shadertool.glsl.parse.kinds import END, kinds_of
 from shadertool.glsl.parse.nodes import Statement
+from shadertool.glsl.parse.statements import Parser
 from shadertool.glsl.preprocess.stream import Stream
 from shadertool.source.diagnostic import LimitExceeded
 
 _NESTING = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
+_ENDS = (END,) * 4  # as far as the parser looks ahead
 
 
 def parse(stream: Stream, whole: bool = True) -> list[Statement]:
@@ -23,6 +24,8 @@ def parse(stream: Stream, whole: bool = True) -> list[Statement]:
     dialect = stream.dialect
     if (tree := parse_texts(stream.texts, dialect)) is not None:
         return tree
+    from shadertool.glsl.parse.keywords import keywords_as_meant
+
     keywords = keywords_as_meant(stream.texts, dialect)
     if keywords != dialect.keywords:
         tree = parse_texts(stream.texts, dialect, keywords)
@@ -38,53 +41,18 @@ def parse_texts(
     texts: list[str], dialect: Dialect = ES_100, keywords: frozenset[str] | None = None
 ) -> list[Statement] | None:
     """None if there is a syntax error."""
-    if not texts:
-        return []
-    tables = lalr.load()
-    actions, reductions = tables.actions, tables.reductions
-    kinds = [*map(tables.kinds(dialect, keywords).__getitem__, texts), tables.end]
-    # The top of the stack is `value`, which led from the state `below` to `state`. The rest is
-    # a chain of tuples, which Python pushes and pops more quickly than it does a list.
-    state, below = tables.start, 0
-    value: Any = None
-    rest: Any = None
-    for at, kind in enumerate(kinds):
-        action = actions[state][kind]
-        while action < 0:
-            length, build, shortcuts = reductions[-action]
-            if length == 1:
-                value = build(value)
-            elif length == 3:
-                _, second, (below, first, rest) = rest
-                value = build(first, second, value)
-            elif length == 2:
-                below, first, rest = rest
-                value = build(first, value)
-            elif length == 4:
-                _, third, (_, second, (below, first, rest)) = rest
-                value = build(first, second, third, value)
-            elif length == 0:
-                rest, below, value = (below, value, rest), state, build()
-            else:
-                children = [value]
-                for _ in range(length - 1):
-                    below, value, rest = rest
-                    children.append(value)
-                value = build(*reversed(children))
-            state = shortcuts[below][kind] or tables.shortcut(below, tables.rules[-action][0], kind)
-            action = actions[state][kind]
-        if not action:
-            break
-        rest = below, value, rest
-        below, state, value = state, action, at
-    return value if state == tables.accept and at == len(texts) else None
+    kinds = kinds_of(dialect, keywords or dialect.keywords)
+    try:
+        return Parser([*map(kinds.__getitem__, texts), *_ENDS]).shader()
+    except Refused:
+        return None
 
 
 def _check_nesting(stream: Stream) -> None:
-    texts = stream.texts
-    if len(texts) <= limits.BRACKET_DEPTH:
+    texts, most = stream.texts, limits.BRACKET_DEPTH
+    if len(texts) <= most or sum(map("".join(texts).count, "([{")) <= most:
         return
-    if max(accumulate(filter(None, map(_NESTING.get, texts))), default=0) > limits.BRACKET_DEPTH:
+    if max(accumulate(filter(None, map(_NESTING.get, texts))), default=0) > most:
         depths = list(accumulate(_NESTING.get(text, 0) for text in texts))
-        message = f"brackets are nested deeper than the limit of {limits.BRACKET_DEPTH:,}"
-        raise LimitExceeded(message, stream.span(depths.index(limits.BRACKET_DEPTH + 1)))
+        message = f"brackets are nested deeper than the limit of {most:,}"
+        raise LimitExceeded(message, stream.span(depths.index(most + 1)))

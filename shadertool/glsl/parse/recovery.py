@@ -1,6 +1,6 @@
-"""Corrections a stream that does not parse, with one diagnostic for each independent mistake.
+"""Corrects a stream that does not parse, with one diagnostic for each independent mistake.
 
-At each error, single insertions, deletions and replacements are tried on the parser's tables.
+At each error, single insertions, deletions and replacements are tried on the grammar's tables.
 The one that parses furthest wins, then the likeliest. If none helps, the statement is dropped.
 """
 
@@ -12,6 +12,7 @@ from shadertool import limits
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.parse import braces, syntax_errors
 from shadertool.glsl.parse import tables as lalr
+from shadertool.glsl.parse.kinds import END, INVALID, kinds_of
 from shadertool.glsl.parse.syntax_errors import CLOSER, OPENER, Correction
 from shadertool.glsl.preprocess.lexer import is_identifier
 from shadertool.glsl.preprocess.stream import Stream
@@ -42,7 +43,7 @@ class Recovery:
     def __init__(self, stream: Stream, whole: bool, keywords: frozenset[str]) -> None:
         self.stream, self.whole = stream, whole
         self.tables = lalr.load()
-        self.kinds, self.keywords = self.tables.kinds(stream.dialect, keywords), keywords
+        self.kinds, self.keywords = kinds_of(stream.dialect, keywords), keywords
         self.texts = list(stream.texts)
         self.sources = list(range(len(self.texts)))  # the stream's token for each of ours
         self._indents: list[int | None] = [_NOT_MEASURED] * len(self.texts)
@@ -82,7 +83,7 @@ class Recovery:
     def _correct_numbers(self) -> None:
         kinds = self.kinds
         for token, text in enumerate(self.texts):
-            if kinds[text] == kinds.invalid and text.lstrip(".")[0] in "0123456789":
+            if kinds[text] == INVALID and text.lstrip(".")[0] in "0123456789":
                 self.texts[token], diagnostic = syntax_errors.bad_number(self.stream, token)
                 if self.whole or diagnostic.rule != "syntax":
                     self.stream.diagnostics.append(diagnostic)
@@ -90,18 +91,18 @@ class Recovery:
     def _step(self, stack: Stack, text: str | None) -> Stack:
         """The stack after one more token (None is the end), or None if it is refused."""
         tables = self.tables
-        kind = tables.end if text is None else self.kinds[text]
+        kind = END if text is None else self.kinds[text]
         while stack:
             action = tables.actions[stack[0]][kind]
             if action > 0:
                 return action, stack
             if not action:
                 return stack if text is None and stack[0] in (tables.accept, tables.start) else None
-            symbol, length, _ = tables.rules[-action]
+            symbol, length = tables.rules[-action]
             for _ in range(length):
                 stack = stack and stack[1]
             if stack:
-                stack = tables.shortcut(stack[0], symbol, kind), stack
+                stack = tables.goto(stack[0], symbol, kind), stack
         return None
 
     def _advance(self) -> int | None:
@@ -170,7 +171,7 @@ class Recovery:
             yield Correction((4.2 if is_identifier(text) else 3.2) + distance, at, 1, ())
         if text in _CONFUSED:
             yield Correction(3 + distance, at, 1, (_CONFUSED[text],))
-        if text in self.keywords or self.kinds[text] == self.kinds.invalid:
+        if text in self.keywords or self.kinds[text] == INVALID:
             yield Correction(3.1 + distance, at, 1, (UNKNOWN,))
         elif is_identifier(text):
             for keyword in _keywords_like(text, self.keywords):

@@ -1,0 +1,123 @@
+"""The parser that builds trees takes exactly the language of the grammar that explains errors."""
+
+import random
+
+import pytest
+from lark import Lark, LarkError
+
+from benchmarks.material import conformance_cases, tokens
+from shadertool.glsl.dialects.dialect import GLSL_330
+from shadertool.glsl.parse import kinds
+from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.parse.parser import parse_texts
+from shadertool.glsl.parse.tables import GRAMMAR
+from shadertool.glsl.preprocess.lexer import OPERATORS
+from shadertool.glsl.preprocess.preprocessor import Preprocessor, Surroundings
+from tests.support import read
+
+KEYWORDS = GLSL_330.keywords | {"sample"}  # every keyword of the grammar
+DECLARATIONS = """precision highp float[2];
+layout(a, b = 1 + 2) uniform B { float a[2], c; S[1] d; } i[2];
+layout(a) uniform;
+uniform B { int a; };
+struct S { int a; }[2] b, c = 1;
+struct { int a; };
+invariant a, b;
+float[2];
+float, a;
+S[2] f(const in S a[2], float[2], S);
+const struct S { int a; } f(void) {}"""
+STATEMENTS = """a[1] b = a[](1), c;
+a[1][2] = - ++a.b.c()--;
+float[1](1)[0];
+for (int a = 1; bool b = 1; a++, b);
+for (;;) {}
+while (S[1] a = 1) a;
+do a; while (a);
+if (a) if (b) a; else b; else {}
+switch (a) { case 1: default: break; }
+a = a ? b, a : a = 1 + 2 * 3 - 4 < 5 && a;
+return a(void), vec2();
+void f();
+(a) = !a * -b;
+a[a[1], 2](a, b);
+float a[b ? 1 : a = 2];"""
+WORDS = """a b float void struct const highp precision layout if else for while do switch case
+default return break ( ) [ ] { } ; , : ? = += - * ++ ! . && 1 1.0 1u true""".split()
+
+
+@pytest.fixture(scope="module")
+def lark():
+    return Lark(read(GRAMMAR), parser="lalr", lexer="basic")
+
+
+def shared_verdict(lark, texts):
+    try:
+        is_valid = bool(lark.parse(" ".join(texts)))
+    except LarkError:
+        is_valid = False
+    assert (parse_texts(texts, GLSL_330, KEYWORDS) is not None) == is_valid, " ".join(texts)
+    return is_valid
+
+
+def test_conformance_cases_whole_and_with_a_token_dropped(shared, lark):
+    verdicts = []
+    for case in conformance_cases("shaders")[::3] + conformance_cases("shaders-300")[::4]:
+        preprocessor = Preprocessor(tokens(case["source"]), Surroundings())
+        preprocessor.run()
+        texts = preprocessor.stream.texts
+        dropped = texts[: len(texts) // 2] + texts[len(texts) // 2 + 1 :]
+        verdicts += [shared_verdict(lark, each) for each in (texts, dropped) if each]
+    assert min(verdicts.count(True), verdicts.count(False)) > 500
+
+
+def test_each_rare_construct_with_a_few_tokens_changed(lark):
+    lines = DECLARATIONS.splitlines() + [f"void f() {{ {s} }}" for s in STATEMENTS.splitlines()]
+    samples, chance, verdicts = [tokens(line).texts for line in lines], random.Random(1), []
+    assert all(shared_verdict(lark, texts) for texts in samples)
+    for _ in range(12_000):
+        texts = list(chance.choice(samples))
+        at = chance.randrange(len(texts))
+        texts[at : at + chance.randrange(3)] = chance.choices(WORDS, k=chance.randrange(3))
+        if texts:
+            verdicts.append(shared_verdict(lark, texts))
+    assert min(verdicts.count(True), verdicts.count(False)) > 1000
+
+
+def test_numbers_are_those_of_the_grammar(lark):
+    chance, verdicts = random.Random(1), []
+    for _ in range(3000):
+        number = chance.choice("0019.") + "".join(
+            chance.choices("0018.xefFu", k=chance.randrange(5))
+        )
+        if tokens(number).texts == [number]:
+            verdicts.append(shared_verdict(lark, ["float", "a", "=", number, ";"]))
+    assert min(verdicts.count(True), verdicts.count(False)) > 500
+
+
+def test_every_keyword_and_operator_has_a_kind():
+    assert kinds.SPELLINGS.keys() == {*KEYWORDS, *OPERATORS}
+
+
+def bracketed(node, texts):
+    parts = [bracketed(each, texts) for each in n.operands(node)]
+    return f"({' '.join([texts[node.at], *parts])})" if parts else texts[node.at]
+
+
+@pytest.mark.parametrize(
+    ("expression", "tree"),
+    [
+        ("a - b - c", "(- (- a b) c)"),
+        ("a = b += c", "(= a (+= b c))"),
+        ("a || b ^^ c && d | e ^ f & g", "(|| a (^^ b (&& c (| d (^ e (& f g))))))"),
+        ("a & b == c < d << e + f * g", "(& a (== b (< c (<< d (+ e (* f g))))))"),
+        ("a * b + c << d < e != f & g", "(& (!= (< (<< (+ (* a b) c) d) e) f) g)"),
+        ("-a.x++ * !~b[c]", "(* (- (++ (x a))) (! (~ ([ b c))))"),
+        ("a || b ? c, d : e ? f : g = h", "(? (|| a b) (, c d) (? e f (= g h)))"),
+        ("a, f(b, c = d), e", "(, (, a (f b (= c d))) e)"),
+    ],
+)
+def test_operators_bind_as_the_specification_says(expression, tree):
+    texts = tokens(f"void f() {{ {expression}; }}").texts
+    [function] = parse_texts(texts, GLSL_330)
+    assert bracketed(function.body.statements[0].expression, texts) == tree
