@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,7 @@ from shadertool.commands.check import cache, job
 from shadertool.commands.check.runner import check_entries
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import discover
+from shadertool.project.surroundings.listing import listing_of
 from tests.support import GOOD, TOOL, TYPO, VERTEX, fragment, run, write
 
 PROJECT = {
@@ -128,3 +130,30 @@ def test_a_sibling_that_appears_is_noticed():
     assert run("check", "shaders/Glow.frag").code == 0
     write({"shaders/Glow.vert": "varying vec3 at; void main() { at = vec3(1.0); }"})
     assert run("check", "shaders/Glow.frag").code == 1
+
+
+def test_every_file_of_a_folder_depends_on_the_packages_that_were_looked_up_once():
+    bare = "void main() { float x = 1.0; gl_FragColor = vec4(x); }"
+    write({"src/a.frag": bare, "src/b.frag": bare})
+    assert [each.rule for each in cached("src")] == ["missing-precision"] * 2
+    write({"node_modules/three/package.json": '{"name": "three", "version": "0.160.0"}'})
+    assert cached("src") == []
+
+
+def test_a_sibling_that_could_not_be_read_is_tried_again():
+    write({"a.frag": fragment("gl_FragColor = v;", "varying vec4 v;"), "a.vert": b"\0"})
+    assert cached("a.frag") == []
+    write({"a.vert": VERTEX})
+    assert cached("a.frag") != []
+
+
+def test_a_project_that_changes_within_one_tick_of_the_clock_gets_another_stamp(monkeypatch):
+    write({"src/a.glsl": "float one;"})
+    then, real = os.stat("src/a.glsl"), os.stat
+    monkeypatch.setattr(time, "time_ns", lambda: then.st_ctime_ns)
+    monkeypatch.setattr(
+        os, "stat", lambda path, **k: then if str(path).endswith("a.glsl") else real(path, **k)
+    )
+    before = listing_of(os.path.abspath("src")).stamp
+    write({"src/a.glsl": "float two;"})
+    assert listing_of(os.path.abspath("src")).stamp != before

@@ -3,6 +3,7 @@
 import os
 import re
 from functools import lru_cache
+from os.path import splitext
 
 from shadertool.containers.conventions import Conventions
 from shadertool.containers.marked_text import is_shader_file
@@ -33,17 +34,26 @@ SUFFIXES = tuple(_FORMATS)
 SHADER_SUFFIXES = tuple(f".{suffix}" for suffix, form in _FORMATS.items() if form == "glsl")
 SCRIPT_FORMATS = ("javascript", "typescript", "tsx")
 _MINIFIED_LINE = 500
+_PATHS_KEPT = 4096  # each is asked about many times
 _HEAD_OF_AN_EXPORT = 64 * 1024
 _WORD_PAIRS = (("vertex", "fragment"), *SUFFIX_PAIRS)
 _OTHER_WORD = {one: other for pair in _WORD_PAIRS for one, other in (pair, pair[::-1])}
-_STAGE_IN_NAME = re.compile(r"(?i:vertex|fragment|vert|frag)|(?<![a-z])(?i:[vf]sh?)(?![a-z])")
+_STAGE_IN_NAME = re.compile(
+    r"(?=[vfVF])(?:(?i:vertex|fragment|vert|frag)|(?<![a-z])(?i:[vf]sh?)(?![a-z]))"
+)
 
 
-@lru_cache(maxsize=64)  # each is asked many times in a row about one file
+def _split_suffix(path: str) -> tuple[str, str]:
+    """As `os.path.splitext`, which is slow."""
+    stem, _, suffix = path.rpartition(".")
+    return (stem, "." + suffix) if suffix.isalpha() and stem[-1:].isalnum() else splitext(path)
+
+
 def suffix_of(path: str) -> str:
-    return os.path.splitext(path)[1][1:].lower()
+    return _split_suffix(path)[1][1:].lower()
 
 
+@lru_cache(maxsize=_PATHS_KEPT)
 def format_of(path: str) -> str | None:
     return _FORMATS.get(suffix_of(path))
 
@@ -51,7 +61,7 @@ def format_of(path: str) -> str | None:
 def format_in(file: SourceFile) -> str | None:
     """By its suffix, but a script that is named like a shader is a script."""
     form = format_of(file.path)
-    if form != "glsl" or not any(word in file.text for word in ("`", "export")):
+    if form != "glsl" or not ("`" in file.text or "export" in file.text):
         return form
     code = without_comments(file.text)
     if "`" not in code and "export" not in code:
@@ -62,43 +72,53 @@ def format_in(file: SourceFile) -> str | None:
     return form if root.has_error or not any(quote in code for quote in "`'\"") else "javascript"
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=_PATHS_KEPT)
 def split_name(path: str) -> tuple[str, str]:
     """The path without its suffixes, and those: `a/b` and `.vert.glsl`."""
-    stem, suffix = os.path.splitext(path)
+    stem, suffix = _split_suffix(path)
     if suffix.lower() == ".glsl" and suffix_of(stem) in _STAGES:
-        stem, inner = os.path.splitext(stem)
+        stem, inner = _split_suffix(stem)
         suffix = inner + suffix
     return stem, suffix
 
 
 def stage_by_suffix(path: str) -> Stage | None:
-    return _STAGES.get(split_name(path)[1].lower().removesuffix(".glsl")[1:])
+    return _stage_of(split_name(path)[1])
+
+
+def _stage_of(suffix: str) -> Stage | None:
+    return _STAGES.get(suffix.lower().removesuffix(".glsl")[1:])
 
 
 def sibling_paths(path: str) -> list[str]:
     """Where the other stage of a shader file may be, the likeliest first."""
-    stage = stage_by_suffix(path)
+    stem, suffix = split_name(path)
+    return [stem + other for other in _sibling_suffixes(suffix)]
+
+
+@lru_cache(maxsize=64)
+def _sibling_suffixes(suffix: str) -> list[str]:
+    stage = _stage_of(suffix)
     if stage is None:
         return []
-    stem, suffix = split_name(path)
     own = suffix.lower().split(".")[1]
     tail = suffix[len(own) + 1 :]
     others = [pair[stage == "vertex"] for pair in sorted(SUFFIX_PAIRS, key=lambda p: own not in p)]
     cases = (str.lower,) if suffix.islower() else (str.upper, str.title, str.lower)
-    return [f"{stem}.{case(other)}{tail}" for other in others for case in cases]
+    return [f".{case(other)}{tail}" for other in others for case in cases]
 
 
+@lru_cache(maxsize=_PATHS_KEPT)
 def namesake_path(path: str) -> str | None:
     """The other stage by the words in the name: `blur_frag.glsl` for `blur_vert.glsl`."""
     stem, suffix = split_name(path)
-    folder, name = os.path.split(stem)
+    name = os.path.basename(stem)
     found = _STAGE_IN_NAME.search(name)
     if not found or not stage_by_name(name):
         return None
     other = _OTHER_WORD[found[0].lower()]
     other = other.upper() if found[0].isupper() else other.title() if found[0].istitle() else other
-    renamed = os.path.join(folder, name[: found.start()] + other + name[found.end() :] + suffix)
+    renamed = stem.removesuffix(name) + name[: found.start()] + other + name[found.end() :] + suffix
     return next(iter(sibling_paths(renamed)), renamed)
 
 
@@ -110,12 +130,11 @@ def program_key(path: str) -> str:
 
 def is_foreign(file: SourceFile) -> bool:
     """Whether it only shares a suffix with shaders: F#, HLSL, a fragment of a page or a build."""
-    suffix = suffix_of(file.path)
     if format_of(file.path) != "glsl":
         return False
     if not is_shader_file(file.text):
         return True
-    if suffix not in _STAGES or "gl_" in file.text:
+    if "gl_" in file.text or (suffix := suffix_of(file.path)) not in _STAGES:
         return False
     text = typography.folded(file.text)
     if "gl_" in text or re.search(GLSL_WORD, text):

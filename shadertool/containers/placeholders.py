@@ -44,7 +44,6 @@ _ANNOTATION = (
 )
 _MAY_BE_ANNOTATED = re.compile(r":[^;:?\r\n]+;")
 _COLONS_TRIED = 50
-_MARKS = ("$", "%", "@", "{{", "#{", "__")
 _MAY_BE_FOREIGN = re.compile(r"#[ \t]*(?:im|re|us|ins|inj|pragma)")
 
 
@@ -86,14 +85,20 @@ def _may_have_holes(text: str) -> bool:
     """A quick look, for the many files that have none."""
     if _NAME_IN_BRACES.search(text) or _MAY_BE_FOREIGN.search(text):
         return True
-    if not any(map(text.__contains__, _MARKS)):
-        return False
-    return any(map(without_comments(text).__contains__, _MARKS))
+    return _has_marks(text) and _has_marks(without_comments(text))
+
+
+def _has_marks(text: str) -> bool:
+    if "$" in text or "@" in text or "{{" in text or "#{" in text or "__" in text:
+        return True
+    return "%" in text and bool("<%" in text or re.search(r"%\w+%", text))
 
 
 def _without_annotations(excerpt: Excerpt, least: int) -> Excerpt:
     """One alone, with no other sign of an engine, is more likely a slip."""
     text = excerpt.text
+    if text.count(":") < least:
+        return excerpt
     colons = islice(_MAY_BE_ANNOTATED.finditer(text), _COLONS_TRIED)
     starts = [line_start(text, each.start()) for each in colons]
     if sum(bool(re.compile(_ANNOTATION).match(text, start)) for start in set(starts)) < least:

@@ -22,10 +22,9 @@ if TYPE_CHECKING:
     from shadertool.containers.shadertoy import Tab
 
 GLSL_WORD = r"\bgl_[A-Z]|\bvec[234]\b|\bprecision\s+\w+p\b"
-_STAGE_WORDS: dict[Stage, str] = {
-    "vertex": r"vertex|vert|vtx|vsh(?:ader)?|vs(?:ource|rc)?|v",
-    "fragment": r"fragment|frag|pixel|fsh(?:ader)?|fs(?:ource|rc)?|ps|f",
-}
+_VERTEX_WORDS = frozenset("vertex vert vtx vsh vshader vs vsource vsrc v".split())
+_FRAGMENT_WORDS = frozenset("fragment frag pixel fsh fshader fs fsource fsrc ps f".split())
+_NOISE = _VERTEX_WORDS | _FRAGMENT_WORDS | {"shader", "source", "src", "code", "text"}
 
 
 @dataclass(eq=False, repr=False)
@@ -46,9 +45,8 @@ class Snippet:
     # What is put in front of it on its way to `shaderSource`. None if that is not certain.
     prefix: str | None = None
 
-    @property
-    def file(self) -> SourceFile:
-        return self.container.file
+    def __post_init__(self) -> None:
+        self.file = self.container.file
 
     def is_imported(self, span: Span) -> bool:
         """Whether the place is in text that its script takes from another file."""
@@ -138,19 +136,19 @@ class Container:
 
 
 def _words_of(name: str) -> list[str]:
-    spaced = re.sub(r"(?i)(vertex|fragment|(?<!\b[vf])shader)", r" \1 ", name)
-    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", spaced)]
+    spaced = " ".join(re.split(r"(?i)(vertex|fragment|(?<!\b[vf])shader)", name))
+    return list(map(str.lower, re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", spaced)))
 
 
 def stage_by_name(name: str) -> Stage | None:
     """`vertexShader`, `2d-fragment-shader`, `blur_fs`."""
     words = _words_of(name)
-    stages = [s for s, form in _STAGE_WORDS.items() if any(re.fullmatch(form, w) for w in words)]
-    return stages[0] if len(stages) == 1 else None
+    if _VERTEX_WORDS.isdisjoint(words):
+        return None if _FRAGMENT_WORDS.isdisjoint(words) else "fragment"
+    return "vertex" if _FRAGMENT_WORDS.isdisjoint(words) else None
 
 
 @lru_cache(maxsize=8192)
 def name_without_stage(name: str) -> str:
     """What the names of a program's two shaders have in common."""
-    noise = "|".join([*_STAGE_WORDS.values(), "shader|source|src|code|text"])
-    return "-".join(word for word in _words_of(name) if not re.fullmatch(noise, word))
+    return "-".join(word for word in _words_of(name) if word not in _NOISE)

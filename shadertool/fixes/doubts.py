@@ -7,8 +7,8 @@ from functools import cache
 from itertools import accumulate
 
 from shadertool.fixes.proposals import Proposal, Proposals
-from shadertool.fixes.statements import Statement, statements_of
-from shadertool.fixes.trial import Examined, Trial, Trials
+from shadertool.fixes.statements import Statement, statements_of, was_given_up
+from shadertool.fixes.trial import Examined, Trials
 from shadertool.glsl.dialects.dialect import ES_100
 from shadertool.glsl.dialects.words import (
     ES3_FUNCTIONS,
@@ -22,7 +22,8 @@ from shadertool.project.program import Shader
 from shadertool.source import typography
 from shadertool.source.diagnostic import Diagnostic
 
-_WEBGL_1_RULES = frozenset(("missing-precision", "missing-extension", "newer-glsl"))
+_ADD_A_LINE = ("missing-precision", "missing-extension")
+_WEBGL_1_RULES = frozenset((*_ADD_A_LINE, "newer-glsl"))
 # Errors of the shader as a whole, or of its version. They say nothing against a statement's text.
 _NOT_THE_STATEMENTS = _WEBGL_1_RULES.union(
     ("older-glsl", "loop-form", "index-form", "missing-main", "wrong-stage")
@@ -71,7 +72,7 @@ def _may_have_an_engine(shader: Shader) -> bool:
     return bool(shader.analysis.model.assumed)
 
 
-def demote_in_macros(shader: Shader, proposals: Proposals, as_loaded: Trial) -> None:
+def demote_in_macros(shader: Shader, proposals: Proposals, trials: Trials) -> None:
     """A macro that has another definition in another branch may need the whole number there."""
     found = proposals.among([each for each in shader.diagnostics if each.rule == "type-mismatch"])
     if not found:
@@ -85,7 +86,7 @@ def demote_in_macros(shader: Shader, proposals: Proposals, as_loaded: Trial) -> 
     varying = {name for name, count in definitions.items() if count > 1}
     uses_one = cache(lambda examined: not varying.isdisjoint(examined.statement.texts))
     for each in found:
-        examined = as_loaded.at(each.span)
+        examined = trials.as_loaded.at(each.span)
         if examined and (examined.statement.is_directive or uses_one(examined)):
             each.demote("the macro may need a whole number elsewhere")
 
@@ -94,21 +95,23 @@ def _is_plainly_es_300(shader: Shader) -> bool:
     code = shader.code
     if shader.code.lexed.texts[:2] == ["#", "version"]:
         return False
-    for statement in statements_of(shader.code.lexed):
-        texts = shader.code.lexed.texts[statement.first : min(statement.first + 2, statement.stop)]
-        if not {"in", "out"}.isdisjoint(texts[:1]) or texts in (["flat", "in"], ["flat", "out"]):
-            return True
-    has_newer_words = not _ONLY_IN_ES_300.isdisjoint(code.free_words - code.declared)
-    return has_newer_words and _ONLY_IN_ES_100.isdisjoint(code.words)
+    if not code.words.isdisjoint(("in", "out")):
+        for _, first, stop in statements_of(code.lexed):
+            texts = code.lexed.texts[first : min(first + 2, stop)]
+            if texts[0] in ("in", "out") or texts in (["flat", "in"], ["flat", "out"]):
+                return True
+    if not _ONLY_IN_ES_100.isdisjoint(code.words):
+        return False
+    return not _ONLY_IN_ES_300.isdisjoint(code.free_words - code.declared)
 
 
-def demote_if_wrong_afterwards(proposals: Proposals, trials: Trials) -> None:
+def demote_if_wrong_afterwards(loaded: Loaded, proposals: Proposals, trials: Trials) -> None:
     """All fixes are tried at once, so several errors in one statement do not block each other."""
     # What changes a script's label, and not its code, leaves every statement as it was.
     in_code = [each for each in proposals.in_shaders if each.diagnostic.rule != "wrong-stage"]
-    if not in_code:
-        return
     tried = [each for each in in_code if each.is_safe or (each.is_paste and each.readings)]
+    if not tried or _are_right_untried(tried, loaded):
+        return
     trial = trials.as_loaded
     if any(not each.is_paste or each.readings[0] != each.diagnostic.fix for each in tried):
         trial, _ = trials.after((each.span.file, each.readings[0]) for each in tried)
@@ -123,6 +126,16 @@ def demote_if_wrong_afterwards(proposals: Proposals, trials: Trials) -> None:
         if examined not in verdicts:
             verdicts[examined] = _Verdict(examined)
         _judge(each, verdicts[examined], is_undecided=examined in undecided)
+
+
+def _are_right_untried(tried: list[Proposal], loaded: Loaded) -> bool:
+    """A new line above a statement only asks that the statement parse, as all here already do."""
+    return all(each.diagnostic.rule in _ADD_A_LINE for each in tried) and all(
+        shader.snippet.kind == "file"
+        and not was_given_up(shader)
+        and all(each.rule != "syntax" for each in shader.diagnostics)
+        for shader in loaded.shaders
+    )
 
 
 def _judge(proposal: Proposal, verdict: "_Verdict", is_undecided: bool) -> None:
@@ -151,7 +164,7 @@ class _Verdict:
 
     def allows(self, proposal: Proposal) -> bool:
         rule = proposal.diagnostic.rule
-        if rule in ("pasted-line-numbers", "missing-precision", "missing-extension"):
+        if rule in ("pasted-line-numbers", *_ADD_A_LINE):
             return self._parses  # these change other lines than the one that they are reported on
         if rule == "syntax":
             return self._is_right and self._may_end

@@ -9,10 +9,10 @@ Finders only propose. A fix stays safe if
 
 from collections.abc import Callable
 
-from shadertool.fixes import semicolons
 from shadertool.hosts.options import Options
 from shadertool.limits import deep_recursion
 from shadertool.project.loading import Loaded, load
+from shadertool.source.diagnostic import Diagnostic
 from shadertool.source.files import Workspace
 
 
@@ -31,18 +31,24 @@ def load_vetted(
 
     def load_with_proposals(files: Workspace) -> Loaded:
         proposed = load(path, files, options, as_library)
-        proposed.revise(semicolons.with_missing_ones)
+        if any(each.rule == "syntax" for each in _diagnostics_of(proposed)):
+            from shadertool.fixes import semicolons
+
+            proposed.revise(semicolons.with_missing_ones)
         return proposed
 
     loaded = load_with_proposals(workspace)
-    diagnostics = [
-        *loaded.loose,
-        *(each for shader in loaded.shaders for each in shader.diagnostics),
-    ]
-    if any(each.fix for each in diagnostics):
+    if any(each.fix for each in _diagnostics_of(loaded)):
         with deep_recursion():
             _vet(loaded, workspace, load_with_proposals, try_fixes)
     return loaded
+
+
+def _diagnostics_of(loaded: Loaded) -> list[Diagnostic]:
+    found = list(loaded.loose)
+    for shader in loaded.shaders:
+        found += shader.diagnostics
+    return found
 
 
 def _vet(
@@ -59,11 +65,11 @@ def _vet(
     doubts.demote_shared(loaded, proposals)
     for shader in loaded.shaders:
         doubts.demote_webgl_1_fixes(shader, proposals)
-        doubts.demote_in_macros(shader, proposals, trials.as_loaded)
+        doubts.demote_in_macros(shader, proposals, trials)
         names.offer_both_names(shader, proposals)
     if try_fixes or any(each.is_paste for each in proposals):
         readings.settle(proposals, trials)
-        doubts.demote_if_wrong_afterwards(proposals, trials)
+        doubts.demote_if_wrong_afterwards(loaded, proposals, trials)
     else:
         for each in proposals:
             each.demote(reason="")

@@ -24,12 +24,16 @@ class Detected(NamedTuple):
     is_needed: bool = False  # the program would not compile without this host's declarations
 
 
+_NONE_FOUND = Detected(NO_HOST, False)
+
+
 def detect(
     stages: Mapping[Snippet, Code], asked: str, own: Mapping[str, Host], packages: Packages
 ) -> Detected:
     """`asked` is the `host` setting, and `own` has the user's hosts, which come first."""
     found = _recognised(stages, asked, own, packages)
-    return found._replace(host=fitted(found.host, stages, packages))
+    host = fitted(found.host, stages, packages)
+    return found if host is found.host else found._replace(host=host)
 
 
 def _recognised(
@@ -38,9 +42,13 @@ def _recognised(
     if asked != AUTO:
         host = NO_HOST if asked == RAW else own.get(asked) or built_in()[asked]
         return Detected(host, True, "the `host` setting")
-    known = [*own.values(), *built_in().values()]
+    index = _index_of(*own.values())
     shaders = [_Signs(snippet, code, packages) for snippet, code in stages.items()]
-    hosts = [host for host in known if any(each.may_show(host) for each in shaders)]
+    suspects = set[Host]().union(*[each.suspects(index) for each in shaders])
+    if not suspects:
+        return _NONE_FOUND
+    known = index.hosts
+    hosts = [host for host in known if host in suspects]
     for host in hosts:
         for each in shaders:
             snippet, code = each.snippet, each.code
@@ -57,7 +65,34 @@ def _recognised(
                     continue
                 if sign not in (_Signs.chunk, _Signs.package) or each.may_claim(host, known):
                     return Detected(host, False, reason, sign is _Signs.undeclared_name)
-    return Detected(NO_HOST, False)
+    return _NONE_FOUND
+
+
+class _Index:
+    """The hosts, by the signs that they may leave in a shader file."""
+
+    def __init__(self, hosts: tuple[Host, ...]) -> None:
+        self.hosts = hosts
+        self.by_word: dict[str, list[Host]] = {}
+        self.by_text: dict[str, list[Host]] = {}
+        self.by_folder: dict[str, list[Host]] = {}
+        for host in hosts:
+            signs = host.recognise
+            for word in (*signs.undeclared, *signs.inputs, *signs.declared, signs.entry):
+                self.by_word.setdefault(word, []).append(host)
+            for text in signs.code:
+                self.by_text.setdefault(text, []).append(host)
+            for folder in signs.folders:
+                self.by_folder.setdefault(folder, []).append(host)
+        self.words = frozenset(self.by_word)
+        self.with_header = [host for host in hosts if host.header]
+        self.with_chunks = [host for host in hosts if host.chunks]
+        self.when_listed = tuple(host for host in hosts if host.recognise.when_listed)
+
+
+@lru_cache(maxsize=16)
+def _index_of(*own: Host) -> _Index:
+    return _Index((*own, *built_in().values()))
 
 
 class _Signs:
@@ -67,16 +102,28 @@ class _Signs:
         self.snippet, self.code, self.packages = snippet, code, packages
         self.stage = snippet.stage(code.stage)
         self._lacks_precision = "precision" not in code.words and self.stage != "vertex"
-        is_open = self._lacks_precision or "include" in code.words
-        self._is_plain_file = snippet.kind == "file" and not is_open
 
-    def may_show(self, host: Host) -> bool:
-        """A quick look, which spares a plain shader file nearly all the other tests."""
-        if not self._is_plain_file or host.header or host.recognise.folders:
-            return True
-        if not self.code.words.isdisjoint(_telling_words(host)):
-            return True
-        return any(map(self.code.lexed.code.__contains__, host.recognise.code))
+    def suspects(self, index: _Index) -> Collection[Host]:
+        """The hosts of which it may show a sign. For a shader file, that is mostly none."""
+        if self.snippet.kind != "file":
+            return index.hosts
+        words, lexed, path = self.code.words, self.code.lexed, self.snippet.file.path
+        found: list[Host] = []
+        for word in words & index.words:
+            found += index.by_word[word]
+        for text in filter(lexed.code.__contains__, index.by_text):
+            found += index.by_text[text]
+        for folder in filter(os.path.abspath(path).__contains__, index.by_folder):
+            found += index.by_folder[folder]
+        if isf.header_of(lexed.excerpt.text):
+            found += index.with_header
+        if "include" in words:
+            found += index.with_chunks
+        if self._lacks_precision:
+            if own := self.packages.name_of_own(path):
+                found += [host for host in index.hosts if host.package == own]
+            found += self.packages.used_among(index.when_listed, path)
+        return found
 
     def folder(self, host: Host) -> str:
         if not host.recognise.folders:
@@ -86,10 +133,12 @@ class _Signs:
 
     def entry(self, host: Host) -> str:
         entry, code = host.recognise.entry, self.code
-        is_entry = entry in code.words and code.defines_function(entry) and not code.has_main
+        is_entry = entry in code.words and not code.has_main and code.defines_function(entry)
         return f"it defines `{entry}`" if is_entry else ""
 
     def own_text(self, host: Host) -> str:
+        if not host.recognise.code:
+            return ""
         found = [text for text in host.recognise.code if text in self.code.lexed.code]
         return _first("it has `{}`", [text for text in found if not self._is_its_own(text)])
 
@@ -135,7 +184,7 @@ class _Signs:
         except BadDirective:
             return False
 
-    def may_claim(self, host: Host, known: list[Host]) -> bool:
+    def may_claim(self, host: Host, known: Collection[Host]) -> bool:
         """Of a sign that several engines have, such as a class called `ShaderMaterial`."""
         if not host.recognise.shares_signs or self.context(host) or self.own_text(host):
             return True
@@ -146,7 +195,8 @@ class _Signs:
         return not any(self.packages.is_used(each, path) for each in rivals)
 
     def context(self, host: Host) -> str:
-        context = self.snippet.container.context
+        if not (context := self.snippet.container.context):
+            return ""
         found = [text.strip() for text in host.recognise.context if text in context]
         return _first("the script has `{}`", found)
 
@@ -180,12 +230,6 @@ class _Signs:
         """`projectionMatrix` beside a declared `projectionMatrx` is no sign of an engine."""
         close = nearest(name, sorted(self.code.declared_globally))
         return close is not None and (self.code.lexed.texts.count(close) == 1 or len(name) > 8)
-
-
-@lru_cache(maxsize=64)
-def _telling_words(host: Host) -> frozenset[str]:
-    signs = host.recognise
-    return frozenset((*signs.undeclared, *signs.inputs, *signs.declared, signs.entry))
 
 
 def _first(sentence: str, names: Collection[str]) -> str:

@@ -215,11 +215,12 @@ def built_in() -> dict[str, Host]:
 
 def conventions_of(own: Iterable[Host] = ()) -> Conventions:
     """What finding shaders needs to know of the built-in hosts and of the user's own."""
-    return _conventions((*own, *built_in().values()))
+    return _conventions(*own)
 
 
 @lru_cache(maxsize=16)
-def _conventions(hosts: tuple[Host, ...]) -> Conventions:
+def _conventions(*own: Host) -> Conventions:
+    hosts = (*own, *built_in().values())
     signs = [host.recognise for host in hosts if host.recognise.entry]
     return Conventions(
         entries=tuple(EntryPoint(each.entry_type, each.entry) for each in signs),

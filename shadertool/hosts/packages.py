@@ -3,9 +3,8 @@
 import json
 import os
 import re
-from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import takewhile
 from typing import NamedTuple
 
@@ -36,40 +35,32 @@ _NO_MANIFEST = _Manifest("", "", {})
 
 
 class Packages:
+    """Each answer holds for all the files of a folder."""
+
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._found: dict[tuple[str, str], Package | None] = {}
-        self._manifests: dict[str, _Manifest] = {}
 
     def find(self, host: Host, path: str) -> Package | None:
         """The host's package, as Node would find it from the file."""
-        if not host.package:
-            return None
-        key = host.package, os.path.dirname(path)
-        if key not in self._found:
-            self._found[key] = next(self._candidates(host.package, path), None)
-        return self._found[key]
+        return self._named(host.package, path) if host.package else None
 
     def is_used(self, host: Host, path: str) -> bool:
         """Whether the file's project lists the package, and has not only got it with another."""
-        if not host.package:
-            return False
-        names, has_a_list = (host.package, *host.recognise.packages), False
-        for above in takewhile(_is_outside_node_modules, folders_above(path)):
-            manifest = self._manifest_in(above)
-            if manifest.name in names or not manifest.dependencies.keys().isdisjoint(names):
-                return True
-            has_a_list = has_a_list or bool(manifest.dependencies)
-        is_installed = "node_modules" in os.path.abspath(path).split(os.sep)
-        return not (has_a_list or is_installed) and self.find(host, path) is not None
+        return host in self.used_among((host,), path)
+
+    def used_among(self, hosts: tuple[Host, ...], path: str) -> list[Host]:
+        return self._workspace.once(
+            (_is_used, hosts, os.path.dirname(path)),
+            lambda files: [each for each in hosts if each.package and _is_used(each, path, files)],
+        )
 
     def name_of_own(self, path: str) -> str:
         """That of the package which the file is in; empty if there is none."""
-        names = (self._manifest_in(above).name for above in folders_above(path))
-        return next(filter(None, names), "")
+        key = _name_of_own, os.path.dirname(path)
+        return self._workspace.once(key, partial(_name_of_own, path))
 
     def folder_of(self, name: str, path: str) -> str | None:
-        package = next(self._candidates(name, path), None)
+        package = self._named(name, path)
         return package.folder if package else None
 
     def version_for(self, host: Host, snippet: Snippet) -> str:
@@ -98,23 +89,47 @@ class Packages:
                 raise BadDirective(message, rule="missing-include")
         return None
 
-    def _candidates(self, name: str, path: str) -> Iterator[Package]:
-        for above in folders_above(path):
-            for folder in (os.path.join(above, "node_modules", name), above):
-                if (manifest := self._manifest_in(folder)).name == name:
-                    yield Package(folder, manifest.version)
-        # In a fresh clone it is only listed, and its chunks are out of sight.
-        for above in folders_above(path):
-            if name in (listed := self._manifest_in(above).dependencies):
-                yield Package(os.path.join(above, "node_modules", name), listed[name])
+    def _named(self, name: str, path: str) -> Package | None:
+        key = _package, name, os.path.dirname(path)
+        return self._workspace.once(key, partial(_package, name, path))
 
-    def _manifest_in(self, folder: str) -> _Manifest:
-        if folder not in self._manifests:
-            self._manifests[folder] = _NO_MANIFEST
-            with suppress(InputError):  # npm could not read it either
-                if file := self._workspace.find(os.path.join(folder, "package.json")):
-                    self._manifests[folder] = _parse_manifest(file.text)
-        return self._manifests[folder]
+
+def _package(name: str, path: str, files: Workspace) -> Package | None:
+    for above in folders_above(path):
+        for folder in (os.path.join(above, "node_modules", name), above):
+            if (manifest := _manifest_in(folder, files)).name == name:
+                return Package(folder, manifest.version)
+    # In a fresh clone it is only listed, and its chunks are out of sight.
+    for above in folders_above(path):
+        if name in (listed := _manifest_in(above, files).dependencies):
+            return Package(os.path.join(above, "node_modules", name), listed[name])
+    return None
+
+
+def _is_used(host: Host, path: str, files: Workspace) -> bool:
+    names, has_a_list = (host.package, *host.recognise.packages), False
+    for above in takewhile(_is_outside_node_modules, folders_above(path)):
+        manifest = _manifest_in(above, files)
+        if manifest.name in names or not manifest.dependencies.keys().isdisjoint(names):
+            return True
+        has_a_list = has_a_list or bool(manifest.dependencies)
+    is_installed = "node_modules" in os.path.abspath(path).split(os.sep)
+    return not (has_a_list or is_installed) and Packages(files).find(host, path) is not None
+
+
+def _name_of_own(path: str, files: Workspace) -> str:
+    return next(filter(None, (_manifest_in(each, files).name for each in folders_above(path))), "")
+
+
+def _manifest_in(folder: str, files: Workspace) -> _Manifest:
+    return files.once((_read_manifest, folder), partial(_read_manifest, folder))
+
+
+def _read_manifest(folder: str, files: Workspace) -> _Manifest:
+    with suppress(InputError):  # npm could not read it either
+        if file := files.find(os.path.join(folder, "package.json")):
+            return _parse_manifest(file.text)
+    return _NO_MANIFEST
 
 
 def _is_outside_node_modules(folder: str) -> bool:

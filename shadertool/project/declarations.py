@@ -20,7 +20,7 @@ class Given:
         self, snippet: Snippet, code: Code, options: Options, files: IncludedFiles
     ) -> None:
         self.options, self._required = options, None
-        if options.as_written:
+        if options.as_written or not (snippet.prefix or "glslify" in code.words):
             return
         texts = [re.sub(_SETTINGS, "", snippet.prefix or "").strip()]
         if "glslify" in code.words and options.host != RAW:

@@ -52,18 +52,16 @@ class Loaded:
     file: SourceFile
     sibling: SourceFile | None = None
     programs: list[Program] = field(default_factory=list)
+    shaders: list[Shader] = field(default_factory=list)  # of those, each once
     loose: list[Diagnostic] = field(default_factory=list)  # that belong to no analysed shader
     notes: list[str] = field(default_factory=list)  # what was not checked, beyond the shaders
-
-    @property
-    def shaders(self) -> list[Shader]:
-        return list(dict.fromkeys(s for program in self.programs for s in program.shaders))
 
     def revise(self, diagnostics_of: Callable[[Shader], Iterable[Diagnostic]]) -> None:
         """Puts in place of each shader one with other diagnostics."""
         revised: dict[Shader | None, Shader] = {
             each: replace(each, diagnostics=tuple(diagnostics_of(each))) for each in self.shaders
         }
+        self.shaders = list(revised.values())
         self.programs = [
             each._replace(vertex=revised.get(each.vertex), fragment=revised.get(each.fragment))
             for each in self.programs
@@ -99,7 +97,7 @@ class _Loader:
             if snippet.kind == "file" and may_be_a_tab(snippet.file.path):
                 self._join_tabs(snippet)
         self._tokenise(container)
-        is_shader_file = any(snippet.kind == "file" for snippet in self.codes)
+        is_shader_file = "file" in [snippet.kind for snippet in self.codes]
         pairs = by_position = (
             [self._with_sibling()] if is_shader_file else pair_within(container, self.codes)
         )
@@ -107,6 +105,8 @@ class _Loader:
             pairs = pair_within(container, self.codes, known)
         for pair, names in zip(pairs, names_of(pairs, by_position), strict=True):
             self._add_program(pair, names)
+        stages = [shader for program in self.loaded.programs for shader in program.shaders]
+        self.loaded.shaders = list(dict.fromkeys(stages))
         return container
 
     def _known_pairs(self, container: Container) -> list[Pair]:
@@ -159,7 +159,7 @@ class _Loader:
     def _with_sibling(self) -> Pair:
         own = self.loaded.file.path
         stated = stated_vertex_file(self.options.pairs, own)
-        is_vertex = any(each.stage(code.stage) == "vertex" for each, code in self.codes.items())
+        is_vertex = "vertex" in [each.stage(code.stage) for each, code in self.codes.items()]
         paths = [stated] if stated and not is_vertex else [*sibling_paths(own), namesake_path(own)]
         sibling = self._find_sibling(filter(None, paths))
         if sibling and is_vertex:
@@ -175,10 +175,12 @@ class _Loader:
 
     def _find_sibling(self, paths: Iterable[str]) -> SourceFile | None:
         try:
-            found = filter(None, map(self.workspace.find, paths))
-            return next((each for each in found if format_in(each) in ("glsl", None)), None)
+            for found in filter(None, map(self.workspace.find, paths)):
+                if format_in(found) in ("glsl", None):
+                    return found
         except InputError:
-            return None  # it is reported when it is checked itself
+            pass  # it is reported when it is checked itself
+        return None
 
     def _add_program(self, pair: Pair, names: Names) -> None:
         if fresh := [each for each in pair.snippets if each not in self.shaders]:
@@ -248,13 +250,17 @@ class _Loader:
         analyses = analyse_stages(list(stages.values()), self.options.as_written)
         found = {}
         for (snippet, stage), analysis in zip(stages.items(), analyses, strict=True):
-            own = (_as_written_in(snippet, each) for each in analysis.diagnostics)
-            diagnostics = (*_wrong_label(snippet, analysis), *own)
+            diagnostics = analysis.diagnostics
+            if snippet.kind != "file":
+                own = (_as_written_in(snippet, each) for each in diagnostics)
+                diagnostics = (*_wrong_label(snippet, analysis), *own)
             found[snippet] = Shader(snippet, stage.host, analysis, diagnostics)
         return found
 
     def _linked(self, program: Program) -> list[Program]:
         """The program with its link errors, or its stages apart if they may not be a pair."""
+        if not (program.vertex and program.fragment):
+            return [program]
         stages = [shader.analysis for shader in program.shaders if shader.analysis.dialect]
         if not program.evidence.is_enough_to_link or len(stages) < 2 or _may_be_made_alike(*stages):
             return [program]

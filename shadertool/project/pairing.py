@@ -35,7 +35,7 @@ class Pair(NamedTuple):
 
     @property
     def snippets(self) -> list[Snippet]:
-        return [each for each in (self.vertex, self.fragment) if each]
+        return list(filter(None, (self.vertex, self.fragment)))
 
 
 def pair_files(codes: Mapping[Snippet, Code]) -> Pair:

@@ -89,4 +89,4 @@ class Program(NamedTuple):
 
     @property
     def shaders(self) -> list[Shader]:
-        return [shader for shader in (self.vertex, self.fragment) if shader]
+        return list(filter(None, (self.vertex, self.fragment)))

@@ -1,21 +1,30 @@
 """Reads users' files as text from which every byte can be had again."""
 
 import os
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeVar
 
 from shadertool import limits
 from shadertool.errors import UnreadableError
 from shadertool.source.text import SourceFile
+
+T = TypeVar("T")
+# What the workspaces of one run have worked out, each with what was seen and listed for it.
+Shared = dict[Hashable, tuple[Any, dict[str, SourceFile | None], dict[str, str]]]
+_UTF_16 = (b"\xff\xfe", b"\xfe\xff")
+_FOR_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
+_BYTES_AT_ONCE = 64 * 1024
 
 
 def decode(path: str, data: bytes) -> SourceFile:
     if len(data) > limits.FILE_BYTES:
         limit = limits.FILE_BYTES >> 20
         raise UnreadableError(f"{path}: is larger than the limit of {limit} MiB", "too-large")
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff") or {data[0:8:2], data[1:8:2]} > {b"\0" * 4}:
+    has_zeros = 0 in data
+    if data.startswith(_UTF_16) or (has_zeros and {data[0:8:2], data[1:8:2]} > {b"\0" * 4}):
         raise UnreadableError(f"{path}: is saved as UTF-16; save it as UTF-8", "utf-16")
-    if b"\0" in data:
+    if has_zeros:
         raise UnreadableError(f"{path}: is a binary file, not text", "binary")
     return SourceFile(path, data.decode("utf-8", "surrogateescape"))
 
@@ -26,17 +35,43 @@ def encode(text: str) -> bytes:
 
 def read_source(path: str) -> SourceFile:
     try:
-        with open(path, "rb") as file:
-            size = min(os.fstat(file.fileno()).st_size or limits.FILE_BYTES, limits.FILE_BYTES)
-            return decode(path, file.read(size + 1))
+        return decode(path, read_bytes(path))
     except OSError as error:
         raise UnreadableError(f"{path}: cannot be read: {error.strerror}") from None
 
 
-def folders_above(path: str) -> Iterator[str]:
-    folder = os.path.abspath(path)
-    while folder != (folder := os.path.dirname(folder)):
-        yield folder
+def read_bytes(path: str) -> bytes:
+    """It stops once it is past the limit. For a small file, `open` takes twice as long."""
+    descriptor = os.open(path, _FOR_READING)
+    try:
+        parts, size = [], 0
+        while size <= limits.FILE_BYTES and (part := os.read(descriptor, _BYTES_AT_ONCE)):
+            parts.append(part)
+            size += len(part)
+        return b"".join(parts)
+    finally:
+        os.close(descriptor)
+
+
+def is_file(path: str) -> bool:
+    """As `os.path.isfile`, but quicker where there is none, since nothing is raised."""
+    try:
+        return os.access(path, os.F_OK) and os.path.isfile(path)
+    except ValueError:
+        return False  # no file can have that name
+
+
+def folders_above(path: str) -> tuple[str, ...]:
+    """Absolute, and the nearest first."""
+    return _folders_above(os.path.abspath(path))
+
+
+@lru_cache(maxsize=256)
+def _folders_above(path: str) -> tuple[str, ...]:
+    found = []
+    while path != (path := os.path.dirname(path)):
+        found.append(path)
+    return tuple(found)
 
 
 class Change(NamedTuple):
@@ -52,8 +87,13 @@ class Workspace:
     result can depend on.
     """
 
-    def __init__(self, overlay: Mapping[str, str] | None = None) -> None:
-        self.overlay = {os.path.abspath(path): text for path, text in (overlay or {}).items()}
+    def __init__(
+        self, overlay: Mapping[str, str] | None = None, shared: Shared | None = None
+    ) -> None:
+        """Workspaces that are given one `shared` must have one overlay."""
+        self.overlay = {os.path.abspath(p): text for p, text in overlay.items()} if overlay else {}
+        self._shared = {} if shared is None else shared
+        self._answers: dict[Hashable, Any] = {}
         self.seen: dict[str, SourceFile | None] = {}
         self.listed: dict[str, str] = {}  # folders whose every file counts, each with a stamp
 
@@ -71,7 +111,22 @@ class Workspace:
 
     def find(self, path: str) -> SourceFile | None:
         """The file, or None if there is none."""
-        if os.path.isfile(path) or (self.overlay and os.path.abspath(path) in self.overlay):
+        # Recorded first, so that a file which cannot be read today is not forgotten.
+        if file := self.seen.setdefault(path, None):
+            return file
+        if is_file(path) or (self.overlay and os.path.abspath(path) in self.overlay):
             return self.read(path)
-        self.seen[path] = None
         return None
+
+    def once(self, key: Hashable, work_out: Callable[["Workspace"], T]) -> T:
+        """Does the work once for all who share it. Each of them depends on what it looked at."""
+        if key not in self._answers:
+            if key not in self._shared:
+                own = Workspace(shared=self._shared)
+                own.overlay = self.overlay
+                self._shared[key] = work_out(own), own.seen, own.listed
+            self._answers[key], seen, listed = self._shared[key]
+            self.seen |= seen | self.seen
+            self.listed |= listed
+        found: T = self._answers[key]
+        return found

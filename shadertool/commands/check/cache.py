@@ -10,10 +10,9 @@ from contextlib import suppress
 
 from shadertool import glslang
 from shadertool.commands.check.results import LISTED, Checked, Job, Result, digest
-from shadertool.errors import InputError
 from shadertool.project.surroundings.listing import listing_of
 from shadertool.resources import PACKAGE, cache_folder, data_folder
-from shadertool.source.files import read_source
+from shadertool.source.files import read_bytes
 from shadertool.source.finding import finding_from_row
 from shadertool.version import VERSION
 
@@ -26,7 +25,7 @@ _TABLE = """create table if not exists results
 class Cache:
     def __init__(self) -> None:
         self._path = os.path.join(cache_folder(), "results-1.sqlite")
-        self._stamp = digest(repr([VERSION, glslang.identity(), os.getcwd(), *_own_files()]))
+        self._stamp = ascii([VERSION, glslang.identity(), os.getcwd(), *_own_files()])
         self._settings: dict[int, str] = {}
         self._digests: dict[str, str | None] = {}
         self._names: dict[str, set[str]] = {}  # in lower case, by folder
@@ -59,7 +58,7 @@ class Cache:
         }
 
     def _if_current(self, checksum: int, text: str) -> Result | None:
-        with suppress(ValueError, TypeError, AttributeError, InputError, OSError):
+        with suppress(ValueError, TypeError, AttributeError, OSError):
             if checksum == zlib.crc32(text.encode()):
                 rows, extents, checked, depends, notes = json.loads(text)
                 if all(map(self._is_unchanged, depends, depends.values())):
@@ -110,9 +109,9 @@ class Cache:
 
     def _key(self, job: Job) -> str:
         if id(job.settings) not in self._settings:
-            self._settings[id(job.settings)] = digest(f"{self._stamp}{job.settings!r}")
+            self._settings[id(job.settings)] = digest(f"{self._stamp}{job.settings!a}".encode())
         files = [(entry.path, entry.root) for entry in job.entries]
-        return f"{self._settings[id(job.settings)]}{files!a}{job.describes:d}"
+        return f"{self._settings[id(job.settings)]}{files!a}{job.run.describes:d}"
 
     def _is_unchanged(self, path: str, then: str | None) -> bool:
         if then is None:
@@ -138,7 +137,7 @@ class Cache:
 def _digest_of(path: str) -> str | None:
     if path.endswith(LISTED):
         return listing_of(path.removesuffix(LISTED)).stamp
-    return digest(read_source(path).text) if os.path.isfile(path) else None
+    return digest(read_bytes(path)) if os.path.isfile(path) else None
 
 
 def _own_files() -> Iterator[tuple[str, int, int]]:

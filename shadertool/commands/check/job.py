@@ -21,7 +21,7 @@ from shadertool.project.discovery import Entry
 from shadertool.project.loading import Loaded
 from shadertool.project.program import Program, Shader
 from shadertool.source.diagnostic import Diagnostic
-from shadertool.source.files import Workspace
+from shadertool.source.files import Workspace, encode
 from shadertool.source.finding import finding_of
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ class _Open:
 
     def __init__(self, job: Job) -> None:
         self.job = job
-        self.workspace = Workspace(job.overlay)
+        self.workspace = Workspace(job.run.overlay, job.run.shared)
         self.suppressions = Suppressions()
         self.diagnostics: list[Diagnostic] = []
         self.questions: list[Question] = []
@@ -52,17 +52,18 @@ class _Open:
             self._ask_and_count(loaded, sibling is not None)
 
     def _load(self, entry: Entry) -> Loaded:
-        options = self.job.settings.options._replace(named_folder=entry.root or "")
         job = self.job
-        return load_vetted(entry.path, self.workspace, options, job.as_library, job.tries_fixes)
+        options = job.settings.options._replace(named_folder=entry.root or "")
+        return load_vetted(entry.path, self.workspace, options, job.as_library, job.run.tries_fixes)
 
     def _examine(self, loaded: Loaded, with_sibling: bool) -> Iterator[Diagnostic]:
         settings = self.job.settings
         lints = linter(settings.select, settings.extend_select, settings.ignore, settings.device)
         unasked = None if with_sibling else loaded.sibling
-        yield from (each for each in loaded.loose if each.span.file is not unasked)
+        yield from [each for each in loaded.loose if each.span.file is not unasked]
+        pairs = [each for each in loaded.programs if each.vertex and each.fragment]
         partners: defaultdict[Shader, list[Analysis]] = defaultdict(list)
-        for program in loaded.programs:
+        for program in pairs:
             for one, other in permutations(program.shaders, 2):
                 partners[one].append(other.analysis)
         for shader in loaded.shaders:
@@ -70,7 +71,7 @@ class _Open:
                 self.suppressions.read(shader.file)
                 found = [*shader.diagnostics, *lints.shader(shader.analysis, partners[shader])]
                 yield from map(shader.snippet.located, filter(shader.snippet.stands_by, found))
-        for program in loaded.programs:
+        for program in pairs:
             yield from program.link_errors or ()
             if program.link_errors == ():
                 stages = [shader.analysis for shader in program.shaders]
@@ -79,16 +80,16 @@ class _Open:
     def _ask_and_count(self, loaded: Loaded, with_sibling: bool) -> None:
         asked = [each for each in loaded.shaders if with_sibling or each.file is not loaded.sibling]
         questions = self._questions(loaded, asked)
-        programs: dict[Shader, list[Program]] = {shader: [] for shader in loaded.shaders}
-        for program in loaded.programs:
-            for shader in program.shaders:
-                programs[shader].append(program)
         for shader in asked:
             if shader in questions and shader.analysis.dialect is None:
                 self._judged_by_glslang.append(len(self.extents))
             self.extents.append(extent_of(shader))
-            if self.job.describes:
-                self.checked.append(described(shader, programs[shader]))
+        if self.job.run.describes:
+            programs: defaultdict[Shader, list[Program]] = defaultdict(list)
+            for program in loaded.programs:
+                for shader in program.shaders:
+                    programs[shader].append(program)
+            self.checked += [described(shader, programs[shader]) for shader in asked]
         self.questions += questions.values()
 
     def _questions(self, loaded: Loaded, asked: list[Shader]) -> dict[Shader | int, Question]:
@@ -116,11 +117,13 @@ class _Open:
         kept = [each for each in self.diagnostics if not self.suppressions.silence(each)]
         ignored = self.job.settings.ignore
         findings = [finding_of(d) for d in kept + self.suppressions.errors if d.rule not in ignored]
-        depends = {
-            path: digest(file.text) if file and self.job.is_cached else None
-            for path, file in self.workspace.seen.items()
-        }
-        depends |= {folder + LISTED: stamp for folder, stamp in self.workspace.listed.items()}
+        seen = self.workspace.seen
+        depends: dict[str, str | None] = dict.fromkeys(seen)
+        if self.job.run.is_cached:
+            depends |= {path: digest(encode(file.text)) for path, file in seen.items() if file}
+            depends |= {folder + LISTED: stamp for folder, stamp in self.workspace.listed.items()}
+        if not is_complete:
+            self.notes.append(f"{self.job.entries[0].path}: glslang crashed or hung on it")
         asks = bool(self.questions)
         return Result(
             findings,

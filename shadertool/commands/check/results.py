@@ -5,20 +5,28 @@ from typing import Literal, NamedTuple
 
 from shadertool.project.config import Settings
 from shadertool.project.discovery import Entry
+from shadertool.source.files import Shared
 from shadertool.source.finding import Finding
 
 Extent = Literal["full", "part", "none"]  # how much of a shader was checked
 LISTED = "/**"  # after a folder, it stands for all the files under that
 
 
-class Job(NamedTuple):
-    entries: list[Entry]
-    settings: Settings
+class Run(NamedTuple):
+    """What all the jobs of one run have in common."""
+
     overlay: Mapping[str, str]
-    as_library: bool = False
+    shared: Shared
     is_cached: bool = False
     describes: bool = False  # whether the result is to say what each shader was taken for
     tries_fixes: bool = True  # else it is quicker, and its fixes may be wrongly called unsafe
+
+
+class Job(NamedTuple):
+    entries: list[Entry]
+    settings: Settings
+    run: Run
+    as_library: bool = False
 
 
 class Checked(NamedTuple):
@@ -46,7 +54,7 @@ class Result(NamedTuple):
     needs_glslang: bool = False
 
 
-def digest(text: str) -> str:
+def digest(data: bytes) -> str:
     from hashlib import blake2b
 
-    return blake2b(text.encode("utf-8", "surrogatepass"), digest_size=16).hexdigest()
+    return blake2b(data, digest_size=16).hexdigest()

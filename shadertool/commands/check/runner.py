@@ -5,13 +5,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 
 from shadertool import glslang
-from shadertool.commands.check.results import LISTED, Checked, Extent, Job, Result
+from shadertool.commands.check.results import Checked, Extent, Job, Result, Run
 from shadertool.containers.formats import stage_by_suffix
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import Entry, grouped
-from shadertool.project.surroundings.listing import forget_listings, root_of
+from shadertool.project.surroundings.listing import listings_made_once, root_of
 from shadertool.source.files import Workspace
 from shadertool.source.finding import Finding
 from shadertool.support import parallel
@@ -28,7 +29,7 @@ class Outcome:
     notes: list[str] = field(default_factory=list)
     extents: Counter[Extent] = field(default_factory=Counter)
     checked: list[Checked] = field(default_factory=list)  # only if it was asked for
-    depends: set[str] = field(default_factory=set)  # the files that were read or looked for
+    depends: set[str] = field(default_factory=set)  # what was read, listed or looked for
 
     @property
     def shaders(self) -> int:
@@ -44,33 +45,33 @@ def check_entries(
     describe: bool = False,
     try_fixes: bool = True,
 ) -> Outcome:
-    forget_listings()
-    jobs = [job for group in grouped(entries) for job in _jobs(group, configuration, overlay or {})]
-    if describe or not try_fixes:
-        jobs = [job._replace(describes=describe, tries_fixes=try_fixes) for job in jobs]
-    results = _results(jobs, workers, use_cache and try_fixes and not overlay)
-    libraries = _included_without_main(results, entries, Workspace(overlay))
-    outcome, findings = Outcome(), dict[tuple[object, ...], Finding]()
-    for job, result in zip(jobs, results, strict=True):
-        parts = [result]
-        if any(entry.path in libraries for entry in job.entries):
-            singles = [
-                job._replace(entries=[e], as_library=e.path in libraries) for e in job.entries
+    run = Run(overlay or {}, {}, use_cache and try_fixes and not overlay, describe, try_fixes)
+    jobs = [job for group in grouped(entries) for job in _jobs(group, configuration, run)]
+    with listings_made_once():
+        results = _results(jobs, workers, run.is_cached)
+        if libraries := _included_without_main(results, entries, Workspace(overlay)):
+            results = [
+                part
+                for job, result in zip(jobs, results, strict=True)
+                for part in _as_libraries(job, libraries) or [result]
             ]
-            parts = _results(singles, 1, False)
-        for part in parts:
-            outcome.failures += part.failures
-            outcome.notes += part.notes
-            outcome.extents.update(part.extents)
-            outcome.checked += part.checked
-            outcome.depends.update(each for each in part.depends if not each.endswith(LISTED))
-            if not part.is_complete:
-                outcome.notes.append(f"{job.entries[0].path}: glslang crashed or hung on it")
-            for each in part.findings:
-                key = (os.path.abspath(each.path), each.line, each.column, each.rule)
-                # Shared text is seen through each user, but is fixed only in its own file.
-                if key not in findings or _weight(each) > _weight(findings[key]):
-                    findings[key] = each
+    return _outcome(results)
+
+
+def _outcome(results: list[Result]) -> Outcome:
+    outcome, findings = Outcome(), dict[tuple[object, ...], Finding]()
+    absolute = cache(os.path.abspath)
+    for result in results:
+        outcome.failures += result.failures
+        outcome.notes += result.notes
+        outcome.checked += result.checked
+        outcome.depends.update(result.depends)
+        for each in result.findings:
+            key = (absolute(each.path), each.line, each.column, each.rule)
+            # Shared text is seen through each user, but is fixed only in its own file.
+            if key not in findings or _weight(each) > _weight(findings[key]):
+                findings[key] = each
+    outcome.extents.update([each for result in results for each in result.extents])
     outcome.findings = sorted(findings.values(), key=lambda each: each[:7])
     if any(result.needs_glslang for result in results) and not glslang.find():
         outcome.notes.append(
@@ -79,13 +80,19 @@ def check_entries(
     return outcome
 
 
-def _jobs(
-    group: list[Entry], configuration: Configuration, overlay: Mapping[str, str]
-) -> list[Job]:
+def _jobs(group: list[Entry], configuration: Configuration, run: Run) -> list[Job]:
     settings = [configuration.settings(entry.path) for entry in group]
-    if all(each is settings[0] for each in settings):
-        return [Job(group, settings[0], overlay)]
-    return [Job([entry], each, overlay) for entry, each in zip(group, settings, strict=True)]
+    if len(group) == 1 or all(each is settings[0] for each in settings):
+        return [Job(group, settings[0], run)]
+    return [Job([entry], each, run) for entry, each in zip(group, settings, strict=True)]
+
+
+def _as_libraries(job: Job, libraries: set[str]) -> list[Result]:
+    """Its files checked again, if one of them has turned out to be a library."""
+    if libraries.isdisjoint(entry.path for entry in job.entries):
+        return []
+    singles = [job._replace(entries=[e], as_library=e.path in libraries) for e in job.entries]
+    return _results(singles, 1, False)
 
 
 def _weight(finding: Finding) -> tuple[bool, bool]:
@@ -93,24 +100,24 @@ def _weight(finding: Finding) -> tuple[bool, bool]:
 
 
 def _results(jobs: list[Job], workers: int, use_cache: bool) -> list[Result]:
-    cache = None
+    stored = None
     if use_cache:
         from shadertool.commands.check.cache import Cache
 
-        cache = Cache()
-    known: list[Result | None] = cache.get_each(jobs) if cache else [None] * len(jobs)
+        stored = Cache()
+    known: list[Result | None] = stored.get_each(jobs) if stored else [None] * len(jobs)
     missing = [at for at, result in enumerate(known) if result is None]
     if missing:
         from shadertool.commands.check.job import check_batch
 
-        waiting = [jobs[at]._replace(is_cached=use_cache) for at in missing]
+        waiting = [jobs[at] for at in missing]
         fresh = parallel.in_batches(check_batch, waiting, workers, _JOBS_PER_WORKER)
         for at, result in zip(missing, fresh, strict=True):
             known[at] = result
-            if cache:
-                cache.put(jobs[at], result)
-    if cache:
-        cache.close()
+            if stored:
+                stored.put(jobs[at], result)
+    if stored:
+        stored.close()
     return [result for result in known if result]
 
 

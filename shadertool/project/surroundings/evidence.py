@@ -14,11 +14,12 @@ from shadertool.errors import InputError
 from shadertool.hosts.host import Host
 from shadertool.project.surroundings.listing import Listing, listing_of
 from shadertool.project.surroundings.outline import Outline, has_words
-from shadertool.source.files import folders_above, read_source
+from shadertool.source.files import encode, folders_above, read_source
 from shadertool.source.lazy import cached_property
 
 _GLSL_SIGNS = ("vec2", "vec3", "vec4", "uniform ", "#define", "#extension", "#version", "float ")
 _OPEN_DEFINE = re.compile(r"#define +(?:\$\{|[\"'])")
+_SIGNS_BLANKED = re.sub(rb"[^\w\\\x80-\xff]", b" ", bytes(range(256)))
 _NEAREST_FILES = 40  # that are asked about one name
 _BUNDLES = 2  # the same; most are other builds of the same code
 _NEIGHBOURS = 12
@@ -60,17 +61,19 @@ class Project:
         return [
             each
             for each in self._outlines
-            if each.is_shader_file or any(sign in each.file.text for sign in _GLSL_SIGNS)
+            if each.is_shader_file or any(map(each.file.text.__contains__, _GLSL_SIGNS))
         ]
 
     @cached_property
     def vocabulary(self) -> list[str]:
         """The words in its files of GLSL, other than bundles."""
-        words: set[str] = set()
+        # Splitting is far quicker than the pattern, which then meets each stretch only once.
+        stretches: set[bytes] = set()
         for outline in self._with_glsl:
             if not outline.is_bundle:
-                words.update(re.findall(r"\\[nrt]|[A-Za-z_]\w{3,}", outline.file.text))
-        return sorted(words)
+                stretches.update(encode(outline.file.text).translate(_SIGNS_BLANKED).split())
+        text = b" ".join(stretches).decode("utf-8", "replace")
+        return sorted(set(re.findall(r"\\[nrt]|[A-Za-z_]\w{3,}", text)))
 
     def declarer_of(self, name: str, path: str, in_bundles: bool) -> str | None:
         """A file that declares the name in text that may go in front of the shader at `path`."""
@@ -150,7 +153,8 @@ class Project:
         """The smallest first."""
         if (words, only_glsl) not in self._having:
             outlines = self._with_glsl if only_glsl else self._outlines
-            self._having[words, only_glsl] = [e for e in outlines if has_words(e.file.text, words)]
+            texts = ((e, e.file.text) for e in outlines if words in e.file.text)
+            self._having[words, only_glsl] = [e for e, text in texts if has_words(text, words)]
         return self._having[words, only_glsl]
 
 
@@ -161,14 +165,14 @@ def _is_script(path: str) -> bool:
 
 def _nearest(outlines: Iterable[Outline], path: str) -> list[Outline]:
     """The file itself, then those in its folder, and then in each folder above; but no bundles."""
-    prefixes = [path, *(os.path.join(folder, "") for folder in folders_above(path))]
-
-    def distance(outline: Outline) -> int:
-        steps = (at for at, each in enumerate(prefixes) if outline.file.path.startswith(each))
-        return next(steps, len(prefixes))
-
-    small = [each for each in outlines if not each.is_bundle or each.file.path == path]
-    return sorted(small, key=distance)[:_NEAREST_FILES]
+    left = [each for each in outlines if not each.is_bundle or each.file.path == path]
+    found: list[Outline] = []
+    for prefix in (path, *(os.path.join(folder, "") for folder in folders_above(path))):
+        if not left or len(found) >= _NEAREST_FILES:
+            break
+        found += [each for each in left if each.file.path.startswith(prefix)]
+        left = [each for each in left if not each.file.path.startswith(prefix)]
+    return (found + left)[:_NEAREST_FILES]
 
 
 _known: dict[str, Project] = {}

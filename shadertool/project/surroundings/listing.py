@@ -2,7 +2,9 @@
 
 import os
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -10,10 +12,12 @@ from shadertool import limits
 from shadertool.errors import InputError
 from shadertool.project.config import FILE_NAME
 from shadertool.project.discovery import files_under
-from shadertool.source.files import Workspace, folders_above
+from shadertool.source.files import Workspace, folders_above, read_bytes
 
 _FEW_FILES = 50
 _TRUST = 50  # a long listing is trusted for this many times as long as it took to make
+# In nanoseconds, more than one step of a file system's clock.
+_FINE_TICK, _COARSE_TICK, _SECOND = 20_000_000, 2_000_000_000, 1_000_000_000
 
 
 class Listing(NamedTuple):
@@ -23,10 +27,16 @@ class Listing(NamedTuple):
 
 
 _recent: dict[str, tuple[Listing, float]] = {}  # with the time until which each is trusted
+_are_kept = False
 
 
 def root_of(path: str, named_folder: str, workspace: Workspace) -> str:
     """The nearest package, repository or configuration, and else the folder that is worked in."""
+    key = _root_of, os.path.dirname(path), named_folder
+    return workspace.once(key, partial(_root_of, path, named_folder))
+
+
+def _root_of(path: str, named_folder: str, workspace: Workspace) -> str:
     above = [each for each in folders_above(path) if not _holds_many_projects(each)]
     for folder in above:
         manifest = os.path.join(folder, "package.json")
@@ -55,7 +65,7 @@ def _holds_many_projects(folder: str) -> bool:
 def listing_of(root: str) -> Listing:
     """Listing a large project anew for each of its files would take quadratic time."""
     listing, trusted_until = _recent.get(root, (None, 0.0))
-    if listing is None or time.monotonic() >= trusted_until:
+    if listing is None or (not _are_kept and time.monotonic() >= trusted_until):
         started = time.monotonic()
         listing = _listed(root)
         now = time.monotonic()
@@ -64,18 +74,32 @@ def listing_of(root: str) -> Listing:
     return listing
 
 
-def forget_listings() -> None:
+@contextmanager
+def listings_made_once() -> Iterator[None]:
+    """For one run: it sees each project as that is when the run first asks."""
+    global _are_kept
     _recent.clear()
+    _are_kept = True
+    try:
+        yield
+    finally:
+        _are_kept = False
 
 
 def _listed(root: str) -> Listing:
     from hashlib import blake2b
 
     paths = [] if _holds_many_projects(root) else islice(files_under(root), limits.PROJECT_FILES)
-    sizes, marks = {}, []
+    sizes, stamp, now = {}, blake2b(digest_size=16), time.time_ns()
     for path in sorted(paths):
-        with suppress(OSError):
+        try:
             found = os.stat(path)
-            sizes[path] = found.st_size
-            marks.append((path, found.st_size, found.st_mtime_ns, found.st_ctime_ns))
-    return Listing(root, sizes, blake2b(ascii(marks).encode(), digest_size=16).hexdigest())
+            sizes[path], written, changed = found.st_size, found.st_mtime_ns, found.st_ctime_ns
+            stamp.update(b"%a %d %d %d" % (path, found.st_size, written, changed))
+            if abs(now - max(written, changed)) < (
+                _FINE_TICK if written % _SECOND else _COARSE_TICK
+            ):
+                stamp.update(read_bytes(path))  # it could be written again, and keep these times
+        except OSError:
+            continue
+    return Listing(root, sizes, stamp.hexdigest())

@@ -143,7 +143,7 @@ def _summary_of(file: SourceFile, conventions: Conventions) -> _Summary:
 
 def _is_a_constant_too(text: str, container: Container) -> bool:
     """Such a piece of a whole shader may go into other shaders as well."""
-    words = re.findall(r"\w+", text)
+    words = re.findall(r"\w+", text) if container.loose_words else []
     return text == UNKNOWN or (len(words) > 2 and container.loose_words.issuperset(words))
 
 
@@ -267,7 +267,7 @@ def _offsets(words: str, text: str) -> Iterator[int]:
 
 
 def has_words(text: str, words: str) -> bool:
-    return words in text and next(_offsets(words, text), None) is not None
+    return next(_offsets(words, text), None) is not None
 
 
 def _is_letter(character: str) -> bool:

@@ -14,12 +14,11 @@ def misspelt_as(name: str, known: Iterable[str]) -> Iterator[str]:
     if len(name) < _SHORTEST:
         return
     folded = name.lower()
-    ends = {folded[0], folded[-1]}
-    for other in known:
-        if abs(len(other) - len(name)) > 1 or len(other) < _SHORTEST or other == name:
-            continue
-        if other[0].lower() in ends or other[-1].lower() in ends:
-            if len(set(folded) ^ set(other.lower())) <= 2 and distance(folded, other.lower()) <= 1:
+    ends, letters = {folded[0], folded[-1]}, set(folded)
+    lengths = {len(name), len(name) + 1, max(len(name) - 1, _SHORTEST)}
+    for other in [each for each in known if len(each) in lengths]:
+        if other != name and (other[0].lower() in ends or other[-1].lower() in ends):
+            if len(letters ^ set(other.lower())) <= 2 and distance(folded, other.lower()) <= 1:
                 if not _are_relatives(name, other):
                     yield other
 
