@@ -1,6 +1,7 @@
 """The parser that builds trees takes exactly the language of the grammar that explains errors."""
 
 import random
+import re
 
 import pytest
 from lark import Lark, LarkError
@@ -42,6 +43,7 @@ void f();
 (a) = !a * -b;
 a[a[1], 2](a, b);
 float a[b ? 1 : a = 2];"""
+NUMBERS = ("FLOAT", "INTEGER", "UNSIGNED")
 WORDS = """a b float void struct const highp precision layout if else for while do switch case
 default return break ( ) [ ] { } ; , : ? = += - * ++ ! . && 1 1.0 1u true""".split()
 
@@ -85,14 +87,15 @@ def test_each_rare_construct_with_a_few_tokens_changed(lark):
 
 
 def test_numbers_are_those_of_the_grammar(lark):
-    chance, verdicts = random.Random(1), []
-    for _ in range(3000):
-        number = chance.choice("0019.") + "".join(
-            chance.choices("0018.xefFu", k=chance.randrange(5))
-        )
-        if tokens(number).texts == [number]:
-            verdicts.append(shared_verdict(lark, ["float", "a", "=", number, ";"]))
-    assert min(verdicts.count(True), verdicts.count(False)) > 500
+    chance, seen = random.Random(1), set()
+    forms = {name: lark.get_terminal(name).pattern.value for name in NUMBERS}
+    for _ in range(5000):
+        rest = chance.choices("0018.xe-Ffu", k=chance.randrange(5))
+        text = chance.choice("0019") + "".join(rest) if chance.random() < 0.9 else ".5"
+        name = next((name for name in NUMBERS if re.fullmatch(forms[name], text)), "INVALID")
+        assert kinds.kinds_of(GLSL_330, KEYWORDS)[text] == getattr(kinds, name), text
+        seen.add(name)
+    assert seen == {*NUMBERS, "INVALID"}
 
 
 def test_every_keyword_and_operator_has_a_kind():

@@ -14,15 +14,15 @@ from shadertool.glsl.parse import nodes as n
 from shadertool.source.spelling import plural
 
 Types = tuple[Type, ...]
-# Of basic types only, so it stays small. Every dialect that has the types agrees on these.
-_VALID_CONSTRUCTORS: set[tuple[Type, Types]] = set()
 
 
 def resolve(c: Context, node: n.Call, given: Types) -> Type:
     name = c.texts[node.at]
     if type := c.dialect.types.get(name):
-        if (type, given) in _VALID_CONSTRUCTORS or _construct(c, node, type, given):
+        if _construct(c, node, type, given):
             c.model.callees[node.at] = type
+            if len(given) <= 4:  # so that the table stays small
+                c.plain_calls[name, given] = type
             return type
         return type if type.is_basic else ERROR
     symbol = c.visible.get(name)
@@ -93,6 +93,8 @@ def _call_builtin(c: Context, node: n.Call, signature: Signature) -> Type:
         targets.record_write(c, node.arguments[signature.out_parameter], node, False)
     elif signature.is_lookup and "offset" in signature.parameter_names:
         _check_offset(c, node.arguments[signature.parameter_names.index("offset")])
+    elif not signature.extension:
+        c.plain_calls[signature.name, signature.parameters] = signature
     c.model.callees[node.at] = signature
     c.model.builtin_calls.append(node)
     return signature.result
@@ -148,9 +150,9 @@ def _call(c: Context, node: n.Call, routine: Routine) -> Type:
     routine.uses.append(node.at)
     if c.routine:
         c.routine.calls.append((node, routine))
-    for argument, parameter in zip(node.arguments, routine.parameters, strict=False):
-        if parameter.storage in ("out", "inout"):
-            targets.record_write(c, argument, node, parameter.storage == "inout")
+    for index, parameter in enumerate(routine.parameters):
+        if parameter.storage in {"out", "inout"}:
+            targets.record_write(c, node.arguments[index], node, parameter.storage == "inout")
     return routine.result
 
 
@@ -205,8 +207,6 @@ def _construct(c: Context, node: n.Call, type: Type, given: Types) -> bool:
     problem = _constructor_problem(type, given)
     if problem:
         c.report_on("bad-constructor", problem, node)
-    elif len(given) <= 4:
-        _VALID_CONSTRUCTORS.add((type, given))
     return not problem
 
 

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Collection, Iterable
 from enum import Enum
+from functools import cache
 from typing import NamedTuple
 
 from shadertool.glsl.check.model import GLOBAL, HOST, Block, Model, Routine, Symbol, Variable
+from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.cause import Cause
-from shadertool.glsl.dialects.dialect import ES_100
+from shadertool.glsl.dialects.dialect import ES_100, Dialect
 from shadertool.glsl.dialects.features import Feature
-from shadertool.glsl.dialects.types import ERROR, Stage
+from shadertool.glsl.dialects.types import ERROR, Stage, Type
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.parse import nodes as n
 from shadertool.glsl.parse.syntax_errors import NEWER_HINT
@@ -37,16 +39,30 @@ class Unknown(NamedTuple):
     symbol: Symbol | None
 
 
+@cache
+def _plain_calls(
+    dialect: Dialect, stage: Stage
+) -> dict[tuple[str, tuple[Type, ...]], Type | Signature]:
+    """The constructors and built-in calls seen so far that are right wherever they stand."""
+    return {}
+
+
+@cache
+def _taken_words(dialect: Dialect) -> frozenset[str]:
+    """A keyword gets to the checker as a name only if the parser saw that it is meant as one."""
+    return dialect.reserved | dialect.keywords
+
+
 class Context:
     def __init__(self, model: Model, outside: Outside) -> None:
         self.model, self.outside = model, outside
         self.stream, self.texts, self.types = model.stream, model.texts, model.types
-        self.names = model.names
+        self.names, self.callees = model.names, model.callees
         self.dialect, self.features = model.dialect, model.dialect.features
         self.functions = self.dialect.functions(model.stage)
+        self.plain_calls = _plain_calls(self.dialect, model.stage)
         self.is_desktop = Feature.DESKTOP_RULES in self.features
-        # A keyword gets here only if the parser saw that it is meant as a name.
-        self._taken = self.dialect.reserved | self.dialect.keywords
+        self._taken = _taken_words(self.dialect)
         self.report = model.stream.report
         self.visible: dict[str, Symbol] = {}
         self.depth = HOST

@@ -1,4 +1,7 @@
-"""Gives every expression its type."""
+"""Gives every expression its type.
+
+Half of all operands are names or floats, so the commonest parents test for those before `CHECKS`.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -51,9 +54,8 @@ def check_condition(c: Context, node: n.Expression) -> None:
 
 def _name(c: Context, node: n.Name) -> Type:
     at = node.at
-    symbol = c.visible.get(c.texts[at])
-    variable = symbol if type(symbol) is Variable else lookup.not_a_variable(c, at)
-    if variable is None:
+    variable = c.visible.get(c.texts[at])
+    if type(variable) is not Variable and (variable := lookup.not_a_variable(c, at)) is None:
         return ERROR
     c.names[at] = variable
     variable.uses.append(at)
@@ -61,12 +63,14 @@ def _name(c: Context, node: n.Name) -> Type:
     return found
 
 
-def _literal(found: Type) -> Callable[[Context, n.Literal], Type]:
-    def check_literal(c: Context, node: n.Literal) -> Type:
-        c.types[node.at] = found
-        return found
+def _float(c: Context, node: n.FloatLiteral) -> Type:
+    c.types[node.at] = FLOAT
+    return FLOAT
 
-    return check_literal
+
+def _bool(c: Context, node: n.BoolLiteral) -> Type:
+    c.types[node.at] = BOOL
+    return BOOL
 
 
 def _signed(c: Context, node: n.IntLiteral) -> Type:
@@ -89,14 +93,18 @@ def _group(c: Context, node: n.Group) -> Type:
 
 
 def _binary(c: Context, node: n.Binary) -> Type:
-    operator = c.texts[node.at]
-    left = CHECKS[type(node.left)](c, node.left)
-    if left is BOOL:
+    operator, first, second = c.texts[node.at], node.left, node.right
+    left = _name(c, first) if type(first) is n.Name else CHECKS[type(first)](c, first)
+    if type(second) is n.Name:
+        right = _name(c, second)
+    elif type(second) is n.FloatLiteral:
+        right = c.types[second.at] = FLOAT
+    elif left is BOOL:
         c.conditional += 1
-        right = check(c, node.right)
+        right = check(c, second)
         c.conditional -= 1
     else:
-        right = CHECKS[type(node.right)](c, node.right)
+        right = CHECKS[type(second)](c, second)
     found = binary_type(operator, left, right, c.features)
     if found is None or left is ERROR:
         return mismatch.bad_operands(c, node, operator, left, right)
@@ -108,7 +116,7 @@ def _binary(c: Context, node: n.Binary) -> Type:
 
 def _assign(c: Context, node: n.Assign) -> Type:
     operator = c.texts[node.at]
-    left = CHECKS[type(node.left)](c, node.left)
+    left = _name(c, node.left) if type(node.left) is n.Name else check(c, node.left)
     right = CHECKS[type(node.right)](c, node.right)
     targets.record_write(c, node.left, node, operator != "=")
     if operator == "=":
@@ -197,12 +205,26 @@ def _check_chosen(c: Context, node: n.Choice, chosen: Type) -> None:
 
 
 def _call(c: Context, node: n.Call) -> Type:
-    given = []
-    if node.last != node.at + 3 or c.texts[node.at + 2] != "void":
-        for argument in node.arguments:
-            given.append(CHECKS[type(argument)](c, argument))
-    found = c.types[node.at] = calls.resolve(c, node, tuple(given))
-    return found
+    at, types, found = node.at, c.types, []
+    for argument in node.arguments:
+        if type(argument) is n.FloatLiteral:
+            types[argument.at] = FLOAT
+            found.append(FLOAT)
+        elif type(argument) is not n.Name:
+            found.append(CHECKS[type(argument)](c, argument))
+        elif c.texts[argument.at] != "void":
+            found.append(_name(c, argument))
+    name, given = c.texts[at], tuple(found)
+    callee = None if name in c.visible else c.plain_calls.get((name, given))
+    if callee is None:
+        result = calls.resolve(c, node, given)
+    elif isinstance(callee, Type):
+        result = c.callees[at] = callee
+    else:
+        c.callees[at], result = callee, callee.result
+        c.model.builtin_calls.append(node)
+    types[at] = result
+    return result
 
 
 def _array_constructor(c: Context, node: n.ArrayConstructor) -> Type:
@@ -238,7 +260,8 @@ def _index(c: Context, node: n.Index) -> Type:
 
 
 def _member(c: Context, node: n.Member) -> Type:
-    base, name = CHECKS[type(node.base)](c, node.base), c.texts[node.at]
+    base = _name(c, node.base) if type(node.base) is n.Name else check(c, node.base)
+    name = c.texts[node.at]
     found = base.fields[name].type if name in base.fields else swizzle_type(base, name)
     if found is None:
         if base is not ERROR and name != UNKNOWN:
@@ -273,8 +296,8 @@ CHECKS: dict[type[n.Expression], Callable[[Context, Any], Type]] = {
     n.Name: _name,
     n.IntLiteral: _signed,
     n.UintLiteral: _unsigned,
-    n.FloatLiteral: _literal(FLOAT),
-    n.BoolLiteral: _literal(BOOL),
+    n.FloatLiteral: _float,
+    n.BoolLiteral: _bool,
     n.Group: _group,
     n.Binary: _binary,
     n.Assign: _assign,

@@ -103,7 +103,8 @@ def _agrees(c: Context, earlier: Routine, later: Routine) -> bool:
 
 def _result(c: Context, node: n.Function) -> Type:
     type, _, qualifiers = typenames.resolve(c, node.result)
-    typenames.refuse(c, qualifiers, (), "on what a function returns")
+    if qualifiers:
+        typenames.refuse(c, qualifiers, (), "on what a function returns")
     if type.has_sampler:
         c.report("bad-declaration", "a function cannot return a sampler", node.result.at)
         return ERROR
@@ -162,7 +163,8 @@ def check_call_graph(c: Context) -> None:
         _missing_main(c)
     finished: dict[Routine, bool] = {}
     for routine in c.model.routines:
-        _find_cycles(c, routine, finished)
+        if routine not in finished:
+            _find_cycles(c, routine, finished)
 
 
 def _is_defined_otherwise(c: Context, routine: Routine) -> bool:
@@ -210,13 +212,12 @@ def _missing_main(c: Context) -> None:
 
 
 def _find_cycles(c: Context, routine: Routine, finished: dict[Routine, bool]) -> None:
-    if routine in finished:
-        return
     finished[routine] = False
     for call, callee in routine.calls:
-        if finished.get(callee) is False and c.first_time(("cycle", callee)):
+        if callee not in finished:
+            _find_cycles(c, callee, finished)
+        elif not finished[callee] and c.first_time(("cycle", callee)):
             through = "" if callee is routine else f", through `{routine.name}`"
             message = f"`{callee.name}` calls itself{through}, and shaders cannot use recursion"
             c.report("recursion", message, call.at, hint="use a loop with a fixed number of rounds")
-        _find_cycles(c, callee, finished)
     finished[routine] = True

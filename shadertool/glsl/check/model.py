@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import NamedTuple
 
 from shadertool.glsl.dialects.builtins import COLOUR_OUTPUTS, Signature
 from shadertool.glsl.dialects.types import ERROR, Stage, Storage, Type
 from shadertool.glsl.parse import nodes as n
 from shadertool.glsl.preprocess.stream import Stream
+from shadertool.source.lazy import cached_property
 
 # A constant's scalars in order. The empty tuple is a constant whose value cannot be known.
 Value = tuple[float, ...]
@@ -62,7 +62,8 @@ class Variable:
         return len(self.uses) > sum(not write.also_reads for write in self.writes)
 
 
-class Write(NamedTuple):
+class Write:
+    __slots__ = ("also_reads", "at", "cause", "conditional")
     at: int  # the variable's name
     cause: n.Expression  # the assignment, step or call
     also_reads: bool
@@ -163,6 +164,8 @@ class Model:
         self.divisions: list[n.Infix] = []
         self.indexes: dict[int, n.Index] = {}
         self.loops: list[n.Loop] = []
+        self.evaluations: list[n.Evaluation] = []  # other than plain assignments
+        self.jumps: list[n.Jump] = []
         self.choices: list[n.Choice] = []
         self.sequences: list[n.Sequence] = []
         self.precisions: list[n.DefaultPrecision] = []

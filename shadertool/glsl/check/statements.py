@@ -42,6 +42,9 @@ def _statements(c: Context, node: n.Statement) -> None:
 
 
 def _scoped(c: Context, node: n.Statement) -> None:
+    if type(node) is n.Evaluation or type(node) is n.Jump:  # these declare nothing
+        _CHECKS[type(node)](c, node)
+        return
     mark = c.open_scope()
     _statements(c, node)
     c.close_scope(mark)
@@ -49,10 +52,12 @@ def _scoped(c: Context, node: n.Statement) -> None:
 
 def _evaluation(c: Context, node: n.Evaluation) -> None:
     expression = node.expression
-    if expression is None:
-        return
-    if node.first + 1 == node.last and isinstance(c.visible.get(c.texts[node.first]), StructName):
-        return  # like `float;`, it declares nothing
+    if type(expression) is not n.Assign:
+        c.model.evaluations.append(node)
+        if expression is None:
+            return
+        if node.first + 1 == node.last and type(c.visible.get(c.texts[node.first])) is StructName:
+            return  # like `float;`, it declares nothing
     found = expressions.CHECKS[type(expression)](c, expression)
     if (found.element or found).base == "block" and not c.is_desktop:
         c.report_on("type-mismatch", "a block is not a value; use one of its members", expression)
@@ -110,6 +115,7 @@ def _switch(c: Context, node: n.Switch) -> None:
 
 
 def _jump(c: Context, node: n.Jump) -> None:
+    c.model.jumps.append(node)
     word = c.texts[node.first]
     if word == "return":
         _return(c, node)

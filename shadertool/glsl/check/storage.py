@@ -15,6 +15,10 @@ _EXTENSIONS = {"noperspective": NO_PERSPECTIVE, "sample": MULTISAMPLE}
 
 
 def role(c: Context, qualifiers: Qualifiers) -> Storage:
+    if len(qualifiers) == 1 and "const" in qualifiers:
+        return "const"
+    if len(qualifiers) == 1 and "uniform" in qualifiers and not c.routine:
+        return "uniform"
     word = next((word for word in _STORAGES if word in qualifiers), "")
     if c.routine:
         # A chunk that is checked as if it were a function's body may hold declarations too.

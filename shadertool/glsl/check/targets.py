@@ -14,6 +14,23 @@ _READ_ONLY = {
 
 
 def record_write(c: Context, target: n.Expression, cause: n.Expression, also_reads: bool) -> None:
+    name = target if type(target) is n.Name else _name_inside(c, target, cause)
+    if name is None or (variable := c.names.get(name.at)) is None:
+        return
+    write = Write()
+    write.at, write.cause = name.at, cause
+    write.also_reads, write.conditional = also_reads, c.conditional > 0
+    variable.writes.append(write)
+    if variable.storage in _READ_ONLY or variable.type.has_sampler:
+        if reason := _why_read_only(c, variable, target):
+            hint = "copy it into a local variable and change that"
+            message = f"`{variable.name}` cannot be changed: {reason}"
+            related = c.place(variable.at, "declared here")
+            c.report_on("not-assignable", message, name, hint, related=related)
+
+
+def _name_inside(c: Context, target: n.Expression, cause: n.Expression) -> n.Name | None:
+    """The variable of which the target is a part."""
     node = target
     while not isinstance(node, n.Name):
         has_error = c.types[node.at] is ERROR
@@ -21,18 +38,12 @@ def record_write(c: Context, target: n.Expression, cause: n.Expression, also_rea
             if not has_error:
                 hint = "to compare, write `==`" if c.texts[cause.at] == "=" else ""
                 c.report_on("not-assignable", f"`{c.code(target)}` is not a variable", target, hint)
-            return
-        inner, letters = n.operands(node)[0], c.texts[node.at]
+            return None
+        inner, letters = node.inner if isinstance(node, n.Group) else node.base, c.texts[node.at]
         if len(set(letters)) < len(letters) and c.types[inner.at].is_vector and not has_error:
             c.report("not-assignable", f"`.{letters}` would set one component twice", node.at)
         node = inner
-    if variable := c.names.get(node.at):
-        variable.writes.append(Write(node.at, cause, also_reads, c.conditional > 0))
-        if reason := _why_read_only(c, variable, target):
-            hint = "copy it into a local variable and change that"
-            message = f"`{variable.name}` cannot be changed: {reason}"
-            related = c.place(variable.at, "declared here")
-            c.report_on("not-assignable", message, node, hint, related=related)
+    return node
 
 
 def _why_read_only(c: Context, variable: Variable, target: n.Expression) -> str | None:

@@ -37,11 +37,12 @@ def resolve(c: Context, node: n.TypeName) -> tuple[Type, str | None, Qualifiers]
     )
     qualifiers = read_qualifiers(c, node.qualifiers) if node.qualifiers else {}
     precision = c.precisions.get(name if type.has_sampler else type.base)
-    for word in PRECISIONS if qualifiers else ():
-        if word in qualifiers:
-            precision, at = word, qualifiers.pop(word)
-            if type.base in ("bool", "void", "struct"):
-                c.report("bad-qualifier", f"{article(type)} has no precision", at)
+    if qualifiers:
+        for word in PRECISIONS:
+            if word in qualifiers:
+                precision, at = word, qualifiers.pop(word)
+                if type.base in ("bool", "void", "struct"):
+                    c.report("bad-qualifier", f"{article(type)} has no precision", at)
     if precision is None and type.base in ("float", "sampler") and not c.is_desktop:
         _missing_precision(c, node.at, type)
     return type, precision, qualifiers

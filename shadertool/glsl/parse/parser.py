@@ -20,10 +20,12 @@ def parse(stream: Stream, whole: bool = True) -> list[Statement]:
 
     Unless the text is a `whole` shader, only what no missing context could explain is reported.
     """
-    _check_nesting(stream)
     dialect = stream.dialect
+    if len(stream.texts) > 2 * limits.BRACKET_DEPTH:  # a shorter text that parses is not too deep
+        _check_nesting(stream)
     if (tree := parse_texts(stream.texts, dialect)) is not None:
         return tree
+    _check_nesting(stream)
     from shadertool.glsl.parse.keywords import keywords_as_meant
 
     keywords = keywords_as_meant(stream.texts, dialect)

@@ -70,12 +70,11 @@ class Parser(DeclarationParser):
     def _simple(self, at: int) -> n.Statement:
         """A declaration or an expression, with its `;`."""
         kinds = self.kinds
-        if kinds[at] == IDENTIFIER and kinds[at + 1] != OPEN_SQUARE:
-            declares = kinds[at + 1] == IDENTIFIER
-        elif kinds[at] == BASIC_TYPE and kinds[at + 1] == IDENTIFIER:
-            declares = True
+        kind, second = kinds[at], kinds[at + 1]
+        if kind == IDENTIFIER and second != OPEN_SQUARE:
+            declares = second == IDENTIFIER
         else:
-            declares = self._declares(at)
+            declares = (kind == BASIC_TYPE and second == IDENTIFIER) or self._declares(at)
         if declares:
             declaration = self.declaration(at)
             if type(declaration) is n.Function:
@@ -83,7 +82,7 @@ class Parser(DeclarationParser):
             return declaration
         node = n.Evaluation()
         node.first = at
-        if kinds[at] == SEMICOLON:
+        if kind == SEMICOLON:
             node.expression, node.last = None, at
         else:
             node.expression, node.last = self.expression(at), self.at
