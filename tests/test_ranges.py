@@ -5,8 +5,9 @@ import random
 import numpy as np
 
 from shadertool.glsl.analysis import analyse_text
-from shadertool.lint.context import Context, Findings
+from shadertool.lint.context import Context
 from shadertool.lint.devices import device_for
+from shadertool.lint.findings import Findings
 
 STEPS = np.linspace(0.5 / 1024, 1 - 0.5 / 1024, 301)
 U, V = np.meshgrid(STEPS, STEPS)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING
 
 from shadertool.glsl.analysis import Analysis
@@ -13,72 +13,56 @@ from shadertool.glsl.parse import nodes as n
 from shadertool.glsl.variants import Variant, describe
 from shadertool.lint.devices import Device
 from shadertool.lint.edits import Edits, FileEdit, Where, tokens_of
+from shadertool.lint.findings import Findings
 from shadertool.lint.outline import Outline
 from shadertool.lint.registry import Rule
+from shadertool.lint.values.counting import Counts
 from shadertool.lint.values.definitions import Definitions
 from shadertool.lint.values.precisions import Precisions
-from shadertool.source.diagnostic import Diagnostic, Fix, compatible
+from shadertool.source.diagnostic import Diagnostic, Fix
+from shadertool.source.lazy import cached_property
 from shadertool.source.text import Span
 
 if TYPE_CHECKING:
     from shadertool.lint.values.effects import Effects
     from shadertool.lint.values.ranges import Ranges
 
-_MOST_RELATED = 3
-_MOST_EDITS = 200  # in one fix; the next round of `--fix` makes the rest
-
-
-def _joined(first: Diagnostic, later: Diagnostic) -> Diagnostic:
-    """The first, with the place of the later one, and with a fix for both."""
-    if len(first.related) < _MOST_RELATED:
-        first = first._replace(related=(*first.related, (later.span, "the same holds here")))
-    if first.fix and later.fix and first.span.file is later.span.file:
-        if len(first.fix.edits) < _MOST_EDITS and len(compatible([first.fix, later.fix])) == 2:
-            edits = (*first.fix.edits, *later.fix.edits)
-            return first._replace(fix=first.fix._replace(edits=edits))
-    return first
-
 
 def _called_from(roots: list[Routine]) -> set[Routine]:
     called, waiting = set(roots), list(roots)
     while waiting:
-        fresh = {callee for _, callee in waiting.pop().calls} - called
-        called |= fresh
-        waiting += fresh
+        for _, callee in waiting.pop().calls:
+            if callee not in called:
+                called.add(callee)
+                waiting.append(callee)
     return called
 
 
-class Findings:
-    """Keeps one diagnostic for each cause, over all the configurations of a shader."""
-
-    rule: Rule  # the one that is running
-
-    def __init__(self, known: Iterable[tuple[str, Span]] = ()) -> None:
-        self.by_cause: dict[tuple[str, Hashable], Diagnostic] = {}
-        self.places = set(known)
-        self.configuration = ""  # what to add to a message, unless the default one is being linted
-
-    def add(self, diagnostic: Diagnostic, cause: Hashable) -> None:
-        name = self.rule.name
-        if (name, diagnostic.span) in self.places:
-            return
-        self.places.add((name, diagnostic.span))
-        first = self.by_cause.get((name, cause))
-        if first is None:
-            message = diagnostic.message + self.configuration
-            self.by_cause[name, cause] = diagnostic._replace(
-                rule=name, severity=self.rule.severity, message=message
-            )
+def _shows_a_variable(names: dict[int, Variable], node: n.Expression) -> bool:
+    """Whether a glance down its left side finds a name that is not a constant."""
+    while True:
+        if type(node) is n.Name:
+            return node.at not in names or not names[node.at].value
+        if type(node) is n.Binary:
+            if type(node.right) is n.Name and _shows_a_variable(names, node.right):
+                return True
+            node = node.left
+        elif type(node) is n.Member:
+            node = node.base
+        elif type(node) is n.Group:
+            node = node.inner
+        elif type(node) is n.Call and node.arguments:
+            node = node.arguments[0]
+        elif type(node) is n.Unary:
+            node = node.operand
         else:
-            self.by_cause[name, cause] = _joined(first, diagnostic)
-
-    def start(self, variants: Sequence[Variant]) -> None:
-        overrides = {name: value for each in variants for name, value in each.overrides.items()}
-        self.configuration = f" ({describe(overrides)})" if overrides else ""
+            return False
 
 
 class Context:
-    """Whatever is not asked for is never worked out."""
+    """Whatever is dear is worked out only if it is asked for."""
+
+    rule: Rule  # the one that is running
 
     def __init__(
         self, analysis: Analysis, variant: Variant, device: Device, findings: Findings
@@ -89,6 +73,11 @@ class Context:
         self.is_guessed = variant is not analysis.default
         self.edits = Edits(variant.stream)
         self.partners: Sequence[Analysis] = ()  # the other stages of its programs
+        self.overrides = variant.overrides  # in a program, those of both stages
+        self.counts = Counts(self.model)
+        self.stored_as: dict[str, list[Variable]] = defaultdict(list)
+        for variable in self.model.variables:
+            self.stored_as[variable.storage].append(variable)
         self._findings = findings
 
     @cached_property
@@ -113,7 +102,7 @@ class Context:
     def ranges(self) -> Ranges:
         from shadertool.lint.values.ranges import Ranges
 
-        return Ranges(self.variant, self.outline, self.definitions)
+        return Ranges(self.variant, self.outline, self.definitions, self.counts)
 
     @cached_property
     def _called(self) -> set[Routine]:
@@ -128,8 +117,8 @@ class Context:
         """False in a function that `main` never gets to."""
         if not (self.is_whole and self.model.main):
             return True
-        region = self.outline.region_at(at)
-        return region is None or region.routine in self._called
+        routine = self.outline.routine_at(at)
+        return routine is None or routine is self.model.main or routine in self._called
 
     def is_used(self, variable: Variable) -> bool:
         return bool(variable.uses or ((twin := self._by_default(variable)) and twin.uses))
@@ -150,10 +139,7 @@ class Context:
             return (float(self.texts[node.at].rstrip("fF")),)
         if type(node) is n.IntLiteral and not self.is_guessed and len(self.texts[node.at]) == 1:
             return (int(self.texts[node.at]),)
-        variable = self.model.names.get(n.first_token(node)) or self.model.names.get(
-            n.last_token(node)
-        )
-        if variable and variable.value is None and not variable.type.has_array:
+        if _shows_a_variable(self.model.names, node):
             return None  # the commonest answer, found quickly
         value = fold(self.model, node)
         if value and self.is_guessed and any(each.sources for each in self.ranges.of(node)):
@@ -217,13 +203,18 @@ class Context:
         title: str = "",
         cause: Hashable = None,
     ) -> None:
-        span = diagnostic.span
-        if self._is_blend() and not self._is_off_by_default(span):
+        span, message, joint_fix = diagnostic.span, diagnostic.message, diagnostic.fix
+        if self.is_guessed and self._is_blend() and not self._is_off_by_default(span):
             return  # it may come only from guesses that are not meant to go together
-        edits = tuple(each.edit for each in fix if each and each.file is span.file)
+        edits = tuple([each.edit for each in fix if each and each.file is span.file])
         if edits and len(edits) == len(fix) and not self.analysis.errors:
             # A lint's fix changes a shader that compiles, so the author has to ask for it.
-            diagnostic = diagnostic._replace(fix=Fix(title or diagnostic.hint, edits, safe=False))
+            joint_fix = Fix(title or diagnostic.hint, edits, safe=False)
+        if self.overrides:
+            message += f" ({describe(self.overrides)})"
+        diagnostic = diagnostic._replace(
+            rule=self.rule.name, severity=self.rule.severity, message=message, fix=joint_fix
+        )
         self._findings.add(diagnostic, cause or span)
 
     def _is_blend(self) -> bool:

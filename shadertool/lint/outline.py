@@ -1,116 +1,125 @@
-"""The statements of a shader by kind, and the regions that run only sometimes or many times."""
+"""The regions of a shader that run only sometimes or many times."""
 
 from __future__ import annotations
 
-from bisect import bisect_right
-from collections.abc import Iterator
-from typing import NamedTuple
+from bisect import bisect_left, bisect_right
+from operator import attrgetter
 
 from shadertool.glsl.check.model import Model, Routine
 from shadertool.glsl.parse import nodes as n
 
+_FIRST = attrgetter("first")
+_COMPOUND = frozenset((n.Block, n.If, n.Loop, n.Switch))
 
-class Region(NamedTuple):
+
+class Region:
     """A function, a branch, a `case`, or a loop. A loop's body is a region inside the loop's."""
 
-    first: int
-    last: int
-    owner: n.Statement
-    parent: Region | None
-    routine: Routine
+    __slots__ = ("first", "is_whole_loop", "last", "owner", "parent", "routine")
+
+    def __init__(
+        self, first: int, last: int, owner: n.Statement, parent: Region | None, routine: Routine
+    ) -> None:
+        self.first, self.last, self.owner = first, last, owner
+        self.parent, self.routine = parent, routine
+        self.is_whole_loop = False  # a loop's test and step with its body, not the body alone
 
     def holds(self, at: int) -> bool:
         return self.first <= at <= self.last
-
-    def outwards(self) -> Iterator[Region]:
-        """This region, and then each one around it."""
-        region: Region | None = self
-        while region:
-            yield region
-            region = region.parent
-
-    @property
-    def is_whole_loop(self) -> bool:
-        """Whether it is a loop's test and step with its body, rather than the body alone."""
-        is_inner = self.parent is not None and self.parent.owner is self.owner
-        return isinstance(self.owner, n.Loop) and not is_inner
 
     @property
     def condition(self) -> n.Expression | None:
         """What decides whether it runs."""
         owner = self.owner
-        if isinstance(owner, n.Switch):
-            return owner.selector
-        if isinstance(owner, n.Loop) and isinstance(owner.condition, n.Declaration):
-            return owner.condition.declarators[0].initializer
-        if isinstance(owner, (n.If, n.Loop)) and isinstance(owner.condition, n.Expression):
+        if type(owner) is n.If:
             return owner.condition
-        return None
+        if type(owner) is n.Loop:
+            test = owner.condition
+            return test.declarators[0].initializer if isinstance(test, n.Declaration) else test
+        return owner.selector if type(owner) is n.Switch else None
 
 
 class Outline:
-    """Each list is in the order of the text."""
+    """A function is divided into its regions only when one of them is asked for."""
 
     def __init__(self, model: Model) -> None:
-        self.evaluations: list[n.Evaluation] = []
-        self.ifs: list[n.If] = []
-        self.jumps: list[n.Jump] = []
-        self.regions: list[Region] = []
-        defined = {routine.definition: routine for routine in model.routines}
-        for node in model.tree:
-            if isinstance(node, n.Function) and node.body and node in defined:
-                whole = Region(node.first, node.last, node, None, defined[node])
-                self.regions.append(whole)
-                self._add(node.body.statements, whole)
-        self._starts = [region.first for region in self.regions]
+        self.jumps = model.jumps
+        self._defined: dict[n.Statement | None, Routine] = {
+            routine.definition: routine for routine in model.routines
+        }
+        self._tree = model.tree
+        self._ends = list(map(attrgetter("last"), model.tree))
+        # Those of each function in the order of the text, and where they start.
+        self._regions: dict[Routine, tuple[list[Region], list[int]]] = {}
+
+    def routine_at(self, at: int) -> Routine | None:
+        """The one whose definition holds the token."""
+        return self._defined.get(self._tree[bisect_left(self._ends, at)]) if at >= 0 else None
 
     def region_at(self, at: int) -> Region | None:
         """The innermost one; None outside every function."""
-        index = bisect_right(self._starts, at) - 1
-        region = self.regions[index] if index >= 0 else None
-        while region and region.last < at:
+        routine = self.routine_at(at)
+        if routine is None:
+            return None
+        regions, starts = self._regions.get(routine) or self._divide(routine)
+        region = regions[bisect_right(starts, at) - 1]
+        while region.last < at and region.parent:
             region = region.parent
         return region
 
-    def around(self, at: int) -> Iterator[Region]:
-        region = self.region_at(at)
-        return region.outwards() if region else iter(())
+    def around(self, at: int) -> list[Region]:
+        """The innermost one, and then each one around it."""
+        regions, region = [], self.region_at(at)
+        while region:
+            regions.append(region)
+            region = region.parent
+        return regions
 
     def jumps_in(self, first: int, last: int) -> list[n.Jump]:
-        start = bisect_right(self.jumps, first - 1, key=lambda jump: jump.first)
-        return self.jumps[start : bisect_right(self.jumps, last, key=lambda jump: jump.first)]
+        jumps = self.jumps
+        return jumps[bisect_left(jumps, first, key=_FIRST) : bisect_right(jumps, last, key=_FIRST)]
 
-    def _open(self, first: int, last: int, owner: n.Statement, parent: Region) -> Region:
-        region = Region(first, last, owner, parent, parent.routine)
-        self.regions.append(region)
-        return region
+    def _divide(self, routine: Routine) -> tuple[list[Region], list[int]]:
+        node = routine.definition
+        assert node and node.body
+        regions = [Region(node.first, node.last, node, None, routine)]
+        _add(regions, node.body.statements, regions[0])
+        found = self._regions[routine] = regions, list(map(_FIRST, regions))
+        return found
 
-    def _add(self, statements: list[n.Statement], region: Region) -> None:
-        for node in statements:
-            if type(node) is n.Declaration:
-                continue
-            if type(node) is n.Evaluation:
-                self.evaluations.append(node)
-            elif type(node) is n.Jump:
-                self.jumps.append(node)
-            elif type(node) is n.Block:
-                self._add(node.statements, region)
-            elif type(node) is n.If:
-                self.ifs.append(node)
-                for branch in filter(None, (node.then, node.otherwise)):
-                    self._add([branch], self._open(branch.first, branch.last, node, region))
-            elif type(node) is n.Loop:
-                first = node.start.last + 1 if node.start else node.first
-                loop = self._open(first, node.last, node, region)
-                self._add([node.body], self._open(node.body.first, node.body.last, node, loop))
-            elif type(node) is n.Switch:
-                self._add_cases(node, region)
 
-    def _add_cases(self, switch: n.Switch, region: Region) -> None:
-        cases: list[list[n.Statement]] = []
-        for node in switch.body.statements:
-            if isinstance(node, n.Label) or not cases:
-                cases.append([])
-            cases[-1].append(node)
-        for case in cases:
-            self._add(case, self._open(case[0].first, case[-1].last, switch, region))
+def _add(regions: list[Region], statements: list[n.Statement], outer: Region) -> None:
+    for node in statements:
+        if type(node) not in _COMPOUND:
+            continue
+        if type(node) is n.If:
+            _add_branch(regions, node.then, node, outer)
+            if node.otherwise:
+                _add_branch(regions, node.otherwise, node, outer)
+        elif type(node) is n.Loop:
+            first = node.start.last + 1 if node.start else node.first
+            regions.append(loop := Region(first, node.last, node, outer, outer.routine))
+            loop.is_whole_loop = True
+            _add_branch(regions, node.body, node, loop)
+        elif type(node) is n.Block:
+            _add(regions, node.statements, outer)
+        elif type(node) is n.Switch:
+            _add_cases(regions, node, outer)
+
+
+def _add_branch(
+    regions: list[Region], body: n.Statement, owner: n.Statement, outer: Region
+) -> None:
+    regions.append(branch := Region(body.first, body.last, owner, outer, outer.routine))
+    _add(regions, body.statements if type(body) is n.Block else [body], branch)
+
+
+def _add_cases(regions: list[Region], switch: n.Switch, outer: Region) -> None:
+    cases: list[list[n.Statement]] = []
+    for node in switch.body.statements:
+        if type(node) is n.Label or not cases:
+            cases.append([])
+        cases[-1].append(node)
+    for case in cases:
+        regions.append(region := Region(case[0].first, case[-1].last, switch, outer, outer.routine))
+        _add(regions, case, region)

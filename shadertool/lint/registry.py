@@ -25,7 +25,7 @@ Visit = Literal[
     "division",
     "index",
     "comma",
-    "expression statement",
+    "expression statement",  # unless it is an assignment
     "loop",
 ]
 

@@ -1,32 +1,68 @@
 """The one walk over each configuration, which hands each thing in it to the lints that visit it."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
-from typing import get_args
 
 from shadertool.glsl.analysis import Analysis
 from shadertool.glsl.variants import Variant
-from shadertool.lint.context import Context, Findings
+from shadertool.lint.context import Context
 from shadertool.lint.devices import DEFAULT_DEVICE, DeviceName, device_for
-from shadertool.lint.registry import Rule, Visit, lints
+from shadertool.lint.findings import Findings
+from shadertool.lint.registry import Check, Rule, Visit, lints
 from shadertool.source.diagnostic import Diagnostic
 
 
-class _Visitors(dict[str, list[Rule]]):
-    """The rules that visit one kind of thing, by the name or the storage of the thing."""
+class _Visitors:
+    """Some rules, by what they visit."""
 
     def __init__(self, rules: Iterable[Rule]) -> None:
-        self._rules = list(rules)
+        self.of: dict[Visit, list[tuple[Rule, Check]]] = defaultdict(list)
+        for rule in rules:
+            assert rule.check
+            self.of[rule.visits].append((rule, rule.check))
+        self._of_calls: dict[str, list[tuple[Rule, Check]]] = {}
 
-    def __missing__(self, name: str) -> list[Rule]:
-        self[name] = [rule for rule in self._rules if not rule.only or name in rule.only]
-        return self[name]
+    def walk(self, context: Context) -> None:
+        model, texts = context.model, context.texts
+        for context.rule, check in self.of["shader"]:
+            check(context)
+        for context.rule, check in self.of["variable"]:
+            for storage in context.rule.only or list(context.stored_as):
+                for variable in context.stored_as[storage]:
+                    check(context, variable)
+        divisions: list[object] = [*model.divisions]
+        of_calls = self._of_calls
+        for call in model.builtin_calls:
+            name = texts[call.at]
+            if name not in of_calls:
+                of_calls[name] = self._visiting(name)
+            for context.rule, check in of_calls[name]:
+                check(context, call)
+            if name == "mod":
+                divisions.append(call)
+        self._visit("division", divisions, context)
+        self._visit("function", model.routines, context)
+        self._visit("index", model.indexes.values(), context)
+        self._visit("comma", model.sequences, context)
+        self._visit("expression statement", model.evaluations, context)
+        self._visit("loop", model.loops, context)
+
+    def _visit(self, kind: Visit, things: Iterable[object], context: Context) -> None:
+        for context.rule, check in self.of[kind]:
+            for thing in things:
+                check(context, thing)
+
+    def _visiting(self, function: str) -> list[tuple[Rule, Check]]:
+        every = self.of["built-in call"]
+        return [(rule, check) for rule, check in every if not rule.only or function in rule.only]
 
 
 class Linter:
     def __init__(self, rules: Iterable[Rule], device: DeviceName) -> None:
         self._rules, self._device = list(rules), device
-        self._visitors: dict[bool, dict[Visit, _Visitors]] = {}  # with and without 16 bits
+        self._with_16_bits = _Visitors(self._rules)
+        self._without_16_bits = _Visitors(each for each in self._rules if not each.needs_16_bits)
 
     def shader(self, analysis: Analysis, partners: Sequence[Analysis] = ()) -> list[Diagnostic]:
         """`partners` are the stages that it is linked with, which a fix must not break."""
@@ -47,15 +83,15 @@ class Linter:
                 # It is worth compiling in full only to confirm what other functions may explain.
                 trial = Findings(findings.places)
                 self._run(stages, variants, trial, partners)
-                if not trial.by_cause:
+                if all(lints()[name].is_local for name, _ in trial.by_cause):
+                    findings.extend(trial)
                     continue
-                if not all(lints()[name].is_local for name, _ in trial.by_cause):
-                    variants = [
-                        stage.variant(each.overrides) if each.is_abridged else each
-                        for stage, each in zip(stages, variants, strict=True)
-                    ]
+                variants = [
+                    stage.variant(each.overrides) if each.is_abridged else each
+                    for stage, each in zip(stages, variants, strict=True)
+                ]
             self._run(stages, variants, findings, partners)
-        return list(findings.by_cause.values())
+        return findings.diagnostics()
 
     def _run(
         self,
@@ -64,68 +100,29 @@ class Linter:
         findings: Findings,
         partners: Sequence[Analysis],
     ) -> None:
-        findings.start(variants)
-        first, *others = (
-            Context(stage, each, device_for(self._device, each.model.dialect.name), findings)
-            for stage, each in zip(stages, variants, strict=True)
-        )
+        first = self._context(stages[0], variants[0], findings)
         first.partners = partners
-        if not others:
-            self._walk(first, findings)
-        elif first.is_whole and others[0].is_whole:
-            _visit(self._visitors_for(first)["program"][""], others, first, findings)
+        visitors = self._visitors_for(first)
+        if len(stages) == 1:
+            visitors.walk(first)
+            return
+        second = self._context(stages[1], variants[1], findings)
+        first.overrides = second.overrides = first.overrides | second.overrides
+        if first.is_whole and second.is_whole:
+            for rule, check in visitors.of["program"]:
+                first.rule = second.rule = rule
+                check(first, second)
 
-    def _walk(self, context: Context, findings: Findings) -> None:
-        model, outline, texts = context.model, context.outline, context.texts
-        visitors = self._visitors_for(context)
-        for rule in visitors["shader"][""]:
-            assert rule.check
-            findings.rule = rule
-            rule.check(context)
-        by_storage, by_name = visitors["variable"], visitors["built-in call"]
-        for variable in model.variables:
-            for rule in by_storage[variable.storage]:
-                assert rule.check
-                findings.rule = rule
-                rule.check(context, variable)
-        for call in model.builtin_calls:
-            for rule in by_name[texts[call.at]]:
-                assert rule.check
-                findings.rule = rule
-                rule.check(context, call)
-        remainders = [call for call in model.builtin_calls if texts[call.at] == "mod"]
-        others: dict[Visit, Collection[object]] = {
-            "division": [*model.divisions, *remainders],
-            "function": model.routines,
-            "index": model.indexes.values(),
-            "comma": model.sequences,
-            "expression statement": outline.evaluations,
-            "loop": model.loops,
-        }
-        for kind, things in others.items():
-            _visit(visitors[kind][""], things, context, findings)
+    def _context(self, stage: Analysis, variant: Variant, findings: Findings) -> Context:
+        device = device_for(self._device, variant.model.dialect.name)
+        return Context(stage, variant, device, findings)
 
-    def _visitors_for(self, context: Context) -> dict[Visit, _Visitors]:
+    def _visitors_for(self, context: Context) -> _Visitors:
         words = context.analysis.code.words
         may_be_low = "mediump" in words or "lowp" in words or context.model.stage == "vertex"
-        has_16_bits = context.device.has_16_bits and may_be_low
-        if has_16_bits not in self._visitors:
-            rules = [rule for rule in self._rules if has_16_bits or not rule.needs_16_bits]
-            self._visitors[has_16_bits] = {
-                kind: _Visitors(rule for rule in rules if rule.visits == kind)
-                for kind in get_args(Visit)
-            }
-        return self._visitors[has_16_bits]
-
-
-def _visit(
-    rules: list[Rule], things: Collection[object], context: Context, findings: Findings
-) -> None:
-    for rule in rules:
-        check, findings.rule = rule.check, rule
-        assert check
-        for thing in things:
-            check(context, thing)
+        if context.device.has_16_bits and may_be_low:
+            return self._with_16_bits
+        return self._without_16_bits
 
 
 def _sound_variants(analysis: Analysis) -> list[Variant]:

@@ -5,7 +5,7 @@ the bits that are set on every path to it.
 """
 
 from bisect import bisect_left
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from shadertool.glsl.check import arithmetic
@@ -66,10 +66,12 @@ class _Analysis:
             offset = used.get(owner, self.global_bits)
             used[owner] = offset + variable.type.scalars
             self._track(variable, offset)
-        for routine in model.routines if self.global_bits else ():  # a call reaches only globals
-            self.events += [(call.last, None, call.at, 0, False) for call, _ in routine.calls]
+        if self.global_bits:  # a call reaches only globals
+            self._track_calls(tracked, ends)
         self.events.sort(key=itemgetter(0))
         self.orders = [*map(itemgetter(0), self.events), len(model.texts) + 1]
+        # A statement that holds none of these leaves the state as it is.
+        self.marks = sorted([*self.orders, *map(attrgetter("first"), model.jumps + model.loops)])
 
     def run(self, routines: list[Routine]) -> Flow:
         for routine in routines:
@@ -113,9 +115,30 @@ class _Analysis:
         if written and whole & ~written:
             self.flow.partly_written.add(variable)
 
+    def _track_calls(self, tracked: list[Variable], ends: list[int]) -> None:
+        """Only of functions that may get to a tracked variable, or may never return."""
+        model = self.model
+        waiting = [at for variable in tracked for at in variable.uses]
+        waiting += [jump.first for jump in model.jumps if model.texts[jump.first] == "discard"]
+        waiting += [loop.first for loop in model.loops if self._is_endless(loop)]
+        unreached: dict[n.Statement | None, Routine] = {r.definition: r for r in model.routines}
+        reached = set()
+        for at in waiting:
+            if routine := unreached.pop(model.tree[bisect_left(ends, at)], None):
+                reached.add(routine)
+                waiting += routine.uses
+        self.events += [
+            (call.last, None, call.at, 0, False)
+            for routine in reached
+            for call, callee in routine.calls
+            if callee in reached
+        ]
+
     def _selected(self, variable: Variable, at: int) -> tuple[int, bool]:
         """The scalars that the selectors after a name pick, and whether that is exact."""
         texts, type, start = self.model.texts, variable.type, 0
+        if texts[at + 1] not in {".", "[", ")"}:
+            return (1 << type.scalars) - 1, True
         while True:
             node = self.model.indexes.get(at + 1)
             index = whole_number(self.model, node.index) if node else None
@@ -168,7 +191,7 @@ class _Analysis:
                 state |= mask
             elif variable is None:
                 callee = self.model.callees[at]
-                if isinstance(callee, Routine) and any(self._summary(callee)):
+                if type(callee) is Routine and any(self._summary(callee)):
                     surely = {"?", "&&", "||"}.isdisjoint(self.model.texts[first:at])
                     state = self._enter(callee, state, surely)
             elif unset := mask & ~state:
@@ -179,20 +202,24 @@ class _Analysis:
         return state
 
     def _statement(self, node: n.Statement, state: int) -> int:
-        if isinstance(node, n.Block):
+        if type(node) is n.Block:
+            marks, mark = self.marks, -1.0
             for statement in node.statements:
-                state = self._statement(statement, state)
+                if mark < statement.first:
+                    mark = marks[bisect_left(marks, statement.first)]
+                if mark < statement.last + 1:
+                    state = self._statement(statement, state)
             return state
-        if isinstance(node, n.If):
+        if type(node) is n.If:
             state = self._through(node.first, node.then.first - 1, state)
             then = self._statement(node.then, state)
             return then & (self._statement(node.otherwise, state) if node.otherwise else state)
-        if isinstance(node, n.Loop):
+        if type(node) is n.Loop:
             return self._loop(node, state)
-        if isinstance(node, n.Switch):
+        if type(node) is n.Switch:
             return self._switch(node, state)
         state = self._through(node.first, node.last, state)
-        if not isinstance(node, n.Jump):
+        if type(node) is not n.Jump:
             return state
         word = self.model.texts[node.first]
         if word == "return":
@@ -216,8 +243,9 @@ class _Analysis:
         after = self._through(body.last + 1, node.last, after)  # the condition of a `do`
         if self._is_endless(node):
             return breaks
+        after &= breaks
         is_do = self.model.texts[node.first] == "do"
-        return after & breaks if is_do or self._runs_once(node) else state
+        return after if after == state or is_do or self._runs_once(node) else state
 
     def _switch(self, node: n.Switch, state: int) -> int:
         entry = self._through(node.first, node.body.first - 1, state)
@@ -236,9 +264,13 @@ class _Analysis:
 
     def _is_endless(self, loop: n.Loop) -> bool:
         """Whether only a jump leaves it."""
-        if isinstance(loop.condition, n.Expression):
-            return fold(self.model, loop.condition) == (True,)
-        return loop.condition is None
+        test = loop.condition
+        if type(test) is n.Binary and (counter := self.model.names.get(test.left.at)):
+            if counter.value is None:
+                return False
+        if isinstance(test, n.Expression):
+            return fold(self.model, test) == (True,)
+        return test is None
 
     def _runs_once(self, loop: n.Loop) -> bool:
         test = loop.condition

@@ -65,7 +65,7 @@ def _under_uneven_branch(context: Context, lookups: bool, proviso: str) -> None:
     calls = [
         call
         for call in model.builtin_calls
-        if isinstance(callee := model.callees[call.at], Signature)
+        if type(callee := model.callees[call.at]) is Signature
         and callee.takes_derivatives
         and callee.is_lookup == lookups
         and context.can_run(call.at)
@@ -74,7 +74,7 @@ def _under_uneven_branch(context: Context, lookups: bool, proviso: str) -> None:
         return
     from shadertool.lint.values.unevenness import Unevenness
 
-    unevenness = Unevenness(model, context.outline)
+    unevenness = Unevenness(context.definitions, context.outline)
     for call in calls:
         if not (stretch := unevenness.around(call.at)):
             continue

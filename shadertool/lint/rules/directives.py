@@ -1,5 +1,7 @@
 """Directives that the compiler passes over, because their branch is off."""
 
+from operator import attrgetter
+
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.preprocess.lexer import Directive, Lexed
 from shadertool.glsl.preprocess.nesting import depth_change
@@ -12,6 +14,7 @@ from shadertool.source.spelling import nearest
 _KNOWN = (
     "if ifdef ifndef elif else endif define undef error pragma extension version line include"
 ).split()
+_HARMLESS = frozenset((*_KNOWN, "", UNKNOWN))
 _FROM_OTHER_LANGUAGES = {
     "elifdef": "elif defined({})",
     "elifndef": "elif !defined({})",
@@ -49,6 +52,8 @@ def unknown_directive(context: Context) -> None:
     if context.is_guessed:
         return
     for piece in context.analysis.code.pieces:
+        if _HARMLESS.issuperset(map(attrgetter("name"), piece.directives)):
+            continue
         are_comments: list[bool] = []  # for each open group, whether it is in an `#if 0`
         for directive in piece.directives:
             if depth_change(directive) > 0:
@@ -57,7 +62,7 @@ def unknown_directive(context: Context) -> None:
                 are_comments[-1] = False
             elif are_comments and directive.name == "endif":
                 are_comments.pop()
-            elif are_comments and directive.name not in (*_KNOWN, "", UNKNOWN):
+            elif are_comments and directive.name not in _HARMLESS:
                 if directive.name in _FROM_OTHER_LANGUAGES or not any(are_comments):
                     _report(context, piece, directive)
 

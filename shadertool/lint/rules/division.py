@@ -23,9 +23,9 @@ def division_by_zero(context: Context, division: n.Infix | n.Call) -> None:
         void main() { gl_FragColor = gl_FragCoord / width; }
     """
     divisor = division.right if isinstance(division, n.Infix) else division.arguments[1]
-    if isinstance(divisor, n.Literal) and context.texts[divisor.at].lstrip("0.")[:1].isdigit():
+    if context.texts[divisor.at].lstrip("0.")[:1].isdigit():
         return  # a number other than zero
-    if isinstance(divisor, n.FloatLiteral) and isinstance(n.operands(division)[0], n.FloatLiteral):
+    if type(divisor) is n.FloatLiteral and isinstance(n.operands(division)[0], n.FloatLiteral):
         return  # `1.0 / 0.0` is how infinity is written
     if 0 in (context.constant(divisor) or ()) and not _is_guarded(context, divisor):
         context.report(divisor, "this divides by zero")

@@ -19,12 +19,17 @@ def _used(context: Context, variables: Iterable[Variable]) -> list[Variable]:
     return [each for each in variables if context.is_used(each)]
 
 
+def _scalars(variables: Iterable[Variable]) -> int:
+    """No measure of the room that they need is more than this."""
+    return sum([each.type.scalars for each in variables])
+
+
 def _check(
     context: Context, used: Sequence[Variable], measure: _Measure, limit: int, needs: str, hint: str
 ) -> None:
     """Reports at the variable that goes over the limit."""
     types = [each.type for each in used]
-    if sum(each.scalars for each in types) <= limit or (needed := measure(types)) <= limit:
+    if _scalars(used) <= limit or (needed := measure(types)) <= limit:
         return
     last = bisect_left(range(len(types)), True, key=lambda at: measure(types[: at + 1]) > limit)
     own = [each for each in (*used[last:], *used[::-1]) if context.model.own(each.at)]
@@ -51,8 +56,10 @@ def too_many_varyings(context: Context) -> None:
     model = context.model
     if model.stage != "fragment":
         return
-    used = _used(context, model.stored_as("input"))
-    needs = "the varyings need {:,} vectors"
+    declared = context.stored_as["input"]
+    if not declared:
+        return  # the built-in ones fit on any device
+    used, needs = _used(context, declared), "the varyings need {:,} vectors"
     counted = [model.builtins[name] for name in _PACKED_BUILTINS if name in model.builtins]
     if counted and model.dialect is not GLSL_330:
         used, needs = counted + used, f"with `{counted[0].name}`, {needs}"
@@ -79,12 +86,13 @@ def too_many_uniforms(context: Context) -> None:
     """
     device, is_vertex = context.device, context.model.stage == "vertex"
     limit = device.vertex_uniforms if is_vertex else device.fragment_uniforms
-    uniforms = context.model.interface.uniforms.values()
-    used = _used(context, uniforms) if sum(each.type.scalars for each in uniforms) > limit else []
-    hint = "pack arrays into `vec4`s, or move the data into a texture"
-    measure = rows_needed if device.packs_uniforms else unpacked_rows
-    _check(context, used, measure, limit, "the uniforms need {:,} vectors", hint)
-    _check_blocks(context)
+    if _scalars(context.stored_as["uniform"]) > limit:
+        used = _used(context, context.model.interface.uniforms.values())
+        hint = "pack arrays into `vec4`s, or move the data into a texture"
+        measure = rows_needed if device.packs_uniforms else unpacked_rows
+        _check(context, used, measure, limit, "the uniforms need {:,} vectors", hint)
+    if context.model.blocks:
+        _check_blocks(context)
 
 
 def _check_blocks(context: Context) -> None:
@@ -121,6 +129,8 @@ def too_many_samplers(context: Context) -> None:
     """
     device, stage = context.device, context.model.stage
     limit = device.vertex_samplers if stage == "vertex" else device.fragment_samplers
+    if _scalars([each for each in context.stored_as["uniform"] if each.type.has_sampler]) <= limit:
+        return
     uniforms = context.model.interface.uniforms.values()
     used = _used(context, (each for each in uniforms if each.type.has_sampler))
     needs = f"the number of textures that this {stage} shader reads is {{:,}}"

@@ -1,18 +1,21 @@
 """`for` loops whose header already shows that they do not do what was meant."""
 
-from shadertool.glsl.check import arithmetic
+from operator import eq, ge, gt, le, lt, ne
+
 from shadertool.glsl.check.model import GLOBAL, Routine
 from shadertool.glsl.parse import nodes as n
 from shadertool.lint.context import Context
 from shadertool.lint.registry import lint
-from shadertool.lint.values.counting import MIRRORED, Count, count_of
+from shadertool.lint.values.counting import MIRRORED, Count
+
+_COMPARISONS = {"<": lt, "<=": le, ">": gt, ">=": ge, "==": eq, "!=": ne}
 
 
 def _first_test(context: Context, count: Count) -> bool | None:
     start, limit = context.constant(count.start), context.constant(count.limit)
     if not (start and limit):
         return None
-    return arithmetic.apply(count.operator, [start, limit], []) == (True,)
+    return bool(_COMPARISONS[count.operator](start, limit))
 
 
 def _step(context: Context, count: Count) -> float | None:
@@ -40,7 +43,7 @@ def loop_never_runs(context: Context, loop: n.Loop) -> None:
     """
     if context.texts[loop.first] == "while":
         _check_while(context, loop)
-    count = count_of(context.model, loop)
+    count = context.counts[loop]
     if not count or _first_test(context, count) is not False:
         return
     step = _step(context, count) or 0
@@ -98,7 +101,7 @@ def loop_never_ends(context: Context, loop: n.Loop) -> None:
             for (int i = 0; i < 4; i++) gl_FragColor += 0.25;
         }
     """
-    count = count_of(context.model, loop)
+    count = context.counts[loop]
     if not count:
         return
     step = _step(context, count)

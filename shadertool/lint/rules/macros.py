@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress, count
+from operator import attrgetter
 from typing import NamedTuple
 
 from shadertool.glsl.preprocess.lexer import Lexed
@@ -15,6 +16,8 @@ from shadertool.source.diagnostic import Diagnostic
 _LEVELS = "? , || , ^^ , && , | , ^ , & , == != , < > <= >= , << >> , + - , * / %".split(" , ")
 _BINDING = {word: level for level, words in enumerate(_LEVELS) for word in words.split()}
 _NOT_IN_AN_EXPRESSION = frozenset("; { } , = += -= *= /= # if for while return".split())
+_BEFORE_AN_OPERAND = frozenset((*_BINDING, "!", "~"))
+_AFTER_AN_OPERAND = frozenset((*_BINDING, ".", "["))
 
 
 def _ends_an_operand(text: str) -> bool:
@@ -28,18 +31,23 @@ def _loose_operators(texts: Sequence[str], macros: Mapping[str, Macro]) -> set[s
     """The binary operators that stand outside all brackets; none unless it is an expression."""
     found, nesting, before = set(), 0, ""
     for text in texts:
-        nesting += (text in ("(", "[")) - (text in (")", "]"))
-        if not nesting and text in _NOT_IN_AN_EXPRESSION:
+        if text in {"(", "["}:
+            nesting += 1
+        elif text in {")", "]"}:
+            nesting -= 1
+        elif nesting:
+            pass
+        elif text in _NOT_IN_AN_EXPRESSION:
             return set()
-        if not nesting and text in _BINDING:
+        elif text in _BINDING:
             if _ends_an_operand(before):
                 found.add(text)
             elif text not in ("+", "-"):
                 return set()
-        elif not nesting and text in macros and macros[text].parameters is None:
+        elif text in macros and macros[text].parameters is None:
             found |= _loose_operators(macros[text].body, {})
         before = text
-    return found if not nesting and _ends_an_operand(before) else set()
+    return found if found and not nesting and _ends_an_operand(before) else set()
 
 
 def _splitter(before: Sequence[str], inside: set[str], after: str) -> str | None:
@@ -67,6 +75,8 @@ def _arguments(texts: list[str], opening: int) -> tuple[list[range], int]:
         return [], opening
     found, nesting, start = [], 0, opening + 1
     for at in range(opening, len(texts)):
+        if texts[at] not in {"(", ",", ")"}:
+            continue
         nesting += (texts[at] == "(") - (texts[at] == ")")
         if not nesting or (nesting == 1 and texts[at] == ","):
             found.append(range(start, at))
@@ -116,13 +126,15 @@ def macro_brackets(context: Context) -> None:
 
 
 def _bare_parameters(macro: Macro) -> list[int]:
-    padded, found = ("", *macro.body, ""), []
-    for at, text in enumerate(macro.body) if macro.parameters else ():
-        before, after = padded[at], padded[at + 2]
-        if text in (macro.parameters or ()) and before != ".":
-            if before in (*_BINDING, "!", "~") or after in (*_BINDING, ".", "["):
-                found.append(at)
-    return found
+    if not (parameters := macro.parameters):
+        return []
+    padded = ("", *macro.body, "")
+    return [
+        at
+        for at, text in enumerate(macro.body)
+        if text in parameters and padded[at] != "."
+        if padded[at] in _BEFORE_AN_OPERAND or padded[at + 2] in _AFTER_AN_OPERAND
+    ]
 
 
 def _uses(context: Context, suspects: Mapping[str, _Definition]) -> Iterator[_Use]:
@@ -139,7 +151,7 @@ def _uses(context: Context, suspects: Mapping[str, _Definition]) -> Iterator[_Us
             continue
         directives = piece.directives
         for at in compress(count(), map(suspects.__contains__, piece.texts)):
-            name, index = piece.texts[at], bisect_right(directives, at, key=lambda each: each.first)
+            name, index = piece.texts[at], bisect_right(directives, at, key=attrgetter("first"))
             start = directives[index - 1].stop if index else 0
             if at < start:
                 outer = used.get(base + directives[index - 1].first + 2)

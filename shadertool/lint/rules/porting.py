@@ -66,9 +66,9 @@ def computed_global(context: Context) -> None:
         return
     computed = [
         each
-        for each in model.stored_as("global")
-        if each.declarator and each.declarator.initializer and model.own(each.at)
-        if _mentions_a_variable(context, each.declarator.initializer)
+        for each in context.stored_as["global"]
+        if each.declarator and each.declarator.initializer
+        if _mentions_a_variable(context, each.declarator.initializer) and model.own(each.at)
     ]
     if not computed:
         return
@@ -83,8 +83,8 @@ def computed_global(context: Context) -> None:
 
 def _mentions_a_variable(context: Context, value: n.Expression) -> bool:
     first, last = n.extent(value)
-    mentioned = filter(None, map(context.model.names.get, range(first, last + 1)))
-    return any(each.value is None for each in mentioned)
+    names = context.model.names
+    return None in [names[at].value for at in range(first, last + 1) if at in names]
 
 
 def _moved_into_main(context: Context, computed: list[Variable]) -> list[FileEdit | None]:

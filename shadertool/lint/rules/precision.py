@@ -4,7 +4,7 @@ import math
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
-from itertools import compress, count
+from operator import attrgetter
 
 from shadertool.glsl.check.model import Variable
 from shadertool.glsl.dialects.types import Type
@@ -26,7 +26,7 @@ _RANGES = {
     ("lowp", "uint"): 511,
     ("mediump", "uint"): 65535,
 }
-_LARGE_NUMBER = r" ((?:[1-9]\d{4}|0[xX]\w{4}|[\d.]+[eE]\+?(?:[3-9]|\d\d))\S*)"
+_LARGE_NUMBER = r" (?=[\d.])((?:[1-9]\d{4}|0[xX]\w{4}|[\d.]+[eE]\+?(?:[3-9]|\d\d))\S*)"
 _SHORTLY = 12  # tokens
 _HASH_FACTOR = 256  # from here on, 16 bits leave at most two for the fraction
 
@@ -48,8 +48,10 @@ def _report(context: Context, where: Where, message: str, precision: Precision) 
 
 def _shared_uniforms(context: Context) -> list[Variable]:
     """These need one precision in both stages, so a fix to just one would stop the link."""
+    if not context.partners:
+        return []
     names = {name for each in context.partners for name in each.model.interface.uniforms}
-    return [each for each in context.model.stored_as("uniform") if each.name in names]
+    return [each for each in context.stored_as["uniform"] if each.name in names]
 
 
 def _raised(context: Context, variable: Variable) -> list[FileEdit | None]:
@@ -195,7 +197,7 @@ def _variables_before(context: Context, tokens: Iterable[int]) -> list[Variable]
     for at in tokens:
         for sign in range(max(at - _SHORTLY, 3), at):
             if model.texts[sign][-1] == "=":
-                index = bisect_left(model.variables, sign - 1, key=lambda each: each.at)
+                index = bisect_left(model.variables, sign - 1, key=attrgetter("at"))
                 found += [each for each in model.variables[index : index + 1] if each.at < sign]
                 found += (model.names.get(sign - 1), model.names.get(sign - 3))
     return [each for each in dict.fromkeys(found) if each]
@@ -306,17 +308,27 @@ def precision_range(context: Context) -> None:
     words = context.analysis.code.words
     if words.isdisjoint(LOW):
         return
-    model = context.model
-    large = set(re.findall(_LARGE_NUMBER, " ".join(["", *words])))
-    places = compress(count(), map(large.__contains__, model.texts)) if large else ()
-    given_one = set(_variables_before(context, places))
-    for variable in model.variables:
+    low = [each for each in context.model.variables if each.precision in LOW]
+    large = set(re.findall(_LARGE_NUMBER, " ".join(["", *words]))) if low else set()
+    for variable in low:
         if variable.value:
             if variable.precision == "lowp" or max(map(abs, variable.value)) > 32767:
                 _check_range(context, variable)
-        elif variable.precision == "lowp" or variable in given_one:
-            if variable.storage in ("local", "global"):
+        elif variable.storage in ("local", "global"):
+            if variable.precision == "lowp" or (large and _is_given_one(context, variable, large)):
                 _check_range(context, variable)
+
+
+def _is_given_one(context: Context, variable: Variable, numbers: set[str]) -> bool:
+    """Whether a number or a vector that it is given has one of these in it."""
+    texts = context.texts
+    for value in values_given(variable):
+        if type(value) is n.Unary or type(value) is n.Call:
+            if not numbers.isdisjoint(texts[value.at : n.last_token(value) + 1]):
+                return True
+        elif texts[value.at] in numbers:
+            return True
+    return False
 
 
 def _check_range(context: Context, variable: Variable) -> None:

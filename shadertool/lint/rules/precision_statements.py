@@ -18,11 +18,14 @@ def repeated_precision(context: Context) -> None:
         precision highp float;
         void main() { gl_FragColor = vec4(1.0); }
     """
-    model, current = context.model, dict[str, str]()
+    model = context.model
+    if len(model.precisions) < 2 or context.is_guessed:
+        return
+    current: dict[str, str] = {}
     for node in model.precisions:
         if node in model.tree and model.stream.in_main(node.first):
             type, precision = model.texts[node.type.at], model.texts[node.precision]
-            if current.get(type) == precision and not context.is_guessed:
+            if current.get(type) == precision:
                 message = f"the default precision of `{type}` is already {precision}"
                 fix = [context.edits.remove((node.first, node.last))]
                 context.report(node.first, message, "remove this statement", fix)

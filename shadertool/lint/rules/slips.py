@@ -28,12 +28,12 @@ def no_effect(context: Context, statement: n.Evaluation) -> None:
         void main() { highp vec3 n = normal; n = normalize(n); gl_FragColor = vec4(n, 1.0); }
     """
     node = statement.expression
-    if type(node) is n.Assign:
+    idle = node.right if type(node) is n.Sequence else node
+    if idle is None or context.model.types[idle.at] is VOID or context.effects.are_in(idle):
         return
-    idle = node.right if isinstance(node, n.Sequence) else node
-    if idle is None or context.effects.are_in(idle) or _is_from_one_macro(context, idle):
+    if _is_from_one_macro(context, idle) or _is_function_body(context):
         return
-    if _is_function_body(context):
+    if any(loop.start is statement for loop in context.model.loops):
         return
     message = f"`{context.code(idle)}` is worked out and thrown away"
     hint, fix = _use_of(context, idle)
@@ -42,7 +42,12 @@ def no_effect(context: Context, statement: n.Evaluation) -> None:
 
 def _is_function_body(context: Context) -> bool:
     """A snippet that is not a whole shader may be a lone expression, shown for its value."""
-    return not context.is_whole and len(context.outline.evaluations) == 1
+    if context.is_whole:
+        return False
+    functions = [each for each in context.model.tree if isinstance(each, n.Function)]
+    found = {each for node in functions for each in n.substatements(node)}
+    found -= {loop.start for loop in context.model.loops}
+    return sum(isinstance(each, n.Evaluation) for each in found) == 1
 
 
 def _is_from_one_macro(context: Context, node: n.Expression) -> bool:
@@ -109,10 +114,14 @@ def empty_body(context: Context) -> None:
 
 def _empty_bodies(context: Context) -> Iterator[tuple[str, int]]:
     texts = context.texts
-    for node in context.outline.ifs:
-        last = node.otherwise or node.then  # `if (a); else b;` is a way to say "unless"
-        if texts[last.first] == ";" and (not node.otherwise or texts[node.last + 1] != "}"):
-            yield "else" if node.otherwise else "if", last.first
+    for empty in context.model.evaluations:
+        at = empty.first
+        is_bare = texts[at] == ";" and texts[at - 1] in (")", "else")
+        region = context.outline.region_at(at) if is_bare else None
+        if region and isinstance(node := region.owner, n.If):
+            last = node.otherwise or node.then  # `if (a); else b;` is a way to say "unless"
+            if last is empty and (not node.otherwise or texts[at + 1] != "}"):
+                yield "else" if node.otherwise else "if", at
     for loop in context.model.loops:
         if texts[loop.body.first] == ";" and texts[loop.first] != "do":
             if texts[loop.last + 1] == "{" or not _works_in_its_header(context, loop):
@@ -178,8 +187,8 @@ def _as_vector(
     return "is the name of a constructor or a function missing?", []
 
 
-@lint("variable", ["in"])
-def lost_write(context: Context, parameter: Variable) -> None:
+@lint()
+def lost_write(context: Context) -> None:
     """A function changes a parameter, and nothing ever sees the change.
 
     A parameter is a copy. The caller's variable changes only if it is `out` or `inout`.
@@ -193,15 +202,18 @@ def lost_write(context: Context, parameter: Variable) -> None:
         void dim(inout vec4 colour) { colour *= 0.5; }
         void main() { vec4 colour = vec4(1.0); dim(colour); gl_FragColor = colour; }
     """
-    if not parameter.writes:
+    for parameter in context.stored_as["in"]:
+        if parameter.writes:
+            write = parameter.writes[-1]
+            is_last_use = parameter.uses[-1] <= n.last_token(write.cause)
+            if is_last_use and _is_lost(context, parameter, write):
+                _report_lost(context, parameter, write)
+
+
+def _report_lost(context: Context, parameter: Variable, write: Write) -> None:
+    routine = context.outline.routine_at(write.at)
+    if not routine or not context.can_run(write.at):
         return
-    write = parameter.writes[-1]
-    if parameter.uses[-1] > n.last_token(write.cause) or not _is_lost(context, parameter, write):
-        return
-    region = context.outline.region_at(write.at)
-    if not region or not context.can_run(write.at):
-        return
-    routine = region.routine
     end = routine.definition.last if routine.definition else write.at
     if context.is_switched_off_between(parameter.name, write.at, end):
         return

@@ -39,17 +39,18 @@ def read_before_set(context: Context) -> None:
         }
     """
     model = context.model
+    if not context.is_whole:
+        return
     suspects = [
         each
         for each in (*model.builtins.values(), *model.variables)
         if each.storage in _STARTS_UNSET and not (each.declarator and each.declarator.initializer)
         if _may_be_read_unset(context, each)
     ]
-    if not suspects or not context.is_whole:
+    if not suspects:
         return
-    regions = filter(None, (context.outline.region_at(each.at) for each in suspects))
-    routines = dict.fromkeys(each.routine for each in regions if context.can_run(each.first))
-    flow = analyse_some(model, suspects, list(routines))
+    routines = dict.fromkeys([context.outline.routine_at(each.at) for each in suspects])
+    flow = analyse_some(model, suspects, list(filter(None, routines)))
     for variable, at in flow.unset_reads.items():
         if variable in flow.indexed or model.is_varying(variable) or not context.can_run(at):
             continue
@@ -69,66 +70,72 @@ def read_before_set(context: Context) -> None:
 
 def _may_be_read_unset(context: Context, variable: Variable) -> bool:
     """A quick look, which spares most shaders the analysis of their flow."""
-    if context.model.is_varying(variable) or not variable.is_read:
+    if len(variable.uses) == len(variable.writes) and not variable.is_read:
         return False
-    if not variable.writes:
-        return True
     if variable.depth <= GLOBAL:
-        return not _is_set_at_once(context, variable)
-    return not _is_set_first(context, variable)
+        return not context.model.is_varying(variable) and not _is_left_behind(context, variable)
+    if not context.can_run(variable.at):
+        return False
+    return not _is_set_first(context, variable, variable.writes, variable.uses)
 
 
-def _is_set_first(context: Context, variable: Variable) -> bool:
-    """Whether its first mentions set all of it, on every path to the others."""
-    texts, type = context.texts, variable.type
-    everything = set(range(type.length if type.is_vector else 1))
-    known: dict[int, set[int]] = {}  # the components that are set, by the start of a region
-    for write, use in zip(variable.writes, variable.uses, strict=False):
+def _is_left_behind(context: Context, variable: Variable) -> bool:
+    """Whether a global can be read unset only outside a function that sets it.
+
+    `_is_likely_set` would excuse any such read, unless it is an `inout` argument.
+    """
+    routine_at, setters = context.outline.routine_at, set()
+    for write in variable.writes:
+        if not write.also_reads and context.can_run(write.at):
+            setters.add(routine_at(write.at))
+        elif type(write.cause) is n.Call:
+            return False
+    if not setters or not all(map(routine_at, variable.uses)):
+        return False
+    if len(setters) > 1:
+        return True
+    setter = setters.pop()
+    assert setter and setter.definition
+    inside = range(setter.definition.first, setter.definition.last)
+    writes = [each for each in variable.writes if each.at in inside]
+    return _is_set_first(
+        context, variable, writes, list(filter(inside.__contains__, variable.uses))
+    )
+
+
+def _is_set_first(
+    context: Context, variable: Variable, writes: list[Write], uses: list[int]
+) -> bool:
+    """Whether its first mentions in a function set all of it, on every path to the others."""
+    texts, is_vector = context.texts, variable.type.is_vector
+    everything = (1 << variable.type.length) - 1 if is_vector else 1  # a bit for each component
+    known: dict[int, int] = {}  # those that are set, by the start of a region
+    for write, use in zip(writes, uses, strict=False):
+        if write.at != use or write.also_reads or write.conditional:
+            return False
         region = context.outline.region_at(use)
-        if write.at != use or write.also_reads or write.conditional or not region:
+        if not region or region.is_whole_loop:
             return False
-        if region.is_whole_loop or variable.name in texts[use + 1 : n.last_token(write.cause) + 1]:
+        if variable.name in texts[use + 1 : n.last_token(write.cause) + 1]:
             return False
-        components = known.setdefault(region.first, set())
+        components = known.get(region.first, 0)
         if texts[use + 1] in ("=", ",", ")"):  # an assignment, or an `out` argument
-            components |= everything
-        elif type.is_vector and texts[use + 1] == "." and texts[use + 3] == "=":
-            components.update(swizzle_indices(texts[use + 2]) or ())
-        while known.get(region.first) == everything:
-            if region.holds(variable.uses[-1]) and region.holds(variable.uses[0]):
+            components = everything
+        elif is_vector and texts[use + 1] == "." and texts[use + 3] == "=":
+            for index in swizzle_indices(texts[use + 2]) or ():
+                components |= 1 << index
+        known[region.first] = components
+        while components == everything:
+            if region.first <= uses[0] and uses[-1] <= region.last:
                 return True
             owner = region.owner
-            if not (isinstance(owner, n.If) and region.parent) or region.first == owner.then.first:
+            if not (type(owner) is n.If and region.parent) or region.first == owner.then.first:
                 break
             if known.get(owner.then.first) != everything:
                 break
             region = region.parent
-            known[region.first] = set(everything)
+            known[region.first] = everything
     return False
-
-
-def _sets_all(context: Context, variable: Variable, write: Write) -> bool:
-    """Whether it gives the whole variable a value that does not come from its old one."""
-    if write.also_reads or write.conditional or context.texts[write.at + 1] != "=":
-        return False
-    return variable.name not in context.texts[write.at + 1 : n.last_token(write.cause) + 1]
-
-
-def _is_set_at_once(context: Context, variable: Variable) -> bool:
-    """Whether `main` sets a global before it reads it or calls anything."""
-    main = context.model.main
-    start = main.definition.first if main and main.definition else len(context.texts)
-    write = next((each for each in variable.writes if each.at > start), None)
-    if not (main and write and _sets_all(context, variable, write)):
-        return False
-    region = context.outline.region_at(write.at)
-    if not region or region.parent or region.routine is not main:
-        return False
-    if any(call.at < n.last_token(write.cause) for call, _ in main.calls):
-        return False
-    return not any(
-        start < at < write.at or not context.outline.region_at(at) for at in variable.uses
-    )
 
 
 def _may_be_set_when_off(context: Context, variable: Variable, read: int) -> bool:
@@ -177,7 +184,7 @@ def _keeps_the_best(context: Context, branch: Region) -> bool:
     if not isinstance(test, n.Binary) or context.texts[test.at] not in ("<", "<=", ">", ">="):
         return False
     if not isinstance(branch.owner, n.If) or not any(
-        each.is_whole_loop for each in branch.outwards()
+        each.is_whole_loop for each in context.outline.around(branch.first)
     ):
         return False
     sides = [context.model.names.get(n.first_token(each)) for each in (test.left, test.right)]
@@ -214,13 +221,13 @@ def _starting_value(context: Context, variable: Variable) -> tuple[str, list[Fil
 
 
 def _is_called_by_host(context: Context, parameter: Variable) -> bool:
-    region = context.outline.region_at(parameter.at)
-    return bool(region and not all(map(context.model.own, region.routine.uses)))
+    routine = context.outline.routine_at(parameter.at)
+    return bool(routine and not all(map(context.model.own, routine.uses)))
 
 
 def _set_first(context: Context, variable: Variable) -> list[FileEdit | None]:
-    region = context.outline.region_at(variable.at) if variable.storage == "out" else None
-    return zeroed_at_top(context, region.routine if region else context.model.main, variable)
+    routine = context.outline.routine_at(variable.at) if variable.storage == "out" else None
+    return zeroed_at_top(context, routine or context.model.main, variable)
 
 
 @lint("function")
@@ -242,7 +249,7 @@ def missing_return(context: Context, routine: Routine) -> None:
     body = routine.definition.body if routine.definition else None
     if not (body and body.statements and context.is_whole) or routine.result is VOID:
         return
-    if isinstance(body.statements[-1], n.Jump) or not context.can_run(body.first):
+    if type(body.statements[-1]) is n.Jump or not context.can_run(body.first):
         return
     if analyse_some(context.model, [], [routine]).without_return and not _is_table(context, body):
         message = f"`{routine.name}` can get here without returning a value"
@@ -264,8 +271,8 @@ def _is_table(context: Context, body: n.Block) -> bool:
     return sum(each.value is not None for each in jumps) >= _CASES_OF_A_TABLE
 
 
-@lint("function")
-def output_never_written(context: Context, routine: Routine) -> None:
+@lint()
+def output_never_written(context: Context) -> None:
     """`gl_Position`, or the fragment's colour, is never set.
 
     Nothing is drawn, or what is drawn depends on the driver.
@@ -278,7 +285,7 @@ def output_never_written(context: Context, routine: Routine) -> None:
         void main() { gl_FragColor = vec4(1.0); }
     """
     model = context.model
-    if routine is not model.main or not (routine.definition and context.is_whole) or model.assumed:
+    if not (model.main and model.main.definition and context.is_whole) or model.assumed:
         return
     is_stage_known = context.analysis.environment.stage or context.analysis.code.stage
     if context.variant.is_abridged or not is_stage_known:
@@ -287,10 +294,14 @@ def output_never_written(context: Context, routine: Routine) -> None:
     if context.model.stage == "vertex":
         names = ["gl_Position"]
     outputs = [model.builtins[name] for name in names if name in model.builtins]
-    if any(each.writes for each in (*outputs, *model.interface.colour_outputs.values())):
+    if model.stage == "fragment":
+        outputs += context.stored_as["output"]
+    if any(each.writes for each in outputs):
+        return
+    if any(each.writes for each in model.interface.colour_outputs.values()):
         return
     if not any(context.is_switched_off(name) for name in names):
         declared = next(iter(model.interface.colour_outputs), None)
         if declared or model.stage == "vertex" or model.dialect is ES_100:
             message = f"`{declared or names[0]}` is never set"
-            context.report(routine.definition.at, message)
+            context.report(model.main.definition.at, message)

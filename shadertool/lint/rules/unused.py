@@ -29,8 +29,8 @@ def unused_uniform(context: Context, variable: Variable) -> None:
         context.report(variable.at, message, "remove it", _removal(context, variable))
 
 
-@lint("variable", ["local", "const"], severity="note", is_local=True)
-def unused_variable(context: Context, variable: Variable) -> None:
+@lint(severity="note", is_local=True)
+def unused_variable(context: Context) -> None:
     """A variable in a function is never used.
 
     Either it is a leftover, or another name stands where this one was meant.
@@ -42,11 +42,12 @@ def unused_variable(context: Context, variable: Variable) -> None:
         precision highp float;
         void main() { float shade = 0.5; gl_FragColor = vec4(shade); }
     """
-    if variable.uses or variable.depth <= GLOBAL:
-        return
-    if _is_surely_unused(context, variable.name, variable.at) and context.can_run(variable.at):
-        message = f"the variable `{variable.name}` is never used"
-        context.report(variable.at, message, "remove it", _removal(context, variable))
+    for variable in context.model.variables:
+        if variable.uses or variable.storage not in ("local", "const") or variable.depth <= GLOBAL:
+            continue
+        if context.can_run(variable.at) and _is_surely_unused(context, variable.name, variable.at):
+            message = f"the variable `{variable.name}` is never used"
+            context.report(variable.at, message, "remove it", _removal(context, variable))
 
 
 @lint("variable", ["global", "const"], severity="note", default=False, formerly="unused-variable")
@@ -76,9 +77,9 @@ def _removal(context: Context, variable: Variable) -> list[FileEdit | None]:
         return []
     if declarator.initializer and context.effects.are_in(declarator.initializer):
         return []
-    region = context.outline.region_at(variable.at)
     if len(declaration.declarators) == 1:
-        is_needed = context.texts[declaration.first - 1] not in (";", "{", "}") and region
+        stands_alone = context.texts[declaration.first - 1] in (";", "{", "}")
+        is_needed = not stands_alone and context.outline.routine_at(variable.at)
         return [] if is_needed else [context.edits.remove((declaration.first, declaration.last))]
     last = n.last_token(declarator.initializer) if declarator.initializer else declarator.name_end
     if declarator is declaration.declarators[0]:
@@ -118,10 +119,12 @@ def _is_surely_unused(context: Context, name: str, at: int) -> bool:
     is_own = context.is_whole and context.model.stream.in_main(at)
     if not is_own or context.is_switched_off(name):
         return False
+    if not context.analysis.code.has_holes:
+        return True
     # A script may put a use of it into a hole.
     region = context.outline.region_at(at)
     end = region.last if region and region.routine.node.at != at else len(context.texts)
-    return not context.analysis.code.has_holes or UNKNOWN not in context.texts[at:end]
+    return UNKNOWN not in context.texts[at:end]
 
 
 @lint(severity="note", default=False)

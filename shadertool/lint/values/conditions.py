@@ -6,33 +6,36 @@ from shadertool.glsl.check.constants import fold
 from shadertool.glsl.check.model import Model
 from shadertool.glsl.parse import nodes as n
 from shadertool.lint.outline import Outline
-from shadertool.lint.values.counting import count_of
+from shadertool.lint.values.counting import Counts
 
 _MOST_JUMPS = 40
 _LONGEST_STATEMENT = 400  # in tokens; a longer one is looked at only that far back
 
 
 class Conditions:
-    def __init__(self, model: Model, outline: Outline) -> None:
-        self._model, self._outline = model, outline
+    def __init__(self, model: Model, outline: Outline, counts: Counts) -> None:
+        self._model, self._outline, self._counts = model, outline, counts
         self._choices = {each.at: each for each in model.choices}
 
     def before(self, at: int) -> Iterator[n.Expression | None]:
         """Of branches, loops, jumps, `?:`, `&&` and `||`. None stands for too many to look at."""
         model = self._model
-        regions = list(self._outline.around(at))
-        end = max((each.last for each in regions if each.is_whole_loop), default=at)
+        regions, end = self._outline.around(at), at
+        for region in regions:
+            if region.is_whole_loop:
+                end = region.last
         jumps = self._outline.jumps_in(regions[-1].first, end) if regions else []
         if len(jumps) > _MOST_JUMPS:
             yield None
-        regions += [region for jump in jumps for region in self._outline.around(jump.first)]
+        for jump in jumps:
+            regions += self._outline.around(jump.first)
         for region in {each.first: each for each in regions}.values():
-            count = count_of(model, region.owner) if isinstance(region.owner, n.Loop) else None
+            count = self._counts[region.owner] if type(region.owner) is n.Loop else None
             if count and count.step:  # the counter's own range already allows for the test
                 yield from (each for each in (count.start, count.limit) if not fold(model, each))
-            elif region.condition:
-                yield region.condition
-        for token in _statement_before(model.texts, at):
+            elif condition := region.condition:
+                yield condition
+        for token in _statement_before(model.texts, at) if self._choices else ():
             if (choice := self._choices.get(token)) and at <= n.last_token(choice):
                 yield choice.condition
         for token in tested_before(model.texts, at):
@@ -40,18 +43,22 @@ class Conditions:
                 yield n.Name(token)
 
 
-def _statement_before(texts: list[str], at: int) -> Iterator[int]:
+def _statement_before(texts: list[str], at: int) -> range:
     """The tokens from this one back to the start of its statement, the nearest first."""
-    for before in range(at - 1, max(at - _LONGEST_STATEMENT, -1), -1):
-        if texts[before] in (";", "{", "}"):
-            return
-        yield before
+    stop = max(at - _LONGEST_STATEMENT, -1)
+    for before in range(at - 1, stop, -1):
+        if texts[before] in {";", "{", "}"}:
+            return range(at - 1, before, -1)
+    return range(at - 1, stop, -1)
 
 
 def tested_before(texts: list[str], at: int) -> list[int]:
     """The tokens on the left of each `&&` or `||` that may keep this token from being reached."""
+    tokens = _statement_before(texts, at)
+    if {"&&", "||"}.isdisjoint(texts[tokens.stop + 1 : at]):
+        return []
     found, depth, is_on_left = [], 0, False
-    for before in _statement_before(texts, at):
+    for before in tokens:
         text = texts[before]
         depth += (text == ")") - (text == "(")
         if depth < 0 or (not depth and text in (",", "?", ":", "=")):

@@ -1,49 +1,71 @@
 """Reads the header of a `for` loop that counts."""
 
-from typing import NamedTuple
-
 from shadertool.glsl.check.model import Model, Variable
 from shadertool.glsl.parse import nodes as n
 
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!=", "==": "=="}
+_SIGNS = {"+": 1, "-": -1}
 
 
-class Count(NamedTuple):
-    counter: Variable
-    start: n.Expression
-    test: n.Binary
-    operator: str  # of the test, as it reads with the counter on its left
-    limit: n.Expression
-    step: n.Expression | None  # None unless it adds to the counter, and nothing else changes that
-    stride: n.Expression | None  # None for `++` and `--`
-    sign: int  # -1 if the step subtracts its stride
-    changes: int  # how many places in the loop write to the counter
+class Count:
+    __slots__ = (
+        "changes",
+        "counter",
+        "limit",
+        "operator",
+        "sign",
+        "start",
+        "step",
+        "stride",
+        "test",
+    )
+
+    def __init__(
+        self,
+        counter: Variable,
+        start: n.Expression,
+        test: n.Binary,
+        operator: str,
+        limit: n.Expression,
+    ) -> None:
+        self.counter, self.start, self.test, self.limit = counter, start, test, limit
+        self.operator = operator  # of the test, as it reads with the counter on its left
+        self.changes = 0  # how many places in the loop write to the counter
+        # None unless it adds to the counter, and nothing else changes that.
+        self.step: n.Expression | None = None
+        self.stride: n.Expression | None = None  # None for `++` and `--`
+        self.sign = 0  # -1 if the step subtracts its stride
 
 
-def count_of(model: Model, loop: n.Loop) -> Count | None:
-    if not loop.start or not isinstance(loop.condition, n.Expression):
+class Counts(dict[n.Loop, Count | None]):
+    """Each loop is read once, when it is first asked for."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+
+    def __missing__(self, loop: n.Loop) -> Count | None:
+        count = self[loop] = _count_of(self._model, loop)
+        return count
+
+
+def _count_of(model: Model, loop: n.Loop) -> Count | None:
+    if not loop.start or not isinstance(test := loop.condition, n.Expression):
         return None
-    test = n.ungrouped(loop.condition)
-    if not isinstance(test, n.Binary) or (operator := model.texts[test.at]) not in MIRRORED:
+    if type(test) is n.Group:
+        test = n.ungrouped(test)
+    if type(test) is not n.Binary or (operator := model.texts[test.at]) not in MIRRORED:
         return None
     sides = (test.left, operator, test.right), (test.right, MIRRORED[operator], test.left)
     for side, comparison, limit in sides:
-        counter = model.names.get(n.ungrouped(side).at)
+        counter = model.names.get(side.at) or model.names.get(n.ungrouped(side).at)
         if counter and counter.type.is_scalar and (start := _start(model, loop, counter)):
+            count = Count(counter, start, test, comparison, limit)
             changes = [w.cause for w in counter.writes if loop.start.last < w.at <= loop.last]
-            step = changes[0] if len(changes) == 1 and changes[0] in _parts(loop.step) else None
-            stride, sign = _stride(model, step, counter) if step else (None, 0)
-            return Count(
-                counter,
-                start,
-                test,
-                comparison,
-                limit,
-                step if sign else None,
-                stride,
-                sign,
-                len(changes),
-            )
+            count.changes = len(changes)
+            if count.changes == 1 and (changes[0] is loop.step or changes[0] in _parts(loop.step)):
+                count.stride, count.sign = _stride(model, changes[0], counter)
+                count.step = changes[0] if count.sign else None
+            return count
     return None
 
 
@@ -69,9 +91,9 @@ def _start(model: Model, loop: n.Loop, counter: Variable) -> n.Expression | None
 def _stride(model: Model, step: n.Expression, counter: Variable) -> tuple[n.Expression | None, int]:
     """The sign is 0 if the step does something other than add or subtract."""
     operator, stride = model.texts[step.at], None
-    if isinstance(step, n.Assign):
+    if type(step) is n.Assign:
         stride = step.right
         if operator == "=" and isinstance(stride, n.Binary):
             if model.names.get(stride.left.at) is counter:
                 operator, stride = model.texts[stride.at], stride.right
-    return stride, {"+": 1, "-": -1}.get(operator[0], 0)
+    return stride, _SIGNS.get(operator[0], 0)

@@ -1,20 +1,21 @@
 """Where the value that a name has at some point was given to it."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
 
 from shadertool.glsl.check.model import GLOBAL, Model, Routine, Variable, Write
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.parse import nodes as n
 from shadertool.lint.outline import Outline
+from shadertool.source.lazy import cached_property
 
 _LONGEST_CHAIN = 8
 
 
 def values_given(variable: Variable) -> list[n.Expression]:
     """The right side of each assignment to it, and its initializer."""
-    given = [w.cause.right for w in variable.writes if isinstance(w.cause, n.Assign)]
+    given = [w.cause.right for w in variable.writes if type(w.cause) is n.Assign]
     if variable.declarator and variable.declarator.initializer:
         given.append(variable.declarator.initializer)
     return given
@@ -42,19 +43,21 @@ class Definitions:
         writes = variable.writes
         if not writes:
             return variable
-        regions = list(self._outline.around(at))
-        if not regions:
+        routine = self._outline.routine_at(at)
+        if not (routine and (function := routine.definition)):
+            return None
+        is_global = variable.depth <= GLOBAL  # another function, or an earlier call, may change it
+        if is_global and not (function.first <= writes[0].at and writes[-1].at <= function.last):
             return None
         index = bisect_left(writes, at, key=_end_of)
-        if variable.depth <= GLOBAL:  # another function, or an earlier call, may have changed it
-            if not (index and regions[-1].holds(writes[0].at) and regions[-1].holds(writes[-1].at)):
-                return None
+        if is_global and not index:
+            return None
         write = writes[index - 1] if index else None
-        since = write.at if write else variable.at
         if index < len(writes):
-            later = writes[index].at
-            if any(r.is_whole_loop and r.holds(later) and not r.holds(since) for r in regions):
-                return None  # it changes from round to round
+            since, later = write.at if write else variable.at, writes[index].at
+            for region in self._outline.around(at):
+                if region.is_whole_loop and region.holds(later) and not region.holds(since):
+                    return None  # it changes from round to round
         if write is None:
             return variable
         home = self._outline.region_at(write.at)
@@ -64,8 +67,9 @@ class Definitions:
     def resolved(self, node: n.Expression) -> n.Expression:
         """Without brackets, and with a name replaced by the one expression that it holds."""
         for _ in range(_LONGEST_CHAIN):
-            node = n.ungrouped(node)
-            variable = self.model.names.get(node.at) if isinstance(node, n.Name) else None
+            while type(node) is n.Group:
+                node = node.inner
+            variable = self.model.names.get(node.at) if type(node) is n.Name else None
             if not variable or not (value := self._held(variable, node.at)):
                 break
             node = value
@@ -73,9 +77,9 @@ class Definitions:
 
     def _held(self, variable: Variable, at: int) -> n.Expression | None:
         found = self.reaching(variable, at)
-        if isinstance(found, Write):
+        if type(found) is Write:
             cause = found.cause
-            if isinstance(cause, n.Assign) and isinstance(cause.left, n.Name):
+            if type(cause) is n.Assign and type(cause.left) is n.Name:
                 return cause.right if self.model.texts[cause.at] == "=" else None
         elif found and variable.declarator and variable.storage != "uniform":
             return variable.declarator.initializer
@@ -85,15 +89,22 @@ class Definitions:
 
     def arguments_for(self, parameter: Variable) -> list[n.Expression]:
         """What each call passes to it."""
-        return self._arguments.get(parameter, []) if parameter.storage != "out" else []
+        return self.passed_as(parameter) if parameter.storage != "out" else []
+
+    def passed_as(self, variable: Variable) -> list[n.Expression]:
+        """Its argument in each call, in whichever direction. Only a parameter has any."""
+        routine = None if variable.declarator else self._outline.routine_at(variable.at)
+        if not routine or variable not in routine.parameters:
+            return []
+        index = routine.parameters.index(variable)
+        return [call.arguments[index] for call in self._calls[routine]]
 
     @cached_property
-    def _arguments(self) -> dict[Variable, list[n.Expression]]:
-        found: dict[Variable, list[n.Expression]] = {}
+    def _calls(self) -> dict[Routine, list[n.Call]]:
+        found: dict[Routine, list[n.Call]] = defaultdict(list)
         for routine in self.model.routines:
             for call, callee in routine.calls:
-                for parameter, argument in zip(callee.parameters, call.arguments, strict=False):
-                    found.setdefault(parameter, []).append(argument)
+                found[callee].append(call)
         return found
 
     def results_of(self, routine: Routine) -> list[n.Expression]:

@@ -1,9 +1,10 @@
 """Whether working out an expression changes anything."""
 
-from shadertool.glsl.check.model import GLOBAL, Model, Routine
+from shadertool.glsl.check.model import GLOBAL, Model, Routine, Variable
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.types import ERROR, VOID
 from shadertool.glsl.parse import nodes as n
+from shadertool.source.lazy import cached_property
 
 
 class Effects:
@@ -11,20 +12,29 @@ class Effects:
         self._model = model
         self._of_routines: dict[Routine, bool] = {}
 
+    @cached_property
+    def _written_globals(self) -> list[Variable]:
+        everything = (*self._model.builtins.values(), *self._model.variables)
+        return [each for each in everything if each.writes and each.depth <= GLOBAL]
+
     def are_in(self, node: n.Expression) -> bool:
         """True also if a part of it is not understood."""
-        return any(map(self._is_effect, n.subexpressions(node)))
-
-    def _is_effect(self, node: n.Expression) -> bool:
-        model = self._model
-        if isinstance(node, n.Assign) or model.types[node.at] is ERROR:
-            return True
-        if isinstance(node, n.Unary):
-            return model.texts[node.at] in ("++", "--")
-        callee = model.callees.get(node.at)
-        if isinstance(callee, Signature):
-            return callee.out_parameter is not None or callee.result is VOID
-        return isinstance(callee, Routine) and self._has_effect(callee)
+        model, waiting = self._model, [node]
+        for node in waiting:
+            if type(node) is n.Assign or model.types[node.at] is ERROR:
+                return True
+            callee = model.callees.get(node.at)
+            if type(callee) is Signature:
+                if callee.out_parameter is not None or callee.result is VOID:
+                    return True
+            elif type(callee) is Routine:
+                if self._has_effect(callee):
+                    return True
+            elif model.texts[node.at] in {"++", "--"}:
+                return True
+            if type(node) is not n.Name and type(node) is not n.FloatLiteral:
+                waiting += n.operands(node)
+        return False
 
     def _has_effect(self, routine: Routine) -> bool:
         if routine not in self._of_routines:
@@ -41,10 +51,7 @@ class Effects:
             return True
         if "discard" in model.texts[node.first : node.last]:
             return True
-        mentioned = filter(None, map(model.names.get, range(node.first, node.last)))
-        for variable in set(mentioned):
-            if variable.depth <= GLOBAL and any(
-                node.first < w.at < node.last for w in variable.writes
-            ):
+        for variable in self._written_globals:
+            if any(node.first < write.at < node.last for write in variable.writes):
                 return True
         return any(self._has_effect(callee) for _, callee in routine.calls)

@@ -30,7 +30,9 @@ def is_reached_at_once(model: Model, outline: Outline, at: int, loop: Region) ->
 
 def is_never_entered(model: Model, outline: Outline, loop: Region) -> bool:
     """Only a loop that no other loop repeats can be judged by its first test."""
-    is_repeated = any(each.is_whole_loop for each in list(loop.outwards())[1:])
+    is_repeated = any(
+        each.is_whole_loop and each is not loop for each in outline.around(loop.first)
+    )
     return not is_repeated and _FirstRound(model, outline).enters(loop) is False
 
 

@@ -1,12 +1,12 @@
 """The ranges of a shader's inputs, where the language or a firm habit settles them."""
 
 import re
-from functools import cached_property
 from math import inf
 
 from shadertool.glsl.check.model import Model, Variable
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.lint.values.intervals import SCREEN, Range
+from shadertool.source.lazy import cached_property
 
 # The picture is taken to be a square, since what goes wrong on that goes wrong on any shape.
 _SIDE = 1024.0
@@ -19,6 +19,11 @@ _TEXTURE_COORDINATES = (
 _FRACTION = Range(0.5 / _SIDE, 1 - 0.5 / _SIDE, True, 0)
 
 
+def _is_named_as_screen_size(name: str) -> bool:
+    lowered = name.lower()  # most names are ruled out before the pattern is even compiled
+    return ("res" in lowered or "size" in lowered) and bool(re.fullmatch(_SCREEN_SIZE, name))
+
+
 class Inputs:
     def __init__(self, model: Model) -> None:
         self._model = model
@@ -28,8 +33,8 @@ class Inputs:
         if variable.type.base != "float" or not variable.type.is_vector:
             return None
         if variable.name == "gl_FragCoord":
-            found = Range(0.5, _SIDE - 0.5 if self._screen_sizes else inf, True, SCREEN)
-        elif variable.storage == "uniform" and variable in self._screen_sizes:
+            found = Range(0.5, _SIDE - 0.5 if self._has_screen_size else inf, True, SCREEN)
+        elif variable.storage == "uniform" and self._is_screen_size(variable):
             found = Range(_SIDE, _SIDE, True, SCREEN)
         elif variable.name == "gl_PointCoord" or self._is_texture_coordinate(variable):
             found = _FRACTION
@@ -37,13 +42,18 @@ class Inputs:
             return None
         return found, found
 
+    def _is_screen_size(self, uniform: Variable) -> bool:
+        return _is_named_as_screen_size(uniform.name) or uniform in self._divisors_of_pixel
+
     @cached_property
-    def _screen_sizes(self) -> set[Variable]:
-        """The uniforms that are named as one, or that `gl_FragCoord.xy` is divided by."""
-        model = self._model
-        found = {
-            each for each in model.stored_as("uniform") if re.fullmatch(_SCREEN_SIZE, each.name)
-        }
+    def _has_screen_size(self) -> bool:
+        uniforms = (each.name for each in self._model.variables if each.storage == "uniform")
+        return bool(self._divisors_of_pixel) or any(map(_is_named_as_screen_size, uniforms))
+
+    @cached_property
+    def _divisors_of_pixel(self) -> set[Variable]:
+        """The uniforms that `gl_FragCoord.xy` is divided by."""
+        model, found = self._model, set()
         pixel = model.builtins.get("gl_FragCoord")
         for at in pixel.uses if pixel else ():
             divisor = model.names.get(at + 4)
@@ -66,6 +76,6 @@ class Inputs:
         return {
             model.names.get(call.arguments[1].at)
             for call in model.builtin_calls
-            if isinstance(callee := model.callees[call.at], Signature) and callee.is_lookup
+            if type(callee := model.callees[call.at]) is Signature and callee.is_lookup
             if len(call.arguments) > 1
         }

@@ -8,20 +8,21 @@ import math
 from collections.abc import Callable, Sequence
 from itertools import product
 from math import inf, pi
-from typing import NamedTuple
 
 # The source of all that depends on the size of the picture. Sharing it ties no two values together.
 SCREEN = 1
 _JUST_UNDER = 1 - 1e-7
 
 
-class Range(NamedTuple):
-    """An infinite bound is one that is not known."""
+class Range:
+    """An infinite bound is one that is not known. A range is shared, and never changed."""
 
-    low: float
-    high: float
-    tight: bool  # the value really gets to its finite bounds
-    sources: int  # a bit for each component of each variable that it depends on
+    __slots__ = ("high", "low", "sources", "tight")
+
+    def __init__(self, low: float, high: float, tight: bool, sources: int) -> None:
+        self.low, self.high = low, high
+        self.tight = tight  # the value really gets to its finite bounds
+        self.sources = sources  # a bit for each component of each variable that it depends on
 
     @property
     def is_point(self) -> bool:
@@ -61,6 +62,13 @@ def unknown(sources: int) -> Range:
     return Range(-inf, inf, False, sources)
 
 
+def are_unknown(ranges: Sequence[Range]) -> bool:
+    for each in ranges:  # noqa: SIM110 - a generator would take several times as long
+        if each.low != -inf or each.high != inf:
+            return False
+    return True
+
+
 def sources_of(ranges: Sequence[Range]) -> int:
     sources = 0
     for each in ranges:
@@ -69,7 +77,7 @@ def sources_of(ranges: Sequence[Range]) -> int:
 
 
 def anything(*operands: Range) -> Range:
-    return unknown(sources_of(operands))
+    return Range(-inf, inf, False, sources_of(operands))
 
 
 def _between(low: float, high: float, *operands: Range) -> Range:
@@ -101,6 +109,9 @@ def subtract(a: Range, b: Range) -> Range:
 
 
 def multiply(a: Range, b: Range) -> Range:
+    if b.low == b.high and b.low:  # the commonest case, and one without `0 * inf`
+        one, other = a.low * b.low or 0.0, a.high * b.low or 0.0
+        return _between(one, other, a, b) if one <= other else _between(other, one, a, b)
     corners = [x * y if x and y else 0.0 for x in (a.low, a.high) for y in (b.low, b.high)]
     return _between(min(corners), max(corners), a, b)
 
@@ -168,7 +179,9 @@ def maximum(a: Range, b: Range) -> Range:
 
 
 def minimum(a: Range, b: Range) -> Range:
-    return negate(maximum(negate(a), negate(b)))
+    if a.is_point or b.is_point:
+        a, b = _limited(a), _limited(b)
+    return _between(min(a.low, b.low), min(a.high, b.high), a, b)
 
 
 def _clamp(x: Range, low: Range, high: Range) -> Range:
@@ -204,7 +217,8 @@ def remainder(x: Range, y: Range) -> Range:
 def _mix(a: Range, b: Range, amount: Range) -> Range:
     if not (a.is_finite and b.is_finite and amount.is_finite):
         return anything(a, b, amount)
-    corners = [x * (1 - t) + y * t for x, y, t in product(a[:2], b[:2], amount[:2])]
+    ends = product((a.low, a.high), (b.low, b.high), (amount.low, amount.high))
+    corners = [x * (1 - t) + y * t for x, y, t in ends]
     return _between(min(corners), max(corners), a, b, amount)
 
 
@@ -216,7 +230,7 @@ def _step(edge: Range, x: Range) -> Range:
 
 def _smoothstep(start: Range, end: Range, x: Range) -> Range:
     t = _clamp(divide(subtract(x, start), subtract(end, start)), point(0.0), point(1.0))
-    low, high = (each * each * (3 - 2 * each) for each in t[:2])
+    low, high = (each * each * (3 - 2 * each) for each in (t.low, t.high))
     return Range(low, high, t.tight, t.sources)
 
 

@@ -34,19 +34,23 @@ def is_short(routine: Routine) -> bool:
 def is_never_negative(definitions: Definitions, node: n.Expression, depth: int = 0) -> bool:
     """False if that does not show at a glance."""
     model, node = definitions.model, definitions.resolved(node)
-    name, operands = model.texts[node.at], n.operands(node)
-    if isinstance(node, n.Literal):
-        return True
-    if isinstance(node, n.Binary) and name in ("+", "*", "/") and depth < _DEEPEST:
+    name = model.texts[node.at]
+    if type(node) is n.Binary:
+        if name not in ("+", "*", "/") or depth >= _DEEPEST:
+            return False
         if name == "*" and are_same(model, node.left, node.right):
             return True
-        return all(is_never_negative(definitions, each, depth + 1) for each in operands)
-    if not isinstance(model.callees.get(node.at), Signature):
-        return False
+        return is_never_negative(definitions, node.left, depth + 1) and is_never_negative(
+            definitions, node.right, depth + 1
+        )
+    if type(node) is not n.Call or type(model.callees.get(node.at)) is not Signature:
+        return isinstance(node, n.Literal)
     if name in ("max", "clamp"):
-        limits = operands[:2] if name == "max" else operands[1:2]
-        return any(isinstance(each, n.Literal) for each in limits)
-    return name in _NEVER_NEGATIVE or (name == "dot" and are_same(model, *operands))
+        limit = node.arguments[1]
+        return isinstance(limit, n.Literal) or (
+            name == "max" and isinstance(node.arguments[0], n.Literal)
+        )
+    return name in _NEVER_NEGATIVE or (name == "dot" and are_same(model, *node.arguments))
 
 
 def has_unknown_operand(model: Model, inputs: Inputs, node: n.Expression) -> bool:
@@ -66,12 +70,13 @@ def has_unknown_operand(model: Model, inputs: Inputs, node: n.Expression) -> boo
             waiting.append(node.base)
         elif type(node) is n.Call:
             callee = model.callees.get(node.at)
-            if isinstance(callee, Routine) and not is_short(callee):
+            if type(callee) is Signature:
+                if callee.is_lookup:
+                    return True
+                if callee.name == "mix":
+                    waiting += node.arguments
+            elif type(callee) is Routine and not is_short(callee):
                 return True
-            if isinstance(callee, Signature) and callee.is_lookup:
-                return True
-            if isinstance(callee, Signature) and callee.name == "mix":
-                waiting += node.arguments
     return False
 
 
@@ -94,15 +99,10 @@ def is_unit(definitions: Definitions, node: n.Expression, depth: int = 0) -> boo
 def factors_of(definitions: Definitions, node: n.Expression, depth: int = 0) -> list[n.Expression]:
     """Of a product, through the variables that hold its parts. Anything else is its own factor."""
     node = definitions.resolved(node)
-    if not isinstance(node, n.Binary) or definitions.model.texts[node.at] != "*":
+    if type(node) is not n.Binary or definitions.model.texts[node.at] != "*" or depth > _DEEPEST:
         return [node]
-    if depth > _DEEPEST:
-        return [node]
-    return [
-        factor
-        for side in (node.left, node.right)
-        for factor in factors_of(definitions, side, depth + 1)
-    ]
+    depth += 1
+    return factors_of(definitions, node.left, depth) + factors_of(definitions, node.right, depth)
 
 
 def is_part_of_half_turn(definitions: Definitions, angle: n.Expression) -> bool:

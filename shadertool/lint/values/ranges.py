@@ -1,26 +1,29 @@
 """The range of each component of an expression, worked out backwards from it on demand."""
 
 from collections.abc import Callable, Sequence
+from functools import lru_cache
+from math import inf
 
 from shadertool.glsl.check.constants import fold
 from shadertool.glsl.check.model import Routine, Variable, Write
 from shadertool.glsl.dialects.builtins import Signature
-from shadertool.glsl.dialects.types import INTEGERS, VECTORS, Type, swizzle_indices
+from shadertool.glsl.dialects.types import INTEGERS, MATRICES, VECTORS, Type, swizzle_indices
 from shadertool.glsl.parse import nodes as n
 from shadertool.glsl.variants import Variant
 from shadertool.lint.outline import Outline
 from shadertool.lint.values import intervals
 from shadertool.lint.values.conditions import Conditions
-from shadertool.lint.values.counting import count_of
+from shadertool.lint.values.counting import Counts
 from shadertool.lint.values.definitions import Definitions, are_same
 from shadertool.lint.values.inputs import Inputs
-from shadertool.lint.values.intervals import SCREEN, Range, point, sources_of, unknown
+from shadertool.lint.values.intervals import SCREEN, Range, are_unknown, point, sources_of, unknown
 from shadertool.lint.values.patterns import (
     has_unknown_operand,
     is_part_of_half_turn,
     is_short,
     is_unit,
 )
+from shadertool.source.lazy import cached_property
 
 # One for each component of a vector. Anything else has one, which for all but a number is unknown.
 Components = tuple[Range, ...]
@@ -32,31 +35,46 @@ _MOST_WRITES = 4
 _MOST_CALLS = 4
 _GUESSED = 2  # the source of a guessed define's value
 _ALL_COMPONENTS = 0b1111
-_NUMBERS_AND_VECTORS = frozenset(each for sizes in VECTORS.values() for each in sizes.values())
+# Of the types whose values are followed.
+_SIZES = {each: size for sizes in VECTORS.values() for size, each in sizes.items()}
+_MATRICES = frozenset(MATRICES.values())
+_LITERALS = frozenset((n.FloatLiteral, n.IntLiteral, n.UintLiteral, n.BoolLiteral))
 
 
-def _size(type: Type) -> int:
-    return type.length if type in _NUMBERS_AND_VECTORS else 1
+@lru_cache(maxsize=1024)
+def _number(text: str) -> Components:
+    """Of a float, or of a single digit."""
+    return (point(float(text.rstrip("fF")) if len(text) > 1 else int(text)),)
 
 
 def _each(function: Callable[..., Range], operands: Sequence[Components]) -> Components:
-    size = max(map(len, operands))
-    if size == 1:
-        return (function(*[operand[0] for operand in operands]),)
-    return tuple(map(function, *[each * size if len(each) == 1 else each for each in operands]))
+    sizes = set(map(len, operands))
+    if len(sizes) > 1:
+        size = max(sizes)
+        operands = [each * size if len(each) == 1 else each for each in operands]
+    return tuple(map(function, *operands))
+
+
+def _depending(value: Components, sources: int) -> Components:
+    return tuple([Range(each.low, each.high, each.tight, each.sources | sources) for each in value])
 
 
 class Ranges:
-    def __init__(self, variant: Variant, outline: Outline, definitions: Definitions) -> None:
+    def __init__(
+        self, variant: Variant, outline: Outline, definitions: Definitions, counts: Counts
+    ) -> None:
         self._model, self._texts = variant.model, variant.model.texts
-        self._guesses = variant.overrides
-        self._outline, self._definitions = outline, definitions
+        self._types, self._guesses = variant.model.types, variant.overrides
+        self._outline, self._definitions, self._counts = outline, definitions, counts
         self._inputs = Inputs(variant.model)
-        self._conditions = Conditions(variant.model, outline)
         self._known: dict[int, Components] = {}
         self._bits: dict[object, int] = {}
         self._arguments: dict[Variable, Components] = {}  # of the calls that are being followed
         self._steps = 0
+
+    @cached_property
+    def _conditions(self) -> Conditions:
+        return Conditions(self._model, self._outline, self._counts)
 
     def of(self, node: n.Expression) -> Components:
         """Whatever conditions it stands under."""
@@ -82,102 +100,109 @@ class Ranges:
         return tested, False
 
     def _evaluate(self, node: n.Expression) -> Components:
-        if self._arguments:
-            return self._work_out(node)
-        found = self._known.get(node.at)
-        if found is None:
-            found = self._work_out(node)
-            if self._steps <= _MOST_STEPS:
-                self._known[node.at] = found
-        return found
-
-    def _work_out(self, node: n.Expression) -> Components:
-        if isinstance(node, n.Literal):
-            return (self._literal(node),)
-        type = self._model.types[node.at]
+        if type(node) in _LITERALS:
+            return self._literal(node)
+        at = node.at
+        if at in self._known and not self._arguments:
+            return self._known[at]
         self._steps += 1
-        if self._steps > _MOST_STEPS or type not in _NUMBERS_AND_VECTORS:
-            return self._unknown(node)
-        found: Components | None = None
-        if isinstance(node, n.Name):
-            variable = self._model.names.get(node.at)
-            found = self._variable(variable, node.at) if variable else None
-        elif isinstance(node, n.Binary):
-            found = self._binary(self._texts[node.at], node.left, node.right, type)
-        elif isinstance(node, n.Call):
-            found = self._call(node, type)
-        elif isinstance(node, n.Group):
-            found = self._evaluate(node.inner)
-        elif isinstance(node, n.Method):
-            found = tuple(map(point, fold(self._model, node) or ()))
-        elif isinstance(node, n.Member) and self._model.types[node.base.at].is_vector:
-            whole = self._evaluate(node.base)
-            found = tuple(whole[index] for index in swizzle_indices(self._texts[node.at]) or ())
-        elif isinstance(node, n.Unary) and self._texts[node.at] in ("-", "+", "!"):
-            operation = intervals.negate if self._texts[node.at] == "-" else intervals.anything
-            found = tuple(map(operation, self._evaluate(node.operand)))
-        elif isinstance(node, n.Choice):
-            sides = [self._evaluate(node.then), self._evaluate(node.otherwise)]
-            found = _each(lambda *both: intervals.hull(both), sides)
-            found = self._depending(found, self._mentioned(node.condition))
-        if not found or len(found) != _size(type):
-            return self._unknown(node)
-        if type.base == "uint" and any(each.low < 0 for each in found):  # it wraps around
-            return tuple(map(intervals.anything, found))
+        result = self._types[at]
+        found: Components | None
+        if self._steps > _MOST_STEPS or result not in _SIZES:
+            found = None
+        elif type(node) is n.Name:
+            variable = self._model.names.get(at)
+            found = self._variable(variable, at) if variable else None
+        elif type(node) is n.Binary:
+            found = self._binary(self._texts[at], node.left, node.right, result)
+        elif type(node) is n.Call:
+            found = self._call(node, result)
+        else:
+            found = self._other(node)
+        if not found or len(found) != result.length:
+            found = self._unknown(node)
+        elif result.base == "uint" and any(each.low < 0 for each in found):  # it wraps around
+            found = tuple(map(intervals.anything, found))
+        if self._steps <= _MOST_STEPS and not self._arguments:
+            self._known[at] = found
         return found
 
-    def _literal(self, node: n.Literal) -> Range:
+    def _other(self, node: n.Expression) -> Components | None:
+        text = self._texts[node.at]
+        if type(node) is n.Group:
+            return self._evaluate(node.inner)
+        if type(node) is n.Member and self._types[node.base.at].is_vector:
+            return tuple(map(self._evaluate(node.base).__getitem__, swizzle_indices(text) or ()))
+        if type(node) is n.Unary and text in ("-", "+", "!"):
+            operation = intervals.negate if text == "-" else intervals.anything
+            return tuple(map(operation, self._evaluate(node.operand)))
+        if type(node) is n.Choice:
+            sides = [self._evaluate(node.then), self._evaluate(node.otherwise)]
+            either = _each(lambda *both: intervals.hull(both), sides)
+            return _depending(either, self._mentioned(node.condition))
+        if type(node) is n.Method:
+            return tuple(map(point, fold(self._model, node) or ()))
+        return None
+
+    def _literal(self, node: n.Expression) -> Components:
         if self._guesses and node.at in self._model.stream.sites:
             piece, index = self._model.stream.written(self._model.stream.origins[node.at])
             if piece.texts[index] in self._guesses:
-                return unknown(_GUESSED)
-        if type(node) is n.FloatLiteral:
-            return point(float(self._texts[node.at].rstrip("fF")))
+                return (unknown(_GUESSED),)
+        text = self._texts[node.at]
+        if type(node) is n.FloatLiteral or len(text) == 1:
+            return _number(text)
         value = fold(self._model, node)
-        return point(value[0]) if value else unknown(0)
+        return (point(value[0]) if value else unknown(0),)
 
     def _unknown(self, node: n.Expression) -> Components:
-        return (unknown(self._mentioned(node)),) * _size(self._model.types[node.at])
+        return (unknown(self._mentioned(node)),) * _SIZES.get(self._types[node.at], 1)
 
     def _mentioned(self, node: n.Expression) -> int:
         """The sources that stand for all the variables in it, but for those that only index."""
-        (at, last), model, sources = n.extent(node), self._model, 0
+        names, indexes = self._model.names, self._model.indexes
+        if type(node) is n.Name and node.at in names:
+            return self._bit(names[node.at]) * _ALL_COMPONENTS
+        (at, last), sources = n.extent(node), 0
         while at <= last:
-            if variable := model.names.get(at):
-                sources |= self._bit(variable) * _ALL_COMPONENTS
-            at = model.indexes[at].last if at in model.indexes else at + 1
-        return sources or self._bit(node)
+            if at in names:
+                sources |= self._bit(names[at])
+            at = indexes[at].last if at in indexes else at + 1
+        return sources * _ALL_COMPONENTS or self._bit(node)
 
     def _bit(self, source: object) -> int:
         """That of its first component."""
-        return self._bits.setdefault(source, 1 << 4 * (len(self._bits) + 1))
-
-    @staticmethod
-    def _depending(value: Components, sources: int) -> Components:
-        return tuple(Range(low, high, tight, own | sources) for low, high, tight, own in value)
+        bits = self._bits
+        if source not in bits:
+            bits[source] = 1 << 4 * (len(bits) + 1)
+        return bits[source]
 
     def _variable(self, variable: Variable, at: int) -> Components:
-        value, bit, size = self._held(variable, at), self._bit(variable), _size(variable.type)
+        value, bit, size = self._held(variable, at), self._bit(variable), variable.type.length
+        found = []
         if value is None or len(value) != size:
-            return tuple([unknown(bit << index) for index in range(size)])
-        return tuple(
-            [
-                Range(low, high, tight, sources if low == high else sources | bit << index)
-                for index, (low, high, tight, sources) in enumerate(value)
-            ]
-        )
+            for index in range(size):
+                found.append(Range(-inf, inf, False, bit << index))
+            return tuple(found)
+        for each in value:
+            if each.low != each.high:
+                each = Range(each.low, each.high, each.tight, each.sources | bit)
+            found.append(each)
+            bit <<= 1
+        return tuple(found)
 
     def _held(self, variable: Variable, at: int) -> Components | None:
         if variable.storage in ("input", "uniform"):
             known = self._inputs.range_of(variable)
             return known and known + (unknown(0),) * (variable.type.length - 2)
-        if len(variable.writes) > _MOST_WRITES and variable.writes[_MOST_WRITES].at < at:
-            return None  # as a colour that is built up; so long a chain is hardly ever known
-        found = self._definitions.reaching(variable, at)
-        if found is None:
-            return self._counter(variable, at)
-        if isinstance(found, Write):
-            return self._written(variable, found)
+        if writes := variable.writes:
+            if len(writes) > _MOST_WRITES and writes[_MOST_WRITES].at < at:
+                return None  # as a colour that is built up; so long a chain is hardly ever known
+            found = self._definitions.reaching(variable, at)
+            if found is None:
+                return self._counter(variable, at) if variable.type.is_scalar else None
+            if type(found) is Write:
+                return self._written(found)
         if variable.declarator:
             initializer = variable.declarator.initializer
             if initializer and has_unknown_operand(self._model, self._inputs, initializer):
@@ -185,20 +210,18 @@ class Ranges:
             return self._evaluate(initializer) if initializer else None
         return self._arguments.get(variable) or self._passed(variable)
 
-    def _written(self, variable: Variable, write: Write) -> Components | None:
+    def _written(self, write: Write) -> Components | None:
         cause = write.cause
         if not isinstance(cause, n.Assign):
             return None
         target, operator = cause.left, self._texts[cause.at][:-1]
-        if isinstance(target, n.Name) and has_unknown_operand(
-            self._model, self._inputs, cause.right
-        ):
+        if type(target) is n.Name and has_unknown_operand(self._model, self._inputs, cause.right):
             return self._unknown(cause)
         if operator:
             value = self._binary(operator, target, cause.right, self._model.types[cause.at])
         else:
             value = self._evaluate(cause.right)
-        if isinstance(target, n.Name):
+        if type(target) is n.Name:
             return value
         if not (value and isinstance(target, n.Member) and isinstance(target.base, n.Name)):
             return None
@@ -214,7 +237,7 @@ class Ranges:
         values = []
         for argument in arguments:
             value = self._evaluate(argument)
-            if all(each.is_unknown for each in value):
+            if are_unknown(value):
                 return value
             tested, may_be_dead = self._tested(argument)
             values.append(
@@ -226,16 +249,14 @@ class Ranges:
         if len(values) == 1:
             return values[0]
         # The parameters of one call go together, so no two of them are independent.
-        together = self._bit(self._outline.region_at(parameter.at))
-        return self._depending(
-            _each(lambda *given: intervals.hull(given, tight=True), values), together
-        )
+        together = self._bit(self._outline.routine_at(parameter.at))
+        return _depending(_each(lambda *given: intervals.hull(given, tight=True), values), together)
 
     def _counter(self, variable: Variable, at: int) -> Components | None:
         for region in self._outline.around(at):
-            if not isinstance(region.owner, n.Loop) or region.is_whole_loop:
+            if type(region.owner) is not n.Loop or region.is_whole_loop:
                 continue
-            count = count_of(self._model, region.owner)
+            count = self._counts[region.owner]
             if count and count.counter is variable and count.step:
                 stride = self._evaluate(count.stride)[0] if count.stride else point(1)
                 start, limit = self._evaluate(count.start)[0], self._evaluate(count.limit)[0]
@@ -246,37 +267,40 @@ class Ranges:
     def _binary(
         self, operator: str, left: n.Expression, right: n.Expression, type: Type
     ) -> Components | None:
-        model = self._model
-        if not _NUMBERS_AND_VECTORS.issuperset((model.types[left.at], model.types[right.at])):
+        if self._types[left.at] not in _SIZES or self._types[right.at] not in _SIZES:
             return None
         first = self._evaluate(left)
         if type.base == "bool":
             return (intervals.anything(*first, *self._evaluate(right)),)
-        if operator == "*" and are_same(model, left, right):
+        if operator == "*" and are_same(self._model, left, right):
             return tuple(map(intervals.square, first))
-        if all(each.is_unknown for each in first):
-            return (unknown(sources_of(first) | self._mentioned(right)),) * _size(type)
+        if are_unknown(first):
+            return (unknown(sources_of(first) | self._mentioned(right)),) * _SIZES.get(type, 1)
         operation = intervals.OPERATORS.get(operator, intervals.anything)
-        found = _each(operation, [first, self._evaluate(right)])
+        second = self._evaluate(right)
+        found: Components
+        if len(first) == len(second) == 1:
+            found = (operation(first[0], second[0]),)
+        else:
+            found = _each(operation, [first, second])
         if operator == "/" and type.base in INTEGERS:
             return tuple(map(intervals.truncate, found))
         return found
 
-    def _call(self, call: n.Call, type: Type) -> Components | None:
+    def _call(self, call: n.Call, result: Type) -> Components | None:
         callee = self._model.callees.get(call.at)
-        if isinstance(callee, Routine):
-            return self._result(call, callee)
-        if isinstance(callee, Signature):
+        if type(callee) is Signature:
             return self._built_in(call, callee.name)
-        types = [self._model.types[argument.at] for argument in call.arguments]
-        if callee is None or any(each.is_matrix for each in types):
+        if type(callee) is Routine:
+            return self._result(call, callee)
+        if callee is None or not _MATRICES.isdisjoint([self._types[x.at] for x in call.arguments]):
             return None
-        scalars = [each for argument in call.arguments for each in self._evaluate(argument)]
-        if type.base == "bool":
-            scalars = list(map(intervals.anything, scalars))
-        elif type.base in INTEGERS:
-            scalars = list(map(intervals.truncate, scalars))
-        return tuple(scalars * type.length if len(scalars) == 1 else scalars[: type.length])
+        scalars: Components = sum(map(self._evaluate, call.arguments), ())
+        if result.base == "bool":
+            scalars = tuple(map(intervals.anything, scalars))
+        elif result.base in INTEGERS:
+            scalars = tuple(map(intervals.truncate, scalars))
+        return scalars * result.length if len(scalars) == 1 else scalars[: result.length]
 
     def _result(self, call: n.Call, routine: Routine) -> Components | None:
         """Short functions with one `return` are followed, with the arguments of this call."""
@@ -290,13 +314,13 @@ class Ranges:
         self._arguments = outer | given
         found = self._evaluate(results[0])
         self._arguments = outer
-        return self._depending(found, sources_of([x for each in given.values() for x in each]))
+        return _depending(found, sources_of(sum(given.values(), ())))
 
     def _built_in(self, call: n.Call, name: str) -> Components | None:
         arguments = call.arguments
         if name in intervals.FUNCTIONS:
             operands = [self._evaluate(arguments[0])]
-            if name == "mix" and all(each.is_unknown for each in operands[0]):
+            if name == "mix" and are_unknown(operands[0]):
                 return None
             operands += map(self._evaluate, arguments[1:])
             found = _each(intervals.FUNCTIONS[name], operands)

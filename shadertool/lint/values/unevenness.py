@@ -1,15 +1,16 @@
 """What can differ between neighbouring pixels: values, and the code that only some of them run."""
 
-from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from shadertool.glsl.check.model import Model, Routine, Variable
+from shadertool.glsl.check.model import Routine, Variable
 from shadertool.glsl.parse import nodes as n
 from shadertool.lint.outline import Outline, Region
 from shadertool.lint.values.conditions import tested_before
+from shadertool.lint.values.definitions import Definitions
 
 _Source = Variable | Routine  # a routine stands for what it returns
+_OF_A_TRIANGLE = ("gl_FrontFacing", "gl_PrimitiveID")
 
 
 class Stretch(NamedTuple):
@@ -21,106 +22,82 @@ class Stretch(NamedTuple):
     is_after_jump: bool = False
 
 
+# A stretch, and the conditions of which one has to differ between pixels for it to count.
+_Suspect = tuple[Stretch, list[n.Expression | None]]
+
+
+def _is_uneven_input(source: _Source) -> bool:
+    if not isinstance(source, Variable) or source.storage != "input":
+        return False
+    return source.interpolation != "flat" and source.name not in _OF_A_TRIANGLE
+
+
 class Unevenness:
-    def __init__(self, model: Model, outline: Outline) -> None:
-        self._model, self._outline = model, outline
-        self._uneven: set[_Source] = set()
-        self._find_values()
-        self._stretches = sorted(self._find_stretches())
-        self._starts = [each.first for each in self._stretches]
+    """Only the conditions on the way to a token are followed, back to the inputs."""
+
+    def __init__(self, definitions: Definitions, outline: Outline) -> None:
+        self._model, self._definitions, self._outline = definitions.model, definitions, outline
+        self._known: dict[_Source, bool] = {}
         self._callers: dict[Routine, Stretch | None] = {}
+        self._after_discards = [
+            suspect
+            for jump in outline.jumps
+            if self._model.texts[jump.first] == "discard"
+            for suspect in self._after(jump)
+        ]
 
     def around(self, at: int) -> Stretch | None:
         """Why only some pixels may get to this token, in its function or in one that calls that."""
-        for stretch in reversed(self._stretches[: bisect_right(self._starts, at)]):
-            if at <= stretch.last:
+        suspects = [each for each in self._suspects(at) if each[0].first <= at <= each[0].last]
+        for stretch, conditions in sorted(suspects, key=lambda each: each[0], reverse=True):
+            if any(map(self._differs, conditions)):
                 return stretch
         for tested in tested_before(self._model.texts, at):
-            if (self._model.names.get(tested) or self._model.callees.get(tested)) in self._uneven:
+            if any(map(self._is_uneven, self._sources_in(tested, tested))):
                 return Stretch(at, at, tested)
-        region = self._outline.region_at(at)
-        if region is None:
+        routine = self._outline.routine_at(at)
+        if routine is None:
             return None
-        routine = region.routine
         if routine not in self._callers:
             self._callers[routine] = None
             self._callers[routine] = next(filter(None, map(self.around, routine.uses)), None)
         return self._callers[routine]
 
-    def _sources(self, node: n.Expression | None) -> Iterator[_Source]:
-        first, last = n.extent(node) if node else (0, -1)
-        for at in range(first, last + 1):
-            source = self._model.names.get(at) or self._model.callees.get(at)
-            if isinstance(source, (Variable, Routine)):
-                yield source
+    def _suspects(self, at: int) -> Iterator[_Suspect]:
+        """Among them are all that hold the token."""
+        regions = self._outline.around(at)
+        for region in regions:
+            if condition := region.condition:
+                yield Stretch(region.first, region.last, n.first_token(condition)), [condition]
+        start = regions[-1].first if regions else 0
+        for choice in self._model.choices:
+            if start <= choice.at <= at:
+                stretch = Stretch(choice.at, n.last_token(choice), n.first_token(choice))
+                yield stretch, [choice.condition]
+        end = max((each.last for each in regions if each.is_whole_loop), default=at)
+        for jump in self._outline.jumps_in(start, end):
+            if self._model.texts[jump.first] != "discard":
+                yield from self._after(jump)
+        yield from self._after_discards
 
-    def _differs(self, node: n.Expression | None) -> bool:
-        return not self._uneven.isdisjoint(self._sources(node))
-
-    def _find_values(self) -> None:
-        feeds: dict[_Source, list[_Source]] = {}
-        for target, value in self._flows():
-            for source in self._sources(value):
-                feeds.setdefault(source, []).append(target)
-        waiting: list[_Source] = [
-            each
-            for each in (*self._model.variables, *self._model.builtins.values())
-            if each.storage == "input" and each.interpolation != "flat"
-            if each.name not in ("gl_FrontFacing", "gl_PrimitiveID")  # one for a whole triangle
-        ]
-        self._uneven.update(waiting)
-        while waiting:
-            fresh = set(feeds.get(waiting.pop(), ())) - self._uneven
-            self._uneven |= fresh
-            waiting += fresh
-
-    def _flows(self) -> Iterator[tuple[_Source, n.Expression | None]]:
-        """Each value, with an expression that goes into it or decides whether it is given."""
-        for variable in self._model.variables:
-            if variable.declarator:
-                yield variable, variable.declarator.initializer
-            for write in variable.writes:
-                yield variable, write.cause
-                for region in self._outline.around(write.at):
-                    if not region.holds(variable.at) and not region.is_whole_loop:
-                        yield variable, region.condition
-        for routine in self._model.routines:
-            for call, callee in routine.calls:
-                yield from zip(callee.parameters, call.arguments, strict=False)
-        for jump in self._outline.jumps:
-            for region in self._outline.around(jump.first) if jump.value else ():
-                yield region.routine, region.condition or jump.value
-
-    def _find_stretches(self) -> Iterator[Stretch]:
-        model = self._model
-        uneven = {each.first for each in self._outline.regions if self._differs(each.condition)}
-        for region in self._outline.regions:
-            if region.first in uneven and region.condition:
-                yield Stretch(region.first, region.last, n.first_token(region.condition))
-        for choice in model.choices:
-            if self._differs(choice.condition):
-                yield Stretch(choice.at, n.last_token(choice), n.first_token(choice))
-        for jump in self._outline.jumps:
-            yield from self._after(jump, uneven)
-
-    def _after(self, jump: n.Jump, uneven: set[int]) -> Iterator[Stretch]:
+    def _after(self, jump: n.Jump) -> Iterator[_Suspect]:
         """What the pixels that take the jump leave out."""
         word, passed = self._model.texts[jump.first], list[Region]()
         for region in self._outline.around(jump.first):
             passed.append(region)
-            is_left = region.is_whole_loop or (
-                word == "break" and isinstance(region.owner, n.Switch)
-            )
+            is_left = region.is_whole_loop or (word == "break" and type(region.owner) is n.Switch)
             if is_left and word in ("break", "continue"):
                 break
-        if not any(each.first in uneven for each in passed[:-1]):
+        conditions = [each.condition for each in passed[:-1]]
+        if not conditions:
             return
         # The top of a loop comes after the jump too, in the next round.
         loops = [each for each in passed if each.is_whole_loop and word != "continue"]
         first = loops[-1].first if loops else self._end_of_if(passed, jump)
-        yield Stretch(first, passed[-1].last, jump.first, True)
+        yield Stretch(first, passed[-1].last, jump.first, True), conditions
         if word == "discard":
-            yield from self._after_calls(passed[-1].routine, jump.first, set())
+            for stretch in self._after_calls(passed[-1].routine, jump.first, set()):
+                yield stretch, conditions
 
     @staticmethod
     def _end_of_if(passed: list[Region], jump: n.Jump) -> int:
@@ -129,8 +106,56 @@ class Unevenness:
     def _after_calls(self, routine: Routine, discard: int, seen: set[Routine]) -> Iterator[Stretch]:
         seen.add(routine)
         for at in routine.uses:
-            if regions := list(self._outline.around(at)):
+            caller = self._outline.routine_at(at)
+            if caller and caller.definition:
                 end = self._model.texts.index(";", at)
-                yield Stretch(end, regions[-1].last, discard, True)
-                if regions[-1].routine not in seen:
-                    yield from self._after_calls(regions[-1].routine, discard, seen)
+                yield Stretch(end, caller.definition.last, discard, True)
+                if caller not in seen:
+                    yield from self._after_calls(caller, discard, seen)
+
+    def _sources_in(self, first: int, last: int) -> list[_Source]:
+        names, callees = self._model.names, self._model.callees
+        found = [names.get(at) or callees.get(at) for at in range(first, last + 1)]
+        return [each for each in found if type(each) is Variable or type(each) is Routine]
+
+    def _differs(self, node: n.Expression | None) -> bool:
+        return node is not None and any(map(self._is_uneven, self._sources_in(*n.extent(node))))
+
+    def _is_uneven(self, start: _Source) -> bool:
+        known = self._known
+        if start in known or _is_uneven_input(start):
+            return known.get(start, True)
+        # Each source that was met, with the one that it goes into.
+        goes_into: dict[_Source, _Source | None] = {start: None}
+        waiting = [start]
+        for target in waiting:
+            for value in filter(None, self._given_to(target)):
+                for source in self._sources_in(*n.extent(value)):
+                    if known.get(source) or _is_uneven_input(source):
+                        step: _Source | None = target
+                        while step:
+                            known[step], step = True, goes_into[step]
+                        return True
+                    if source not in goes_into and source not in known:
+                        goes_into[source] = target
+                        waiting.append(source)
+        known.update(dict.fromkeys(waiting, False))
+        return False
+
+    def _given_to(self, target: _Source) -> Iterator[n.Expression | None]:
+        """Each expression that goes into it, or decides whether it is given a value."""
+        outline = self._outline
+        if isinstance(target, Routine):
+            node = target.definition
+            for jump in outline.jumps_in(node.first, node.last) if node else ():
+                for region in outline.around(jump.first) if jump.value else ():
+                    yield region.condition or jump.value
+        elif not target.is_builtin:
+            if target.declarator:
+                yield target.declarator.initializer
+            yield from self._definitions.passed_as(target)
+            for write in target.writes:
+                yield write.cause
+                for region in outline.around(write.at):
+                    if not region.holds(target.at) and not region.is_whole_loop:
+                        yield region.condition
