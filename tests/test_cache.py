@@ -157,3 +157,11 @@ def test_a_project_that_changes_within_one_tick_of_the_clock_gets_another_stamp(
     before = listing_of(os.path.abspath("src")).stamp
     write({"src/a.glsl": "float two;"})
     assert listing_of(os.path.abspath("src")).stamp != before
+
+
+def test_fixes_and_related_places_come_back_as_they_were(checked):
+    body = "float x = 1.0; float x = 2.0; x = –x; gl_FragColor = vec4(x);"
+    write({"a.frag": fragment(body), "b.frag": fragment("float y = 1.0; y = –y;")})
+    fresh = cached()
+    assert any(each.related for each in fresh) and any(each.other_fixes for each in fresh)
+    assert repr(cached()) == repr(fresh) and len(checked) == 2

@@ -118,3 +118,10 @@ def test_a_ports_page_shows_source_and_findings_as_text(ask):
         "return [...all('pre').map(p => p.textContent), all('[onerror]').length];"
     )
     assert MARKUP in findings and MARKUP in diff and "+out vec4 fragColor;" in diff and not strays
+
+
+def test_json_is_laid_out_as_the_standard_library_would():
+    write({"é.frag": TYPO.replace("/ 256.0", "– 0.1")})
+    for form in ("json", "sarif"):
+        done = run("check", "--format", form)
+        assert done.out == json.dumps(done.json, indent=2) + "\n"

@@ -215,7 +215,8 @@ def _report(findings: list[Finding], form: str, workspace: Workspace, err: bool)
         return
     findings = terminal.capped(findings)
     if form == "concise":
-        text = "\n".join(terminal.concise(each, console.paint) for each in findings)
+        paint = console.painter(err)
+        text = "\n".join(terminal.concise(each, paint) for each in findings)
     else:
         from shadertool.report import machine
 

@@ -22,6 +22,12 @@ def paint(text: str, role: str) -> str:
     return text if os.environ.get("NO_COLOR") else click.style(text, _COLOURS.get(role), bold=True)
 
 
+def painter(err: bool) -> terminal.Paint:
+    """For long reports, where it pays not to put in colours that would be taken out."""
+    stream = sys.stderr if err else sys.stdout
+    return paint if stream and stream.isatty() else terminal.unpainted
+
+
 def say(text: str) -> None:
     click.echo(terminal.printable(text), err=True)
 
@@ -50,10 +56,9 @@ def emit(text: str) -> None:
 
 def show_findings(findings: list[Finding], workspace: Workspace, err: bool = False) -> None:
     if findings:
-        click.echo(
-            "\n".join(terminal.full(f, workspace, paint) for f in terminal.capped(findings)),
-            err=err,
-        )
+        paint = painter(err)
+        shown = [terminal.full(each, workspace, paint) for each in terminal.capped(findings)]
+        click.echo("\n".join(shown), err=err)
 
 
 def progress(items: Iterable[T], length: int, label: str) -> Iterator[T]:

@@ -1,11 +1,10 @@
 """How shaders for engines show in a page or a script. The host files say; this only holds it."""
 
 import re
-from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.source.lazy import cached_property
 
 _ANY_TYPE = r"(?:void|float|u?int|bool|[biu]?vec[234]|mat[234])"
 
@@ -17,6 +16,9 @@ class EntryPoint(NamedTuple):
     name: str
 
 
+_MAIN = EntryPoint("void", "main")
+
+
 class ScriptAddOn(NamedTuple):
     """A class that declares names for the shaders of any script that mentions it."""
 
@@ -25,17 +27,20 @@ class ScriptAddOn(NamedTuple):
     naming_calls: tuple[str, ...]  # their first argument is one more name
 
 
-@dataclass(frozen=True, repr=False)
-class Conventions:
+class Conventions(NamedTuple):
     entries: tuple[EntryPoint, ...] = ()  # besides `main`
     chunk_objects: tuple[str, ...] = ()  # `object.name` in a script is `#include <name>`
     add_ons: tuple[ScriptAddOn, ...] = ()
 
-    @cached_property
+    @property
     def entry_point(self) -> re.Pattern[str]:
         """Matches the head of an entry point, up to its opening parenthesis."""
-        entries = (EntryPoint("void", "main"), *self.entries)
-        heads = "|".join(
-            rf"{re.escape(each.returns) or _ANY_TYPE}\s+{re.escape(each.name)}" for each in entries
-        )
-        return re.compile(rf"(?:\b|(?<={UNKNOWN}))(?:{heads})\s*\(")
+        return _head_of((_MAIN, *self.entries))
+
+
+@lru_cache(maxsize=16)
+def _head_of(entries: tuple[EntryPoint, ...]) -> re.Pattern[str]:
+    heads = "|".join(
+        rf"{re.escape(each.returns) or _ANY_TYPE}\s+{re.escape(each.name)}" for each in entries
+    )
+    return re.compile(rf"(?:\b|(?<={UNKNOWN}))(?:{heads})\s*\(")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import TYPE_CHECKING, Literal
 
@@ -27,26 +26,29 @@ _FRAGMENT_WORDS = frozenset("fragment frag pixel fsh fshader fs fsource fsrc ps 
 _NOISE = _VERTEX_WORDS | _FRAGMENT_WORDS | {"shader", "source", "src", "code", "text"}
 
 
-@dataclass(eq=False, repr=False)
 class Snippet:
     """One shader, or one piece of GLSL."""
 
-    container: Container
-    excerpt: Excerpt
-    kind: Literal["file", "script", "string", "fence"]
-    name: str = ""
-    label: Stage | None = None  # the stage according to its suffix, type or name
-    label_span: Span | None = None  # the word in a script's `type`
-    is_spliced: bool = False  # known to be spliced into something else
-    constructor: str = ""  # the class that it is handed to
-    defines: dict[str, str] = field(default_factory=dict)
-    tab: Tab | None = None  # its place in a Shadertoy project
-    expression: Expression | None = None  # of a string
-    # What is put in front of it on its way to `shaderSource`. None if that is not certain.
-    prefix: str | None = None
-
-    def __post_init__(self) -> None:
-        self.file = self.container.file
+    def __init__(
+        self,
+        container: Container,
+        excerpt: Excerpt,
+        kind: Literal["file", "script", "string", "fence"],
+        name: str = "",
+        label: Stage | None = None,
+        tab: Tab | None = None,
+    ) -> None:
+        self.container, self.file = container, container.file
+        self.excerpt, self.kind, self.name = excerpt, kind, name
+        self.label = label  # the stage according to its suffix, type or name
+        self.label_span: Span | None = None  # the word in a script's `type`
+        self.is_spliced = False  # known to be spliced into something else
+        self.constructor = ""  # the class that it is handed to
+        self.defines: dict[str, str] = {}
+        self.tab = tab  # its place in a Shadertoy project
+        self.expression: Expression | None = None  # of a string
+        # What is put in front of it on its way to `shaderSource`. None if that is not certain.
+        self.prefix: str | None = None
 
     def is_imported(self, span: Span) -> bool:
         """Whether the place is in text that its script takes from another file."""
@@ -83,25 +85,27 @@ class Snippet:
         return by_code or self.label
 
 
-@dataclass(eq=False, repr=False)
 class Container:
     """All the GLSL in one file."""
 
-    file: SourceFile
-    conventions: Conventions  # that it was read by
-    workspace: Workspace | None = None  # through which its scripts reach other files
-    snippets: list[Snippet] = field(default_factory=list)
-    pairs: list[tuple[Snippet, Snippet]] = field(default_factory=list)  # that the code spells out
-    pasted: list[Diagnostic] = field(default_factory=list)  # in the page or script itself
-    diagnostics: list[Diagnostic] = field(default_factory=list)  # other faults of the page
-    context: str = ""  # script addresses, and scripts without comments: engines show in these
-    loads_scripts: bool = False  # whether a page has a `<script src>`, which may be an engine
-    compiles_shaders: bool = False  # whether its own script calls `shaderSource`
-    webgl_versions: frozenset[int] = frozenset()  # that its scripts ask for; empty if not known
-    loose_words: set[str] = field(default_factory=set)  # of GLSL that a script may add
-    placeholders: set[str] = field(default_factory=set)  # what a script replaces
-    # Text that goes into a shader and has other uses too, so a change there may break those.
-    shared: list[Span] = field(default_factory=list)
+    def __init__(
+        self, file: SourceFile, conventions: Conventions, workspace: Workspace | None = None
+    ) -> None:
+        self.file = file
+        self.conventions = conventions  # that it was read by
+        self.workspace = workspace  # through which its scripts reach other files
+        self.snippets: list[Snippet] = []
+        self.pairs: list[tuple[Snippet, Snippet]] = []  # that the code spells out
+        self.pasted: list[Diagnostic] = []  # in the page or script itself
+        self.diagnostics: list[Diagnostic] = []  # other faults of the page
+        self.context = ""  # script addresses, and scripts without comments: engines show in these
+        self.loads_scripts = False  # whether a page has a `<script src>`, which may be an engine
+        self.compiles_shaders = False  # whether its own script calls `shaderSource`
+        self.webgl_versions: frozenset[int] = frozenset()  # that its scripts ask for, if known
+        self.loose_words: set[str] = set()  # of GLSL that a script may add
+        self.placeholders: set[str] = set()  # what a script replaces
+        # Text that goes into a shader and has other uses too, so a change there may break those.
+        self.shared: list[Span] = []
 
     @property
     def has_scripts(self) -> bool:

@@ -207,7 +207,7 @@ def built_in() -> dict[str, Host]:
     files = {name.removesuffix(".toml"): read_source(os.path.join(folder, name)) for name in names}
     tables = remembered(
         "hosts",
-        repr([(name, file.text) for name, file in files.items()]),
+        "\0".join(name + file.text for name, file in files.items()),
         lambda: {name: schema.parse_toml(file) for name, file in files.items()},
     )
     return {name: schema.convert(Host, table, name) for name, table in tables.items()}

@@ -1,6 +1,5 @@
 """The Interactive Shader Format, in which a JSON comment at the top declares a shader's inputs."""
 
-import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -82,6 +81,8 @@ def header_of(text: str) -> Header | None:
     comment = re.match(_COMMENT, text) if '"' in text else None
     if not (comment and re.search(_KEY, comment[1])):
         return None
+    import json
+
     for attempt in (comment[1], re.sub(_TRAILING_COMMA, "", comment[1])):
         with suppress(ValueError, RecursionError):
             return Header(comment[1], json.JSONDecoder(strict=False).raw_decode(attempt)[0])

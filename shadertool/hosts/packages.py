@@ -1,6 +1,5 @@
 """A host's npm package in the user's project: its version, and its chunks of GLSL."""
 
-import json
 import os
 import re
 from contextlib import suppress
@@ -147,6 +146,8 @@ def _is_version(listed: str) -> bool:
 
 @lru_cache(maxsize=64)
 def _parse_manifest(text: str) -> _Manifest:
+    import json
+
     try:
         table = json.loads(text.removeprefix(BOM))
         kinds = ("peerDependencies", "devDependencies", "dependencies")

@@ -12,7 +12,7 @@ from shadertool.hosts import host as hosts
 from shadertool.hosts.host import AUTO, RAW, Host
 from shadertool.hosts.options import Options, StatedPair, StatedStage
 from shadertool.lint.devices import DEFAULT_DEVICE, DeviceName
-from shadertool.source.files import read_source
+from shadertool.source.files import folder_of, read_source
 from shadertool.source.spelling import did_you_mean
 from shadertool.source.text import BOM, SourceFile
 from shadertool.support import schema
@@ -93,8 +93,9 @@ class Configuration:
 
     def settings(self, path: str) -> Settings:
         loaded = self._for_file(path)
-        overrides = loaded.project.overrides if loaded else []
-        matching = [each for each in overrides if loaded and _matches(loaded, each.paths, path)]
+        matching = []
+        if loaded and loaded.project.overrides:
+            matching = [e for e in loaded.project.overrides if _matches(loaded, e.paths, path)]
         key = (loaded and loaded.path, *map(id, matching))
         if key not in self._settings:
             settings = Settings(_stated_options(loaded) if loaded else Options())
@@ -121,7 +122,7 @@ class Configuration:
         return found
 
     def _for_file(self, path: str) -> _Loaded | None:
-        return self._named or self._for_folder(os.path.dirname(path))
+        return self._named or self._for_folder(folder_of(path))
 
     def _for_folder(self, folder: str) -> _Loaded | None:
         if folder not in self._nearest:

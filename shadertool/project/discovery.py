@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
 from shadertool.containers.formats import (
@@ -42,13 +42,13 @@ class Entry(NamedTuple):
         return self.root or os.path.dirname(self.path) or "."
 
 
-@dataclass(eq=False, repr=False)
 class Found:
     """The files to work on, and what was passed over."""
 
-    entries: list[Entry] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
-    excluded: int = 0
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self.failures: list[str] = []
+        self.excluded = 0
 
 
 def discover(
@@ -71,8 +71,8 @@ def discover(
         elif hook and _is_file_below_here(path):
             offered.append(os.path.relpath(path))
         elif os.path.isdir(path):
-            for each in _Walk(configuration, found).files(path):
-                entries.setdefault(os.path.abspath(each), Entry(each, path))
+            for each, whole in _Walk(configuration, found).files(path):
+                entries.setdefault(whole, Entry(each, path))
         elif not os.path.exists(path):
             found.failures.append(f"{path}: there is no such file or folder")
         elif exclude_named and configuration.excludes(path):
@@ -80,15 +80,15 @@ def discover(
         else:
             entries[os.path.abspath(path)] = Entry(os.path.normpath(path), None)
     if offered:
-        for each in _Walk(configuration, found, only=offered).files("."):
-            entries.setdefault(os.path.abspath(each), Entry(each, "."))
+        for each, whole in _Walk(configuration, found, only=offered).files("."):
+            entries.setdefault(whole, Entry(each, "."))
     found.entries = list(entries.values())
     return found
 
 
 def files_under(folder: str) -> Iterator[str]:
     """Every file of a kind that we read, whether or not a configuration excludes it."""
-    return _Walk(None, Found()).files(folder)
+    return (path for path, _ in _Walk(None, Found()).files(folder))
 
 
 def _is_file_below_here(path: str) -> bool:
@@ -146,12 +146,13 @@ class _Walk:
                 self._only.add(path)
                 path = os.path.dirname(path)
 
-    def files(self, root: str) -> Iterator[str]:
+    def files(self, root: str) -> Iterator[tuple[str, str]]:
+        """The path of each from the root as that was given, and its absolute path."""
         return self._files(os.path.normpath(root), _ignores_above(root))
 
-    def _files(self, folder: str, ignores: _Ignores) -> Iterator[str]:
+    def _files(self, folder: str, ignores: _Ignores) -> Iterator[tuple[str, str]]:
         try:
-            children = sorted(os.scandir(folder), key=lambda child: child.name)
+            children = sorted(os.scandir(folder), key=attrgetter("name"))
         except OSError as error:
             self._found.failures.append(f"{folder}: cannot be read: {error.strerror}")
             return
@@ -161,23 +162,25 @@ class _Walk:
         whole = os.path.abspath(folder)
         if ".gitignore" in names:
             ignores = [*ignores, *_ignores_in(whole)]
+        inside = os.path.join(whole, "")
         for child in children:
             path = child.name if folder == "." else child.path
             is_folder = child.is_dir(follow_symlinks=False)
-            as_matched = os.path.join(whole, f"{child.name}/" if is_folder else child.name)
-            if not self._wants(child, path) or _is_ignored(as_matched, ignores):
+            if not self._wants(child, path, is_folder):
+                continue
+            if ignores and _is_ignored(inside + child.name + ("/" if is_folder else ""), ignores):
                 continue
             if self._configuration and self._configuration.excludes(path, is_folder):
                 self._found.excluded += 1
             elif is_folder:
                 yield from self._files(path, ignores)
             else:
-                yield path
+                yield path, inside + child.name
 
-    def _wants(self, child: os.DirEntry[str], path: str) -> bool:
+    def _wants(self, child: os.DirEntry[str], path: str, is_folder: bool) -> bool:
         if self._only and path not in self._only:
             return False
-        if child.is_dir(follow_symlinks=False):
+        if is_folder:
             return child.name not in _NEVER_ENTERED
         try:
             # A hook may have been told to pass files of other suffixes too.

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from shadertool import limits
@@ -27,16 +26,14 @@ from shadertool.glsl.includes import IncludedFiles
 from shadertool.hosts.detection import Detected, detect
 from shadertool.hosts.dialects import Reading, choose_reading
 from shadertool.hosts.environment import environment_for
-from shadertool.hosts.host import AUTO, RAW, built_in, conventions_of
+from shadertool.hosts.host import AUTO, RAW, Host, built_in, conventions_of
 from shadertool.hosts.options import Options
 from shadertool.hosts.packages import Packages
-from shadertool.hosts.rewriting import as_the_host_compiles
 from shadertool.project.declarations import Given
 from shadertool.project.naming import Names, names_of
 from shadertool.project.pairing import Evidence, Pair, likely_stage, pair_files, pair_within
 from shadertool.project.program import Program, Shader
 from shadertool.project.readings import Candidate, analyse_stages
-from shadertool.project.stated import stated_vertex_file, stated_within
 from shadertool.source.diagnostic import Diagnostic, LimitExceeded, Severity, fix_of
 from shadertool.source.files import Workspace
 from shadertool.source.text import SourceFile
@@ -45,21 +42,22 @@ if TYPE_CHECKING:
     from shadertool.containers.javascript.deliveries import Mention
 
 
-@dataclass(eq=False, repr=False)
 class Loaded:
     """The programs of a page, a script, a document, or the shader files of one stem."""
 
-    file: SourceFile
-    sibling: SourceFile | None = None
-    programs: list[Program] = field(default_factory=list)
-    shaders: list[Shader] = field(default_factory=list)  # of those, each once
-    loose: list[Diagnostic] = field(default_factory=list)  # that belong to no analysed shader
-    notes: list[str] = field(default_factory=list)  # what was not checked, beyond the shaders
+    def __init__(self, file: SourceFile) -> None:
+        self.file = file
+        self.sibling: SourceFile | None = None
+        self.programs: list[Program] = []
+        self.shaders: list[Shader] = []  # of those, each once
+        self.loose: list[Diagnostic] = []  # that belong to no analysed shader
+        self.notes: list[str] = []  # what was not checked, beyond the shaders
 
     def revise(self, diagnostics_of: Callable[[Shader], Iterable[Diagnostic]]) -> None:
         """Puts in place of each shader one with other diagnostics."""
         revised: dict[Shader | None, Shader] = {
-            each: replace(each, diagnostics=tuple(diagnostics_of(each))) for each in self.shaders
+            each: Shader(each.snippet, each.host, each.analysis, tuple(diagnostics_of(each)))
+            for each in self.shaders
         }
         self.shaders = list(revised.values())
         self.programs = [
@@ -110,6 +108,8 @@ class _Loader:
         return container
 
     def _known_pairs(self, container: Container) -> list[Pair]:
+        from shadertool.project.stated import stated_within
+
         known = list(stated_within(self.options.pairs, container.file.path, self.codes))
         if container.has_scripts:
             from shadertool.project.scripts.handed import pairs_in_scripts
@@ -158,12 +158,12 @@ class _Loader:
 
     def _with_sibling(self) -> Pair:
         own = self.loaded.file.path
-        stated = stated_vertex_file(self.options.pairs, own)
+        stated = self._stated_vertex_file(own)
         is_vertex = "vertex" in [each.stage(code.stage) for each, code in self.codes.items()]
         paths = [stated] if stated and not is_vertex else [*sibling_paths(own), namesake_path(own)]
         sibling = self._find_sibling(filter(None, paths))
         if sibling and is_vertex:
-            its_vertex = stated_vertex_file(self.options.pairs, sibling.path)
+            its_vertex = self._stated_vertex_file(sibling.path)
             if its_vertex and os.path.abspath(its_vertex) != os.path.abspath(own):
                 sibling = None
         if sibling:
@@ -172,6 +172,13 @@ class _Loader:
         if len(pair.snippets) == len(self.codes):  # else both files are of one stage
             self.loaded.sibling = sibling
         return pair._replace(evidence=Evidence.STATED) if paths == [stated] else pair
+
+    def _stated_vertex_file(self, path: str) -> str | None:
+        if not self.options.pairs:
+            return None
+        from shadertool.project.stated import stated_vertex_file
+
+        return stated_vertex_file(self.options.pairs, path)
 
     def _find_sibling(self, paths: Iterable[str]) -> SourceFile | None:
         try:
@@ -232,10 +239,8 @@ class _Loader:
         reading = choose_reading(snippet, code, partner, host, options, self.packages)
         if snippet.tab:
             reading = reading._replace(samplers=snippet.tab.samplers)
-        excerpt = as_the_host_compiles(code.lexed.excerpt, host, reading)
-        if excerpt is not code.lexed.excerpt:
-            pasted, code = code.pasted, Code(excerpt, self.files)
-            code.pasted = pasted
+        if host.rewrites or reading.is_lowered:
+            code = self._rewritten(code, host, reading)
         given = Given(snippet, code, options, self.files)
 
         def environment(chosen: Reading) -> Environment:
@@ -245,6 +250,16 @@ class _Loader:
             )
 
         return Candidate(code, host, reading, environment, snippet, options, self.workspace)
+
+    def _rewritten(self, code: Code, host: Host, reading: Reading) -> Code:
+        from shadertool.hosts.rewriting import as_the_host_compiles
+
+        excerpt = as_the_host_compiles(code.lexed.excerpt, host, reading)
+        if excerpt is code.lexed.excerpt:
+            return code
+        rewritten = Code(excerpt, self.files)
+        rewritten.pasted = code.pasted
+        return rewritten
 
     def _shaders(self, stages: dict[Snippet, Candidate]) -> dict[Snippet, Shader]:
         analyses = analyse_stages(list(stages.values()), self.options.as_written)

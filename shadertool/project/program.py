@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from shadertool.containers.snippet import Snippet
 from shadertool.glsl.analysis import Analysis
@@ -16,21 +15,20 @@ from shadertool.hosts.host import Host
 from shadertool.project.naming import Names
 from shadertool.project.pairing import Evidence
 from shadertool.source.diagnostic import Diagnostic
-from shadertool.source.text import SourceFile
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Shader:
-    """A snippet, the host that it was written for, and its analysis."""
+    """A snippet, the host that it was written for, and its analysis. It never changes."""
 
-    snippet: Snippet
-    host: Host
-    analysis: Analysis
-    diagnostics: tuple[Diagnostic, ...]  # those of the analysis, and one about a wrong label
-
-    @property
-    def file(self) -> SourceFile:
-        return self.snippet.file
+    def __init__(
+        self, snippet: Snippet, host: Host, analysis: Analysis, diagnostics: tuple[Diagnostic, ...]
+    ) -> None:
+        self.snippet: Final = snippet
+        self.file: Final = snippet.file
+        self.host: Final = host
+        self.analysis: Final = analysis
+        # Those of the analysis, and one about a wrong label.
+        self.diagnostics: Final = diagnostics
 
     @property
     def stage(self) -> Stage:

@@ -2,6 +2,7 @@
 
 import json
 import os
+from json.encoder import encode_basestring_ascii
 from typing import Any
 from urllib.parse import quote
 
@@ -25,7 +26,22 @@ def _fix_as_data(fix: TextFix) -> dict[str, Any]:
 
 
 def json_report(findings: list[Finding]) -> str:
-    return json.dumps(list(map(as_data, findings)), indent=2)
+    return _json(list(map(as_data, findings)))
+
+
+def _json(value: Any, indent: str = "\n") -> str:
+    """As `json.dumps` with an indent of 2, which takes four times as long before Python 3.14."""
+    if type(value) is int:
+        return str(value)
+    if type(value) is str:
+        return encode_basestring_ascii(value)
+    inner = indent + "  "
+    if value and isinstance(value, dict):
+        items = [f'{inner}"{key}": {_json(each, inner)}' for key, each in value.items()]
+        return f"{{{','.join(items)}{indent}}}"
+    if value and isinstance(value, list):
+        return f"[{','.join([inner + _json(each, inner) for each in value])}{indent}]"
+    return json.dumps(value)
 
 
 def github_report(findings: list[Finding]) -> str:
@@ -71,7 +87,7 @@ def sarif_report(findings: list[Finding]) -> str:
         "results": [_sarif_result(each, names.index(each.rule)) for each in findings],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
-    return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2)
+    return _json({"$schema": schema, "version": "2.1.0", "runs": [run]})
 
 
 def _sarif_result(finding: Finding, rule_index: int) -> dict[str, Any]:

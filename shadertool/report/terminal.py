@@ -1,7 +1,6 @@
 """Findings for people: with the line of code, or one to a line."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
 
@@ -139,5 +138,7 @@ def _shown(text: str) -> str:
 def _columns(text: str) -> int:
     if text.isascii():
         return len(text)
+    import unicodedata
+
     wide = sum(unicodedata.east_asian_width(each) in "WF" for each in text)
     return len(text) + wide - sum(bool(unicodedata.combining(each)) for each in text)

@@ -30,13 +30,16 @@ class Segment(NamedTuple):
 
 
 class Excerpt:
-    __slots__ = ("_starts", "segments", "text")
+    __slots__ = ("_starts", "_stretch", "segments", "text")
 
     def __init__(self, segments: Iterable[Segment]) -> None:
         given = list(segments)
         self.segments = [segment for segment in given if segment.text] or given[:1]
-        self.text: str = "".join(segment.text for segment in self.segments)
-        self._starts = [0, *accumulate(len(segment.text) for segment in self.segments[:-1])]
+        texts = [segment.text for segment in self.segments]
+        self.text: str = "".join(texts)
+        self._starts = [0, *accumulate(map(len, texts[:-1]))]
+        # Most excerpts are one stretch of their origin, and have a short way back.
+        self._stretch = self.segments[0] if len(texts) == 1 and self.segments[0].verbatim else None
 
     @classmethod
     def whole(cls, file: SourceFile) -> Excerpt:
@@ -51,6 +54,8 @@ class Excerpt:
         return Excerpt([*segments, Segment.cut(self, done, len(self.text))])
 
     def span(self, start: int, end: int) -> Span:
+        if (only := self._stretch) and 0 <= start <= end <= len(self.text):
+            return only.origin.span(only.start + start, only.start + end)
         first, last = self._segments_under(start, end)
         if self.segments[first].origin is not self.segments[last].origin:
             last = first
@@ -59,6 +64,8 @@ class Excerpt:
 
     def edit(self, start: int, end: int, text: str) -> Edit | None:
         """The same change to the file, or None if it cannot be made there exactly."""
+        if (only := self._stretch) and only.escape and 0 <= start <= end <= len(self.text):
+            return only.origin.edit(only.start + start, only.start + end, only.escape(text))
         first, last = self._segments_under(start, end)
         if start == end and self.segments[first].escape is None:
             first = last = max(bisect_right(self._starts, start) - 1, 0)

@@ -61,6 +61,12 @@ def is_file(path: str) -> bool:
         return False  # no file can have that name
 
 
+def folder_of(path: str) -> str:
+    """As `os.path.dirname`, which is slow."""
+    folder = path.rpartition("/")[0]
+    return folder if os.sep == "/" and folder[-1:].isalnum() else os.path.dirname(path)
+
+
 def folders_above(path: str) -> tuple[str, ...]:
     """Absolute, and the nearest first."""
     return _folders_above(os.path.abspath(path))

@@ -60,22 +60,23 @@ def fixes_of(finding: Finding) -> list[TextFix]:
 
 
 def finding_of(diagnostic: Diagnostic) -> Finding:
-    span = diagnostic.span
+    span, fix, related = diagnostic.span, diagnostic.fix, diagnostic.related
     return Finding(
         span.file.path,
         *range_of(span),
         diagnostic.rule,
         diagnostic.severity,
         diagnostic.message,
-        _text_fix(span.file, diagnostic.fix) if diagnostic.fix else None,
+        _text_fix(span.file, fix) if fix else None,
         diagnostic.hint,
-        tuple(Related(at.file.path, *range_of(at), text) for at, text in diagnostic.related),
-        tuple(_text_fix(span.file, each) for each in diagnostic.other_fixes),
+        tuple([Related(at.file.path, *range_of(at), text) for at, text in related]),
+        tuple([_text_fix(span.file, each) for each in diagnostic.other_fixes]),
     )
 
 
 def _text_fix(file: SourceFile, fix: Fix) -> TextFix:
-    edits = (TextEdit(*range_of(file.span(start, end)), text) for start, end, text in fix.edits)
+    place = file.position
+    edits = [TextEdit(*place(start), *place(end), text) for start, end, text in fix.edits]
     return TextFix(fix.title, fix.safe, tuple(edits))
 
 
@@ -87,14 +88,21 @@ def fix_in(file: SourceFile, fix: TextFix) -> Fix:
     return Fix(fix.message, tuple(edits), fix.safe)
 
 
-def finding_from_row(row: list[Any]) -> Finding:
-    """The inverse of storing a finding as nested JSON lists."""
-    finding = Finding(*row)
-    return finding._replace(
-        fix=_fix_from_row(finding.fix) if finding.fix else None,
-        related=tuple(map(Related._make, finding.related)),
-        other_fixes=tuple(map(_fix_from_row, finding.other_fixes)),
-    )
+def row_of(finding: Finding) -> tuple[object, ...]:
+    """The same in plain tuples, which can be stored."""
+    fix, others = finding.fix and _row_of_fix(finding.fix), map(_row_of_fix, finding.other_fixes)
+    return *finding[:8], fix, finding.hint, tuple(map(tuple, finding.related)), tuple(others)
+
+
+def _row_of_fix(fix: TextFix) -> tuple[object, ...]:
+    return fix.message, fix.safe, tuple(map(tuple, fix.edits))
+
+
+def finding_from_row(row: Sequence[Any]) -> Finding:
+    fix, hint, related, others = row[8:]
+    related = related and tuple(map(Related._make, related))
+    others = others and tuple(map(_fix_from_row, others))
+    return Finding._make((*row[:8], fix and _fix_from_row(fix), hint, related, others))
 
 
 def _fix_from_row(row: Sequence[Any]) -> TextFix:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
+from io import StringIO
+from itertools import accumulate
 from typing import NamedTuple
 
 BOM = "\ufeff"
@@ -37,13 +39,15 @@ class SourceFile:
     def line_starts(self) -> list[int]:
         if not self._line_starts:
             first = int(self.text.startswith(BOM))
-            self._line_starts = [first, *(end.end() for end in LINE_END.finditer(self.text))]
+            *ended, _ = StringIO(self.text + " ", newline="")
+            self._line_starts = [first, *accumulate(map(len, ended))]
         return self._line_starts
 
     def position(self, offset: int) -> tuple[int, int]:
         """Line and column, counted from 1, in characters."""
-        line = max(bisect_right(self.line_starts, offset), 1)
-        return line, max(offset - self.line_starts[line - 1], 0) + 1
+        starts = self._line_starts or self.line_starts
+        line = bisect_right(starts, offset)
+        return (line, offset - starts[line - 1] + 1) if line else (1, 1)
 
     def offset(self, line: int, column: int = 1) -> int:
         if line > len(self.line_starts):

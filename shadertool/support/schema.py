@@ -12,11 +12,11 @@ from functools import cache
 from typing import Any, TypeVar, dataclass_transform
 
 from shadertool.errors import ConfigError
-from shadertool.source import typography
 from shadertool.source.spelling import did_you_mean
 from shadertool.source.text import BOM, SourceFile
 
 T = TypeVar("T")
+_TEXTS = list[str]
 _PLAIN_WORDS = {
     "str": "text",
     "int": "whole number",
@@ -39,18 +39,25 @@ def table(kind: type[T]) -> type[T]:
 
 def _set_fields(self: Any, *given: object, **named: object) -> None:
     """A plain default needs no setting: it is an attribute of the class."""
-    fields = self.__dataclass_fields__
-    named.update(zip(fields, given, strict=False))
-    for name, field in fields.items():
-        if field.default_factory is not dataclasses.MISSING and name not in named:
-            named[name] = field.default_factory()
+    named.update(zip(self.__dataclass_fields__, given, strict=False))
+    for name, make in _factories(self.__class__):
+        if name not in named:
+            named[name] = make()
     vars(self).update(named)
     if hasattr(self, "__post_init__"):
         self.__post_init__()
 
 
+@cache
+def _factories(kind: Any) -> list[tuple[str, Any]]:
+    fields = [(field.name, field.default_factory) for field in dataclasses.fields(kind)]
+    return [(name, make) for name, make in fields if make is not dataclasses.MISSING]
+
+
 def parse_toml(file: SourceFile) -> dict[str, Any]:
     import tomllib
+
+    from shadertool.source import typography
 
     try:
         return tomllib.loads(re.sub(r"\r\n?", "\n", file.text.removeprefix(BOM)))
@@ -69,6 +76,8 @@ def convert(kind: type[T], given: object, path: str, key: str = "") -> T:
 
 def _convert(kind: Any, value: object, path: str, key: str) -> object:
     if type(value) is kind:
+        return value
+    if kind == _TEXTS and type(value) is list and set(map(type, value)) <= {str}:
         return value
     for option, origin, inner in _options(kind):
         if isinstance(value, dict) and dataclasses.is_dataclass(option):

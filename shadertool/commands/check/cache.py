@@ -1,35 +1,34 @@
 """Results from earlier runs. Whatever goes wrong here costs only time."""
 
-import json
 import os
 import sqlite3
 import time
-import zlib
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
+from operator import attrgetter
 
 from shadertool import glslang
 from shadertool.commands.check.results import LISTED, Checked, Job, Result, digest
 from shadertool.project.surroundings.listing import listing_of
 from shadertool.resources import PACKAGE, cache_folder, data_folder
-from shadertool.source.files import read_bytes
-from shadertool.source.finding import finding_from_row
+from shadertool.source.files import is_file, read_bytes
+from shadertool.source.finding import finding_from_row, row_of
+from shadertool.support.derived import packed, unpacked
 from shadertool.version import VERSION
 
 MOST_BYTES = 64 * 1024 * 1024
 _KEYS_IN_A_QUERY = 500
-_TABLE = """create table if not exists results
-    (key text primary key, stored real, checksum integer, result text)"""
+_TABLE = "create table if not exists results (key blob primary key, stored real, result blob)"
 
 
 class Cache:
     def __init__(self) -> None:
-        self._path = os.path.join(cache_folder(), "results-1.sqlite")
+        self._path = os.path.join(cache_folder(), "results-2.sqlite")
         self._stamp = ascii([VERSION, glslang.identity(), os.getcwd(), *_own_files()])
         self._settings: dict[int, str] = {}
-        self._digests: dict[str, str | None] = {}
-        self._names: dict[str, set[str]] = {}  # in lower case, by folder
-        self._fresh: list[tuple[str, float, int, str]] = []
+        self._digest_of = cache(_digest_of)
+        self._fresh: list[tuple[bytes, float, bytes]] = []
         self._database: sqlite3.Connection | None = None
         try:
             os.makedirs(cache_folder(), exist_ok=True)
@@ -40,41 +39,37 @@ class Cache:
             self._give_up(error)
 
     def get_each(self, jobs: list[Job]) -> list[Result | None]:
-        keys, rows = list(map(self._key, jobs)), {}
+        keys, rows = list(map(self._key, jobs)), dict[bytes, bytes]()
         try:
             for start in range(0, len(keys), _KEYS_IN_A_QUERY):
                 rows.update(self._rows(keys[start : start + _KEYS_IN_A_QUERY]))
         except sqlite3.Error as error:
             self._give_up(error)
-        return [self._if_current(*rows[key]) if key in rows else None for key in keys]
+        return [self._if_current(rows[key]) if key in rows else None for key in keys]
 
-    def _rows(self, keys: list[str]) -> dict[str, tuple[int, str]]:
+    def _rows(self, keys: list[bytes]) -> list[tuple[bytes, bytes]]:
         if not self._database:
-            return {}
-        marks = ",".join("?" * len(keys))
-        query = f"select key, checksum, result from results where key in ({marks})"
-        return {
-            key: (checksum, text) for key, checksum, text in self._database.execute(query, keys)
-        }
+            return []
+        query = f"select key, result from results where key in ({','.join('?' * len(keys))})"
+        return self._database.execute(query, keys).fetchall()
 
-    def _if_current(self, checksum: int, text: str) -> Result | None:
-        with suppress(ValueError, TypeError, AttributeError, OSError):
-            if checksum == zlib.crc32(text.encode()):
-                rows, extents, checked, depends, notes = json.loads(text)
-                if all(map(self._is_unchanged, depends, depends.values())):
-                    findings = list(map(finding_from_row, rows))
-                    checked = list(map(Checked._make, checked))
-                    return Result(findings, [], extents, checked, depends, notes)
-        return None
+    def _if_current(self, data: bytes) -> Result | None:
+        try:
+            rows, extents, checked, depends, notes = unpacked(data)
+            if list(map(self._digest_of, depends)) != list(depends.values()):
+                return None
+        except (TypeError, OSError):
+            return None
+        findings, checked = list(map(finding_from_row, rows)), list(map(Checked._make, checked))
+        return Result(findings, [], extents, checked, depends, notes)
 
     def put(self, job: Job, result: Result) -> None:
         was_read = all(entry.path in result.depends for entry in job.entries)
         lacked_glslang = result.needs_glslang and not glslang.find()
         if result.is_complete and was_read and not result.failures and not lacked_glslang:
-            text = json.dumps(
-                [result.findings, result.extents, result.checked, result.depends, result.notes]
-            )
-            self._fresh.append((self._key(job), time.time(), zlib.crc32(text.encode()), text))
+            rows, checked = list(map(row_of, result.findings)), list(map(tuple, result.checked))
+            data = packed((rows, result.extents, checked, result.depends, result.notes))
+            self._fresh.append((self._key(job), time.time(), data))
 
     def close(self) -> None:
         if not self._database:
@@ -82,7 +77,7 @@ class Cache:
         try:
             with self._database as database:
                 if self._fresh:
-                    database.executemany("replace into results values (?, ?, ?, ?)", self._fresh)
+                    database.executemany("replace into results values (?, ?, ?)", self._fresh)
             if self._fresh and os.path.getsize(self._path) > MOST_BYTES:
                 self._shrink(database)
             database.close()
@@ -107,44 +102,28 @@ class Cache:
             with suppress(OSError):
                 os.unlink(self._path)  # the next run starts a sound one
 
-    def _key(self, job: Job) -> str:
+    def _key(self, job: Job) -> bytes:
         if id(job.settings) not in self._settings:
-            self._settings[id(job.settings)] = digest(f"{self._stamp}{job.settings!a}".encode())
-        files = [(entry.path, entry.root) for entry in job.entries]
-        return f"{self._settings[id(job.settings)]}{files!a}{job.run.describes:d}"
-
-    def _is_unchanged(self, path: str, then: str | None) -> bool:
-        if then is None:
-            return not (self._may_exist(path) and os.path.isfile(path))
-        if path not in self._digests:
-            self._digests[path] = _digest_of(path)
-        return self._digests[path] == then
-
-    def _may_exist(self, path: str) -> bool:
-        """Each shader had several siblings looked for. One listing answers for them all."""
-        folder, _, name = path.rpartition(os.sep)
-        if not name.isascii() or "/" in name:
-            return True
-        if folder not in self._names:
-            try:
-                names = os.listdir(os.path.dirname(path) or ".")
-            except OSError:
-                return True
-            self._names[folder] = {each.lower() for each in names}
-        return name.lower() in self._names[folder]
+            whole = f"{self._stamp}{job.settings!a}{job.run.describes}"
+            self._settings[id(job.settings)] = digest(whole.encode())
+        parts = [self._settings[id(job.settings)]]
+        for path, root in job.entries:
+            parts += path, root or ""
+        return "\0".join(parts).encode("utf-8", "surrogatepass")
 
 
 def _digest_of(path: str) -> str | None:
+    """By content, since a file can change and keep both its size and its times."""
     if path.endswith(LISTED):
         return listing_of(path.removesuffix(LISTED)).stamp
-    return digest(read_bytes(path)) if os.path.isfile(path) else None
+    return digest(read_bytes(path)) if is_file(path) else None
 
 
 def _own_files() -> Iterator[tuple[str, int, int]]:
     """So that a changed host file, or a checkout between releases, never sees old results."""
     waiting = [PACKAGE, data_folder("grammars")]
     while waiting:
-        for child in sorted(os.scandir(waiting.pop()), key=lambda child: child.name):
+        for child in sorted(os.scandir(waiting.pop()), key=attrgetter("name")):
             if not child.is_dir():
                 yield child.name, child.stat().st_size, child.stat().st_mtime_ns
             elif child.name != "__pycache__":

@@ -55,6 +55,6 @@ class Result(NamedTuple):
 
 
 def digest(data: bytes) -> str:
-    from hashlib import blake2b
+    import hashlib
 
-    return blake2b(data, digest_size=16).hexdigest()
+    return hashlib.sha256(data).hexdigest()[:32]

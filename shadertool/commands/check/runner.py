@@ -4,10 +4,9 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
 from functools import cache
+from operator import itemgetter
 
-from shadertool import glslang
 from shadertool.commands.check.results import Checked, Extent, Job, Result, Run
 from shadertool.containers.formats import stage_by_suffix
 from shadertool.project.config import Configuration
@@ -20,16 +19,16 @@ from shadertool.support import parallel
 _JOBS_PER_WORKER = 40
 
 
-@dataclass(eq=False, repr=False)
 class Outcome:
     """What a whole run of `check` found."""
 
-    findings: list[Finding] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)  # files that could not be checked
-    notes: list[str] = field(default_factory=list)
-    extents: Counter[Extent] = field(default_factory=Counter)
-    checked: list[Checked] = field(default_factory=list)  # only if it was asked for
-    depends: set[str] = field(default_factory=set)  # what was read, listed or looked for
+    def __init__(self) -> None:
+        self.findings: list[Finding] = []
+        self.failures: list[str] = []  # files that could not be checked
+        self.notes: list[str] = []
+        self.extents: Counter[Extent] = Counter()
+        self.checked: list[Checked] = []  # only if it was asked for
+        self.depends: set[str] = set()  # what was read, listed or looked for
 
     @property
     def shaders(self) -> int:
@@ -72,11 +71,12 @@ def _outcome(results: list[Result]) -> Outcome:
             if key not in findings or _weight(each) > _weight(findings[key]):
                 findings[key] = each
     outcome.extents.update([each for result in results for each in result.extents])
-    outcome.findings = sorted(findings.values(), key=lambda each: each[:7])
-    if any(result.needs_glslang for result in results) and not glslang.find():
-        outcome.notes.append(
-            f"glslang was not found, so its pass was skipped; {glslang.INSTALL_HINT}"
-        )
+    outcome.findings = sorted(findings.values(), key=itemgetter(slice(7)))
+    if any(result.needs_glslang for result in results):
+        from shadertool.glslang import INSTALL_HINT, find
+
+        if not find():
+            outcome.notes.append(f"glslang was not found, so its pass was skipped; {INSTALL_HINT}")
     return outcome
 
 
