@@ -147,15 +147,15 @@ def function_table(rows: list[Row], stage: Stage) -> FunctionTable:
         kinds, labels = [returns, *words[::2]], tuple(words[1::2])
         written = labels.index("whole") if "whole" in labels else None  # only `modf` has one
         for member in range(max(len(_FAMILIES.get(kind, "1")) for kind in kinds)):
-            result, *rest = (_TYPES[_FAMILIES[k][member] if k in _FAMILIES else k] for k in kinds)
+            types = [_TYPES[_FAMILIES[k][member] if k in _FAMILIES else k] for k in kinds]
+            result, given = types[0], tuple(types[1:])
+            is_lookup = given[0].has_sampler
+            chooses_level = is_lookup and "coord" in labels and {"lod", "dx"}.isdisjoint(labels)
             for name in names:
-                is_lookup = rest[0].has_sampler
-                chooses_level = is_lookup and "coord" in labels and {"lod", "dx"}.isdisjoint(labels)
                 derives = stage == "fragment" and (chooses_level or name in DERIVATIVE_FUNCTIONS)
-                signature = Signature(
-                    name, result, tuple(rest), labels, extension, is_lookup, derives, written
+                table.setdefault(name, {})[given] = Signature(
+                    name, result, given, labels, extension, is_lookup, derives, written
                 )
-                table.setdefault(name, {})[signature.parameters] = signature
     return table
 
 
