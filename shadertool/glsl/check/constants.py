@@ -1,74 +1,83 @@
 """The values of constant expressions, worked out only when something asks."""
 
+from functools import lru_cache
+
 from shadertool.glsl.check import arithmetic
-from shadertool.glsl.check.model import Model, Value
+from shadertool.glsl.check.model import Model, Routine, Value
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.features import Feature
-from shadertool.glsl.dialects.types import BOOL, ERROR, INT, UINT, Type, swizzle_indices
+from shadertool.glsl.dialects.types import ERROR, INT, UINT, Type, swizzle_indices
 from shadertool.glsl.parse import nodes as n
 from shadertool.glsl.preprocess.conditions import integer_value, wrapped
 
 
 def fold(model: Model, node: n.Expression) -> Value | None:
     """None if the expression is not constant; empty if it is, but its value is not known."""
-    text, type = model.texts[node.at], model.types[node.at]
-    if isinstance(node, n.FloatLiteral):
+    kind, text, found = type(node), model.texts[node.at], model.types[node.at]
+    if kind is n.FloatLiteral:
         return (float(text.rstrip("fF")),)
-    if type is ERROR:
+    if found is ERROR:
         return ()
-    if isinstance(node, n.Name):
+    if kind is n.Name:
         return model.names[node.at].value
-    if isinstance(node, n.Literal):
-        return (text == "true",) if type is BOOL else _as(type, (integer_value(text),))
-    if isinstance(node, n.Method):
+    if kind is n.IntLiteral or kind is n.UintLiteral:
+        return _whole_value(text, found)
+    if kind is n.BoolLiteral:
+        return (text == "true",)
+    if type(node) is n.Method:
         array = model.types[node.base.at]
         return (array.length,) if array.base == "array" and array.length else ()
-    if isinstance(node, n.Call) and node.at not in model.callees:
+    callee = model.callees.get(node.at)
+    if callee is None and kind in (n.Call, n.ArrayConstructor):
         return ()
-    if not _may_be_constant(model, node):
+    if not _may_be_constant(model, node, callee):
         return None
-    values = []
-    for operand in n.operands(node):
+    operands, values = n.operands(node), []
+    for operand in operands:
         if (value := fold(model, operand)) is None:
             return None
         values.append(value)
     if not all(values) or not values:
         return ()
-    result = _result(model, node, values)
-    return _as(type, result) if len(result) == type.scalars else ()
+    result = _result(model, node, values, [model.types[operand.at] for operand in operands])
+    return _as(found, result) if len(result) == found.scalars else ()
 
 
-def _may_be_constant(model: Model, node: n.Expression) -> bool:
+@lru_cache(maxsize=1024)
+def _whole_value(text: str, type: Type) -> Value:
+    return _as(type, (integer_value(text),))
+
+
+def _may_be_constant(
+    model: Model, node: n.Expression, callee: Routine | Signature | Type | None
+) -> bool:
     """Whether it is, if its operands are."""
-    if isinstance(node, n.Call):
-        callee = model.callees[node.at]
-        if isinstance(callee, Signature):
-            return callee.name in arithmetic.FOLDABLE
-        return isinstance(callee, Type)
-    if isinstance(node, n.Sequence):
+    if type(callee) is Signature:
+        return callee.name in arithmetic.FOLDABLE
+    if callee is not None:
+        return type(callee) is Type
+    if type(node) is n.Sequence:
         return model.dialect.has(Feature.CONSTANT_SEQUENCES)
-    return not isinstance(node, n.Assign) and model.texts[node.at] not in ("++", "--")
+    return type(node) is not n.Assign and model.texts[node.at] not in ("++", "--")
 
 
-def _result(model: Model, node: n.Expression, values: list[Value]) -> Value:
-    text, type = model.texts[node.at], model.types[node.at]
-    types = [model.types[operand.at] for operand in n.operands(node)]
-    match node:
-        case n.Group() | n.Sequence():
-            return values[-1]
-        case n.Choice():
-            return values[1] if values[0][0] else values[2]
-        case n.Index():
-            start = int(values[1][0]) * type.scalars
-            return values[0][start : start + type.scalars] if start >= 0 else ()
-        case n.Member() if types[0].fields:
-            return values[0][types[0].offset_of(text) :][: type.scalars]
-        case n.Member():
-            return tuple(values[0][index] for index in swizzle_indices(text) or ())
-    if isinstance(model.callees.get(node.at), Type):
-        return arithmetic.construct(type, values, types)
-    if type.base == "float":  # some operands may be whole numbers that are converted
-        values = [_as(type, value) for value in values]
+def _result(model: Model, node: n.Expression, values: list[Value], types: list[Type]) -> Value:
+    kind, text, found = type(node), model.texts[node.at], model.types[node.at]
+    if kind is n.Group or kind is n.Sequence:
+        return values[-1]
+    if kind is n.Choice:
+        return values[1] if values[0][0] else values[2]
+    if kind is n.Index:
+        start = int(values[1][0]) * found.scalars
+        return values[0][start : start + found.scalars] if start >= 0 else ()
+    if kind is n.Member and types[0].fields:
+        return values[0][types[0].offset_of(text) :][: found.scalars]
+    if kind is n.Member:
+        return tuple(values[0][index] for index in swizzle_indices(text) or ())
+    if type(model.callees.get(node.at)) is Type:
+        return arithmetic.construct(found, values, types)
+    if found.base == "float":  # some operands may be whole numbers that are converted
+        values = [_as(found, value) for value in values]
     return arithmetic.apply(text, values, types)
 
 

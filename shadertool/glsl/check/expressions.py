@@ -12,6 +12,7 @@ from shadertool.glsl.check.context import Context
 from shadertool.glsl.check.mismatch import article
 from shadertool.glsl.check.model import Variable
 from shadertool.glsl.dialects import builtins
+from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.dialect import ES_100
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import (
@@ -218,11 +219,11 @@ def _call(c: Context, node: n.Call) -> Type:
     callee = None if name in c.visible else c.plain_calls.get((name, given))
     if callee is None:
         result = calls.resolve(c, node, given)
-    elif isinstance(callee, Type):
-        result = c.callees[at] = callee
-    else:
+    elif isinstance(callee, Signature):
         c.callees[at], result = callee, callee.result
         c.model.builtin_calls.append(node)
+    else:
+        result = c.callees[at] = callee
     types[at] = result
     return result
 

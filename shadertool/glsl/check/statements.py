@@ -37,7 +37,7 @@ def _function(c: Context, node: n.Function) -> None:
 
 def _statements(c: Context, node: n.Statement) -> None:
     """A body whose scope is already open."""
-    for statement in node.statements if isinstance(node, n.Block) else (node,):
+    for statement in node.statements if type(node) is n.Block else (node,):
         _CHECKS[type(statement)](c, statement)
 
 
@@ -66,7 +66,7 @@ def _evaluation(c: Context, node: n.Evaluation) -> None:
 def _if(c: Context, node: n.If) -> None:
     expressions.check_condition(c, node.condition)
     _scoped(c, node.then)
-    if isinstance(node.otherwise, n.If):
+    if type(node.otherwise) is n.If:
         _if(c, node.otherwise)
     elif node.otherwise:
         _scoped(c, node.otherwise)

@@ -32,7 +32,7 @@ def record_write(c: Context, target: n.Expression, cause: n.Expression, also_rea
 def _name_inside(c: Context, target: n.Expression, cause: n.Expression) -> n.Name | None:
     """The variable of which the target is a part."""
     node = target
-    while not isinstance(node, n.Name):
+    while type(node) is not n.Name:
         has_error = c.types[node.at] is ERROR
         if not isinstance(node, (n.Member, n.Index, n.Group)):
             if not has_error:

@@ -34,6 +34,10 @@ class Type:
         "fields",
         "has_array",
         "has_sampler",
+        "is_basic",
+        "is_matrix",
+        "is_scalar",
+        "is_vector",
         "length",
         "name",
         "nesting",
@@ -58,29 +62,16 @@ class Type:
         self.scalars: int = length * sum(part.scalars for part in parts) if parts else 1
         self.has_array: bool = base == "array" or any(part.has_array for part in parts)
         self.has_sampler: bool = base == "sampler" or any(part.has_sampler for part in parts)
+        self.is_basic = base in ("float", "int", "uint", "bool")  # a scalar, vector or matrix
+        self.is_scalar = self.is_basic and element is None
+        self.is_vector: bool = self.is_basic and self.scalars == length > 1
+        self.is_matrix: bool = self.is_basic and self.scalars > length
         self.nesting: int = (base in ("struct", "block")) + max(
             (part.nesting for part in parts), default=0
         )
 
     def __repr__(self) -> str:
         return self.name
-
-    @property
-    def is_basic(self) -> bool:
-        """A scalar, vector or matrix."""
-        return self.base in ("float", "int", "uint", "bool")
-
-    @property
-    def is_scalar(self) -> bool:
-        return self.is_basic and self.element is None
-
-    @property
-    def is_vector(self) -> bool:
-        return self.is_basic and self.scalars == self.length > 1
-
-    @property
-    def is_matrix(self) -> bool:
-        return self.is_basic and self.scalars > self.length
 
     @property
     def rows(self) -> int:
@@ -157,10 +148,11 @@ PIXEL_LOCAL_TYPES = {
 }
 
 
-def swizzle_indices(letters: str) -> list[int] | None:
+@lru_cache(maxsize=1024)
+def swizzle_indices(letters: str) -> tuple[int, ...] | None:
     for letter_set in SWIZZLE_SETS:
         if len(letters) <= 4 and all(letter in letter_set for letter in letters):
-            return [letter_set.index(letter) for letter in letters]
+            return tuple(map(letter_set.index, letters))
     return None
 
 

@@ -6,7 +6,8 @@ The commonest nodes have no `__init__`: the parser sets their fields, which take
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 
 class Expression:
@@ -293,32 +294,43 @@ class Jump(Statement):
         self.first, self.value, self.last = first, value, last
 
 
-def first_token(node: Expression) -> int:
-    while True:
-        if isinstance(node, Infix):
+# The functions below compare types, since an `isinstance` that fails takes several times as long.
+_LEAVES = frozenset((Name, FloatLiteral, IntLiteral, UintLiteral, BoolLiteral))
+_INFIXES = frozenset((Binary, Assign, Sequence))
+_SELECTORS = frozenset((Member, Method, Index))
+_BRACKETED = frozenset((Call, ArrayConstructor, Group, Index, Method))
+
+
+def first_token(expression: Expression) -> int:
+    node: Any = expression
+    while (kind := type(node)) not in _LEAVES:
+        if kind in _INFIXES:
             node = node.left
-        elif isinstance(node, (Member, Index)):
+        elif kind in _SELECTORS:
             node = node.base
-        elif isinstance(node, Choice):
+        elif kind is Choice:
             node = node.condition
-        elif isinstance(node, Unary) and node.operand.at < node.at:
+        elif kind is Unary and node.operand.at < node.at:
             node = node.operand
         else:
-            return node.at
+            break
+    first: int = node.at
+    return first
 
 
-def last_token(node: Expression) -> int:
-    while True:
-        if isinstance(node, Infix):
+def last_token(expression: Expression) -> int:
+    node: Any = expression
+    while (kind := type(node)) not in _LEAVES:
+        if kind in _INFIXES:
             node = node.right
-        elif isinstance(node, (Call, Group, Index, Method)):
-            return node.last
-        elif isinstance(node, Choice):
+        elif kind is Choice:
             node = node.otherwise
-        elif isinstance(node, Unary) and node.operand.at > node.at:
+        elif kind is Unary and node.operand.at > node.at:
             node = node.operand
         else:
-            return node.at
+            break
+    last: int = node.last if kind in _BRACKETED else node.at
+    return last
 
 
 def extent(node: Expression) -> tuple[int, int]:
@@ -326,28 +338,25 @@ def extent(node: Expression) -> tuple[int, int]:
 
 
 def ungrouped(node: Expression) -> Expression:
-    while isinstance(node, Group):
+    while type(node) is Group:
         node = node.inner
     return node
 
 
+_OPERANDS: dict[type[Expression], Callable[[Any], list[Expression]]] = {
+    **dict.fromkeys(_LEAVES, lambda _: []),
+    **dict.fromkeys(_INFIXES, lambda node: [node.left, node.right]),
+    **dict.fromkeys((Call, ArrayConstructor), lambda node: node.arguments),
+    **dict.fromkeys((Member, Method), lambda node: [node.base]),
+    Group: lambda node: [node.inner],
+    Unary: lambda node: [node.operand],
+    Index: lambda node: [node.base, node.index],
+    Choice: lambda node: [node.condition, node.then, node.otherwise],
+}
+
+
 def operands(node: Expression) -> list[Expression]:
-    match node:
-        case Infix():
-            return [node.left, node.right]
-        case Call():
-            return node.arguments
-        case Member():
-            return [node.base]
-        case Group():
-            return [node.inner]
-        case Unary():
-            return [node.operand]
-        case Index():
-            return [node.base, node.index]
-        case Choice():
-            return [node.condition, node.then, node.otherwise]
-    return []
+    return _OPERANDS[type(node)](node)
 
 
 def subexpressions(node: Expression) -> Iterator[Expression]:
