@@ -53,6 +53,24 @@ def test_only_the_unchanged_bodies_are_emptied():
             + "}",
             "recursion",
         ),
+        (
+            "float f(float a);\nfloat g() { return f(1.0); }\nfloat h() { return g(); }\n"
+            "float f(int a) { return 1.0; }\nfloat f(float a) {\n"
+            + either("return h();", "return f(1);")
+            + "}",
+            "recursion",
+        ),
+        (
+            "float g();\nfloat f() { return g(); }\n" + either("", "float g() { return 1.0; }"),
+            "undefined-function",
+        ),
+        (either("float k;") + "const float j = 1.0, k = 2.0;", "redefinition"),
+        (
+            "struct S { vec2 t; } s[2];\nfloat f() {\n"
+            + either("return s[0].t;", "return 1.0;")
+            + "}",
+            "type-mismatch",
+        ),
         ("void f() {\n" + either("gl_FragData[0] = vec4(1.0);") + "}", "mixed-outputs"),
     ],
 )
@@ -60,3 +78,37 @@ def test_a_change_elsewhere_is_seen_in_an_unchanged_body(code, rule):
     analysis = analyse_text(f"{TOP}{code}\n{MAIN}", "fragment")
     assert analysis.default.is_clean
     assert [each.rule for each in analysis.compiled[1].stream.diagnostics] == [rule]
+
+
+def test_what_the_changed_code_does_not_lead_to_is_left_out():
+    text = (
+        "uniform float idle; const int N = 2; const float spare = 1.0;\n"
+        "float far(float x);\nfloat near(float a[N]) { return far(a[0]); }\n"
+        "float far(float x) { return spare; }\nfloat f() { float b[2];\n"
+        + either("return near(b);", "return 1.0;")
+        + "}\n"
+    )
+    guessed = analyse_text(TOP + text + MAIN, "fragment").compiled[1]
+    assert guessed.is_abridged and guessed.is_clean
+    assert {"idle", "N", "near", "main"} <= set(guessed.stream.texts)
+    assert {"spare", "far"}.isdisjoint(guessed.stream.texts)
+
+
+def test_a_name_that_was_left_out_is_still_suggested():
+    text = TOP + "const float radius = 1.0;\nfloat g() { return radius; }\nfloat f() {\n"
+    text += either("return radus;", "return 1.0;") + "}\n"
+    (found,) = analyse_text(text + MAIN, "fragment").diagnostics
+    assert "did you mean `radius`" in found.message
+
+
+def test_without_its_precision_an_unmentioned_declaration_is_an_error():
+    text = either("uniform int n;", TOP) + "float f() { return 1.0; }\nvoid main() {}"
+    guessed = analyse_text(text, "fragment").compiled[1]
+    assert [each.rule for each in guessed.stream.diagnostics] == ["missing-precision"]
+
+
+def test_a_function_that_only_a_guess_runs_keeps_its_body():
+    text = TOP + "float f();\nfloat g() { return 7.0; }\nfloat f() { return g(); }\n"
+    text += "void idle() {}\nvoid main() {\n" + either("f();") + "}"
+    guessed = analyse_text(text, "fragment").compiled[1]
+    assert guessed.is_abridged and "7.0" in guessed.stream.texts

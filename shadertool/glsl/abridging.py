@@ -1,111 +1,206 @@
-"""Leaves out of a guessed `#if` configuration the function bodies that need no second look.
+"""Leaves out of a guessed `#if` configuration what needs no second look.
 
-Most of a shader is the same under every configuration. A body is left out if the default
-configuration has the same tokens there, and nothing that it mentions is declared differently.
+Most of a shader is the same under every configuration. A declaration is unchanged if the default
+configuration has the same tokens there, and nothing that it mentions is declared differently. An
+unchanged function loses its body, and what the remaining code does not mention goes altogether.
 """
 
-from collections.abc import Iterator
-from itertools import compress, count
-from typing import NamedTuple
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from graphlib import CycleError, TopologicalSorter
 
 from shadertool.glsl.dialects.builtins import COLOUR_OUTPUTS
+from shadertool.glsl.dialects.features import Feature
+from shadertool.glsl.includes import walk
 from shadertool.glsl.preprocess.stream import Stream
 
-_MARKS = frozenset("{}")
+# A declaration with one of these counts towards a limit, a link or a default, even if it is unused.
+_ALWAYS_NEEDED = frozenset("uniform attribute varying in out layout invariant precision".split())
 
 
-class _Declaration(NamedTuple):
-    """Something at the top level. Of a function, only what stands before the body."""
+class _Declaration:
+    """Something at the top level. Its head is all of it but a function's body."""
 
-    origin: int
-    texts: tuple[str, ...]
-    is_function: bool
+    def __init__(self, place: int, texts: list[str], head_length: int, stream: Stream) -> None:
+        self.texts, self.head_length = texts, head_length
+        self.has_body = head_length < len(texts)
+        head = texts[:head_length]
+        self.head = (place, *head)
+        self.head_words, self.body_words = set(head), set(texts[head_length:])
+        self.names = _declared_by(head) - stream.dialect.keywords
+        start = head[: head.index("(")] if "(" in self.head_words else head
+        self.is_always_needed = not _ALWAYS_NEEDED.isdisjoint(start)
+        self.is_prototype = head[-2:] == [")", ";"] and "=" not in start
+
+
+_Callees = dict[_Declaration, list[_Declaration]]
 
 
 class Outline:
-    """The top-level declarations of a stream, each with the tokens inside its body."""
+    """The top-level declarations of a stream. It shares those that the `default` has too."""
 
-    def __init__(self, stream: Stream) -> None:
+    def __init__(self, stream: Stream, default: Outline | None = None) -> None:
         self.stream = stream
-        self.bodies: dict[_Declaration, range] = {}
-        done = 0
-        for body in _function_bodies(stream.texts):
-            self._add(done, body.start - 1, body)
-            done = body.stop + 1
-        self._add(done, len(stream.texts), range(0))
-
-    def body_texts(self, declaration: _Declaration) -> list[str]:
-        body = self.bodies[declaration]
-        return self.stream.texts[body.start : body.stop]
-
-    def _add(self, start: int, stop: int, body: range) -> None:
-        """Adds the declarations in these tokens. The last of them has the body."""
-        texts, origins, depth = self.stream.texts, self.stream.origins, 0
-        for at in range(start, stop):
-            text = texts[at]
-            if text in _MARKS:
-                depth += 1 if text == "{" else -1
-            elif text == ";" and not depth:
-                self.bodies[_Declaration(origins[start], tuple(texts[start:at]), False)] = range(0)
-                start = at + 1
-        if start < stop:
-            self.bodies[_Declaration(origins[start], tuple(texts[start:stop]), True)] = body
+        self.declarations: list[_Declaration] = []
+        self.by_place: dict[int, list[_Declaration]] = {}
+        known = default.by_place if default else {}
+        texts, origins, sites, at = stream.texts, stream.origins, stream.sites, 0
+        while at < len(texts):
+            place = sites[at].first if at in sites else origins[at]
+            for declaration in known.get(place, ()):
+                if texts[at : at + len(declaration.texts)] == declaration.texts:
+                    break
+            else:
+                body, stop = _extent(texts, at)
+                declaration = _Declaration(place, texts[at:stop], body - at, stream)
+                self.by_place.setdefault(place, []).append(declaration)
+            self.declarations.append(declaration)
+            at += len(declaration.texts)
 
 
-def abridge(stream: Stream, default: Outline) -> None:
-    """Empties the bodies, and notes them in `stream.emptied_bodies`."""
+def abridge(stream: Stream, default: Outline, keeps_heads: bool) -> None:
+    """Cuts the stream down, and notes the functions that it empties in `stream.emptied_bodies`."""
     if _extensions(stream) != _extensions(default.stream):
         return
-    outline = Outline(stream)
-    changed = _changed_names(outline, default)
-    kept: list[int] = []
-    done = 0
-    for declaration, body in outline.bodies.items():
-        if not body or declaration not in default.bodies:
+    declarations = Outline(stream, default).declarations
+    new, gone = {*declarations} - {*default.declarations}, {*default.declarations} - {*declarations}
+    heads = {each.head for each in new} ^ {each.head for each in gone}
+    different = [each for each in new | gone if each.head in heads]
+    changed = _changed_names(stream, declarations, different)
+    whole = new.union(
+        each
+        for each in (declarations if changed else ())
+        if not (changed.isdisjoint(each.head_words) and changed.isdisjoint(each.body_words))
+    )
+    if any(each.is_prototype for each in declarations):
+        callees = _callees(declarations)
+        if _has_cycle(callees):
+            return
+        # Lints pass over what cannot run, so they have yet to see these.
+        whole |= _run_from_main(callees) - _run_from_main(_callees(default.declarations))
+    if all(each in whole for each in declarations if each.has_body):
+        return
+    if keeps_heads or any("precision" in each.head_words for each in different):
+        _cut(stream, declarations, whole, set(declarations))
+    else:
+        _cut(stream, declarations, whole, _needed(declarations, whole))
+
+
+def _extent(texts: list[str], at: int) -> tuple[int, int]:
+    """Where the head of the declaration at this token stops, and where all of it does."""
+    try:
+        while texts[at] != ";":
+            if texts[at] == "{":
+                opening, depth = at, 1
+                while depth:
+                    after, at = at + 1, texts.index("}", at + 1)
+                    depth += texts[after:at].count("{") - 1
+                if opening and texts[opening - 1] == ")":
+                    return opening, at + 1
+            at += 1
+    except (IndexError, ValueError):  # it never ends
+        return len(texts), len(texts)
+    return at + 1, at + 1
+
+
+def _declared_by(head: list[str]) -> set[str]:
+    """At least each global name that it declares."""
+    openers = "([{" if head[0] == "struct" and head.count("struct") == 1 else "(["
+    closers = ")]}"[: len(openers)]
+    names, depth, in_initializer, name = set(), 0, False, ""
+    for text in head:
+        if not depth and not in_initializer and text.isidentifier():
+            name = text  # of several words in a row, those before the last are its type
             continue
-        texts = outline.body_texts(declaration)
-        if texts == default.body_texts(declaration) and changed.isdisjoint(texts):
-            if changed.isdisjoint(declaration.texts):
-                kept += range(done, body.start)
-                stream.emptied_bodies.add(len(kept) - 1)
-                done = body.stop
-    if kept:
-        kept += range(done, len(stream.texts))
-        stream.rearrange([stream.texts[at] for at in kept], kept)
-
-
-def _function_bodies(texts: list[str]) -> Iterator[range]:
-    depth = opening = 0
-    for at in compress(count(), map(_MARKS.__contains__, texts)):
-        if texts[at] == "{":
-            opening = opening if depth else at
+        names.add(name)
+        if text in openers:
             depth += 1
-        else:
+        elif text in closers:
             depth -= 1
-            if not depth and opening and texts[opening - 1] == ")":
-                yield range(opening + 1, at)
+        elif not depth and text in "=,;":
+            in_initializer = text == "="
+    return names - {""}
 
 
 def _extensions(stream: Stream) -> list[tuple[str, bool]]:
     return [(name, is_enabled) for _, name, is_enabled in stream.extensions]
 
 
-def _changed_names(outline: Outline, default: Outline) -> set[str]:
+def _changed_names(
+    stream: Stream, declarations: list[_Declaration], different: Iterable[_Declaration]
+) -> set[str]:
     """Those that are declared differently, or with the help of one that is."""
-    stream, changed = outline.stream, set[str]()
-    for declaration in outline.bodies.keys() ^ default.bodies.keys():
-        changed |= _names(declaration, stream)
-    for declaration in outline.bodies:
-        if not changed.isdisjoint(declaration.texts):
-            changed |= _names(declaration, stream)
-    if any("gl_FragData" in piece.words or "out" in piece.words for piece in stream.pieces):
+    changed = {name for each in different for name in each.names}
+    for declaration in declarations if changed else ():
+        if not changed.isdisjoint(declaration.head_words):
+            changed |= declaration.names
+    others = (
+        {"gl_FragData", "out"} if stream.dialect.has(Feature.DESKTOP_RULES) else {"gl_FragData"}
+    )
+    if any(not piece.words.isdisjoint(others) for piece in stream.pieces):
         changed.update(COLOUR_OUTPUTS)  # two functions may each write another kind of output
     return changed
 
 
-def _names(declaration: _Declaration, stream: Stream) -> set[str]:
-    """Each name that it may declare."""
-    texts = declaration.texts
-    if declaration.is_function and "(" in texts and "{" not in texts:
-        return {texts[texts.index("(") - 1]}
-    return {text for text in texts if text.isidentifier()} - stream.dialect.keywords
+def _callees(declarations: list[_Declaration]) -> _Callees:
+    """The other functions that each may call, going by names alone."""
+    ahead = {name for each in declarations if each.is_prototype for name in each.names}
+    functions = [each for each in declarations if each.has_body]
+    overloads: dict[str, list[int]] = {}
+    for index, function in enumerate(functions):
+        for name in function.names:
+            overloads.setdefault(name, []).append(index)
+    return {
+        function: [
+            functions[other]
+            for name in function.body_words & overloads.keys()
+            for other in overloads[name]
+            if other < index or (other > index and name in ahead)
+        ]
+        for index, function in enumerate(functions)
+    }
+
+
+def _has_cycle(callees: _Callees) -> bool:
+    try:
+        TopologicalSorter(callees).prepare()
+    except CycleError:
+        return True
+    return False
+
+
+def _run_from_main(callees: _Callees) -> set[_Declaration]:
+    return set(walk([each for each in callees if "main" in each.names], callees.__getitem__))
+
+
+def _needed(declarations: list[_Declaration], whole: set[_Declaration]) -> set[_Declaration]:
+    """Those that stay whole, and all that they lead to."""
+    needed, mentioned = set(whole), {"main"}
+    for each in whole:
+        mentioned.update(each.head_words, each.body_words)
+    for each in reversed(declarations):
+        if each.is_always_needed or not mentioned.isdisjoint(each.names):
+            needed.add(each)
+            mentioned |= each.head_words
+    return needed
+
+
+def _cut(
+    stream: Stream,
+    declarations: list[_Declaration],
+    whole: Collection[_Declaration],
+    needed: Collection[_Declaration],
+) -> None:
+    kept: list[int] = []
+    stop = 0
+    for each in declarations:
+        start, stop = stop, stop + len(each.texts)
+        if each.has_body and each in needed and each not in whole:
+            stream.emptied_bodies.add(len(kept) + each.head_length)
+            kept += range(start, start + each.head_length + 1)
+            kept.append(stop - 1)
+        elif each in needed:
+            kept += range(start, stop)
+    stream.rearrange(list(map(stream.texts.__getitem__, kept)), kept)
+    stream.is_abridged = True

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from shadertool import limits
 from shadertool.glsl.check.model import Model
@@ -16,6 +15,7 @@ from shadertool.glsl.unseen import Unseen
 from shadertool.glsl.variants import Variant, compile_variant, guess_variants
 from shadertool.source.diagnostic import Diagnostic, LimitExceeded
 from shadertool.source.excerpt import Excerpt
+from shadertool.source.lazy import cached_property
 from shadertool.source.text import SourceFile
 
 
@@ -32,7 +32,7 @@ class Analysis:
     def variants(self) -> tuple[Variant, ...]:
         """The compiled variants, each of them whole. A check can mostly do without these."""
         return tuple(
-            compile_variant(self.code, self.environment, each.overrides, True, each.is_blend)
+            compile_variant(self.code, self.environment, each.overrides, is_blend=each.is_blend)
             if each.is_abridged
             else each
             for each in self.compiled

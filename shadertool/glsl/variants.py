@@ -1,12 +1,14 @@
 """Compiles a shader under its default `#if` configuration, and enough others for each branch."""
 
-from collections.abc import Mapping
+from __future__ import annotations
+
+from collections.abc import Container, Mapping
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
+from typing import TYPE_CHECKING
 
 from shadertool import limits
 from shadertool.glsl import prelude
-from shadertool.glsl.abridging import Outline, abridge
 from shadertool.glsl.check import checker, flow
 from shadertool.glsl.check.context import Outside
 from shadertool.glsl.check.model import Model
@@ -18,8 +20,12 @@ from shadertool.glsl.preprocess.branches import Branch, Overrides
 from shadertool.glsl.preprocess.preprocessor import Preprocessor, Surroundings
 from shadertool.glsl.preprocess.stream import Stream
 from shadertool.glsl.unseen import Unseen
-from shadertool.source.diagnostic import LimitExceeded
+from shadertool.source.diagnostic import Diagnostic, LimitExceeded
+from shadertool.source.lazy import cached_property
 from shadertool.source.text import Span
+
+if TYPE_CHECKING:
+    from shadertool.glsl.abridging import Outline
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,8 +64,14 @@ class Variant:
 
     @property
     def is_abridged(self) -> bool:
-        """Whether the function bodies that are as in the default variant were left empty."""
-        return bool(self.stream.emptied_bodies)
+        """Whether some of what is as in the default variant was left out."""
+        return self.stream.is_abridged
+
+    @cached_property
+    def outline(self) -> Outline:
+        from shadertool.glsl.abridging import Outline
+
+        return Outline(self.stream)
 
 
 def guess_variants(code: Code, environment: Environment) -> list[Variant]:
@@ -68,10 +80,10 @@ def guess_variants(code: Code, environment: Environment) -> list[Variant]:
     Those are abridged where that hides no error.
     """
     most = limits.CONFIGURATIONS
-    variants = [compile_variant(code, environment, {}, guesses=True)]
-    reached = set(variants[0].preprocessor.branches.reached)
-    wishes = dict(variants[0].preprocessor.branches.wishes)
-    outline = Outline(variants[0].stream) if wishes and variants[0].is_clean else None
+    default = compile_variant(code, environment, {}, settled=())
+    variants = [default]
+    reached = set(default.preprocessor.branches.reached)
+    wishes = default.preprocessor.branches.wishes
     while len(variants) < most:
         wishes = {branch: wish for branch, wish in wishes.items() if branch not in reached}
         if not wishes:
@@ -81,10 +93,11 @@ def guess_variants(code: Code, environment: Environment) -> list[Variant]:
         reached.add(granted[0])
         if any(each.overrides == overrides for each in variants):
             continue
-        compiled = partial(compile_variant, code, environment, overrides, True, len(granted) > 1)
+        settled, is_blend = reached.union(wishes), len(granted) > 1
+        compiled = partial(compile_variant, code, environment, overrides, settled, is_blend)
         try:
-            variant = compiled(default=outline)
-            if variant.is_abridged and _needs_every_body(variant):
+            variant = compiled(default=default if default.is_clean else None)
+            if variant.is_abridged and _needs_the_rest(variant, code):
                 variant = compiled()
         except LimitExceeded:
             continue  # a bad guess, such as one that switches off an include guard
@@ -95,10 +108,15 @@ def guess_variants(code: Code, environment: Environment) -> list[Variant]:
     return variants
 
 
-def _needs_every_body(variant: Variant) -> bool:
-    """A syntax error may have any cause, and through a prototype any call may close a cycle."""
-    routines = variant.model.routines
-    return variant.stream.recovered or any(each.node is not each.definition for each in routines)
+def _needs_the_rest(variant: Variant, code: Code) -> bool:
+    """A syntax error may have any cause, and any name may be the one that was meant."""
+
+    def may_suggest_a_name(diagnostic: Diagnostic) -> bool:
+        if diagnostic.rule == "undeclared-name":  # the others only show that the guess was bad
+            return not (diagnostic.subject.isupper() or code.declares(diagnostic.subject))
+        return diagnostic.rule == "undefined-function"
+
+    return variant.stream.recovered or any(map(may_suggest_a_name, variant.stream.diagnostics))
 
 
 def describe(overrides: Overrides) -> str:
@@ -121,16 +139,16 @@ def compile_variant(
     code: Code,
     environment: Environment,
     overrides: Overrides,
-    guesses: bool = False,
+    settled: Container[Branch] | None = None,
     is_blend: bool = False,
     forced: Mapping[Branch, bool] | None = None,
-    default: Outline | None = None,
+    default: Variant | None = None,
 ) -> Variant:
-    """With `guesses`, its preprocessor also looks for defines that reach the other branches.
+    """With `settled`, its preprocessor also looks for defines that reach all other branches.
 
-    Given the outline of the `default` variant, it is abridged.
+    Given the `default` variant, it is abridged.
     """
-    preprocess = partial(_preprocess, code, environment, overrides, guesses, forced or {})
+    preprocess = partial(_preprocess, code, environment, overrides, settled, forced or {})
     preprocessor = preprocess("", environment.wrapping.epilogue)
     if Unseen.LIBRARY in environment.unseen and _is_function_body(preprocessor.stream):
         preprocessor = preprocess("void main() {", "}")
@@ -139,7 +157,10 @@ def compile_variant(
     stream, unseen = preprocessor.stream, _unseen(environment, preprocessor)
     stage = environment.stage or stage_by_words(set(stream.texts))
     if default and not stream.diagnostics:
-        abridge(stream, default)
+        from shadertool.glsl.abridging import abridge
+
+        is_seen_alike = unseen is default.unseen and (stage or "vertex") == default.model.stage
+        abridge(stream, default.outline, keeps_heads=not is_seen_alike)
     tree = parse(stream, _should_be_balanced(code, environment))
     is_built_in_sight = environment.knows_build_step and unseen is Unseen.BUILD_STEP
     is_whole = is_built_in_sight or not unseen.hides_declarations
@@ -157,7 +178,7 @@ def _preprocess(
     code: Code,
     environment: Environment,
     overrides: Overrides,
-    guesses: bool,
+    settled: Container[Branch] | None,
     forced: Mapping[Branch, bool],
     before: str,
     after: str,
@@ -167,7 +188,7 @@ def _preprocess(
         dialect=environment.dialect,
         defines=environment.defines,
         overrides=overrides,
-        guesses=guesses,
+        settled=settled,
         forced=forced,
         prelude=prelude.host_code(before) if before else None,
         epilogue=prelude.host_code(after) if after else None,

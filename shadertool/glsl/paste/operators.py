@@ -8,8 +8,7 @@ from shadertool.glsl.dialects.words import KEYWORDS
 from shadertool.glsl.paste.code import code_of
 from shadertool.glsl.paste.pasted import Pasted, Reading, pasted_character, respelling
 from shadertool.glsl.preprocess.lexer import Lexed
-from shadertool.source.excerpt import Excerpt
-from shadertool.source.text import Edit, SourceFile
+from shadertool.source.text import Edit
 
 LONG_DASHES = "–—―"  # WordPress and Word write one of these for `--` too
 CHARACTERS = LONG_DASHES + "×"
@@ -40,7 +39,7 @@ class _Tokens:
 
     def __init__(self, code: str) -> None:
         self.code = code
-        self.lexed = lexed = Lexed(Excerpt.whole(SourceFile("", code)))
+        self.lexed = lexed = Lexed.of_text(code)
         self.partners: dict[int, int] = {}
         opened: list[int] = []
         for at, text in enumerate(lexed.texts):

@@ -1,7 +1,7 @@
 """`#if` groups: which branch is live, and which defines would reach the others."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from itertools import islice, product
 from typing import NamedTuple
 
@@ -41,11 +41,11 @@ class Branches:
         stream: Stream,
         expander: Expander,
         supplies: Callable[[str], bool],
-        guesses: bool,
+        settled: Container[Branch] | None,
         forced: Mapping[Branch, bool],
     ) -> None:
         self.active = True
-        self._makes_guesses, self._forced = guesses, forced
+        self._settled, self._forced = settled, forced
         self.skipped: list[range] = []
         self.reached: set[Branch] = set()
         self.wishes: dict[Branch, Overrides] = {}
@@ -107,8 +107,10 @@ class Branches:
         if self.active:
             group.taken = True
             self.reached.add(branch)
-        elif self._makes_guesses and not group.piece.from_host and (wish := self._wish(group)):
-            self.wishes.setdefault(branch, wish)
+        elif self._settled is not None and branch not in self._settled:
+            if not group.piece.from_host and branch not in self.wishes:
+                if wish := self._wish(group):
+                    self.wishes[branch] = wish
 
     def _assume(self, name: str) -> bool:
         if supplied := self._supplies(name):

@@ -1,6 +1,5 @@
 """The form of single directives: what may follow `#define`, `#extension` and the like."""
 
-import re
 from enum import Enum
 from typing import Literal
 
@@ -46,13 +45,24 @@ def only_name(piece: Lexed, directive: Directive) -> str:
 
 
 def definition(piece: Lexed, base: int, directive: Directive) -> tuple[str, Macro]:
-    words, name_at = piece.arguments(directive), directive.first + 2
+    _, first, stop = directive
+    if first not in piece.macro_forms:
+        piece.macro_forms[first] = _macro_form(piece, directive)
+    parameters, body = piece.macro_forms[first]
+    origins = range(base + stop - len(body), base + stop)
+    return piece.texts[first + 2], Macro(parameters, body, origins, base + first + 2)
+
+
+def _macro_form(
+    piece: Lexed, directive: Directive
+) -> tuple[tuple[str, ...] | None, tuple[str, ...]]:
+    words = piece.arguments(directive)
     if not words or not is_identifier(words[0]):
         raise BadDirective("`#define` needs a macro name")
     name, body, parameters = words[0], 1, None
     if name.startswith("GL_") or name in ("defined", "__LINE__", "__FILE__", "__VERSION__"):
         raise BadDirective(f"`{name}` is reserved and cannot be defined", rule="reserved-name")
-    if words[1:2] == ["("] and re.match(r"\W*define\s+\w+\(", piece.written(directive)):
+    if words[1:2] == ["("] and piece.written(directive).partition("(")[0].endswith(name):
         body = words.index(")") + 1 if ")" in words else 0
         listed = words[2 : body - 1]
         parameters = tuple(listed[::2])
@@ -60,8 +70,7 @@ def definition(piece: Lexed, base: int, directive: Directive) -> tuple[str, Macr
             raise BadDirective(f"the parameters of `{name}` must be names between `(` and `)`")
         if len(set(parameters)) < len(parameters):
             raise BadDirective(f"two parameters of `{name}` have the same name")
-    origins = range(base + name_at + body, base + directive.stop)
-    return name, Macro(parameters, tuple(words[body:]), origins, base + name_at)
+    return parameters, tuple(words[body:])
 
 
 def same(stream: Stream, old: Macro, new: Macro) -> bool:

@@ -2,32 +2,27 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from functools import cached_property
-from itertools import accumulate
+from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate, compress
 from operator import sub
 from typing import NamedTuple
 
 from shadertool import limits
+from shadertool.glsl.preprocess.cutting import prepared
 from shadertool.source.diagnostic import Diagnostic, LimitExceeded
 from shadertool.source.excerpt import Excerpt
+from shadertool.source.lazy import cached_property
 from shadertool.source.text import SourceFile, Span
 
 _LONG_OPERATORS = "<<= >>= ++ -- << >> <= >= == != && || ^^ += -= *= /= %= &= |= ^="
 OPERATORS = (*_LONG_OPERATORS.split(), *"()[]{}.,;+-*/%<>=!~&|^?:")
-# A number takes in all that follows it, so that `1.0f` is one bad token and not two good ones.
-_TOKEN = re.compile(
-    r"\s*([(),;{}]|[A-Za-z_]\w*|0[xX]\w*|\.?\d[\w.]*(?:(?<=[eE])[+-]\d[\w.]*)*"
-    r"|<<=?|>>=?|\+\+|--|&&|\|\||\^\^|[-+*/%<>=!&|^]=|[\x00-\x7f]|[^\x00-\x7f]+)",
-    re.ASCII,
-)
 _BLANKS = " \t\n\r\f\v"
-_NOT_BLANK = re.compile(r"\S", re.ASCII)
-_MOST_COUNTINGS = 64  # after so many single offsets, a table of them all is the cheaper way
-_COMMENT = re.compile(r"//(?:[^\\\r\n]+|\\(?:\r\n?|\n)?)*|/\*(?:.*?\*/|(.*))", re.DOTALL)
+_MOST_COUNTINGS = 256  # after so many single offsets, a table of them all is the cheaper way
+_COMMENT = r"(/(?:/[^\\\r\n]*(?:\\(?:\r\n?|\n)?[^\\\r\n]*)*|\*(?s:.*?\*/|.*)))"
+_COMMENT_IN_PLAIN_LINES = re.compile(r"(/(?:/.*|\*(?s:.*?\*/|.*)))")
 CONTINUATION = re.compile(r"\\(?:\r\n?|\n)")
-_DIRECTIVE = re.compile(r"\n[ \t\v\f]*#.*")
+_MOST_SHARED_NUMBERS = 1 << 17
+_numbers: list[int] = []
 
 
 class Directive(NamedTuple):
@@ -38,22 +33,40 @@ class Directive(NamedTuple):
     stop: int
 
 
+def _split_at_comments(text: str) -> list[str]:
+    """Code and comments by turns."""
+    if "\\" in text or "\r" in text:
+        return re.split(_COMMENT, text)
+    return _COMMENT_IN_PLAIN_LINES.split(text)
+
+
 def without_comments(text: str) -> str:
     """Comments become spaces, so every offset stays what it was."""
-    return _COMMENT.sub(lambda comment: " " * len(comment[0]), text)
+    parts = _split_at_comments(text)
+    parts[1::2] = map("".ljust, map(len, parts[1::2]))
+    return "".join(parts)
 
 
 def is_identifier(text: str) -> bool:
     return text.isidentifier() and text.isascii()
 
 
-def _after_characters(text: str, at: int, wanted: int) -> int:
-    """The offset after so many characters that are not blank, counted from `at`."""
-    while wanted and (found := _NOT_BLANK.search(text, at)):
-        at = found.start() + wanted
-        # Each blank in this stretch leaves one more character to go.
-        wanted = sum(map(text[found.start() : at].count, _BLANKS))
-    return at
+def numbers_below(stop: int) -> Sequence[int]:
+    """From 0 to at least there. A slice of these costs a fraction of new integers."""
+    if stop > _MOST_SHARED_NUMBERS:
+        return range(stop)
+    if (known := len(_numbers)) < stop:
+        _numbers[known:stop] = range(known, stop)
+    return _numbers
+
+
+def _directive_lines(text: str) -> Iterator[tuple[int, int]]:
+    """The offsets of each line that starts with `#`, in a text whose lines all end in `\\n`."""
+    end = 0
+    while (at := text.find("#", end)) >= 0:
+        start, end = text.rfind("\n", 0, at) + 1, text.index("\n", at)
+        if not text[start:at].strip(_BLANKS):
+            yield start, end
 
 
 class Lexed:
@@ -63,31 +76,46 @@ class Lexed:
         self.excerpt = excerpt
         self.from_host = from_host
         self.code = code = without_comments(excerpt.text)
-        joined, continuations = CONTINUATION.subn("", code)
-        self._joined = joined = joined.rstrip(_BLANKS)
-        self._has_continuations = continuations > 0
-        self._counted = {-1: 0}  # the ends of single tokens
+        self._joined = CONTINUATION.sub("", code) if "\\" in code else code
+        self._has_continuations = len(self._joined) < len(code)
         self.texts: list[str] = []
         self.directives: list[Directive] = []
-        self._lines: dict[int, str] = {}
-        done = 0
-        for line in _DIRECTIVE.finditer("\n" + joined.replace("\r", "\n")) if "#" in code else ():
-            first = self._cut(joined[done : line.start()])
-            done = line.end() - 1
-            stop = self._cut(joined[line.start() : done])
-            self._lines[first] = line[0]
-            name = self.texts[first + 1] if stop > first + 1 else ""
-            self.directives.append(Directive(name, first, stop))
-        self._cut(joined[done:])
-        self.words = frozenset(self.texts)
+        self.code_words: set[str] = set()  # those outside the directives
+        self.words = self._cut()
+        # The parameters and the body in each `#define` that was read, by its first token.
+        self.macro_forms: dict[int, tuple[tuple[str, ...] | None, tuple[str, ...]]] = {}
+        self._counted, self._counted_ends = [-1], [0]  # single tokens, in order
+        self._sought: set[str] = set()
+        self._found: list[int] = []
+
+    @classmethod
+    def of_text(cls, text: str) -> "Lexed":
+        """For a text that is in no file."""
+        return cls(Excerpt.whole(SourceFile("", text)))
+
+    @cached_property
+    def in_directives(self) -> frozenset[int]:
+        """The tokens that are part of a directive."""
+        return frozenset(at for _, first, stop in self.directives for at in range(first, stop))
 
     @cached_property
     def file(self) -> SourceFile:
         return self.excerpt.span(0, 0).file
 
     @cached_property
+    def longest_word(self) -> int:
+        return max(map(len, self.words), default=0)
+
+    @cached_property
+    def defined_names(self) -> frozenset[str]:
+        """The words of its code that one of its directives may make a macro."""
+        heads = [each for each in self.directives if each.name in ("define", "extension")]
+        names = [self.texts[first + 2] for _, first, stop in heads if first + 2 < stop]
+        return frozenset(self.code_words.intersection(names))
+
+    @cached_property
     def ends(self) -> list[int]:
-        """For those who need many offsets. It costs a second lexing; `end` does not."""
+        """For those who need many offsets. It costs a walk over all tokens; `end` does not."""
         return self._real(self._joined_ends, bisect_left)
 
     @cached_property
@@ -95,18 +123,27 @@ class Lexed:
         return self._real(list(map(sub, self._joined_ends, map(len, self.texts))), bisect_right)
 
     def end(self, token: int) -> int:
-        if len(self._counted) > _MOST_COUNTINGS or self._has_continuations:
+        counted, ends = self._counted, self._counted_ends
+        before = bisect_right(counted, token) - 1
+        if counted[before] == token:
+            return ends[before]
+        last = self.texts[token][-1]
+        if len(counted) > _MOST_COUNTINGS or last == "\\":
             return self.ends[token]
-        if token not in self._counted:
-            known = max(each for each in self._counted if each < token)
-            wanted = len("".join(self.texts[known + 1 : token + 1]))
-            self._counted[token] = _after_characters(self._joined, self._counted[known], wanted)
-        return self._counted[token]
+        # Only blanks are left out of the tokens, so the code has its last character as often.
+        times = "".join(self.texts[counted[before] + 1 : token + 1]).count(last)
+        stop = ends[before + 1] if before + 1 < len(ends) else len(self.code)
+        end = stop - len(self.code[ends[before] : stop].split(last, times)[-1])
+        counted.insert(before + 1, token)
+        ends.insert(before + 1, end)
+        return end
 
     def start(self, token: int) -> int:
-        if self._has_continuations:
+        text = self.texts[token]
+        start = self.end(token) - len(text)
+        if self._has_continuations and not self.code.startswith(text, start):
             return self.starts[token]
-        return self.end(token) - len(self.texts[token])
+        return start
 
     def span(self, first: int, last: int | None = None) -> Span:
         return self.excerpt.span(self.start(first), self.end(first if last is None else last))
@@ -114,9 +151,20 @@ class Lexed:
     def places(self, word: str) -> Iterator[int]:
         """Each token that is this word."""
         at = -1
-        with suppress(ValueError):
+        try:
             while word in self.words:
                 yield (at := self.texts.index(word, at + 1))
+        except ValueError:
+            return
+
+    def places_of_at_least(self, names: set[str]) -> list[int]:
+        """Each token that is one of these or of those asked for before, so one search serves."""
+        if not self._sought.issuperset(names):
+            sought = self._sought.union(names)
+            numbers = numbers_below(len(self.texts))
+            self._found = list(compress(numbers, map(sought.__contains__, self.texts)))
+            self._sought = sought
+        return self._found
 
     def arguments(self, directive: Directive) -> list[str]:
         return self.texts[directive.first + 2 : directive.stop]
@@ -132,25 +180,51 @@ class Lexed:
         """Whether white space separates the token from the one before."""
         return bool(CONTINUATION.sub("", self.code[self.end(token - 1) : self.start(token)]))
 
+    @cached_property
     def unclosed_comment(self) -> Diagnostic | None:
-        for comment in _COMMENT.finditer(self.excerpt.text, len(self.code.rstrip(_BLANKS))):
-            if comment[1] is not None:
-                span = self.excerpt.span(comment.start(), comment.start() + 2)
-                hint = "end it with `*/`"
-                return Diagnostic("syntax", "this comment is never closed", span, hint)
+        text = self.excerpt.text
+        rest = text[len(self.code.rstrip(_BLANKS)) :]
+        if "/*" in rest:
+            last = _split_at_comments(rest)[-2]
+            if last.startswith("/*") and not last.endswith("*/", 2):
+                span = self.excerpt.span(len(text) - len(last), len(text) - len(last) + 2)
+                return Diagnostic(
+                    "syntax", "this comment is never closed", span, "end it with `*/`"
+                )
         return None
 
-    def _cut(self, code: str) -> int:
-        """Adds the tokens of some code, and says how many there are in all."""
-        self.texts += _TOKEN.findall(code.rstrip(_BLANKS))
-        if len(self.texts) > limits.TOKENS:
+    def _cut(self) -> frozenset[str]:
+        """Finds the tokens and the directives, and returns the words."""
+        text, cut = prepared(self._joined.replace("\r", "\n") + "\n")
+        texts, done, of_directives = self.texts, 0, []
+        for start, end in _directive_lines(text):
+            if start > done:
+                texts += (code := cut(text[done:start]))
+                self.code_words.update(code)
+            line, first, done = cut(text[start:end]), len(texts), end + 1
+            texts += line
+            of_directives += line
+            self.directives.append(Directive(line[1] if len(line) > 1 else "", first, len(texts)))
+            if first > limits.TOKENS:
+                break
+        texts += (code := cut(text[done:]))
+        self.code_words.update(code)
+        if len(texts) > limits.TOKENS:
             message = f"this shader is longer than the limit of {limits.TOKENS:,} tokens"
             raise LimitExceeded(message, self.excerpt.span(0, 0))
-        return len(self.texts)
+        words = frozenset(self.code_words)
+        return words.union(of_directives) if of_directives else words
+
+    @cached_property
+    def _lines(self) -> dict[int, str]:
+        text = self._joined.replace("\r", "\n") + "\n"
+        lines = zip(self.directives, _directive_lines(text), strict=True)
+        return {directive.first: text[start:end] for directive, (start, end) in lines}
 
     @cached_property
     def _joined_ends(self) -> list[int]:
-        return list(map(re.Match.end, _TOKEN.finditer(self._joined)))
+        at, find = 0, self._joined.index
+        return [at := find(text, at) + len(text) for text in self.texts]
 
     def _real(self, offsets: list[int], bisect: Callable[[list[int], int], int]) -> list[int]:
         """From offsets in the text with continued lines joined."""

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from bisect import bisect_left
+from collections.abc import Callable, Container, Mapping
 from functools import cache, lru_cache, partial
-from itertools import compress
 from typing import NamedTuple
 
 from shadertool import limits
@@ -16,13 +16,12 @@ from shadertool.glsl.preprocess import directives
 from shadertool.glsl.preprocess.branches import Branch, Branches
 from shadertool.glsl.preprocess.conditions import BadExpression, Expression
 from shadertool.glsl.preprocess.directives import AboveVersion, BadDirective
-from shadertool.glsl.preprocess.lexer import Directive, Lexed
+from shadertool.glsl.preprocess.lexer import Directive, Lexed, numbers_below
 from shadertool.glsl.preprocess.macros import UNHIDDEN, Expander, Macro, Token
 from shadertool.glsl.preprocess.stream import Site, Stream
 from shadertool.source.diagnostic import Diagnostic, LimitExceeded
-from shadertool.source.excerpt import Excerpt
 from shadertool.source.spelling import nearest
-from shadertool.source.text import LINE_END, SourceFile
+from shadertool.source.text import LINE_END
 
 _CONDITIONALS = frozenset(("if", "ifdef", "ifndef", "elif", "else", "endif"))
 
@@ -41,7 +40,8 @@ class Surroundings(NamedTuple):
     # Whether the application may provide this name in a way that we cannot see.
     supplies: Callable[[str], bool] = frozenset[str]().__contains__
     dialect: Dialect = ES_100
-    guesses: bool = False  # whether to look for the defines that reach each branch that is off
+    # If given, it looks for the defines that reach each branch that is off and not one of these.
+    settled: Container[Branch] | None = None
     # The host puts the #version line and then its prelude in front, so the shader can have none.
     writes_version: bool = False
     above_version: AboveVersion = "nothing"
@@ -57,7 +57,7 @@ def _predefined(dialect: Dialect) -> dict[str, Macro]:
 
 @lru_cache(maxsize=1024)
 def macro_of(value: str) -> Macro:
-    return Macro(None, tuple(Lexed(Excerpt.whole(SourceFile("", value))).texts))
+    return Macro(None, tuple(Lexed.of_text(value).texts))
 
 
 class Preprocessor:
@@ -80,7 +80,7 @@ class Preprocessor:
             self.stream,
             self.expander,
             surroundings.supplies,
-            surroundings.guesses,
+            surroundings.settled,
             surroundings.forced,
         )
         self.definitions: list[tuple[str, Macro]] = []
@@ -116,38 +116,40 @@ class Preprocessor:
                 self.branches.skipped.append(range(base + reader.at, base + reader.stop))
                 reader.at = reader.stop
         self._readers.pop()
-        if unclosed := piece.unclosed_comment():
+        if unclosed := piece.unclosed_comment:
             stream.diagnostics.append(unclosed)
             stream.cut_short = True
         self.branches.close_all(depth)
         longest = self.dialect.limits.token_length
-        if max(map(len, piece.words), default=0) > longest:
+        if piece.longest_word > longest:
             at = piece.texts.index(max(piece.words, key=len))
             message = f"WebGL allows at most {longest} characters in a name or number"
             stream.diagnostics.append(Diagnostic("webgl-limit", message, piece.span(at)))
 
     def _code(self, reader: _Reader) -> None:
         """Copies tokens up to the next directive, in runs between macro uses."""
-        stream, macros, base = self.stream, self.macros, reader.base
-        texts, stop = reader.piece.texts, reader.stop
-        uses = []
-        if not macros.keys().isdisjoint(reader.piece.words):
-            is_macro = map(macros.__contains__, texts[reader.at : stop])
-            uses = list(compress(range(reader.at, stop), is_macro))
-        for use in [*uses, stop]:
-            if use < reader.at:
+        stream, macros, base, numbers = self.stream, self.macros, reader.base, reader.numbers
+        piece, at, stop = reader.piece, reader.at, reader.stop
+        texts, uses = piece.texts, reader.possible_uses
+        if uses is None:
+            names = piece.code_words.intersection(macros) | piece.defined_names
+            uses = reader.possible_uses = piece.places_of_at_least(names)
+        for use in uses and uses[bisect_left(uses, at) : bisect_left(uses, stop)]:
+            if use < at or texts[use] not in macros:
                 continue
-            stream.texts += texts[reader.at : use]
-            stream.origins += range(base + reader.at, base + use)
-            reader.at = use
-            if use == stop:
-                return
+            stream.texts += texts[at:use]
+            stream.origins += numbers[base + at : base + use]
             reader.at, reader.use = use + 1, use
             first = len(stream.texts)
             self.expander.emit(texts[use], base + use, self._following)
-            site = Site(base + use, base + reader.at - 1)
+            at = reader.at
+            site = Site(base + use, base + at - 1)
             for token in range(first, len(stream.texts)):
                 stream.sites[token] = site
+        if at < stop:
+            stream.texts += texts[at:stop]
+            stream.origins += numbers[base + at : base + stop]
+            reader.at = stop
 
     def _following(self, only_bracket: bool) -> Token | None:
         reader = self._readers[-1]
@@ -316,6 +318,7 @@ class Preprocessor:
             message = f"includes are nested deeper than the limit of {limits.INCLUDE_DEPTH}"
         else:
             self._read(piece)
+            reader.possible_uses = None  # it may have defined more macros
             return
         raise LimitExceeded(message, reader.piece.span(directive.first, directive.stop - 1))
 
@@ -338,14 +341,16 @@ class _Reader:
     def __init__(self, piece: Lexed, base: int) -> None:
         self.piece, self.base = piece, base
         self.at = self.use = self.line_shift = self.file_number = 0
-        self._directives = piece.directives[::-1]
+        self.numbers = numbers_below(base + len(piece.texts))
+        self.possible_uses: list[int] | None = None  # the tokens that may name a macro
+        self._directives = ahead = piece.directives[::-1]
+        self.stop = ahead[-1].first if ahead else len(piece.texts)
         self._counted = (0, 1)
-        self._find_stop()
 
     def take_directive(self) -> Directive:
-        directive = self._directives.pop()
-        self.use, self.at = directive.first, directive.stop
-        self._find_stop()
+        ahead = self._directives
+        _, self.use, self.at = directive = ahead.pop()
+        self.stop = ahead[-1].first if ahead else len(self.piece.texts)
         return directive
 
     def line(self, token: int) -> int:
@@ -354,9 +359,6 @@ class _Reader:
         line += len(LINE_END.findall(self.piece.excerpt.text, start, offset))
         self._counted = offset, line
         return line + self.line_shift
-
-    def _find_stop(self) -> None:
-        self.stop = self._directives[-1].first if self._directives else len(self.piece.texts)
 
 
 def _dynamic(readers: list[_Reader], line_uses: dict[int, int], name: str, origin: int) -> str:

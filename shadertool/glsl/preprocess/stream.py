@@ -1,8 +1,9 @@
 """The tokens that leave the preprocessor, each with its place in the user's files."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from enum import Enum
+from itertools import compress, count
 from typing import NamedTuple
 
 from shadertool.glsl.dialects.cause import Cause
@@ -19,6 +20,10 @@ class Site(NamedTuple):
 
     first: int
     last: int
+
+
+def _places_in(tokens: list[int], wanted: Collection[int]) -> Iterable[int]:
+    return compress(count(), map(wanted.__contains__, tokens)) if wanted else ()
 
 
 class Stream:
@@ -41,7 +46,8 @@ class Stream:
         self.invariant_all: Span | None = None  # where a pragma makes every output invariant
         self.cut_short = False  # the rest was swallowed by an error that is already reported
         self.recovered = False  # it did not parse as it was written
-        self.emptied_bodies: set[int] = set()  # the `{` of each; see `glsl.abridging`
+        self.is_abridged = False  # see `glsl.abridging`
+        self.emptied_bodies: set[int] = set()  # the `{` of each
         self.diagnostics: list[Diagnostic] = []
         # Tokens around a syntax error, where any other diagnostic may only follow from it.
         self.doubtful: set[int] = set()
@@ -54,10 +60,9 @@ class Stream:
 
     def rearrange(self, texts: list[str], sources: list[int]) -> None:
         """Replaces the tokens; each new one stands where the old token in `sources` stood."""
-        numbered = list(enumerate(sources))
-        self.texts, self.origins = texts, [self.origins[old] for old in sources]
-        self.sites = {new: self.sites[old] for new, old in numbered if old in self.sites}
-        self.doubtful = {new for new, old in numbered if old in self.doubtful}
+        self.texts, self.origins = texts, list(map(self.origins.__getitem__, sources))
+        self.sites = {new: self.sites[sources[new]] for new in _places_in(sources, self.sites)}
+        self.doubtful = set(_places_in(sources, self.doubtful))
         self.prelude_length = bisect_left(sources, self.prelude_length)
         self.extensions = [(bisect_left(sources, at), name, on) for at, name, on in self.extensions]
 
@@ -96,11 +101,13 @@ class Stream:
         return Site(self.origins[token], self.origins[token])
 
     def from_host(self, token: int) -> bool:
+        if len(self.pieces) == 1:
+            return False
         origin = self.use(token).first
         return origin >= len(self.main.texts) and self.written(origin)[0].from_host
 
     def in_main(self, token: int) -> bool:
-        return self.use(token).first < len(self.main.texts)
+        return len(self.pieces) == 1 or self.use(token).first < len(self.main.texts)
 
     def span(self, first: int, last: int | None = None) -> Span:
         if not self.origins:
