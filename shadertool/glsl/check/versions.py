@@ -7,7 +7,7 @@ from shadertool.glsl.dialects.words import (
     ES3_FUNCTIONS,
     ES3_TYPES,
     ES3_VARIABLES,
-    NEWER_LOOKUPS,
+    NEWER_SPELLINGS,
     feature_of,
 )
 from shadertool.glsl.parse.syntax_errors import NEWER_HINT
@@ -23,7 +23,6 @@ _OLDER_SPELLING = {
     "trunc": "`sign(x) * floor(abs(x))`",
     "gl_FragDepth": "`gl_FragDepthEXT`, with an extension",
 }
-_NEWER_SPELLING = NEWER_LOOKUPS | {"gl_FragDepthEXT": "gl_FragDepth"}
 _NEWER_HINTS = {
     "gl_FragData": "declare an output for each buffer, as in `layout(location = 0) out vec4 a;`",
     "gl_MaxVaryingVectors": "it has `gl_MaxVertexOutputVectors` and `gl_MaxFragmentInputVectors`",
@@ -46,10 +45,10 @@ def explain(c: Context, name: str, uses: list[int]) -> bool:
         else:
             _report(c, "newer-glsl", Feature.NEWER_BUILTINS, message, at, hint, fix)
         return True
-    if name not in _NEWER_SPELLING and name not in ES_100.variables:
+    if name not in NEWER_SPELLINGS and name not in ES_100.variables:
         return False
     message, hint, fix = f"{c.dialect.title} has no `{name}`", _NEWER_HINTS.get(name, ""), None
-    if meant := _NEWER_SPELLING.get(name):
+    if meant := NEWER_SPELLINGS.get(name):
         message += f"; write `{meant}`"
         fix = fix_of(f"write `{meant}`", *_respelt(c, uses, meant), safe=False)
     elif name == "gl_FragColor" and not c.is_stage("vertex"):

@@ -76,6 +76,7 @@ NEWER_LOOKUPS = {
     for old in ("", "Proj", "Lod", "ProjLod", "LodEXT", "ProjLodEXT", "GradEXT", "ProjGradEXT")
     if shape == "2D" or "Proj" not in old
 }
+NEWER_SPELLINGS = NEWER_LOOKUPS | {"gl_FragDepthEXT": "gl_FragDepth"}
 ES3_VARIABLES = _words("gl_VertexID gl_InstanceID gl_FragDepth")
 
 _BOTH_TARGETS = (
