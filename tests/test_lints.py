@@ -121,6 +121,8 @@ FAULTS = {
         bool far = false; if (x > 0.5) far = true; if (far) r = fwidth(x);
         float near() { return x; } || if (near() > 0.5) r = fwidth(x);
         if (x > 0.5 && fwidth(x) > 0.1) r = 1.0;
+        float edge(float v) { return v > 0.5 ? fwidth(x) : 0.0; } || r = edge(x);
+        float a = 0.0, b = 0.0; for (int i = 0; i < 4; i++) { a = b; b = a + x; } if (a > 0.5) r = fwidth(x);
     """,
     "unknown-directive": """
         #ifdef A⏎#elifdef B⏎#endif⏎ || r = x; => #elif defined(B)
@@ -138,6 +140,10 @@ FAULTS = {
         float a; if (x > 0.0) a = 1.0; else if (x < -1.0) a = 2.0; r = a;
         vec2 p; if (x > 0.0) p.x = 1.0; else p = uv; r = p.y;
         float total; || total += x; r = total; => float total = 0.0;
+        float g; float inner() { return g; } float outer() { return inner(); } || r = outer();
+        float g; || if (x > 0.0) g = 1.0; r = g;
+        float g; void idle() { g = 1.0; } || r = g;
+        float g; void add(inout float v) { float w = v; v = w + 1.0; } void set() { g = 1.0; } || add(g); set(); r = g;
     """,
     "missing-return": "float f() { if (x > 0.0) return 1.0; } || r = f(); => 1.0; return 0.0; }",
     "integer-division": "r = float(1 / 2); => float(1.0 / 2.0)",
@@ -149,6 +155,9 @@ FAULTS = {
     """,
 }
 QUIET = """
+    float g; void set() { g = 1.0; } || if (x > 0.0) set(); r = g;
+    float g; void stop() { discard; } void leave() { stop(); } || if (x > 0.0) g = 1.0; else leave(); r = g;
+    float a = 0.0, b = amount; for (int i = 0; i < 4; i++) { a = b; b = a; } if (a > 0.5) r = fwidth(x);
     r = pow(x, 2.0) + sqrt(amount) + log(x - 1.0) + acos(amount);
     r = pow(0.5 + 0.5 * sin(time), 2.2) + acos(sin(time)) + asin(clamp(x, -1.0, 1.0));
     r = pow(1.0 - uv.x, 2.0) + sqrt(uv.x * (1.0 - uv.x)) + sqrt(uv.x - uv.x * uv.x);
@@ -318,6 +327,15 @@ def test_a_define_can_break_code_that_is_always_on():
     top = "#ifdef FINE\nconst int N = 5;\n#else\nconst int N = 4;\n#endif\nuniform float a[4];"
     (finding,) = found_in(fragment(f"{top} || for (int i = 0; i < N; i++) r += a[i];", "100"))
     assert (finding.rule, finding.message[-13:]) == ("index-out-of-range", "(with FINE=1)")
+
+
+def test_a_finding_in_a_branch_that_is_off_joins_the_others_of_its_cause():
+    reversed_edges = "r += smoothstep(1.0, 0.0, x);"
+    top = f"float same() {{ float r = 0.0; {reversed_edges} return r; }}"
+    source = fragment(f"{top} || r = same();\n#ifdef FOG\n{reversed_edges}\n#endif", "100")
+    (finding,) = found_in(source)
+    assert len(finding.related) == 1
+    assert fixed(source).count("1.0 - smoothstep(0.0, 1.0, x)") == 2
 
 
 def test_what_every_configuration_has_is_said_once():

@@ -18,13 +18,13 @@ from shadertool.lint.outline import Outline
 from shadertool.lint.registry import Rule
 from shadertool.lint.values.counting import Counts
 from shadertool.lint.values.definitions import Definitions
-from shadertool.lint.values.precisions import Precisions
 from shadertool.source.diagnostic import Diagnostic, Fix
 from shadertool.source.lazy import cached_property
 from shadertool.source.text import Span
 
 if TYPE_CHECKING:
     from shadertool.lint.values.effects import Effects
+    from shadertool.lint.values.precisions import Precisions
     from shadertool.lint.values.ranges import Ranges
 
 
@@ -96,6 +96,8 @@ class Context:
 
     @cached_property
     def precisions(self) -> Precisions:
+        from shadertool.lint.values.precisions import Precisions
+
         return Precisions(self.model)
 
     @cached_property

@@ -1,7 +1,5 @@
 """Edits to the text behind some tokens. Each is None where it cannot be made exactly."""
 
-from typing import NamedTuple
-
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.parse import nodes as n
 from shadertool.glsl.preprocess.lexer import Lexed
@@ -11,9 +9,11 @@ from shadertool.source.text import Edit, SourceFile, line_start, newline_of, nex
 Where = int | tuple[int, int] | n.Expression  # a token, the first and last of several, or a node
 
 
-class FileEdit(NamedTuple):
-    file: SourceFile
-    edit: Edit
+class FileEdit:
+    __slots__ = ("edit", "file")
+
+    def __init__(self, file: SourceFile, edit: Edit) -> None:
+        self.file, self.edit = file, edit
 
 
 def tokens_of(where: Where) -> tuple[int, int]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from math import inf
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from shadertool.glsl.check.model import Value
 from shadertool.glsl.dialects.types import FLOAT, INTEGERS
@@ -19,12 +19,13 @@ if TYPE_CHECKING:
 _ROUNDING = 1e-3  # a bound that is out by less than this comes from our own arithmetic
 
 
-class _Domain(NamedTuple):
-    least: float
-    most: float
-    outside: str
-    limited: str  # how to keep an argument inside
-    has_ends: bool = True  # whether `least` and `most` themselves are allowed
+class _Domain:
+    def __init__(
+        self, least: float, most: float, outside: str, limited: str, has_ends: bool = True
+    ) -> None:
+        self.least, self.most, self.outside = least, most, outside
+        self.limited = limited  # how to keep an argument inside
+        self.has_ends = has_ends  # whether `least` and `most` themselves are allowed
 
     def holds(self, value: float, is_exact: bool) -> bool:
         if not is_exact:
@@ -67,9 +68,9 @@ def undefined_result(context: Context, call: n.Call) -> None:
         _check_bounds(context, call)
         return
     domain = _DOMAINS[name]
-    if name in ("pow", "sqrt") and is_never_negative(context.definitions, argument):
-        return
     if not context.can_run(call.at):
+        return
+    if name in ("pow", "sqrt") and is_never_negative(context.definitions, argument):
         return
     for value in context.ranges.of(argument):
         if value.is_point and value.sources:

@@ -4,7 +4,6 @@ from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress, count
 from operator import attrgetter
-from typing import NamedTuple
 
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.glsl.preprocess.macros import Macro
@@ -86,17 +85,11 @@ def _arguments(texts: list[str], opening: int) -> tuple[list[range], int]:
     return [], opening
 
 
-class _Definition(NamedTuple):
-    name: str
-    macro: Macro
-    loose: set[str]  # the operators of its body that no brackets hold
-    bare: list[int]  # where in its body a parameter stands beside an operator
-
-
-class _Use(NamedTuple):
-    piece: Lexed
-    at: int
-    stretch: range  # the tokens that can be its neighbours
+class _Definition:
+    def __init__(self, name: str, macro: Macro, loose: set[str], bare: list[int]) -> None:
+        self.name, self.macro = name, macro
+        self.loose = loose  # the operators of its body that no brackets hold
+        self.bare = bare  # where in its body a parameter stands beside an operator
 
 
 @lint(is_local=True)
@@ -121,8 +114,9 @@ def macro_brackets(context: Context) -> None:
             loose, bare = _loose_operators(macro.body, {}), _bare_parameters(macro)
             if loose or bare:
                 suspects[name] = _Definition(name, macro, loose, bare)
-    for use in _uses(context, suspects) if suspects else ():
-        _check(context, suspects[use.piece.texts[use.at]], use)
+    if suspects:
+        for piece, at, stretch in _uses(context, suspects):
+            _check(context, suspects[piece.texts[at]], piece, at, stretch)
 
 
 def _bare_parameters(macro: Macro) -> list[int]:
@@ -137,8 +131,13 @@ def _bare_parameters(macro: Macro) -> list[int]:
     ]
 
 
-def _uses(context: Context, suspects: Mapping[str, _Definition]) -> Iterator[_Use]:
-    """Each written use that is compiled: in the code, or in the body of a macro that is used."""
+def _uses(
+    context: Context, suspects: Mapping[str, _Definition]
+) -> Iterator[tuple[Lexed, int, range]]:
+    """Each written use that is compiled: in the code, or in the body of a macro that is used.
+
+    With it come the tokens that can be its neighbours.
+    """
     stream, preprocessor = context.stream, context.variant.preprocessor
     skipped = {run.start for run in preprocessor.branches.skipped}
     used = {
@@ -157,16 +156,18 @@ def _uses(context: Context, suspects: Mapping[str, _Definition]) -> Iterator[_Us
                 outer = used.get(base + directives[index - 1].first + 2)
                 if outer and outer.origins and base + at in outer.origins:
                     if name not in (outer.parameters or ()) and outer is not suspects[name].macro:
-                        yield _Use(piece, at, range(outer.origins.start - base, start))
+                        yield piece, at, range(outer.origins.start - base, start)
                 continue
             defined = (suspects[name].macro.name_at or 0) - base
             if base + start not in skipped and not at < defined < len(piece.texts):
                 stop = directives[index].first if index < len(directives) else len(piece.texts)
-                yield _Use(piece, at, range(start, stop))
+                yield piece, at, range(start, stop)
 
 
-def _check(context: Context, definition: _Definition, use: _Use) -> None:
-    (name, macro, loose, _), (piece, at, stretch) = definition, use
+def _check(
+    context: Context, definition: _Definition, piece: Lexed, at: int, stretch: range
+) -> None:
+    name, macro, loose = definition.name, definition.macro, definition.loose
     texts, last, message = piece.texts, at, None
     if macro.parameters is not None:
         arguments, last = _arguments(texts, at + 1)
@@ -198,7 +199,7 @@ def _split_argument(
 
 
 def _report(context: Context, definition: _Definition, diagnostic: Diagnostic) -> None:
-    name, macro, loose, bare = definition
+    name, macro, loose, bare = definition.name, definition.macro, definition.loose, definition.bare
     assert macro.name_at is not None and macro.origins
     piece, name_at = context.stream.written(macro.name_at)
     first = name_at + macro.origins.start - macro.name_at

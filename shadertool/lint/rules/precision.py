@@ -1,10 +1,13 @@
 """Desktop browsers ignore `mediump` and `lowp`; phones do not."""
 
+from __future__ import annotations
+
 import math
 import re
 from bisect import bisect_left
 from collections.abc import Iterable
 from operator import attrgetter
+from typing import TYPE_CHECKING
 
 from shadertool.glsl.check.model import Variable
 from shadertool.glsl.dialects.types import Type
@@ -15,8 +18,11 @@ from shadertool.lint.edits import FileEdit, Where
 from shadertool.lint.registry import lint
 from shadertool.lint.values.definitions import values_given
 from shadertool.lint.values.patterns import factors_of, is_clock
-from shadertool.lint.values.precisions import LOW, Precision
 
+if TYPE_CHECKING:
+    from shadertool.lint.values.precisions import Precision
+
+_LOW = ("mediump", "lowp")
 # What the language guarantees for lowp; for mediump, what 16 bits hold.
 _RANGES = {
     ("lowp", "float"): 2,
@@ -84,7 +90,7 @@ def imprecise_time(context: Context, variable: Variable) -> None:
         void main() { gl_FragColor = vec4(sin(time)); }
     """
     name, precision = variable.name, variable.precision
-    if precision in LOW and variable.uses and is_clock(variable):
+    if precision in _LOW and variable.uses and is_clock(variable):
         message = f"`{name}` is {precision}, so on phones the animation soon stutters"
         hint = f"declare it as `uniform highp float {name};`"
         context.report(variable.at, message, hint, _raised(context, variable))
@@ -107,7 +113,7 @@ def imprecise_hash(context: Context, call: n.Call) -> None:
         void main() { gl_FragColor = vec4(fract(sin(x) * 43758.5453)); }
     """
     texts = context.texts
-    if context.analysis.code.words.isdisjoint(LOW):
+    if context.analysis.code.words.isdisjoint(_LOW):
         return
     inside = texts[call.at : call.last]
     if "sin" not in inside and "cos" not in inside and not _may_hold_a_wave(context, call):
@@ -118,7 +124,7 @@ def imprecise_hash(context: Context, call: n.Call) -> None:
     terms = n.operands(product) if texts[product.at] in ("+", "-") else [product]
     wave = next(filter(None, (_amplified_wave(context, term) for term in terms)), None)
     for precision in map(context.precisions.of, (wave, call.arguments[0]) if wave else ()):
-        if precision and precision.word in LOW and context.can_run(call.at):
+        if precision and precision.word in _LOW and context.can_run(call.at):
             message = f"this hash is worked out in {precision.word}, so on phones it is not random"
             _report(context, call, message, precision)
             return
@@ -171,14 +177,14 @@ def imprecise_position(context: Context) -> None:
         }
     """
     model = context.model
-    if context.analysis.code.words.isdisjoint(LOW):
+    if context.analysis.code.words.isdisjoint(_LOW):
         return
     if position := model.builtins.get("gl_Position"):
         _check_corner(context, position)
     pixel = model.builtins.get("gl_FragCoord")
     undivided = [at for at in pixel.uses if "/" not in model.texts[at : at + 5]] if pixel else []
     for variable in _variables_before(context, undivided):
-        if variable.precision not in LOW or variable.type.base != "float":
+        if variable.precision not in _LOW or variable.type.base != "float":
             continue
         if not any(_is_in_pixels(context, value) for value in values_given(variable)):
             continue
@@ -243,7 +249,7 @@ def _low_step(context: Context, node: n.Expression) -> Precision | None:
     low = [
         each
         for each in map(context.precisions.of, parts)
-        if each and each.word in LOW and each.at is not None
+        if each and each.word in _LOW and each.at is not None
     ]
     return low[0] if len(low) >= needed else None
 
@@ -281,7 +287,7 @@ def imprecise_sampler(context: Context) -> None:
     for node in context.definitions.feeding(position):
         sampler = model.names.get(node.at)
         if sampler and sampler.type.item.base == "sampler":
-            if context.precisions.of_variable(sampler) == Precision("lowp", None):
+            if context.precisions.of_variable(sampler) == ("lowp", None):
                 message = (
                     f"`{sampler.name}` is lowp, as samplers are by default, but it feeds a position"
                 )
@@ -306,9 +312,9 @@ def precision_range(context: Context) -> None:
         void main() { gl_FragColor = vec4(gl_FragCoord.z / far); }
     """
     words = context.analysis.code.words
-    if words.isdisjoint(LOW):
+    if words.isdisjoint(_LOW):
         return
-    low = [each for each in context.model.variables if each.precision in LOW]
+    low = [each for each in context.model.variables if each.precision in _LOW]
     large = set(re.findall(_LARGE_NUMBER, " ".join(["", *words]))) if low else set()
     for variable in low:
         if variable.value:
@@ -321,13 +327,14 @@ def precision_range(context: Context) -> None:
 
 def _is_given_one(context: Context, variable: Variable, numbers: set[str]) -> bool:
     """Whether a number or a vector that it is given has one of these in it."""
-    texts = context.texts
+    texts, types = context.texts, context.model.dialect.types
     for value in values_given(variable):
-        if type(value) is n.Unary or type(value) is n.Call:
+        text = texts[value.at]
+        if text in numbers:
+            return True
+        if text in types or type(value) is n.Unary:
             if not numbers.isdisjoint(texts[value.at : n.last_token(value) + 1]):
                 return True
-        elif texts[value.at] in numbers:
-            return True
     return False
 
 

@@ -1,6 +1,5 @@
 """Values that browsers make zero and native drivers leave to chance."""
 
-from shadertool.glsl.check.flow import analyse_some
 from shadertool.glsl.check.model import GLOBAL, Routine, Variable, Write
 from shadertool.glsl.dialects.dialect import ES_100
 from shadertool.glsl.dialects.types import VOID, swizzle_indices
@@ -49,6 +48,8 @@ def read_before_set(context: Context) -> None:
     ]
     if not suspects:
         return
+    from shadertool.glsl.check.flow import analyse_some
+
     routines = dict.fromkeys([context.outline.routine_at(each.at) for each in suspects])
     flow = analyse_some(model, suspects, list(filter(None, routines)))
     for variable, at in flow.unset_reads.items():
@@ -251,6 +252,8 @@ def missing_return(context: Context, routine: Routine) -> None:
         return
     if type(body.statements[-1]) is n.Jump or not context.can_run(body.first):
         return
+    from shadertool.glsl.check.flow import analyse_some
+
     if analyse_some(context.model, [], [routine]).without_return and not _is_table(context, body):
         message = f"`{routine.name}` can get here without returning a value"
         hint, fix = "end it with a `return`", []

@@ -15,7 +15,8 @@ _LONGEST_CHAIN = 8
 
 def values_given(variable: Variable) -> list[n.Expression]:
     """The right side of each assignment to it, and its initializer."""
-    given = [w.cause.right for w in variable.writes if type(w.cause) is n.Assign]
+    writes = variable.writes
+    given = [w.cause.right for w in writes if type(w.cause) is n.Assign] if writes else []
     if variable.declarator and variable.declarator.initializer:
         given.append(variable.declarator.initializer)
     return given

@@ -7,8 +7,6 @@ from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.words import PRECISIONS
 from shadertool.glsl.parse import nodes as n
 
-LOW = ("mediump", "lowp")
-
 
 class Precision(NamedTuple):
     word: str
