@@ -61,7 +61,8 @@ def test_only_the_unchanged_bodies_are_emptied():
             "recursion",
         ),
         (
-            "float g();\nfloat f() { return g(); }\n" + either("", "float g() { return 1.0; }"),
+            "float g();\nfloat f() { return g(); }\n"
+            + either("int n;", "float g() { return 1.0; }"),
             "undefined-function",
         ),
         (either("float k;") + "const float j = 1.0, k = 2.0;", "redefinition"),

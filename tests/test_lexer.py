@@ -25,7 +25,7 @@ def test_spacing_cuts_any_text_as_the_pattern_does():
 
 @pytest.mark.parametrize("odd", ["\0", "\x1c", "\xa0", "é", "@", "\\"])
 def test_an_odd_character_is_a_token(odd):
-    assert Lexed.of_text(f"a{odd}1.0 \n#if {odd}\n").texts == ["a", odd, "1.0", "#", "if", odd]
+    assert Lexed.of_text(f"a{odd}1.0 \n#if {odd} \n").texts == ["a", odd, "1.0", "#", "if", odd]
 
 
 def test_single_offsets_are_those_of_the_table_in_any_order():
