@@ -122,7 +122,7 @@ def _plan_shaders(page: Page, plan: Plan, prefers_calls: bool) -> None:
     names = _renamed_earlier(assemblies)
     if move.ports:
         patterns = searches.plan_searches(page, move.ports, plan)
-        spare = [each for each in spare if not searches.is_pattern(each, patterns)]
+        spare = [each for each in spare if each.literal not in patterns]
         words.plan_spare_pieces(spare, move.ports, plan)
         names += [each for port in move.ports.values() for each in port.renames]
     declarations = " ".join(d for each in assemblies for d in _DECLARATION.findall(each.text))

@@ -30,8 +30,9 @@ def replaced_in(script: Script) -> Iterator[str]:
     for method in ("replace", "replaceAll", "split"):
         for call in script.calls(method):
             for sought in arguments_of(call)[:1]:
-                text = re.sub(r"\\b|\\", "", _pattern_of(script, sought))
-                if text and 2 <= len(_pattern_of(script, sought)) <= _LONGEST_PLACEHOLDER:
+                pattern = _pattern_of(script, sought)
+                text = re.sub(r"\\b|\\", "", pattern)
+                if text and 2 <= len(pattern) <= _LONGEST_PLACEHOLDER:
                     yield text
 
 

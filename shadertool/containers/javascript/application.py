@@ -78,6 +78,11 @@ class Application:
         return self._with_imports[1] and all(self._linked)
 
     @property
+    def is_a_whole_page(self) -> bool:
+        """Whether we have read every script that can run beside this one."""
+        return self.is_page and self.is_all_in_sight
+
+    @property
     def calls_webgl(self) -> bool:
         """Whether it may be worth following its calls. In a bundle the steps only run out."""
         return not self._is_bundle and self._mentions_webgl
@@ -122,10 +127,7 @@ class Application:
         if not name.startswith(("./", "../")) or specifier.endswith(("?url", "?worker")):
             return None
         path = os.path.normpath(os.path.join(os.path.dirname(script.file.path), name))
-        places = [path + ending for ending in _ENDINGS]
-        if path.endswith(".js"):  # as TypeScript has it
-            places += [path.removesuffix(".js") + ending for ending in (".ts", ".tsx")]
-        return self._first(places)
+        return self._first(import_spellings(path))
 
     def fetched(self, address: str) -> SourceFile | None:
         """The file at an address in the page. The site's root is taken to be a folder above it."""
@@ -157,6 +159,14 @@ class Application:
         if path not in self._modules:
             self._modules[path] = Script(file, Excerpt.whole(file), dialect, is_module)
         return self._modules[path]
+
+
+def import_spellings(name: str) -> list[str]:
+    """The files that an import of this name may mean, in the order in which they are tried."""
+    found = [name + ending for ending in _ENDINGS]
+    if name.endswith(".js"):  # TypeScript imports a file by the name that it compiles to
+        found += [name.removesuffix(".js") + ending for ending in (".ts", ".tsx")]
+    return found
 
 
 def specifier_of(node: Node) -> str:

@@ -13,6 +13,7 @@ from shadertool.containers.javascript.script_tree import (
     CLASSES,
     FUNCTIONS,
     TRANSPARENT,
+    arguments_of,
     called_name,
     callee_of,
     encloses,
@@ -75,7 +76,8 @@ class Calls:
 
     def _seen_frames(self, owner: Expression) -> Iterator[Frame]:
         if owner.node.type == "for_in_statement":
-            for element in self._elements(owner.at(field(owner.node, "right") or owner.node)):
+            array = owner.at(field(owner.node, "right") or owner.node)
+            for element in self._values.elements(array) or ():
                 yield self._frame(owner, None, (element,))
             return
         for call in self.calls_of(owner):
@@ -94,23 +96,16 @@ class Calls:
             self._frames[key] = Frame(owner.node, owner.frame, arguments, call, depth)
         return self._frames[key]
 
-    def _elements(self, array: Expression) -> list[Expression]:
-        found = self._values.only(array)
-        if found is None or found.node.type != "array":
-            return []
-        return [found.at(each) for each in parts_of(found.node)]
-
     def _callback_frames(self, function: Expression) -> Iterator[Frame]:
         """A promise is taken for its value, and `forEach` for a loop."""
-        arguments = function.script.parent(function.node)
-        node = function.script.parent(arguments) if arguments else None
-        if not (arguments and node and parts_of(arguments)[:1] == [function.node]):
+        node = function.script.call_given(function.node)
+        if node is None or arguments_of(node)[0] != function.node:
             return
         call = function.at(node)
         if call.receiver and called_name(node) == "then":
             yield self._frame(function, call, (call.receiver,))
         elif call.receiver and called_name(node) in ("forEach", "map"):
-            for element in self._elements(call.receiver):
+            for element in self._values.elements(call.receiver) or ():
                 yield self._frame(function, call, (element,))
 
     def calls_of(self, function: Expression) -> Iterator[Expression]:

@@ -34,7 +34,7 @@ def imported(values: Values, site: Expression) -> list[Expression] | None:
     return exported(values, module, name)
 
 
-def required(values: Values, module: Script) -> list[Expression]:
+def required(module: Script) -> list[Expression]:
     return _assigned(module, "exports", "module") or [Expression(module, module.root)]
 
 
@@ -80,11 +80,9 @@ def _passed_on(
     module = values.application.module(statement.script, specifier_of(statement.node))
     if module is None:
         return [statement] if name == "default" else None
-    return (
-        exported(values, module, name, depth + 1)
-        if name in module.text or "*" in module.text
-        else None
-    )
+    if name not in module.text and "*" not in module.text:
+        return None
+    return exported(values, module, name, depth + 1)
 
 
 def _assigned(module: Script, name: str, *owners: str) -> list[Expression] | None:
@@ -92,7 +90,7 @@ def _assigned(module: Script, name: str, *owners: str) -> list[Expression] | Non
     found = []
     for word in module.words(name):
         member = module.parent(word)
-        assignment = module.parent(member) if member else None
+        assignment = module.parent(member)
         if assignment and assignment.type == "assignment_expression":
             is_export = text_of(field(member, "object")) in owners
             if is_export and field(assignment, "left") == member:

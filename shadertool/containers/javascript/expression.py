@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -55,3 +56,23 @@ class Expression(NamedTuple):
         while frame and not encloses(frame.owner, node):
             frame = frame.outer
         return frame
+
+
+def calls_in(scripts: Iterable[Script], *names: str) -> list[Expression]:
+    """Each call of a function, method or class with one of these names."""
+    return [
+        Expression(script, call)
+        for script in scripts
+        for name in names
+        for call in script.calls(name)
+    ]
+
+
+def words_in(scripts: Iterable[Script], *names: str) -> list[Expression]:
+    """Each name, property or string's content that is spelt like one of these."""
+    return [
+        Expression(script, word)
+        for script in scripts
+        for name in names
+        for word in script.words(name)
+    ]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from shadertool.containers.conventions import Conventions
 from shadertool.containers.javascript.application import Application
-from shadertool.containers.javascript.expression import Expression
+from shadertool.containers.javascript.expression import Expression, calls_in
 from shadertool.containers.javascript.flows import Flows
 from shadertool.containers.javascript.literals import number_text
 from shadertool.containers.javascript.script_tree import called_name, field, text_of
@@ -22,7 +22,7 @@ from shadertool.source.lazy import cached_property
 WEBGL_1_CONTEXTS = ("webgl", "experimental-webgl", "webkit-3d", "moz-webgl")
 WEBGL_2_CONTEXTS = ("webgl2", "experimental-webgl2")
 _STAGES: dict[str, Stage] = {"VERTEX_SHADER": "vertex", "FRAGMENT_SHADER": "fragment"}
-_LOOKUPS = {
+LOOKUPS = {
     "getUniformLocation": "uniform",
     "getAttribLocation": "attribute",
     "bindAttribLocation": "attribute",
@@ -81,12 +81,9 @@ class Facts:
         for call in self._written(method, arguments):
             yield from self.values.calls.runs(call)
 
-    def _written(self, method: str, arguments: int) -> Iterator[Expression]:
-        for script in self.application.scripts:
-            for node in script.calls(method):
-                call = Expression(script, node)
-                if call.receiver and len(call.arguments) >= arguments:
-                    yield call
+    def _written(self, method: str, arguments: int) -> list[Expression]:
+        calls = calls_in(self.application.scripts, method)
+        return [each for each in calls if each.receiver and len(each.arguments) >= arguments]
 
     def objects(self, expression: Expression) -> list[Expression]:
         """Its values, but for the `false` or `-1` with which a helper says that it failed."""
@@ -133,9 +130,7 @@ class Facts:
         makers = {each[:2] for each in self.values.of(call.receiver)} if call.receiver else set()
         if makers and makers <= {each.call[:2] for each in self.contexts}:
             return [each for each in self.contexts if each.call[:2] in makers]
-        return (
-            self.contexts if self.application.is_page and self.application.is_all_in_sight else []
-        )
+        return self.contexts if self.application.is_a_whole_page else []
 
     @cached_property
     def sources(self) -> list[Source]:
@@ -176,7 +171,7 @@ class Facts:
     def lookups(self) -> list[Lookup]:
         return [
             Lookup(call, kind, name)
-            for method, kind in _LOOKUPS.items()
+            for method, kind in LOOKUPS.items()
             for call in self.calls(method, 2)
             for name in self.names(call.arguments[-1])
         ]

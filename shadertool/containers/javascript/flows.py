@@ -6,7 +6,6 @@ from shadertool.containers.formats import format_of
 from shadertool.containers.javascript.expression import Expression
 from shadertool.containers.javascript.script_tree import (
     NAMES,
-    STRINGS,
     called_name,
     field,
     operator_of,
@@ -66,12 +65,11 @@ class Flows(Texts):
         node = expression.node
         if node.type == "member_expression" and (owner := field(node, "object")):
             name = text_of(field(node, "property"))
-            element = (
-                self._element(expression.at(owner), depth) if name in _TEXT_OF_AN_ELEMENT else None
-            )
-            if element is None and name in _TEXT_OF_A_NODE:
-                return self._parent_of(expression.at(owner), depth)
-            return element
+            if name in _TEXT_OF_AN_ELEMENT and (
+                element := self._element(expression.at(owner), depth)
+            ):
+                return element
+            return self._parent_of(expression.at(owner), depth) if name in _TEXT_OF_A_NODE else None
         if node.type == "call_expression" and called_name(node) in ("text", "html"):
             if (receiver := expression.receiver) and not expression.arguments:
                 return self._element(receiver, depth) or self._fetched(receiver, depth)
@@ -109,11 +107,7 @@ class Flows(Texts):
     def _collected_from_nodes(self, name: Expression, depth: int = 0) -> Excerpt | None:
         """Tutorials read an element with `text = ""`, and `text += child.textContent` in a loop."""
         values = self.values.of(name) if name.node.type in (*NAMES, "call_expression") else []
-        if (
-            len(values) != 2
-            or values[0].node.type not in STRINGS
-            or len(text_of(values[0].node)) > 2
-        ):
+        if len(values) != 2 or text_of(values[0].node) not in ('""', "''", "``"):
             return None
         added = field(values[1].node, "right")
         child = field(added, "object")

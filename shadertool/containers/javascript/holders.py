@@ -16,8 +16,10 @@ NAMING = (
 )
 
 
-def name_given(node: Node, parent: Node) -> str:
+def name_given(node: Node, parent: Node | None) -> str:
     """The variable, property or attribute that the node is the value of."""
+    if parent is None:
+        return ""
     if parent.type == "jsx_expression" and parent.parent and parent.parent.type == "jsx_attribute":
         return key_of(parent.parent.named_children[0])
     for name in ("name", "key", "left", "property"):

@@ -9,7 +9,6 @@ from shadertool.containers.javascript.expression import Expression
 from shadertool.containers.javascript.literals import number_text
 from shadertool.containers.javascript.script import Script
 from shadertool.containers.javascript.script_tree import (
-    NAMES,
     called_name,
     key_of,
     parts_of,
@@ -67,8 +66,8 @@ def materials_in(script: Script) -> Iterator[Material]:
 def _table_with_key(script: Script, word: Node) -> Node | None:
     if word.type == "shorthand_property_identifier":
         return script.parent(word)
-    key = script.parent(word) if word.type == "string_fragment" else word
-    entry = script.parent(key) if key else None
+    key = script.with_quotes(word)
+    entry = script.parent(key)
     if entry and entry.type in ("pair", "jsx_attribute") and entry.named_children[0] == key:
         return script.parent(entry)
     return None
@@ -102,19 +101,17 @@ def describe(
 def _snippet_of(
     value: Expression | None, values: Values, snippets: Mapping[Node, Snippet]
 ) -> Snippet | None:
-    if value is None:
-        return None
-    node = values.constant(value) if value.node.type in NAMES else value.node
+    node = values.constant_or_own(value) if value else None
     return snippets.get(node) if node else None
 
 
 def _defines(table: Expression | None, values: Values) -> dict[str, str]:
     """JavaScript writes the number 1.0 as `1`, and three.js leaves out what is `false`."""
-    if table is None:
+    node = values.constant_or_own(table) if table else None
+    if node is None:
         return {}
-    node = values.constant(table) if table.node.type in NAMES else table.node
     found = {}
-    for name, (_, value) in properties_of(node).items() if node else ():
+    for name, (_, value) in properties_of(node).items():
         text = text_of(value)
         if name.isidentifier() and value.type != "false":
             if value.type == "string" and "\\" not in text:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from shadertool.containers.javascript import exports
-from shadertool.containers.javascript.expression import Expression
+from shadertool.containers.javascript.expression import Expression, words_in
 from shadertool.containers.javascript.script_tree import (
     CLASSES,
     FUNCTIONS,
@@ -112,17 +112,13 @@ class Members:
         return self._assignments[name]
 
     def _find_assignments(self, name: str) -> Iterator[Expression]:
-        for script in self._application.scripts:
-            for word in script.words(name):
-                member = script.parent(word)
-                if member and word.type == "string_fragment":  # as in `x["name"]`
-                    member = script.parent(member)
-                elif field(member, "property") != word:
-                    continue
-                change = script.parent(member) if member else None
-                if change and field(member, "object") and field(change, "left") == member:
-                    if change.type.endswith("assignment_expression"):
-                        yield Expression(script, change)
+        for script, word, _ in words_in(self._application.scripts, name):
+            member = script.parent(script.with_quotes(word))
+            is_its_name = word.type == "string_fragment" or field(member, "property") == word
+            change = script.parent(member) if is_its_name else None
+            if change and field(member, "object") and field(change, "left") == member:
+                if change.type.endswith("assignment_expression"):
+                    yield Expression(script, change)
 
     def this(self, this: Expression) -> list[Expression] | None:
         """An instance is its `new` expression, or its class where we see none."""

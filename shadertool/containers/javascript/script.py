@@ -68,10 +68,24 @@ class Script:
         at = bisect_right(starts, offset) - 1
         return children[at] if at >= 0 and offset < children[at].end_byte else None
 
-    def parent(self, node: Node) -> Node | None:
+    def parent(self, node: Node | None) -> Node | None:
+        if node is None:
+            return None
         if node.id not in self._parents:
             self.node_at(node.start_byte)
         return self._parents.get(node.id)
+
+    def grandparent(self, node: Node) -> Node | None:
+        return self.parent(self.parent(node))
+
+    def with_quotes(self, word: Node) -> Node:
+        """The string whose content the word is, or else the word itself."""
+        return (self.parent(word) or word) if word.type == "string_fragment" else word
+
+    def call_given(self, node: Node) -> Node | None:
+        """The call or `new` that has this as an argument."""
+        parent = self.parent(node)
+        return self.parent(parent) if parent and parent.type == "arguments" else None
 
     def above(self, node: Node) -> Iterator[Node]:
         """Its parent, and so on up to the root."""

@@ -24,6 +24,8 @@ FUNCTIONS = (
 )
 CLASSES = ("class_declaration", "class", "abstract_class_declaration")
 STRINGS = ("string", "template_string")
+MEMBERS = ("member_expression", "subscript_expression")
+NOTHING = ("null", "undefined")
 
 
 @cache

@@ -172,8 +172,7 @@ class _Reader:
             expected = sum(operator_of(each) == "+=" for each in sites)
         else:
             words = self.script.words(text_of(field(target, "property")))
-            members = filter(None, map(self.script.parent, words))
-            changes = filter(None, map(self.script.parent, members))
+            changes = filter(None, map(self.script.grandparent, words))
             expected = sum(operator_of(each) == "+=" for each in changes)
         statement = self.script.parent(first) if expected else None
         steps = builders.steps_after(self.script, statement, text_of(target)) if statement else []

@@ -11,6 +11,7 @@ from shadertool.containers.javascript import literals
 from shadertool.containers.javascript.application import Application, specifier_of
 from shadertool.containers.javascript.expression import Expression
 from shadertool.containers.javascript.script_tree import (
+    MEMBERS,
     NAMES,
     STRINGS,
     TRANSPARENT,
@@ -29,7 +30,6 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 TRIMS = ("trim", "trimStart", "trimLeft", "trimEnd", "trimRight")
-_MEMBERS = ("member_expression", "subscript_expression")
 _MOST_NESTING = 40
 _COST_OF_A_NAME = 400  # in characters, so that constants that double each other come to an end
 
@@ -106,7 +106,7 @@ class Texts:
         found = self.segments(only, depth + 1)
         self.splices = splices
         text = joined(found)
-        is_setting = node.type in _MEMBERS and not any(mark in text for mark in ";#")
+        is_setting = node.type in MEMBERS and not any(mark in text for mark in ";#")
         if is_setting or not text.replace(UNKNOWN, "").strip():
             return [hole(expression)]  # a default, which code that we do not see may change
         if literals.number_text(only.node) is not None:
@@ -116,7 +116,7 @@ class Texts:
     def _is_fixed(self, expression: Expression) -> bool:
         """Whether no caller that is out of sight has a say in its value."""
         node: Node | None = expression.node
-        while node and node.type in (*_MEMBERS, "call_expression"):
+        while node and node.type in (*MEMBERS, "call_expression"):
             node = field(node, "object") or field(node, "function")
         if node is None or node.type not in NAMES:
             return False
@@ -125,7 +125,7 @@ class Texts:
     def _chunk(self, expression: Expression) -> str | None:
         """For `THREE.ShaderChunk.fog_vertex`: "fog_vertex"."""
         node = expression.node
-        if node.type not in _MEMBERS:
+        if node.type not in MEMBERS:
             return None
         index = field(node, "index")
         if text_of(field(node, "object")) not in self.conventions.chunk_objects:
@@ -165,9 +165,8 @@ class Texts:
         template = field(call.node, "arguments")
         if template and template.type == "template_string":
             is_raw = text_of(field(call.node, "function")) == "String.raw"
-            return self._literal(
-                call.at(template), depth, str if is_raw else literals.escaping("`")
-            )
+            escape = str if is_raw else literals.escaping("`")
+            return self._literal(call.at(template), depth, escape)
         receiver, method, arguments = method_call(call.node)
         if receiver and method in TRIMS:
             return self._trimmed(self.segments(call.at(receiver), depth + 1), method)

@@ -7,7 +7,8 @@ answer is the expression at which that happened, so no possible value is ever le
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
 from shadertool import limits
@@ -20,7 +21,9 @@ from shadertool.containers.javascript.scopes import Write
 from shadertool.containers.javascript.script_tree import (
     CLASSES,
     FUNCTIONS,
+    MEMBERS,
     NAMES,
+    NOTHING,
     STRINGS,
     TRANSPARENT,
     called_name,
@@ -79,13 +82,19 @@ class Values:
         found = self.of(expression)
         return found[0] if len(found) == 1 else None
 
+    def elements(self, array: Expression) -> list[Expression] | None:
+        """None unless it is surely one array that the script spells out."""
+        found = self.only(array)
+        if found is None or found.node.type != "array":
+            return None
+        return [found.at(each) for each in parts_of(found.node)]
+
     def flattened(self, expressions: list[Expression]) -> list[Expression]:
         """With the elements of each array in place of the array."""
         found: list[Expression] = []
         for each in expressions:
-            array = self.only(each)
-            is_array = array and array.node.type == "array"
-            found += map(array.at, parts_of(array.node)) if array and is_array else [each]
+            elements = self.elements(each)
+            found += [each] if elements is None else elements
         return found
 
     def constant(self, name: Expression) -> Node | None:
@@ -95,6 +104,10 @@ class Values:
             return None
         site = writes[0].site
         return field(site, "value") if site.type == "variable_declarator" else None
+
+    def constant_or_own(self, value: Expression) -> Node | None:
+        """For a variable, what `constant` says. Any other expression stands for itself."""
+        return self.constant(value) if value.node.type in NAMES else value.node
 
     def writes(self, name: Expression) -> list[Write]:
         """Each place where the variable gets a value, in any script that shares it."""
@@ -116,11 +129,11 @@ class Values:
     def _sources(self, expression: Expression) -> list[Expression] | None:
         """One step back. None if this is where the value is made, or where the way is lost."""
         node, kind = expression.node, expression.node.type
-        if kind in ("null", "undefined"):
+        if kind in NOTHING:
             return []
         if kind in NAMES:
             return self._variable(expression)
-        if kind in ("member_expression", "subscript_expression"):
+        if kind in MEMBERS:
             return self._member(expression)
         if kind == "this":
             return self.members.this(expression)
@@ -132,7 +145,7 @@ class Values:
     def _result(self, call: Expression) -> list[Expression] | None:
         if called_name(call.node) in ("require", "import") and not call.receiver:
             module = self.application.module(call.script, specifier_of(call.node))
-            return exports.required(self, module) if module else None
+            return exports.required(module) if module else None
         return self.calls.results(call)
 
     def _member(self, member: Expression) -> list[Expression] | None:
@@ -203,17 +216,10 @@ class Values:
         block = _block_of(name.at(writes[at].site)) if at >= 0 else None
         if block is None or not encloses(block, use):
             return None
-        for loop in _inside(block, script.above(use)):
+        for loop in takewhile(lambda each: each != block, script.above(use)):
             if loop.type in _LOOPS and any(encloses(loop, each.site) for each in writes[at + 1 :]):
                 return None
         return writes[at]
-
-
-def _inside(block: Node, ancestors: Iterable[Node]) -> Iterator[Node]:
-    for each in ancestors:
-        if each == block:
-            return
-        yield each
 
 
 def _block_of(site: Expression) -> Node | None:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from shadertool.containers.javascript.expression import Expression
-from shadertool.containers.javascript.facts import Facts
+from shadertool.containers.javascript.expression import Expression, calls_in
+from shadertool.containers.javascript.facts import LOOKUPS, Facts
 from shadertool.containers.javascript.script import Script
 from shadertool.containers.javascript.script_tree import (
     STRINGS,
@@ -34,7 +34,6 @@ _NAMING_CALL = re.compile(
     r"|set(?:Floats?|Int|Bool|Vector|Color|Matri(?:x|ces)|Texture|Array|Parameter)[\dx]*"
 )
 _ALSO_OF_ELEMENTS = ("setAttribute", "getAttribute", "hasAttribute", "removeAttribute")
-_WEBGL_LOOKUPS = ("getUniformLocation", "getAttribLocation", "bindAttribLocation")
 _LISTS_OF_NAMES = ("uniforms", "attributes", "samplers")
 _PART_OF_A_STRING = (*STRINGS, *TRANSPARENT, "binary_expression", "array")
 _SHORTHANDS = ("shorthand_property_identifier", "shorthand_property_identifier_pattern")
@@ -110,9 +109,8 @@ class Lookups:
     @cached_property
     def _is_asked_of_webgl(self) -> bool:
         """Whether a call spells the name out, as in `gl.getUniformLocation(program, "time")`."""
-        scripts = self._facts.application.scripts
-        calls = (call for s in scripts for method in _WEBGL_LOOKUPS for call in s.calls(method))
-        names = (each for call in calls for each in arguments_of(call) if each.type in STRINGS)
+        calls = calls_in(self._facts.application.scripts, *LOOKUPS)
+        names = (each for call in calls for each in arguments_of(call.node) if each.type in STRINGS)
         return any(key_of(each) == self._name for each in names)
 
     @cached_property

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from shadertool.containers.javascript.expression import Expression
+from shadertool.containers.javascript.expression import Expression, calls_in
 from shadertool.containers.javascript.facts import Facts
 from shadertool.containers.javascript.script_tree import (
     CLASSES,
@@ -154,9 +154,9 @@ class Tables:
             for key in _KEYS:
                 for word in script.words(key):
                     yield from self._under_key(Expression(script, word), kind_of(key))
-            for call in (each for name in _TAKE_A_TABLE for each in script.calls(name)):
-                for argument in arguments_of(call):
-                    yield Expression(script, argument), Table(kind_of(called_name(call)), True)
+            for call in calls_in([script], *_TAKE_A_TABLE):
+                for argument in call.arguments:
+                    yield argument, Table(kind_of(called_name(call.node)), True)
 
     def _under_key(self, key: Expression, kind: Kind) -> Iterator[tuple[Expression, Table]]:
         for holder in list(key.script.above(key.node))[:4]:

@@ -5,7 +5,9 @@ from collections.abc import Iterator
 from shadertool.containers.formats import format_in
 from shadertool.containers.javascript.expression import Expression
 from shadertool.containers.javascript.facts import WEBGL_1_CONTEXTS, Facts, Request, Source
-from shadertool.glsl.dialects.words import UNKNOWN
+from shadertool.glsl.dialects import builtins
+from shadertool.glsl.dialects.dialect import ES_100, ES_300
+from shadertool.glsl.dialects.words import NEWER_LOOKUPS, UNKNOWN
 from shadertool.glsl.preprocess.lexer import Directive, Lexed
 from shadertool.glsl.preprocess.nesting import depth_at
 from shadertool.project.scripts.places import is_conditional, renaming
@@ -13,24 +15,13 @@ from shadertool.project.scripts.texts import ShaderTexts
 from shadertool.source.diagnostic import Diagnostic, Severity, fix_of
 from shadertool.source.text import LINE_END
 
-# What `getExtension` calls them, where that is not the name without `GL_`.
-_SCRIPT_NAMES = {
-    "GL_EXT_draw_buffers": "WEBGL_draw_buffers",
-    "GL_ANGLE_multi_draw": "WEBGL_multi_draw",
-    "GL_ANGLE_clip_cull_distance": "WEBGL_clip_cull_distance",
-    "GL_ANGLE_base_vertex_base_instance": "WEBGL_draw_instanced_base_vertex_base_instance",
-    "GL_ANGLE_shader_pixel_local_storage": "WEBGL_shader_pixel_local_storage",
-    "GL_EXT_blend_func_extended": "WEBGL_blend_func_extended",
-}
+_SCRIPT_NAMES = {**ES_100.extensions, **ES_300.extensions}  # what `getExtension` calls them
 # WebGL 2 has these in ES 3.00 only. With each, the words that do not compile without it.
 _WEBGL_1_ONLY = {
-    "GL_OES_standard_derivatives": ("dFdx", "dFdy", "fwidth"),
-    "GL_EXT_frag_depth": ("gl_FragDepthEXT",),
-    "GL_EXT_draw_buffers": (),
-    "GL_EXT_shader_texture_lod": (
-        *("texture2DLodEXT", "texture2DProjLodEXT", "textureCubeLodEXT"),
-        *("texture2DGradEXT", "texture2DProjGradEXT", "textureCubeGradEXT"),
-    ),
+    builtins.DERIVATIVES: builtins.DERIVATIVE_FUNCTIONS,
+    builtins.FRAG_DEPTH: ("gl_FragDepthEXT",),
+    builtins.DRAW_BUFFERS: (),
+    builtins.TEXTURE_LOD: tuple(each for each in NEWER_LOOKUPS if each.endswith("EXT")),
 }
 
 

@@ -9,7 +9,7 @@ from shadertool.containers.javascript.facts import Facts, Name
 from shadertool.containers.javascript.holders import name_given
 from shadertool.containers.javascript.materials import Material, materials_in
 from shadertool.containers.javascript.script_tree import called_name, operator_of, properties_of
-from shadertool.project.scripts.places import renaming
+from shadertool.project.scripts.places import is_in_a_helper, renaming
 from shadertool.project.scripts.programs import Programs
 from shadertool.project.scripts.texts import Declared, ShaderText, ShaderTexts
 from shadertool.source.diagnostic import Diagnostic
@@ -38,8 +38,7 @@ def in_lookups(facts: Facts, texts: ShaderTexts, programs: Programs) -> Iterator
             continue
         shaders, may_have_more = programs.searched_by(lookup)
         shaders = shaders or programs.all_of_the_page()
-        is_in_a_helper = bool(lookup.call.frame and lookup.call.frame.arguments)
-        if is_in_a_helper and _base(lookup.name.text) in in_any_shader:
+        if is_in_a_helper(lookup.call) and _base(lookup.name.text) in in_any_shader:
             shaders = known  # a call that we do not see may hand it another program
         is_shared = lookup.name.written.script.file is not facts.application.file
         may_be_meant = may_have_more or is_shared or lookup.is_binding or _is_tested(lookup.call)
@@ -50,8 +49,8 @@ def in_lookups(facts: Facts, texts: ShaderTexts, programs: Programs) -> Iterator
 
 def _is_tested(call: Expression) -> bool:
     """Whether the script asks if the name was found, as code for many shaders does."""
-    script, parent = call.script, call.script.parent(call.node)
-    holder = name_given(call.node, parent) if parent else ""
+    script = call.script
+    holder = name_given(call.node, script.parent(call.node))
     for node in [call.node, *script.words(holder)]:
         above = script.above(node)
         test = next(above, None)

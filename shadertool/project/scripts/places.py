@@ -33,6 +33,10 @@ def is_conditional(call: Expression | None) -> bool:
     return False
 
 
+def is_in_a_helper(call: Expression) -> bool:
+    return bool(call.frame and call.frame.arguments)
+
+
 def renaming(written: Expression, name: str) -> Fix | None:
     """Puts another name in a plain string or a key. It may be the shader that should change."""
     script, node, _ = written

@@ -35,6 +35,6 @@ class Programs:
 
     def all_of_the_page(self) -> list[ShaderText]:
         """Empty unless we see every script that can compile a shader."""
-        application = self._facts.application
-        is_all = application.is_page and application.is_all_in_sight
-        return [self._texts.of(each.text) for each in self._facts.sources] if is_all else []
+        if not self._facts.application.is_a_whole_page:
+            return []
+        return [self._texts.of(each.text) for each in self._facts.sources]

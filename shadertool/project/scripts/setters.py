@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from shadertool.containers.javascript.expression import Expression
 from shadertool.containers.javascript.facts import Facts, Lookup
 from shadertool.containers.javascript.script_tree import callee_of, field
-from shadertool.project.scripts.places import choices_around
+from shadertool.project.scripts.places import choices_around, is_in_a_helper
 from shadertool.project.scripts.programs import Programs
 from shadertool.project.scripts.texts import Declared
 from shadertool.source.diagnostic import Diagnostic
@@ -49,12 +49,8 @@ def check(facts: Facts, programs: Programs) -> Iterator[Diagnostic]:
     for call, method, places_set, uniform in wrong:
         # A helper that chooses the call by its value's length has a branch for every type.
         is_chosen = any(choices_around(call))
-        if not (is_chosen and ((call.frame, places_set) in chosen_well or _is_in_helper(call))):
+        if not (is_chosen and ((call.frame, places_set) in chosen_well or is_in_a_helper(call))):
             yield _wrong(call, method, uniform)
-
-
-def _is_in_helper(call: Expression) -> bool:
-    return bool(call.frame and call.frame.arguments)
 
 
 def _uniforms(programs: Programs, lookups: list[Lookup]) -> list[Declared]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from shadertool.glsl import paste
-from shadertool.glsl.dialects.words import UNKNOWN
+from shadertool.glsl.dialects.words import PRECISIONS, UNKNOWN
 from shadertool.glsl.preprocess.lexer import Lexed, is_identifier
 from shadertool.source.diagnostic import LimitExceeded
 from shadertool.source.excerpt import Excerpt, Segment
@@ -12,7 +12,6 @@ from shadertool.source.lazy import cached_property
 from shadertool.source.text import Span
 
 _STORAGES = ("uniform", "attribute", "varying", "in", "out")
-_PRECISIONS = ("lowp", "mediump", "highp")
 
 
 class Declared(NamedTuple):
@@ -57,7 +56,7 @@ class ShaderText:
             depth += (text in "([{") - (text in ")]}")
             if text in ";{":
                 storage = ""
-            elif depth or text in _PRECISIONS or not is_identifier(text):
+            elif depth or text in PRECISIONS or not is_identifier(text):
                 continue
             elif text in _STORAGES:
                 storage, kind = text, ""

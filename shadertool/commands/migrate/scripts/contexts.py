@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from shadertool.commands.migrate.plan import Step
 from shadertool.commands.migrate.scripts import editing
-from shadertool.containers.javascript.expression import Expression
+from shadertool.commands.migrate.scripts.registry import CONTEXT_CLASS
+from shadertool.containers.javascript.expression import Expression, calls_in, words_in
 from shadertool.containers.javascript.facts import WEBGL_1_CONTEXTS, WEBGL_2_CONTEXTS
 from shadertool.containers.javascript.script import Script
 from shadertool.containers.javascript.script_tree import (
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _OLD_NAMES = (*WEBGL_1_CONTEXTS, "3d")
-_NEW_NAMES = WEBGL_2_CONTEXTS
+_ALL_NAMES = (*_OLD_NAMES, *WEBGL_2_CONTEXTS)
 _SIGNS_OF_BOTH = ("WebGL2RenderingContext", "isWebGL2", "isWebgl2", "isGL2")
 _ASKS = 'ask for a "webgl2" context'
 _DROPS = "drop the fallback to WebGL 1, which cannot run ES 3.00 shaders"
@@ -43,7 +44,9 @@ def tells_versions_apart(script: Script) -> bool:
 
 def asks_for_webgl2(values: Values, scripts: list[Script]) -> bool:
     calls = (call for script in scripts for call in _requests(script))
-    return any(key_of(name.node) in _NEW_NAMES for call in calls for name in _names(values, call))
+    return any(
+        key_of(name.node) in WEBGL_2_CONTEXTS for call in calls for name in _names(values, call)
+    )
 
 
 def context_steps(values: Values, scripts: list[Script]) -> Iterator[Step]:
@@ -55,25 +58,24 @@ def context_steps(values: Values, scripts: list[Script]) -> Iterator[Step]:
             old = [each for each in names if key_of(each.node) in _OLD_NAMES]
             is_repeat = len(old) == 1 and any(_repeats(values, call, each) for each in earlier)
             if is_repeat and (edits := _without_fallback(script, call.node)):
-                yield editing.step("context", script, call.node, _DROPS, edits)
+                yield editing.step("context", call, _DROPS, edits)
                 continue
             earlier += [call] if names else []
             for name in old:
                 if not _is_name_list(name.script.parent(name.node)):
                     edit = editing.replaced(parts_of(name.node)[0], "webgl2")
-                    yield editing.step("context", name.script, name.node, _ASKS, [edit])
+                    yield editing.step("context", name, _ASKS, [edit])
 
 
 def class_name_steps(script: Script) -> Iterator[Step]:
     """A WebGL 2 context is no `WebGLRenderingContext`, for `instanceof` or for TypeScript."""
     message = "write WebGL2RenderingContext for WebGLRenderingContext"
-    for word in script.words("WebGLRenderingContext"):
-        edit = editing.replaced(word, "WebGL2RenderingContext")
-        yield editing.step("context", script, word, message, [edit])
+    for word in words_in([script], "WebGLRenderingContext"):
+        yield editing.replacing("context", word, message, CONTEXT_CLASS)
 
 
 def _requests(script: Script) -> list[Expression]:
-    return [Expression(script, each) for each in script.calls("getContext") if arguments_of(each)]
+    return [each for each in calls_in([script], "getContext") if each.arguments]
 
 
 def _names(values: Values, call: Expression) -> list[Expression]:
@@ -82,25 +84,24 @@ def _names(values: Values, call: Expression) -> list[Expression]:
     if any(each.node.type not in STRINGS for each in found):
         found = values.of_any(run.arguments[0] for run in values.calls.runs(call))
     strings = {(e.script, e.node): e._replace(frame=None) for e in found if e.node.type in STRINGS}
-    return [each for each in strings.values() if key_of(each.node) in (*_OLD_NAMES, *_NEW_NAMES)]
+    return [each for each in strings.values() if key_of(each.node) in _ALL_NAMES]
 
 
 def _is_name_list(node: Node | None) -> bool:
     names = [key_of(each) if each.type in STRINGS else "" for each in parts_of(node)]
     is_array = node is not None and node.type == "array"
-    return is_array and all(name in (*_OLD_NAMES, *_NEW_NAMES) for name in names)
+    return is_array and all(name in _ALL_NAMES for name in names)
 
 
 def _name_lists(script: Script) -> Iterator[Step]:
     """`["webgl", "experimental-webgl"]`, which a loop tries in turn."""
-    strings = (script.parent(word) for name in _OLD_NAMES[:2] for word in script.words(name))
-    holders = dict.fromkeys(script.parent(each) for each in strings if each)
-    for array in holders:
+    words = words_in([script], "webgl", "experimental-webgl")
+    for array in dict.fromkeys(script.grandparent(each.node) for each in words):
         if array and _is_name_list(array) and script.words("getContext"):
             first, *rest = parts_of(array)
             edits = [editing.replaced(parts_of(first)[0], "webgl2")]
             edits += editing.without_items(script, array, rest)
-            yield editing.step("context", script, array, _ASKS, edits)
+            yield editing.step("context", Expression(script, array), _ASKS, edits)
 
 
 def _repeats(values: Values, call: Expression, earlier: Expression) -> bool:

@@ -7,6 +7,7 @@ from itertools import islice
 from typing import TYPE_CHECKING
 
 from shadertool.commands.migrate.plan import Kind, Remark, Step
+from shadertool.containers.javascript.expression import Expression
 from shadertool.containers.javascript.script import Script
 from shadertool.containers.javascript.script_tree import (
     STRINGS,
@@ -35,11 +36,14 @@ _END_IN_AN_EXPRESSION = (
 _LINE_ENDS = ("", "\r", "\n")
 
 
-def step(kind: Kind, script: Script, node: Node, message: str, edits: Iterable[Edit]) -> Step:
+def step(kind: Kind, place: Expression, message: str, edits: Iterable[Edit]) -> Step:
     """`edits` are to the script's text, which may be only a part of its file."""
-    span = script.span(node)
-    in_file = (script.excerpt.edit(*each) for each in edits)
-    return Step(kind, Remark.at(span, message), span.file, tuple(filter(None, in_file)))
+    in_file = (place.script.excerpt.edit(*each) for each in edits)
+    return Step(kind, Remark.at(place.span, message), place.span.file, tuple(filter(None, in_file)))
+
+
+def replacing(kind: Kind, place: Expression, message: str, text: str) -> Step:
+    return step(kind, place, message, [replaced(place.node, text)])
 
 
 def replaced(node: Node, text: str) -> Edit:
@@ -65,10 +69,9 @@ def without_statement(script: Script, statement: Node) -> list[Edit]:
         if parent and parts_of(parent) == [statement] and (holder := _emptied(script, parent)):
             return without_statement(script, holder)
         if _keeps_neighbours_apart(script, statement):
-            has_own = script.source(statement).endswith(";")
-            return [
-                Edit(statement.start_byte, statement.end_byte - has_own, "" if has_own else ";")
-            ]
+            if script.source(statement).endswith(";"):
+                return [Edit(statement.start_byte, statement.end_byte - 1, "")]
+            return [replaced(statement, ";")]
         return [_without_lines(script, statement.start_byte, statement.end_byte)]
     if parent.type == "else_clause":
         return [Edit(len(script.text[: parent.start_byte].rstrip(" \t")), parent.end_byte, "")]
@@ -79,15 +82,14 @@ def _keeps_neighbours_apart(script: Script, statement: Node) -> bool:
     """In code without semicolons, a line that starts with a bracket continues the one before."""
     siblings = parts_of(script.parent(statement))
     at = siblings.index(statement) if statement in siblings else 0
-    if not 0 < at < len(siblings) - 1 or script.source(siblings[at - 1]).endswith(";"):
+    if not 0 < at < len(siblings) - 1:
         return False
-    is_block = script.source(siblings[at - 1]).endswith("}")
-    if is_block and siblings[at - 1].type not in _END_IN_AN_EXPRESSION:
+    before, after = siblings[at - 1], siblings[at + 1]
+    ending = script.source(before)[-1:]
+    if ending == ";" or (ending == "}" and before.type not in _END_IN_AN_EXPRESSION):
         return False
-    is_on_one_line = not LINE_END.search(
-        script.text, siblings[at - 1].end_byte, siblings[at + 1].start_byte
-    )
-    return is_on_one_line or script.source(siblings[at + 1])[0] in "([`+-/"
+    is_on_one_line = not LINE_END.search(script.text, before.end_byte, after.start_byte)
+    return is_on_one_line or script.source(after)[0] in "([`+-/"
 
 
 def _emptied(script: Script, block: Node) -> Node | None:

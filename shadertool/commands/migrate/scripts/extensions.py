@@ -17,9 +17,10 @@ from shadertool.commands.migrate.scripts.registry import (
     EXTENSIONS,
     VENDOR_PREFIXES,
 )
-from shadertool.containers.javascript.expression import Expression
+from shadertool.containers.javascript.expression import Expression, words_in
 from shadertool.containers.javascript.script import Script
 from shadertool.containers.javascript.script_tree import (
+    MEMBERS,
     TRANSPARENT,
     arguments_of,
     called_name,
@@ -80,9 +81,8 @@ class _Extensions:
         self._wrappers = {name: word for name, word in mentions if _is_compared(word)}
         for name, word in mentions:
             self._mention(name, word)
-        for script in self._scripts:
-            for stem in script.words("OES_texture_"):
-                self._plan.doubts.append(Remark.at(script.span(stem), _COMPUTED))
+        for stem in words_in(self._scripts, "OES_texture_"):
+            self._plan.doubts.append(Remark.at(stem.span, _COMPUTED))
         for request in self._requests:
             self._remove(request)
         for holder, gone in self._listed.items():
@@ -93,7 +93,7 @@ class _Extensions:
             self._add(test, message, self._guards[test.script].edits(test.node))
 
     def _add(self, place: Expression, message: str, edits: list[Edit]) -> None:
-        self._plan.steps.append(editing.step("extension", place.script, place.node, message, edits))
+        self._plan.steps.append(editing.step("extension", place, message, edits))
 
     def _assume(self, test: Expression, name: str, answer: bool = True) -> None:
         self._guards[test.script].assume(test.node, answer)
@@ -108,12 +108,12 @@ class _Extensions:
         script, is_string = word.script, word.node.type == "string_fragment"
         if not is_string and word.node.type != "property_identifier":
             return  # a variable that is named for it
-        node = (script.parent(word.node) if is_string else None) or word.node
+        node = script.with_quotes(word.node)
         parent = script.parent(node) or node
         if successor := self._successor(name):
             if is_string or self._is_kept_by_name(name):
                 self._succeed(word, name, successor)
-        elif parent.type in ("member_expression", "subscript_expression"):
+        elif parent.type in MEMBERS:
             if self._is_kept_by_name(name) and is_tested(script, parent):
                 self._assume(word.at(parent), name)
         elif self._goes_to_a_wrapper(name, word) and parent.type != "array":
@@ -133,13 +133,12 @@ class _Extensions:
 
     def _is_kept_by_name(self, name: str) -> bool:
         """Whether a table gets its keys from the names that are asked for: `table[name] = ...`."""
-        for script in self._scripts:
-            for word in script.words(name):
-                parent = script.parent(word)
-                is_key = field(parent, "key") == word
-                is_assigned = parent and field(script.parent(parent), "left") == parent
-                if word.type == "property_identifier" and (is_key or is_assigned):
-                    return False
+        for script, word, _ in words_in(self._scripts, name):
+            parent = script.parent(word)
+            is_key = field(parent, "key") == word
+            is_assigned = parent and field(script.parent(parent), "left") == parent
+            if word.type == "property_identifier" and (is_key or is_assigned):
+                return False
         return True
 
     def _succeed(self, word: Expression, name: str, successor: str) -> None:
@@ -160,13 +159,9 @@ class _Extensions:
             return []
         earlier = [key_of(each) for each in arguments_of(left)]
         is_repeat = len(earlier) == 1 and earlier[0] in EXTENSIONS
-        if (
-            is_repeat
-            and called_name(above[-2]) == "getExtension"
-            and self._successor(earlier[0]) == successor
-        ):
-            return editing.only(left, above[-1])
-        return []
+        if not is_repeat or called_name(above[-2]) != "getExtension":
+            return []
+        return editing.only(left, above[-1]) if self._successor(earlier[0]) == successor else []
 
     def _use(self, name: str, string: Expression, may_follow: bool = True) -> bool:
         """Sees to one use of the name. False if it is of a kind that we do not know."""
@@ -180,7 +175,7 @@ class _Extensions:
             holder = holders.holder_of(self._values, string)
             uses = [self._use(name, each, False) for each in holder.reads] if holder else []
             return any(uses)
-        call = script.parent(parent) if parent.type == "arguments" else None
+        call = script.call_given(string.node)
         if call is None:
             return False
         if called_name(call) in ("includes", "has"):
@@ -245,8 +240,7 @@ class _Extensions:
 
 
 def _is_compared(word: Expression) -> bool:
-    string = word.script.parent(word.node)
-    test = word.script.parent(string) if string else None
+    test = word.script.grandparent(word.node)
     return test is not None and (test.type == "switch_case" or operator_of(test) in ("==", "==="))
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from shadertool.commands.migrate.scripts import editing
 from shadertool.containers.javascript.script import Script
 from shadertool.containers.javascript.script_tree import (
+    NOTHING,
     TRANSPARENT,
     encloses,
     field,
@@ -19,9 +20,9 @@ from shadertool.source.text import Edit
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_NOTHING = ("null", "undefined")
 _IS_EQUAL = {"==": True, "===": True, "!=": False, "!==": False}
-_CONDITIONS = ("if_statement", "ternary_expression", "while_statement", "do_statement")
+_CHOICES = ("if_statement", "ternary_expression")
+_CONDITIONS = (*_CHOICES, "while_statement", "do_statement")
 
 
 def is_tested(script: Script, node: Node) -> bool:
@@ -33,7 +34,7 @@ def is_tested(script: Script, node: Node) -> bool:
         return field(parent, "condition") == node
     operator = operator_of(parent)
     if operator in _IS_EQUAL:
-        return any(each.type in _NOTHING for each in parts_of(parent))
+        return any(each.type in NOTHING for each in parts_of(parent))
     if operator == "&&" and field(parent, "left") == node:
         return True
     if parent.type in TRANSPARENT or operator in ("&&", "||"):
@@ -77,7 +78,7 @@ class Guards:
         if operator in ("&&", "||"):
             left = self._answer(parts[0])
             return self._answer(parts[1]) if left == (operator == "&&") else left
-        compared = [each for each in parts if each.type not in _NOTHING]
+        compared = [each for each in parts if each.type not in NOTHING]
         if operator in _IS_EQUAL and len(compared) == 1 and self._answer(compared[0]):
             return not _IS_EQUAL[operator]
         return None
@@ -86,7 +87,7 @@ class Guards:
         script = self._script
         if parent.type == "expression_statement":
             return editing.without_statement(script, parent)
-        if field(parent, "condition") == node and parent.type in _CONDITIONS[:2]:
+        if field(parent, "condition") == node and parent.type in _CHOICES:
             branches = [field(parent, "consequence"), field(parent, "alternative")]
             taken, dropped = branches if answer else branches[::-1]
             if parent.type == "ternary_expression" and taken:

@@ -9,14 +9,19 @@ from typing import TYPE_CHECKING
 
 from shadertool.commands.migrate.scripts.editing import STATEMENT_LISTS
 from shadertool.commands.migrate.scripts.guards import is_tested
-from shadertool.containers.javascript.expression import Expression
-from shadertool.containers.javascript.script_tree import FUNCTIONS, encloses, field, text_of
+from shadertool.containers.javascript.expression import Expression, words_in
+from shadertool.containers.javascript.script_tree import (
+    FUNCTIONS,
+    NOTHING,
+    encloses,
+    field,
+    text_of,
+)
 from shadertool.containers.javascript.values import Values
 
 if TYPE_CHECKING:
-    from tree_sitter import Node
+    pass
 
-_NOTHING = ("null", "undefined")
 _BRANCHES = ("ternary_expression", "binary_expression", *FUNCTIONS)
 
 
@@ -55,18 +60,10 @@ def holder_of(values: Values, value: Expression) -> Holder | None:
         return None
     holder = Holder(target.type == "member_expression")
     for mention in _mentions(values, value.at(target)):
-        parent = mention.script.parent(mention.node)
-        if (
-            parent
-            and parent.type == "variable_declarator"
-            and field(parent, "name") == mention.node
-        ):
+        parent = mention.script.parent(mention.node) or mention.node
+        if parent.type == "variable_declarator" and field(parent, "name") == mention.node:
             holder.declarators.append(mention.at(parent))
-        elif (
-            parent
-            and parent.type == "assignment_expression"
-            and field(parent, "left") == mention.node
-        ):
+        elif parent.type == "assignment_expression" and field(parent, "left") == mention.node:
             holder.assignments.append(mention.at(parent))
         else:
             holder.reads.append(mention)
@@ -76,52 +73,40 @@ def holder_of(values: Values, value: Expression) -> Holder | None:
 def _mentions(values: Values, target: Expression) -> Iterator[Expression]:
     application = values.application
     if target.node.type == "member_expression":
-        for script in application.scripts:
-            for word in script.words(text_of(field(target.node, "property"))):
-                parent = script.parent(word)
-                if word.type != "identifier":
-                    is_member = parent is not None and field(parent, "property") == word
-                    yield Expression(script, parent if parent and is_member else word)
+        name = text_of(field(target.node, "property"))
+        for word in words_in(application.scripts, name):
+            parent = word.script.parent(word.node)
+            if word.node.type != "identifier":
+                yield word.at(parent) if parent and field(parent, "property") == word.node else word
         return
     name, own = text_of(target.node), target.script
     scope = application.scopes(own).scope_of(target.node)
     yield from map(target.at, application.scopes(own).mentions(name, scope))
     for script in application.scripts if scope == own.root and not own.is_module else ():
         if script is not own:
-            for word in application.scopes(script).mentions(name, script.root):
-                yield Expression(script, word)
+            for node in application.scopes(script).mentions(name, script.root):
+                yield Expression(script, node)
 
 
 def _value_of(write: Expression) -> Expression | None:
     """None if it only declares or clears."""
     node = field(write.node, "value") or field(write.node, "right")
-    return write.at(node) if node and node.type not in _NOTHING else None
+    return write.at(node) if node and node.type not in NOTHING else None
 
 
 def _is_exported(declarator: Expression) -> bool:
-    return any(
-        each.type == "export_statement"
-        for each in list(declarator.script.above(declarator.node))[:2]
-    )
+    statement = declarator.script.grandparent(declarator.node)
+    return statement is not None and statement.type == "export_statement"
 
 
 def _runs_before(write: Expression, test: Expression) -> bool:
     """Whether the test can only be reached through the write. Else it may ask "is it set yet?"."""
-    if write.script is not test.script:
+    if write.script is not test.script or write.node.end_byte > test.node.start_byte:
         return False
-    block: Node | None = None
     for each in write.script.above(write.node):
-        if each.type in STATEMENT_LISTS or each.type in _BRANCHES:
-            block = each
-            break
-        if each.type == "if_statement" and not encloses(
-            field(each, "condition") or each, write.node
-        ):
+        if each.type in STATEMENT_LISTS:
+            return encloses(each, test.node)
+        condition = field(each, "condition") if each.type == "if_statement" else None
+        if each.type in _BRANCHES or (condition and not encloses(condition, write.node)):
             return False
-    is_later = write.node.end_byte <= test.node.start_byte
-    return (
-        block is not None
-        and block.type in STATEMENT_LISTS
-        and encloses(block, test.node)
-        and is_later
-    )
+    return False

@@ -10,10 +10,10 @@ from shadertool.commands.migrate.page import Page
 from shadertool.commands.migrate.plan import Plan, Remark
 from shadertool.commands.migrate.scripts import editing
 from shadertool.commands.migrate.scripts.strings import literals_in
-from shadertool.containers.javascript.expression import Expression
+from shadertool.containers.javascript.expression import Expression, calls_in, words_in
+from shadertool.containers.javascript.facts import LOOKUPS
 from shadertool.containers.javascript.script_tree import (
     STRINGS,
-    arguments_of,
     called_name,
     field,
     key_of,
@@ -26,8 +26,8 @@ from shadertool.source.text import Edit
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_LOOKUPS = ("getUniformLocation", "getAttribLocation", "bindAttribLocation")
 _TABLE = re.compile(r"(?i)uniform|attrib|^locations?$")
+_OF_THE_DOM = ("getAttribute", "setAttribute")
 _SETTER = re.compile(
     r"(?i)uniform|attrib|^textures$|^set(?:Int|Float|Vec|Mat|Texture|Bool)|FromArrays"
 )
@@ -51,24 +51,14 @@ class _Lookups:
         self._keyed: set[Node] = set()  # objects in which we have renamed a key
 
     def run(self) -> None:
-        calls = [
-            Expression(script, call)
-            for script in self._page.application.scripts
-            for name in _LOOKUPS
-            for call in script.calls(name)
-            if len(arguments_of(call)) >= 2
-        ]
+        calls = calls_in(self._page.application.scripts, *LOOKUPS)
+        calls = [each for each in calls if len(each.arguments) >= 2]
         for call in calls:
             self._lookup(call)
         is_indirect = not calls or not self._page.application.is_all_in_sight
         if is_indirect or any(each.arguments[-1].node.type != "string" for each in calls):
-            words = [
-                Expression(script, word)
-                for script in self._page.scripts
-                for name in self._names
-                for word in script.words(name)
-                if word not in self._done
-            ]
+            words = words_in(self._page.scripts, *self._names)
+            words = [each for each in words if each.node not in self._done]
             for word in words:
                 self._key(word)
             for word in words:
@@ -81,7 +71,7 @@ class _Lookups:
         old = next(name for name in self._names if re.search(rf"\b{name}\b", text_of(word.node)))
         edits = edits or (editing.replaced(word.node, self._names[old]),)
         message = f"`{old}` is taken in ES 3.00, so its name is now `{self._names[old]}`"
-        self._plan.steps.append(editing.step("name", word.script, word.node, message, edits))
+        self._plan.steps.append(editing.step("name", word, message, edits))
 
     def _lookup(self, call: Expression) -> None:
         holder = call.script.parent(call.node)
@@ -108,38 +98,35 @@ class _Lookups:
     def _key(self, word: Expression) -> None:
         """`{ texture: 0 }`, where a helper looks each key up."""
         script, node = word.script, word.node
-        key = (script.parent(node) or node) if node.type == "string_fragment" else node
+        key = script.with_quotes(node)
         is_shorthand = node.type == "shorthand_property_identifier"
         entry = key if is_shorthand else script.parent(key)
-        table = script.parent(entry) if entry else None
-        if (
-            table is None
-            or table.type != "object"
-            or not (is_shorthand or field(entry, "key") == key)
-        ):
+        table = script.parent(entry)
+        is_key = is_shorthand or field(entry, "key") == key
+        if table is None or table.type != "object" or not is_key:
             return
         value = field(entry, "value")
-        if (value and called_name(value) in _LOOKUPS) or not self._holds_values(word.at(table)):
+        if (value and called_name(value) in LOOKUPS) or not self._holds_values(word.at(table)):
             return
         self._keyed.add(table)
-        old = text_of(node)
-        self._rename(
-            word, *([editing.replaced(node, f"{self._names[old]}: {old}")] if is_shorthand else [])
-        )
+        if is_shorthand:
+            old = text_of(node)
+            self._rename(word, editing.replaced(node, f"{self._names[old]}: {old}"))
+        else:
+            self._rename(word)
 
     def _holds_values(self, table: Expression) -> bool:
         name = _name_given(table)
         if name in self._own_tables - self._tables:
             return False
-        holder = table.script.parent(table.node)
-        call = table.script.parent(holder) if holder and holder.type == "arguments" else None
+        call = table.script.call_given(table.node)
         keys = properties_of(table.node).keys()
         is_named = _SETTER.search(called_name(call) if call else name) or name in self._tables
         return bool(is_named) or (len(keys) > 1 and keys <= self._declared)
 
     def _other_mention(self, word: Expression) -> None:
         script, is_string = word.script, word.node.type == "string_fragment"
-        node = (script.parent(word.node) or word.node) if is_string else word.node
+        node = script.with_quotes(word.node)
         parent = script.parent(node)
         if parent is None or word.node in self._done:
             return
@@ -168,11 +155,8 @@ class _Lookups:
             is_all_declared = all(e.type in STRINGS and key_of(e) in self._declared for e in items)
             return is_all_declared and (len(items) > 1 or bool(_TABLE.search(_name_given(holder))))
         call = holder.script.parent(holder.node) if holder.node.type == "arguments" else None
-        is_about_the_dom = call is not None and called_name(call) in (
-            "getAttribute",
-            "setAttribute",
-        )
-        return call is not None and bool(_SETTER.search(called_name(call))) and not is_about_the_dom
+        method = called_name(call) if call else ""
+        return bool(_SETTER.search(method)) and method not in _OF_THE_DOM
 
 
 def _last_name(node: Node | None) -> str:

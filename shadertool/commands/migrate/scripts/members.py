@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import re
-from functools import partial
 from typing import TYPE_CHECKING
 
 from shadertool.commands.migrate.plan import Step
 from shadertool.commands.migrate.scripts import editing
 from shadertool.commands.migrate.scripts.receivers import Receivers, draws_into_textures, root_of
 from shadertool.commands.migrate.scripts.registry import CONTEXT_CLASS, EXTENSIONS, MEMBERS
-from shadertool.containers.javascript.expression import Expression
+from shadertool.containers.javascript.expression import Expression, words_in
 from shadertool.containers.javascript.script import Script
 from shadertool.containers.javascript.script_tree import FUNCTIONS, called_name, field, text_of
 from shadertool.containers.javascript.values import Values
@@ -33,19 +32,17 @@ class Members:
         self._has_targets = draws_into_textures(values)
         for script in scripts:
             for old, extension in MEMBERS.items():
-                for word in map(partial(Expression, script), script.words(old)):
+                for word in words_in([script], old):
                     if not _defines(scripts, old) or self._is_on_an_extension(word):
                         self._member(word, EXTENSIONS[extension].members[old])
             self._computed_members(script)
-            for number in (each for text in _HALF_FLOAT_OES for each in script.words(text)):
-                if number.type == "number":
+            for number in words_in([script], *_HALF_FLOAT_OES):
+                if number.node.type == "number":
                     message = "HALF_FLOAT has another number in WebGL 2"
-                    self._add(
-                        Expression(script, number), message, editing.replaced(number, "0x140B")
-                    )
+                    self._add(number, message, editing.replaced(number.node, "0x140B"))
 
     def _add(self, place: Expression, message: str, *edits: Edit) -> None:
-        self.steps.append(editing.step("extension", place.script, place.node, message, edits))
+        self.steps.append(editing.step("extension", place, message, edits))
 
     def _is_on_an_extension(self, word: Expression) -> bool:
         owner = field(word.script.parent(word.node), "object")
@@ -57,17 +54,13 @@ class Members:
 
     def _member(self, word: Expression, new: str) -> None:
         script, old = word.script, text_of(word.node)
-        member = script.parent(word.node)
-        if member and word.node.type == "string_fragment":
-            member = script.parent(member)
+        member = script.parent(script.with_quotes(word.node))
         owner = field(member, "object")
         if member is None or owner is None:
-            if word.node.type == "shorthand_property_identifier_pattern":
-                self._add(
-                    word, f"write {new} for {old}", editing.replaced(word.node, f"{new}: {old}")
-                )
-            elif word.node.type != "identifier":
-                self._add(word, f"write {new} for {old}", editing.replaced(word.node, new))
+            if word.node.type != "identifier":
+                is_shorthand = word.node.type == "shorthand_property_identifier_pattern"
+                text = f"{new}: {old}" if is_shorthand else new
+                self._add(word, f"write {new} for {old}", editing.replaced(word.node, text))
             return
         if statement := _patch_around(script, member, new):
             message = f"drop this copy of {old}, since the context has {new} itself"
@@ -98,8 +91,7 @@ class Members:
             self.moved.add(inner)
         edits = [editing.replaced(owner.node, context)]
         # `ext.name.bind(ext)`, and likewise `call` and `apply`.
-        outer = member.script.parent(member.node)
-        call = member.script.parent(outer) if outer else None
+        call = member.script.grandparent(member.node)
         if call and called_name(call) in ("bind", "call", "apply"):
             for each in member.at(call).arguments[:1]:
                 self.moved.add(each)
@@ -134,17 +126,15 @@ def _after_the_request(member: Expression, request: Expression, context: str) ->
 
 def _defines(scripts: list[Script], name: str) -> bool:
     """Whether something of the scripts' own has a method of this name."""
-    for script in scripts:
-        for word in script.words(name):
-            parent = script.parent(word)
-            assignment = script.parent(parent) if parent else None
-            value = field(assignment, "right") if field(assignment, "left") == parent else None
-            value = field(parent, "value") if field(parent, "key") == word else value
-            is_method = parent is not None and parent.type == "method_definition"
-            if is_method or (value and value.type in FUNCTIONS):
-                owner = field(parent, "object")
-                if "RenderingContext" not in text_of(owner) and not _is_context(script, owner):
-                    return True
+    for script, word, _ in words_in(scripts, name):
+        parent, assignment = script.parent(word), script.grandparent(word)
+        value = field(assignment, "right") if field(assignment, "left") == parent else None
+        value = field(parent, "value") if field(parent, "key") == word else value
+        is_method = parent is not None and parent.type == "method_definition"
+        if is_method or (value and value.type in FUNCTIONS):
+            owner = field(parent, "object")
+            if "RenderingContext" not in text_of(owner) and not _is_context(script, owner):
+                return True
     return False
 
 

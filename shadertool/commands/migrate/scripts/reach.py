@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from shadertool.commands.migrate.page import Page
+from shadertool.containers.javascript.holders import name_given
 from shadertool.containers.javascript.script import Script
-from shadertool.containers.javascript.script_tree import FUNCTIONS, field, key_of
+from shadertool.containers.javascript.script_tree import field, key_of
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -17,7 +18,7 @@ def is_idle_helper(page: Page, script: Script) -> bool:
     others = [each.text for each in page.files if each.path != script.file.path]
     waiting, seen = list(script.calls("getContext")), set[str]()
     for node in waiting:
-        function = next((each for each in script.above(node) if each.type in FUNCTIONS), None)
+        function = page.application.scopes(script).function_around(node)
         name = _name_of(script, function) if function else ""
         if not name or any(name in text for text in others):
             return False
@@ -28,17 +29,12 @@ def is_idle_helper(page: Page, script: Script) -> bool:
 
 
 def _name_of(script: Script, function: Node) -> str:
-    holder = script.parent(function)
-    names = (field(function, "name"), *(field(holder, each) for each in ("name", "key", "left")))
-    return key_of(next(filter(None, names), None)).rpartition(".")[2]
+    return key_of(field(function, "name")) or name_given(function, script.parent(function))
 
 
 def _only_names(script: Script, word: Node) -> bool:
     """Its declaration, or its export under the same name."""
     parent = script.parent(word)
-    if word.type == "shorthand_property_identifier" or word in (
-        field(parent, "name"),
-        field(parent, "key"),
-    ):
+    if word.type == "shorthand_property_identifier" or word == field(parent, "name"):
         return True
     return key_of(field(parent, "key")) == key_of(word)

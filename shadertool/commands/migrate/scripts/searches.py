@@ -11,10 +11,9 @@ from shadertool.commands.migrate.plan import Plan, Remark
 from shadertool.commands.migrate.scripts import editing
 from shadertool.commands.migrate.scripts.strings import literals_in
 from shadertool.commands.migrate.shaders.assemblies import Assembly
-from shadertool.commands.migrate.shaders.pieces import Piece
 from shadertool.commands.migrate.shaders.porting import Port
 from shadertool.commands.migrate.shaders.words import spellings_of
-from shadertool.containers.javascript.expression import Expression
+from shadertool.containers.javascript.expression import Expression, calls_in, words_in
 from shadertool.containers.javascript.script import Script
 from shadertool.containers.javascript.script_tree import called_name, operator_of, text_of
 from shadertool.source.text import Edit
@@ -30,6 +29,7 @@ _WEBGL_WORDS = re.compile(
 _WORD = re.compile(r"(?:\\\\?[bsnt]|(?<![\w\\]))([A-Za-z_]\w*)")
 _EQUALS = ("==", "===", "!=", "!==")
 _MESSAGE = "search the shader for the words that it has in ES 3.00"
+_BUILT_IN = ("gl_", "texture2D", "textureCube")
 _QUALIFIERS = ("attribute", "varying")
 
 
@@ -38,14 +38,13 @@ def plan_searches(page: Page, ports: Mapping[Assembly, Port], plan: Plan) -> set
     searches = _Searches(ports, plan)
     found: dict[Expression, bool] = {}
     for script in page.scripts:
-        if _WEBGL_WORDS.search(script.text) and any(
-            word in script.text for word in searches.changed
-        ):
+        has_changed_word = any(word in script.text for word in searches.changed)
+        if has_changed_word and _WEBGL_WORDS.search(script.text):
             for literal, is_regex in _patterns(page, script):
                 found[literal._replace(frame=None)] = is_regex
     in_shaders = {piece.literal for each in ports for piece in each.pieces}
     for literal, is_regex in found.items():
-        if page.is_editable(literal.script.file) and literal.node not in in_shaders:
+        if page.is_editable(literal.script.file) and literal not in in_shaders:
             searches.respell(literal, is_regex)
     for script in page.scripts:
         if "AttribLocation" in script.text:
@@ -53,26 +52,20 @@ def plan_searches(page: Page, ports: Mapping[Assembly, Port], plan: Plan) -> set
     return set(found)
 
 
-def is_pattern(piece: Piece, patterns: set[Expression]) -> bool:
-    return bool(
-        piece.script and piece.literal and Expression(piece.script, piece.literal) in patterns
-    )
-
-
 def _patterns(page: Page, script: Script) -> Iterator[tuple[Expression, bool]]:
     """Each literal that goes into a pattern, and whether that is a regular expression."""
     values = page.values
-    for name in (*_TAKE_A_PATTERN, "RegExp", "exec", "test"):
-        for node in script.calls(name):
-            for call in values.calls.runs(Expression(script, node)):
-                pattern = (
-                    call.receiver if name in ("exec", "test") else next(iter(call.arguments), None)
-                )
-                if pattern is None:
-                    continue
-                is_built = any(called_name(each.node) == "RegExp" for each in values.of(pattern))
-                for literal in literals_in(values, pattern):
-                    yield literal, name == "RegExp" or is_built or literal.node.type == "regex"
+    for written in calls_in([script], *_TAKE_A_PATTERN, "RegExp", "exec", "test"):
+        name = called_name(written.node)
+        for call in values.calls.runs(written):
+            pattern = (
+                call.receiver if name in ("exec", "test") else next(iter(call.arguments), None)
+            )
+            if pattern is None:
+                continue
+            is_built = any(called_name(each.node) == "RegExp" for each in values.of(pattern))
+            for literal in literals_in(values, pattern):
+                yield literal, name == "RegExp" or is_built or literal.node.type == "regex"
 
 
 class _Searches:
@@ -88,9 +81,10 @@ class _Searches:
         for word in _WORD.finditer(source):
             if word[1] not in self.changed:
                 continue
-            new = (
-                self._in_regex(literal, word) if is_regex else self._in_text(source[1:-1], word[1])
-            )
+            if is_regex:
+                new = self._in_regex(literal, word)
+            else:
+                new = self._in_text(source[1:-1], word[1])
             if new is None:
                 message = (
                     f"if this searches a shader for `{word[1]}`, change it by hand: the port"
@@ -100,12 +94,12 @@ class _Searches:
             elif new != word[1]:
                 edits.append(Edit(start + word.start(1), start + word.end(1), new))
         if edits:
-            self._plan.steps.append(editing.step("search", *literal[:2], _MESSAGE, edits))
+            self._plan.steps.append(editing.step("search", literal, _MESSAGE, edits))
 
     def _in_regex(self, literal: Expression, word: re.Match[str]) -> str | None:
         old, source = word[1], word.string
         if old not in _QUALIFIERS:
-            is_builtin = old.startswith(("gl_", "texture2D", "textureCube"))
+            is_builtin = old.startswith(_BUILT_IN)
             is_declaration = re.search(r"uniform|sampler|vec[234]|float", source)
             return self.changed[old] if is_builtin or is_declaration else old
         if source[1:-1] == old and literal.node.type != "regex":
@@ -120,7 +114,7 @@ class _Searches:
         pattern = pattern.replace("\\n", "\n")
         found_in = [each for each in self._ports if pattern in each.text]
         if all(pattern in self._ports[each].text for each in found_in) and old not in _QUALIFIERS:
-            is_name = not old.startswith(("gl_", "texture2D", "textureCube"))
+            is_name = not old.startswith(_BUILT_IN)
             return old if is_name or found_in else self.changed[old]
         if old in _QUALIFIERS and pattern.strip() == old:
             return self._qualifier(pattern)
@@ -141,15 +135,15 @@ class _Searches:
 
     def respell_comparisons(self, script: Script, patterns: Container[Expression]) -> None:
         """`words[0] === "attribute"`, in a script that never makes that word itself."""
+        if "attribute" not in self.changed:
+            return
         compared = []
-        for word in script.words("attribute") if "attribute" in self.changed else ():
-            above = list(islice(script.above(word), 2))
-            if word.type != "string_fragment":
+        for word in words_in([script], "attribute"):
+            if word.node.type != "string_fragment":
                 continue
-            if above[1].type == "switch_case" or operator_of(above[1]) in _EQUALS:
+            string, test = islice(script.above(word.node), 2)
+            if test.type == "switch_case" or operator_of(test) in _EQUALS:
                 compared.append(word)
-            elif Expression(script, above[0]) not in patterns:
+            elif word.at(string) not in patterns:
                 return
-        for word in compared:
-            edit = editing.replaced(word, "in")
-            self._plan.steps.append(editing.step("search", script, word, _MESSAGE, [edit]))
+        self._plan.steps += [editing.replacing("search", each, _MESSAGE, "in") for each in compared]

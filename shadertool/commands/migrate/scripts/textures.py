@@ -11,9 +11,10 @@ from shadertool.commands.migrate.scripts import editing
 from shadertool.commands.migrate.scripts.extensions import names_in
 from shadertool.commands.migrate.scripts.receivers import draws_into_textures, root_of
 from shadertool.commands.migrate.scripts.registry import CONTEXT_CLASS
-from shadertool.containers.javascript.expression import Expression
+from shadertool.containers.javascript.expression import Expression, calls_in
+from shadertool.containers.javascript.literals import number_text
 from shadertool.containers.javascript.script import Script
-from shadertool.containers.javascript.script_tree import field, text_of
+from shadertool.containers.javascript.script_tree import called_name, field, text_of
 from shadertool.containers.javascript.values import Values
 from shadertool.source.text import Edit
 
@@ -71,10 +72,8 @@ def plan_textures(values: Values, scripts: list[Script], plan: Plan) -> None:
     if not possible:
         return
     textures = _Textures(values, possible, plan)
-    for script in scripts:
-        for name in ("texImage2D", "texSubImage2D"):
-            for call in script.calls(name):
-                textures.upload(Expression(script, call), is_whole=name == "texImage2D")
+    for call in calls_in(scripts, "texImage2D", "texSubImage2D"):
+        textures.upload(call, is_whole=called_name(call.node) == "texImage2D")
 
 
 def sized_format(format_: Expression | None, type_: Expression) -> str | None:
@@ -107,9 +106,8 @@ class _Textures:
         if not all(_is_pure(each) for each in (call.receiver, *varying) if each):
             self._plan.obstacles.append(Remark.at(call.span, _BY_HAND))
             return
-        choice = _Choice(
-            CONTEXT_CLASS if extra else call.script.source(call.receiver.node), varying
-        )
+        context = CONTEXT_CLASS if extra else call.script.source(call.receiver.node)
+        choice = _Choice(context, varying)
         sized = {pair: _SIZED[pair] for pair in pairs}
         changed = {pair: _NEW_FORMATS[pair[0]] for pair in pairs if pair[0] in _NEW_FORMATS}
         if is_whole and text_of(data.node) == "null" and formats == ["RGB"] and self._has_targets:
@@ -122,7 +120,7 @@ class _Textures:
         edits += choice.edits(internal, sized) if is_whole else []
         if edits:
             message = f"give the texture the format {' or '.join(dict.fromkeys(sized.values()))}"
-            self._plan.steps.append(editing.step("texture", *call[:2], message, edits))
+            self._plan.steps.append(editing.step("texture", call, message, edits))
         if is_whole and all(each.startswith("DEPTH") for each in formats):
             self._plan.steps += _unfiltered(call)
 
@@ -133,10 +131,9 @@ class _Textures:
 
     def _constants(self, call: Expression, place: int) -> list[str]:
         """The names of the constants that an argument may be."""
-        runs = self._values.calls.runs(call)
-        found = self._values.of_any(each.arguments[place] for each in runs)
         if name := _constant(call.arguments[place]):
             return [name]
+        found = self._values.of_any(each.arguments[place] for each in self._values.calls.runs(call))
         return list(dict.fromkeys(map(_constant, found))) or [_UNKNOWN]
 
     def _pairs(
@@ -151,11 +148,8 @@ class _Textures:
                 pairs += [(each, type_) for each in formats if (each, type_) in _SIZED]
             elif _UNKNOWN in types and format_ in formats:
                 pairs.append((format_, type_))
-        if (
-            len(formats) == len(types) == 1
-            and "ALPHA" in formats[0].split("_")[:2]
-            and "FLOAT" in types[0]
-        ):
+        is_certain = len(formats) == len(types) == 1
+        if is_certain and "ALPHA" in formats[0].split("_")[:2] and "FLOAT" in types[0]:
             self._plan.obstacles.append(Remark.at(call.span, _NO_SUCH_FORMAT.format(formats[0])))
         return list(dict.fromkeys(pairs))
 
@@ -181,11 +175,7 @@ class _Choice:
                 if tested
             ]
             if not tests:
-                return [
-                    Edit(
-                        argument.node.start_byte, argument.node.end_byte, f"{self._context}.{name}"
-                    )
-                ]
+                return [editing.replaced(argument.node, f"{self._context}.{name}")]
             branches += f"{' && '.join(tests)} ? {self._context}.{name} : "
         return [Edit(argument.node.start_byte, argument.node.start_byte, branches)] if names else []
 
@@ -201,21 +191,14 @@ def _unfiltered(upload: Expression) -> Iterator[Step]:
     for word in script.words("LINEAR", block):
         if start < word.start_byte < end:
             message = "WebGL 2 does not filter depth textures, so ask for NEAREST"
-            yield editing.step(
-                "texture", script, word, message, [editing.replaced(word, "NEAREST")]
-            )
+            yield editing.replacing("texture", upload.at(word), message, "NEAREST")
 
 
 def _constant(value: Expression) -> str:
     """`FLOAT` for `gl.FLOAT`, and `HALF_FLOAT` for `ext.HALF_FLOAT_OES`."""
     if value.node.type == "number":
-        text = text_of(value.node)
-        is_whole = text.isdecimal() or text.lower().startswith("0x")
-        return (
-            _NUMBERS.get(int(text, 16 if "x" in text.lower() else 10), _UNKNOWN)
-            if is_whole
-            else _UNKNOWN
-        )
+        text = number_text(value.node) or ""
+        return _NUMBERS.get(int(text), _UNKNOWN) if text.isdecimal() else _UNKNOWN
     name = text_of(field(value.node, "property"))
     for suffix in _SUFFIXES:
         name = name.removesuffix(suffix)
@@ -223,10 +206,8 @@ def _constant(value: Expression) -> str:
 
 
 def _is_pure(value: Expression) -> bool:
-    text = text_of(value.node)
-    return root_of(value.node) is not None or not any(
-        each in text for each in ("(", "++", "_OES", "_EXT")
-    )
+    may_have_effect = any(each in text_of(value.node) for each in ("(", "++", "_OES", "_EXT"))
+    return root_of(value.node) is not None or not may_have_effect
 
 
 def _operand(value: Expression) -> str:

@@ -9,11 +9,12 @@ from typing import NamedTuple
 from shadertool.commands.migrate.page import Page
 from shadertool.commands.migrate.plan import Plan, Remark, Step, where
 from shadertool.commands.migrate.scripts import editing
-from shadertool.commands.migrate.shaders.assemblies import MAIN, Assembly, assembled, pair
+from shadertool.commands.migrate.shaders.assemblies import MAIN, Assembly, assembled, pair_all
 from shadertool.commands.migrate.shaders.tracing import Tracer
-from shadertool.containers.javascript.expression import Expression
+from shadertool.containers.javascript.expression import Expression, calls_in, words_in
 from shadertool.containers.javascript.script import Script
 from shadertool.containers.javascript.script_tree import (
+    called_name,
     callee_of,
     encloses,
     field,
@@ -40,8 +41,7 @@ class Material(NamedTuple):
 
 
 def _constructions(scripts: list[Script], names: Collection[str]) -> list[Expression]:
-    calls = (Expression(s, call) for s in scripts for name in names for call in s.calls(name))
-    return [each for each in calls if each.node.type == "new_expression"]
+    return [each for each in calls_in(scripts, *names) if each.node.type == "new_expression"]
 
 
 def is_in_use(page: Page) -> bool:
@@ -77,17 +77,15 @@ def _revision(page: Page) -> int | None:
 
 def renderer_steps(page: Page) -> Iterator[Step]:
     message = "use WebGLRenderer, which asks for WebGL 2"
-    for script in page.scripts if _constructions(page.scripts, ("WebGL1Renderer",)) else ():
-        for word in script.words("WebGL1Renderer"):
-            yield editing.step(
-                "three", script, word, message, [editing.replaced(word, "WebGLRenderer")]
-            )
+    if _constructions(page.scripts, ("WebGL1Renderer",)):
+        for word in words_in(page.scripts, "WebGL1Renderer"):
+            yield editing.replacing("three", word, message, "WebGLRenderer")
 
 
 def materials_of(page: Page, tracer: Tracer) -> list[Material]:
     found = []
     for call in _constructions(page.scripts, _HOSTS):
-        host = _HOSTS[text_of(callee_of(call.node)).rpartition(".")[2]]
+        host = _HOSTS[called_name(call.node)]
         for run in page.values.calls.runs(call):
             options = page.values.only(run.arguments[0]) if run.arguments else None
             if options and options.node.type == "object":
@@ -100,25 +98,21 @@ def used_elsewhere(page: Page, tracer: Tracer, materials: list[Material]) -> dic
     handled = {each.options.node for each in materials if each.shaders and _is_private(page, each)}
     shaders = [shader for each in materials for shader in each.shaders]
     found: dict[Assembly, str] = {}
-    for script in page.scripts:
-        for word in (each for key in _STAGES for each in script.words(key)):
-            entry = word if word.type.startswith("shorthand") else script.parent(word)
-            holder = script.parent(entry) if entry else None
-            if entry is None or holder is None or holder in handled:
-                continue
-            place = where(script.span(word))
-            if field(holder, "left") == entry and text_of(entry) not in text_of(
-                field(holder, "right")
-            ):
-                found |= dict.fromkeys(shaders, f"a material is given another shader at {place}")
-            elif holder.type == "object" and field(entry, "value") != word:
-                value = Expression(script, field(entry, "value") or word)
-                for text in page.facts.flows.alternatives(value):
-                    pieces = {each.piece for each in tracer.trace(text.text, text.span(0, 0))}
-                    sharing = (each for each in shaders if not pieces.isdisjoint(each.pieces))
-                    found |= dict.fromkeys(
-                        sharing, f"{place} uses it without a material of its own"
-                    )
+    for script, word, _ in words_in(page.scripts, *_STAGES):
+        entry = word if word.type.startswith("shorthand") else script.parent(word)
+        holder = script.parent(entry)
+        if entry is None or holder is None or holder in handled:
+            continue
+        place = where(script.span(word))
+        is_assigned = field(holder, "left") == entry
+        if is_assigned and text_of(entry) not in text_of(field(holder, "right")):
+            found |= dict.fromkeys(shaders, f"a material is given another shader at {place}")
+        elif holder.type == "object" and field(entry, "value") != word:
+            value = Expression(script, field(entry, "value") or word)
+            for text in page.facts.flows.alternatives(value):
+                pieces = {each.piece for each in tracer.trace(text.text, text.span(0, 0))}
+                sharing = (each for each in shaders if not pieces.isdisjoint(each.pieces))
+                found |= dict.fromkeys(sharing, f"{place} uses it without a material of its own")
     return found
 
 
@@ -128,7 +122,7 @@ def _is_private(page: Page, material: Material) -> bool:
     if options.script is call.script and encloses(call.node, options.node):
         return True
     name = text_of(field(options.script.parent(options.node), "name"))
-    return sum(len(script.words(name)) for script in page.scripts) == 2
+    return len(words_in(page.scripts, name)) == 2
 
 
 def _shaders(page: Page, tracer: Tracer, options: Expression, host: str) -> list[Assembly]:
@@ -142,9 +136,7 @@ def _shaders(page: Page, tracer: Tracer, options: Expression, host: str) -> list
         for text, main in zip(texts, filter(None, mains), strict=True):
             stages.append(assembled(tracer, text.text, stage, text.span(*main.span())))
             stages[-1].host = host
-    for vertex in stages:
-        for fragment in stages:
-            pair(vertex, fragment)
+    pair_all(stages)
     return stages
 
 
@@ -165,7 +157,7 @@ def plan_materials(
             edits, value = [], '"300 es"'
         edits.append(_with_version(options, value))
         message = "set `glslVersion` on the material"
-        plan.steps.append(editing.step("three", *options[:2], message, edits))
+        plan.steps.append(editing.step("three", options, message, edits))
 
 
 def _imported(call: Expression) -> list[Edit]:

@@ -24,15 +24,15 @@ def context_steps(script: Script) -> Iterator[Step]:
     for call in script.calls("getWebGLContext"):
         name = field(callee_of(call), "property")
         if name and text_of(field(callee_of(call), "object")) == "twgl":
-            yield editing.step(
-                "context", script, call, message, [editing.replaced(name, "getContext")]
-            )
+            yield editing.replacing("context", Expression(script, name), message, "getContext")
 
 
 def texture_steps(script: Script) -> Iterator[Step]:
-    for word in script.words("type") if script.words("twgl") else ():
+    if not script.words("twgl"):
+        return
+    for word in script.words("type"):
         entry = script.parent(word)
-        table = script.parent(entry) if entry else None
+        table = script.parent(entry)
         options = properties_of(table) if table else {}
         if entry is None or "type" not in options or not options.keys() <= _TEXTURE_OPTIONS:
             continue
@@ -41,6 +41,5 @@ def texture_steps(script: Script) -> Iterator[Step]:
             owner = text_of(field(values["type"].node, "object"))
             context = CONTEXT_CLASS if text_of(entry).endswith(("_OES", "_WEBGL")) else owner
             edit = editing.before_property(script, entry, f"internalFormat: {context}.{name}")
-            yield editing.step(
-                "texture", script, entry, f"give the texture the format {name}", [edit]
-            )
+            message = f"give the texture the format {name}"
+            yield editing.step("texture", Expression(script, entry), message, [edit])

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import accumulate
-from typing import TYPE_CHECKING
+from itertools import accumulate, combinations
 
 from shadertool.commands.migrate.shaders.pieces import Piece
 from shadertool.commands.migrate.shaders.reading import Reading
@@ -15,9 +15,6 @@ from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.preprocess.lexer import without_comments
 from shadertool.hosts.host import RAW
 from shadertool.source.text import Edit, Span
-
-if TYPE_CHECKING:
-    pass
 
 MAIN = re.compile(r"\bvoid\s+main\s*\(")
 OLD_WORD = re.compile(
@@ -90,13 +87,14 @@ def assembled(tracer: Tracer, text: str, stage: Stage | None, near: Span) -> Ass
     if main := MAIN.search(without_comments(found.text)):
         home = stretches[found.stretch_at(main.start())]
         if home.piece:
-            found.place = home.piece.span(
-                home.start + main.start() - found.starts[stretches.index(home)]
-            )
+            inside = main.start() - found.starts[stretches.index(home)]
+            found.place = home.piece.span(home.start + inside)
     return found
 
 
-def pair(vertex: Assembly, fragment: Assembly) -> None:
-    if vertex.stage != fragment.stage and fragment not in vertex.partners:
-        vertex.partners.append(fragment)
-        fragment.partners.append(vertex)
+def pair_all(assemblies: Iterable[Assembly]) -> None:
+    """Makes each vertex shader and each fragment shader among them partners."""
+    for one, other in combinations(assemblies, 2):
+        if one.stage != other.stage and other not in one.partners:
+            one.partners.append(other)
+            other.partners.append(one)

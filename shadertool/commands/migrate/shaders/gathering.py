@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING
 
 from shadertool.commands.migrate.page import Page
 from shadertool.commands.migrate.shaders.alternatives import Alternatives
-from shadertool.commands.migrate.shaders.assemblies import MAIN, Assembly, assembled, pair
+from shadertool.commands.migrate.shaders.assemblies import MAIN, Assembly, assembled, pair_all
 from shadertool.commands.migrate.shaders.reading import read
 from shadertool.commands.migrate.shaders.tracing import Tracer
 from shadertool.containers.formats import format_of
 from shadertool.containers.javascript.expression import Expression
-from shadertool.containers.javascript.facts import Source
 from shadertool.containers.snippet import Snippet
 from shadertool.errors import InputError
 from shadertool.glsl.dialects.types import Stage
@@ -71,7 +70,7 @@ class Assemblies:
             )
             for vertex, fragment in product(*stages):
                 if vertex.host == RAW:
-                    pair(vertex, fragment)
+                    pair_all([vertex, fragment])
                 if program.draws:
                     vertex.drawn_with.append(fragment)
                     fragment.drawn_with.append(vertex)
@@ -103,14 +102,7 @@ class Assemblies:
             if assembly := self._written(source.text, source.stage, source.call):
                 by_source[id(source)] = assembly
         for sources in facts.programs.values():
-            self._pair_all(sources, by_source)
-
-    def _pair_all(self, sources: list[Source], by_source: dict[int, Assembly]) -> None:
-        stages = [by_source[id(each)] for each in sources if id(each) in by_source]
-        for vertex in stages:
-            for fragment in stages:
-                if (vertex.stage, fragment.stage) == ("vertex", "fragment"):
-                    pair(vertex, fragment)
+            pair_all(by_source[id(each)] for each in sources if id(each) in by_source)
 
     def _from_snippets(self) -> None:
         page = self._page

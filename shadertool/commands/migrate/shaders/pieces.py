@@ -13,9 +13,11 @@ from shadertool.commands.migrate.page import Page
 from shadertool.commands.migrate.scripts import editing
 from shadertool.containers.formats import format_of, suffix_of
 from shadertool.containers.javascript import literals
+from shadertool.containers.javascript.expression import Expression, words_in
 from shadertool.containers.javascript.script import Script
 from shadertool.containers.javascript.script_tree import (
     STRINGS,
+    arguments_of,
     field,
     is_sum,
     method_call,
@@ -41,6 +43,8 @@ _TEXT_ELEMENT = re.compile(
     r"(?is)<(textarea|pre|code|xmp|div|template)\b[^<>]*>((?:[^<]|<[^/a-z])*?void\s+main\b.*?)</\1"
 )
 _JSON_STRING = re.compile(r'"((?:[^"\\]|\\.)*)"')
+_JSON_PART = re.compile(r'\\u[0-9a-fA-F]{4}|\\["\\/bfnrt]|[^\\]+')
+_ID = re.compile(r"""\bid\s*=\s*["']?([\w-]+)""")
 
 
 @dataclass(eq=False)
@@ -49,8 +53,7 @@ class Piece:
 
     excerpt: Excerpt
     file: SourceFile
-    script: Script | None = None
-    literal: Node | None = None
+    literal: Expression | None = None
 
     @property
     def text(self) -> str:
@@ -71,13 +74,12 @@ class Piece:
 
     @property
     def _is_quoted(self) -> bool:
-        return self.literal is not None and self.literal.type == "string"
+        return self.literal is not None and self.literal.node.type == "string"
 
     @property
     def _is_a_line(self) -> bool:
         """Whether it is an element of an array that is joined with line ends."""
-        parent = self.script.parent(self.literal) if self.script and self.literal else None
-        return bool(self.script and parent and _glue(self.script, parent) == "\\n")
+        return self.literal is not None and _glue(self.literal.script, self.literal.node) == "\\n"
 
     def span(self, start: int = 0) -> Span:
         return self.excerpt.span(start, start)
@@ -85,16 +87,16 @@ class Piece:
     def in_file(self, edit: Edit) -> list[Edit] | None:
         """The same change to the file. A string that is left empty goes from its sum or array."""
         is_emptied = not (self.text[: edit.start] + edit.text + self.text[edit.end :]).strip()
-        if is_emptied and self.script and self.literal and self.literal.type == "string":
-            if edits := _without_literal(self.script, self.literal):
-                return list(filter(None, (self.script.excerpt.edit(*each) for each in edits)))
+        if is_emptied and self.literal and self._is_quoted:
+            script, node, _ = self.literal
+            if edits := _without_literal(script, node):
+                return list(filter(None, (script.excerpt.edit(*each) for each in edits)))
         text, ending = edit.text, ""
         if edit.start < edit.end == len(self.text) and text.endswith("\n") and self._is_quoted:
             # The string's own line ends here, so no new string has to be opened behind it.
             text, ending = text.rstrip("\r\n"), "" if self._is_a_line else "\\n"
-        found = self.excerpt.edit(
-            edit.start, edit.end, LINE_END.sub(newline_of(self.file.text), text)
-        )
+        text = LINE_END.sub(newline_of(self.file.text), text)
+        found = self.excerpt.edit(edit.start, edit.end, text)
         if found and self._is_quoted:
             return _in_continued_string(self.file.text, found._replace(text=found.text + ending))
         return [found] if found else None
@@ -149,11 +151,9 @@ def _elements(page: Page, file: SourceFile) -> list[Excerpt]:
     found = {each.span(0, 0).start: each for each in bodies}
     for element in _TEXT_ELEMENT.finditer(file.text):
         # One that no script asks for only shows a listing to the reader.
-        named = re.search(
-            r"""\bid\s*=\s*["']?([\w-]+)""", file.text[element.start() : element.start(2)]
-        )
+        named = _ID.search(file.text, element.start(), element.start(2))
         names = [named[1], f"#{named[1]}"] if named else []
-        is_read = any(script.words(name) for script in page.application.scripts for name in names)
+        is_read = words_in(page.application.scripts, *names)
         is_code = any(each.start <= element.start() < each.end for each in scripts)
         if is_read and not is_code:
             found.setdefault(element.start(2), Excerpt([Segment.cut(file, *element.span(2))]))
@@ -166,9 +166,7 @@ def _json_strings(file: SourceFile) -> Iterator[Excerpt]:
 
     for string in _JSON_STRING.finditer(file.text):
         segments = []
-        for part in re.compile(r'\\u[0-9a-fA-F]{4}|\\["\\/bfnrt]|[^\\]+').finditer(
-            file.text, *string.span(1)
-        ):
+        for part in _JSON_PART.finditer(file.text, *string.span(1)):
             text = json.loads(f'"{part[0]}"', strict=False)
             segments.append(Segment(text, file, part.start(), part.end(), escape))
         if segments:
@@ -182,7 +180,7 @@ def _literals(script: Script) -> Iterator[Piece]:
         node = waiting.pop()
         if node.type in STRINGS:
             for segments in _parts(script, node):
-                piece = Piece(Excerpt(segments), script.file, script, node)
+                piece = Piece(Excerpt(segments), script.file, Expression(script, node))
                 found.append((segments[0].start, piece))
         if node.type != "string" and _has_quotes(script, node):
             waiting += node.named_children
@@ -218,7 +216,7 @@ def _escape(script: Script, literal: Node) -> literals.Escape:
             return plain(text)
         starts_its_line = script.text[line_start(script.text, at) : at].strip() in ("", "+")
         gap = newline + indent_at(script.text, at)
-        if _glue(script, parent) == "\\n":
+        if _glue(script, literal) == "\\n":
             if starts_its_line:
                 return literals.as_elements(script.text, literal)(text)
             return f"{quote}, {quote}".join(map(plain, LINE_END.split(text)))
@@ -242,20 +240,20 @@ def _indent_below(script: Script, literal: Node) -> str:
     return below[: len(below) - len(below.lstrip(" \t"))]
 
 
-def _glue(script: Script, array: Node) -> str | None:
-    """What `[...].join(glue)` puts between its elements, as it is written."""
-    member = script.parent(array) if array.type == "array" else None
-    call = script.parent(member) if member else None
+def _glue(script: Script, element: Node) -> str | None:
+    """What `[..., element, ...].join(glue)` puts between its elements, as it is written."""
+    array = script.parent(element)
+    call = script.grandparent(array) if array and array.type == "array" else None
     if call is None or method_call(call)[1] != "join":
         return None
-    return "".join(text_of(each)[1:-1] for each in method_call(call)[2])
+    return "".join(text_of(each)[1:-1] for each in arguments_of(call))
 
 
 def _without_literal(script: Script, literal: Node) -> list[Edit]:
     parent = script.parent(literal)
     if parent is None:
         return []
-    if _glue(script, parent) is not None and literal != parts_of(parent)[-1]:
+    if _glue(script, literal) is not None and literal != parts_of(parent)[-1]:
         following = parts_of(parent)[parts_of(parent).index(literal) + 1]
         return [Edit(literal.start_byte, following.start_byte, "")]
     left, right = field(parent, "left"), field(parent, "right")

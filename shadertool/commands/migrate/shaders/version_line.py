@@ -15,8 +15,8 @@ from shadertool.commands.migrate.scripts import editing
 from shadertool.commands.migrate.shaders.assemblies import MAIN, Assembly
 from shadertool.commands.migrate.shaders.pieces import Piece
 from shadertool.commands.migrate.shaders.porting import PieceEdit
-from shadertool.containers.javascript.expression import Expression
-from shadertool.containers.javascript.script_tree import STRINGS, arguments_of, is_sum
+from shadertool.containers.javascript.expression import Expression, calls_in
+from shadertool.containers.javascript.script_tree import STRINGS, is_sum
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.source.text import Edit
 
@@ -29,8 +29,8 @@ _BINDS_TIGHTER = (
 
 def sinks_of(page: Page) -> list[Expression]:
     """The second argument of each `shaderSource` that may be edited."""
-    calls = ((script, each) for script in page.scripts for each in script.calls("shaderSource"))
-    return [Expression(s, arguments_of(e)[1]) for s, e in calls if len(arguments_of(e)) == 2]
+    calls = calls_in(page.scripts, "shaderSource")
+    return [each.arguments[1] for each in calls if len(each.arguments) == 2]
 
 
 def may_add_a_prefix(page: Page) -> bool:
@@ -63,12 +63,10 @@ def _starts_elsewhere(assembly: Assembly) -> bool:
     if first is None:
         return bool(assembly.stretches[0].text.strip())
     start, end = first.span().start, first.span(len(first.text)).start
-    if first.script and first.literal:
-        above = first.script.above(first.literal)
-        statement = next(
-            e for e in above if e.type.endswith(("statement", "declarator", "program"))
-        )
-        _, start, end = first.script.span(statement)
+    if first.literal:
+        script, node, _ = first.literal
+        ends = ("statement", "declarator", "program")
+        _, start, end = script.span(next(e for e in script.above(node) if e.type.endswith(ends)))
     return first.file.path != main.file.path or not start <= main.start <= end
 
 
@@ -108,10 +106,11 @@ def at_the_top(piece: Piece, edits: list[PieceEdit]) -> list[PieceEdit]:
 
 def in_the_calls(sinks: list[Expression]) -> Iterator[Step]:
     message = f"put `{VERSION}` before all else that goes into a shader"
-    for script, node, _ in sinks:
+    for sink in sinks:
+        script, node, _ = sink
         quote = "'" if script.text.count("'") > script.text.count('"') else '"'
         line = f"{quote}{VERSION}\\n{quote} + "
         edits = [Edit(node.start_byte, node.start_byte, line)]
         if node.type not in _BINDS_TIGHTER and not is_sum(node):
             edits = [edits[0]._replace(text=f"{line}("), Edit(node.end_byte, node.end_byte, ")")]
-        yield editing.step("version", script, node, message, edits)
+        yield editing.step("version", sink, message, edits)
