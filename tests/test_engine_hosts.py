@@ -200,3 +200,19 @@ def test_a_bad_pattern_in_a_host_file_is_named():
     write({"shadertool.toml": 'host = "a"\nhosts.a.rewrites = [{find = "(", put = ""}]'})
     with pytest.raises(ConfigError, match="`rewrites` has a bad pattern"):
         rules("")
+
+
+def test_a_value_that_is_filled_in_does_not_hide_what_pixi_8_does():
+    install("pixi.js", "8.1.0")
+    shader = PIXI_8 % "vec4 sample = texture2D(t, v); gl_FragColor = sample * ${gain};"
+    write({"a.js": f"export const fragment = `{shader}`;"})
+    assert [each for each in check("a.js") if each.severity != "note"] == []
+
+
+def test_a_lone_vertex_shader_for_pixi_8_may_be_in_either_dialect():
+    install("pixi.js", "8.1.0")
+    write({"a.vert": "in vec4 sample;\nvoid main() { gl_Position = sample; }"})
+    write({"shadertool.toml": 'host = "pixi"\n'})
+    assert (places(), "reserved-name" in {each.rule for each in check("a.vert")}) == ([], True)
+    write({"a.frag": "#version 300 es\nvoid main() {}"})
+    assert places() == [("a.vert", 1, "reserved-name")]

@@ -3,19 +3,17 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
 from shadertool.glsl import prelude
 from shadertool.glsl.code import Code
 from shadertool.glsl.declared import declared_globally_in
 from shadertool.glsl.dialects.cause import Cause
-from shadertool.glsl.dialects.dialect import ES_100
-from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.environment import Environment, Likelihood
 from shadertool.glsl.holes import Holes
 from shadertool.glsl.unseen import Unseen
 from shadertool.glsl.variants import Variant, describe
 from shadertool.source.diagnostic import Diagnostic, fix_of
+from shadertool.source.lazy import cached_property
 from shadertool.source.spelling import nearest
 from shadertool.source.text import Span, newline_of
 
@@ -66,7 +64,6 @@ class _Diagnosis:
     def __init__(self, code: Code, environment: Environment, variants: Sequence[Variant]) -> None:
         self.code, self.environment = code, environment
         self.default, *self.guessed = variants
-        self.other_likelihood = environment.likelihood_of_other_dialect(self.default.unseen)
 
     @cached_property
     def _holes(self) -> Holes:
@@ -83,12 +80,10 @@ class _Diagnosis:
             if variant.preprocessor.stopped_by_error_directive:
                 continue
             for each in self._in_own_text(variant):
-                if self._other_dialect_allows(each):
-                    continue
                 if (each.rule, each.span) not in seen and self._outlives_its_guess(variant, each):
                     seen.add((each.rule, each.span))
                     message = f"{each.message} ({describe(variant.overrides)})"
-                    warning = _as_doubtful_warning(each._replace(message=message))
+                    warning = as_doubtful_warning(each._replace(message=message))
                     is_meant = self._is_in_another_main(variant, each)
                     found.append(warning._replace(severity="error") if is_meant else warning)
         return found
@@ -155,14 +150,6 @@ class _Diagnosis:
             if each.span.file in files and not self._holes.may_explain(each, variant.unseen)
         ]
 
-    def _other_dialect_allows(self, diagnostic: Diagnostic) -> bool:
-        other, cause = self.environment.other_dialect, diagnostic.cause
-        if other is None or self.other_likelihood is Likelihood.NO:
-            return False
-        if other is ES_100 and cause is Cause.NAME_TAKEN:
-            return True
-        return isinstance(cause, Feature) and other.has(cause)
-
     def _is_declared_nowhere(self, diagnostic: Diagnostic) -> bool:
         return diagnostic.subject not in self.code.declared | declared_globally_in(
             self.environment.chunks
@@ -182,11 +169,6 @@ class _Diagnosis:
     def _excused(self, diagnostic: Diagnostic) -> Diagnostic:
         """An error becomes a warning where the application may well put it right."""
         environment = self.environment
-        if self._other_dialect_allows(diagnostic):
-            is_older = environment.other_dialect is ES_100
-            where = "an engine compiles it as GLSL ES 1.00" if is_older else "WebGL 2 is used"
-            message = f"{diagnostic.message}; this runs only where {where}"
-            return diagnostic._replace(message=message, severity="warning", fix=None)
         if diagnostic.rule == "missing-extension" and diagnostic.subject in environment.withheld:
             message = f"{diagnostic.message}, which WebGL 2 does not give to GLSL ES 1.00"
             return diagnostic._replace(message=message, hint="", fix=None)
@@ -194,16 +176,16 @@ class _Diagnosis:
             if environment.adds_precision is Likelihood.MAYBE:
                 statement = f"precision highp {diagnostic.subject};"
                 hint = f"unless an engine adds one, start the shader with `{statement}`"
-                return _as_doubtful_warning(diagnostic._replace(hint=hint))
+                return as_doubtful_warning(diagnostic._replace(hint=hint))
         if Unseen.ENGINE in environment.unseen and diagnostic.cause is Cause.UNCLOSED_IF:
             hint = "unless the engine adds the rest, close it"
-            return _as_doubtful_warning(diagnostic._replace(hint=hint))
+            return as_doubtful_warning(diagnostic._replace(hint=hint))
         if environment.adds_defines and self._holes.is_beside_a_macro(diagnostic):
             hint = "if the word in capitals is a macro of the application's, give it as `prelude`"
-            return _as_doubtful_warning(diagnostic._replace(hint=hint))
+            return as_doubtful_warning(diagnostic._replace(hint=hint))
         if self._may_be_a_placeholder(diagnostic):
             hint = "unless the application replaces this word, write the components' letters"
-            return _as_doubtful_warning(diagnostic._replace(hint=hint))
+            return as_doubtful_warning(diagnostic._replace(hint=hint))
         # A `main` in a branch that is off is there for an application that switches it on.
         is_switched = diagnostic.rule == "missing-main" and not environment.is_raw
         takes_defines = environment.adds_defines or is_switched or not environment.stage
@@ -258,7 +240,7 @@ class _Diagnosis:
         return _is_skipped(self.default, diagnostic.span)
 
 
-def _as_doubtful_warning(diagnostic: Diagnostic) -> Diagnostic:
+def as_doubtful_warning(diagnostic: Diagnostic) -> Diagnostic:
     """The code may be right as it is, so its fix is only a guess."""
     fix = diagnostic.fix and diagnostic.fix._replace(safe=False)
     return diagnostic._replace(severity="warning", fix=fix)

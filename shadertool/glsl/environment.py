@@ -6,12 +6,16 @@ from typing import NamedTuple
 
 from shadertool.glsl.dialects.dialect import ES_100, Dialect
 from shadertool.glsl.dialects.types import Stage
+from shadertool.glsl.dialects.words import NEWER_SPELLINGS
 from shadertool.glsl.includes import Resolver, out_of_sight
 from shadertool.glsl.prelude import Item, Wrapping
 from shadertool.glsl.preprocess.directives import AboveVersion
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.glsl.unseen import Unseen
 from shadertool.source.text import Span
+
+# The words of ES 1.00 that a macro can keep working in ES 3.00.
+RESPELT_WORDS = frozenset(("attribute", "varying", "gl_FragColor", *NEWER_SPELLINGS))
 
 
 class Likelihood(Enum):
@@ -26,10 +30,8 @@ class Environment(NamedTuple):
     stage: Stage | None  # None if nothing says
     dialect: Dialect = ES_100
     is_other_version: bool = False  # only glslang knows it, and `dialect` is just the nearest
-    # If the dialect is a guess: the other one that it may be compiled as, and how likely that is.
-    other_dialect: Dialect | None = None
-    other_likelihood: Likelihood = Likelihood.NO
     lacks_version: bool = False  # it needs a `#version` line, and nothing in sight adds one
+    dropped_words: Collection[str] = ()  # it uses them, its dialect lacks them, and no host helps
     entry: str = "main"  # the function of its own that runs first; empty if there is none
     unseen: Unseen = Unseen.NOTHING
     is_file: bool = True
@@ -55,6 +57,7 @@ class Environment(NamedTuple):
     adds_defines: bool = False
     knows_build_step: bool = False  # we see every name that its `#pragma tool:` lines give it
     adds_precision: Likelihood = Likelihood.NO
+    may_add_version: bool = False  # a script of its project has `#version 300 es` ready
     adds_extensions: Collection[str] = ()
 
     # The evidence for these choices, in words for the user.
@@ -62,15 +65,9 @@ class Environment(NamedTuple):
     host_evidence: str = ""
     engine_evidence: str = ""  # for `Unseen.ENGINE`
 
-    def likelihood_of_other_dialect(self, unseen: Unseen) -> Likelihood:
-        """A part of a shader has no `#version` of its own, so it may be written in either."""
-        if self.other_dialect and unseen.hides_declarations:
-            return Likelihood.YES
-        return self.other_likelihood
-
-    def may_be_unseen(self, name: str) -> bool:
-        """Whether the name is taken on trust in a shader of which a part cannot be seen."""
-        return True
+    def may_supply(self, is_whole: bool, name: str) -> bool:
+        """Whether an undeclared name is taken on trust."""
+        return name not in self.dropped_words and (not is_whole or self.supplies(name))
 
     @property
     def chunk_words(self) -> frozenset[str]:

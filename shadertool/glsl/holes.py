@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
-from functools import cached_property
 
 from shadertool.glsl.code import Code
 from shadertool.glsl.declared import declared_varyings
@@ -13,6 +12,7 @@ from shadertool.glsl.environment import Environment
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.glsl.unseen import Unseen
 from shadertool.source.diagnostic import Diagnostic
+from shadertool.source.lazy import cached_property
 from shadertool.source.text import Span
 
 BEFORE_A_VALUE = frozenset("= ( [ , + - * / < > <= >= == != ? : += -= *= /= && || return".split())
@@ -27,10 +27,7 @@ _LEFT_TO_PREPROCESSORS = (
     *(Cause.UNDEFINED_IN_IF, Cause.UNKNOWN_DIRECTIVE, Cause.MISPLACED_VERSION),
     *(Feature.LATE_VERSION, Feature.LATE_EXTENSIONS),
 )
-_LEFT_TO_ENGINES = (
-    *_LEFT_TO_PREPROCESSORS,
-    *(Feature.OLDER_BUILTINS, Feature.ATTRIBUTE_VARYING, Feature.UNIFORM_INITIALIZERS),
-)
+_LEFT_TO_ENGINES = (*_LEFT_TO_PREPROCESSORS, Feature.UNIFORM_INITIALIZERS)
 _CURED_BY_UNROLLING = (Feature.LOOP_INDEXED_SAMPLERS, Feature.INDEXED_OUTPUTS)
 
 
@@ -78,8 +75,10 @@ class Holes:
             is_annotated = Unseen.ENGINE in unseen and span in self._annotated_uniforms
             if is_annotated or span in self._beside_unseen_macros:
                 return True
-        if unseen & (Unseen.ENGINE | Unseen.BUILD_STEP) and cause in _LEFT_TO_ENGINES:
-            return True
+        if unseen & (Unseen.ENGINE | Unseen.BUILD_STEP):
+            is_an_extension = rule == "older-glsl" and diagnostic.subject.startswith("GL_")
+            if cause in _LEFT_TO_ENGINES or is_an_extension:
+                return True
         return cause is Cause.UNDEFINED_IN_IF or rule == "mixed-outputs"
 
     def is_beside_a_macro(self, diagnostic: Diagnostic) -> bool:

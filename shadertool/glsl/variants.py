@@ -166,7 +166,7 @@ def compile_variant(
     is_whole = is_built_in_sight or not unseen.hides_declarations
     outside = Outside(
         [*prelude.names_in(environment.wrapping.prelude), *preprocessor.macros],
-        environment.supplies if is_whole else _any_name,
+        partial(environment.may_supply, is_whole),
         is_whole,
         bool(stage),
     )

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from enum import Enum
 from typing import NamedTuple
 
+from shadertool.containers.placeholders import has_gap
 from shadertool.containers.snippet import Snippet
 from shadertool.glsl.code import Code
 from shadertool.glsl.dialects.dialect import DIALECTS, ES_100, ES_300, GLSL_330, Dialect
@@ -24,6 +25,7 @@ class Basis(Enum):
     HOST = "its host compiles it so"
     CONTEXT = "it goes to the browser with no `#version`"
     SYNTAX = "it, or its other stage, is written so"
+    OLDER_WORDS = "it is written so, though its host now uses WebGL 2"
     DEFAULT = "it has no `#version`, and no sign of another"
 
 
@@ -35,6 +37,8 @@ class Reading(NamedTuple):
     withheld: tuple[str, ...] = ()  # the dialect's extensions that its context lacks
     samplers: Mapping[str, str] = {}  # the host's samplers that are not `sampler2D` here
     is_lowered: bool = False  # its host turns `in` and `out` into the words of ES 1.00
+    may_be_lowered: bool = False
+    macros: frozenset[str] = frozenset()  # the words of ES 1.00 that an engine keeps working
 
     @property
     def is_on_webgl2(self) -> bool:
@@ -42,7 +46,8 @@ class Reading(NamedTuple):
         return self.basis is Basis.HOST and (self.dialect is ES_300 or bool(self.withheld))
 
 
-AS_WRITTEN = Reading(ES_100, Basis.SETTING)
+AS_WRITTEN = Reading(ES_100, Basis.OLDER_WORDS)
+LOWERED = Reading(ES_100, Basis.HOST, is_lowered=True)
 
 
 def choose_reading(
@@ -61,15 +66,16 @@ def choose_reading(
         return Reading(ES_100, Basis.CONTEXT)
     if by_script := _by_script(snippet, code, host):
         return by_script
-    if not options.as_written and _is_lowered(snippet, code, partner, host, packages):
-        return Reading(ES_100, Basis.HOST, is_lowered=True)
+    is_lowered = not options.as_written and _is_lowered(snippet, code, partner, host, packages)
+    if is_lowered:
+        return LOWERED
     compiles_as_es_300 = _is_from(host.webgl2, host, snippet, packages)
     if compiles_as_es_300:
         return Reading(ES_300, Basis.HOST)
     if not host.writes_version and _goes_to_the_browser_as_it_is(snippet, code):
         return Reading(ES_100, Basis.CONTEXT)
     if code.has_in_or_out or (partner and _follows(code, partner)):
-        return Reading(ES_300, Basis.SYNTAX)
+        return Reading(ES_300, Basis.SYNTAX, may_be_lowered=is_lowered is None)
     if _is_from(host.webgl2_context, host, snippet, packages):
         return Reading(ES_100, Basis.HOST, withheld=tuple(host.extensions))
     is_too_old = bool(host.webgl2) and compiles_as_es_300 is False
@@ -90,14 +96,20 @@ def _by_script(snippet: Snippet, code: Code, host: Host) -> Reading | None:
 
 def _is_lowered(
     snippet: Snippet, code: Code, partner: Code | None, host: Host, packages: Packages
-) -> bool:
-    """The fragment shader decides for both stages, so all of that has to be in sight."""
-    if not host.lowering or snippet.is_spliced:
+) -> bool | None:
+    """The fragment shader decides for both stages. None if not all its lines are in sight."""
+    if not host.lowering:
         return False
+    is_new_enough = _is_from(host.lowering.since or True, host, snippet, packages)
     fragment = code if snippet.stage(code.stage) != "vertex" else partner
-    if not fragment or not fragment.has_main or fragment.has_version or fragment.has_holes:
+    if is_new_enough is False or (fragment and fragment.has_version):
         return False
-    return bool(_is_from(host.lowering.since or True, host, snippet, packages))
+    if snippet.is_spliced or not (fragment and fragment.has_main):
+        return None
+    if fragment.has_holes and has_gap(fragment.lexed, snippet.container.placeholders):
+        return None
+    # With no `#version`, `in` and `out` run only in a version that lowers them.
+    return is_new_enough or fragment.has_in_or_out
 
 
 def _is_from(first: bool | str, host: Host, snippet: Snippet, packages: Packages) -> bool | None:

@@ -10,10 +10,10 @@ from shadertool.containers.snippet import Snippet, stage_by_name
 from shadertool.glsl import prelude
 from shadertool.glsl.code import Code
 from shadertool.glsl.declared import declared_globally_in
-from shadertool.glsl.dialects.dialect import ES_100, ES_300
+from shadertool.glsl.dialects.dialect import ES_100
 from shadertool.glsl.dialects.types import TYPES, Stage
 from shadertool.glsl.dialects.words import stage_by_words
-from shadertool.glsl.environment import Environment, Likelihood
+from shadertool.glsl.environment import RESPELT_WORDS, Environment, Likelihood
 from shadertool.glsl.includes import IncludedFiles, Resolver, bare_name, included_name, reachable
 from shadertool.glsl.prelude import Item, Wrapping
 from shadertool.glsl.preprocess.directives import AboveVersion, BadDirective
@@ -30,7 +30,6 @@ from shadertool.hosts.unrolling import unrolled_loops
 from shadertool.hosts.wrapping import wrapping_for
 from shadertool.source.text import Span
 
-_OTHER_DIALECTS = {Basis.SYNTAX: ES_100, Basis.DEFAULT: ES_300}
 _ABOVE_VERSION: dict[str, AboveVersion] = {
     "file": "nothing",
     "script": "blanks",
@@ -64,9 +63,8 @@ def environment_for(
         stage=stage,
         dialect=reading.dialect,
         is_other_version=reading.basis is Basis.OTHER_VERSION,
-        other_dialect=_OTHER_DIALECTS.get(reading.basis),
-        other_likelihood=_other_likelihood(snippet, host, reading),
         lacks_version=_lacks_version(snippet, code, host, reading),
+        dropped_words=() if is_es_100 else _dropped_words(code, wrapping),
         entry=entry,
         unseen=unseen,
         is_file=is_file,
@@ -91,6 +89,11 @@ def environment_for(
         dialect_evidence=_dialect_evidence(snippet, host, reading, packages),
         host_evidence=detected.reason,
     )
+
+
+def _dropped_words(code: Code, wrapping: Wrapping) -> frozenset[str]:
+    words = code.words & RESPELT_WORDS
+    return words and (words & code.older_words) - prelude.names_in(wrapping.optional)
 
 
 def _dialect_evidence(snippet: Snippet, host: Host, reading: Reading, packages: Packages) -> str:
@@ -222,15 +225,6 @@ def _adds_precision(snippet: Snippet, reading: Reading) -> Likelihood:
         return Likelihood.NO
     may_use_engine = snippet.kind != "script" or container.loads_scripts
     return Likelihood.MAYBE if may_use_engine and not container.compiles_shaders else Likelihood.NO
-
-
-def _other_likelihood(snippet: Snippet, host: Host, reading: Reading) -> Likelihood:
-    if reading.basis is Basis.SYNTAX:
-        return Likelihood.YES  # engines such as PixiJS turn `in` and `out` into ES 1.00 at need
-    if reading.basis is not Basis.DEFAULT:
-        return Likelihood.NO
-    may_be_webgl2 = host.webgl2 or snippet.kind == "fence" or snippet.container.mentions_webgl2
-    return Likelihood.MAYBE if may_be_webgl2 else Likelihood.NO
 
 
 def _lacks_version(snippet: Snippet, code: Code, host: Host, reading: Reading) -> bool:

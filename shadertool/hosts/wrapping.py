@@ -5,8 +5,9 @@ import re
 from shadertool.glsl.code import Code
 from shadertool.glsl.dialects.dialect import ES_100
 from shadertool.glsl.dialects.types import Stage
-from shadertool.glsl.dialects.words import NEWER_LOOKUPS
-from shadertool.glsl.prelude import Wrapping, host_code
+from shadertool.glsl.dialects.words import NEWER_SPELLINGS
+from shadertool.glsl.environment import RESPELT_WORDS
+from shadertool.glsl.prelude import Wrapping, host_code, names_in
 from shadertool.hosts.dialects import Basis, Reading
 from shadertool.hosts.host import Host
 
@@ -28,14 +29,17 @@ def wrapping_for(
     if reading.dialect is ES_100:
         return base
     if host.es300 and reading.basis is not Basis.VERSION:
-        newer = host.es300.wrapping(stage)
+        newer, kept = host.es300.wrapping(stage), reading.macros
     else:
-        newer = Wrapping(_older_spellings(code, base, stage, reading))
-    return Wrapping(
+        # A host file with `webgl2` and no `es300` says that all the older words keep working.
+        newer = Wrapping()
+        kept = RESPELT_WORDS if reading.basis is Basis.HOST else reading.macros
+    wrapping = Wrapping(
         newer.prelude + _sampler_precisions(code, host, reading) + base.prelude,
         newer.optional + base.optional,
         undefine + newer.epilogue if newer.epilogue else base.epilogue,
     )
+    return _in_newer_words(wrapping, code, stage, kept)
 
 
 def _undefine_entry(code: Code, host: Host) -> str:
@@ -62,23 +66,27 @@ def _sampler_precisions(code: Code, host: Host, reading: Reading) -> str:
     return "".join(f"precision highp {name};\n" for name in kinds)
 
 
-def _older_spellings(code: Code, base: Wrapping, stage: Stage, reading: Reading) -> str:
-    """Macros for the words of ES 1.00. An engine that adds a `#version` commonly adds these."""
-    words = {word for text in (base.prelude, base.optional) for word in host_code(text).words}
-    if not code.has_main:
-        words |= host_code(base.epilogue).words
-    if reading.basis in (Basis.HOST, Basis.SYNTAX):
-        words |= code.words
-    words -= code.declared
+def _in_newer_words(added: Wrapping, code: Code, stage: Stage, kept: frozenset[str]) -> Wrapping:
+    """Respells the host's own code, and gives the shader a macro for each word that is `kept`."""
+    texts = [added.prelude, added.optional, "" if code.has_main else added.epilogue]
+    in_host = {word for text in texts if text for word in host_code(text).words & RESPELT_WORDS}
+    in_shader = kept and kept & code.older_words
+    if not (in_host or in_shader):
+        return added
+    words = (in_host | in_shader) - names_in(added.prelude) - names_in(added.optional)
+    words -= {word for word in in_host & code.words if word in code.declared_globally}
+    output = next(iter(code.outputs), _OUTPUT)
     spellings = {"attribute": "in", "varying": "out" if stage == "vertex" else "in"}
-    spellings |= NEWER_LOOKUPS | {"gl_FragDepthEXT": "gl_FragDepth"}
-    lines = [f"#define {old} {new}\n" for old, new in spellings.items() if old in words]
-    if "gl_FragColor" in words and stage == "fragment":
-        lines.append(_colour_output(code))
-    return "".join(lines)
+    spellings |= NEWER_SPELLINGS
+    if stage == "fragment":
+        spellings["gl_FragColor"] = output
+    spellings = {old: new for old, new in spellings.items() if old in words}
+    lines = [f"#define {old} {new}\n" for old, new in spellings.items() if old in in_shader]
+    if "gl_FragColor" in spellings and not code.outputs:
+        lines.insert(0, f"out highp vec4 {output};\n")
 
+    def respelt(text: str) -> str:
+        return re.sub(r"\w+", lambda word: spellings.get(word[0], word[0]), text)
 
-def _colour_output(code: Code) -> str:
-    if declared := code.outputs[:1]:
-        return f"#define gl_FragColor {declared[0]}\n"
-    return f"out highp vec4 {_OUTPUT};\n#define gl_FragColor {_OUTPUT}\n"
+    prelude, optional, epilogue = map(respelt, (added.prelude, added.optional, added.epilogue))
+    return Wrapping("".join(lines) + prelude, optional, epilogue)

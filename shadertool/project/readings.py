@@ -1,17 +1,21 @@
 """Analyses the stages of a program, and tries another reading where the first one does not fit."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from itertools import compress, starmap
 from typing import TYPE_CHECKING, NamedTuple
 
 from shadertool.containers.snippet import Snippet
 from shadertool.glsl import paste
 from shadertool.glsl.analysis import Analysis, analyse
 from shadertool.glsl.code import Code
+from shadertool.glsl.diagnose import as_doubtful_warning
+from shadertool.glsl.dialects.cause import Cause
 from shadertool.glsl.dialects.dialect import ES_300
 from shadertool.glsl.dialects.features import Feature
-from shadertool.glsl.environment import Environment, Likelihood
-from shadertool.hosts.dialects import AS_WRITTEN, Basis, Reading
+from shadertool.glsl.environment import RESPELT_WORDS, Environment
+from shadertool.glsl.unseen import Unseen
+from shadertool.hosts.dialects import AS_WRITTEN, LOWERED, Basis, Reading
 from shadertool.hosts.fitting import versions_with
 from shadertool.hosts.host import Host
 from shadertool.hosts.options import Options
@@ -23,6 +27,10 @@ if TYPE_CHECKING:
     from shadertool.project.surroundings.outside import Outside
 
 _CURE = "`shadertool port --target 300es` cures this"
+_NEEDS_WEBGL_2 = "this runs only where WebGL 2 is used"
+_NEEDS_AN_ENGINE = "this runs only where an engine turns the shader into GLSL ES 3.00"
+_NEEDS_LOWERING = "this runs only where the engine compiles it as GLSL ES 1.00"
+_NEEDS_A_MACRO = "this runs only if the application defines or replaces the old word"
 
 
 class Candidate(NamedTuple):
@@ -43,15 +51,25 @@ class Candidate(NamedTuple):
 
     def in_its_project(self, analysis: Analysis) -> "Candidate":
         """The same, with whatever the project shows to be added that bears on these errors."""
+        if not analysis.diagnostics or not self._is_worth_a_search(analysis):
+            return self
+        outside, plain = self.outside(), self.environment
+        definers = outside.definers_of_older_words(analysis)
+        amended = outside.amendment(analysis, definers)
+        stage = self
+        if definers:
+            stage = stage._replace(reading=self.reading._replace(macros=frozenset(definers)))
+        return stage._replace(environment=lambda each: amended(plain(each))) if amended else stage
+
+    def _is_worth_a_search(self, analysis: Analysis) -> bool:
         found = [each for each in analysis.diagnostics if each.rule not in paste.RULES]
-        if not any(each.severity == "error" for each in found):
-            # A warning about a branch that is off is worth the search only in a package.
-            if not any(each.rule == "undeclared-name" for each in found):
-                return self
-            if not Packages(self.workspace).name_of_own(self.snippet.file.path):
-                return self
-        amended, plain = self.outside().amendment(analysis), self.environment
-        return self._replace(environment=lambda each: amended(plain(each))) if amended else self
+        if any(each.severity == "error" for each in found):
+            return True
+        if self.code.older_words and not self.host.es300 and any(map(_is_of_dialect, found)):
+            return True
+        # A warning about a branch that is off is worth the search only in a package.
+        is_undeclared = any(each.rule == "undeclared-name" for each in found)
+        return is_undeclared and bool(Packages(self.workspace).name_of_own(self.snippet.file.path))
 
     def analysed(self, reading: Reading) -> Analysis:
         analysis = analyse(self.code, self.environment(reading))
@@ -79,21 +97,108 @@ def analyse_stages(stages: list[Candidate], as_written: bool) -> list[Analysis]:
 
 def _in_one_dialect(stages: list[Candidate], as_written: bool) -> list[Analysis]:
     is_by_host = all(each.reading.is_on_webgl2 for each in stages)
-    has_older_words = any(each.code.older_words for each in stages)
-    if is_by_host and as_written and has_older_words:
+    if is_by_host and as_written and any(each.code.older_words for each in stages):
         older = [each.analysed(AS_WRITTEN) for each in stages]
         if not _count_errors(older):
             return older
     first = [each.analysed(each.reading) for each in stages]
+    if not any(each.diagnostics for each in first):
+        return first
+    if all(each.reading.basis is Basis.DEFAULT for each in stages):
+        return _in_either_dialect(stages, first)
+    first = list(map(_as_fits, stages, first))
     if is_by_host and any(map(_may_be_from_webgl2, first)):
         older = [each.analysed(AS_WRITTEN) for each in stages]
         if as_written and not _count_errors(older):
             return older
         return list(map(_explained, stages, first, older))
-    is_open = all(each.reading.basis is Basis.DEFAULT for each in stages)
-    if is_open and any(map(_wants_es_300, first)):
-        return _as_es_300(stages, first)
     return first
+
+
+def _as_fits(stage: Candidate, first: Analysis) -> Analysis:
+    """Tries the other readings that the evidence leaves open for this stage alone."""
+    if stage.reading.basis is Basis.DEFAULT:
+        return _in_either_dialect([stage], [first])[0]
+    newer = _with_unseen_macros(stage, first)
+    if not (stage.reading.may_be_lowered and newer.errors):
+        return newer
+    lowered = _with_doubts(stage.analysed(LOWERED), newer, _NEEDS_LOWERING)
+    return lowered if _misfit([lowered]) < _misfit([newer]) else newer
+
+
+def _in_either_dialect(stages: list[Candidate], older: list[Analysis]) -> list[Analysis]:
+    """For stages with no sign of a dialect but the features that they use."""
+    features = list(map(_newer_features, older))
+    has_in_or_out = any(Feature.IN_OUT_VARIABLES in each for each in features)
+    users = compress(zip(stages, older, strict=True), features)
+    if not (has_in_or_out or any(starmap(_may_get_a_version, users))):
+        return older
+    stages = [
+        each._replace(reading=Reading(ES_300, Basis.SYNTAX, macros=each.reading.macros))
+        for each in stages
+    ]
+    newer = [each.analysed(each.reading) for each in stages]
+    if has_in_or_out:
+        newer = list(map(_with_unseen_macros, stages, newer))
+    elif any(map(_refused_words, newer)):
+        # An engine that gives such code a `#version` line has to keep its words working.
+        newer = [each.analysed(each.reading._replace(macros=RESPELT_WORDS)) for each in stages]
+        newer = [_with_doubts(*pair, _NEEDS_AN_ENGINE) for pair in zip(newer, older, strict=True)]
+    else:
+        # A part has no `#version` of its own, so nothing speaks for ES 1.00.
+        newer = [
+            _with_doubts(new, old, _NEEDS_WEBGL_2) if old.is_whole else new
+            for new, old in zip(newer, older, strict=True)
+        ]
+    return min(older, newer, key=_misfit)
+
+
+def _may_get_a_version(stage: Candidate, analysis: Analysis) -> bool:
+    if not analysis.is_whole or analysis.environment.may_add_version or stage.host.webgl2:
+        return True
+    return stage.snippet.kind == "fence" or stage.snippet.container.mentions_webgl2
+
+
+def _with_unseen_macros(stage: Candidate, analysis: Analysis) -> Analysis:
+    """Reads it with macros for the words of ES 1.00, if text that we cannot see may have them."""
+    words = _refused_words(analysis)
+    environment, unseen = analysis.environment, analysis.unseen
+    if analysis.is_whole or (environment.knows_build_step and unseen is Unseen.BUILD_STEP):
+        words = set(filter(environment.supplies, words))
+    elif stage.code.has_version and not unseen & (Unseen.ENGINE | Unseen.BUILD_STEP):
+        words -= {"attribute", "varying"}  # a hole may hide any name, but these are no names
+    if not words:
+        return analysis
+    assumed = stage.analysed(stage.reading._replace(macros=stage.reading.macros | words))
+    return _with_doubts(assumed, analysis, _NEEDS_A_MACRO)
+
+
+def _refused_words(analysis: Analysis) -> set[str]:
+    """The words of ES 1.00 for which it is refused."""
+    subjects = {each.subject for each in analysis.diagnostics if each.rule == "older-glsl"}
+    return subjects & RESPELT_WORDS
+
+
+def _with_doubts(chosen: Analysis, other: Analysis, condition: str) -> Analysis:
+    """Warns of all that goes wrong if the `other` reading is the true one after all."""
+    told = {each.span for each in chosen.diagnostics if _is_of_dialect(each)}
+    doubts = [
+        as_doubtful_warning(each._replace(message=f"{each.message}; {condition}"))
+        for each in other.diagnostics
+        if _is_of_dialect(each) and each.span not in told
+    ]
+    return replace(chosen, diagnostics=(*chosen.diagnostics, *doubts))
+
+
+def _is_of_dialect(diagnostic: Diagnostic) -> bool:
+    return isinstance(diagnostic.cause, Feature) or diagnostic.cause is Cause.NAME_TAKEN
+
+
+def _misfit(analyses: list[Analysis]) -> tuple[int, int, int]:
+    """Errors that another dialect would not give weigh most: the rest may be true in either."""
+    found = [diagnostic for each in analyses for diagnostic in each.diagnostics]
+    errors = [each for each in found if each.severity == "error"]
+    return sum(map(_is_of_dialect, errors)), len(errors), sum(map(_is_of_dialect, found))
 
 
 def _with_version_hints(stage: Candidate, analysis: Analysis) -> Analysis:
@@ -135,49 +240,27 @@ def _explained(stage: Candidate, by_host: Analysis, older: Analysis) -> Analysis
     cured = [each for each in by_host.errors if each.span not in lasting]
     if len(older.errors) >= len(by_host.errors):
         return by_host
-    if host.es300 and host.es300.had_webgl1 and stage.code.older_words:
+    is_written_for_webgl1 = stage.code.older_words and not _newer_features(older)
+    if host.es300 and host.es300.had_webgl1 and is_written_for_webgl1:
         hint = f"{host.title} now compiles as GLSL ES 3.00; {_CURE}"
-        warnings = [each._replace(severity="warning", hint=hint, fix=None) for each in cured]
+        warnings = [as_doubtful_warning(_with_hint(each, hint)) for each in cured]
         return replace(older, diagnostics=(*older.diagnostics, *warnings))
     hint = f"this version of {host.title} uses WebGL 2; {_CURE}"
     diagnostics = [
-        each._replace(hint=f"{each.hint}\n{hint}".strip()) if each in cured else each
-        for each in by_host.diagnostics
+        _with_hint(each, hint) if each in cured else each for each in by_host.diagnostics
     ]
     return replace(by_host, diagnostics=tuple(diagnostics))
 
 
-def _newer_features(analysis: Analysis) -> Iterator[Diagnostic]:
-    for each in analysis.default.stream.diagnostics:
-        if isinstance(each.cause, Feature) and ES_300.has(each.cause):
-            yield each
+def _with_hint(diagnostic: Diagnostic, hint: str) -> Diagnostic:
+    return diagnostic._replace(hint=f"{diagnostic.hint}\n{hint}".strip())
 
 
-def _wants_es_300(analysis: Analysis) -> bool:
-    """Whether it uses what only ES 3.00 has, and may well be compiled as that."""
-    environment, causes = analysis.environment, {e.cause for e in _newer_features(analysis)}
-    if not causes or environment.other_dialect is not ES_300:
-        return False
-    is_likely = environment.likelihood_of_other_dialect(analysis.unseen) is not Likelihood.NO
-    return is_likely or Feature.IN_OUT_VARIABLES in causes
-
-
-def _as_es_300(stages: list[Candidate], first: list[Analysis]) -> list[Analysis]:
-    second = [each.analysed(Reading(ES_300, Basis.SYNTAX)) for each in stages]
-    if _count_errors(second) > _count_errors(first):
-        return first
-    # What ES 1.00 lacks stays a warning, where it is not sure that WebGL 2 is used.
-    return [
-        replace(newer, diagnostics=(*newer.diagnostics, *_lacking(older)))
-        for older, newer in zip(first, second, strict=True)
-    ]
-
-
-def _lacking(older: Analysis) -> list[Diagnostic]:
-    if older.environment.likelihood_of_other_dialect(older.unseen) is Likelihood.YES:
-        return []
-    places = {each.span for each in _newer_features(older)}
-    return [e for e in older.diagnostics if e.severity == "warning" and e.span in places]
+def _newer_features(analysis: Analysis) -> set[Feature]:
+    """In a part of a shader, the branches that are off count too: we cannot see what sets them."""
+    variants = analysis.compiled[:1] if analysis.is_whole else analysis.compiled
+    causes = {each.cause for variant in variants for each in variant.stream.diagnostics}
+    return {each for each in causes if isinstance(each, Feature) and ES_300.has(each)}
 
 
 def _count_failed_calls(analysis: Analysis) -> int:

@@ -116,6 +116,20 @@ class Project:
                 return outline.file.path
         return None
 
+    def definer_of(self, word: str, path: str) -> str | None:
+        """A file that makes a word of GLSL a macro, in text that may go in front of a shader."""
+        line = re.compile(rf"#[ \t]*define[ \t]+{word}\b")
+        lines = {
+            e: found[0] for e in self._files_having(word) if (found := line.search(e.file.text))
+        }
+        for outline in _nearest(lines, path):
+            if outline.is_shader_file:
+                if not (outline.has_main or self._is_included_by_a_shader(outline)):
+                    return outline.file.path
+            elif outline.has_loose_text(lines[outline]):
+                return outline.file.path
+        return None
+
     def is_mentioned_elsewhere(self, name: str, path: str) -> bool:
         return any(
             each.file.path != path

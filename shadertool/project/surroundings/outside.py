@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cache
 
 from shadertool import limits
 from shadertool.containers.snippet import Snippet
@@ -17,7 +17,7 @@ from shadertool.glsl.analysis import Analysis
 from shadertool.glsl.dialects.cause import Cause
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.glsl.environment import Environment, Likelihood
+from shadertool.glsl.environment import RESPELT_WORDS, Environment, Likelihood
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.glsl.unseen import Unseen
 from shadertool.hosts.host import RAW, Host
@@ -29,6 +29,7 @@ from shadertool.project.surroundings.outline import language_words
 from shadertool.project.surroundings.typos import misspelt_as
 from shadertool.source.diagnostic import Diagnostic, fix_of
 from shadertool.source.files import Workspace
+from shadertool.source.lazy import cached_property
 
 Amendment = Callable[[Environment], Environment]
 _MANY = 3
@@ -53,11 +54,28 @@ class Outside:
         self._files.listed[root] = project.listing.stamp
         return project
 
-    def amendment(self, analysis: Analysis) -> Amendment | None:
+    def definers_of_older_words(self, analysis: Analysis) -> dict[str, str]:
+        """For each word of ES 1.00 that is in doubt, the project's file that makes it a macro."""
+        code = analysis.code
+        if (code.has_version and analysis.is_whole) or self._snippet.prefix is not None:
+            return {}  # we see all that stands in front of it
+        is_in_doubt = any(
+            isinstance(each.cause, Feature) or each.rule == "mixed-outputs"
+            for each in analysis.diagnostics
+        )
+        if not (is_in_doubt and code.older_words and self._is_open and self._project):
+            return {}
+        words = sorted(code.older_words & RESPELT_WORDS)
+        definers = {word: self._project.definer_of(word, self._path) for word in words}
+        return {word: path for word, path in definers.items() if path}
+
+    def amendment(self, analysis: Analysis, definers: dict[str, str]) -> Amendment | None:
         """What the project shows to be added to the shader, if that bears on its errors."""
         if not self._is_open or self._snippet.prefix is not None or not self._project:
             return None
-        evidence = self._name_from_outside(analysis) or self._habit_of_the_project()
+        evidence = _older_word_from_outside(analysis, definers)
+        if not evidence and (analysis.errors or _undeclared(analysis)):
+            evidence = self._name_from_outside(analysis) or self._habit_of_the_project()
         if evidence:
             added = Unseen.ENGINE | (_PIECE if _is_a_piece(analysis) else Unseen.NOTHING)
             return lambda environment: environment._replace(
@@ -116,9 +134,10 @@ class Outside:
         def amended(environment: Environment) -> Environment:
             if adds_precision and environment.adds_precision is Likelihood.NO:
                 environment = environment._replace(adds_precision=Likelihood.MAYBE)
-            if adds_version and environment.other_likelihood is Likelihood.NO:
-                environment = environment._replace(other_likelihood=Likelihood.MAYBE)
-            return environment._replace(adds_extensions={*environment.adds_extensions, *extensions})
+            return environment._replace(
+                adds_extensions={*environment.adds_extensions, *extensions},
+                may_add_version=bool(adds_version),
+            )
 
         return amended
 
@@ -141,18 +160,18 @@ class Outside:
     def _typos(self, analysis: Analysis) -> Iterator[Diagnostic]:
         lexed, supplies = analysis.code.lexed, analysis.environment.supplies
         assumed = {name for variant in analysis.compiled for name in variant.model.assumed}
-        counts, in_sight = Counter(lexed.texts), _names_in_sight(analysis)
+        counts = Counter(lexed.texts)
         is_all_in_the_project = analysis.unseen & ~Unseen.VALUE is Unseen.ENGINE
         for name in sorted(assumed & lexed.words - language_words())[: limits.OUTSIDE_NAMES]:
-            if counts[name] == 1 and (meant := self._meant_by(name, in_sight, analysis)):
+            if counts[name] == 1 and (meant := self._meant_by(name, analysis)):
                 is_sure = name in analysis.model.assumed
                 yield _typo(lexed, name, meant)._replace(severity="error" if is_sure else "warning")
             elif is_all_in_the_project and not supplies(name) and not name.isupper():
                 if not self._may_be_generated(name, analysis):
                     yield _nowhere(lexed, name)
 
-    def _meant_by(self, name: str, in_sight: list[str], analysis: Analysis) -> str | None:
-        meant = next(misspelt_as(name, in_sight), None)
+    def _meant_by(self, name: str, analysis: Analysis) -> str | None:
+        meant = next(misspelt_as(name, _names_in_sight(analysis)), None)
         if not (meant or Unseen.ENGINE in analysis.unseen):
             return None
         if _times_in(self._snippet.file.text, name) > 1:
@@ -177,6 +196,14 @@ class Outside:
             if project.use_of(other, self._path).borrowers >= _MANY:
                 return other
         return None
+
+
+def _older_word_from_outside(analysis: Analysis, definers: dict[str, str]) -> str:
+    for each in analysis.diagnostics:
+        word = "gl_FragColor" if each.rule == "mixed-outputs" else each.subject
+        if each.rule in ("older-glsl", "mixed-outputs") and word in definers:
+            return f"`{word}` is defined in {shortest(definers[word])}"
+    return ""
 
 
 def _is_a_piece(analysis: Analysis) -> bool:
@@ -208,7 +235,12 @@ def _undeclared(analysis: Analysis) -> dict[str, bool]:
 def _names_in_sight(analysis: Analysis) -> list[str]:
     wrapping = analysis.environment.wrapping
     hosts = prelude.names_in(wrapping.prelude) | prelude.names_in(wrapping.optional)
-    return [*sorted(analysis.code.declared - {UNKNOWN}), *sorted(hosts), *sorted(language_words())]
+    return [*sorted(analysis.code.declared - {UNKNOWN}), *sorted(hosts), *_sorted_language()]
+
+
+@cache
+def _sorted_language() -> list[str]:
+    return sorted(language_words())
 
 
 def _times_in(text: str, name: str) -> int:
