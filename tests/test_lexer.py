@@ -7,6 +7,8 @@ import pytest
 
 from shadertool.glsl.preprocess.cutting import TOKEN, prepared
 from shadertool.glsl.preprocess.lexer import OPERATORS, Lexed
+from shadertool.source.excerpt import Excerpt
+from shadertool.source.text import SourceFile
 
 PARTS = [*OPERATORS, *'0 1 25 0x X e E 1e 1. .5 e- f u a _ v2 %s # "'.split(), " ", " ", "\t", "\n"]
 
@@ -43,3 +45,11 @@ def test_single_offsets_are_those_of_the_table_in_any_order():
 def test_only_a_comment_that_is_open_is_reported(text, start):
     found = Lexed.of_text(text).unclosed_comment
     assert (found and found.span.start) == start
+
+
+def test_files_with_one_text_share_its_tokens_and_keep_their_own_places():
+    files = [SourceFile(name, "float x; /*") for name in ("a.glsl", "b.glsl")]
+    first, second = (Lexed.of_shared(Excerpt.whole(file)) for file in files)
+    assert first.texts is second.texts
+    for lexed, file in zip((first, second), files, strict=True):
+        assert lexed.file is lexed.span(1).file is lexed.unclosed_comment.span.file is file

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import takewhile
 
 from shadertool.glsl import paste
-from shadertool.glsl.declared import declared_globally_in, declared_names, is_declared_at
+from shadertool.glsl.declared import declared_globally_in, declared_in, is_declared_at
 from shadertool.glsl.dialects.builtins import COLOUR_OUTPUTS
 from shadertool.glsl.dialects.words import NEWER_LOOKUPS, UNKNOWN, stage_by_words
 from shadertool.glsl.includes import IncludedFiles, reachable
@@ -86,12 +86,17 @@ class Code:
 
     @cached_property
     def declared(self) -> frozenset[str]:
-        return frozenset().union(*(declared_names(piece.texts) for piece in self.pieces))
+        return frozenset().union(*(declared_in(piece).anywhere for piece in self.pieces))
 
     def declares(self, name: str) -> bool:
         """Whether it is in `declared`. The tokens beside it mostly settle that more quickly."""
-        answers = {is_declared_at(p, at) for p in self.pieces for at in p.places(name)}
-        return True in answers or (None in answers and name in self.declared)
+        is_unsure = False
+        for piece in self.pieces:
+            for at in piece.places(name):
+                if answer := is_declared_at(piece, at):
+                    return True
+                is_unsure = is_unsure or answer is None
+        return is_unsure and name in self.declared
 
     @cached_property
     def declared_globally(self) -> frozenset[str]:

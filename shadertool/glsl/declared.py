@@ -1,51 +1,83 @@
 """Which names some tokens declare, in any `#if` branch. A quick look that needs no parse."""
 
 from collections.abc import Iterable
-from itertools import pairwise, takewhile
+from itertools import compress, count, pairwise, takewhile
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from shadertool.glsl.dialects.types import TYPES_330
 from shadertool.glsl.preprocess.lexer import Lexed
 
 _INTRODUCERS = frozenset([*TYPES_330, "define", "struct"])
+_DEPTH_CHANGES = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1, ";": 0}
+_LONGEST_LIST = 40  # tokens that are looked back over, to see if a comma is in a declaration
+
+
+class Declared(NamedTuple):
+    anywhere: frozenset[str]
+    outermost: frozenset[str]  # without parameters, locals and fields
+
+
+_by_piece: WeakKeyDictionary[Lexed, Declared] = WeakKeyDictionary()
 
 
 def declared_names(texts: list[str], outermost: bool = False) -> frozenset[str]:
     """With `outermost`, parameters, locals and fields are left out."""
-    introducers, found = set(_INTRODUCERS), set()
+    declared = _declared(texts)
+    return declared.outermost if outermost else declared.anywhere
+
+
+def declared_in(piece: Lexed) -> Declared:
+    if (declared := _by_piece.get(piece)) is None:
+        declared = _by_piece[piece] = _declared(piece.texts)
+    return declared
+
+
+def _declared(texts: list[str]) -> Declared:
+    introducers, found, outermost = set(_INTRODUCERS), [], []
     depth, list_depth = 0, None
-    texts = _as_plain_declarations(texts) if "uniform" in texts or "[" in texts else texts
-    for before, text in pairwise(texts):
-        if text in "([{":
-            depth += 1
-        elif text in ")]}":
-            depth -= 1
-            list_depth = None if list_depth is None or depth < list_depth else list_depth
-        elif text == ";":
-            list_depth = None
-        elif before in introducers or (before == "," and depth == list_depth):
+    for before, text in pairwise(_as_plain_declarations(texts)):
+        if text in _DEPTH_CHANGES:
+            change = _DEPTH_CHANGES[text]
+            depth += change
+            if list_depth is not None and (not change or depth < list_depth):
+                list_depth = None
+        elif before in introducers or (depth == list_depth and before == ","):
             if text.isidentifier() and text not in introducers:
                 list_depth = None if before == "define" else depth
                 if before == "struct":
                     introducers.add(text)
-                if not outermost or depth <= 0 or before == "define":
-                    found.add(text)
-    return frozenset(found)
+                found.append(text)
+                if depth <= 0 or before == "define":
+                    outermost.append(text)
+    return Declared(frozenset(found), frozenset(outermost))
 
 
 def is_declared_at(piece: Lexed, at: int) -> bool | None:
     """Whether this token declares its name. None if only `declared_names` can tell."""
     before = piece.texts[at - 1] if at else ";"
-    if before in _INTRODUCERS:
+    if before in _INTRODUCERS or (before == "," and _is_in_a_plain_list(piece.texts, at)):
         return True
     is_instance = before == "}" and piece.texts[at + 1 : at + 2] in ([";"], ["["])
     may_follow_a_struct = "struct" in piece.words and before.isidentifier()
     return None if before in (",", "]") or is_instance or may_follow_a_struct else False
 
 
+def _is_in_a_plain_list(texts: list[str], at: int) -> bool:
+    """As the `c` in `float a, b, c`."""
+    for name in range(at - 2, max(at - _LONGEST_LIST, 0), -2):
+        if not texts[name].isidentifier() or texts[name] in _INTRODUCERS:
+            break
+        if texts[name - 1] != ",":
+            return texts[name - 1] in TYPES_330
+    return False
+
+
 def _as_plain_declarations(texts: list[str]) -> list[str]:
     """Rewrites `float[2] a` and uniform blocks into forms that declare the same names."""
     plain, done = [], 0
-    for at, text in enumerate(texts):
+    for at in compress(count(), map({"[", "{"}.__contains__, texts)):
+        text = texts[at]
         if text == "[" and texts[at - 1] in TYPES_330 and "]" in texts[at : at + 3]:
             end = texts.index("]", at) + 1
             if texts[end : end + 1] != ["("]:
@@ -62,7 +94,7 @@ def _as_plain_declarations(texts: list[str]) -> list[str]:
 
 
 def declared_globally_in(pieces: Iterable[Lexed]) -> frozenset[str]:
-    return frozenset().union(*(declared_names(piece.texts, outermost=True) for piece in pieces))
+    return frozenset().union(*(declared_in(piece).outermost for piece in pieces))
 
 
 def declared_varyings(texts: list[str], keyword: str = "varying") -> dict[str, str]:

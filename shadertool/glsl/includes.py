@@ -112,6 +112,6 @@ class IncludedFiles:
         key = os.path.realpath(file.path)
         if key not in self._pieces:
             excerpt, pasted = paste.undone(Excerpt.whole(file))
-            self._pieces[key] = Lexed(excerpt)
+            self._pieces[key] = Lexed.of_shared(excerpt)
             self.pasted[self._pieces[key]] = pasted
         return self._pieces[key]

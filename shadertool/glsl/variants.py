@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Container, Mapping
-from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Final
 
 from shadertool import limits
 from shadertool.glsl import prelude
-from shadertool.glsl.check import checker, flow
+from shadertool.glsl.check import checker
 from shadertool.glsl.check.context import Outside
 from shadertool.glsl.check.model import Model
 from shadertool.glsl.code import Code
@@ -26,22 +25,32 @@ from shadertool.source.text import Span
 
 if TYPE_CHECKING:
     from shadertool.glsl.abridging import Outline
+    from shadertool.glsl.check.flow import Flow
 
 
-@dataclass(frozen=True, eq=False, repr=False)
 class Variant:
     """The shader under one `#if` configuration."""
 
-    overrides: Overrides  # the guessed defines; none for the default
-    is_blend: bool  # of several guesses, which may not be meant to go together
-    preprocessor: Preprocessor
-    stream: Stream
-    model: Model
-    unseen: Unseen
+    def __init__(
+        self,
+        overrides: Overrides,
+        is_blend: bool,
+        preprocessor: Preprocessor,
+        model: Model,
+        unseen: Unseen,
+    ) -> None:
+        self.overrides: Final = overrides  # the guessed defines; none for the default
+        self.is_blend: Final = is_blend  # of several guesses, which may not be meant to go together
+        self.preprocessor: Final = preprocessor
+        self.stream: Final = preprocessor.stream
+        self.model: Final = model
+        self.unseen: Final = unseen
 
     @cached_property
-    def flow(self) -> flow.Flow:
-        return flow.analyse(self.model)
+    def flow(self) -> Flow:
+        from shadertool.glsl.check.flow import analyse
+
+        return analyse(self.model)
 
     @cached_property
     def skipped(self) -> list[Span]:
@@ -171,7 +180,7 @@ def compile_variant(
         bool(stage),
     )
     model = checker.check(stream, tree, stage or "vertex", outside)
-    return Variant(overrides, is_blend, preprocessor, stream, model, unseen)
+    return Variant(overrides, is_blend, preprocessor, model, unseen)
 
 
 def _preprocess(

@@ -12,7 +12,7 @@ from shadertool.glsl.preprocess import directives
 from shadertool.glsl.preprocess.conditions import BadExpression, Expression
 from shadertool.glsl.preprocess.directives import BadDirective
 from shadertool.glsl.preprocess.lexer import Directive, Lexed, is_identifier
-from shadertool.glsl.preprocess.macros import Expander, Macro, Token
+from shadertool.glsl.preprocess.macros import Expander, Macro, Token, text_of
 from shadertool.glsl.preprocess.nesting import depth_change
 from shadertool.glsl.preprocess.stream import Stream
 from shadertool.source.diagnostic import Diagnostic
@@ -60,7 +60,7 @@ class Branches:
 
     def handle(self, piece: Lexed, base: int, directive: Directive) -> None:
         name = directive.name
-        if name.startswith("if"):
+        if name in ("if", "ifdef", "ifndef"):
             group = _Group(piece, base, directive, not self.active)
             self._groups.append(group)
         else:
@@ -76,7 +76,8 @@ class Branches:
                 group.heads.append(directive)
         if name != "endif" and not group.dead:
             self._enter(group, directive)
-        if piece.arguments(directive) and (name == "endif" or (name == "else" and not group.dead)):
+        has_more = directive.stop > directive.first + 2
+        if has_more and (name == "endif" or (name == "else" and not group.dead)):
             raise BadDirective(f"nothing may follow `#{name}`", "make the rest a `//` comment")
 
     def close_all(self, depth: int) -> None:
@@ -128,19 +129,8 @@ class Branches:
             return self._forced[Branch(group.piece, head)]
         if head.name in ("ifdef", "ifndef"):
             return (directives.only_name(group.piece, head) in macros) == (head.name == "ifdef")
-        rest = directives.tokens(group.piece, group.base, head)[::-1]
-        tokens: list[Token] = []
-        while rest:
-            text, origin, hidden = rest.pop()
-            if text == "defined":
-                following = [token[0] for token in rest[:-4:-1]]
-                bracketed = following[::2] == ["(", ")"]
-                if not following or not is_identifier(following[bracketed]):
-                    raise BadDirective("`defined` needs a macro name, as in `defined(NAME)`")
-                del rest[-3 if bracketed else -1 :]
-                text = str(int(following[bracketed] in macros))
-            tokens.append((text, origin, hidden))
-        return bool(Expression([t[0] for t in self._expander.expand(tokens)], assumed).whole())
+        tokens = _with_defined_answered(directives.tokens(group.piece, group.base, head), macros)
+        return bool(Expression([*map(text_of, self._expander.expand(tokens))], assumed).whole())
 
     @staticmethod
     def _body(piece: Lexed, head: Directive) -> list[str]:
@@ -202,6 +192,22 @@ class Branches:
                 yield {name: value}
         for choice in product(("1", None), repeat=len(names)) if len(names) > 1 else ():
             yield dict(zip(names, choice, strict=True))
+
+
+def _with_defined_answered(tokens: list[Token], macros: Container[str]) -> list[Token]:
+    texts, answered, at = [*map(text_of, tokens)], [], 0
+    while at < len(tokens):
+        if texts[at] == "defined":
+            is_bracketed = texts[at + 1 : at + 4 : 2] == ["(", ")"]
+            name = texts[at + 1 + is_bracketed] if at + 1 < len(texts) else ""
+            if not is_identifier(name):
+                raise BadDirective("`defined` needs a macro name, as in `defined(NAME)`")
+            answered.append(("1" if name in macros else "0", *tokens[at][1:]))
+            at += 4 if is_bracketed else 2
+        else:
+            answered.append(tokens[at])
+            at += 1
+    return answered
 
 
 def _position(piece: Lexed, directive: Directive) -> int:

@@ -34,6 +34,7 @@ _UNARY: dict[str, Callable[[int], int]] = {
     "~": operator.invert,
     "!": operator.not_,
 }
+_DIGITS = {str(digit): digit for digit in range(10)}
 
 
 class BadExpression(Exception):
@@ -85,6 +86,8 @@ class Expression:
         if not self.rest:
             raise BadExpression("a value is missing at the end of this line")
         text = self.rest.pop()
+        if text in _DIGITS:
+            return _DIGITS[text]
         if text in _UNARY:
             return wrapped(_UNARY[text](self._operand(live)))
         if text == "(":

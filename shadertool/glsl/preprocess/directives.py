@@ -1,6 +1,7 @@
 """The form of single directives: what may follow `#define`, `#extension` and the like."""
 
 from enum import Enum
+from itertools import count, repeat
 from typing import Literal
 
 from shadertool.glsl.dialects.dialect import ES_100, ES_300, Dialect, dialect_of_version
@@ -33,8 +34,8 @@ class BadDirective(Exception):
 
 
 def tokens(piece: Lexed, base: int, directive: Directive) -> list[Token]:
-    after_name = range(directive.first + 2, directive.stop)
-    return [(piece.texts[at], base + at, UNHIDDEN) for at in after_name]
+    start, stop = directive.first + 2, directive.stop
+    return list(zip(piece.texts[start:stop], count(base + start), repeat(UNHIDDEN)))
 
 
 def only_name(piece: Lexed, directive: Directive) -> str:

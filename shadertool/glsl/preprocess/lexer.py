@@ -3,6 +3,8 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
+from functools import lru_cache
 from itertools import accumulate, compress
 from operator import sub
 from typing import NamedTuple
@@ -21,6 +23,7 @@ _MOST_COUNTINGS = 256  # after so many single offsets, a table of them all is th
 _COMMENT = r"(/(?:/[^\\\r\n]*(?:\\(?:\r\n?|\n)?[^\\\r\n]*)*|\*(?s:.*?\*/|.*)))"
 _COMMENT_IN_PLAIN_LINES = re.compile(r"(/(?:/.*|\*(?s:.*?\*/|.*)))")
 CONTINUATION = re.compile(r"\\(?:\r\n?|\n)")
+_LONGEST_SHARED_TEXT = 50_000
 _MOST_SHARED_NUMBERS = 1 << 17
 _numbers: list[int] = []
 
@@ -92,6 +95,15 @@ class Lexed:
     def of_text(cls, text: str) -> "Lexed":
         """For a text that is in no file."""
         return cls(Excerpt.whole(SourceFile("", text)))
+
+    @classmethod
+    def of_shared(cls, excerpt: Excerpt) -> "Lexed":
+        """For a file that many shaders may include. Its text is cut only once."""
+        if len(excerpt.text) > _LONGEST_SHARED_TEXT:
+            return cls(excerpt)
+        lexed = copy(_recently_cut(excerpt.text))
+        lexed.excerpt = excerpt
+        return lexed
 
     @cached_property
     def in_directives(self) -> frozenset[int]:
@@ -232,3 +244,6 @@ class Lexed:
         removed = [0, *accumulate(end - start for start, end in cuts)]
         joints = [start - before for (start, _), before in zip(cuts, removed, strict=False)]
         return [at + removed[bisect(joints, at)] for at in offsets] if cuts else offsets
+
+
+_recently_cut = lru_cache(maxsize=128)(Lexed.of_text)

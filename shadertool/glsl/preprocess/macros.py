@@ -1,7 +1,8 @@
 """Macro definitions and their expansion."""
 
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import pairwise, repeat
+from operator import itemgetter
 from typing import NamedTuple
 
 from shadertool import limits
@@ -13,6 +14,8 @@ from shadertool.source.spelling import plural
 # A token's text, the written token that spells it, and the macros that it may not start again.
 Token = tuple[str, int, frozenset[str]]
 UNHIDDEN: frozenset[str] = frozenset()
+text_of, _origin_of = itemgetter(0), itemgetter(1)
+_AROUND_ARGUMENTS = frozenset("(,)")
 
 
 class Macro(NamedTuple):
@@ -43,22 +46,25 @@ class Expander:
     def __init__(self, stream: Stream, dynamic: Callable[[str, int], str]) -> None:
         self.macros: dict[str, Macro] = {}
         self.used: set[str] = set()
+        self._names = self.macros.keys()
         self._stream = stream
         self._dynamic = dynamic
         self._steps = 0
 
-    def emit(self, name: str, origin: int, more: Callable[[bool], Token | None]) -> None:
-        """Adds to the stream what one use of a macro stands for."""
-        macro, stream = self.macros.get(name), self._stream
-        if macro and macro.origins and self._is_final(macro):
+    def emit(self, use: list[Token], more: Callable[[bool], Token | None]) -> None:
+        """Adds to the stream what a macro's name, perhaps with its arguments, stands for."""
+        name, origin, _ = use[0]
+        parameters, body, origins, _, pastes = self.macros[name]
+        stream = self._stream
+        if origins and parameters is None and not pastes and self._names.isdisjoint(body):
             self.used.add(name)
-            self._spend(len(macro.body) + 1, origin, 1)
-            stream.texts += macro.body
-            stream.origins += macro.origins
-            return
-        for text, at, _ in self.expand([(name, origin, UNHIDDEN)], more):
-            stream.texts.append(text)
-            stream.origins.append(at)
+            self._spend(len(body) + 1, origin, 1)
+            stream.texts += body
+            stream.origins += origins
+        else:
+            tokens = self.expand(use, more)
+            stream.texts += map(text_of, tokens)
+            stream.origins += map(_origin_of, tokens)
 
     def expand(
         self,
@@ -67,13 +73,14 @@ class Expander:
         depth: int = 0,
     ) -> list[Token]:
         """`more(only_bracket)` gives the tokens that follow, for a use that runs past the end."""
-        pending, result = tokens[::-1], []
+        pending, result, macros = tokens[::-1], [], self.macros
         while pending:
-            token = name, origin, hidden = pending.pop()
-            macro = self.macros.get(name)
-            if macro is None or name in hidden:
+            token = pending.pop()
+            if token[0] not in macros or token[0] in token[2]:
                 result.append(token)
                 continue
+            name, origin, hidden = token
+            macro = macros[name]
             if name in ("__LINE__", "__FILE__"):
                 self.used.add(name)
                 result.append((self._dynamic(name, origin), origin, hidden))
@@ -91,26 +98,34 @@ class Expander:
                 result.append((UNKNOWN, origin, hidden))
                 continue
             hidden |= {name}
-            body: list[Token] = []
-            for text, at in zip(
-                macro.body, macro.origins or [origin] * len(macro.body), strict=True
-            ):
-                if text in arguments:
-                    self._spend(len(arguments[text]), origin, 0)
-                    body += [
-                        (a, b, c | hidden if a in self.macros else c) for a, b, c in arguments[text]
-                    ]
-                else:
-                    body.append((text, at, hidden))
+            body = list(zip(macro.body, macro.origins or repeat(origin), repeat(hidden)))
+            is_final = not macro.pastes and self._names.isdisjoint(macro.body)
+            if arguments:
+                for word, given in arguments.items():
+                    if not self._names.isdisjoint(map(text_of, given)):
+                        is_final = False
+                        arguments[word] = [
+                            (a, b, c | hidden if a in macros else c) for a, b, c in given
+                        ]
+                body = self._filled_in(body, arguments, origin)
             self._spend(len(macro.body) + 1, origin, len(hidden))
-            pending += reversed(_pasted(body) if macro.pastes else body)
+            if is_final:
+                result += body
+            else:
+                pending += reversed(_pasted(body) if macro.pastes else body)
         return result
 
-    def _is_final(self, macro: Macro) -> bool:
-        """Whether its body can be copied as it is, as that of most constants can."""
-        if macro.parameters is not None or macro.pastes:
-            return False
-        return self.macros.keys().isdisjoint(macro.body)
+    def _filled_in(
+        self, body: list[Token], arguments: dict[str, list[Token]], origin: int
+    ) -> list[Token]:
+        filled: list[Token] = []
+        for token in body:
+            if token[0] in arguments:
+                self._spend(len(arguments[token[0]]), origin, 0)
+                filled += arguments[token[0]]
+            else:
+                filled.append(token)
+        return filled
 
     def _arguments(
         self,
@@ -130,13 +145,17 @@ class Expander:
                 self._fail(f"the `(` after the macro `{name}` is never closed", use)
                 self._stream.cut_short = True
                 return None
-            nesting += (token[0] == "(") - (token[0] == ")")
-            if nesting < 0:
-                break
-            if token[0] == "," and not nesting:
-                given.append([])
-            else:
-                given[-1].append(token)
+            if token[0] in _AROUND_ARGUMENTS:
+                if token[0] == "(":
+                    nesting += 1
+                elif token[0] == ")":
+                    if not nesting:
+                        break
+                    nesting -= 1
+                elif not nesting:
+                    given.append([])
+                    continue
+            given[-1].append(token)
         if given == [[]] and not parameters:
             return {}
         if len(given) != len(parameters):
@@ -145,11 +164,14 @@ class Expander:
             return None
         self._spend(sum(map(len, given)), origin, depth)
         pasted = self.macros[name].pasted_words() if self.macros[name].pastes else ()
-        nothing: list[Token] = [("", origin, UNHIDDEN)]  # holds the place of an empty argument
-        return {
-            word: (tokens or nothing) if word in pasted else self.expand(tokens, None, depth + 1)
-            for word, tokens in zip(parameters, given, strict=True)
-        }
+        arguments = {}
+        for word, tokens in zip(parameters, given, strict=True):
+            if word in pasted:
+                tokens = tokens or [("", origin, UNHIDDEN)]  # holds the place of an empty argument
+            elif not self._names.isdisjoint(map(text_of, tokens)):
+                tokens = self.expand(tokens, None, depth + 1)
+            arguments[word] = tokens
+        return arguments
 
     def _fail(self, message: str, use: Token) -> None:
         defined = self.macros[use[0]].name_at

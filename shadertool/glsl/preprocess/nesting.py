@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from shadertool.glsl.preprocess.lexer import Directive, Lexed
 
@@ -30,14 +29,15 @@ def groups(lexed: Lexed) -> Iterator[list[Directive]]:
             yield lexed.directives[openings.pop() : index + 1]
 
 
-@dataclass(eq=False, repr=False)
 class Conditional:
     """One branch of an `#if` group."""
 
-    head: Directive
-    previous: Conditional | None  # in its group
-    parent: Conditional | None
-    stop: int = 0  # the token after its body
+    def __init__(
+        self, head: Directive, previous: Conditional | None, parent: Conditional | None
+    ) -> None:
+        self.head, self.parent = head, parent
+        self.previous = previous  # in its group
+        self.stop = 0  # the token after its body
 
     def conditions(self) -> Iterator[tuple[Directive, bool]]:
         """Each test that leads here, with the answer that it has to give."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Callable, Container, Mapping
 from functools import cache, lru_cache, partial
+from itertools import repeat
 from typing import NamedTuple
 
 from shadertool import limits
@@ -106,20 +107,21 @@ class Preprocessor:
             raise LimitExceeded(message, stream.main.excerpt.span(0, 0))
         reader = _Reader(piece, base)
         self._readers.append(reader)
-        depth = self.branches.depth
-        while reader.at < len(piece.texts):
+        branches, length = self.branches, len(piece.texts)
+        depth = branches.depth
+        while reader.at < length:
             if reader.at == reader.stop:
                 self._directive(reader)
-            elif self.branches.active:
+            elif branches.active:
                 self._code(reader)
             else:
-                self.branches.skipped.append(range(base + reader.at, base + reader.stop))
+                branches.skipped.append(range(base + reader.at, base + reader.stop))
                 reader.at = reader.stop
         self._readers.pop()
         if unclosed := piece.unclosed_comment:
             stream.diagnostics.append(unclosed)
             stream.cut_short = True
-        self.branches.close_all(depth)
+        branches.close_all(depth)
         longest = self.dialect.limits.token_length
         if piece.longest_word > longest:
             at = piece.texts.index(max(piece.words, key=len))
@@ -139,9 +141,13 @@ class Preprocessor:
                 continue
             stream.texts += texts[at:use]
             stream.origins += numbers[base + at : base + use]
-            reader.at, reader.use = use + 1, use
-            first = len(stream.texts)
-            self.expander.emit(texts[use], base + use, self._following)
+            at, tokens = use + 1, [(texts[use], base + use, UNHIDDEN)]
+            if macros[texts[use]].parameters is not None:
+                at = _after_arguments(texts, at, stop)
+                origins = numbers[base + use + 1 : base + at]
+                tokens += zip(texts[use + 1 : at], origins, repeat(UNHIDDEN))
+            reader.at, reader.use, first = at, use, len(stream.texts)
+            self.expander.emit(tokens, self._following)
             at = reader.at
             site = Site(base + use, base + at - 1)
             for token in range(first, len(stream.texts)):
@@ -359,6 +365,21 @@ class _Reader:
         line += len(LINE_END.findall(self.piece.excerpt.text, start, offset))
         self._counted = offset, line
         return line + self.line_shift
+
+
+def _after_arguments(texts: list[str], start: int, stop: int) -> int:
+    """The token after the brackets that open at `start`. Just `start` unless they close in time."""
+    depth = 0
+    for at in range(start, stop):
+        if texts[at] == "(":
+            depth += 1
+        elif not depth:
+            break
+        elif texts[at] == ")":
+            depth -= 1
+            if not depth:
+                return at + 1
+    return start
 
 
 def _dynamic(readers: list[_Reader], line_uses: dict[int, int], name: str, origin: int) -> str:
