@@ -7,6 +7,7 @@ from shadertool.containers.conventions import Conventions
 from shadertool.containers.formats import extract
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.source.files import Workspace
+from shadertool.source.text import SourceFile
 from tests.support import errors, places, read, run, write
 
 WRONG = "void main() { gl_FragColor = vec3(1.0); }"
@@ -229,3 +230,10 @@ def test_a_whole_number_from_the_script_is_explained():
     script = "const n = 2.0; f(`void main() { gl_FragColor = vec4(1.0) * ${n}; }`)"
     [error] = errors("a.js", source=script)
     assert (error.rule, error.fix, "toFixed" in error.hint) == ("type-mismatch", None, True)
+
+
+def test_what_is_known_of_a_text_is_shared_but_its_places_are_each_file_s_own():
+    text = "export const fs = `void main() { gl_FragColor = vec4(1.0); }`;"
+    first, second = (extract(SourceFile(name, text), Conventions()) for name in ("a.js", "b.js"))
+    assert first.application.own[0].notes is second.application.own[0].notes
+    assert second.snippets[0].excerpt.span(0, 4).file.path == "b.js"

@@ -163,8 +163,9 @@ def is_other_json(path: str) -> bool:
 def is_minified(file: SourceFile) -> bool:
     if format_of(file.path) != "javascript":
         return False
-    lines = file.text.count("\n") + file.text.count("\r") + 1
-    return ".min." in os.path.basename(file.path) or len(file.text) > _MINIFIED_LINE * (lines + 4)
+    text = file.text
+    lines = text.count("\n") + (text.count("\r") if "\r" in text else 0) + 1
+    return ".min." in os.path.basename(file.path) or len(text) > _MINIFIED_LINE * (lines + 4)
 
 
 def extract(

@@ -106,6 +106,13 @@ class Container:
         self.placeholders: set[str] = set()  # what a script replaces
         # Text that goes into a shader and has other uses too, so a change there may break those.
         self.shared: list[Span] = []
+        self._in_context: dict[str, int] = {}
+
+    def find_in_context(self, text: str) -> int:
+        """As `str.find`. Each shader asks the same, and a bundle is long."""
+        if text not in self._in_context:
+            self._in_context[text] = self.context.find(text)
+        return self._in_context[text]
 
     @property
     def has_scripts(self) -> bool:

@@ -195,9 +195,10 @@ class _Signs:
         return not any(self.packages.is_used(each, path) for each in rivals)
 
     def context(self, host: Host) -> str:
-        if not (context := self.snippet.container.context):
+        if not (container := self.snippet.container).context:
             return ""
-        found = [text.strip() for text in host.recognise.context if text in context]
+        texts = host.recognise.context
+        found = [text.strip() for text in texts if container.find_in_context(text) >= 0]
         return _first("the script has `{}`", found)
 
     def package(self, host: Host) -> str:

@@ -66,9 +66,10 @@ class Packages:
         """The version that a page asks a CDN for, or else the project's. Empty if not known."""
         if not host.package:
             return ""
-        in_address = rf"/{re.escape(host.package)}@(\d+\.\d[\d.]*)/"
-        if found := re.search(in_address, snippet.container.context):
-            return found[1]
+        if snippet.container.find_in_context(f"/{host.package}@") >= 0:
+            in_address = rf"/{re.escape(host.package)}@(\d+\.\d[\d.]*)/"
+            if found := re.search(in_address, snippet.container.context):
+                return found[1]
         package = self.find(host, snippet.file.path)
         return package.version if package and _is_version(package.version) else ""
 

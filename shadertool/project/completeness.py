@@ -30,7 +30,7 @@ class Hole(NamedTuple):
 
     @property
     def line(self) -> int:
-        return self.span.file.position(self.span.start)[0]
+        return self.span.line
 
     def __str__(self) -> str:
         return f"{self.span.file.path}:{self.line}: {self.what}; {self.remedy}"

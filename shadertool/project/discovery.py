@@ -16,9 +16,9 @@ from shadertool.containers.formats import (
 from shadertool.errors import InputError, Obstacle, UnreadableError
 from shadertool.hosts.host import conventions_of
 from shadertool.project.config import Configuration, matcher
-from shadertool.source.files import Workspace, read_source
+from shadertool.source.files import PACKAGE_FOLDERS, Workspace, is_inside, read_source
 
-_NEVER_ENTERED = ("node_modules", "bower_components", ".git", ".hg", ".svn", "__pycache__")
+_NEVER_ENTERED = (*PACKAGE_FOLDERS, ".git", ".hg", ".svn", "__pycache__")
 _Ignores = list[tuple[str, Callable[[str], bool | None]]]
 
 
@@ -93,7 +93,7 @@ def files_under(folder: str) -> Iterator[str]:
 
 def _is_file_below_here(path: str) -> bool:
     is_file = os.path.islink(path) or os.path.isfile(path)
-    return is_file and os.path.abspath(path).startswith(os.path.join(os.getcwd(), ""))
+    return is_file and is_inside(os.path.abspath(path), os.getcwd())
 
 
 def grouped(entries: Iterable[Entry]) -> list[list[Entry]]:

@@ -208,7 +208,7 @@ class _Loader:
         from shadertool.project.surroundings.library import with_library
 
         path = snippets[0].file.path
-        return found._replace(host=with_library(found.host, path, self.packages, self.workspace))
+        return found._replace(host=with_library(found.host, path, self.workspace))
 
     def _analyse(self, snippets: list[Snippet], pair: Pair) -> dict[Snippet, Shader]:
         """Stages are analysed together, unless only a guess joins them or one is past a limit."""
@@ -289,8 +289,7 @@ class _Loader:
 
 
 def _line_of(diagnostic: Diagnostic) -> tuple[SourceFile, int]:
-    file, start, _ = diagnostic.span
-    return file, file.position(start)[0]
+    return diagnostic.span.file, diagnostic.span.line
 
 
 def _as_written_in(snippet: Snippet, diagnostic: Diagnostic) -> Diagnostic:

@@ -12,6 +12,7 @@ from shadertool.source.text import SourceFile
 T = TypeVar("T")
 # What the workspaces of one run have worked out, each with what was seen and listed for it.
 Shared = dict[Hashable, tuple[Any, dict[str, SourceFile | None], dict[str, str]]]
+PACKAGE_FOLDERS = ("node_modules", "bower_components")
 _UTF_16 = (b"\xff\xfe", b"\xfe\xff")
 _FOR_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _BYTES_AT_ONCE = 64 * 1024
@@ -59,6 +60,11 @@ def is_file(path: str) -> bool:
         return os.access(path, os.F_OK) and os.path.isfile(path)
     except ValueError:
         return False  # no file can have that name
+
+
+def is_inside(path: str, folder: str) -> bool:
+    """By their text alone. A folder is inside itself."""
+    return os.path.join(path, "").startswith(os.path.join(folder, ""))
 
 
 def folder_of(path: str) -> str:

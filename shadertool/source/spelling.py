@@ -1,10 +1,15 @@
 """Which known word was probably meant."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def distance(a: str, b: str) -> int:
     """Mistakes of the finger: insertions, deletions, replacements and swaps of neighbours."""
+    # Names often share most of their letters, and those at either end make no difference.
+    while a and b and a[0] == b[0]:
+        a, b = a[1:], b[1:]
+    while a and b and a[-1] == b[-1]:
+        a, b = a[:-1], b[:-1]
     rows = [list(range(len(b) + 1))]
     for i, x in enumerate(a, 1):
         above, row = rows[-1], [i]
@@ -44,6 +49,11 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     if close := get_close_matches(word.lower(), folded, 1):
         return f"; did you mean `{folded[close[0]]}`?"
     return f"; choose from {', '.join(words)}" if 0 < len(words) <= 24 else ""
+
+
+def listed(items: Sequence[str], most: int) -> str:
+    rest = f" and {len(items) - most} more" if len(items) > most else ""
+    return ", ".join(items[:most]) + rest
 
 
 def plural(count: int, noun: str) -> str:

@@ -24,6 +24,11 @@ class Span(NamedTuple):
     start: int
     end: int
 
+    @property
+    def line(self) -> int:
+        """That of its start, counted from 1."""
+        return self.file.position(self.start)[0]
+
 
 class SourceFile:
     """The text exactly as stored, with its line ends and any byte order mark."""

@@ -27,7 +27,7 @@ def described(shader: Shader, programs: list[Program]) -> Checked:
     host = "none; plain WebGL" if shader.host is NO_HOST else shader.host.title
     return Checked(
         start.file.path,
-        start.file.position(start.start)[0],
+        start.line,
         shader.snippet.name if shader.snippet.kind != "file" else "",
         environment.stage or "",
         extent_of(shader),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import permutations
@@ -15,7 +16,7 @@ from shadertool.commands.check.suppression import Suppressions
 from shadertool.errors import InputError
 from shadertool.fixes.safety import load_vetted
 from shadertool.glsl.analysis import Analysis
-from shadertool.limits import deep_recursion
+from shadertool.limits import FOLLOWED_SCRIPT_BYTES, deep_recursion
 from shadertool.lint.walk import linter
 from shadertool.project.discovery import Entry
 from shadertool.project.loading import Loaded
@@ -106,6 +107,11 @@ class _Open:
         questions.update(enumerate(map(question_about_link, loaded.programs)))
         return {about: question for about, question in questions.items() if question}
 
+    @property
+    def has_read_a_bundle(self) -> bool:
+        file = self.workspace.seen.get(self.job.entries[0].path)
+        return file is not None and len(file.text) > FOLLOWED_SCRIPT_BYTES
+
     def count_verdicts(self) -> None:
         """Once glslang has answered, what only it knows has been checked."""
         for at in self._judged_by_glslang:
@@ -138,8 +144,12 @@ class _Open:
 
 
 def check_batch(jobs: Sequence[Job]) -> list[Result]:
+    opened = []
     with deep_recursion():
-        opened = [_Open(job) for job in jobs]
+        for job in jobs:
+            opened.append(_Open(job))
+            if opened[-1].has_read_a_bundle:
+                gc.collect()  # its tree is in a cycle, and the collector cannot see how large
     asking = [each for each in opened if each.questions]
     unanswered = _add_answers(asking) if asking else set()
     return [each.close(each not in unanswered) for each in opened]

@@ -96,7 +96,7 @@ class Application:
     def _is_bundle(self) -> bool:
         return len(self.file.text) > limits.FOLLOWED_SCRIPT_BYTES and not self.is_page
 
-    @property
+    @cached_property
     def _mentions_webgl(self) -> bool:
         return any(word in each.text for each in self.loaded for word in _WEBGL_WORDS)
 
@@ -154,9 +154,9 @@ class Application:
         path = os.path.abspath(file.path)
         if path == os.path.abspath(self.file.path) and self.own:
             return self.own[0]
-        if len(file.text) > limits.FOLLOWED_SCRIPT_BYTES or is_minified(file):
-            return None
         if path not in self._modules:
+            if len(file.text) > limits.FOLLOWED_SCRIPT_BYTES or is_minified(file):
+                return None
             self._modules[path] = Script(file, Excerpt.whole(file), dialect, is_module)
         return self._modules[path]
 

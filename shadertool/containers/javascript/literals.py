@@ -33,17 +33,19 @@ def pieces_of(script: Script, literal: Node, escape: Escape) -> Iterator[Segment
             piece = Segment(text, origin, part.start_byte, part.end_byte, escape)
         elif part.type != "template_substitution":
             continue
-        yield Segment.cut(origin, done, part.start_byte)._replace(escape=escape)
+        yield Segment(script.text[done : part.start_byte], origin, done, part.start_byte, escape)
         yield piece
         done = part.end_byte
     yield Segment.cut(origin, done, max(done, literal.end_byte - 1))._replace(escape=escape)
 
 
 def _unescaped(body: str) -> str:
+    if body in _ESCAPES:
+        return _ESCAPES[body]
     if digits := re.fullmatch(r"[xu]\{?([0-9A-Fa-f]{1,6})\}?", body):
         code = int(digits[1], 16)
         return chr(code) if code < 0xD800 or 0xDFFF < code < 0x110000 else "\ufffd"
-    return "" if LINE_END.match(body) else _ESCAPES.get(body, body)
+    return "" if LINE_END.match(body) else body
 
 
 def escaping(quote: str) -> Escape:

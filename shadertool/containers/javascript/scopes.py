@@ -23,6 +23,7 @@ _BLOCKS = (
     *("program", "statement_block", "switch_body", "catch_clause"),
     *("for_statement", "for_in_statement"),
 )
+_SCOPES = frozenset((*_BLOCKS, *FUNCTIONS))
 _PATTERNS = (
     *("object_pattern", "array_pattern", "pair_pattern", "rest_pattern"),
     *("assignment_pattern", "object_assignment_pattern"),
@@ -47,17 +48,18 @@ class Scopes:
 
     def __init__(self, script: Script) -> None:
         self.script = script
-        self._declared: dict[int, set[str]] = {}
-        self._around: dict[int, Node | None] = {}
+        self._declared, self._around = script.notes.declared, script.notes.around
         self._writes: dict[tuple[str, int], list[Write]] = {}
 
     def around(self, node: Node) -> Node | None:
         """The nearest block or function that the node is in."""
+        if node.id in self._around:
+            return self._around[node.id]
         passed, at = [], node
         while at.id not in self._around:
             passed.append(at.id)
             parent = self.script.parent(at)
-            if parent is None or parent.type in _BLOCKS or parent.type in FUNCTIONS:
+            if parent is None or parent.type in _SCOPES:
                 self._around[at.id] = parent
             else:
                 at = parent

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from shadertool.containers.javascript import script_tree
+from shadertool.containers.javascript.notes import notes_on
 from shadertool.containers.javascript.script_tree import callee_of, field
 from shadertool.source.excerpt import Excerpt
 from shadertool.source.lazy import cached_property
@@ -14,6 +15,8 @@ from shadertool.source.text import SourceFile, Span
 
 if TYPE_CHECKING:
     from tree_sitter import Node
+
+_START = attrgetter("start_byte")
 
 
 class Script:
@@ -28,18 +31,17 @@ class Script:
         """What a module declares is its own. The other scripts of a page share their globals."""
         self.file, self.excerpt, self.text = file, excerpt, excerpt.text
         self.dialect, self.is_module = dialect, is_module
-        self._parents: dict[int, Node] = {}
-        self._children: dict[int, tuple[list[int], list[Node]]] = {}
+        self.notes = notes = notes_on(self.text, dialect)
+        self._parents, self._children = notes.parents, notes.children
+        self._mentioning, self._words = notes.mentioning, notes.words
         self._path: list[Node] = []  # to the node that was last asked for
-        self._mentioning: dict[tuple[str, int], list[Node]] = {}
-        self._words: dict[str, list[Node]] = {}
 
     def __repr__(self) -> str:
         return f"Script({self.file.path!r})"
 
     @cached_property
     def root(self) -> Node:
-        return script_tree.parse(self.text, self.dialect)
+        return self.notes.root
 
     def span(self, node: Node) -> Span:
         return self.excerpt.span(node.start_byte, node.end_byte)
@@ -61,11 +63,9 @@ class Script:
         return path[-1]
 
     def _child_at(self, node: Node, offset: int) -> Node | None:
-        if node.id not in self._children:
-            children = node.children
-            self._children[node.id] = [each.start_byte for each in children], children
-        starts, children = self._children[node.id]
-        at = bisect_right(starts, offset) - 1
+        if (children := self._children.get(node.id)) is None:
+            children = self._children[node.id] = node.children
+        at = bisect_right(children, offset, key=_START) - 1
         return children[at] if at >= 0 and offset < children[at].end_byte else None
 
     def parent(self, node: Node | None) -> Node | None:
@@ -100,7 +100,7 @@ class Script:
             children = (self._child_at(block, each.start_byte) for each in self.words(name, block))
             self._mentioning[name, block.id] = list(dict.fromkeys(filter(None, children)))
         found = self._mentioning[name, block.id]
-        return found, bisect_left(found, node.start_byte, key=lambda each: each.start_byte)
+        return found, bisect_left(found, node.start_byte, key=_START)
 
     def offsets(self, text: str, start: int = 0, end: int | None = None) -> Iterator[int]:
         while (start := self.text.find(text, start, end)) >= 0:
@@ -135,7 +135,9 @@ class Script:
 
     def calls(self, name: str) -> list[Node]:
         """Each call of a function, method or class of that name."""
-        return [call for word in self.words(name) if (call := self.call_of(word))]
+        if name not in self.notes.calls:
+            self.notes.calls[name] = list(filter(None, map(self.call_of, self.words(name))))
+        return self.notes.calls[name]
 
     def mentions(self, text: str) -> bool:
         """Whether the text stands anywhere but in a comment."""

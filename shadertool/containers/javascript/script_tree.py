@@ -48,9 +48,11 @@ def _one_byte(found: re.Match[str]) -> str:
     return " " if blank else "-" if character in typography.DASHES else "_"
 
 
-@lru_cache(maxsize=32)  # a module is read again for each script that imports it
+@lru_cache(maxsize=1)
 def parse(text: str, dialect: str) -> Node:
-    narrow = re.sub(r"[^\x00-\x7f]", _one_byte, re.sub(r"\r(?!\n)", "\n", text))
+    narrow = re.sub(r"\r(?!\n)", "\n", text) if "\r" in text else text
+    if not narrow.isascii():
+        narrow = re.sub(r"[^\x00-\x7f]", _one_byte, narrow)
     return _parser(dialect).parse(narrow.encode("ascii")).root_node
 
 

@@ -15,10 +15,11 @@ from shadertool.source.text import Edit, next_line_start
 
 _COMMENT = r"//[^\r\n\u2028\u2029]*|/\*(?s:.*?)(?:\*/|\Z)"
 _IN_CODE = re.compile(
-    rf"""(?P<comment>{_COMMENT}|<!--.*|\A\#!.*)
+    rf"""(?=[{{}}'"`/<@\#$&]|[^\x00-\x7f])  # quickly past all else
+    (?:(?P<comment>{_COMMENT}|<!--.*|\A\#!.*)
     |(?P<template>\{{[{{%#*]|\{{!!\s|<[?%#]|\$\{{|@[^\w$]|\#(?![\w$])|\#(?:if|set|foreach)\b)
     |(?P<entity>{ENTITY})
-    |<<|[{{}}'"`/<@]|[^\x00-\x7f]""",
+    |<<|[{{}}'"`/<@]|[^\x00-\x7f])""",
     re.VERBOSE,
 )
 _IN_TEMPLATE_LITERAL = re.compile(r"(?s)\\.|`|\$\{")

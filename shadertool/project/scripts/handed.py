@@ -1,5 +1,6 @@
 """The pairs that a script makes, of its own shaders and of those in other files."""
 
+import re
 from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import NamedTuple
@@ -17,6 +18,7 @@ from shadertool.source.excerpt import Excerpt
 from shadertool.source.text import SourceFile
 
 _PATH_LENGTH = 80
+_SHADER_ADDRESS = re.compile(f"(?:{'|'.join(map(re.escape, SHADER_SUFFIXES))})['\"`?]")
 
 
 class Handed(NamedTuple):
@@ -59,7 +61,7 @@ def _may_make_pairs(container: Container, codes: Mapping[Snippet, Code]) -> bool
     for text in (each.text for each in application.loaded):
         if mains > 1 or (mains and ("./" in text or application.is_page)):
             return True
-        if any(suffix + end in text for suffix in SHADER_SUFFIXES for end in "'\"`?"):
+        if _SHADER_ADDRESS.search(text):
             return True
         if "shaderSource(" in text or _imports_both_stages(text):
             return True

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -34,11 +34,16 @@ class _Declaration(NamedTuple):
     is_certain: bool
 
 
-def with_library(host: Host, path: str, packages: Packages, workspace: Workspace) -> Host:
+def with_library(host: Host, path: str, workspace: Workspace) -> Host:
     """The host, with what its library declares in the version that the file at `path` would get."""
+    key = _with_library, host, os.path.dirname(path)
+    return workspace.once(key, partial(_with_library, host, path))
+
+
+def _with_library(host: Host, path: str, workspace: Workspace) -> Host:
     files, stamps = [], []
     for name, patterns in host.library.items():
-        package = packages.folder_of(name, path)
+        package = Packages(workspace).folder_of(name, path)
         for pattern in patterns if package else ():
             folder = os.path.join(package or "", os.path.dirname(pattern.partition("*")[0]))
             listing = listing_of(os.path.normpath(folder))
