@@ -1,6 +1,8 @@
 """The shared plumbing: templates, tables of settings, and spelling."""
 
 import os
+import subprocess
+import sys
 from dataclasses import dataclass
 
 import pytest
@@ -9,7 +11,7 @@ from shadertool.errors import ConfigError
 from shadertool.source.spelling import did_you_mean
 from shadertool.support.schema import convert
 from shadertool.support.templating import templates
-from tests.support import write
+from tests.support import need, write
 
 
 def test_templates_follow_their_folder_within_one_process(monkeypatch):
@@ -55,3 +57,32 @@ def test_a_wrong_key_is_named_inside_optional_tables(table, message):
 @pytest.mark.parametrize("typed", ["HOST", "hots", "hosts", "hst"])
 def test_a_misspelt_key_gets_the_nearest(typed):
     assert did_you_mean(typed, ["host", "strict", "select"]) == "; did you mean `host`?"
+
+
+SHARING = """
+import os, time
+from shadertool.support.parallel import all_at_once
+
+parent = os.getpid()
+
+def work(batch):
+    if os.getpid() != parent:
+        open("started", "w").close()
+        {in_a_worker}
+    while not os.path.exists("started"):
+        time.sleep(0.01)
+    return [2 * each for each in batch]
+
+print(all_at_once(work, range(500), 3, 10) == list(range(0, 1000, 2)))
+"""
+
+
+@pytest.mark.parametrize(
+    ("in_a_worker", "said"),
+    [("pass", "True"), ("raise ValueError", "True"), ("os.kill(os.getpid(), 9)", "was killed")],
+)
+def test_shared_work_keeps_its_order_and_loses_nothing_in_silence(in_a_worker, said):
+    need(sys.platform == "linux", "forks")
+    program = SHARING.format(in_a_worker=in_a_worker)
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    assert said in done.stdout + done.stderr.strip().rpartition("\n")[2]

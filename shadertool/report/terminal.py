@@ -79,7 +79,11 @@ def description(shader: Checked) -> list[str]:
         f"{shader.path}:{shader.line}: {what}, {extent}",
         f"  dialect: {shader.dialect}",
         f"  host: {shader.host}",
-        *(f"  pair: {each}" for each in shader.pairs or ["none found, so it was not linked"]),
+        *(
+            f"  pair: {each}"
+            for each in shader.pairs
+            or ["none here; a script or the configuration may still link it"]
+        ),
         *(f"  hole: {each}" for each in shader.holes),
     ]
 

@@ -149,7 +149,7 @@ def check_batch(jobs: Sequence[Job]) -> list[Result]:
         for job in jobs:
             opened.append(_Open(job))
             if opened[-1].has_read_a_bundle:
-                gc.collect()  # its tree is in a cycle, and the collector cannot see how large
+                gc.collect(1)  # its tree is in a cycle, and the collector cannot see how large
     asking = [each for each in opened if each.questions]
     unanswered = _add_answers(asking) if asking else set()
     return [each.close(each not in unanswered) for each in opened]
