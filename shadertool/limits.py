@@ -1,8 +1,6 @@
 """How much input shadertool takes on. Each limit is far above real use; see docs/limits.md."""
 
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 FILE_BYTES = 8 * 1024 * 1024
 TOKENS = 1_000_000  # per shader, after includes; macro expansion may take as many steps again
@@ -21,12 +19,12 @@ OUTSIDE_NAMES = 40  # of one shader, that its project is asked about
 SCRIPT_STEPS = 10_000  # in following a script's values, for one shader or for its WebGL calls
 
 
-@contextmanager
-def deep_recursion() -> Iterator[None]:
+class deep_recursion:
     """Room to walk the deepest tree. Python-to-Python calls use no C stack, so this is safe."""
-    before = sys.getrecursionlimit()
-    sys.setrecursionlimit(max(before, TREE_DEPTH * 2))
-    try:
-        yield
-    finally:
-        sys.setrecursionlimit(before)
+
+    def __enter__(self) -> None:
+        self._before = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(self._before, TREE_DEPTH * 2))
+
+    def __exit__(self, *raised: object) -> None:
+        sys.setrecursionlimit(self._before)

@@ -13,7 +13,7 @@ from PIL import Image
 
 from benchmarks.material import ROOT, SHARED
 from shadertool import check
-from shadertool.cli import shadertool
+from shadertool.cli.group import shadertool
 
 __all__ = ["ROOT", "SHARED"]
 CORPUS = ROOT / "corpus"

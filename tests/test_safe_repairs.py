@@ -237,3 +237,18 @@ def test_the_number_of_analyses_does_not_grow_with_the_faults(monkeypatch, line,
 def test_webgl_1_lines_are_not_added_to_what_an_engine_completes(name, source):
     assert any(each.fix for each in check(name, source=source))
     assert fix(name, source=source).text == source
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "void main() { float x = 1.0; gl_FragColor = vec4(x); }",
+        "#version 300 es\nout vec4 c;\nvoid main() { c = vec4(1.0); }",
+        fragment("gl_FragColor = dFdx(gl_FragCoord);"),
+    ],
+)
+def test_a_missing_line_needs_no_second_analysis(text, monkeypatch):
+    loads, real = [], safety.load
+    monkeypatch.setattr(safety, "load", lambda *given: loads.append(given) or real(*given))
+    assert [each.fix.safe for each in errors(source=text)] == [True] and len(loads) == 1
+    assert errors(source=fix("shader.frag", source=text).text) == []

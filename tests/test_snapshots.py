@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 
 from shadertool import check
-from shadertool.cli import shadertool
+from shadertool.cli.group import shadertool
 from tests.support import copy, read
 
 SNAPSHOTS = Path(__file__).parent / "snapshots"

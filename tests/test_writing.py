@@ -14,7 +14,7 @@ from click.testing import CliRunner
 from PIL import Image
 
 from shadertool import InputError, fix
-from shadertool.cli import shadertool
+from shadertool.cli.group import shadertool
 from tests.support import DASHED, GOOD, MENDED, TOOL, TYPO, VERTEX, Done, fragment, read, write
 
 UV_VERTEX = "attribute vec4 p;\nvarying vec2 uv;\nvoid main() { uv = p.xy; gl_Position = p; }\n"

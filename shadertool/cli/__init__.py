@@ -1,65 +1,33 @@
-"""The command line: a thin shell over the jobs. A command's module is imported only to run it."""
+"""The command line: a thin shell over the jobs."""
 
+import atexit
 import gc
 import io
 import os
 import sys
-from importlib import import_module
-
-import click
-
-from shadertool.cli.console import CANNOT, fail
-from shadertool.errors import ShadertoolError
-from shadertool.version import VERSION
-
-_COMMANDS = ("check", "port", "migrate", "capture", "render", "test", "rule", "doctor", "lsp")
-_INTERRUPTED, _PIPE_CLOSED = 130, 141
-
-
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(_COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
-            return None
-        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
-        return command
-
-    def invoke(self, ctx: click.Context) -> object:
-        try:
-            status = super().invoke(ctx)
-            sys.stdout.flush()
-        except ShadertoolError as error:
-            fail(str(error))
-            status = CANNOT
-        except KeyboardInterrupt:
-            status = _INTERRUPTED
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            status = _PIPE_CLOSED
-        except OSError as error:
-            fail(f"{error.filename or 'cannot go on'}: {error.strerror or error}")
-            status = CANNOT
-        ctx.exit(status or 0)
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
-@click.version_option(VERSION, prog_name="shadertool", message="%(prog)s %(version)s")
-def shadertool() -> None:
-    """Check, repair, port, render and test WebGL shaders, and move pages to WebGL 2.
-
-    Every command exits 0 when all is well, 1 when it found errors, and 2 when it could not do
-    its job.
-    """
+from contextlib import suppress
 
 
 def main() -> None:
-    gc.set_threshold(200_000)  # analysis makes many small objects and few cycles
+    gc.set_threshold(200_000)  # imports and analysis make many small objects and few cycles
+    status: list[int] = []
+    atexit.register(_leave, status)  # before all others, so that it runs after them
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    from shadertool.cli.group import shadertool
+
     try:
         shadertool(prog_name="shadertool")
-    finally:
-        gc.freeze()  # spares a last collection on the way out
+    except SystemExit as end:
+        status += [end.code] if isinstance(end.code, int) else []
+        raise
+
+
+def _leave(status: list[int]) -> None:
+    """Spares Python taking every module apart, which is a twentieth of a hook's time."""
+    if status:
+        with suppress(OSError, ValueError, AttributeError):  # Python then says what is wrong
+            sys.stdout.flush()
+            sys.stderr.flush()
+            os._exit(status[0])

@@ -10,7 +10,6 @@ from shadertool.containers.marked_text import is_shader_file
 from shadertool.containers.snippet import GLSL_WORD, Container, Snippet, stage_by_name
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.preprocess.lexer import without_comments
-from shadertool.source import typography
 from shadertool.source.excerpt import Excerpt
 from shadertool.source.files import Workspace
 from shadertool.source.text import BOM, SourceFile
@@ -136,6 +135,8 @@ def is_foreign(file: SourceFile) -> bool:
         return True
     if "gl_" in file.text or (suffix := suffix_of(file.path)) not in _STAGES:
         return False
+    from shadertool.source import typography
+
     text = typography.folded(file.text)
     if "gl_" in text or re.search(GLSL_WORD, text):
         return False

@@ -42,7 +42,7 @@ _ANNOTATION = (
     r"(?<![^\r\n])[ \t]*(?:(?:uniform|attribute|highp|mediump|lowp)[ \t]+)*"
     r"(?:[biu]?vec\d|mat\d|float|int|bool|sampler\w+)[ \t]+\w+(?:\[\w+\])?([ \t]*:[^;\r\n]+);"
 )
-_MAY_BE_ANNOTATED = re.compile(r":[^;:?\r\n]+;")
+_MAY_BE_ANNOTATED = r":[^;:?\r\n]+;"
 _COLONS_TRIED = 50
 _MAY_BE_FOREIGN = re.compile(r"#[ \t]*(?:im|re|us|ins|inj|pragma)")
 
@@ -56,7 +56,9 @@ def _markers(text: str) -> list[str]:
 
 def _undeclared_marks(text: str) -> list[str]:
     """`{NAME}` and `__NAME__`, unless the text gives the name a meaning."""
-    braced, dunders = Counter(_NAME_IN_BRACES.findall(text)), set(re.findall(_DUNDER, text))
+    braced, dunders = Counter(_NAME_IN_BRACES.findall(text)), set[str]()
+    if "__" in text:
+        dunders.update(re.findall(_DUNDER, text))
     if not (braced or dunders):
         return []
     code = without_comments(text)
@@ -99,9 +101,11 @@ def _without_annotations(excerpt: Excerpt, least: int) -> Excerpt:
     text = excerpt.text
     if text.count(":") < least:
         return excerpt
-    colons = islice(_MAY_BE_ANNOTATED.finditer(text), _COLONS_TRIED)
-    starts = [line_start(text, each.start()) for each in colons]
-    if sum(bool(re.compile(_ANNOTATION).match(text, start)) for start in set(starts)) < least:
+    colons = islice(re.finditer(_MAY_BE_ANNOTATED, text), _COLONS_TRIED)
+    starts = {line_start(text, each.start()) for each in colons}
+    if len(starts) < least:
+        return excerpt
+    if sum(bool(re.compile(_ANNOTATION).match(text, start)) for start in starts) < least:
         return excerpt
     found = re.finditer(_ANNOTATION, without_comments(text))
     edits = [Edit(*each.span(1), f", {UNKNOWN}") for each in found]

@@ -10,8 +10,6 @@ from shadertool.glsl import prelude
 from shadertool.glsl.code import Code
 from shadertool.glsl.includes import bare_name, include_directives, included_name
 from shadertool.glsl.preprocess.directives import BadDirective
-from shadertool.hosts import isf
-from shadertool.hosts.fitting import fitted
 from shadertool.hosts.host import AUTO, NO_HOST, RAW, Host, built_in
 from shadertool.hosts.packages import Packages
 from shadertool.source.spelling import nearest
@@ -32,8 +30,11 @@ def detect(
 ) -> Detected:
     """`asked` is the `host` setting, and `own` has the user's hosts, which come first."""
     found = _recognised(stages, asked, own, packages)
-    host = fitted(found.host, stages, packages)
-    return found if host is found.host else found._replace(host=host)
+    if not (found.host.versions or found.host.header):
+        return found
+    from shadertool.hosts.fitting import fitted
+
+    return found._replace(host=fitted(found.host, stages, packages))
 
 
 def _recognised(
@@ -54,7 +55,7 @@ def _recognised(
             snippet, code = each.snippet, each.code
             if snippet.constructor in host.recognise.constructors and each.may_claim(host, known):
                 return Detected(host, True, f"it is handed to `{snippet.constructor}`")
-            if host.header == "isf" and isf.header_of(code.lexed.excerpt.text):
+            if host.header == "isf" and _has_isf_header(code):
                 if "RENDERSIZE" not in code.declared:
                     return Detected(host, True, "its JSON header")
     for sign in _SIGNS:
@@ -115,7 +116,7 @@ class _Signs:
             found += index.by_text[text]
         for folder in filter(os.path.abspath(path).__contains__, index.by_folder):
             found += index.by_folder[folder]
-        if isf.header_of(lexed.excerpt.text):
+        if _has_isf_header(self.code):
             found += index.with_header
         if "include" in words:
             found += index.with_chunks
@@ -231,6 +232,14 @@ class _Signs:
         """`projectionMatrix` beside a declared `projectionMatrx` is no sign of an engine."""
         close = nearest(name, sorted(self.code.declared_globally))
         return close is not None and (self.code.lexed.texts.count(close) == 1 or len(name) > 8)
+
+
+def _has_isf_header(code: Code) -> bool:
+    if '"' not in (text := code.lexed.excerpt.text):
+        return False
+    from shadertool.hosts import isf
+
+    return isf.header_of(text) is not None
 
 
 def _first(sentence: str, names: Collection[str]) -> str:

@@ -34,12 +34,16 @@ class Excerpt:
 
     def __init__(self, segments: Iterable[Segment]) -> None:
         given = list(segments)
-        self.segments = [segment for segment in given if segment.text] or given[:1]
-        texts = [segment.text for segment in self.segments]
-        self.text: str = "".join(texts)
-        self._starts = [0, *accumulate(map(len, texts[:-1]))]
+        if len(given) > 1:
+            given = [segment for segment in given if segment.text] or given[:1]
+        self.segments = given
         # Most excerpts are one stretch of their origin, and have a short way back.
-        self._stretch = self.segments[0] if len(texts) == 1 and self.segments[0].verbatim else None
+        self._stretch = given[0] if len(given) == 1 and given[0].verbatim else None
+        if self._stretch:
+            self.text, self._starts = self._stretch.text, [0]
+        else:
+            texts = [segment.text for segment in given]
+            self.text, self._starts = "".join(texts), [0, *accumulate(map(len, texts[:-1]))]
 
     @classmethod
     def whole(cls, file: SourceFile) -> Excerpt:
