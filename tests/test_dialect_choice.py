@@ -162,3 +162,24 @@ def test_a_stage_with_no_sign_is_open_whatever_its_partner_is():
     fragment = "${head}\nvoid main() { colour = vec4(7 % 2); }"
     script = f"f({{ vertexShader: `{vertex}`, fragmentShader: `{fragment}` }})"
     assert told("a.js", source=script) == []
+
+
+@pytest.mark.parametrize(("context", "lines"), [("webgl2", [3, 6, 6]), ("webgl", [5])])
+def test_a_page_for_webgl_2_is_told_to_add_the_version_line(context, lines):
+    start = f'const gl = canvas.getContext("{context}");\n'
+    start += "const shader = gl.createShader(gl.FRAGMENT_SHADER);\n"
+    write({"a.js": f"{start}gl.shaderSource(shader, `{HALF_PORTED}`);"})
+    assert [each.line for each in check("a.js") if each.severity == "error"] == lines
+    run_here("check", "a.js", "--fix", "--unsafe-fixes")
+    assert (errors("a.js"), "`#version 300 es\n" in read("a.js")) == ([], context == "webgl2")
+
+
+def test_a_stage_that_was_left_behind_is_told_so():
+    write({"a.vert": "attribute vec4 at;\nvoid main() { gl_Position = at; }", "a.frag": NEWER})
+    assert ("warning", "version-mismatch") in told("a.vert")
+
+
+def test_a_variable_that_would_hide_the_new_word_is_named():
+    source = "#version 300 es\n" + NEWER.replace("vec4(7 % 2)", "texture2D(texture, vec2(0))")
+    (error,) = check("a.frag", source=source.replace("out ", "uniform sampler2D texture; out "))
+    assert "rename your variable `texture`" in error.hint

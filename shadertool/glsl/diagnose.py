@@ -37,15 +37,17 @@ def diagnose(
 
 
 def _missing_version(code: Code, environment: Environment) -> Iterator[Diagnostic]:
-    if not environment.lacks_version:
+    if not (severity := environment.lacks_version):
         return
     dialect, excerpt = environment.dialect, code.lexed.excerpt
     line = dialect.version_line
     message = f"this is {dialect.title}, but without `{line}` a browser reads it as GLSL ES 1.00"
-    hint = f"add that line; if the application does, say so with --dialect {dialect.name}"
+    hint = "make that its very first line"
+    if severity != "error":
+        hint = f"add that line; if the application does, say so with --dialect {dialect.name}"
     edit = excerpt.edit(0, 0, line + newline_of(excerpt.text))
     fix = fix_of(f"add `{line}` at the top", edit, safe=False)
-    yield Diagnostic("newer-glsl", message, code.lexed.span(0), hint, fix, severity="warning")
+    yield Diagnostic("newer-glsl", message, code.lexed.span(0), hint, fix, severity=severity)
 
 
 def _for_other_version(code: Code, environment: Environment) -> Iterator[Diagnostic]:

@@ -12,6 +12,7 @@ from shadertool.glsl.prelude import Item, Wrapping
 from shadertool.glsl.preprocess.directives import AboveVersion
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.glsl.unseen import Unseen
+from shadertool.source.diagnostic import Severity
 from shadertool.source.text import Span
 
 # The words of ES 1.00 that a macro can keep working in ES 3.00.
@@ -30,7 +31,7 @@ class Environment(NamedTuple):
     stage: Stage | None  # None if nothing says
     dialect: Dialect = ES_100
     is_other_version: bool = False  # only glslang knows it, and `dialect` is just the nearest
-    lacks_version: bool = False  # it needs a `#version` line, and nothing in sight adds one
+    lacks_version: Severity | None = None  # it needs that line, and nothing in sight adds one
     dropped_words: Collection[str] = ()  # it uses them, its dialect lacks them, and no host helps
     entry: str = "main"  # the function of its own that runs first; empty if there is none
     unseen: Unseen = Unseen.NOTHING

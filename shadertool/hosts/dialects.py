@@ -24,6 +24,7 @@ class Basis(Enum):
     WEBGL_1 = "its script asks for a WebGL 1 context"
     HOST = "its host compiles it so"
     CONTEXT = "it goes to the browser with no `#version`"
+    WEBGL_2 = "it is written so, and its script asks for a WebGL 2 context"
     SYNTAX = "it, or its other stage, is written so"
     OLDER_WORDS = "it is written so, though its host now uses WebGL 2"
     DEFAULT = "it has no `#version`, and no sign of another"
@@ -64,7 +65,7 @@ def choose_reading(
         return Reading(DIALECTS[options.dialect], Basis.SETTING)
     if options.host == RAW and snippet.kind == "file":
         return Reading(ES_100, Basis.CONTEXT)
-    if by_script := _by_script(snippet, code, host):
+    if by_script := _by_script(snippet, code, partner, host):
         return by_script
     is_lowered = not options.as_written and _is_lowered(snippet, code, partner, host, packages)
     if is_lowered:
@@ -73,8 +74,8 @@ def choose_reading(
     if compiles_as_es_300:
         return Reading(ES_300, Basis.HOST)
     if not host.writes_version and _goes_to_the_browser_as_it_is(snippet, code):
-        return Reading(ES_100, Basis.CONTEXT)
-    if code.has_in_or_out or (partner and _follows(code, partner)):
+        return _with_no_version(snippet, code, partner)
+    if _is_in_newer_syntax(code, partner):
         return Reading(ES_300, Basis.SYNTAX, may_be_lowered=is_lowered is None)
     if _is_from(host.webgl2_context, host, snippet, packages):
         return Reading(ES_100, Basis.HOST, withheld=tuple(host.extensions))
@@ -82,16 +83,24 @@ def choose_reading(
     return Reading(ES_100, Basis.HOST if is_too_old else Basis.DEFAULT)
 
 
-def _by_script(snippet: Snippet, code: Code, host: Host) -> Reading | None:
+def _by_script(snippet: Snippet, code: Code, partner: Code | None, host: Host) -> Reading | None:
     """Where we follow the text to `shaderSource`, or know every context that is asked for."""
     if snippet.prefix is not None and not code.has_holes:
         if snippet.prefix.split()[:3] == ["#version", "300", "es"]:
             return Reading(ES_300, Basis.PREFIX)
-        return Reading(ES_100, Basis.CONTEXT) if "#version" not in snippet.prefix else None
+        return None if "#version" in snippet.prefix else _with_no_version(snippet, code, partner)
     if snippet.container.webgl_versions != {1}:
         return None
     is_own_context = not (host.writes_version or host.webgl2 or code.has_in_or_out)
     return Reading(ES_100, Basis.WEBGL_1) if is_own_context else None
+
+
+def _with_no_version(snippet: Snippet, code: Code, partner: Code | None) -> Reading:
+    """A browser reads it as ES 1.00. If it is meant for WebGL 2, the fault is the missing line."""
+    is_meant = snippet.container.webgl_versions == {2} and _is_in_newer_syntax(code, partner)
+    if is_meant and not snippet.prefix:
+        return Reading(ES_300, Basis.WEBGL_2)
+    return Reading(ES_100, Basis.CONTEXT)
 
 
 def _is_lowered(
@@ -138,6 +147,8 @@ def _goes_to_the_browser_as_it_is(snippet: Snippet, code: Code) -> bool:
     return is_whole and container.compiles_shaders and not container.mentions_version
 
 
-def _follows(code: Code, partner: Code) -> bool:
+def _is_in_newer_syntax(code: Code, partner: Code | None) -> bool:
     """A stage with no sign of either dialect is in that of its other stage."""
+    if code.has_in_or_out or not partner:
+        return code.has_in_or_out
     return partner.has_in_or_out and not partner.has_version and not code.older_words

@@ -26,8 +26,8 @@ from shadertool.hosts.host import RAW, Host
 from shadertool.hosts.options import Options
 from shadertool.hosts.packages import Packages
 from shadertool.hosts.supplied import SuppliedNames
-from shadertool.hosts.unrolling import unrolled_loops
 from shadertool.hosts.wrapping import wrapping_for
+from shadertool.source.diagnostic import Severity
 from shadertool.source.text import Span
 
 _ABOVE_VERSION: dict[str, AboveVersion] = {
@@ -127,6 +127,8 @@ def _resolve(
 def _unrolled(code: Code, host: Host) -> tuple[Span, ...]:
     if not host.unrolled_loops or "for" not in code.words:
         return ()
+    from shadertool.hosts.unrolling import unrolled_loops
+
     excerpts = [piece.excerpt for piece in code.pieces]
     return tuple(e.span(*loop.span()) for e in excerpts for loop in unrolled_loops(host, e.text))
 
@@ -227,10 +229,13 @@ def _adds_precision(snippet: Snippet, reading: Reading) -> Likelihood:
     return Likelihood.MAYBE if may_use_engine and not container.compiles_shaders else Likelihood.NO
 
 
-def _lacks_version(snippet: Snippet, code: Code, host: Host, reading: Reading) -> bool:
+def _lacks_version(snippet: Snippet, code: Code, host: Host, reading: Reading) -> Severity | None:
     """Strings and fences are left alone: engines and readers commonly add the line to those."""
+    if reading.basis is Basis.WEBGL_2:
+        return "error"
     if reading.basis is not Basis.SYNTAX or host.writes_version or snippet.is_spliced:
-        return False
+        return None
     if not (code.has_main and code.has_in_or_out) or code.has_holes:
-        return False
-    return snippet.kind in ("file", "script") and not snippet.container.mentions_version
+        return None
+    is_as_it_is = snippet.kind in ("file", "script") and not snippet.container.mentions_version
+    return "warning" if is_as_it_is else None

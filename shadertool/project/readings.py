@@ -11,12 +11,11 @@ from shadertool.glsl.analysis import Analysis, analyse
 from shadertool.glsl.code import Code
 from shadertool.glsl.diagnose import as_doubtful_warning
 from shadertool.glsl.dialects.cause import Cause
-from shadertool.glsl.dialects.dialect import ES_300
+from shadertool.glsl.dialects.dialect import ES_100, ES_300
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.environment import RESPELT_WORDS, Environment
 from shadertool.glsl.unseen import Unseen
 from shadertool.hosts.dialects import AS_WRITTEN, LOWERED, Basis, Reading
-from shadertool.hosts.fitting import versions_with
 from shadertool.hosts.host import Host
 from shadertool.hosts.options import Options
 from shadertool.hosts.packages import Packages
@@ -88,6 +87,8 @@ def analyse_stages(stages: list[Candidate], as_written: bool) -> list[Analysis]:
     amended = list(map(Candidate.in_its_project, stages, analyses))
     if any(new is not old for new, old in zip(amended, stages, strict=True)):
         analyses = _in_one_dialect(amended, as_written)
+    if any(each.environment.lacks_version for each in analyses):
+        analyses = list(map(_beside_a_newer_stage, analyses))
     analyses = list(map(_with_version_hints, stages, analyses))
     return [
         stage.outside().with_typos(each) if _has_unknown_names(each) else each
@@ -201,8 +202,21 @@ def _misfit(analyses: list[Analysis]) -> tuple[int, int, int]:
     return sum(map(_is_of_dialect, errors)), len(errors), sum(map(_is_of_dialect, found))
 
 
+def _beside_a_newer_stage(analysis: Analysis) -> Analysis:
+    """The `#version` line that its other stage lacks would not be enough."""
+    if analysis.dialect is not ES_100 or analysis.code.has_version or not analysis.is_whole:
+        return analysis
+    message = "this is GLSL ES 1.00 but its other stage is written in 3.00, so they cannot link"
+    span = analysis.code.lexed.excerpt.span(0, 0)
+    warning = Diagnostic("version-mismatch", message, span, _CURE, severity="warning")
+    return replace(analysis, diagnostics=(*analysis.diagnostics, warning))
+
+
 def _with_version_hints(stage: Candidate, analysis: Analysis) -> Analysis:
     """Says of an undeclared name that another version of the host has it."""
+    if not (stage.host.versions and analysis.diagnostics):
+        return analysis
+    from shadertool.hosts.fitting import versions_with
 
     def hinted(diagnostic: Diagnostic) -> Diagnostic:
         is_undeclared = diagnostic.rule == "undeclared-name"
@@ -213,8 +227,6 @@ def _with_version_hints(stage: Candidate, analysis: Analysis) -> Analysis:
         hint = f"{stage.host.title} declares it only {' and '.join(filter(None, ends))}"
         return diagnostic._replace(hint=hint, fix=None)
 
-    if not (stage.host.versions and analysis.diagnostics):
-        return analysis
     return replace(analysis, diagnostics=tuple(map(hinted, analysis.diagnostics)))
 
 

@@ -50,6 +50,8 @@ def explain(c: Context, name: str, uses: list[int]) -> bool:
     message, hint, fix = f"{c.dialect.title} has no `{name}`", _NEWER_HINTS.get(name, ""), None
     if meant := NEWER_SPELLINGS.get(name):
         message += f"; write `{meant}`"
+        if any(each.name == meant for each in c.model.variables):
+            hint = f"also rename your variable `{meant}`, which would hide that function"
         fix = fix_of(f"write `{meant}`", *_respelt(c, uses, meant), safe=False)
     elif name == "gl_FragColor" and not c.is_stage("vertex"):
         hint, fix = _declared_output(c, uses)

@@ -82,7 +82,7 @@ class Outside:
                 unseen=environment.unseen | added,
                 engine_evidence=evidence,
                 adds_defines=True,
-                lacks_version=False,
+                lacks_version=None,
             )
         return self._lines_from_scripts(analysis)
 
