@@ -8,12 +8,12 @@ unchanged function loses its body, and what the remaining code does not mention 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from graphlib import CycleError, TopologicalSorter
 
 from shadertool.glsl.dialects.builtins import COLOUR_OUTPUTS
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.includes import walk
 from shadertool.glsl.preprocess.stream import Stream
+from shadertool.source.lazy import cached_property
 
 # A declaration with one of these counts towards a limit, a link or a default, even if it is unused.
 _ALWAYS_NEEDED = frozenset("uniform attribute varying in out layout invariant precision".split())
@@ -27,11 +27,15 @@ class _Declaration:
         self.has_body = head_length < len(texts)
         head = texts[:head_length]
         self.head = (place, *head)
-        self.head_words, self.body_words = set(head), set(texts[head_length:])
+        self.head_words = set(head)
         self.names = _declared_by(head) - stream.dialect.keywords
         start = head[: head.index("(")] if "(" in self.head_words else head
         self.is_always_needed = not _ALWAYS_NEEDED.isdisjoint(start)
         self.is_prototype = head[-2:] == [")", ";"] and "=" not in start
+
+    @cached_property
+    def body_words(self) -> set[str]:
+        return set(self.texts[self.head_length :])
 
 
 _Callees = dict[_Declaration, list[_Declaration]]
@@ -163,6 +167,8 @@ def _callees(declarations: list[_Declaration]) -> _Callees:
 
 
 def _has_cycle(callees: _Callees) -> bool:
+    from graphlib import CycleError, TopologicalSorter
+
     try:
         TopologicalSorter(callees).prepare()
     except CycleError:

@@ -21,6 +21,7 @@ from shadertool.glsl.preprocess.stream import Stream
 from shadertool.glsl.unseen import Unseen
 from shadertool.source.diagnostic import Diagnostic, LimitExceeded
 from shadertool.source.lazy import cached_property
+from shadertool.source.spelling import nearest
 from shadertool.source.text import Span
 
 if TYPE_CHECKING:
@@ -106,7 +107,7 @@ def guess_variants(code: Code, environment: Environment) -> list[Variant]:
         compiled = partial(compile_variant, code, environment, overrides, settled, is_blend)
         try:
             variant = compiled(default=default if default.is_clean else None)
-            if variant.is_abridged and _needs_the_rest(variant, code):
+            if variant.is_abridged and _needs_the_rest(variant, default, code):
                 variant = compiled()
         except LimitExceeded:
             continue  # a bad guess, such as one that switches off an include guard
@@ -117,15 +118,18 @@ def guess_variants(code: Code, environment: Environment) -> list[Variant]:
     return variants
 
 
-def _needs_the_rest(variant: Variant, code: Code) -> bool:
-    """A syntax error may have any cause, and any name may be the one that was meant."""
+def _needs_the_rest(variant: Variant, default: Variant, code: Code) -> bool:
+    """A syntax error may have any cause, and what was left out may be the name that was meant."""
 
-    def may_suggest_a_name(diagnostic: Diagnostic) -> bool:
-        if diagnostic.rule == "undeclared-name":  # the others only show that the guess was bad
-            return not (diagnostic.subject.isupper() or code.declares(diagnostic.subject))
-        return diagnostic.rule == "undefined-function"
+    def may_suggest_more(diagnostic: Diagnostic) -> bool:
+        if diagnostic.rule != "undeclared-name":
+            return diagnostic.rule == "undefined-function"
+        name = diagnostic.subject
+        if name.isupper() or code.declares(name):
+            return False  # that only shows a bad guess, and is not reported
+        return bool(nearest(name, default.model.globals.keys() - variant.model.globals.keys()))
 
-    return variant.stream.recovered or any(map(may_suggest_a_name, variant.stream.diagnostics))
+    return variant.stream.recovered or any(map(may_suggest_more, variant.stream.diagnostics))
 
 
 def describe(overrides: Overrides) -> str:
