@@ -3,6 +3,7 @@
 import pytest
 
 from shadertool.glsl.analysis import analyse_text
+from shadertool.lint.walk import linter
 
 TOP = "precision highp float;\n"
 MAIN = "void main() { gl_FragColor = vec4(1.0); }\n"
@@ -113,3 +114,11 @@ def test_a_function_that_only_a_guess_runs_keeps_its_body():
     text += "void idle() {}\nvoid main() {\n" + either("f();") + "}"
     guessed = analyse_text(text, "fragment").compiled[1]
     assert guessed.is_abridged and "7.0" in guessed.stream.texts
+
+
+def test_a_function_that_only_a_guess_calls_is_linted():
+    edge = "float edge(float x) { return smoothstep(1.0, 0.0, x); }\n"
+    body = either("gl_FragColor = vec4(edge(gl_FragCoord.x));", "gl_FragColor = vec4(1.0);")
+    analysis = analyse_text(TOP + edge + "void main() {\n" + body + "}\n", "fragment")
+    [found] = linter(None, (), ()).shader(analysis)
+    assert found.rule == "reversed-smoothstep" and "EXTRA=1" in found.message

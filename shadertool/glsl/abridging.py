@@ -62,6 +62,10 @@ class Outline:
             self.declarations.append(declaration)
             at += len(declaration.texts)
 
+    @cached_property
+    def run_from_main(self) -> set[_Declaration]:
+        return _run_from_main(_callees(self.declarations))
+
 
 def abridge(stream: Stream, default: Outline, keeps_heads: bool) -> None:
     """Cuts the stream down, and notes the functions that it empties in `stream.emptied_bodies`."""
@@ -77,12 +81,11 @@ def abridge(stream: Stream, default: Outline, keeps_heads: bool) -> None:
         for each in (declarations if changed else ())
         if not (changed.isdisjoint(each.head_words) and changed.isdisjoint(each.body_words))
     )
-    if any(each.is_prototype for each in declarations):
-        callees = _callees(declarations)
-        if _has_cycle(callees):
-            return
-        # Lints pass over what cannot run, so they have yet to see these.
-        whole |= _run_from_main(callees) - _run_from_main(_callees(default.declarations))
+    callees = _callees(declarations)
+    if any(each.is_prototype for each in declarations) and _has_cycle(callees):
+        return
+    # Lints pass over what cannot run, so they have yet to see these.
+    whole |= _run_from_main(callees) - default.run_from_main
     if all(each in whole for each in declarations if each.has_body):
         return
     if keeps_heads or any("precision" in each.head_words for each in different):
