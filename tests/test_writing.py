@@ -72,6 +72,11 @@ HELD = {
         "f/y.frag",
     ),
     "unreadable partner": (PAIR | {"a.vert": UV_VERTEX.encode("utf-16")}, ["."], "a.vert"),
+    "unreadable partner with another suffix": (
+        {"a.vs": UV_VERTEX.encode("utf-16"), "a.fs": UV_FRAGMENT},
+        ["."],
+        "a.vs",
+    ),
     "includer not named": (
         {"lib.glsl": LIBRARY, "x.frag": INCLUDER, "y.frag": INCLUDER},
         ["x.frag", "lib.glsl"],

@@ -11,30 +11,32 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from shadertool import limits
-from shadertool.containers.formats import extract, format_in, format_of, is_minified
+from shadertool.commands.signs import MAIN, version_number
+from shadertool.containers.formats import (
+    extract,
+    format_in,
+    format_of,
+    is_minified,
+    stage_by_suffix,
+)
+from shadertool.containers.javascript.application import import_spellings
 from shadertool.containers.snippet import Snippet
 from shadertool.errors import ConfigError, InputError
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.dialects.words import Target
+from shadertool.glsl.includes import places, walk
+from shadertool.glsl.preprocess.lexer import without_comments
 from shadertool.hosts.host import conventions_of
 from shadertool.project.config import FILE_NAME, Configuration, shortest
 from shadertool.project.discovery import Entry, files_under
 from shadertool.source.files import read_source
 from shadertool.source.text import SourceFile
 
-_COMMENT = re.compile(r"(?s)//[^\r\n]*|/\*.*?(?:\*/|\Z)")
 _INCLUDE = re.compile(
     r"""#[ \t]*(?:include[ \t]*["<']?|pragma glslify:[^\r\n(]*\(["']?)([^\r\n"'>),;]+)"""
 )
 _QUOTED_PATH = re.compile(r"""["'`=]([\w@~$./-][\w@~$./ -]{0,200})(?:\?\w+)?(?=["'`>])""")
-_IMPLIED_SUFFIXES = ("", ".js", ".ts", ".mjs", ".jsx", ".tsx", "/index.js", "/index.ts")
-# A `#version` that a port to the target leaves as it is.
-_SETTLED_VERSION = {
-    "300es": re.compile(r"#\s*version\s+(?!100)\d"),
-    "330": re.compile(r"#\s*version\s+(?!100|300\s+es)\d"),
-}
-_OLD_WORD = re.compile(r"\b(?:varying|attribute|gl_FragColor|gl_FragData|texture2D)\b")
-_NEW_DECLARATION = re.compile(r"(?m)(?:^|[;)])[ \t]*(?:in|out)(?: +\w+){2,3} *;")
+_PORTED_FROM = {"300es": ("100",), "330": ("100", "300")}
 _NAMES = r"\s+(?:(?:low|medium|high)p\s+)?\w+\s+([\w\s,\[\]]{1,400})"
 _VARYINGS = {
     "vertex": re.compile(rf"\bvarying{_NAMES}|\bout{_NAMES};"),
@@ -74,13 +76,11 @@ def survey(
 
 def included_by(outline: Outline, outlines: dict[str, Outline]) -> set[str]:
     """Directly, or through other includes."""
-    found, waiting = set(), list(outline.includes)
-    while waiting:
-        real = waiting.pop()
-        if real not in found:
-            found.add(real)
-            waiting += outlines[real].includes if real in outlines else ()
-    return found
+
+    def direct(real: str) -> set[str]:
+        return outlines[real].includes if real in outlines else set()
+
+    return outline.includes.union(walk(outline.includes, direct))
 
 
 def _projects(folders: Iterable[str]) -> list[str]:
@@ -129,24 +129,17 @@ class _Finder:
             self._by_name.setdefault(os.path.basename(real), []).append(real)
 
     def included(self, path: str, name: str) -> list[str]:
-        folders = [os.path.dirname(path)]
+        search: tuple[str, ...] = ()
         with suppress(ConfigError):
-            folders += self._configuration.settings(path).options.include_paths
-        names = [name, f"{name}.glsl"]
-        for folder in folders:
-            for each in names:
-                candidate = os.path.join(folder, each.lstrip("/"))
-                if os.path.isfile(candidate):
-                    return [os.path.realpath(candidate)]
-        return self._ending_in(names)
+            search = self._configuration.settings(path).options.include_paths
+        if found := next(filter(os.path.isfile, places(name, path, search)), None):
+            return [os.path.realpath(found)]
+        return self._ending_in([name, f"{name}.glsl"])
 
     def mentioned(self, path: str, name: str) -> list[str]:
         if "/" not in name and not format_of(name):
             return []
-        names = [name + suffix for suffix in _IMPLIED_SUFFIXES]
-        if name.endswith(".js"):  # TypeScript imports a file by the name that it compiles to
-            names.append(f"{name.removesuffix('.js')}.ts")
-        names = [each for each in names if os.path.basename(each) in self._by_name]
+        names = [each for each in import_spellings(name) if os.path.basename(each) in self._by_name]
         for each in names:
             real = os.path.realpath(os.path.join(os.path.dirname(path), each))
             if real in self._files:
@@ -169,8 +162,9 @@ def _outline(path: str, finder: _Finder, target: Target) -> Outline:
     try:
         file = read_source(path)
     except InputError:
-        outline.stages += _stage_of_unreadable(path)
-        outline.has_main = bool(outline.stages)
+        # A shader that is saved as UTF-16, say, is still somebody's partner.
+        if named := stage_by_suffix(path):
+            outline.stages, outline.has_main = [named], True
         return outline
     form = format_in(file) or "glsl"
     outline.is_shader_file = form == "glsl"
@@ -180,7 +174,7 @@ def _outline(path: str, finder: _Finder, target: Target) -> Outline:
         for name in set(_QUOTED_PATH.findall(file.text)):
             outline.mentions.update(finder.mentioned(path, name))
     for snippet in _snippets(file):
-        code = _COMMENT.sub(" ", snippet.excerpt.text)
+        code = without_comments(snippet.excerpt.text)
         for name in _INCLUDE.findall(code):
             outline.includes.update(finder.included(path, name.strip()))
         stage: Stage = "vertex" if "gl_Position" in code else snippet.label or "fragment"
@@ -188,7 +182,7 @@ def _outline(path: str, finder: _Finder, target: Target) -> Outline:
         outline.varyings.update(re.findall(r"[A-Za-z_]\w*", declared))
         if _awaits_port(snippet, code, target):
             outline.stages.append(stage)
-        outline.has_main |= bool(re.search(r"\bvoid\s+main\s*\(", code))
+        outline.has_main |= bool(MAIN.search(code))
     return outline
 
 
@@ -203,17 +197,8 @@ def _snippets(file: SourceFile) -> list[Snippet]:
     return []
 
 
-def _stage_of_unreadable(path: str) -> Iterator[Stage]:
-    """A shader that is saved as UTF-16, say, is still somebody's partner."""
-    if path.lower().endswith((".vert", ".frag")):
-        yield "vertex" if path.lower().endswith(".vert") else "fragment"
-
-
 def _awaits_port(snippet: Snippet, code: str, target: Target) -> bool:
     """Whether it is a whole shader that is not yet in the target's dialect."""
     has_entry = snippet.container.conventions.entry_point.search(code)
     is_whole = has_entry or (snippet.label and _INCLUDE.search(code))
-    # ES 3.00 for a host has no `#version`.
-    is_es_300 = _NEW_DECLARATION.search(code) and not _OLD_WORD.search(code)
-    is_ported = _SETTLED_VERSION[target].search(code) or (is_es_300 and target == "300es")
-    return bool(is_whole and not is_ported)
+    return bool(is_whole) and version_number(code) in _PORTED_FROM[target]

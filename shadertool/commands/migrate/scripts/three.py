@@ -9,8 +9,9 @@ from typing import NamedTuple
 from shadertool.commands.migrate.page import Page
 from shadertool.commands.migrate.plan import Plan, Remark, Step, where
 from shadertool.commands.migrate.scripts import editing
-from shadertool.commands.migrate.shaders.assemblies import MAIN, Assembly, assembled, pair_all
+from shadertool.commands.migrate.shaders.assemblies import Assembly, assembled, pair_all
 from shadertool.commands.migrate.shaders.tracing import Tracer
+from shadertool.commands.signs import MAIN
 from shadertool.containers.javascript.expression import Expression, calls_in, words_in
 from shadertool.containers.javascript.script import Script
 from shadertool.containers.javascript.script_tree import (

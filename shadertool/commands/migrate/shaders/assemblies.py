@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,18 +10,11 @@ from itertools import accumulate, combinations
 from shadertool.commands.migrate.shaders.pieces import Piece
 from shadertool.commands.migrate.shaders.reading import Reading
 from shadertool.commands.migrate.shaders.tracing import Stretch, Tracer
+from shadertool.commands.signs import MAIN, version_number
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.preprocess.lexer import without_comments
 from shadertool.hosts.host import RAW
 from shadertool.source.text import Edit, Span
-
-MAIN = re.compile(r"\bvoid\s+main\s*\(")
-OLD_WORD = re.compile(
-    r"\b(?:attribute|varying)\s+(?:\w+\s+)?(?:float|vec[234]|mat[234])\b"
-    r"|\bgl_Frag(?:Color|Data|DepthEXT)\b|\btexture(?:2D|Cube)\w*\s*\("
-)
-_LATER_VERSION = re.compile(r"#\s*version\s+(?!100)\d")
-_NEW_DECLARATION = re.compile(r"(?m)(?:^|[;)])\s*(?:flat\s+)?(?:in|out)(?:\s+\w+){2,3}\s*[;\[]")
 
 
 @dataclass(eq=False)
@@ -54,10 +46,7 @@ class Assembly:
     @cached_property
     def is_old(self) -> bool:
         """Whether it is ES 1.00."""
-        code = without_comments(self.text)
-        if _LATER_VERSION.search(code):
-            return False
-        return bool(OLD_WORD.search(code)) or not _NEW_DECLARATION.search(code)
+        return version_number(without_comments(self.text)) == "100"
 
     @property
     def before_its_main(self) -> str:

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 
 from shadertool.commands.migrate.page import Page
 from shadertool.commands.migrate.shaders.alternatives import Alternatives
-from shadertool.commands.migrate.shaders.assemblies import MAIN, Assembly, assembled, pair_all
+from shadertool.commands.migrate.shaders.assemblies import Assembly, assembled, pair_all
 from shadertool.commands.migrate.shaders.reading import read
 from shadertool.commands.migrate.shaders.tracing import Tracer
+from shadertool.commands.signs import MAIN
 from shadertool.containers.formats import format_of
 from shadertool.containers.javascript.expression import Expression
 from shadertool.containers.snippet import Snippet

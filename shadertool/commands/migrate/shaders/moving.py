@@ -18,13 +18,14 @@ from shadertool.commands.migrate.shaders.pieces import Piece
 from shadertool.commands.migrate.shaders.porting import PieceEdit, Port, Porter
 from shadertool.commands.migrate.shaders.reading import without_place
 from shadertool.errors import ShaderError
+from shadertool.glsl.dialects import builtins
 from shadertool.glsl.preprocess.lexer import without_comments
 from shadertool.hosts.host import RAW
 from shadertool.source.text import Edit
 
 _NEEDS_ES_300 = re.compile(
     r"\b(?:dFd[xy]|fwidth|gl_FragDepthEXT|texture\w+EXT)\b|gl_FragData\s*\[\s*[^0\s]"
-    r"|GL_(?:OES_standard_derivatives|EXT_(?:frag_depth|draw_buffers|shader_texture_lod))\s*:\s*require"
+    rf"|(?:{'|'.join(builtins.EXTENSIONS)})\s*:\s*require"
 )
 
 
@@ -65,9 +66,8 @@ class Move:
         for assembly, port in self.ports.items():
             own = set(port.edits)
             for other in self.ports:
-                if foreign := [
-                    each for each in self._edits_into(assembly, other) if each not in own
-                ]:
+                foreign = [each for each in self._edits_into(assembly, other) if each not in own]
+                if foreign:
                     place = where(foreign[0].piece.span(foreign[0].edit.start))
                     self.staying[assembly] = (
                         f"it shares the text at {place} with a shader"
@@ -75,11 +75,9 @@ class Move:
                     )
 
     def _edits_into(self, assembly: Assembly, other: Assembly) -> list[PieceEdit]:
-        if (
-            other is assembly
-            or other not in self.ports
-            or set(other.pieces).isdisjoint(assembly.pieces)
-        ):
+        if other is assembly or other not in self.ports:
+            return []
+        if set(other.pieces).isdisjoint(assembly.pieces):
             return []
         return [each for each in self.ports[other].edits if assembly.holds(*each)]
 
@@ -156,9 +154,8 @@ class Move:
 
     def add_to(self, plan: Plan) -> None:
         for assembly, reason in self.staying.items():
-            plan.kept.append(
-                Remark.at(assembly.place, f"this {assembly.stage} shader stays ES 1.00: {reason}")
-            )
+            message = f"this {assembly.stage} shader stays ES 1.00: {reason}"
+            plan.kept.append(Remark.at(assembly.place, message))
             needs = _NEEDS_ES_300.search(without_comments(assembly.text))
             if needs and assembly.host != "three" and assembly in self._all:
                 message = (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -11,8 +12,11 @@ from shadertool.commands.migrate.page import Page
 from shadertool.commands.migrate.shaders import reading
 from shadertool.commands.migrate.shaders.assemblies import Assembly
 from shadertool.commands.migrate.shaders.pieces import Piece
+from shadertool.containers.javascript.expression import words_in
 from shadertool.errors import ShaderError
-from shadertool.glsl.preprocess.lexer import without_comments
+from shadertool.glsl.dialects import builtins
+from shadertool.glsl.preprocess.lexer import Lexed
+from shadertool.glsl.preprocess.nesting import depth_at
 from shadertool.hosts.host import RAW
 from shadertool.project.program import Program
 from shadertool.source.text import Edit, apply_edits, line_start
@@ -23,9 +27,8 @@ from shadertool.transform.pipeline import PortedShader, port_program
 RENAME_COMMENT = re.compile(r"// The (\w+) (\S+) is now (\S+): the application has to [^\r\n]*")
 # The version goes where the page needs it, and here the application does follow.
 _HEADER = re.compile(rf"(?:#version 300 es|{RENAME_COMMENT.pattern})\r?\n")
-_EXTENSION_MACRO = re.compile(r"#define WEBGL1_GL_((?:OES|EXT)_\w+) 1\r?\n")
+_EXTENSION_MACRO = re.compile(rf"#define WEBGL1_({'|'.join(builtins.EXTENSIONS)}) 1\r?\n")
 _OUTPUT = re.compile(r"\s*(?:layout\([^)]*\)\s*)?out (?:\w+p )?vec4 [\w\[\]]+;\s*")
-_COLOUR = re.compile(r"\bgl_Frag(?:Color|Data)\b")
 
 
 class PieceEdit(NamedTuple):
@@ -45,9 +48,7 @@ class Port:
 class Porter:
     def __init__(self, page: Page, assemblies: list[Assembly]) -> None:
         self._page = page
-        self._users: dict[Piece, int] = {}
-        for piece in (piece for each in assemblies for piece in each.pieces):
-            self._users[piece] = self._users.get(piece, 0) + 1
+        self._users = Counter(piece for each in assemblies for piece in each.pieces)
 
     def port(self, assembly: Assembly) -> Port:
         """Raises ShaderError, with the reason why it has to stay as it is."""
@@ -89,29 +90,27 @@ class Porter:
 
     def _if_asked_for(self, line: re.Match[str]) -> str:
         """A port takes the branches for an extension. The page did only if it asked for that."""
-        name = line[1].replace("EXT_draw_buffers", "WEBGL_draw_buffers")
-        page = self._page
-        requests = (
-            (e for context in page.run.contexts for e in context.extensions) if page.run else ()
-        )
+        name, page = builtins.EXTENSIONS[line[1]], self._page
+        contexts = page.run.contexts if page.run else []
+        requests = (each for context in contexts for each in context.extensions)
         is_asked_for = (
             any(each.name == name for each in requests)
-            or any(script.words(name) for script in page.application.scripts)
+            or words_in(page.application.scripts, name)
             or (page.run is None and not page.application.is_all_in_sight)
         )
         return line[0] if is_asked_for else ""
 
     def _with_own_output(self, assembly: Assembly, edits: list[Edit]) -> list[Edit]:
         """Keeps the colour output out of a piece that other shaders share, and may not want."""
-        code = without_comments(assembly.text)
-        use = _COLOUR.search(code)
+        lexed = Lexed.of_text(assembly.text)
+        uses = [at for name in builtins.COLOUR_OUTPUTS for at in lexed.places(name)]
         declarations = [e for e in edits if e.start == e.end and _OUTPUT.fullmatch(e.text)]
-        if use is None or len(declarations) != 1:
+        if not uses or len(declarations) != 1:
             return edits
         (declaration,) = declarations
         is_shared = any(self._users[each] > 1 for each in assembly.pieces)
-        at = _function_around(code, use.start())
-        if at is None or (not is_shared and _is_writable(assembly, declaration)):
+        at = _function_around(lexed, min(uses))
+        if at is None or (not is_shared and _home_of(assembly, declaration)):
             return edits
         start = line_start(assembly.text, at)
         indent = assembly.text[start:at]
@@ -122,24 +121,18 @@ class Porter:
         return [moved if each is declaration else each for each in edits]
 
 
-def _function_around(code: str, offset: int) -> int | None:
-    """Where the function starts that holds the offset. None in a macro or an `#if`."""
-    start = depth = conditions = 0
-    for mark in re.finditer(r"(?m)^[ \t]*#[ \t]*(\w*).*|[{};]", code):
-        if mark.start() >= offset:
-            break
-        if mark.end() > offset:
-            return None
-        depth += (mark[0] == "{") - (mark[0] == "}")
-        if not depth:
-            name = mark[1] or ""
-            conditions += name.startswith("if") - (name == "endif")
-            start = mark.end()
-    return None if conditions else len(code) - len(code[start:].lstrip())
-
-
-def _is_writable(assembly: Assembly, edit: Edit) -> bool:
-    return _home_of(assembly, edit) is not None
+def _function_around(lexed: Lexed, token: int) -> int | None:
+    """The offset of the function that holds the token. None in a macro or an `#if`."""
+    if token in lexed.in_directives:
+        return None
+    first = depth = 0
+    for at, text in enumerate(lexed.texts[:token]):
+        is_code = at not in lexed.in_directives
+        if is_code:
+            depth += (text == "{") - (text == "}")
+        if not depth and (text in (";", "}") or not is_code):
+            first = at + 1
+    return None if depth_at(lexed, first) else lexed.starts[first]
 
 
 def _home_of(assembly: Assembly, insertion: Edit) -> PieceEdit | None:

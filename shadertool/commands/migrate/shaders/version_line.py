@@ -12,9 +12,10 @@ from collections.abc import Iterator
 from shadertool.commands.migrate.page import Page
 from shadertool.commands.migrate.plan import Step
 from shadertool.commands.migrate.scripts import editing
-from shadertool.commands.migrate.shaders.assemblies import MAIN, Assembly
+from shadertool.commands.migrate.shaders.assemblies import Assembly
 from shadertool.commands.migrate.shaders.pieces import Piece
 from shadertool.commands.migrate.shaders.porting import PieceEdit
+from shadertool.commands.signs import MAIN
 from shadertool.containers.javascript.expression import Expression, calls_in
 from shadertool.containers.javascript.script_tree import STRINGS, is_sum
 from shadertool.glsl.dialects.words import UNKNOWN

@@ -6,23 +6,24 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from shadertool.commands.migrate.plan import Plan, Remark
-from shadertool.commands.migrate.shaders.assemblies import OLD_WORD, Assembly
+from shadertool.commands.migrate.shaders.assemblies import Assembly
 from shadertool.commands.migrate.shaders.moving import steps_for
 from shadertool.commands.migrate.shaders.pieces import Piece
 from shadertool.commands.migrate.shaders.porting import PieceEdit, Port
-from shadertool.glsl.dialects.words import NEWER_LOOKUPS
+from shadertool.commands.signs import OLD_WORD
+from shadertool.glsl.dialects import builtins
+from shadertool.glsl.dialects.words import NEWER_SPELLINGS
 from shadertool.glsl.preprocess.lexer import without_comments
 from shadertool.source.text import Edit
 
 _ABSORBED = re.compile(
-    r"#\s*extension\s+GL_(?:OES_standard_derivatives|EXT_(?:frag_depth|draw_buffers|shader_texture_lod))"
-    r"\s*:\s*\w+[ \t]*(?:\r?\n)?"
+    rf"#\s*extension\s+(?:{'|'.join(builtins.EXTENSIONS)})\s*:\s*\w+[ \t]*(?:\r?\n)?"
 )
 
 
 def spellings_of(ports: Iterable[Port]) -> dict[str, str]:
-    """But for `varying`, which depends on the stage."""
-    found = {"attribute": "in", "gl_FragDepthEXT": "gl_FragDepth", **NEWER_LOOKUPS}
+    """The new word for each old one, but for `varying`, which depends on the stage."""
+    found = {"attribute": "in", **NEWER_SPELLINGS}
     for port in ports:
         found |= port.spellings
         if "gl_FragData" in port.spellings or "fragData" in port.text:
@@ -33,26 +34,17 @@ def spellings_of(ports: Iterable[Port]) -> dict[str, str]:
 def spare_pieces(pieces: list[Piece], assemblies: list[Assembly]) -> list[Piece]:
     """Old GLSL in none of the shaders, such as the branch of a `?:` that the run did not take."""
     used = {piece for each in assemblies for piece in each.pieces}
-    return [
-        each
-        for each in pieces
-        if each not in used
-        and (
-            _ABSORBED.search(each.text)
-            or (
-                OLD_WORD.search(each.text)
-                and re.search(r"[;(]", each.text)
-                and not _is_prose(each.text)
-            )
-        )
-    ]
+    return [each for each in pieces if each not in used and _is_old_glsl(each.text)]
 
 
-def _is_prose(text: str) -> bool:
+def _is_old_glsl(text: str) -> bool:
+    if _ABSORBED.search(text):
+        return True
+    if not (OLD_WORD.search(text) and re.search(r"[;(]", text)):
+        return False
     code = without_comments(text)
-    return bool(re.search(r"</\w+>|['\"]", code)) or not re.search(
-        r"gl_|vec[234]|mat[234]|float|texture", code
-    )
+    is_prose = re.search(r"</\w+>|['\"]", code)
+    return not is_prose and bool(re.search(r"gl_|vec[234]|mat[234]|float|texture", code))
 
 
 def plan_spare_pieces(spare: list[Piece], ports: Mapping[Assembly, Port], plan: Plan) -> None:

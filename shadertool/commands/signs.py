@@ -1,0 +1,23 @@
+"""What a shader's words say about it, for text that may be broken or only partly known.
+
+All of these take code without comments.
+"""
+
+import re
+
+MAIN = re.compile(r"\bvoid\s+main\s*\(")
+OLD_WORD = re.compile(
+    r"\b(?:attribute|varying)\s+(?:\w+\s+)?(?:float|vec[234]|mat[234])\b"
+    r"|\bgl_Frag(?:Color|Data|DepthEXT)\b|\btexture(?:2D|Cube)\w*\s*\("
+)
+_VERSION = re.compile(r"#\s*version\s+(\d+)")
+_NEW_DECLARATION = re.compile(
+    r"(?m)(?:^|[;)])[ \t]*(?:flat\s+)?(?:in|out)(?:\s+\w+){2,3}\s*(?:\[[^]\n]*\]\s*)?;"
+)
+
+
+def version_number(code: str) -> str:
+    """The number after `#version`. Without that line, as in a host, it is "100" or "300"."""
+    if later := [each for each in _VERSION.findall(code) if each != "100"]:
+        return str(later[0])
+    return "300" if _NEW_DECLARATION.search(code) and not OLD_WORD.search(code) else "100"
