@@ -56,9 +56,8 @@ def indices_of(drawn: Fields, buffers: Sequence[bytes]) -> Numbers:
 def attribute_column(column: Fields, shape: Shape, buffers: Sequence[bytes], count: int) -> Numbers:
     """`count` rows, as the shader sees them."""
     if "constant" in column:
-        return np.tile(np.array(column["constant"], float)[: shape.rows], (count, 1)).astype(
-            shape.number
-        )
+        row = np.array(column["constant"], float)[: shape.rows]
+        return np.tile(row, (count, 1)).astype(shape.number)
     place = column["offset"], column["stride"], count
     data = buffers[column["buffer"]]
     largest: Any

@@ -83,9 +83,9 @@ def compare(before: Run, after: Run) -> Comparison:
         return replace(result, reason=reasons[0].partition("\n")[0])
     if reason := why_no_proof(before) or why_no_proof(after):
         return replace(result, verdict="inconclusive", reason=reason)
-    evidence = (
-        plural(len(before.pictures), "picture") if _shows_webgl(before) else "pixels read back"
-    )
+    evidence = "pixels read back"
+    if _shows_webgl(before):
+        evidence = plural(len(before.pictures), "picture")
     return replace(result, verdict="same", reason=f"no new error, and the same {evidence}")
 
 

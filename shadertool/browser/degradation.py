@@ -1,11 +1,15 @@
 """What a page has silently lost between two runs, whether or not its pictures show it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from shadertool.browser.record import Place, Run
+from shadertool.browser.record import ExtensionRequest, Place, Run
+from shadertool.errors import InputError
+from shadertool.source.files import read_source
 
 _LOWER_FORMATS = {
     "float": ("half-float", "8-bit"),
@@ -13,6 +17,7 @@ _LOWER_FORMATS = {
     "sRGB": ("8-bit",),
     "depth": ("8-bit",),
 }
+_KNOWS_WEBGL_2 = re.compile(r"isWebGL2|texStorage2D|instanceof WebGL2RenderingContext")
 _LARGEST_PROBE = 16  # a texture up to this size may only test what the browser can do
 _VISIBLE_ATTRIBUTES = "alpha antialias depth stencil premultipliedAlpha preserveDrawingBuffer"
 # A library may ask for these under both versions and choose afterwards. If the page still uses
@@ -53,13 +58,20 @@ def _lost_extensions(before: Run, after: Run) -> Iterator[Degradation]:
     lost = {name for name in granted(before) - granted(after) if _GIVEN_BY.get(name) not in in_use}
     for context in after.contexts:
         for request in context.extensions:
-            if request.name.lower() in lost:
+            if request.name.lower() in lost and not _expects_null(request):
                 lost.remove(request.name.lower())
                 message = (
                     f"the page had the extension {request.name}, and now gets null"
                     f" for it from WebGL {context.version}"
                 )
                 yield Degradation("extension", request.name, message, request.stack)
+
+
+def _expects_null(request: ExtensionRequest) -> bool:
+    """Whether it comes from a library for both versions, which can do without."""
+    with suppress(InputError):
+        return any(_KNOWS_WEBGL_2.search(read_source(each.path).text) for each in request.stack[:1])
+    return False
 
 
 def _lowered_formats(before: Run, after: Run) -> Iterator[Degradation]:

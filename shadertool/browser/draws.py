@@ -144,12 +144,5 @@ def _texture(fields: Fields) -> Texture:
         texels = texels.reshape(layers, height, width, 4)
     else:
         texels = np.moveaxis(texels.reshape(layers, 4, height, width), 1, -1)
-    settings = (
-        "shape",
-        "wrap",
-        "min_filter",
-        "mag_filter",
-        "has_own_mipmaps",
-        "compares_otherwise",
-    )
+    settings = "shape wrap min_filter mag_filter has_own_mipmaps compares_otherwise".split()
     return Texture(**{name: fields[name] for name in settings}, texels=texels)

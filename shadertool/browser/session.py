@@ -86,11 +86,18 @@ class Browser:
             self._visit(page, Site(root, replaced), injected_script(), visit.play)
         )
 
-    def verify(self, before: Run, root: str, replaced: Mapping[str, bytes]) -> Comparison:
+    def verify(
+        self,
+        before: Run,
+        root: str,
+        replaced: Mapping[str, bytes],
+        replaced_before: Mapping[str, bytes] | None = None,
+    ) -> Comparison:
         """Whether the page of `before` does the same with these files replaced."""
-        comparison = compare(before, self.run(before.page, root, replaced))
+        after = before if before.failure else self.run(before.page, root, replaced)
+        comparison = compare(before, after)
         if comparison.verdict == "different":
-            return differs_from_itself(comparison, self.run(before.page, root))
+            return differs_from_itself(comparison, self.run(before.page, root, replaced_before))
         return comparison
 
     def capture(self, page: str, root: str) -> tuple[Run, dict[int, draws.Draw]]:

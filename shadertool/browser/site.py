@@ -80,10 +80,8 @@ class Site:
         self.served.add(path)
         media_type = _TYPES.guess_type(_relative(address))[0] or _TYPES.guess_type(path)[0]
         # Most servers say so, and a script such as p5 does not parse in the browser's default.
-        charset = "; charset=utf-8" if _is_utf_8(data) else ""
-        return Content(
-            data, (media_type or "text/plain") + (charset if media_type != _WASM else "")
-        )
+        charset = "; charset=utf-8" if media_type != _WASM and _is_utf_8(data) else ""
+        return Content(data, (media_type or "text/plain") + charset)
 
     def _read(self, path: str) -> bytes | None:
         if path in self._replaced:

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from shadertool.browser.record import Run
 
 _MODULE_STATEMENT = re.compile(r"(?m)^[ \t]*(?:import[\s{*\"']|export\s)")
-_BUILT = re.compile(r"\bdefine\.amd\b|__webpack_require__|sourceMappingURL=|@license")
+_BUILT = re.compile(r"\bdefine\.amd\b|__webpack_require__|sourceMappingURL=|@license|REVISION")
 _FILE_NAME = re.compile(r"""["'`}]([\w@./-]*\.\w+)(?:\?[\w=]*)?["'`]""")
 _PACKAGE_FOLDERS = ("node_modules", "bower_components")
 _WEBGL_WORDS = re.compile(r"getContext|shaderSource|getExtension|gl_Position|gl_Frag")
@@ -168,9 +168,7 @@ def is_library(file: SourceFile) -> bool:
     if format_of(file.path) not in SCRIPT_FORMATS:
         return False
     if is_minified(file):
-        return ".min." in os.path.basename(file.path) or len(
-            re.findall(r"[;}]", file.text)
-        ) * 200 > len(file.text)
-    return len(file.text) > limits.FOLLOWED_SCRIPT_BYTES and bool(
-        _BUILT.search(file.text) or "REVISION" in file.text
-    )
+        is_mostly_code = len(re.findall(r"[;}]", file.text)) * 200 > len(file.text)  # and not data
+        return is_mostly_code or ".min." in os.path.basename(file.path)
+    is_large = len(file.text) > limits.FOLLOWED_SCRIPT_BYTES
+    return is_large and bool(_BUILT.search(file.text))

@@ -47,9 +47,7 @@ class Plan:
     obstacles: list[Remark] = field(default_factory=list)  # nothing moves until these are seen to
     doubts: list[Remark] = field(default_factory=list)  # where to look if the page draws wrongly
     kept: list[Remark] = field(default_factory=list)  # shaders that stay ES 1.00, and why
-    undrawn: list[Remark] = field(
-        default_factory=list
-    )  # ported shaders that the run does not prove
+    undrawn: list[Remark] = field(default_factory=list)  # ports that the run does not prove
 
 
 class Remaining(NamedTuple):

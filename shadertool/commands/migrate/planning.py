@@ -41,7 +41,7 @@ def plan_page(page: Page, prefers_calls: bool = False, may_be_half_done: bool = 
         message = "the scripts are too large to follow every value; look for names that were missed"
         plan.doubts.append(Remark(page.file.path, 1, message))
     plan.obstacles += _unmoved_context(page, plan)
-    plan.obstacles += _damage(page, plan)
+    plan.obstacles += _clashing_edits(page, plan)
     return plan
 
 
@@ -58,7 +58,7 @@ def _unmoved_context(page: Page, plan: Plan) -> Iterator[Remark]:
         yield plan.steps[0].remark._replace(message=message)
 
 
-def _damage(page: Page, plan: Plan) -> Iterator[Remark]:
+def _clashing_edits(page: Page, plan: Plan) -> Iterator[Remark]:
     """Edits that were planned one by one may not fit together, and no browser may be there."""
     try:
         texts = edited_texts(plan.steps)
@@ -67,13 +67,10 @@ def _damage(page: Page, plan: Plan) -> Iterator[Remark]:
         return
     for file in dict.fromkeys(each.file for each in page.scripts):
         text = texts.get(os.path.realpath(file.path))
-        if text is not None and _broken_scripts(page, text, file) > _broken_scripts(
-            page, file.text, file
-        ):
+        if text and _broken_scripts(page, text, file) > _broken_scripts(page, file.text, file):
             first = next(each.remark for each in plan.steps if each.file.path == file.path)
-            yield first._replace(
-                message="the edits to this file do not fit together; make them by hand"
-            )
+            message = "the edits to this file do not fit together; make them by hand"
+            yield first._replace(message=message)
 
 
 def _broken_scripts(page: Page, text: str, file: SourceFile) -> int:
@@ -133,12 +130,11 @@ def _undrawn(ported: Collection[Assembly]) -> Iterator[Remark]:
     for each in ported:
         if not each.drawn_with:
             yield Remark.at(each.place, f"the run never drew with this {each.stage} shader")
-        for vertex in each.partners if each.drawn_with and each.stage == "fragment" else ():
-            if vertex.drawn_with and vertex not in each.drawn_with:
-                message = (
-                    f"the run never drew with this and the vertex shader at {where(vertex.place)}"
-                )
-                yield Remark.at(each.place, message)
+        elif each.stage == "fragment":
+            for vertex in each.partners:
+                if vertex.drawn_with and vertex not in each.drawn_with:
+                    other = f"the vertex shader at {where(vertex.place)}"
+                    yield Remark.at(each.place, f"the run never drew with this and {other}")
 
 
 def _renamed_earlier(assemblies: list[Assembly]) -> list[Rename]:

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import os
 import pickle
-import re
 import zlib
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
 
-from shadertool.browser.comparison import Comparison, compare, differs_from_itself, why_no_proof
-from shadertool.browser.record import ExtensionRequest, Place, Run
+from shadertool.browser.comparison import Comparison, why_no_proof
+from shadertool.browser.record import Place, Run
 from shadertool.browser.session import Browser
 from shadertool.commands.migrate.page import is_library
 from shadertool.commands.migrate.plan import Remark, line_in
@@ -20,7 +18,6 @@ from shadertool.project.config import shortest
 from shadertool.rendering.pictures import png
 from shadertool.source.files import Change, encode, read_source
 
-_KNOWS_WEBGL_2 = re.compile(r"isWebGL2|texStorage2D|instanceof WebGL2RenderingContext")
 _MOST_ERRORS = 5
 _OLD_CONTEXT = "this still makes a WebGL 1 context; "
 _BY_HAND = 'ask for "webgl2" here, or in the source that this file is built from'
@@ -36,7 +33,7 @@ class Prover:
         self._browser, self._root_of = browser, root_of
         # The pictures of some hundred pages would fill the memory as they are.
         self._packed: dict[str, bytes] = {}
-        self._repairs: dict[str, Mapping[str, str]] = {}
+        self._repairs: dict[str, dict[str, bytes]] = {}
 
     def before(self, page: str) -> Run:
         if page not in self._packed:
@@ -46,23 +43,14 @@ class Prover:
 
     def repaired(self, page: str, texts: Mapping[str, str]) -> Run:
         """Runs the page with its paste damage undone, and takes that for what it should draw."""
-        run, self._repairs[page] = self._run(page, texts), dict(texts)
+        self._repairs[page] = {path: encode(text) for path, text in texts.items()}
+        run = self._browser.run(page, self._root_of(page), self._repairs[page])
         self._packed[page] = zlib.compress(pickle.dumps(run), 1)
         return run
 
-    def _run(self, page: str, texts: Mapping[str, str]) -> Run:
-        replaced = {path: encode(text) for path, text in texts.items()}
-        return self._browser.run(page, self._root_of(page), replaced)
-
     def compared(self, page: str, changes: list[Change]) -> Comparison:
-        before = self.before(page)
-        after = before if before.failure else self._run(page, {e.path: e.after for e in changes})
-        for context in after.contexts:
-            context.extensions = [e for e in context.extensions if not _expects_null(e)]
-        comparison = compare(before, after)
-        if comparison.verdict == "different":
-            return differs_from_itself(comparison, self._run(page, self._repairs[page]))
-        return comparison
+        before, replaced = self.before(page), {each.path: encode(each.after) for each in changes}
+        return self._browser.verify(before, self._root_of(page), replaced, self._repairs[page])
 
     def prove(self, result: Result, changes: list[Change], wants_pictures: bool) -> None:
         """Gives the result its status, and its evidence."""
@@ -93,15 +81,6 @@ class Prover:
 
 def old_contexts(page: str, run: Run) -> list[Remark]:
     return list(_Places(page, []).old_contexts(run))
-
-
-def _expects_null(request: ExtensionRequest) -> bool:
-    """A library for both versions may ask for all that it knows, and use what it gets."""
-    if request.granted or not request.stack:
-        return False
-    with suppress(InputError):
-        return bool(_KNOWS_WEBGL_2.search(read_source(request.stack[0].path).text))
-    return False
 
 
 def _was_ported_too_early(run: Run) -> bool:

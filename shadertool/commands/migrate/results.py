@@ -58,11 +58,9 @@ class Result:
     def to_look_at(self) -> list[Remark]:
         """The doubts that no run has settled."""
         is_proved = self.status == "migrated" and not self.plan.undrawn
-        return (
-            []
-            if is_proved or not self.changes or not self.is_good
-            else list(dict.fromkeys(self.plan.doubts))
-        )
+        if is_proved or not self.changes or not self.is_good:
+            return []
+        return list(dict.fromkeys(self.plan.doubts))
 
     @property
     def edits(self) -> list[Remark]:

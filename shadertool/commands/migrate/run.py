@@ -72,7 +72,9 @@ class _Migration:
         site, outcome = self._site, self._outcome
         outcome.notes += recover([*site.pages, *site.loose(set())], self._order.write)
         pages = [Result(each) for each in site.pages]
-        outcome.results = [e for e in self._progress(pages, len(pages), "Running") if self._look(e)]
+        outcome.results = [
+            e for e in self._progress(pages, len(pages), "Running") if self._examine(e)
+        ]
         self._share_out_loose_files()
         active = [each for each in outcome.results if each.status != "skipped"]
         for result in self._progress(active, len(active), "Planning"):
@@ -88,7 +90,7 @@ class _Migration:
                 self._move(smaller, left_behind=[each for each in group if each not in smaller])
         return outcome
 
-    def _look(self, result: Result) -> bool:
+    def _examine(self, result: Result) -> bool:
         """Learns which files the page uses, and repairs it if it is broken. False if unreadable."""
         site, prover = self._site, self._prover
         try:
@@ -136,9 +138,8 @@ class _Migration:
     def _page(self, result: Result) -> Page:
         run = self._prover.before(result.path) if self._prover else None
         others = self._others.get(result, [])
-        return self._site.page(
-            others[0] if os.path.isdir(result.path) else result.path, run, others
-        )
+        path = others[0] if os.path.isdir(result.path) else result.path
+        return self._site.page(path, run, others)
 
     def _plan(self, result: Result, prefers_calls: bool = False) -> None:
         page = self._page(result)
@@ -187,15 +188,10 @@ class _Migration:
             changes = []
         for result in self._progress(group, len(group), "Proving"):
             self._judge(result, changes)
-        blocker = next(
-            (
-                f"{e.path}, which shares a file with it (--page leaves a page out)"
-                for e in group
-                if not e.is_good
-            ),
-            "",
-        )
-        blocker = blocker or self._harmed_bystander(group, changes) or self._write(changes)
+        if failed := [each.path for each in group if not each.is_good]:
+            blocker = f"{failed[0]}, which shares a file with it (--page leaves a page out)"
+        else:
+            blocker = self._harmed_bystander(group[0], changes) or self._write(changes)
         for result in group:
             if blocker and result.is_good and result.changes:
                 result.status, result.detail = "held", f"it is held back by {blocker}"
@@ -225,28 +221,23 @@ class _Migration:
             result.status, result.detail = "refused", "it needs work by hand first"
         elif result.changes:
             result.status, result.detail = "unverified", "no browser has run it"
+        elif result.plan.kept:
+            result.status, result.detail = "unchanged", "nothing more can be moved"
         else:
-            result.status = "unchanged"
-            result.detail = (
-                "nothing more can be moved" if result.plan.kept else "nothing is left to change"
-            )
+            result.status, result.detail = "unchanged", "nothing is left to change"
 
-    def _harmed_bystander(self, group: list[Result], changes: list[Change]) -> str:
-        """Pages that were not named still have to work with the files that they share."""
-        first = group[0]
-        others = list(
-            self._site.bystanders(first.path, {os.path.realpath(e.path) for e in changes})
-        )
-        unproved = [] if self._prover else others
-        for path in others if self._prover else ():
+    def _harmed_bystander(self, first: Result, changes: list[Change]) -> str:
+        """The page that was not named and that these changes would break, if there is one."""
+        changed, unproved = {os.path.realpath(each.path) for each in changes}, []
+        for path in self._site.bystanders(first.path, changed):
             comparison = self._prover.compared(path, changes) if self._prover else None
-            if comparison and comparison.verdict == "different":
+            if comparison is None or comparison.verdict == "inconclusive":
+                unproved.append(path)
+            elif comparison.verdict == "different":
                 return (
                     f"{path}, which shares a file with it and would break ({comparison.reason});"
                     " migrate both together"
                 )
-            if comparison and comparison.verdict == "inconclusive":
-                unproved.append(path)
         if unproved:
             first.notes.append(f"a changed file is also used by {_listed(unproved)}, unproved")
         return ""
