@@ -9,7 +9,7 @@ from shadertool.glsl.check.model import HOST, Model, Routine, Variable
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.dialect import DIALECTS, Dialect
 from shadertool.glsl.dialects.types import ERROR, STAGES, Stage, Type
-from shadertool.glsl.dialects.words import NEWER_LOOKUPS
+from shadertool.glsl.dialects.words import NEWER_SPELLINGS
 from shadertool.lsp.cursor import Cursor, member_type
 from shadertool.lsp.declarations import comment_on, type_of
 from shadertool.lsp.definitions import declaration_token
@@ -17,13 +17,12 @@ from shadertool.lsp.explanations import explanation
 from shadertool.lsp.names.layout import Token
 
 _MOST_OVERLOADS = 8
-_NEWER_WORDS = NEWER_LOOKUPS | {"gl_FragDepthEXT": "gl_FragDepth"}
 _ADVICE_FOR_NEWER = {
     "attribute": "Write `in`.",
     "varying": "Write `out` in the vertex shader, and `in` in the fragment shader.",
     "gl_FragColor": "Declare an output, as in `out vec4 colour;`.",
     "gl_FragData": "Declare outputs, as in `layout(location = 0) out vec4 colour;`.",
-} | {old: f"Write `{new}`." for old, new in _NEWER_WORDS.items()}
+} | {old: f"Write `{new}`." for old, new in NEWER_SPELLINGS.items()}
 
 
 class Description(NamedTuple):
@@ -163,7 +162,7 @@ def _advice(cursor: Cursor) -> str:
     stage = cursor.shader.stage
     older = [
         f"`{old}`"
-        for old, new in _NEWER_WORDS.items()
+        for old, new in NEWER_SPELLINGS.items()
         if new == cursor.word and _has(cursor.dialect, stage, old)
     ]
     return f"Write {' or '.join(older)}." if older else _ADVICE_FOR_NEWER.get(cursor.word, "")

@@ -178,8 +178,7 @@ class Explorer:
             return True
         if environment.wrapping.epilogue and not environment.adds_defines:
             return False  # a site such as Shadertoy, which has no way to give any
-        lexed = self._lexed
-        tested = {word for head, _ in branch.conditions() for word in lexed.arguments(head)}
+        lexed, tested = self._lexed, self._tested(branch)
         free = set(filter(is_identifier, tested)) - {"defined"}
         for each in lexed.directives:
             if each.name == "define" and each.first < branch.head.first and self._is_fixed(each):
@@ -224,13 +223,16 @@ class Explorer:
 
     def _is_decided_by_the_shader(self, branch: Conditional) -> bool:
         """An `#undef` beats any define from outside."""
-        lexed = self._lexed
-        tested = {word for head, _ in branch.conditions() for word in lexed.arguments(head)}
+        lexed, tested = self._lexed, self._tested(branch)
         return any(
             each.name == "undef" and not tested.isdisjoint(lexed.arguments(each))
             for each in lexed.directives
             if each.first < branch.head.first
         )
+
+    def _tested(self, branch: Conditional) -> set[str]:
+        """The words in the tests that lead to it."""
+        return {word for head, _ in branch.conditions() for word in self._lexed.arguments(head)}
 
     def _has_code(self, branch: Conditional) -> bool:
         return not _NOTHING_TO_PORT.issuperset(self._body(branch))

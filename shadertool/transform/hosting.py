@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from shadertool.errors import ShaderError
-from shadertool.glsl.dialects.words import NEWER_LOOKUPS, VERSIONS, Target
+from shadertool.glsl.dialects.words import NEWER_SPELLINGS, VERSIONS, Target
 from shadertool.hosts.host import Host
 from shadertool.hosts.unrolling import unrolled_loops
 from shadertool.project.program import Shader
@@ -74,8 +74,7 @@ def macros_for_chunks(copy: WorkingCopy) -> dict[str, str]:
     spellings = {"gl_FragColor": copy.colour_output} if copy.colour_output else {}
     if not origin.host.webgl2:
         varying = "out" if copy.stage == "vertex" else "in"
-        spellings |= {"attribute": "in", "varying": varying, "gl_FragDepthEXT": "gl_FragDepth"}
-        spellings |= NEWER_LOOKUPS
+        spellings |= {"attribute": "in", "varying": varying, **NEWER_SPELLINGS}
     words = frozenset[str]().union(*(chunk.words for chunk in origin.environment.chunks))
     return {old: new for old, new in spellings.items() if old in words}
 

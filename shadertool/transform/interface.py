@@ -23,12 +23,8 @@ def interface_renames(copy: WorkingCopy) -> list[Rename]:
         for variable in variant.model.variables:
             if variable.storage in ("uniform", "input") and not variant.model.is_varying(variable):
                 kind = "uniform" if variable.storage == "uniform" else "attribute"
-                for old, new in _paths(
-                    copy,
-                    variable.name,
-                    copy.renames.get(variable.name, variable.name),
-                    variable.type,
-                ):
+                renamed = copy.renames.get(variable.name, variable.name)
+                for old, new in _paths(copy, variable.name, renamed, variable.type):
                     found[old] = Rename(kind, old, new)
         for name in variant.model.interface.uniform_blocks:
             found[name] = Rename("uniform block", name, copy.renames.get(name, name))

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from shadertool.glsl.parse import nodes as n
 from shadertool.glsl.preprocess.lexer import Lexed
-from shadertool.glsl.preprocess.nesting import depth_change
+from shadertool.glsl.preprocess.nesting import groups
 from shadertool.glsl.preprocess.preprocessor import macro_of
 from shadertool.glsl.variants import Variant
 from shadertool.project.flatten import Role
@@ -20,20 +20,12 @@ class Startup(NamedTuple):
     after: int  # the end of the declaration that it belongs to, or 0 for a built-in
 
 
-def conditional_groups(lexed: Lexed) -> list[range]:
-    """The written tokens of each outermost `#if` group."""
-    groups, depth, first = [], 0, 0
-    for directive in lexed.directives:
-        if not depth:
-            first = directive.first
-        elif depth == 1 and depth_change(directive) < 0:
-            groups.append(range(first, directive.stop))
-        depth = max(depth + depth_change(directive), 0)
-    return groups
-
-
 def is_conditional(lexed: Lexed, offset: int) -> bool:
-    return any(lexed.starts[g[0]] < offset < lexed.ends[g[-1]] for g in conditional_groups(lexed))
+    """Whether the offset is inside an `#if` group."""
+    return any(
+        lexed.starts[each[0].first] < offset < lexed.ends[each[-1].stop - 1]
+        for each in groups(lexed)
+    )
 
 
 def lines_after(
@@ -95,8 +87,8 @@ def below_declarations(copy: WorkingCopy, limit: int) -> int:
     It is after the declarations that precede the first function, and outside any `#if`.
     """
     lexed, top = copy.lexed, _below_prelude(copy)
-    hidden = {at for d in lexed.directives for at in range(d.first, d.stop)}
-    groups = {at: group for group in conditional_groups(lexed) for at in group}
+    hidden = lexed.in_directives
+    conditional = {at for each in groups(lexed) for at in range(each[0].first, each[-1].stop - 1)}
     best, depth, is_between = top, 0, True
     own = next(each for each in copy.edited.ranges if each.start == top)
     if blank := LINE_END.match(copy.text, top, own.stop):
@@ -111,7 +103,7 @@ def below_declarations(copy: WorkingCopy, limit: int) -> int:
             depth += (text in "({") - (text in ")}")
             is_between = text == ";" and not depth
         is_last = at not in hidden or at + 1 not in hidden or lexed.texts[at + 1] == "#"
-        is_outside = at not in groups or at == groups[at][-1]
+        is_outside = at not in conditional
         if is_between and is_last and is_outside and copy.edited.role_at(end) is Role.OWN:
             best = end
     return best
@@ -159,8 +151,5 @@ def at_startup(copy: WorkingCopy, startups: list[Startup], purpose: str) -> Iter
         for variant, node, _ in found:
             yield before(copy, copy.start(variant, node.first), f"void {name}();{copy.newline}")
     # Configurations differ in the first statement's indent, but there is one place to add to.
-    yield from {
-        edit.start: edit
-        for variant, _, body in found[::-1]
-        for edit in [at_top_of(copy, variant, body, lines)]
-    }.values()
+    edits = (at_top_of(copy, variant, body, lines) for variant, _, body in reversed(found))
+    yield from {edit.start: edit for edit in edits}.values()

@@ -18,7 +18,7 @@ class DeclarationShapes:
     """Tells its shapes apart by flags, which are defined where their parts stand."""
 
     def __init__(self, copy: WorkingCopy) -> None:
-        self._work = copy
+        self._copy = copy
         self._firsts = [directive.first for directive in copy.lexed.directives]
         self._shapes: dict[int, set[_Shape]] = defaultdict(set)
         self._flagged: set[int] = set()
@@ -44,13 +44,13 @@ class DeclarationShapes:
 
     def flag_definitions(self) -> Iterator[Edit]:
         """For the tests that were asked for."""
-        copy, lexed = self._work, self._work.lexed
+        copy, lexed = self._copy, self._copy.lexed
         for index in sorted(self._flagged):
             end = lexed.ends[lexed.directives[index].stop - 1]
             yield Edit(end, end, f"{copy.newline}#define {self._flag(index)}")
 
     def _flag(self, index: int) -> str:
-        return self._work.namer.fresh(f"VARIANT_{index}")
+        return self._copy.namer.fresh(f"VARIANT_{index}")
 
     def _shape(self, variant: Variant, declared: Variable | n.Function) -> _Shape:
         written = (variant.stream.use(at).first for at in _parts(declared))

@@ -14,6 +14,7 @@ from shadertool.glsl.environment import Environment
 from shadertool.glsl.parse import nodes as n
 from shadertool.glsl.preprocess.branches import Overrides
 from shadertool.glsl.preprocess.lexer import Directive, Lexed
+from shadertool.glsl.preprocess.stream import Site
 from shadertool.glsl.variants import Variant
 from shadertool.project.flatten import Role, flatten
 from shadertool.project.program import Shader
@@ -143,20 +144,11 @@ class WorkingCopy:
             vars(self).pop("analysis", None)
 
     def start(self, variant: Variant, token: int) -> int:
-        sites = variant.stream.sites
-        if token in sites and sites.get(token - 1) == sites[token]:
-            raise InsideMacro(variant, token)
-        return self.lexed.starts[
-            sites[token].first if token in sites else variant.stream.origins[token]
-        ]
+        """Where a compiled token is written. Raises InsideMacro unless it is first in its macro."""
+        return self.lexed.starts[_site_at_edge(variant, token, token - 1).first]
 
     def end(self, variant: Variant, token: int) -> int:
-        sites = variant.stream.sites
-        if token in sites and sites.get(token + 1) == sites[token]:
-            raise InsideMacro(variant, token)
-        return self.lexed.ends[
-            sites[token].last if token in sites else variant.stream.origins[token]
-        ]
+        return self.lexed.ends[_site_at_edge(variant, token, token + 1).last]
 
     def source(self, variant: Variant, node: n.Expression) -> str:
         first, last = n.extent(node)
@@ -185,3 +177,13 @@ class WorkingCopy:
     def render(self, template: str, /, **values: object) -> str:
         text = self.templates.render(template, target=self.target, stage=self.stage, **values)
         return text.replace("\n", self.newline)
+
+
+def _site_at_edge(variant: Variant, token: int, neighbour: int) -> Site:
+    """The written tokens that give this one, which must not give its neighbour too."""
+    stream = variant.stream
+    if token not in stream.sites:
+        return stream.use(token)
+    if stream.sites.get(neighbour) == stream.sites[token]:
+        raise InsideMacro(variant, token)
+    return stream.sites[token]

@@ -49,9 +49,8 @@ class ShaderText:
 
     def _declarations(self) -> Iterator[Declared]:
         texts, depth, storage, kind = self.lexed.texts, 0, "", ""
-        in_directives = {at for d in self.lexed.directives for at in range(d.first, d.stop)}
         for at, text in enumerate(texts):
-            if at in in_directives:
+            if at in self.lexed.in_directives:
                 continue
             depth += (text in "([{") - (text in ")]}")
             if text in ";{":

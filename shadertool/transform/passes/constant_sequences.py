@@ -16,12 +16,10 @@ def remove_constant_sequences(copy: WorkingCopy) -> Iterator[Edit]:
             left = n.ungrouped(node.left)
             is_array = variant.model.types[left.at].has_array and isinstance(left, n.Name)
             if is_array or fold(variant.model, node):
-                cuts.add(
-                    (
-                        copy.start(variant, n.first_token(node)),
-                        copy.start(variant, n.first_token(node.right)),
-                    )
+                start, end = (
+                    copy.start(variant, n.first_token(each)) for each in (node, node.right)
                 )
+                cuts.add((start, end))
     for start, end in cuts:
         if not any(a <= start and end <= b and (a, b) != (start, end) for a, b in cuts):
             yield Edit(start, end, "")

@@ -7,7 +7,7 @@ from shadertool.glsl.check.model import GLOBAL, Routine, Variable
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import Type
 from shadertool.glsl.parse import nodes as n
-from shadertool.glsl.preprocess.nesting import depth_change
+from shadertool.glsl.preprocess.nesting import depth_at
 from shadertool.glsl.variants import Variant
 from shadertool.source.text import Edit, indent_at, line_start
 from shadertool.transform.passes.colour_builtins import draw_buffers
@@ -113,19 +113,11 @@ def _unset(copy: WorkingCopy, variant: Variant) -> list[Variable]:
 def _depends_on_switches(copy: WorkingCopy, variant: Variant, variable: Variable) -> bool:
     """Whether the statement that first sets it stands in another `#if` branch than it does."""
     declarator, origins = variable.declarator, variant.stream.origins
-    if (
-        variable.storage != "local"
-        or not declarator
-        or declarator.initializer
-        or not variable.writes
-    ):
+    is_unset_local = variable.storage == "local" and declarator and not declarator.initializer
+    if not (is_unset_local and variable.type.is_basic and variable.writes):
         return False
     first, last = origins[variable.at], variant.stream.use(variable.writes[0].at).first
-    depth = 0
-    for directive in copy.lexed.directives:
-        if first < directive.first < last:
-            depth += depth_change(directive)
-    return variable.type.is_basic and depth > 0
+    return first < last and depth_at(copy.lexed, first) < depth_at(copy.lexed, last)
 
 
 def _depth_mention(copy: WorkingCopy, variant: Variant, variable: Variable) -> int:
@@ -152,9 +144,7 @@ def _zero(copy: WorkingCopy, variant: Variant, variable: Variable) -> str | None
         return zero
     if not variable.type.is_basic and _starts_a_loop(variant, variable):
         return _value(variable.type, with_arrays=True)  # no statement can follow it there
-    if variable.type.fields and any(
-        len(each.preprocessor.branches.skipped) for each in copy.variants
-    ):
+    if variable.type.fields and any(each.preprocessor.branches.skipped for each in copy.variants):
         return None
     return _value(variable.type)
 

@@ -53,9 +53,8 @@ def _stand_in(copy: WorkingCopy, at: int, is_tested: bool) -> Iterator[Edit]:
     if name == _EVERYWHERE or (copy.target == "300es" and name in ("GL_ES", builtins.MULTI_DRAW)):
         return
     value = copy.dialect.macros.get(name)
-    if name in copy.dialect.extensions and any(
-        name in v.preprocessor.macros for v in copy.variants
-    ):
+    is_defined = any(name in each.preprocessor.macros for each in copy.variants)
+    if is_defined and name in copy.dialect.extensions:
         value = "1"
     # A target may define `GL_` names that the browser does not.
     if value or is_tested:
@@ -95,6 +94,5 @@ def _contents(lexed: Lexed) -> Iterator[tuple[range, set[str], list[Directive]]]
     """Of each `#if` group: its tokens, the words of its code, and its directives but the tests."""
     for group in groups(lexed):
         tokens = range(group[0].first, group[-1].stop)
-        directed = {at for each in group for at in range(each.first, each.stop)}
-        code = {lexed.texts[at] for at in tokens if at not in directed}
+        code = {lexed.texts[at] for at in tokens if at not in lexed.in_directives}
         yield tokens, code, [each for each in group if each.name not in (*_TESTS, "else", "endif")]
