@@ -90,10 +90,8 @@ def check(
     asked = _section(host, dialect, defines, include_paths)
     asked.select = None if select is None else list(select)
     asked.ignore, asked.glslang, asked.device = list(ignore), glslang, device
-    if device and device not in get_args(DeviceName):
-        raise ConfigError(
-            f"unknown device {device!r}{did_you_mean(str(device), get_args(DeviceName))}"
-        )
+    if device:
+        _require_known("device", device, get_args(DeviceName))
     given = _input(path, source, asked)
     return given.check(given.overlay).findings
 
@@ -142,10 +140,10 @@ def port(
 
     Raises ShaderError if a shader has errors, cannot be ported, or fails its proof.
     """
-    from shadertool.commands.port.job import Order
+    from shadertool.commands.port.results import Order
     from shadertool.commands.port.run import port_entries
 
-    _require_target(target)
+    _require_known("target", target, TARGETS)
     given = _input(path, source, _section(host, dialect, defines, include_paths))
     order = Order(target, keep_host, verify, False, os.fspath(templates) if templates else None)
     found = []
@@ -249,7 +247,7 @@ def render(
     from shadertool.commands.render.job import chosen, render_jobs
 
     if target:
-        _require_target(target)
+        _require_known("target", target, TARGETS)
     given = _input(path, source, _section(host, dialect, defines, include_paths), one_file=True)
     entry = given.entries[0]
     options = given.configuration.settings(entry.path).options
@@ -266,18 +264,16 @@ def _section(
     defines: Mapping[str, Define] | None,
     folders: Iterable[Path],
 ) -> Section:
-    if dialect and dialect not in get_args(DialectName):
-        raise ConfigError(
-            f"unknown dialect {dialect!r}{did_you_mean(str(dialect), get_args(DialectName))}"
-        )
+    if dialect:
+        _require_known("dialect", dialect, get_args(DialectName))
     return Section(
         host, dict(defines or {}), [os.fspath(each) for each in folders], dialect=dialect
     )
 
 
-def _require_target(target: str) -> None:
-    if target not in TARGETS:
-        raise ConfigError(f"unknown target {target!r}{did_you_mean(str(target), TARGETS)}")
+def _require_known(what: str, given: str, known: Sequence[str]) -> None:
+    if given not in known:
+        raise ConfigError(f"unknown {what} {given!r}{did_you_mean(str(given), known)}")
 
 
 def _input(path: Path | None, source: str | None, asked: Section, one_file: bool = False) -> _Input:

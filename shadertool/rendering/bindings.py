@@ -50,10 +50,8 @@ class Bindings:
     def _value(
         self, slot: Slot, case: Case, cameras: Mapping[str, Array], sizes: Mapping[str, list[float]]
     ) -> Array:
-        role, default = (
-            self._interface.roles.get(slot.name),
-            self._interface.defaults.get(slot.name),
-        )
+        role = self._interface.roles.get(slot.name)
+        default = self._interface.defaults.get(slot.name)
         return as_words(values.uniform(slot, case, role, default, cameras, sizes), slot.base)
 
     def _block_data(self, block: Block, case: Case, cameras: Mapping[str, Array]) -> bytes:

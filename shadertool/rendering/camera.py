@@ -80,12 +80,8 @@ def _rotation(angles: Array) -> Array:
     for axis, angle in enumerate(angles):
         a, b = (axis + 1) % 3, (axis + 2) % 3
         turn = np.eye(4)
-        turn[[a, a, b, b], [a, b, a, b]] = (
-            np.cos(angle),
-            -np.sin(angle),
-            np.sin(angle),
-            np.cos(angle),
-        )
+        cos, sin = np.cos(angle), np.sin(angle)
+        turn[[a, a, b, b], [a, b, a, b]] = cos, -sin, sin, cos
         result = result @ turn
     return result
 

@@ -2,8 +2,7 @@
 
 from shadertool.glsl.dialects.words import PRECISIONS
 from shadertool.glsl.preprocess.lexer import Lexed
-from shadertool.source.excerpt import Excerpt
-from shadertool.source.text import Edit, SourceFile, apply_edits
+from shadertool.source.text import Edit, apply_edits
 
 # For the packing functions, and for samplers that are indexed in a loop which a host unrolls.
 _IN_PLACE_OF_300_ES = """330 core
@@ -21,7 +20,7 @@ def as_desktop_glsl(text: str) -> str:
 
     The text has been through the preprocessor. One of another version stays as it is.
     """
-    lexed = Lexed(Excerpt.whole(SourceFile("", text)))
+    lexed = Lexed.of_text(text)
     version = lexed.directives[0] if lexed.directives else None
     if not version or lexed.arguments(version) not in (["100"], ["300", "es"]):
         return text

@@ -47,13 +47,9 @@ def build(mesh: Mesh) -> Geometry:
             for shift in range(3)
             for sign in (1, -1)
         ]
+        moved = side.positions + side.normals
         shape = _joined(
-            [
-                side._replace(
-                    positions=(side.positions + side.normals) @ t, normals=side.normals @ t
-                )
-                for t in turns
-            ]
+            [side._replace(positions=moved @ t, normals=side.normals @ t) for t in turns]
         )
     else:
         formula, segments = _SURFACES[mesh.shape or "quad"]
@@ -116,13 +112,8 @@ def _joined(parts: list[Geometry]) -> Geometry:
     )
     faces = np.concatenate([part.faces + start for part, start in zip(parts, starts, strict=False)])
     colors = [part.colors for part in parts if part.colors is not None]
-    return Geometry(
-        positions,
-        normals,
-        uvs,
-        faces,
-        np.concatenate(colors) if len(colors) == len(parts) else None,
-    )
+    all_colors = np.concatenate(colors) if len(colors) == len(parts) else None
+    return Geometry(positions, normals, uvs, faces, all_colors)
 
 
 @lru_cache(maxsize=4)
@@ -161,11 +152,8 @@ def _vertex_normals(mesh: Any) -> Array:
         return np.asarray(mesh.vertex_normals)
     faces, count = np.asarray(mesh.faces), len(mesh.vertices)
     has_area = np.linalg.norm(mesh.face_normals, axis=1) > 0.5
-    faces, normals, angles = (
-        faces[has_area],
-        mesh.face_normals[has_area],
-        mesh.face_angles[has_area],
-    )
+    faces = faces[has_area]
+    normals, angles = mesh.face_normals[has_area], mesh.face_angles[has_area]
     # A sliver's angles are rounded to nothing, but it may be all that a vertex has.
     totals = np.bincount(faces.ravel(), angles.ravel(), count)
     weights = np.where(totals[faces] > 0, angles, 1.0)
@@ -183,9 +171,8 @@ def _part(mesh: Any, transform: Array) -> Geometry:
     visual = getattr(mesh, "visual", None)
     uvs = getattr(visual, "uv", None)
     if uvs is None or len(uvs) != len(points):
-        uvs = (points[:, :2] - points[:, :2].min(0)) / np.maximum(
-            np.ptp(points[:, :2], axis=0), 1e-12
-        )
+        flat = points[:, :2]
+        uvs = (flat - flat.min(0)) / np.maximum(np.ptp(flat, axis=0), 1e-12)
     colors = np.asarray(visual.vertex_colors) / 255 if visual and visual.kind == "vertex" else None
     return Geometry(
         points @ linear.T + transform[:3, 3],

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.rendering.drawing import Drawing
-from shadertool.source.excerpt import Excerpt
-from shadertool.source.text import Edit, SourceFile, apply_edits
+from shadertool.source.text import Edit, apply_edits
 
 _LOOKUPS = {"texture2D": ("sampler2D", "vec2"), "textureCube": ("samplerCube", "vec3")}
 _RISKS = frozenset("/ /= normalize pow sqrt inversesqrt log log2 asin acos atan tan mod".split())
@@ -19,7 +18,7 @@ def may_hide_nan(tokens: Sequence[str]) -> bool:
 def passing_nan_on(drawing: Drawing) -> Drawing:
     """The same ES 1.00 drawing, with lookups that give NaN where their coordinate has one."""
     version, _, code = drawing.fragment.partition("\n")
-    lexed = Lexed(Excerpt.whole(SourceFile("", code)))
+    lexed = Lexed.of_text(code)
     starts = [lexed.starts[at] for name in _LOOKUPS for at in lexed.places(name)]
     code = apply_edits(code, [Edit(start, start, "shadertool_") for start in starts])
     top = f"uniform highp float {_NOUGHT};"

@@ -18,7 +18,9 @@ from shadertool.source.spelling import plural
 Pixels = NDArray[np.uint8]  # row from the top, column, RGB or RGBA
 Mask = NDArray[np.bool_]
 _STILLS = {"png": "PNG", "jpg": "JPEG", "jpeg": "JPEG", "webp": "WEBP", "gif": "GIF"}
-_CAPTION = 20
+_CAPTION, _GAP = 20, 4  # pixels
+_PAPER, _INK = "#202024", "#e8e8e8"
+_MOST_IN_ONE_ROW = 6
 
 
 class Difference(NamedTuple):
@@ -118,30 +120,22 @@ def encoded(frames: Sequence[Pixels], form: str, fps: float) -> bytes:
     return buffer.getvalue()
 
 
-def sheet(captioned: Sequence[tuple[str, Pixels]], columns: int | None = None) -> Pixels:
+def sheet(captioned: Sequence[tuple[str, Pixels]]) -> Pixels:
+    """The pictures side by side: in one row if they are few, and else in a square."""
     width, height = (max(picture.shape[axis] for _, picture in captioned) for axis in (1, 0))
-    columns = min(
-        columns or max(math.ceil(math.sqrt(len(captioned))), 6 if len(captioned) <= 6 else 0),
-        len(captioned),
-    )
-    rows = math.ceil(len(captioned) / columns)
-    page = Image.new(
-        "RGB", (columns * (width + 4) + 4, rows * (height + _CAPTION + 4) + 4), "#202024"
-    )
-    font = ImageFont.load_default(13)
+    count = len(captioned)
+    columns = count if count <= _MOST_IN_ONE_ROW else math.ceil(math.sqrt(count))
+    across, down = width + _GAP, height + _CAPTION + _GAP
+    size = columns * across + _GAP, math.ceil(count / columns) * down + _GAP
+    page, font = Image.new("RGB", size, _PAPER), ImageFont.load_default(13)
     for number, (caption, picture) in enumerate(captioned):
-        cell = Image.new("RGB", (width, height + _CAPTION), "#202024")
-        cell.paste(
-            Image.fromarray(picture),
-            ((width - picture.shape[1]) // 2, (height - picture.shape[0]) // 2),
-        )
-        ImageDraw.Draw(cell).text(
-            (2, height + 3), caption.encode("utf-8", "replace").decode(), "#e8e8e8", font
-        )
-        page.paste(
-            cell,
-            (4 + number % columns * (width + 4), 4 + number // columns * (height + _CAPTION + 4)),
-        )
+        cell = Image.new("RGB", (width, height + _CAPTION), _PAPER)
+        corner = (width - picture.shape[1]) // 2, (height - picture.shape[0]) // 2
+        cell.paste(Image.fromarray(picture), corner)
+        text = caption.encode("utf-8", "replace").decode()
+        ImageDraw.Draw(cell).text((2, height + 3), text, _INK, font)
+        row, column = divmod(number, columns)
+        page.paste(cell, (_GAP + column * across, _GAP + row * down))
     return np.asarray(page)
 
 

@@ -1,8 +1,7 @@
 """Mesa really computes `mediump` in 16 bits, and desktop browsers do not."""
 
 from shadertool.glsl.preprocess.lexer import Lexed
-from shadertool.source.excerpt import Excerpt
-from shadertool.source.text import Edit, SourceFile, apply_edits, next_line_start
+from shadertool.source.text import Edit, apply_edits, next_line_start
 
 _DEFAULTS = "".join(f"precision highp {each};" for each in ("int", "sampler2D", "samplerCube"))
 # These built-ins are mediump, and draw down whatever is worked out from them alone.
@@ -11,7 +10,7 @@ _COLOUR, _MAIN = "shadertool_colour", "shadertool_main"
 
 
 def at_full_precision(text: str) -> str:
-    lexed = Lexed(Excerpt.whole(SourceFile("", text)))
+    lexed = Lexed.of_text(text)
     version = next((each for each in lexed.directives if each.name == "version"), None)
     if not version or not {"100", "es"} & set(lexed.arguments(version)):
         return text

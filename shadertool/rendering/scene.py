@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from msgspec import Meta
 
@@ -13,12 +13,13 @@ FRAME_RATE, SAMPLE_RATE = 60, 44_100
 MOST_STEPS = 100_000
 PICTURE = "picture"  # the target that holds the picture of the frame before
 Shape = Literal["quad", "sphere", "box", "torus-knot", "line"]
-SHAPES = ("quad", "sphere", "box", "torus-knot", "line")
+SHAPES = get_args(Shape)
 Blend = Literal["none", "alpha", "premultiplied", "additive", "multiply"]
 Primitive = Literal["triangles", "wireframe", "points"]
 Vector = tuple[float, float, float]
 Positive = Annotated[float, Meta(gt=0)]
 Side = Annotated[int, Meta(ge=1, le=LARGEST_SIDE)]
+Segments = Annotated[int, Meta(ge=1, le=1024)]
 Wrap = Literal["repeat", "clamp", "mirror", "auto"]
 Filter = Literal[
     "linear",
@@ -68,9 +69,7 @@ class Mesh:
     shape: Shape | None = None
     file: str | None = None
     radius: Positive = 1.0
-    segments: (
-        tuple[Annotated[int, Meta(ge=1, le=1024)], Annotated[int, Meta(ge=1, le=1024)]] | None
-    ) = None
+    segments: tuple[Segments, Segments] | None = None
     points: Annotated[int, Meta(ge=2, le=1_000_000)] = 256
     start: Vector = (-1.0, 0.0, 0.0)
     end: Vector = (1.0, 0.0, 0.0)

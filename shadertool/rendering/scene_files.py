@@ -78,9 +78,8 @@ def files_in(scene: Scene) -> list[str]:
     return found
 
 
-def scene_text(scene: Scene, folder: str) -> str:
+def scene_table(scene: Scene, folder: str) -> Table:
     """The scene as a file in that folder would have it."""
-    import tomli_w
 
     def relative(path: str) -> str:
         return os.path.relpath(path, folder or ".").replace(os.sep, "/")
@@ -88,8 +87,14 @@ def scene_text(scene: Scene, folder: str) -> str:
     table = _with_paths(table_of(scene), relative)
     if scene.steps and scene.time:  # with steps, the default is another
         table["time"] = scene.time
+    return table
+
+
+def scene_text(scene: Scene, folder: str) -> str:
+    import tomli_w
+
     # tomli-w gives each number a line, which makes a vector hard to read.
-    return _LIST_OF_NUMBERS.sub(_on_one_line, tomli_w.dumps(table))
+    return _LIST_OF_NUMBERS.sub(_on_one_line, tomli_w.dumps(scene_table(scene, folder)))
 
 
 def _on_one_line(found: re.Match[str]) -> str:

@@ -57,12 +57,13 @@ def apply(gl: OpenGL, draw: Draw, sizes_points: bool) -> None:
         gl.call("ClearBufferfv", _DEPTH, 0, np.array([draw.clear_depth], "f4"))
     gl.call("Enable", _PRIMITIVE_RESTART)
     gl.call("PrimitiveRestartIndex", -1)
-    context.enable_only(
-        moderngl.PROGRAM_POINT_SIZE * sizes_points
-        | moderngl.DEPTH_TEST * draw.depth_test
-        | moderngl.BLEND * (draw.blend != "none")
-        | moderngl.CULL_FACE * (draw.cull != "none")
-    )
+    switches = {
+        moderngl.PROGRAM_POINT_SIZE: sizes_points,
+        moderngl.DEPTH_TEST: draw.depth_test,
+        moderngl.BLEND: draw.blend != "none",
+        moderngl.CULL_FACE: draw.cull != "none",
+    }
+    context.enable_only(sum(flag for flag, is_on in switches.items() if is_on))
     context.cull_face = "front" if draw.cull == "front" else "back"
     context.front_face = "cw" if draw.front_face == "clockwise" else "ccw"
     _blend(gl, draw.blend if isinstance(draw.blend, Blending) else _BLENDS[draw.blend])

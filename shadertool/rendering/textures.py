@@ -14,6 +14,7 @@ from shadertool.errors import ConfigError, InputError
 from shadertool.rendering import patterns, sound
 from shadertool.rendering.pictures import Pixels, open_image, quantised
 from shadertool.rendering.scene import Case, Texture, rgba
+from shadertool.rendering.values import read_array
 
 _ROUNDING = 0.5 / 255
 _LAYERS = {"Cube": 6, "2DArray": 4, "3D": 32}  # of a pattern
@@ -100,10 +101,7 @@ def _prepared(image: Pixels, texture: Texture, size: tuple[int, int]) -> Pixels:
 
 
 def _array(path: str) -> NDArray[Any]:
-    try:
-        array = np.load(path, mmap_mode="r", allow_pickle=False)
-    except (OSError, ValueError, EOFError) as error:
-        raise InputError(f"{path}: cannot be read as a numpy array: {error}") from None
+    array = read_array(path)
     array = array[..., None] if array.ndim == 2 else array
     array = array[None] if array.ndim == 3 else array
     if array.ndim != 4 or array.shape[3] > 4 or not array.size or array.dtype.kind not in "uif":

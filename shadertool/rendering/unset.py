@@ -3,15 +3,13 @@
 from shadertool.glsl.dialects.types import TYPES_300
 from shadertool.glsl.dialects.words import PRECISIONS
 from shadertool.glsl.preprocess.lexer import Lexed, is_identifier
-from shadertool.source.excerpt import Excerpt
-from shadertool.source.text import Edit, SourceFile, apply_edits
+from shadertool.source.text import Edit, apply_edits
 
 
 def with_unlucky_values(text: str) -> str:
     """A port whose plain variables start at 3 where it gives them no value, so that it shows."""
-    lexed = Lexed(Excerpt.whole(SourceFile("", text)))
-    directed = {at for each in lexed.directives for at in range(each.first, each.stop)}
-    code = [at for at in range(len(lexed.texts)) if at not in directed]
+    lexed = Lexed.of_text(text)
+    code = [at for at in range(len(lexed.texts)) if at not in lexed.in_directives]
     texts = [lexed.texts[at] for at in code]
     edits = []
     is_in_struct = False  # or in a uniform block

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from shadertool.errors import ConfigError
+from shadertool.errors import ConfigError, InputError
 from shadertool.rendering.geometry import Array
 from shadertool.rendering.scene import FRAME_RATE, SAMPLE_RATE, Case, colour
+from shadertool.source.spelling import plural
 
 _USUAL_NAMES = {
     "delta": r"(time)?delta(time)?|dt",
@@ -51,7 +52,8 @@ class Slot(NamedTuple):
         if self.columns > 1:
             is_square = self.columns == self.rows
             kind = f"mat{self.rows}" if is_square else f"mat{self.columns}x{self.rows}"
-        return f"`{self.name}` is {kind}{f'[{self.length}]' * (self.length > 1)}"
+        size = f"[{self.length}]" if self.length > 1 else ""
+        return f"`{self.name}` is {kind}{size}"
 
 
 def seeded(name: str, variation: int, count: int) -> Array:
@@ -79,6 +81,14 @@ def flattened(uniforms: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[s
             yield prefix + name, value
 
 
+def read_array(path: str) -> Array:
+    """The numbers in a .npy file. Raises InputError."""
+    try:
+        return np.lib.format.open_memmap(path, "r")
+    except (OSError, ValueError, EOFError) as error:
+        raise InputError(f"{path}: cannot be read as a numpy array: {error}") from None
+
+
 def uniform(
     slot: Slot,
     case: Case,
@@ -89,10 +99,9 @@ def uniform(
 ) -> Array:
     """`supplied` has what the host works out, such as a texture's size, also for `name[2]`."""
     size = slot.rows * slot.columns
-    values = np.array(_default(slot, case, role, suggested, cameras), float).reshape(
-        slot.length, size
-    )
-    for index in range(slot.length) if supplied else ():
+    default = _default(slot, case, role, suggested, cameras)
+    values = np.array(default, float).reshape(slot.length, size)
+    for index in range(slot.length):
         if numbers := supplied.get(f"{slot.name}[{index}]") or supplied.get(slot.name):
             values[index] = np.resize(numbers, size)
     for name, value in flattened(case.scene.uniforms):
@@ -110,10 +119,8 @@ def _given(slot: Slot, value: Any, length: int) -> Array:
     # A driver may cut an array short after the last element that is used.
     is_longer = len(numbers) > size * length and not len(numbers) % size and isinstance(value, list)
     if len(numbers) != size * length and not (is_longer and length == slot.length > 1):
-        raise ConfigError(
-            f"the uniform {slot}, so it takes {size * length}"
-            f" number{'s' * (size * length > 1)}, not {len(numbers)}"
-        )
+        wanted = plural(size * length, "number")
+        raise ConfigError(f"the uniform {slot}, so it takes {wanted}, not {len(numbers)}")
     largest = 2**32 if slot.base == "uint" else 2**31
     if slot.base != "float" and not all(
         float(each).is_integer() and -(2**31) <= each < largest for each in numbers

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from shadertool.errors import ConfigError, InputError
+from shadertool.errors import ConfigError
 from shadertool.rendering.scene import MOST_VERTICES, Mode, Vertices
-from shadertool.rendering.values import Slot
+from shadertool.rendering.values import Slot, read_array
 
 MODES: tuple[Mode, ...] = get_args(Mode)  # in the order of GL's numbers
 
@@ -50,15 +50,12 @@ def column(slot: Slot, given: Vertices, order: NDArray[Any]) -> Column:
 
 def _numbers(given: str | list[Any], where: str) -> NDArray[Any]:
     if isinstance(given, str):
-        try:
-            numbers = np.load(given, mmap_mode="r", allow_pickle=False)
-        except (OSError, ValueError, EOFError) as error:
-            raise InputError(f"{given}: cannot be read as a numpy array: {error}") from None
+        numbers = read_array(given)
     else:
         try:
             numbers = np.array(given)
         except ValueError:
             raise ConfigError(f"{where} must have rows of one length") from None
-    if not isinstance(numbers, np.ndarray) or numbers.dtype.kind not in "uif" or not numbers.size:
+    if numbers.dtype.kind not in "uif" or not numbers.size:
         raise ConfigError(f"{where} must hold numbers")
-    return numbers
+    return np.asarray(numbers)

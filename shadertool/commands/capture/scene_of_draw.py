@@ -128,10 +128,8 @@ def _texture(name: str, given: draws.Texture, data: DataFolder) -> Texture:
         paths: Any = tuple(data.add(f"{name}-{n}", ".png", pictures.png(f)) for n, f in faces)
         texture.cube = paths
     else:
-        texture.file, texture.flip = (
-            data.add(name, ".png", pictures.png(given.texels[0, ::-1])),
-            True,
-        )
+        texture.file = data.add(name, ".png", pictures.png(given.texels[0, ::-1]))
+        texture.flip = True
     return texture
 
 

@@ -102,11 +102,8 @@ class Comparison:
     def _extent(self) -> str:
         extent = plural(self._scenes, "scene")
         if self._passes:
-            extent += (
-                " (also with its pass)"
-                if self._passes == 1
-                else f" (also with its {self._passes} passes)"
-            )
+            passes = "pass" if self._passes == 1 else f"{self._passes} passes"
+            extent += f" (also with its {passes})"
         extent += f", {plural(len(self._drawn), 'configuration')}"
         if self._undrawn:
             extent += f" ({self._undrawn} more could not be drawn)"
@@ -158,9 +155,9 @@ class Comparison:
             before, after = _blanked(before, trial.gaps), _blanked(after, trial.gaps)
             where = f"{_where(case)}{trial.label}"
             failures = list(self._failures(before, after))
-            unsteady = (
-                _unsteady(original._replace(cases=[case]), before, trial.gaps) if failures else None
-            )
+            if not failures:
+                continue
+            unsteady = _unsteady(original._replace(cases=[case]), before, trial.gaps)
             for one, other, gap in failures:
                 if unsteady is None or (gap.off & ~unsteady).mean() > _ALLOWED_SHARE:
                     images = one[..., :3], other[..., :3], pictures.highlighted(one, gap.off)

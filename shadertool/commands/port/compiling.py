@@ -7,8 +7,6 @@ from shadertool.glsl.dialects.words import Target
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.glsl.preprocess.preprocessor import Preprocessor, Surroundings
 from shadertool.glsl.variants import describe
-from shadertool.source.excerpt import Excerpt
-from shadertool.source.text import SourceFile
 from shadertool.transform.pipeline import PortedShader
 
 
@@ -57,7 +55,7 @@ def _void_operand(text: str) -> str | None:
     """A function without a value that is called beside `?:` or a comma, if there is one."""
     if text.count("void") < 2:
         return None
-    preprocessor = Preprocessor(Lexed(Excerpt.whole(SourceFile("", text))), Surroundings())
+    preprocessor = Preprocessor(Lexed.of_text(text), Surroundings())
     preprocessor.run()
     texts = [";", *preprocessor.stream.texts, ";"]
     closing: dict[int, int] = {}

@@ -9,8 +9,7 @@ from shadertool.project.completeness import require_all_of_it
 from shadertool.project.flatten import flatten
 from shadertool.project.program import Program, Shader
 from shadertool.rendering.original import as_in_a_browser
-from shadertool.source.excerpt import Excerpt
-from shadertool.source.text import Edit, SourceFile, apply_edits, next_line_start
+from shadertool.source.text import Edit, apply_edits, next_line_start
 from shadertool.transform.pipeline import PortedShader
 
 
@@ -63,7 +62,7 @@ def _as_one_draw(port: PortedShader) -> str:
     text = port.text
     if MULTI_DRAW not in text and "gl_DrawID" not in port.spellings:
         return text
-    lexed = Lexed(Excerpt.whole(SourceFile("", text)))
+    lexed = Lexed.of_text(text)
     words = {port.spellings.get("gl_DrawID", "gl_DrawID"): "0", MULTI_DRAW: "SHADERTOOL_MULTI_DRAW"}
     edits = {
         at: Edit(lexed.starts[at], lexed.ends[at], words[word])
@@ -89,7 +88,7 @@ def _with_overrides(text: str, overrides: Overrides) -> str:
     """The text with these macros set after `#version`, and without its own definitions of them."""
     if not overrides:
         return text
-    lexed = Lexed(Excerpt.whole(SourceFile("", text)))
+    lexed = Lexed.of_text(text)
     defines = "".join(
         f"#define {name} {value}\n" for name, value in overrides.items() if value is not None
     )

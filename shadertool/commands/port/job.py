@@ -68,11 +68,8 @@ def _port(
         result.label += f" ({program.name})"
     # A sibling that was not asked for helps to agree on names, unless it is no use.
     dialect = wanted[0].analysis.dialect
-    program = program.keeping(
-        lambda shader: (
-            shader in wanted or (not shader.errors and shader.analysis.dialect is dialect)
-        )
-    )
+    helpful = [s for s in program.shaders if not s.errors and s.analysis.dialect is dialect]
+    program = program.keeping(lambda shader: shader in wanted or shader in helpful)
     # Stages of two versions do not link, and a port is the cure for that.
     if errors := [each for each in fixed.obstacles(program) if each.rule != "version-mismatch"]:
         result.errors, result.refusal = errors, "it has errors"

@@ -1,7 +1,6 @@
 """A Shadertoy project's tabs become files of their own, with a scene file that joins them."""
 
 import os
-import tomllib
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,7 +8,7 @@ import tomli_w
 
 from shadertool.commands.render.job import RenderJob
 from shadertool.rendering.scene import Scene
-from shadertool.rendering.scene_files import scene_text
+from shadertool.rendering.scene_files import scene_table
 
 # A program, by the real path of its file and its name there.
 ProgramKey = tuple[str, str]
@@ -31,9 +30,7 @@ class JoiningScene(NamedTuple):
                 else each
                 for key, each in scene.passes.items()
             }
-            tables[name] = tomllib.loads(
-                scene_text(replace(scene, passes=passes, cases={}), folder)
-            )
+            tables[name] = scene_table(replace(scene, passes=passes, cases={}), folder)
         return tomli_w.dumps(tables.get("") or {"cases": tables})
 
 

@@ -22,7 +22,7 @@ def rewritten_container(file: SourceFile, ports: list[PortedShader]) -> str:
         gets_version = "#version" in (shader.snippet.prefix or "")
         if port.own_edits and (gets_version or shader.environment.adds_precision is Likelihood.YES):
             raise ShaderError("the script puts text in front of it, where `#version` has to be")
-        edits += file_edits(port.origin.code.lexed.excerpt, port.own_edits)
+        edits += _file_edits(shader.code.lexed.excerpt, port.own_edits)
     try:
         text = apply_edits(file.text, dict.fromkeys(edits))
     except ValueError:
@@ -44,11 +44,11 @@ def rewritten_container(file: SourceFile, ports: list[PortedShader]) -> str:
 
 def _lines(text: str) -> list[list[str]]:
     """What the compiler sees: the tokens, and where directives end."""
-    lexed = Lexed(Excerpt.whole(SourceFile("", text)))
+    lexed = Lexed.of_text(text)
     return [lexed.texts, *(lexed.texts[each.first : each.stop] for each in lexed.directives)]
 
 
-def file_edits(excerpt: Excerpt, edits: Iterable[Edit]) -> Iterator[Edit]:
+def _file_edits(excerpt: Excerpt, edits: Iterable[Edit]) -> Iterator[Edit]:
     """The same changes to the file that the excerpt is from. Raises ShaderError."""
     for edit in edits:
         if whole := excerpt.edit(*edit) or _behind_the_line_before(excerpt, edit):

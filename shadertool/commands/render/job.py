@@ -60,10 +60,13 @@ class RenderJob:
 
     @property
     def label(self) -> str:
-        name = self.program.shaders[-1].file.path
-        if len(self.fixed.programs) > 1 and not self.is_project:
-            name += f" ({self.program.name})"
-        return f"{name} [{self.case.name}]" if self.case.name else name
+        return f"{self.program_label} [{self.case.name}]" if self.case.name else self.program_label
+
+    @property
+    def program_label(self) -> str:
+        path = self.program.shaders[-1].file.path
+        has_several = len(self.fixed.programs) > 1 and not self.is_project
+        return f"{path} ({self.program.name})" if has_several else path
 
     @property
     def is_project(self) -> bool:
@@ -143,11 +146,9 @@ class RenderJob:
         if found := pictures.not_numbers(frame.planes[0][..., channels]):
             return found
         shader = self.parts[""].program.fragment
-        if not (
-            shader
-            and shader.analysis.dialect is ES_100
-            and lookups.may_hide_nan(shader.analysis.model.texts)
-        ):
+        if shader is None or shader.analysis.dialect is not ES_100:
+            return ""
+        if not lookups.may_hide_nan(shader.analysis.model.texts):
             return ""
         try:
             drawing = lookups.passing_nan_on(self.drawing(drawings.original_drawing))

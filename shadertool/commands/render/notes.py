@@ -17,7 +17,7 @@ def notes_on(
 ) -> Iterator[str]:
     """They do not name the case, so that the same note on several cases can be given once."""
     program, scene = job.program, job.case.scene
-    label, path = job.label.removesuffix(f" [{job.case.name}]"), scene_path(program)
+    label, path = job.program_label, scene_path(program)
     has_host = host_of(program).title != NO_HOST.title
     listed = [e for e in frame.stand_ins if e.stands_for or has_host or even_without_a_host]
     if listed:
