@@ -21,6 +21,15 @@ def test_the_corpus_matches_its_goldens(flags, threads):
     assert run("test", CORPUS, *flags, LP_NUM_THREADS=threads)[:2] == (0, "8 cases: 8 passed.\n")
 
 
+def test_a_stated_vertex_shader_is_tested_alone_only_if_it_has_a_golden():
+    vertex = "attribute vec4 p;\nvarying vec4 v;\nvoid main() { gl_Position = v = p; }\n"
+    pairs = 'pairs = [{ vertex = "quad.vert", fragment = "glow.frag" }]'
+    write({"quad.vert": vertex, "glow.frag": GOOD, "shadertool.toml": pairs})
+    assert (run("test", "--update").code, os.listdir("goldens")) == (0, ["glow.png"])
+    run("test", "quad.vert", "--update")
+    assert run("test")[:2] == (0, "2 cases: 2 passed.\n")
+
+
 def test_a_missing_golden_fails_until_it_is_written():
     write({"a.frag": GOOD})
     assert (run("test").code, os.listdir("goldens")) == (1, ["a.actual.png"])

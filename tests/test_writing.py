@@ -71,6 +71,16 @@ HELD = {
         ["."],
         "f/y.frag",
     ),
+    "stated pair": (
+        {
+            "shadertool.toml": 'pairs = [{ vertex = "p/a.vert", fragment = "fx/*.frag" }]',
+            "p/a.vert": UV_VERTEX,
+            "p/a.frag": UV_FRAGMENT,
+            "fx/x.frag": UV_FRAGMENT,
+        },
+        ["fx"],
+        "p/a.vert",
+    ),
     "unreadable partner": (PAIR | {"a.vert": UV_VERTEX.encode("utf-16")}, ["."], "a.vert"),
     "unreadable partner with another suffix": (
         {"a.vs": UV_VERTEX.encode("utf-16"), "a.fs": UV_FRAGMENT},

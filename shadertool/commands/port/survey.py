@@ -27,8 +27,10 @@ from shadertool.glsl.dialects.words import Target
 from shadertool.glsl.includes import places, walk
 from shadertool.glsl.preprocess.lexer import without_comments
 from shadertool.hosts.host import conventions_of
+from shadertool.hosts.options import Options
 from shadertool.project.config import FILE_NAME, Configuration, shortest
 from shadertool.project.discovery import Entry, files_under
+from shadertool.project.stated import stated_vertex_file
 from shadertool.source.files import read_source
 from shadertool.source.text import SourceFile
 
@@ -52,6 +54,7 @@ class Outline:
     is_shader_file: bool
     stages: list[Stage] = field(default_factory=list)  # of its shaders that are still to be ported
     has_main: bool = False  # if not, a host supplies the other stage
+    stated_vertex: str | None = None  # that the configuration pairs it with
     varyings: set[str] = field(default_factory=set)
     includes: set[str] = field(default_factory=set)
     mentions: set[str] = field(default_factory=set)  # what a script or page imports or loads
@@ -128,10 +131,13 @@ class _Finder:
         for real in self._files:
             self._by_name.setdefault(os.path.basename(real), []).append(real)
 
-    def included(self, path: str, name: str) -> list[str]:
-        search: tuple[str, ...] = ()
+    def options(self, path: str) -> Options:
         with suppress(ConfigError):
-            search = self._configuration.settings(path).options.include_paths
+            return self._configuration.settings(path).options
+        return Options()
+
+    def included(self, path: str, name: str) -> list[str]:
+        search = self.options(path).include_paths
         if found := next(filter(os.path.isfile, places(name, path, search)), None):
             return [os.path.realpath(found)]
         return self._ending_in([name, f"{name}.glsl"])
@@ -159,6 +165,8 @@ class _Finder:
 
 def _outline(path: str, finder: _Finder, target: Target) -> Outline:
     outline = Outline(path, format_of(path) in ("glsl", None))
+    if outline.is_shader_file:
+        outline.stated_vertex = stated_vertex_file(finder.options(path).pairs, path)
     try:
         file = read_source(path)
     except InputError:

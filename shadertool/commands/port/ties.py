@@ -32,8 +32,9 @@ def ties(outlines: dict[str, Outline], changing: Collection[str]) -> Iterator[Ti
 
 
 def _partner(outline: Outline) -> str | None:
-    """The other stage that its name gives it."""
-    for path in [*sibling_paths(outline.path), namesake_path(outline.path)]:
+    """The other stage that the configuration, or else its name, gives it."""
+    stated = outline.stated_vertex if "fragment" in outline.stages else None
+    for path in [stated, *sibling_paths(outline.path), namesake_path(outline.path)]:
         if path and os.path.isfile(path):
             return os.path.realpath(path)
     return None

@@ -45,7 +45,8 @@ class Order(NamedTuple):
     target: Target | None = None
     phone: bool = False
     flags: Mapping[str, Any] = {}
-    passes: frozenset[str] = frozenset()  # the files that scenes use for passes, as real paths
+    # The real paths of the files that scenes use for passes, and `pairs` for vertex stages.
+    parts_of_others: frozenset[str] = frozenset()
 
 
 @dataclass

@@ -22,6 +22,7 @@ from shadertool.containers.formats import split_name
 from shadertool.errors import ConfigError, InputError, WriteError
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import Entry
+from shadertool.project.stated import stated_vertex_file
 from shadertool.writing.writer import Writer
 
 _JOBS_PER_WORKER = 8
@@ -39,8 +40,12 @@ def jobs_for(
     """Also tells the writer what they read, since one case's texture may be another's golden."""
     order.writer.protect(files_read(entries, configuration, order.flags))
     passes = [each for scene in scenes_beside(entries, {}) for each in scene.passes.values()]
-    files = frozenset(os.path.realpath(each.file) for each in passes if each.file)
-    return batch.jobs_for(entries, configuration, overlay, order._replace(passes=files))
+    paths = [each.file for each in passes]
+    paths += [
+        stated_vertex_file(configuration.settings(e.path).options.pairs, e.path) for e in entries
+    ]
+    files = frozenset(os.path.realpath(each) for each in paths if each)
+    return batch.jobs_for(entries, configuration, overlay, order._replace(parts_of_others=files))
 
 
 def run(jobs: list[Job[Order]], workers: int, progress: batch.Progress) -> list[Result]:
@@ -69,19 +74,19 @@ def planned(job: Job[Order]) -> Iterator[RenderJob | Result]:
         for program in fixed.programs:
             try:
                 cases = render_jobs(fixed, program, job.options[path], job.order.flags)
-                yield from (each for each in cases if not _is_tested_as_a_pass(each, job.order))
+                yield from (each for each in cases if not _is_tested_with_another(each, job.order))
             except (ConfigError, InputError) as error:
                 # Its goldens may be under any of its names, and those all start with the stem.
                 claim = guess if program.former_names else golden_stem(program)
                 yield Result(path, claim, "error", [str(error)])
 
 
-def _is_tested_as_a_pass(job: RenderJob, order: Order) -> bool:
-    """Such a program is not tested alone, unless it has a golden or a scene file of its own."""
+def _is_tested_with_another(job: RenderJob, order: Order) -> bool:
+    """Whether it is only a pass or a stated vertex stage, with no golden or scene of its own."""
     shader = job.program.shaders[-1]
     is_named = job.fixed.entry.root is None and shader.snippet.kind == "file"
     has_no_scene = not os.path.isfile(job.case.source)
-    is_for_another = os.path.realpath(shader.file.path) in order.passes and has_no_scene
+    is_for_another = os.path.realpath(shader.file.path) in order.parts_of_others and has_no_scene
     is_pass = is_for_another or (job.is_only_a_pass and not is_named)
     return is_pass and not os.path.exists(golden_paths(job)[0])
 
