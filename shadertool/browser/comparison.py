@@ -8,7 +8,7 @@ import numpy as np
 
 from shadertool.browser.degradation import Degradation, degradations
 from shadertool.browser.record import Picture, Pixels, Problem, Reading, Run
-from shadertool.source.spelling import plural
+from shadertool.source.spelling import listed, plural
 
 Verdict = Literal["same", "different", "inconclusive"]
 TOLERANCE = 2  # of 255
@@ -136,9 +136,7 @@ def notes_on(*runs: Run) -> list[str]:
     if refused := sorted({each for run in runs for each in run.refused}):
         notes.append(f"refused, without --allow-network: {', '.join(refused)}")
     if missing := sorted({each for run in runs for each in run.missing}):
-        more = len(missing) - _NAMED_AT_MOST
-        listed = ", ".join(missing[:_NAMED_AT_MOST]) + (f" and {more} more" if more > 0 else "")
-        notes.append(f"not found under the root folder: {listed}")
+        notes.append(f"not found under the root folder: {listed(missing, _NAMED_AT_MOST)}")
     if _shows_webgl(runs[0]):
         shown = {each.context for each in runs[0].pictures if not each.blank}
         blank = {e.canvas for e in runs[0].pictures if e.context not in {*shown, None}}

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
 from shadertool.errors import InputError
+from shadertool.source.files import is_inside
 
 # No server listens here, or could: the browser hands us each request.
 ORIGIN = "http://shadertool.invalid"
@@ -32,11 +33,11 @@ def default_root(page: str) -> str:
     own = os.path.dirname(os.path.realpath(page))
     home, working = os.path.realpath(os.path.expanduser("~")), os.path.realpath(os.getcwd())
     folder = own
-    while not _is_inside(home, folder) and os.path.dirname(folder) != folder:
+    while not is_inside(home, folder) and os.path.dirname(folder) != folder:
         if any(os.path.exists(os.path.join(folder, mark)) for mark in _PROJECT_MARKS):
             return folder
         folder = os.path.dirname(folder)
-    return working if _is_inside(own, working) and not _is_inside(home, working) else own
+    return working if is_inside(own, working) and not is_inside(home, working) else own
 
 
 class Site:
@@ -52,7 +53,7 @@ class Site:
         real = os.path.realpath(page)
         if real not in self._replaced and not os.path.isfile(real):
             raise InputError(f"{page}: there is no such page")
-        if not _is_inside(real, self.root):
+        if not is_inside(real, self.root):
             raise InputError(f"{page}: the page is not under the root folder, {self.root}")
         relative = os.path.relpath(real, self.root).replace(os.sep, "/")
         return f"{ORIGIN}/{quote(os.fsencode(relative))}"
@@ -69,7 +70,7 @@ class Site:
         for name in filter(None, relative.split("/")):
             path = os.path.join(path, _as_on_disk(path, name))
         real = os.path.realpath(os.path.join(path, "index.html") if os.path.isdir(path) else path)
-        return real if _is_inside(real, self.root) else None
+        return real if is_inside(real, self.root) else None
 
     def load(self, address: str) -> Content | None:
         path = self.path_of(address)
@@ -115,7 +116,3 @@ def _as_on_disk(folder: str, name: str) -> str:
         return next((e for e in sorted(os.listdir(folder)) if e.lower() == name.lower()), name)
     except OSError:
         return name
-
-
-def _is_inside(path: str, folder: str) -> bool:
-    return os.path.join(path, "").startswith(os.path.join(folder, ""))

@@ -19,7 +19,7 @@ from shadertool.glsl.dialects.words import TARGETS, Target
 from shadertool.report import earlier, ports
 from shadertool.report.diff import unified
 from shadertool.source.files import Workspace
-from shadertool.source.spelling import plural
+from shadertool.source.spelling import listed, plural
 from shadertool.support.templating import templates
 from shadertool.writing.writer import Writer
 
@@ -209,6 +209,6 @@ def _tell_remaining(outcome: Outcome, target: Target, remaining: Remaining) -> N
     if remaining.lines:
         console.note(f"the scripts will not run the ports until that is done; {_MIGRATE}")
     elif unknown:
-        names = unknown[0] + (f" and {len(unknown) - 1} more" if unknown[1:] else "")
+        names = listed(unknown, 1)
         advice = f"; {_MIGRATE}" if target == "300es" else ""
         console.note(f"{names} now {'need' if unknown[1:] else 'needs'} {_NEEDS[target]}{advice}")

@@ -11,6 +11,7 @@ from shadertool.lsp.names import renaming
 from shadertool.lsp.names.renaming import Renaming, Replacement
 from shadertool.lsp.names.search import Refusal, Search, place_of, search_for
 from shadertool.source.files import Workspace
+from shadertool.source.spelling import listed
 
 _DOUBTFUL = "doubtful"
 _MOST_LISTED = 5
@@ -92,5 +93,4 @@ def warning(found: Renaming, can_ask: bool) -> str:
 
 def _left_alone(doubtful: list[Replacement]) -> str:
     places = list(dict.fromkeys(renaming.where(each.span) for each in doubtful))
-    more = f" and {len(places) - _MOST_LISTED} more" if len(places) > _MOST_LISTED else ""
-    return f"Not renamed, though it may mean the same: {', '.join(places[:_MOST_LISTED])}{more}."
+    return f"Not renamed, though it may mean the same: {listed(places, _MOST_LISTED)}."

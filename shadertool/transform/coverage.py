@@ -249,7 +249,7 @@ class Explorer:
 
     def _label(self, branch: Conditional) -> str:
         span = self._lexed.span(branch.head.first)
-        place = f"line {span.file.position(span.start)[0]}"
+        place = f"line {span.line}"
         if span.file.path != self._origin.file.path:
             place += f" of {span.file.path}"
         return f"`{' '.join(self._lexed.written(branch.head).split())}` on {place}"

@@ -23,7 +23,7 @@ def written_out(lexed: Lexed, variant: Variant, site: Site, newline: str) -> Edi
     if macro is None or len(definitions) != 1 or name in macro.body:
         span = lexed.span(site.first)
         raise ShaderError(
-            f"the macro `{name}` on line {span.file.position(span.start)[0]} would have to be"
+            f"the macro `{name}` on line {span.line} would have to be"
             " written out, and it has no single meaning"
         )
     last = site.first

@@ -22,7 +22,7 @@ from shadertool.hosts.options import Options
 from shadertool.project.config import shortest
 from shadertool.project.discovery import files_under
 from shadertool.source.excerpt import Excerpt
-from shadertool.source.files import Workspace
+from shadertool.source.files import PACKAGE_FOLDERS, Workspace
 from shadertool.source.text import SourceFile
 
 if TYPE_CHECKING:
@@ -31,7 +31,6 @@ if TYPE_CHECKING:
 _MODULE_STATEMENT = re.compile(r"(?m)^[ \t]*(?:import[\s{*\"']|export\s)")
 _BUILT = re.compile(r"\bdefine\.amd\b|__webpack_require__|sourceMappingURL=|@license|REVISION")
 _FILE_NAME = re.compile(r"""["'`}]([\w@./-]*\.\w+)(?:\?[\w=]*)?["'`]""")
-_PACKAGE_FOLDERS = ("node_modules", "bower_components")
 _WEBGL_WORDS = re.compile(r"getContext|shaderSource|getExtension|gl_Position|gl_Frag")
 
 
@@ -163,7 +162,7 @@ def _holds_only_glsl(file: SourceFile) -> bool:
 
 def is_library(file: SourceFile) -> bool:
     """Somebody else's build, which is upgraded and not edited."""
-    if not set(file.path.split(os.sep)).isdisjoint(_PACKAGE_FOLDERS):
+    if not set(file.path.split(os.sep)).isdisjoint(PACKAGE_FOLDERS):
         return True
     if format_of(file.path) not in SCRIPT_FORMATS:
         return False

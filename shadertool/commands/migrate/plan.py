@@ -22,14 +22,14 @@ class Remark(NamedTuple):
 
     @classmethod
     def at(cls, span: Span, message: str) -> Remark:
-        return cls(span.file.path, span.file.position(span.start)[0], message)
+        return cls(span.file.path, span.line, message)
 
     def __str__(self) -> str:
         return f"{self.path}:{self.line}: {self.message}"
 
 
 def where(span: Span) -> str:
-    return f"{span.file.path}:{span.file.position(span.start)[0]}"
+    return f"{span.file.path}:{span.line}"
 
 
 class Step(NamedTuple):

@@ -14,7 +14,7 @@ from shadertool.commands.migrate.planning import plan_page
 from shadertool.containers.formats import SCRIPT_FORMATS, format_of
 from shadertool.errors import InputError
 from shadertool.project.config import Configuration, shortest
-from shadertool.source.files import Change, Workspace
+from shadertool.source.files import Change, Workspace, folders_above, is_inside
 
 _PREFIX = "text is put before the shader here, and has to come after its `#version` line"
 _MOST_NEIGHBOURS = 200  # pages and scripts that are asked whether they use a ported file
@@ -62,7 +62,7 @@ def _applications(changes: list[Change]) -> Iterator[str]:
     paths = [each.path for each in changes]
     nearby: list[str] = []
     loaded = (each for each in paths if format_of(each) not in ("html", "markdown"))
-    for folder in dict.fromkeys(above for each in loaded for above in _folders_above(each)):
+    for folder in dict.fromkeys(above for each in loaded for above in _folders_up_to_root(each)):
         with suppress(OSError):
             nearby += [shortest(os.path.join(folder, name)) for name in sorted(os.listdir(folder))]
     for formats in (("html",), (*SCRIPT_FORMATS, "component")):
@@ -70,9 +70,6 @@ def _applications(changes: list[Change]) -> Iterator[str]:
         yield from [each for each in nearby if format_of(each) in formats][:_MOST_NEIGHBOURS]
 
 
-def _folders_above(path: str) -> Iterator[str]:
-    root, folder = default_root(path), os.path.dirname(os.path.realpath(path))
-    yield folder
-    while folder != root:
-        folder = os.path.dirname(folder)
-        yield folder
+def _folders_up_to_root(path: str) -> list[str]:
+    root = default_root(path)
+    return [each for each in folders_above(os.path.realpath(path)) if is_inside(each, root)]

@@ -22,6 +22,7 @@ from shadertool.containers.formats import format_of
 from shadertool.errors import InputError, WriteError
 from shadertool.project.config import shortest
 from shadertool.source.files import Change
+from shadertool.source.spelling import listed
 from shadertool.writing.recovery import recover
 from shadertool.writing.writer import Writer
 
@@ -131,7 +132,7 @@ class _Migration:
             site.repair(self._page(results[-1]))
         elif left := [each for each in loose if _WEBGL_1.search(site.read(each))]:
             self._outcome.notes.append(
-                f"no page that was run loads {_listed(left)}, so nothing there was changed;"
+                f"no page that was run loads {listed(left, _MOST_LISTED)}, so nothing there was changed;"
                 " name a page that does with --page, or use --no-verify"
             )
 
@@ -239,7 +240,9 @@ class _Migration:
                     " migrate both together"
                 )
         if unproved:
-            first.notes.append(f"a changed file is also used by {_listed(unproved)}, unproved")
+            first.notes.append(
+                f"a changed file is also used by {listed(unproved, _MOST_LISTED)}, unproved"
+            )
         return ""
 
     def _write(self, changes: list[Change]) -> str:
@@ -276,8 +279,3 @@ def _groups(results: list[Result], repaired: set[str]) -> list[list[Result]]:
 def _name_for(paths: list[str]) -> str:
     """Files that no page loads are reported under the folder that holds them."""
     return os.path.relpath(os.path.commonpath(list(map(os.path.abspath, paths))))
-
-
-def _listed(paths: list[str]) -> str:
-    more = len(paths) - _MOST_LISTED
-    return ", ".join(paths[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")

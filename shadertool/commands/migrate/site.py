@@ -15,7 +15,7 @@ from shadertool.errors import InputError
 from shadertool.glsl import paste
 from shadertool.project.config import Configuration, shortest
 from shadertool.project.discovery import Entry, files_under
-from shadertool.source.files import Workspace
+from shadertool.source.files import Workspace, is_inside
 from shadertool.source.finding import Finding
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class Site:
         for page in self.pages:
             if not os.path.isfile(page):
                 raise InputError(f"{page}: there is no such page")
-            if not _is_inside(os.path.realpath(page), os.path.realpath(self.root_of(page))):
+            if not is_inside(os.path.realpath(page), os.path.realpath(self.root_of(page))):
                 raise InputError(f"{page}: is not under the root folder {self.root_of(page)}")
 
     def require_work(self, verify: bool) -> None:
@@ -62,7 +62,7 @@ class Site:
         if self._root:
             return self._root
         root, entry = default_root(page), self._entries.get(os.path.realpath(page))
-        is_wider = entry and entry.root and _is_inside(root, os.path.realpath(entry.root))
+        is_wider = entry and entry.root and is_inside(root, os.path.realpath(entry.root))
         return entry.root if entry and entry.root and is_wider else root
 
     def page(self, path: str, run: Run | None = None, others: Iterable[str] = ()) -> Page:
@@ -71,8 +71,8 @@ class Site:
 
         def may_edit(real: str) -> bool:
             if real in self._entries:
-                return self._is_named(real) or _is_inside(real, root)
-            if not is_named or not _is_inside(real, root) or self._is_excluded(real, root):
+                return self._is_named(real) or is_inside(real, root)
+            if not is_named or not is_inside(real, root) or self._is_excluded(real, root):
                 return False
             # What Git ignores is built from something else, unless the page itself is ignored.
             tracked = self._not_ignored(root)
@@ -83,7 +83,7 @@ class Site:
 
     def _is_named(self, real: str) -> bool:
         """Not if a link leads out of the folder that was named."""
-        return _is_inside(real, os.path.realpath(self._entries[real].named))
+        return is_inside(real, os.path.realpath(self._entries[real].named))
 
     def _not_ignored(self, root: str) -> set[str]:
         if root not in self._files_under:
@@ -148,7 +148,3 @@ class Site:
             with suppress(InputError):
                 self._used_by[page] = {os.path.realpath(e.path) for e in self.page(page).files}
         return self._used_by[page]
-
-
-def _is_inside(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(os.path.join(folder, ""))

@@ -9,7 +9,7 @@ from shadertool.commands.port.results import Output, Result
 from shadertool.containers.formats import format_of, split_name, suffix_of
 from shadertool.errors import InputError, WriteError
 from shadertool.project.discovery import Entry
-from shadertool.source.files import Change, encode, read_source
+from shadertool.source.files import Change, encode, is_inside, read_source
 from shadertool.writing import disk, ledger
 from shadertool.writing.transaction import Write
 from shadertool.writing.writer import Writer
@@ -25,14 +25,13 @@ class Placed(NamedTuple):
 def without_earlier_ports(entries: list[Entry], folder: str) -> list[Entry]:
     """An output folder inside a folder that is walked holds no input."""
 
-    def is_inside(path: str) -> bool:
-        return os.path.join(os.path.realpath(path), "").startswith(top)
+    def is_output(path: str) -> bool:
+        return is_inside(os.path.realpath(path), os.path.realpath(folder))
 
-    top = os.path.join(os.path.realpath(folder), "")
     return [
         entry
         for entry in entries
-        if not entry.root or is_inside(entry.root) or not is_inside(os.path.dirname(entry.path))
+        if not entry.root or is_output(entry.root) or not is_output(os.path.dirname(entry.path))
     ]
 
 

@@ -11,7 +11,7 @@ from shadertool.commands.port.job import Order, Result, port_batch
 from shadertool.commands.reading import files_read
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import Entry
-from shadertool.source.files import Change
+from shadertool.source.files import Change, is_inside
 from shadertool.writing.recovery import recover
 from shadertool.writing.writer import Writer
 
@@ -85,9 +85,9 @@ def run(
 
 def _into_folder(outcome: Outcome, entries: list[Entry], folder: str, is_dry: bool) -> None:
     programs = destinations.place(outcome.results, entries, folder)
-    top = os.path.join(os.path.realpath(folder), "")
+    top = os.path.realpath(folder)
     paths = [path for each in programs for path in each.outputs]
-    inside = [path for path in paths if path == folder or os.path.realpath(path).startswith(top)]
+    inside = [path for path in paths if path == folder or is_inside(os.path.realpath(path), top)]
     outcome.notes += recover(inside, may_write=not is_dry)
     if is_dry:
         outcome.changes += [change for each in programs for change in destinations.changes_of(each)]

@@ -15,7 +15,7 @@ from shadertool.containers.formats import format_of, is_minified
 from shadertool.errors import InputError
 from shadertool.glsl.includes import walk
 from shadertool.project.discovery import files_under
-from shadertool.source.files import Workspace
+from shadertool.source.files import Workspace, is_inside
 
 _QUOTED_PATH = re.compile(r"""(?:["'`<(!}]|\bsrc=)([\w@~./][\w@~./ -]{0,200})(?=["'`>)?#])""")
 _NEVER_NAMED = ("html", "markdown")  # a link to a page does not run it
@@ -25,7 +25,7 @@ class Neighbours:
     """All paths are absolute."""
 
     def __init__(self, roots: list[str], start: str, workspace: Workspace) -> None:
-        inside = [each for each in roots if start.startswith(os.path.join(each, ""))]
+        inside = [each for each in roots if is_inside(start, each)]
         beside = [os.path.dirname(start)] if os.path.exists(start) else []
         self._roots = inside or beside
         self._workspace = workspace

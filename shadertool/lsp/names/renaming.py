@@ -13,10 +13,10 @@ from shadertool.lsp.names.mentions import GLOBAL, LANGUAGE, MACRO
 from shadertool.lsp.names.search import Place, Refusal, Search, Symbol, place_of
 from shadertool.project.loading import Loaded
 from shadertool.source.diagnostic import Diagnostic
+from shadertool.source.files import PACKAGE_FOLDERS
 from shadertool.source.text import Edit, Span, apply_edits
 
 _RESERVED = re.compile(r"gl_|GL_|_?webgl_|.*__")
-_PACKAGE_FOLDERS = ("node_modules", "bower_components")
 
 
 class Replacement(NamedTuple):
@@ -44,7 +44,7 @@ def check_renamable(search: Search) -> None:
     for span in (search.spans[each] for each in search.places):
         if span.file.text[span.start : span.end] != name:
             raise Refusal(f"`{name}` cannot be renamed: it is pieced together at {where(span)}")
-        if any(each in span.file.path.split(os.sep) for each in _PACKAGE_FOLDERS):
+        if any(each in span.file.path.split(os.sep) for each in PACKAGE_FOLDERS):
             raise Refusal(f"`{name}` cannot be renamed: a package has it, at {where(span)}")
 
 
@@ -127,7 +127,7 @@ def _new_diagnostic(before: Loaded, after: Loaded) -> Diagnostic | None:
     def diagnostics(loaded: Loaded) -> dict[Diagnostic, tuple[str, str, int]]:
         found = [each for shader in loaded.shaders for each in shader.diagnostics]
         found += [each for program in loaded.programs for each in program.link_errors or ()]
-        return {e: (e.rule, e.span.file.path, e.span.file.position(e.span.start)[0]) for e in found}
+        return {e: (e.rule, e.span.file.path, e.span.line) for e in found}
 
     known = Counter(diagnostics(before).values())
     return next((each for each, key in diagnostics(after).items() if not known[key]), None)
@@ -160,4 +160,4 @@ def _in_scene_file(search: Search, path: str) -> Iterator[str]:
 
 
 def where(span: Span) -> str:
-    return f"{os.path.basename(span.file.path)}:{span.file.position(span.start)[0]}"
+    return f"{os.path.basename(span.file.path)}:{span.line}"

@@ -14,8 +14,6 @@ from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.dialects.words import UNKNOWN, stage_by_words
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.project.pairing import Evidence, Pair
-from shadertool.source.excerpt import Excerpt
-from shadertool.source.text import SourceFile
 
 _PATH_LENGTH = 80
 _SHADER_ADDRESS = re.compile(f"(?:{'|'.join(map(re.escape, SHADER_SUFFIXES))})['\"`?]")
@@ -38,7 +36,7 @@ def pairs_in_scripts(container: Container, codes: Mapping[Snippet, Code]) -> Han
     def stage_of(mention: Mention) -> Stage | None:
         if snippet := own(mention):
             return snippet.stage(codes[snippet].stage)
-        words = Lexed(Excerpt.whole(SourceFile("", mention.text))).words
+        words = Lexed.of_text(mention.text).words
         return stage_by_suffix(mention.file.path) or stage_by_words(words)
 
     for group in Groups(container):

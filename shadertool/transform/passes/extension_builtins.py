@@ -34,7 +34,7 @@ def refuse_missing_extensions(copy: WorkingCopy) -> Iterator[Edit]:
                 continue
             span = variant.stream.span(at)
             raise ShaderError(
-                f"`{word}` on line {span.file.position(span.start)[0]} comes from {extension},"
+                f"`{word}` on line {span.line} comes from {extension},"
                 f" and {target.title} has nothing that it can be rewritten to"
             )
     return iter(())
