@@ -103,10 +103,11 @@ def _members(cursor: Cursor, dot: int) -> Iterator[Suggestion]:
         yield Suggestion(name, Kind.Field, str(field.type))
     if type.base == "array" and cursor.dialect.has(Feature.ARRAY_LENGTH):
         yield Suggestion("length", Kind.Method, "int length()")
-    for letters in SWIZZLE_SETS if type.is_vector else ():
-        for length in range(1, type.length + 1):
-            for each in map("".join, permutations(letters[: type.length], length)):
-                yield Suggestion(each, Kind.Field, str(swizzle_type(type, each)))
+    if type.is_vector:
+        for letters in SWIZZLE_SETS:
+            for length in range(1, type.length + 1):
+                for each in map("".join, permutations(letters[: type.length], length)):
+                    yield Suggestion(each, Kind.Field, str(swizzle_type(type, each)))
 
 
 def _declared(cursor: Cursor) -> Iterator[Suggestion]:

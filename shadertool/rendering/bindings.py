@@ -58,9 +58,10 @@ class Bindings:
         words = np.zeros(-(-block.handle.size // 4), "u4")
         given = {name for name, _ in values.flattened(case.scene.uniforms)}
         given |= {name.rpartition("[")[0] for name in given if name.endswith("]")}
-        for slot, names, places in () if case.as_first_release else block.members:
-            name = next((each for each in names if each in given), slot.name)
-            words[places] = self._value(slot._replace(name=name), case, cameras, {}).ravel()
+        if not case.as_first_release:
+            for slot, names, places in block.members:
+                name = next((each for each in names if each in given), slot.name)
+                words[places] = self._value(slot._replace(name=name), case, cameras, {}).ravel()
         return words.tobytes()
 
     def _bind_textures(self, case: Case, for_now: ExitStack) -> None:

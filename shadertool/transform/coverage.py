@@ -122,8 +122,9 @@ class Explorer:
         for others in [{}, *companions, together]:
             if others:
                 yield others | failed.overrides
-            for value in _VALUES if valued else ():
-                yield others | failed.overrides | dict.fromkeys(sorted(valued), value)
+            if valued:
+                for value in _VALUES:
+                    yield others | failed.overrides | dict.fromkeys(sorted(valued), value)
 
     def _valued_from_outside(self, branch: Conditional) -> set[str]:
         """The macros in its code whose values only the application knows."""

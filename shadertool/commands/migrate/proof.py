@@ -116,8 +116,9 @@ class _Places:
         for problem in comparison.new_problems[:_MOST_ERRORS]:
             message = problem.message.strip().partition("\n")[0]
             yield self._remark(problem.stack, f"on WebGL 2 this gives an error: {message}")
-        for each in comparison.degradations if not comparison.new_problems else ():
-            yield self._remark(each.stack, each.message)
+        if not comparison.new_problems:
+            for each in comparison.degradations:
+                yield self._remark(each.stack, each.message)
         if comparison.differences and not (comparison.new_problems or comparison.degradations):
             drawn = [each for each in comparison.after.programs if each.draws]
             message = f"find out why, {comparison.differences[0].message}; this program draws there"

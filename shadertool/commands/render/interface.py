@@ -73,8 +73,9 @@ def _roles(program: Program, host: Host, words: frozenset[str]) -> Iterator[tupl
 
 
 def _defaults(program: Program, host: Host) -> Iterator[tuple[str, list[float]]]:
-    for shader in program.shaders if host.commented_defaults else ():
-        yield from comments.defaults(shader.code.lexed)
+    if host.commented_defaults:
+        for shader in program.shaders:
+            yield from comments.defaults(shader.code.lexed)
     if header := isf_scene.header_in(program, host):
         yield from isf_scene.defaults(header).items()
 

@@ -59,9 +59,10 @@ def missing_stage(
             qualifier = _qualifier(lone, variable, version)
             varyings.append(writer.varying(qualifier, variable.name, variable.type, source))
     model = lone.analysis.variant(overrides).model
-    for block in () if floats_only else model.interface.varying_blocks.values():
-        if not block.instance and any(each in others for each in block.variables):
-            varyings.append(writer.varying("", "", block.type, _UV))
+    if not floats_only:
+        for block in model.interface.varying_blocks.values():
+            if not block.instance and any(each in others for each in block.variables):
+                varyings.append(writer.varying("", "", block.type, _UV))
     template = "stand_in.frag" if lone.stage == "vertex" else "stand_in.vert"
     structs = list(writer.structs.values())
     return templates().render(template, version=version, varyings=varyings, structs=structs)

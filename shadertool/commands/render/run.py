@@ -73,7 +73,8 @@ class Run:
             raise ConfigError("--frames animates one shader, not a folder")
         else:
             cells = [cell for job in jobs if not job.is_only_a_pass for cell in self._cells(job)]
-            outcome.pictures += [pictures.sheet(cells)] if cells else []
+            if cells:
+                outcome.pictures.append(pictures.sheet(cells))
         if not (outcome.pictures or outcome.failures or outcome.undrawn):
             raise InputError(f"{paths[0]}: holds no whole shader to draw")
         return outcome

@@ -68,10 +68,9 @@ def _implied(program: Program, options: Options, scene: Scene) -> Table:
         return isf_scene.implied(header, shader, scene)
     samplers = samplers_of(program)
     textures: Table = {}
-    for name, address in (
-        comments.images(shader.code.lexed) if host.drawing.commented_textures else ()
-    ):
-        textures[name] = local_texture(address, shader.file.path)
+    if host.drawing.commented_textures:
+        for name, address in comments.images(shader.code.lexed):
+            textures[name] = local_texture(address, shader.file.path)
     for name in host.drawing.feedback:
         textures[name] = {"target": PICTURE, "filter": "nearest"}
     passes = {}

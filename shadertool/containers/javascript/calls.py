@@ -150,12 +150,15 @@ class Calls:
         if (script, module) not in self._imported_as:
             found = self._imported_as[script, module] = set()
             stem = os.path.basename(module.file.path).partition(".")[0]
-            for statement in parts_of(script.root) if stem in script.text else ():
-                source = text_of(field(statement, "source"))
-                if statement.type == "import_statement" and stem in source:
-                    clause = parts_of(parts_of(statement)[0])
-                    found |= {text_of(each) for each in clause if each.type == "identifier"}
-                    found |= {text_of(field(e, "alias")) for each in clause for e in parts_of(each)}
+            if stem in script.text:
+                for statement in parts_of(script.root):
+                    source = text_of(field(statement, "source"))
+                    if statement.type == "import_statement" and stem in source:
+                        clause = parts_of(parts_of(statement)[0])
+                        found |= {text_of(each) for each in clause if each.type == "identifier"}
+                        found |= {
+                            text_of(field(e, "alias")) for each in clause for e in parts_of(each)
+                        }
         return self._imported_as[script, module]
 
     def argument(self, write: Write, name: Expression) -> list[Expression] | None:

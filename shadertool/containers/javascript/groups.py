@@ -146,12 +146,13 @@ class Groups:
         for suffix in SHADER_SUFFIXES:
             for quote in "'\"`":
                 yield from map(script.node_at, script.offsets(suffix + quote))
-        for statement in parts_of(script.root) if "import" in script.text else ():
-            if statement.type == "import_statement":
-                is_shader = any(each in specifier_of(statement) for each in SHADER_SUFFIXES)
-                for name in _imported_names(statement):
-                    if is_shader or stage_by_name(name):
-                        yield from script.words(name)
+        if "import" in script.text:
+            for statement in parts_of(script.root):
+                if statement.type == "import_statement":
+                    is_shader = any(each in specifier_of(statement) for each in SHADER_SUFFIXES)
+                    for name in _imported_names(statement):
+                        if is_shader or stage_by_name(name):
+                            yield from script.words(name)
 
     def _held_by(self, expression: Expression, depth: int = 0) -> list[Mention]:
         """The shaders that it is, names, or is made of."""

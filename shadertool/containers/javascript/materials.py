@@ -75,10 +75,11 @@ def _table_with_key(script: Script, word: Node) -> Node | None:
 
 def _values_in(table: Node) -> Iterator[tuple[str, Node]]:
     yield from ((name, value) for name, (_, value) in properties_of(table).items())
-    for each in parts_of(table) if table.type != "object" else ():
-        if each.type == "jsx_attribute" and len(parts := parts_of(each)) == 2:
-            inside = parts_of(parts[1]) if parts[1].type == "jsx_expression" else [parts[1]]
-            yield from ((key_of(parts[0]), value) for value in inside[:1])
+    if table.type != "object":
+        for each in parts_of(table):
+            if each.type == "jsx_attribute" and len(parts := parts_of(each)) == 2:
+                inside = parts_of(parts[1]) if parts[1].type == "jsx_expression" else [parts[1]]
+                yield from ((key_of(parts[0]), value) for value in inside[:1])
 
 
 def describe(

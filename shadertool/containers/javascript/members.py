@@ -67,11 +67,13 @@ class Members:
             is_known = maker and maker.node.type in (*CLASSES, *FUNCTIONS)
             return self._built_with(maker, name) if maker and is_known else []
         found = []
-        for member in self._members_of(node).get(name, ()) if node.type in CLASSES else ():
-            if any(each.type in ("get", "set") for each in member.children):
-                return None
-            value = member if member.type in FUNCTIONS else field(member, "value")
-            found += [owner.at(value)] if value else []
+        if node.type in CLASSES:
+            for member in self._members_of(node).get(name, ()):
+                if any(each.type in ("get", "set") for each in member.children):
+                    return None
+                value = member if member.type in FUNCTIONS else field(member, "value")
+                if value:
+                    found.append(owner.at(value))
         return found
 
     def _members_of(self, a_class: Node) -> dict[str, list[Node]]:
@@ -91,7 +93,8 @@ class Members:
                 return None
             if text_of(field(target, "property")) == "prototype":
                 maker = assignment.at(field(target, "object") or target)
-                found += [assignment] if self._is_made_by(owner, maker) else []
+                if self._is_made_by(owner, maker):
+                    found.append(assignment)
                 continue
             for run in self._values.calls.runs(assignment):
                 owners = self._values.of(run.at(target))

@@ -147,8 +147,9 @@ def method_call(node: Node) -> tuple[Node | None, str, list[Node]]:
 def properties_of(table: Node) -> dict[str, tuple[Node, Node]]:
     """The key and the value of each property that an object literal spells out."""
     found = {}
-    for entry in parts_of(table) if table.type == "object" else ():
-        key = field(entry, "key") or field(entry, "name") or entry
-        if key.type not in ("spread_element", "computed_property_name"):
-            found[key_of(key)] = key, field(entry, "value") or entry
+    if table.type == "object":
+        for entry in parts_of(table):
+            key = field(entry, "key") or field(entry, "name") or entry
+            if key.type not in ("spread_element", "computed_property_name"):
+                found[key_of(key)] = key, field(entry, "value") or entry
     return found

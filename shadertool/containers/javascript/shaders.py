@@ -198,7 +198,8 @@ class _Reader:
             if is_known:
                 self._added.add(node)
                 segments += self.texts.segments(expression)
-                segments += [line_end] if is_line else []
+                if is_line:
+                    segments.append(line_end)
             else:
                 segments += [line_end, hole(expression), line_end]
         return segments

@@ -77,8 +77,9 @@ class Neighbours:
     def _by_stem(self) -> dict[str, list[str]]:
         found = defaultdict(list)
         for path in self.texts:
-            for stem in _stems(path) if format_of(path) not in _NEVER_NAMED else ():
-                found[stem].append(path)
+            if format_of(path) not in _NEVER_NAMED:
+                for stem in _stems(path):
+                    found[stem].append(path)
         return found
 
     def _named_by(self, path: str) -> list[str]:

@@ -176,9 +176,10 @@ class Search:
             self.mentions[place].append((reading, mention))
             for meaning in meanings:
                 self._tie(place, Symbol(reading, meaning))
-            for meaning in () if meanings else reading.used:
-                if (meaning.kind == "field") == (mention.role == "member"):
-                    self._doubts[Symbol(reading, meaning)].add(place)
+            if not meanings:
+                for meaning in reading.used:
+                    if (meaning.kind == "field") == (mention.role == "member"):
+                        self._doubts[Symbol(reading, meaning)].add(place)
 
     def _tie_stages(self, pairs: Iterable[tuple[Reading, Reading]]) -> None:
         for one, other in pairs:

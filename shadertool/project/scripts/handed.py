@@ -46,7 +46,8 @@ def pairs_in_scripts(container: Container, codes: Mapping[Snippet, Code]) -> Han
             if _is_altered(vertex, own(vertex)) or _is_altered(fragment, own(fragment)):
                 evidence = Evidence.ALTERED
             pair = Pair(own(vertex), own(fragment), evidence)
-            found.own.extend([pair] if pair.snippets else [])
+            if pair.snippets:
+                found.own.append(pair)
             if len(pair.snippets) < 2 and evidence is not Evidence.ALTERED:
                 found.across_files.append((vertex, fragment))
     return found

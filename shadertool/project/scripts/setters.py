@@ -36,16 +36,17 @@ def check(facts: Facts, programs: Programs) -> Iterator[Diagnostic]:
         if lookup.kind == "uniform":
             lookups.setdefault(lookup.call, []).append(lookup)
     wrong, chosen_well = [], set()
-    for method in _SETTERS if lookups else ():
-        for call in facts.calls(method, 2):
-            places = facts.values.of(call.arguments[0])
-            if not places or not all(each in lookups for each in places):
-                continue
-            uniforms = _uniforms(programs, [e for place in places for e in lookups[place]])
-            if any(method.removesuffix("v") in setters_for(each.type) for each in uniforms):
-                chosen_well.add((call.frame, tuple(places)))
-            elif uniforms:
-                wrong.append((call, method, tuple(places), uniforms[0]))
+    if lookups:
+        for method in _SETTERS:
+            for call in facts.calls(method, 2):
+                places = facts.values.of(call.arguments[0])
+                if not places or not all(each in lookups for each in places):
+                    continue
+                uniforms = _uniforms(programs, [e for place in places for e in lookups[place]])
+                if any(method.removesuffix("v") in setters_for(each.type) for each in uniforms):
+                    chosen_well.add((call.frame, tuple(places)))
+                elif uniforms:
+                    wrong.append((call, method, tuple(places), uniforms[0]))
     for call, method, places_set, uniform in wrong:
         # A helper that chooses the call by its value's length has a branch for every type.
         is_chosen = any(choices_around(call))

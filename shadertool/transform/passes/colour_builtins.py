@@ -28,12 +28,13 @@ def draw_buffers(copy: WorkingCopy) -> Buffers:
     for variant in copy.variants:
         variable = variant.model.builtins.get("gl_FragData")
         written = set[int]()
-        for at in variable.uses if variable else ():
-            seen.add(variant.stream.origins[at])
-            node = variant.model.indexes.get(at + 1)
-            number = whole_number(variant.model, node.index) if node else None
-            is_computed |= number is None
-            written.update([number] if number is not None else range(_bound(variant, node)))
+        if variable:
+            for at in variable.uses:
+                seen.add(variant.stream.origins[at])
+                node = variant.model.indexes.get(at + 1)
+                number = whole_number(variant.model, node.index) if node else None
+                is_computed |= number is None
+                written.update([number] if number is not None else range(_bound(variant, node)))
         indices |= written
         if written:
             counts.append(len(written))

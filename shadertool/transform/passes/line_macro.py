@@ -10,17 +10,15 @@ from shadertool.transform.working_copy import WorkingCopy
 def pin_line_numbers(copy: WorkingCopy) -> Iterator[Edit]:
     if "__LINE__" not in copy.lexed.words:
         return
+    originals = (copy.origin.analysis.variant(each.overrides) for each in copy.analysis.variants)
     numbers = {
         variant.stream.written_span(token)[:2]: line
-        for variant in (
-            copy.origin.analysis.variant(each.overrides) for each in copy.analysis.variants
-        )
+        for variant in originals
         for token, line in variant.preprocessor.line_uses.items()
     }
     lexed, pinned = copy.lexed, dict[int, int]()
-    for token in sorted(
-        {t for variant in copy.analysis.variants for t in variant.preprocessor.line_uses}
-    ):
+    uses = {token for each in copy.analysis.variants for token in each.preprocessor.line_uses}
+    for token in sorted(uses):
         at = lexed.starts[token]
         if (number := numbers.get(lexed.span(token)[:2])) is not None:
             start = line_start(lexed.code, at)

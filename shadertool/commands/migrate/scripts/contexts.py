@@ -60,7 +60,8 @@ def context_steps(values: Values, scripts: list[Script]) -> Iterator[Step]:
             if is_repeat and (edits := _without_fallback(script, call.node)):
                 yield editing.step("context", call, _DROPS, edits)
                 continue
-            earlier += [call] if names else []
+            if names:
+                earlier.append(call)
             for name in old:
                 if not _is_name_list(name.script.parent(name.node)):
                     edit = editing.replaced(parts_of(name.node)[0], "webgl2")

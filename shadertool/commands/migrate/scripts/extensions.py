@@ -54,9 +54,10 @@ class _Request(NamedTuple):
 def names_in(script: Script) -> Iterator[tuple[str, Node]]:
     """Each place where the script spells the name of one of these extensions."""
     for name in EXTENSIONS:
-        for prefix in VENDOR_PREFIXES if name in script.text else ():
-            for word in script.words(prefix + name):
-                yield name, word
+        if name in script.text:
+            for prefix in VENDOR_PREFIXES:
+                for word in script.words(prefix + name):
+                    yield name, word
 
 
 def plan_extensions(values: Values, scripts: list[Script], plan: Plan) -> None:

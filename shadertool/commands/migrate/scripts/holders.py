@@ -82,10 +82,11 @@ def _mentions(values: Values, target: Expression) -> Iterator[Expression]:
     name, own = text_of(target.node), target.script
     scope = application.scopes(own).scope_of(target.node)
     yield from map(target.at, application.scopes(own).mentions(name, scope))
-    for script in application.scripts if scope == own.root and not own.is_module else ():
-        if script is not own:
-            for node in application.scopes(script).mentions(name, script.root):
-                yield Expression(script, node)
+    if scope == own.root and not own.is_module:
+        for script in application.scripts:
+            if script is not own:
+                for node in application.scopes(script).mentions(name, script.root):
+                    yield Expression(script, node)
 
 
 def _value_of(write: Expression) -> Expression | None:

@@ -11,7 +11,9 @@ _MOST_NESTING = 12
 
 def literals_in(values: Values, expression: Expression, depth: int = 0) -> Iterator[Expression]:
     """Strings and regular expressions, through variables, sums, templates and `RegExp`."""
-    for value in values.of(expression) if depth < _MOST_NESTING else ():
+    if depth >= _MOST_NESTING:
+        return
+    for value in values.of(expression):
         node, parts = value.node, []
         if node.type in (*STRINGS, "regex"):
             yield value

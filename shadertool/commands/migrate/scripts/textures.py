@@ -143,7 +143,8 @@ class _Textures:
         for format_, type_ in self._possible:
             if _UNKNOWN in formats and (type_ in types or _UNKNOWN in types):
                 is_named = format_ == "RGBA" or self._is_mentioned(format_)
-                pairs += [(format_, type_)] if is_named else []
+                if is_named:
+                    pairs.append((format_, type_))
             elif _UNKNOWN in types and not format_.startswith("DEPTH"):
                 pairs += [(each, type_) for each in formats if (each, type_) in _SIZED]
             elif _UNKNOWN in types and format_ in formats:
