@@ -20,7 +20,7 @@ def definition(cursor: Cursor) -> Span | None:
 
 
 def declaration_token(cursor: Cursor) -> int:
-    """-1 if it has none."""
+    """The token that declares the word under the cursor. -1 if there is none."""
     if cursor.field:
         _, declared = cursor.field
         return declared.at if declared else -1
@@ -53,7 +53,7 @@ def _macro(cursor: Cursor) -> Span | None:
 
 
 def _in_the_other_stage(cursor: Cursor) -> Span | None:
-    """From the declaration of a varying or a uniform."""
+    """On the declaration of a varying or a uniform: its twin in the other stage."""
     variable = cursor.symbol
     if not isinstance(variable, Variable) or variable.at != cursor.token:
         return None

@@ -89,7 +89,7 @@ _SURFACES: dict[str, tuple[_Formula, tuple[int, int]]] = {
 
 
 def _surface(formula: _Formula, segments: tuple[int, int]) -> Geometry:
-    """The diagonals run as in three.js, which shows in a wireframe."""
+    """A grid of triangles. The diagonals run as in three.js, which shows in a wireframe."""
     columns, rows = segments
     u, v = (
         each.ravel()

@@ -89,7 +89,7 @@ class _Speller:
         return "".join(spaced) + new_main
 
     def _set_overloads_apart(self) -> None:
-        """Browsers let a shader overload a built-in function, and Mesa does not."""
+        """Renames overloads of built-in functions, which browsers take and Mesa does not."""
         model = self.model
         builtins = _MESAS_FUNCTIONS.union(model.dialect.functions(model.stage))
         places = [node.at for node in model.tree if isinstance(node, n.Function)]
@@ -99,7 +99,7 @@ class _Speller:
                 self.tokens[at] = f"shadertool_{model.texts[at]}"
 
     def _rename_mesas_keywords(self) -> None:
-        """Unless something gets its value by that name."""
+        """Renames the words that only Mesa reserves, unless a scene may give a value to one."""
         model = self.model
         given = {*model.interface.uniforms, *model.interface.attributes}
         names = _MESAS_KEYWORDS.intersection(model.texts) - given
@@ -147,7 +147,7 @@ class _Speller:
         self.tokens[body.first], self.tokens[body.last] = " ".join(opening), " ".join(closing)
 
     def _make_highp(self, sampler: Variable) -> None:
-        """Browsers let the stages disagree on a sampler's precision."""
+        """Makes a sampler `highp`. Only browsers let the stages disagree on its precision."""
         if sampler.declaration:
             at = sampler.declaration.type.at
             self.tokens[at] = f"highp {self.model.texts[at]}"
@@ -155,7 +155,7 @@ class _Speller:
                 self.tokens[at - 1] = ""
 
     def _hide_unused_inputs(self) -> None:
-        """Browsers do not hold an unused input against the other stage's declaration."""
+        """Renames unused inputs, which browsers do not hold against the other stage."""
         inputs = self.model.stored_as("uniform")
         if self.model.stage == "fragment":
             inputs += self.model.stored_as("input")

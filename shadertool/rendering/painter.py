@@ -81,7 +81,7 @@ class _Run:
         ]
 
     def frames(self) -> Iterator[Frame | None]:
-        """With signs of life, but not so many that a thousand quick steps are slowed."""
+        """The kept frames, with a None now and then as a sign of life."""
         said_at = monotonic()
         for frame in self._steps():
             if frame or monotonic() - said_at > self._case.scene.timeout / _SIGNS_OF_LIFE:

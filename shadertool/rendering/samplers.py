@@ -127,7 +127,7 @@ def select_unit(gl: OpenGL, unit: int) -> None:
 
 
 def bind(gl: OpenGL, stored: Stored, texture: Texture, is_fresh: bool) -> None:
-    """To the selected unit. `is_fresh` says that its mipmaps have yet to be made."""
+    """Binds it to the selected unit. `is_fresh` says that its mipmaps have yet to be made."""
     (shape, base), filter = stored.sampler, texture.filter or "linear"
     binding = BINDINGS[shape]
     gl.call("BindTexture", binding, stored.number)

@@ -51,7 +51,7 @@ _SCISSOR_TEST, _DEPTH, _PRIMITIVE_RESTART = 0xC11, 0x1801, 0x8F9D
 
 
 def apply(gl: OpenGL, draw: Draw, sizes_points: bool) -> None:
-    """To a surface that has just been begun."""
+    """Sets the state for a draw into a surface that has just been begun."""
     context = gl.context
     if draw.clear_depth != 1:
         gl.call("ClearBufferfv", _DEPTH, 0, np.array([draw.clear_depth], "f4"))

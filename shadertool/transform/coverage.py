@@ -81,7 +81,7 @@ class Explorer:
         return Coverage(configurations, tuple(map(frozenset, reaching.values())))
 
     def _reach(self, branch: Conditional) -> None:
-        """With as few defines as will do, since several guesses at once may not go together."""
+        """Finds the fewest defines that select the branch, since guesses may not go together."""
         if branch.parent and branch.parent not in self._best:
             self._dead.add(branch)
             return
@@ -104,7 +104,7 @@ class Explorer:
             self._give_up(branch)
 
     def _reach_in_working_order(self, branch: Conditional) -> None:
-        """A branch may need a macro of some type, or what another branch declares."""
+        """Tries more defines on a broken branch: it may need a typed macro, or another branch."""
         if not self._is_broken(branch):
             return
         for overrides in self._variations(branch):
@@ -223,7 +223,7 @@ class Explorer:
         return variant.preprocessor.stopped_by_error_directive and "error" in self._body(branch)
 
     def _is_decided_by_the_shader(self, branch: Conditional) -> bool:
-        """An `#undef` beats any define from outside."""
+        """Whether what is tested has an `#undef`, which beats any define from outside."""
         lexed, tested = self._lexed, self._tested(branch)
         return any(
             each.name == "undef" and not tested.isdisjoint(lexed.arguments(each))

@@ -38,7 +38,7 @@ def _notes(shader: Shader) -> Iterator[str]:
 
 
 def _is_surely_hosted(shader: Shader) -> bool:
-    """A name such as `u_time` is no proof: many pages with their own WebGL code use it."""
+    """Whether more than names such as `u_time`, which many pages use, speaks for the host."""
     wrapping, context = shader.environment.wrapping, shader.snippet.container.context
     return (
         bool(shader.environment.sure_host)
@@ -69,7 +69,7 @@ def check_shared_names(copy: WorkingCopy) -> None:
 
 
 def macros_for_chunks(copy: WorkingCopy) -> dict[str, str]:
-    """The host's chunks keep their old words, which it translates only if it is for WebGL 2."""
+    """Macros that translate the old words in the host's chunks, where the host does not."""
     origin = copy.origin
     spellings = {"gl_FragColor": copy.colour_output} if copy.colour_output else {}
     if not origin.host.webgl2:

@@ -61,7 +61,7 @@ class Page:
         self.values = self.application.values
 
     def read(self, path: str) -> SourceFile | None:
-        """None for a picture or the like."""
+        """The text file at that path. None if there is none, or it is a picture or the like."""
         with suppress(InputError):
             return self.workspace.find(shortest(path))
         return None
@@ -140,7 +140,7 @@ class Page:
 
     @cached_property
     def shader_files(self) -> list[SourceFile]:
-        """Whatever their suffix."""
+        """The files that hold only GLSL, whatever their suffix."""
         return [each for each in self.files if _holds_only_glsl(each)]
 
     @property

@@ -46,7 +46,7 @@ def plan_page(page: Page, prefers_calls: bool = False, may_be_half_done: bool = 
 
 
 def _unmoved_context(page: Page, plan: Plan) -> Iterator[Remark]:
-    """With a run, the browser says which context the page ends up with."""
+    """The obstacle that nothing asks for WebGL 2. With a run, the browser tells that instead."""
     if page.run or three.is_in_use(page) or not plan.steps:
         return
     asks = any(each.kind == "context" for each in plan.steps)
@@ -59,7 +59,7 @@ def _unmoved_context(page: Page, plan: Plan) -> Iterator[Remark]:
 
 
 def _clashing_edits(page: Page, plan: Plan) -> Iterator[Remark]:
-    """Edits that were planned one by one may not fit together, and no browser may be there."""
+    """The obstacle that edits which were planned one by one overlap, or break a script."""
     try:
         texts = edited_texts(plan.steps)
     except Collision as collision:
@@ -79,7 +79,7 @@ def _broken_scripts(page: Page, text: str, file: SourceFile) -> int:
 
 
 def _is_on_webgl2(page: Page) -> bool:
-    """Then what it asks of WebGL 1 is in branches that no longer run."""
+    """Whether it uses WebGL 2 already, so that its branches for WebGL 1 no longer run."""
     if page.run and page.run.contexts:
         in_use = [each for each in page.run.contexts if each.draws] or page.run.contexts
         return all(each.version == 2 for each in in_use)
@@ -138,12 +138,12 @@ def _undrawn(ported: Collection[Assembly]) -> Iterator[Remark]:
 
 
 def _renamed_earlier(assemblies: list[Assembly]) -> list[Rename]:
-    """`port` leaves a comment for each name that the application has yet to follow."""
+    """The renames that an earlier `port` left in comments, for the application to follow."""
     return [Rename(*found) for each in assemblies for found in RENAME_COMMENT.findall(each.text)]
 
 
 def _by_word(renames: list[Rename]) -> dict[str, str]:
-    """A field of a uniform is renamed under its whole path, as in `light.sample`."""
+    """The new word for each old one. A rename may name a whole path, as in `light.sample`."""
     paths = ((each.old, each.new) for each in renames if each.kind != "macro")
     parts = (zip(old.split("."), new.split("."), strict=False) for old, new in paths)
     return {old: new for each in parts for old, new in each if old != new}

@@ -91,7 +91,7 @@ def _was_ported_too_early(run: Run) -> bool:
 
 
 def _only_clears(comparison: Comparison, result: Result) -> bool:
-    """A page with no shaders has nothing but its colour to show."""
+    """Whether the page has no shaders, and so nothing but its colour to show."""
     before = comparison.before
     is_whole = not (before.problems or before.refused or before.missing or before.failure)
     has_shaders = before.shaders or any(each.kind == "shader" for each in result.plan.steps)
@@ -99,7 +99,7 @@ def _only_clears(comparison: Comparison, result: Result) -> bool:
 
 
 class _Places:
-    """A run names lines of the edited files, but the user has the files as they were."""
+    """Places a run's failures in the user's files. The run names lines of the edited ones."""
 
     def __init__(self, page: str, changes: list[Change]) -> None:
         self._page = page

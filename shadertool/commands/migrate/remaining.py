@@ -23,7 +23,7 @@ _MOST_NEIGHBOURS = 200  # pages and scripts that are asked whether they use a po
 def remaining_work(
     changes: list[Change], configuration: Configuration, were_made: bool
 ) -> Remaining:
-    """It is what a migration of the files as they were would have done, besides the port."""
+    """What a migration of the files as they were would have done, besides the port."""
     ported = {os.path.realpath(each.path): each for each in changes}
     workspace = Workspace({each.path: each.before or "" for each in changes})
     lines: set[Remark] = set()
@@ -58,7 +58,7 @@ def _after(remark: Remark, ported: dict[str, Change]) -> Remark:
 
 
 def _applications(changes: list[Change]) -> Iterator[str]:
-    """Pages before scripts, since a page has more in sight: the ported ones, and those nearby."""
+    """The pages and scripts that may use the ported files. Pages come first, as they show more."""
     paths = [each.path for each in changes]
     nearby: list[str] = []
     loaded = (each for each in paths if format_of(each) not in ("html", "markdown"))

@@ -56,7 +56,7 @@ def migrate(
     order: Order,
     progress: Progress = lambda pages, count, label: pages,
 ) -> Outcome:
-    """With no browser nothing is proved."""
+    """Moves the site's pages to WebGL 2. With no browser nothing is proved."""
     prover = Prover(browser, site.root_of) if browser else None
     with limits.deep_recursion():
         return _Migration(site, prover, order, progress).run()
@@ -113,7 +113,7 @@ class _Migration:
         return True
 
     def _share_out_loose_files(self) -> None:
-        """A page may load more shaders from a folder later. Without a run, the rest move too."""
+        """Gives each page the shader files beside those that it loads. With no run, all others."""
         site, results = self._site, self._outcome.results
         loose = site.loose({real for each in results for real in each.files})
         for result in results:
@@ -132,8 +132,8 @@ class _Migration:
             site.repair(self._page(results[-1]))
         elif left := [each for each in loose if _WEBGL_1.search(site.read(each))]:
             self._outcome.notes.append(
-                f"no page that was run loads {listed(left, _MOST_LISTED)}, so nothing there was changed;"
-                " name a page that does with --page, or use --no-verify"
+                f"no page that was run loads {listed(left, _MOST_LISTED)}, so nothing there was"
+                " changed; name a page that does with --page, or use --no-verify"
             )
 
     def _page(self, result: Result) -> Page:
@@ -152,7 +152,7 @@ class _Migration:
             self._idle[result] = why_no_proof(page.run) or ""
 
     def _skip_idle_pages(self, results: list[Result]) -> None:
-        """Such as a table of contents, which may link the helpers of the other pages."""
+        """Skips those that make no context, such as an index that links the others' helpers."""
         shared = {real for each in results if each not in self._idle for real in each.files}
         for result, reason in self._idle.items():
             has_own_work = _edited(result, "shader") or not _edited(result) <= shared
@@ -246,7 +246,7 @@ class _Migration:
         return ""
 
     def _write(self, changes: list[Change]) -> str:
-        """What prevented it, if anything did."""
+        """Writes the changes, if that was asked for. Returns what prevented it, or nothing."""
         writer = Writer(each.path for each in changes)
         try:
             if self._order.write:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class Site:
-    """A page that is among the entries brings the files that it loads, as far as its root."""
+    """The pages to migrate. One that was named brings the files that it loads, up to its root."""
 
     def __init__(
         self,
@@ -82,7 +82,7 @@ class Site:
         return Page(path, self._workspace, options, may_edit, others, run)
 
     def _is_named(self, real: str) -> bool:
-        """Not if a link leads out of the folder that was named."""
+        """Whether it is really in the folder that was named, and not reached through a link."""
         return is_inside(real, os.path.realpath(self._entries[real].named))
 
     def _not_ignored(self, root: str) -> set[str]:

@@ -23,7 +23,7 @@ class Placed(NamedTuple):
 
 
 def without_earlier_ports(entries: list[Entry], folder: str) -> list[Entry]:
-    """An output folder inside a folder that is walked holds no input."""
+    """Leaves out the files in the output folder, if they were only found by walking its parent."""
 
     def is_output(path: str) -> bool:
         return is_inside(os.path.realpath(path), os.path.realpath(folder))
@@ -36,7 +36,7 @@ def without_earlier_ports(entries: list[Entry], folder: str) -> list[Entry]:
 
 
 def place(results: list[Result], entries: list[Entry], folder: str) -> list[Placed]:
-    """A lone shader may also go to a file, if `folder` is named like one."""
+    """Chooses the path of each port. A lone one goes to `folder` itself, if that names a shader."""
     inputs = {os.path.realpath(entry.path) for entry in entries}
     placed = [Placed(result, {}) for result in results if result.is_good]
     outputs = [(program, each) for program in placed for each in program.result.outputs]
@@ -88,7 +88,7 @@ def _key(result: Result) -> tuple[str, str]:
 
 
 def changes_of(placed: Placed) -> list[Change]:
-    """None if a file that is in the way cannot be read; the result then says so."""
+    """What writing would change. If a file in the way cannot be read, the result fails."""
     try:
         found = [
             Change(path, read_source(path).text if os.path.isfile(path) else None, output.text)
@@ -127,7 +127,7 @@ def _approved(placed: Placed, folder: str, writer: Writer) -> Iterator[Write]:
 
 
 def _take_as_earlier_port(result: Result, output: Output, real: str) -> bool:
-    """For a file from another machine or an earlier release. This is a guess, so a copy is kept."""
+    """Whether a file that the ledger lacks is our port. That is a guess, so a copy is kept."""
     try:
         old = read_source(real).text
     except InputError:

@@ -21,7 +21,7 @@ def version_of(shader: Shader) -> str:
 
 
 def original_texts(program: Program, overrides: Overrides) -> list[str]:
-    """No pass of the port has a part in these, so an error in one cannot hide itself."""
+    """Each stage's original. No pass has a part in these, so an error in one cannot hide itself."""
     variants = {}
     for shader in program.shaders:
         if shader.analysis.dialect in (ES_100, ES_300):
@@ -49,7 +49,7 @@ def configured_text(port: PortedShader, overrides: Overrides) -> str:
 
 
 def _needs_no_browser(port: PortedShader) -> bool:
-    """ES 3.00 that no pass has touched still relies on WebGL 2 to zero its variables."""
+    """False for ES 3.00 that no pass has touched, which relies on WebGL 2 to zero its variables."""
     return port.is_rewritten or port.origin.analysis.dialect is not ES_300
 
 
@@ -58,7 +58,7 @@ def _as_in_webgl2(port: PortedShader, overrides: Overrides) -> str:
 
 
 def _as_one_draw(port: PortedShader) -> str:
-    """Only browsers have `gl_DrawID`. In a single draw it is 0, and so is its replacement."""
+    """The port with 0 for `gl_DrawID`, which only browsers have, and for its replacement."""
     text = port.text
     if MULTI_DRAW not in text and "gl_DrawID" not in port.spellings:
         return text

@@ -98,7 +98,7 @@ def _port(
 def _ports(
     result: Result, program: Program, wanted: list[Shader], order: Order
 ) -> list[PortedShader]:
-    """Raises ShaderError if there are none."""
+    """The port of each stage. Raises ShaderError if the program cannot be ported."""
     keep_host = order.keeps_host_of(wanted[0])
     result.was_ported_before = all(is_ported(each, order.target, keep_host) for each in wanted)
     if order.in_place and wanted[0].snippet.tab:
@@ -134,7 +134,7 @@ def _use_scenes(
 
 
 def _require_linking(program: Program, ports: list[PortedShader]) -> None:
-    """Stages of two versions have not been held against each other until they are ported."""
+    """Links the ports of stages that had two versions, and so could not be linked before."""
     if any(each.rule == "version-mismatch" for each in program.link_errors or ()):
         vertex, fragment = (analyse_text(port.text, port.origin.stage) for port in ports)
         for error in link(vertex, fragment):

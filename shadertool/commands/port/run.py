@@ -40,7 +40,7 @@ def port_entries(
     workers: int = 1,
     progress: Progress = unshown,
 ) -> list[Result]:
-    """Writes nothing."""
+    """Ports and proves the entries, and writes nothing."""
     jobs = jobs_for(entries, configuration, overlay, order)
     return run_jobs(port_batch, jobs, workers, 6 if order.verify else 40, progress)
 

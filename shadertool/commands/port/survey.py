@@ -78,7 +78,7 @@ def survey(
 
 
 def included_by(outline: Outline, outlines: dict[str, Outline]) -> set[str]:
-    """Directly, or through other includes."""
+    """The real paths of all that it includes, directly or not."""
 
     def direct(real: str) -> set[str]:
         return outlines[real].includes if real in outlines else set()

@@ -18,7 +18,7 @@ class Tie(NamedTuple):
 
 
 def ties(outlines: dict[str, Outline], changing: Collection[str]) -> Iterator[Tie]:
-    """`changing` has the real paths of the files that the port would change."""
+    """Every tie around the files that the port would change, whose real paths are `changing`."""
     shaders = {real: each for real, each in outlines.items() if each.stages}
     partners = {real: _partner(each) for real, each in shaders.items() if each.is_shader_file}
     for real, partner in partners.items():
@@ -70,7 +70,7 @@ def _borrowed(real: str, paired: list[str], shaders: dict[str, Outline]) -> list
 
 
 def _fits(one: Outline, other: Outline) -> bool:
-    """Leniently, since some varyings may be in branches that are off."""
+    """Whether they may be a program. One shared varying will do, as others may be switched off."""
     fragment = one if one.stages[0] == "fragment" else other
     return not fragment.varyings or not one.varyings.isdisjoint(other.varyings)
 

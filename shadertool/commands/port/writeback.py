@@ -58,7 +58,7 @@ def _file_edits(excerpt: Excerpt, edits: Iterable[Edit]) -> Iterator[Edit]:
 
 
 def _behind_the_line_before(excerpt: Excerpt, edit: Edit) -> Edit | None:
-    """In an array of lines, an empty element has no text that new lines could be added to."""
+    """Adds lines to the end of the line above, since an array's empty element cannot take them."""
     end = len(excerpt.text[: edit.start].rstrip("\r\n"))
     if edit.start == edit.end and edit.text.endswith("\n") and end < edit.start:
         return excerpt.edit(end, end, "\n" + edit.text[:-1])

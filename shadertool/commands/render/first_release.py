@@ -33,7 +33,7 @@ def host_of(program: Program) -> Host:
 
 
 def defaults_of(program: Program) -> dict[str, list[float]]:
-    """Only the first declaration on a line had one."""
+    """The values in comments, as that release read them: only for a line's first declaration."""
     texts = [s.code.lexed.excerpt.text for s in program.shaders if s.host.commented_defaults]
     return {
         name: numbers_in(written)

@@ -11,7 +11,7 @@ _MATRICES = ("projection", "model-view-projection")
 
 
 def host_of(program: Program) -> Host:
-    """A port has its host's code inside, so a host is also known by what the shaders declare."""
+    """The program's host. In a port, whose host's code is inside it, its declarations tell."""
     last = program.shaders[-1]
     own = last.host
     is_guessed_by_names = own.title == NO_HOST.title or own.drawing.known_by
@@ -34,7 +34,7 @@ def _declarations(shader: Shader) -> Iterator[str]:
 
 
 def _suits_the_rectangle(program: Program, host: Host) -> bool:
-    """Many shaders have an `aPosition`. One for p5 takes it from 0 to 1 to the whole canvas."""
+    """Whether its positions run from 0 to 1, if the host's do. Many shaders have an `aPosition`."""
     if not host.drawing.unit_rectangle:
         return True
     if program.shaders[-1].snippet.container.compiles_shaders:

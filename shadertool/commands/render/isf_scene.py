@@ -35,7 +35,7 @@ _OPERATORS: dict[type, Callable[..., float]] = {
 
 
 def header_in(program: Program, host: Host) -> isf.Header | None:
-    """In a port, the host's declarations stand above it."""
+    """The fragment shader's ISF header. In a port, the host's declarations stand above it."""
     if host.header != "isf" or not program.fragment:
         return None
     text = program.fragment.code.lexed.excerpt.text

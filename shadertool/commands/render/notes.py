@@ -15,7 +15,7 @@ _READABLE = (".png", ".jpg", ".jpeg", ".mp3", ".bin")
 def notes_on(
     job: RenderJob, frame: Frame, even_without_a_host: bool = False, is_animated: bool = False
 ) -> Iterator[str]:
-    """They do not name the case, so that the same note on several cases can be given once."""
+    """The notes on one picture. They do not name the case, so that repeats can be left out."""
     program, scene = job.program, job.case.scene
     label, path = job.program_label, scene_path(program)
     has_host = host_of(program).title != NO_HOST.title

@@ -48,7 +48,7 @@ class Outcome:
 
 
 class Run:
-    """Its `outcome` knows the files that were read, even if `draw` raises."""
+    """Draws what was ordered. Its `outcome` knows which files were read, even if `draw` raises."""
 
     def __init__(self, order: Order, progress: Progress = unshown) -> None:
         self._order, self._progress = order, progress
@@ -161,7 +161,7 @@ def _is_one_project(found: Found) -> bool:
 
 
 def _animated(case: Case, count: int, fps: float) -> list[Case]:
-    """A scene that counts its frames goes on at 60 a second, and some of those are kept."""
+    """The cases for an animation. A scene that counts its frames is one case, which keeps some."""
     scene = case.scene
     if count * scene.size[0] * scene.size[1] > _MOST_PIXELS:
         raise ConfigError(

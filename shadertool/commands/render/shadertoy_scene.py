@@ -48,7 +48,7 @@ def implied(shown: Tab, options: Options) -> Table:
 
 
 def _recorded(tab: Tab) -> Table:
-    """A channel with nothing plugged in is black."""
+    """The textures that an export records. A channel with nothing plugged in is black."""
     empty = {f"iChannel{number}": {"colour": "#000000"} for number in range(4)}
     return empty | {f"iChannel{each.number}": _texture(each, tab) for each in tab.channels or ()}
 
@@ -105,7 +105,7 @@ def _guessed(tabs: list[Tab], options: Options) -> dict[str, Table]:
 
 
 def _channels_used(tab: Tab, options: Options) -> dict[str, str]:
-    """With the type of each."""
+    """The type of each channel that the tab reads."""
     return {
         name: uniform.type.name
         for shader in load(tab.path, Workspace(), options).shaders

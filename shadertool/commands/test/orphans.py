@@ -45,7 +45,7 @@ def _stem(path: str) -> str:
 
 
 def _has_owner(path: str) -> bool:
-    """The name may have a program's after a dash, and lacks the inner suffix of `a.frag.glsl`."""
+    """Whether a shader file beside its folder may own it: `a-cloud.glsl.png` for `a.frag.glsl`."""
     folder, name = os.path.split(_stem(path))
     stem, suffix = os.path.splitext(name)
     for other in os.listdir(os.path.dirname(folder)):

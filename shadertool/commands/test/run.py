@@ -37,7 +37,7 @@ class Pruning:
 def jobs_for(
     entries: list[Entry], configuration: Configuration, overlay: Mapping[str, str], order: Order
 ) -> list[Job[Order]]:
-    """Also tells the writer what they read, since one case's texture may be another's golden."""
+    """The jobs of a run. The writer learns what they read, since a texture may be a golden."""
     order.writer.protect(files_read(entries, configuration, order.flags))
     passes = [each for scene in scenes_beside(entries, {}) for each in scene.passes.values()]
     paths = [each.file for each in passes]

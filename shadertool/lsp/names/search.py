@@ -318,7 +318,7 @@ class Search:
                     self._doubts[Symbol(reading, meaning)].add(place)
 
     def _read_strangers(self) -> None:
-        """If no script is known to load a shader file, any that looks its name up may do so."""
+        """Reads the scripts that look the name up, for a shader file that none is known to load."""
         readings = [
             reading
             for reading, meaning in self.symbols

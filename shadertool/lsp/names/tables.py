@@ -62,7 +62,7 @@ class Tables:
         self._facts, self._values = facts, facts.values
 
     def of(self, owner: Expression) -> Table | None:
-        """None unless it is such a table."""
+        """The table that the object is, if it is one."""
         found = [self._table(each) for each in self._values.of(owner)]
         tables = [each for each in found if each]
         if not tables:

@@ -108,7 +108,7 @@ def replace_colour_builtins(copy: WorkingCopy) -> Iterator[Edit]:
 
 
 def _place(copy: WorkingCopy) -> int:
-    """In the host's epilogue, if only that gives the colour."""
+    """Where the output is declared. That is in the host's epilogue, if only that gives a colour."""
     origin, epilogue = copy.origin, copy.edited.index_of(Role.EPILOGUE)
     is_own = origin.environment.chunks or not origin.code.words.isdisjoint(builtins.COLOUR_OUTPUTS)
     if epilogue is not None and not is_own:
@@ -117,7 +117,7 @@ def _place(copy: WorkingCopy) -> int:
 
 
 def _precision(copy: WorkingCopy, at: int) -> str:
-    """Nothing if a good default is in force there in every configuration."""
+    """The output's qualifier. None is needed if each configuration has a good default there."""
     if copy.target == "330":
         return ""
     for variant in copy.analysis.variants:

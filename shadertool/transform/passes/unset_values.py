@@ -121,7 +121,7 @@ def _depends_on_switches(copy: WorkingCopy, variant: Variant, variable: Variable
 
 
 def _depth_mention(copy: WorkingCopy, variant: Variant, variable: Variable) -> int:
-    """Setting the depth turns off the usual one, so only configurations that mention it may."""
+    """Where the depth is first mentioned, or 0. Only configurations that mention it may set it."""
     if variable.name not in _DEPTHS or not variable.uses:
         return 0
     at = variable.uses[0]

@@ -37,7 +37,7 @@ _DROPS = "drop the fallback to WebGL 1, which cannot run ES 3.00 shaders"
 
 
 def tells_versions_apart(script: Script) -> bool:
-    """Such a script is ready for WebGL 2, and its branches for WebGL 1 can stay."""
+    """Whether it is ready for both versions, so that its branches for WebGL 1 can stay."""
     asks_for_both = script.words("webgl2") and script.words("webgl")
     return bool(asks_for_both) or any(script.words(each) for each in _SIGNS_OF_BOTH)
 
@@ -69,7 +69,7 @@ def context_steps(values: Values, scripts: list[Script]) -> Iterator[Step]:
 
 
 def class_name_steps(script: Script) -> Iterator[Step]:
-    """A WebGL 2 context is no `WebGLRenderingContext`, for `instanceof` or for TypeScript."""
+    """Renames `WebGLRenderingContext`, which a WebGL 2 context is not an instance of."""
     message = "write WebGL2RenderingContext for WebGLRenderingContext"
     for word in words_in([script], "WebGLRenderingContext"):
         yield editing.replacing("context", word, message, CONTEXT_CLASS)
@@ -118,7 +118,7 @@ def _repeats(values: Values, call: Expression, earlier: Expression) -> bool:
 
 
 def _without_fallback(script: Script, call: Node) -> list[Edit]:
-    """Nothing, unless the call runs only when an earlier one has failed."""
+    """The edits that remove a call which runs only when an earlier one has failed. Else none."""
     node, is_guarded, edits = call, False, list[Edit]()
     while parent := script.parent(node):
         parts = parts_of(parent)
@@ -147,7 +147,7 @@ def _is_request(node: Node) -> bool:
 
 
 def _without_retry(script: Script, statement: Node) -> list[Edit]:
-    """`if (!gl) { gl = ...; }`, which may also log that it falls back."""
+    """The edits that remove `if (!gl) { gl = ...; }`, which may also log that it falls back."""
     node = statement
     while parent := script.parent(node):
         if parent.type == "statement_block":

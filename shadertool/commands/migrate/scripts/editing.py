@@ -79,7 +79,7 @@ def without_statement(script: Script, statement: Node) -> list[Edit]:
 
 
 def _keeps_neighbours_apart(script: Script, statement: Node) -> bool:
-    """In code without semicolons, a line that starts with a bracket continues the one before."""
+    """Whether the statements around it would run into one, as they can without semicolons."""
     siblings = parts_of(script.parent(statement))
     at = siblings.index(statement) if statement in siblings else 0
     if not 0 < at < len(siblings) - 1:
@@ -101,7 +101,7 @@ def _emptied(script: Script, block: Node) -> Node | None:
 
 
 def _without_lines(script: Script, start: int, end: int) -> Edit:
-    """With the comment at the end of its last line, if it has its lines to itself."""
+    """Removes the text. If it has its lines to itself, they go too, with a comment at their end."""
     text = script.text
     first, stop = line_start(text, start), next_line_start(text, end)
     rest = text[end:stop].strip()
@@ -173,7 +173,7 @@ def _would_clash(script: Script, block: Node, statement: Node) -> bool:
 
 
 def _dedented(script: Script, first: Node, last: Node, indent: str) -> Iterator[Edit]:
-    """The lines inside a string are its text, so they stay as they are."""
+    """Moves the lines back to this indent, but for those inside a string."""
     deeper = indent_at(script.text, first.start_byte)
     if not deeper.startswith(indent) or deeper == indent:
         return

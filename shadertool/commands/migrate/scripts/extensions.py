@@ -124,7 +124,7 @@ class _Extensions:
             self._plan.doubts.append(Remark.at(word.span, message))
 
     def _goes_to_a_wrapper(self, name: str, word: Expression) -> bool:
-        """Then only the request inside the wrapper goes, so that it still does the rest."""
+        """Whether the name goes to a helper that tests for it. Then only the helper is edited."""
         test = self._wrappers.get(name)
         if test is None:
             return False
@@ -153,7 +153,7 @@ class _Extensions:
         self._add(word, message, edits)
 
     def _without_repeat(self, word: Expression, successor: str) -> list[Edit]:
-        """Of `getExtension(a) || getExtension(b)`, where both have this successor."""
+        """Drops the second of `getExtension(a) || getExtension(b)`, if both have this successor."""
         above = list(islice(word.script.above(word.node), 4))
         left = field(above[-1], "left")
         if left is None or left == above[-2] or operator_of(above[-1]) != "||":
@@ -196,7 +196,7 @@ class _Extensions:
         return bool(function and function.script.words("getExtension", function.node))
 
     def _search(self, name: str, call: Expression) -> bool:
-        """`gl.getSupportedExtensions().indexOf(name) >= 0`."""
+        """Answers a test like `supported.indexOf(name) >= 0`. False if it is none."""
         test = call.script.parent(call.node)
         if test is None:
             return False
@@ -225,12 +225,12 @@ class _Extensions:
         self._stand_in(request)
 
     def _unlist(self, item: Expression, name: str) -> None:
-        """Several may go from one array or declaration, so their edits are made together."""
+        """Notes an item that goes from an array or declaration. Those of one list go together."""
         holder = Expression(item.script, item.script.parent(item.node) or item.node)
         self._listed.setdefault(holder, {})[item.node] = name
 
     def _stand_in(self, request: _Request) -> None:
-        """Its value goes where we do not follow. The context has all that the extension had."""
+        """Puts the context in the place of a request whose value goes where we do not follow."""
         name, call = request
         value = self._receivers.at(call, call) if EXTENSIONS[name].members else "true"
         if value is None:
@@ -250,7 +250,7 @@ def _absorbed(name: str) -> str:
 
 
 def _whole_value(call: Expression) -> Expression:
-    """With the casts around it, and the vendors' names that are tried before and after it."""
+    """The call with the casts around it, and the vendors' names that are tried beside it."""
     node = call.node
     while parent := call.script.parent(node):
         is_chain = operator_of(parent) in ("||", "??") and all(map(_is_request, parts_of(parent)))

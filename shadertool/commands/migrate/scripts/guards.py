@@ -53,7 +53,7 @@ class Guards:
         self._known[node] = answer
 
     def edits(self, node: Node) -> list[Edit]:
-        """For a node whose answer was assumed. Ask once all have been."""
+        """The edits that take out a test whose answer was assumed. Ask once all have been."""
         while (parent := self._script.parent(node)) and self._answer(parent) is not None:
             node = parent
         answer = bool(self._answer(node))
@@ -105,7 +105,7 @@ class Guards:
         return None
 
     def _declares_for_others(self, branch: Node) -> bool:
-        """A `var` reaches beyond its block."""
+        """Whether it declares a `var` that is used outside it."""
         script = self._script
         for word in script.words("var", branch):
             for declarator in parts_of(script.parent(word)):

@@ -51,7 +51,7 @@ class Holder:
 
 
 def holder_of(values: Values, value: Expression) -> Holder | None:
-    """None if the value is not simply stored."""
+    """The variable or property that the value is stored in. None if it is not simply stored."""
     site = value.script.parent(value.node)
     if site is None or site.type not in ("variable_declarator", "assignment_expression"):
         return None

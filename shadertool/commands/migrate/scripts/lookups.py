@@ -89,14 +89,14 @@ class _Lookups:
                         self._rename(literal.at(part), *edits)
 
     def _in_path(self, text: Node) -> Iterator[Edit]:
-        """As in `lights[0].sample`."""
+        """Renames the words of a path such as `lights[0].sample`."""
         for word in re.finditer(r"\w+", text_of(text)):
             if word[0] in self._names:
                 start = text.start_byte + word.start()
                 yield Edit(start, start + len(word[0]), self._names[word[0]])
 
     def _key(self, word: Expression) -> None:
-        """`{ texture: 0 }`, where a helper looks each key up."""
+        """Renames the key in `{ texture: 0 }`, if a helper looks each key of the object up."""
         script, node = word.script, word.node
         key = script.with_quotes(node)
         is_shorthand = node.type == "shorthand_property_identifier"

@@ -72,7 +72,7 @@ class Members:
         self._add(word, f"use the context's {new} in place of {old}", *edits)
 
     def _to_context(self, member: Expression, owner: Expression, is_constant: bool) -> list[Edit]:
-        """With no name for the context here, the request is made to give the context itself."""
+        """Puts the context in the place of the extension. No edits if it has no name here."""
         is_request = called_name(owner.node) == "getExtension"
         is_entry = owner.node.type == "subscript_expression"
         if not (root_of(owner.node) or is_request or is_entry):
@@ -99,7 +99,7 @@ class Members:
         return edits
 
     def _computed_members(self, script: Script) -> None:
-        """`ext["COLOR_ATTACHMENT" + i + "_WEBGL"]`."""
+        """Moves constants with computed names, as in `ext["COLOR_ATTACHMENT" + i + "_WEBGL"]`."""
         for at in script.offsets("_WEBGL"):
             for node in script.above(script.node_at(at)):
                 index, owner = field(node, "index"), field(node, "object")
@@ -115,7 +115,7 @@ class Members:
 
 
 def _after_the_request(member: Expression, request: Expression, context: str) -> list[Edit]:
-    """The request stays, since its successor has to be asked for."""
+    """Reads the constant from the context, but keeps the request, for its successor's sake."""
     start, middle, end = member.node.start_byte, request.node.end_byte, member.node.end_byte
     edits = [Edit(middle, middle, f" && {context}")]
     parent = member.script.parent(member.node)

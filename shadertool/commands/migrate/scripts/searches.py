@@ -124,7 +124,7 @@ class _Searches:
         return None if len(stages) != 1 else "out" if stages == {"vertex"} else "in"
 
     def _qualifier(self, pattern: str) -> str | None:
-        """`in` alone would be found everywhere. With a space it may be found as often as before."""
+        """The search that replaces `attribute`: `in` and a space, if that is found as often."""
         vertices = [
             (each.text, port.text) for each, port in self._ports.items() if each.stage == "vertex"
         ]
@@ -134,7 +134,7 @@ class _Searches:
         return "in" if pattern.endswith(" ") else "in "
 
     def respell_comparisons(self, script: Script, patterns: Container[Expression]) -> None:
-        """`words[0] === "attribute"`, in a script that never makes that word itself."""
+        """Changes `words[0] === "attribute"`, in a script that never makes that word itself."""
         if "attribute" not in self.changed:
             return
         compared = []

@@ -77,7 +77,7 @@ def plan_textures(values: Values, scripts: list[Script], plan: Plan) -> None:
 
 
 def sized_format(format_: Expression | None, type_: Expression) -> str | None:
-    """For constants that need nothing else changed. The format is RGBA if none is given."""
+    """The internal format for these constants, if no other has to change. RGBA is the default."""
     pair = _constant(format_) if format_ else "RGBA", _constant(type_)
     return None if pair[0] in _NEW_FORMATS or type_.node.type == "number" else _SIZED.get(pair)
 
@@ -125,7 +125,7 @@ class _Textures:
             self._plan.steps += _unfiltered(call)
 
     def _may_vary(self, argument: Expression) -> bool:
-        """A caller that we do not see may hand a helper another value."""
+        """Whether it is no constant, so that an unseen caller may give another value."""
         declared = self._values.constant(argument) if argument.node.type == "identifier" else None
         return not _constant(argument.at(declared) if declared else argument)
 
@@ -182,7 +182,7 @@ class _Choice:
 
 
 def _unfiltered(upload: Expression) -> Iterator[Step]:
-    """WebGL 2 reads a depth texture as black if it is filtered. Those settings stand beside it."""
+    """Turns off the filters set beside it: WebGL 2 reads a filtered depth texture as black."""
     script = upload.script
     block = next(each for each in script.above(upload.node) if each.type in editing.STATEMENT_LISTS)
     at = upload.node.start_byte

@@ -35,7 +35,7 @@ _MOST_GUESSES = 6  # at what a script puts before a shader, or rounds of include
 
 
 class Assemblies:
-    """The best evidence comes first. The next adds only shaders that have a piece not yet seen."""
+    """Gathers them from the best evidence first. Later evidence adds only those with new pieces."""
 
     def __init__(self, page: Page, tracer: Tracer, given: list[Assembly]) -> None:
         """`given` are an engine's, which it hands to the browser with its own code around them."""
@@ -77,7 +77,7 @@ class Assemblies:
                     fragment.drawn_with.append(vertex)
 
     def _compiled(self, shader: Shader) -> list[Assembly]:
-        """Several materials of an engine may have this one shader."""
+        """The assemblies for a compiled shader. Several materials of an engine may share it."""
         assembly = assembled(self._tracer, shader.source, shader.stage, self._caller(shader.stack))
         if engines := [e for e in self.found if e.host != RAW and e.place == assembly.place]:
             return engines
@@ -122,7 +122,7 @@ class Assemblies:
                 self._written(piece.excerpt, None)
 
     def _in_the_page(self, snippet: Snippet) -> Iterator[Excerpt]:
-        """Its file alone may not say what fills its holes, where the page's other scripts do."""
+        """Its texts, with the holes filled that only the page's other scripts can fill."""
         if snippet.expression is None or UNKNOWN not in snippet.excerpt.text:
             return
         own, node, _ = snippet.expression
@@ -172,7 +172,7 @@ class Assemblies:
         return assembly
 
     def _completed(self, faulty: Assembly) -> Assembly | None:
-        """With what it includes by name, or with what the run put before other shaders."""
+        """A sound version: with what it includes by name, or what the run put before others."""
         text = faulty.text
         for _ in range(_MOST_GUESSES if "include" in text else 0):
             text = _INCLUDE.sub(lambda line: self._chunk(_stem(line[1])) or line[0], text)

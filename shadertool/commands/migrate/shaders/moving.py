@@ -62,7 +62,7 @@ class Move:
         self.ports = {a: port for a, port in self.ports.items() if a not in self.staying}
 
     def _refuse_conflicts(self) -> None:
-        """A shader gets the edits of all who share its pieces, so those have to be its own too."""
+        """Keeps back each shader that would get an unwanted edit through a shared piece."""
         for assembly, port in self.ports.items():
             own = set(port.edits)
             for other in self.ports:
@@ -131,7 +131,7 @@ class Move:
                 yield other, "it may share text with"
 
     def _may_be_linked(self, lone: Assembly, other: Assembly) -> bool:
-        """A shader whose partner we have not seen takes one from its own file, if there is one."""
+        """Whether a shader with no known partner may take this one. Its own file's come first."""
         if lone.partners or lone.stage == other.stage or lone.host != other.host:
             return False
         path = lone.place.file.path
@@ -139,7 +139,7 @@ class Move:
         return other in nearby or not nearby
 
     def _is_dead(self, assembly: Assembly) -> bool:
-        """An element that the run did not compile, and whose id no script mentions."""
+        """Whether it is an element that was not compiled, and whose id no script mentions."""
         if assembly.was_compiled or assembly.sinks or self._page.run is None:
             return False
         application = self._page.application

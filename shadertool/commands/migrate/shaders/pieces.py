@@ -121,7 +121,7 @@ def _in_continued_string(source: str, edit: Edit) -> list[Edit]:
 
 
 def ascii_only(text: str) -> str:
-    """Other characters are in comments, which the browser may have read in another encoding."""
+    """Blanks other characters. They are in comments, which a browser may have read differently."""
     return re.sub(r"[^\x00-\x7f]", " ", text)
 
 
@@ -188,7 +188,7 @@ def _literals(script: Script) -> Iterator[Piece]:
 
 
 def _has_quotes(script: Script, node: Node) -> bool:
-    """Spares the walk through arrays of numbers."""
+    """Whether there may be a string in it. That spares the walk through arrays of numbers."""
     return any(script.text.find(each, node.start_byte, node.end_byte) >= 0 for each in "\"'`")
 
 

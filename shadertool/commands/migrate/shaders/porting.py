@@ -70,7 +70,7 @@ class Porter:
         return Port(shared_out, new, ported.renames, spellings, notes)
 
     def _with_partner(self, assembly: Assembly, text: str) -> Program | None:
-        """Two stages may have to agree on a declaration, which only a pair of their own can."""
+        """The program with its only partner, so that the two can agree on their declarations."""
         if len(assembly.partners) != 1 or assembly.partners[0].partners != [assembly]:
             return None
         (partner,) = assembly.partners
@@ -89,7 +89,7 @@ class Porter:
                 yield Edit(max(start - shift, 0), max(end - shift, 0), text)
 
     def _if_asked_for(self, line: re.Match[str]) -> str:
-        """A port takes the branches for an extension. The page did only if it asked for that."""
+        """Keeps the line that turns an extension's branches on only if the page asked for it."""
         name, page = builtins.EXTENSIONS[line[1]], self._page
         contexts = page.run.contexts if page.run else []
         requests = (each for context in contexts for each in context.extensions)
@@ -136,7 +136,7 @@ def _function_around(lexed: Lexed, token: int) -> int | None:
 
 
 def _home_of(assembly: Assembly, insertion: Edit) -> PieceEdit | None:
-    """Between two pieces, whole lines go before the later, and other text behind the earlier."""
+    """The piece that gets it. Between two, whole lines go to the later and other text does not."""
     at, text = insertion.start, insertion.text
     beside = [
         (each.piece, each.start + at - start)

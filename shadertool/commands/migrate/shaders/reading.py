@@ -63,5 +63,5 @@ def loaded(page: Page, assembly: Assembly, texts: Mapping[Stage, str]) -> Progra
 
 
 def without_place(refusal: str) -> str:
-    """A line of the whole shader is none of the user's files."""
+    """A refusal without its line, which is one of the assembled text and not of a user's file."""
     return re.sub(r"^.*<shader>\.\w+:\d+: ", "", refusal)

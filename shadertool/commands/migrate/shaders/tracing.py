@@ -92,7 +92,7 @@ class Tracer:
                 yield chain
 
     def _beside(self, number: int, piece: Piece) -> str:
-        """Past the end of the piece's file there is only text that matches nothing."""
+        """The text of that piece, or one that matches nothing if it is in another file."""
         is_there = number < len(self.pieces) and self.pieces[number].file is piece.file
         return self.pieces[number].squeezed if is_there else " "
 
@@ -123,7 +123,7 @@ class Tracer:
 
 
 def _is_compact(blocks: list[Match]) -> bool:
-    """The few words of a short piece may be found by chance, strewn over a whole shader."""
+    """Whether the words match in runs. Words that are strewn over a shader match by chance."""
     return len(blocks) * 2 <= sum(each.size for each in blocks)
 
 
@@ -143,7 +143,7 @@ class _Tiling:
         self._matches: list[_Match] = []
 
     def places_of(self, wanted: str) -> Iterator[int]:
-        """But for those in the middle of a word."""
+        """Where the text stands, but for the places in the middle of a word."""
         at = -1
         while (at := self.squeezed.find(wanted, at + 1)) >= 0:
             edges = self._offsets[at], self._offsets[at + len(wanted) - 1] + 1
@@ -152,7 +152,7 @@ class _Tiling:
                 yield at
 
     def take_all(self, chains: list[list[_Match]]) -> None:
-        """They come longest first."""
+        """Takes each chain whose text is still free. They come longest first."""
         rivals: dict[tuple[int, int, int], list[list[_Match]]] = {}
         for chain in chains:
             rivals.setdefault((chain[0].at, chain[-1].end, _length(chain)), []).append(chain)
