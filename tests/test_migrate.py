@@ -11,6 +11,7 @@ import pytest
 
 from benchmarks.material import MODULES
 from shadertool import check, migrate
+from shadertool.browser.session import Browser
 from shadertool.commands.migrate import run as migration
 from shadertool.commands.migrate.site import Site
 from shadertool.project.config import Configuration
@@ -191,6 +192,8 @@ KINDS = {
 
 class Watched:
     """The browser, which also keeps each page's last run."""
+
+    verify = Browser.verify
 
     def __init__(self, browser):
         self.browser, self.last = browser, {}
