@@ -148,7 +148,7 @@ def test_a_sibling_that_could_not_be_read_is_tried_again():
 
 
 def test_a_project_that_changes_within_one_tick_of_the_clock_gets_another_stamp(monkeypatch):
-    write({"src/a.glsl": "float one;"})
+    write({"src/a.glsl": "float one;"} | {f"src/{number}.glsl": "" for number in range(60)})
     then, real = os.stat("src/a.glsl"), os.stat
     monkeypatch.setattr(time, "time_ns", lambda: then.st_ctime_ns)
     monkeypatch.setattr(
@@ -165,3 +165,12 @@ def test_fixes_and_related_places_come_back_as_they_were(checked):
     fresh = cached()
     assert any(each.related for each in fresh) and any(each.other_fixes for each in fresh)
     assert repr(cached()) == repr(fresh) and len(checked) == 2
+
+
+def test_a_small_project_keeps_its_stamp_as_its_files_age(monkeypatch):
+    write({"src/a.glsl": "float one;"})
+    written, stamps = os.stat("src/a.glsl").st_ctime_ns, set()
+    for age in (0, 10**10):
+        monkeypatch.setattr(time, "time_ns", lambda age=age: written + age)
+        stamps.add(listing_of(os.path.abspath("src")).stamp)
+    assert len(stamps) == 1

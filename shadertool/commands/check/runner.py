@@ -130,9 +130,13 @@ def _included_without_main(
         entry
         for entry in entries
         if entry.path in has_error and stage_by_suffix(entry.path)
-        if not re.search(r"\bvoid\s+main", workspace.read(entry.path).text)
+        if not _has_main(workspace.read(entry.path).text)
     ]
     return {entry.path for entry in suspects if _is_included(entry, workspace)}
+
+
+def _has_main(text: str) -> bool:
+    return "\nvoid main" in text or bool(re.search(r"\bvoid\s+main", text))
 
 
 def _is_included(entry: Entry, workspace: Workspace) -> bool:

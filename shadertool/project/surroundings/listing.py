@@ -15,6 +15,7 @@ from shadertool.project.discovery import files_under
 from shadertool.source.files import Workspace, folders_above, read_bytes
 
 _FEW_FILES = 50
+_SMALL_FILE = 64 * 1024
 _TRUST = 50  # a long listing is trusted for this many times as long as it took to make
 # In nanoseconds, more than one step of a file system's clock.
 _FINE_TICK, _COARSE_TICK, _SECOND = 20_000_000, 2_000_000_000, 1_000_000_000
@@ -89,17 +90,20 @@ def listings_made_once() -> Iterator[None]:
 def _listed(root: str) -> Listing:
     from hashlib import blake2b
 
-    paths = [] if _holds_many_projects(root) else islice(files_under(root), limits.PROJECT_FILES)
-    sizes, stamp, now = {}, blake2b(digest_size=16), time.time_ns()
-    for path in sorted(paths):
+    under = [] if _holds_many_projects(root) else islice(files_under(root), limits.PROJECT_FILES)
+    paths, sizes, stamp, now = sorted(under), {}, blake2b(digest_size=16), time.time_ns()
+    is_short = len(paths) <= _FEW_FILES
+    for path in paths:
         try:
             found = os.stat(path)
-            sizes[path], written, changed = found.st_size, found.st_mtime_ns, found.st_ctime_ns
-            stamp.update(b"%a %d %d %d" % (path, found.st_size, written, changed))
-            if abs(now - max(written, changed)) < (
-                _FINE_TICK if written % _SECOND else _COARSE_TICK
-            ):
-                stamp.update(read_bytes(path))  # it could be written again, and keep these times
+            size, written, changed = found.st_size, found.st_mtime_ns, found.st_ctime_ns
+            sizes[path] = size
+            stamp.update(b"%a %d %d %d" % (path, size, written, changed))
+            # A file that was only just written could be written again, and keep these times.
+            # Where it is cheap, the content always counts, so the stamp stays as the file ages.
+            tick = _FINE_TICK if written % _SECOND else _COARSE_TICK
+            if abs(now - max(written, changed)) < tick or (is_short and size <= _SMALL_FILE):
+                stamp.update(read_bytes(path))
         except OSError:
             continue
     return Listing(root, sizes, stamp.hexdigest())
