@@ -13,7 +13,7 @@ from shadertool.commands.check import cache, job
 from shadertool.commands.check.runner import check_entries
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import discover
-from shadertool.project.surroundings.listing import listing_of
+from shadertool.project.surroundings.listing import listing_of, listings_made_once
 from tests.support import GOOD, TOOL, TYPO, VERTEX, fragment, run, write
 
 PROJECT = {
@@ -156,7 +156,8 @@ def test_a_project_that_changes_within_one_tick_of_the_clock_gets_another_stamp(
     )
     before = listing_of(os.path.abspath("src")).stamp
     write({"src/a.glsl": "float two;"})
-    assert listing_of(os.path.abspath("src")).stamp != before
+    with listings_made_once():  # as the next run would
+        assert listing_of(os.path.abspath("src")).stamp != before
 
 
 def test_fixes_and_related_places_come_back_as_they_were(checked):
