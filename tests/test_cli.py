@@ -104,3 +104,18 @@ def test_check_imports_nothing_heavy():
     assert "click" in imported and imported.isdisjoint(
         {"lark", "jinja2", "numpy", "moderngl", "pygls"}
     )
+
+
+def test_a_program_that_calls_main_keeps_its_own_ending():
+    program = """import atexit, sys
+from shadertool.cli import main
+atexit.register(print, "goodbye")
+sys.argv = ["shadertool", "check", "a.frag"]
+try:
+    main()
+except SystemExit:
+    sys.exit(7)
+"""
+    write({"a.frag": GOOD, "caller.py": program})
+    done = subprocess.run([sys.executable, "caller.py"], **PIPED)
+    assert (done.returncode, done.stdout) == (7, "goodbye\n")

@@ -11,7 +11,8 @@ from contextlib import suppress
 def main() -> None:
     gc.set_threshold(200_000)  # imports and analysis make many small objects and few cycles
     status: list[int] = []
-    atexit.register(_leave, status)  # before all others, so that it runs after them
+    if _owns_the_process():
+        atexit.register(_leave, status)  # before all others, so that it runs after them
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -22,6 +23,13 @@ def main() -> None:
     except SystemExit as end:
         status += [end.code] if isinstance(end.code, int) else []
         raise
+
+
+def _owns_the_process() -> bool:
+    """Not so if another program calls `main`, or a tool traces it: they have their own endings."""
+    program = getattr(sys.modules["__main__"], "__file__", "")
+    ours = (os.sep + "shadertool", os.path.join(os.sep + "shadertool", "__main__.py"))
+    return program.endswith(ours) and sys.gettrace() is None
 
 
 def _leave(status: list[int]) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import takewhile
+from itertools import compress, takewhile
 
 from shadertool.glsl import paste
 from shadertool.glsl.declared import declared_globally_in, declared_in, is_declared_at
@@ -112,12 +112,10 @@ class Code:
     @cached_property
     def free_words(self) -> frozenset[str]:
         """The words that are not only ever fields."""
-        return frozenset(
-            text
-            for piece in self.pieces
-            for before, text in zip(["", *piece.texts], piece.texts, strict=False)
-            if before != "."
-        )
+        found: set[str] = set()
+        for piece in self.pieces:
+            found.update(compress(piece.texts, map(".".__ne__, ["", *piece.texts])))
+        return frozenset(found)
 
     @cached_property
     def has_main(self) -> bool:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from io import StringIO
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -44,7 +43,8 @@ class SourceFile:
     def line_starts(self) -> list[int]:
         if not self._line_starts:
             first = int(self.text.startswith(BOM))
-            *ended, _ = StringIO(self.text + " ", newline="")
+            # One byte for each character, since only bytes end their lines at CR and LF alone.
+            *ended, _ = (self.text + " ").encode("ascii", "replace").splitlines(keepends=True)
             self._line_starts = [first, *accumulate(map(len, ended))]
         return self._line_starts
 
@@ -55,9 +55,8 @@ class SourceFile:
         return (line, offset - starts[line - 1] + 1) if line else (1, 1)
 
     def offset(self, line: int, column: int = 1) -> int:
-        if line > len(self.line_starts):
-            return len(self.text)
-        return self.line_starts[max(line, 1) - 1] + column - 1
+        starts = self._line_starts or self.line_starts
+        return starts[max(line, 1) - 1] + column - 1 if line <= len(starts) else len(self.text)
 
     def line(self, number: int) -> str:
         return self.text[self.offset(number) : self.offset(number + 1)].rstrip("\r\n")

@@ -38,6 +38,7 @@ class Project:
     def __init__(self, listing: Listing, conventions: Conventions) -> None:
         self.listing, self.conventions = listing, conventions
         self._having: dict[tuple[str, bool], list[Outline]] = {}
+        self._parts_having: dict[str, list[Outline]] = {}
         self._leans: dict[tuple[str, Host], bool] = {}
 
     @cached_property
@@ -65,6 +66,11 @@ class Project:
         ]
 
     @cached_property
+    def _parts(self) -> list[Outline]:
+        """Those whose GLSL may go in front of a shader."""
+        return [each for each in self._with_glsl if not (each.is_shader_file and each.has_main)]
+
+    @cached_property
     def vocabulary(self) -> list[str]:
         """The words in its files of GLSL, other than bundles."""
         # Splitting is far quicker than the pattern, which then meets each stretch only once.
@@ -77,7 +83,9 @@ class Project:
 
     def declarer_of(self, name: str, path: str, in_bundles: bool) -> str | None:
         """A file that declares the name in text that may go in front of the shader at `path`."""
-        parts = [e for e in self._files_having(name) if not (e.is_shader_file and e.has_main)]
+        if name not in self._parts_having:
+            self._parts_having[name] = _having(self._parts, name)
+        parts = self._parts_having[name]
         for outline in _nearest(parts, path):
             if outline.offers(name) and not self._is_included_by_a_shader(outline):
                 return outline.file.path
@@ -106,9 +114,11 @@ class Project:
 
     def script_defining(self, name: str, path: str, is_macro: bool) -> str | None:
         """A script that seems to make the name a macro. `is_macro` says that it is used as one."""
-        having = [each for each in self._files_having(name, False) if not each.is_shader_file]
         is_compound = not name.islower() or "_" in name  # `time` is in any script, by chance
-        for outline in _nearest(having, path) if is_macro or is_compound else ():
+        if not (self.has_scripts and (is_macro or is_compound)):
+            return None
+        having = [each for each in self._files_having(name, False) if not each.is_shader_file]
+        for outline in _nearest(having, path):
             mentions = outline.mentions(name)
             if "uniform" in mentions:
                 return None
@@ -119,12 +129,11 @@ class Project:
     def definer_of(self, word: str, path: str) -> str | None:
         """A file that makes a word of GLSL a macro, in text that may go in front of a shader."""
         line = re.compile(rf"#[ \t]*define[ \t]+{word}\b")
-        lines = {
-            e: found[0] for e in self._files_having(word) if (found := line.search(e.file.text))
-        }
+        having = _having(self._parts, word)
+        lines = {each: found[0] for each in having if (found := line.search(each.file.text))}
         for outline in _nearest(lines, path):
             if outline.is_shader_file:
-                if not (outline.has_main or self._is_included_by_a_shader(outline)):
+                if not self._is_included_by_a_shader(outline):
                     return outline.file.path
             elif outline.has_loose_text(lines[outline]):
                 return outline.file.path
@@ -167,9 +176,12 @@ class Project:
         """The smallest first."""
         if (words, only_glsl) not in self._having:
             outlines = self._with_glsl if only_glsl else self._outlines
-            texts = ((e, e.file.text) for e in outlines if words in e.file.text)
-            self._having[words, only_glsl] = [e for e, text in texts if has_words(text, words)]
+            self._having[words, only_glsl] = _having(outlines, words)
         return self._having[words, only_glsl]
+
+
+def _having(outlines: list[Outline], words: str) -> list[Outline]:
+    return [e for e in outlines if words in e.file.text and has_words(e.file.text, words)]
 
 
 def _is_script(path: str) -> bool:

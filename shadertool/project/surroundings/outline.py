@@ -36,7 +36,7 @@ if TYPE_CHECKING:
 
 Mention = Literal["uniform", "define", "other"]
 _LARGEST_BUNDLE = 2 * 1024 * 1024
-_MAIN = re.compile(r"\bvoid\s+main\s*\(")
+_MAIN = re.compile(r"void(?<!\wvoid)\s+main\s*\(")  # a leading `\b` would slow the search
 _BEFORE_A_NAME = re.compile(
     r"(?:\b(?:[biu]?vec\d|mat[\dx]+|float|u?int|bool|void|struct|define|[iu]?sampler\w+)\b[^;(){}]*"
     r"|(?:\A|[\n;}`'\"]|\\n|\b(?:uniform|in|out|varying|const))\s*\w+\s+|\}\s*)\Z"
