@@ -216,3 +216,15 @@ def test_a_lone_vertex_shader_for_pixi_8_may_be_in_either_dialect():
     assert (places(), "reserved-name" in {each.rule for each in check("a.vert")}) == ([], True)
     write({"a.frag": "#version 300 es\nvoid main() {}"})
     assert places() == [("a.vert", 1, "reserved-name")]
+
+
+@pytest.mark.parametrize("depth", ["", "const in float depth, "])
+def test_an_effect_for_postprocessing_is_not_taken_for_shadertoy(depth):
+    head = f"void mainImage(const in vec4 c, const in vec2 uv, {depth}out vec4 result)"
+    effect = (
+        "varying vec2 shift;\n" + head + " {\nresult = texture2D(inputBuffer, uv + shift%s);\n}"
+    )
+    write({"a.frag": effect % " * time"})
+    assert [each for each in check("a.frag") if each.severity != "note"] == []
+    write({"a.frag": effect % " * iTime"})
+    assert places() == [("a.frag", 3, "undeclared-name")]

@@ -64,7 +64,7 @@ def _recognised(
                 reason = sign(each, host)
                 if not reason or any(other.rules_out(host) for other in shaders):
                     continue
-                if sign not in (_Signs.chunk, _Signs.package) or each.may_claim(host, known):
+                if sign not in _SHARED_SIGNS or each.may_claim(host, known):
                     return Detected(host, False, reason, sign is _Signs.undeclared_name)
     return _NONE_FOUND
 
@@ -246,6 +246,7 @@ def _first(sentence: str, names: Collection[str]) -> str:
     return sentence.format(min(names)) if names else ""
 
 
+_SHARED_SIGNS = (_Signs.entry, _Signs.chunk, _Signs.package)
 # The strongest first.
 _SIGNS = (
     _Signs.folder,

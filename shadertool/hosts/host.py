@@ -59,7 +59,7 @@ class Signs:
     code: list[str] = field(default_factory=list)  # text in the shader that only this host has
     packages: list[str] = field(default_factory=list)  # other names for `package`
     when_listed: bool = True  # whether a project that has the package is a sign
-    shares_signs: bool = False  # another host has these constructors and chunks too, and goes first
+    shares_signs: bool = False  # another host has its classes, chunks or entry, and goes first
 
 
 @schema.table
