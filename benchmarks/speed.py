@@ -20,7 +20,7 @@ from benchmarks.material import ROOT, ray_marcher
 from shadertool import glslang
 
 TOOL = shutil.which("shadertool", path=os.path.dirname(sys.executable))
-CHECK = (TOOL, "check", "--format", "concise")
+CHECK = (TOOL, "check")
 # A child's peak memory starts at its parent's, so the parent has to be small.
 LAUNCHER = """import os, sys, time
 silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
@@ -62,10 +62,10 @@ def folder_rows(folder, title):
     warm, theirs = (*CHECK, folder), (glslang.find(), *files)
     cold = (*warm, "--no-cache")
     measure(warm)
-    row(f"`check --no-cache` on {title}", cold, "glslang", theirs, 2, 3)
+    row(f"`check --no-cache` on {title}", cold, "glslang", theirs, 2, 7)
     with one_core():
-        row("the same on one core", cold, "glslang", theirs, "none", 1)
-    row("the folder again, unchanged", warm, "glslang", theirs, 0.15, 3)
+        row("the same on one core", cold, "glslang", theirs, "none", 3)
+    row("the folder again, unchanged", warm, "glslang", theirs, 0.15, 7)
 
 
 def own_rows(top):
