@@ -124,19 +124,22 @@ def _excerpt(
     end = where.end_column - 1 if where.end_line == where.line else len(line)
     left = max(start - _WIDTH // 2, 0) if len(line) > _WIDTH else 0
     right = left + _WIDTH
-    before = "..." * (left > 0) + _shown(line[left:start])
-    inside, after = _shown(line[start : min(end, right)]), _shown(line[end:right])
+    before, inside, after = line[left:start], line[start : min(end, right)], line[end:right]
+    if not line.isprintable():
+        before, inside, after = map(_shown, (before, inside, after))
+    if left:
+        before = "..." + before
     margin = paint(" " * width + " |", "margin")
     role = where.severity if isinstance(where, Finding) else "margin"
     yield margin
-    number, cut = paint(f"{where.line:>{width}} |", "margin"), "..." * (right < len(line))
+    number, cut = paint(f"{where.line:>{width}} |", "margin"), "..." if right < len(line) else ""
     yield f"{number} {before}{inside}{after}{cut}".rstrip()
     underline = f"{mark * max(_columns(inside), 1)} {printable(label)}".rstrip()
     yield f"{margin} {' ' * _columns(before)}{paint(underline, role)}"
 
 
 def _shown(text: str) -> str:
-    return printable(text).replace("\t", "    ")
+    return printable(text.replace("\t", "    "))
 
 
 def _columns(text: str) -> int:

@@ -32,12 +32,13 @@ class Span(NamedTuple):
 class SourceFile:
     """The text exactly as stored, with its line ends and any byte order mark."""
 
-    __slots__ = ("_line_starts", "path", "text")
+    __slots__ = ("_line_starts", "_lines", "path", "text")
 
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.text = text
         self._line_starts: list[int] = []
+        self._lines: list[str] = []
 
     @property
     def line_starts(self) -> list[int]:
@@ -59,7 +60,11 @@ class SourceFile:
         return starts[max(line, 1) - 1] + column - 1 if line <= len(starts) else len(self.text)
 
     def line(self, number: int) -> str:
-        return self.text[self.offset(number) : self.offset(number + 1)].rstrip("\r\n")
+        """Without its end. Empty past the last one."""
+        if not self._lines:
+            text = self.text.removeprefix(BOM)
+            self._lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+        return self._lines[number - 1] if 0 < number <= len(self._lines) else ""
 
     def span(self, start: int, end: int) -> Span:
         return Span(self, start, end)
