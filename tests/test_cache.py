@@ -175,3 +175,15 @@ def test_a_small_project_keeps_its_stamp_as_its_files_age(monkeypatch):
         monkeypatch.setattr(time, "time_ns", lambda age=age: written + age)
         stamps.add(listing_of(os.path.abspath("src")).stamp)
     assert len(stamps) == 1
+
+
+def test_a_file_that_had_settled_is_judged_by_its_content_once_it_is_touched(checked):
+    write({"a.frag": fragment("gl_FragColor = vec4(1.0);")})
+    then = os.stat("a.frag").st_mtime_ns
+    time.sleep(0.05)
+    assert cached() == []
+    os.utime("a.frag")
+    assert (cached(), len(checked)) == ([], 1)
+    write({"a.frag": fragment("gl_FragColor = vec3(1.0);")})
+    os.utime("a.frag", ns=(then, then))
+    assert [each.rule for each in cached()] == ["type-mismatch"]

@@ -16,6 +16,8 @@ PACKAGE_FOLDERS = ("node_modules", "bower_components")
 _UTF_16 = (b"\xff\xfe", b"\xfe\xff")
 _FOR_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 _BYTES_AT_ONCE = 64 * 1024
+# In nanoseconds, more than one step of a file system's clock.
+_FINE_TICK, _COARSE_TICK, _SECOND = 20_000_000, 2_000_000_000, 1_000_000_000
 
 
 def decode(path: str, data: bytes) -> SourceFile:
@@ -60,6 +62,12 @@ def is_file(path: str) -> bool:
         return os.access(path, os.F_OK) and os.path.isfile(path)
     except ValueError:
         return False  # no file can have that name
+
+
+def is_just_written(status: os.stat_result, now: int) -> bool:
+    """Whether the file could be written again, and keep the times that it has."""
+    tick = _FINE_TICK if status.st_mtime_ns % _SECOND else _COARSE_TICK
+    return abs(now - max(status.st_mtime_ns, status.st_ctime_ns)) < tick
 
 
 def is_inside(path: str, folder: str) -> bool:

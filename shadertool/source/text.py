@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -32,13 +33,12 @@ class Span(NamedTuple):
 class SourceFile:
     """The text exactly as stored, with its line ends and any byte order mark."""
 
-    __slots__ = ("_line_starts", "_lines", "path", "text")
+    __slots__ = ("_line_starts", "path", "text")
 
     def __init__(self, path: str, text: str) -> None:
         self.path = path
         self.text = text
         self._line_starts: list[int] = []
-        self._lines: list[str] = []
 
     @property
     def line_starts(self) -> list[int]:
@@ -61,16 +61,22 @@ class SourceFile:
 
     def line(self, number: int) -> str:
         """Without its end. Empty past the last one."""
-        if not self._lines:
-            text = self.text.removeprefix(BOM)
-            self._lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-        return self._lines[number - 1] if 0 < number <= len(self._lines) else ""
+        lines = _lines_of(self)
+        return lines[number - 1] if 0 < number <= len(lines) else ""
 
     def span(self, start: int, end: int) -> Span:
         return Span(self, start, end)
 
     def edit(self, start: int, end: int, text: str) -> Edit | None:
         return Edit(start, end, text)
+
+
+@lru_cache(maxsize=4)  # a report goes file by file
+def _lines_of(file: SourceFile) -> list[str]:
+    text = file.text.removeprefix(BOM)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.split("\n")
 
 
 def apply_edits(text: str, edits: Iterable[Edit]) -> str:

@@ -12,7 +12,7 @@ from shadertool import glslang
 from shadertool.commands.check.results import LISTED, Checked, Job, Result, digest
 from shadertool.project.surroundings.listing import listing_of
 from shadertool.resources import PACKAGE, cache_folder, data_folder
-from shadertool.source.files import is_file, read_bytes
+from shadertool.source.files import is_file, is_just_written, read_bytes
 from shadertool.source.finding import finding_from_row, row_of
 from shadertool.support.derived import packed, unpacked
 from shadertool.version import VERSION
@@ -28,6 +28,7 @@ class Cache:
         self._stamp = ascii([VERSION, glslang.identity(), os.getcwd(), *_own_files()])
         self._settings: dict[int, str] = {}
         self._digest_of = cache(_digest_of)
+        self._signature_of = cache(_signature_of)
         self._fresh: list[tuple[bytes, float, bytes]] = []
         self._database: sqlite3.Connection | None = None
         try:
@@ -55,9 +56,12 @@ class Cache:
 
     def _if_current(self, data: bytes) -> Result | None:
         try:
-            rows, extents, checked, depends, notes = unpacked(data)
-            if list(map(self._digest_of, depends)) != list(depends.values()):
-                return None
+            rows, extents, checked, depends, notes, signatures = unpacked(data)
+            for path, known in depends.items():
+                if path in signatures and _signature(os.stat(path)) == signatures[path]:
+                    continue
+                if self._digest_of(path) != known:
+                    return None
         except (TypeError, OSError):
             return None
         findings, checked = list(map(finding_from_row, rows)), list(map(Checked._make, checked))
@@ -68,7 +72,12 @@ class Cache:
         lacked_glslang = result.needs_glslang and not glslang.find()
         if result.is_complete and was_read and not result.failures and not lacked_glslang:
             rows, checked = list(map(row_of, result.findings)), list(map(tuple, result.checked))
-            data = packed((rows, result.extents, checked, result.depends, result.notes))
+            signatures = {
+                path: signature
+                for path, known in result.depends.items()
+                if known and (signature := self._signature_of(path, known))
+            }
+            data = packed((rows, result.extents, checked, result.depends, result.notes, signatures))
             self._fresh.append((self._key(job), time.time(), data))
 
     def close(self) -> None:
@@ -113,10 +122,23 @@ class Cache:
 
 
 def _digest_of(path: str) -> str | None:
-    """By content, since a file can change and keep both its size and its times."""
     if path.endswith(LISTED):
         return listing_of(path.removesuffix(LISTED)).stamp
     return digest(read_bytes(path)) if is_file(path) else None
+
+
+def _signature(status: os.stat_result) -> tuple[int, ...]:
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+def _signature_of(path: str, known: str) -> tuple[int, ...] | None:
+    """What shows, without reading the file, that it still has this digest. None if nothing can."""
+    if os.name == "posix" and not path.endswith(LISTED):  # where no program can set `st_ctime`
+        with suppress(OSError):
+            status = os.stat(path)
+            if not is_just_written(status, time.time_ns()) and _digest_of(path) == known:
+                return _signature(status)
+    return None
 
 
 def _own_files() -> Iterator[tuple[str, int, int]]:

@@ -12,13 +12,11 @@ from shadertool import limits
 from shadertool.errors import InputError
 from shadertool.project.config import FILE_NAME
 from shadertool.project.discovery import files_under
-from shadertool.source.files import Workspace, folders_above, read_bytes
+from shadertool.source.files import Workspace, folders_above, is_just_written, read_bytes
 
 _FEW_FILES = 50
 _SMALL_FILE = 64 * 1024
 _TRUST = 50  # a long listing is trusted for this many times as long as it took to make
-# In nanoseconds, more than one step of a file system's clock.
-_FINE_TICK, _COARSE_TICK, _SECOND = 20_000_000, 2_000_000_000, 1_000_000_000
 
 
 class Listing(NamedTuple):
@@ -99,10 +97,8 @@ def _listed(root: str) -> Listing:
             size, written, changed = found.st_size, found.st_mtime_ns, found.st_ctime_ns
             sizes[path] = size
             stamp.update(b"%a %d %d %d" % (path, size, written, changed))
-            # A file that was only just written could be written again, and keep these times.
             # Where it is cheap, the content always counts, so the stamp stays as the file ages.
-            tick = _FINE_TICK if written % _SECOND else _COARSE_TICK
-            if abs(now - max(written, changed)) < tick or (is_short and size <= _SMALL_FILE):
+            if is_just_written(found, now) or (is_short and size <= _SMALL_FILE):
                 stamp.update(read_bytes(path))
         except OSError:
             continue
