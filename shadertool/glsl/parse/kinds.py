@@ -71,7 +71,7 @@ SPELLINGS = {
 }
 _FLOAT = r"(?:(?:[0-9]+\.[0-9]*|\.[0-9]+)(?:[eE][+-]?[0-9]+)?|[0-9]+[eE][+-]?[0-9]+)[fF]?"
 _WHOLE = r"(?:0[xX][0-9A-Fa-f]+|0[0-7]*|[1-9][0-9]*)[uU]?"
-_MOST_REMEMBERED = 200_000
+_MOST_REMEMBERED = 20_000  # a larger table would not fit in the processor's cache
 
 
 class Kinds(dict[str, int]):
