@@ -45,7 +45,10 @@ def test_the_good_example_keeps_it(name):
             "gl_FragColor = vec4(f(true));",
         ),
         ("", "gl_FragColor = vec4(4 / 2);"),
-        ("float f() { return 1.0; }", "#ifdef A\nf();\n#endif\ngl_FragColor = vec4(1.0);"),
+        (
+            "float f() { return 1.0; }",
+            "gl_FragColor = vec4(1.0);\n#ifdef A\ngl_FragColor.r = f();\n#endif",
+        ),
         ("uniform float time;", "gl_FragColor = vec4(time);"),
     ],
 )
