@@ -39,13 +39,25 @@ def parse(stream: Stream, whole: bool = True) -> list[Statement]:
     return tree or []
 
 
+def parse_after(stream: Stream, start: int) -> list[Statement] | None:
+    """The tree of what follows so many tokens. None if there is a syntax error."""
+    _check_nesting(stream)
+    return parse_texts(stream.texts, stream.dialect, start=start)
+
+
 def parse_texts(
-    texts: list[str], dialect: Dialect = ES_100, keywords: frozenset[str] | None = None
+    texts: list[str],
+    dialect: Dialect = ES_100,
+    keywords: frozenset[str] | None = None,
+    start: int = 0,
 ) -> list[Statement] | None:
     """None if there is a syntax error."""
-    kinds = kinds_of(dialect, keywords or dialect.keywords)
+    kind_of = kinds_of(dialect, keywords or dialect.keywords).__getitem__
+    kinds = [END] * start
+    kinds += map(kind_of, texts[start:] if start else texts)
+    kinds += _ENDS
     try:
-        return Parser([*map(kinds.__getitem__, texts), *_ENDS]).shader()
+        return Parser(kinds).shader(start)
     except Refused:
         return None
 

@@ -37,8 +37,8 @@ _COMPOUND = frozenset((IF, RETURN, OPEN_BRACE, FOR, JUMP, WHILE, DO, SWITCH, CAS
 
 
 class Parser(DeclarationParser):
-    def shader(self) -> list[n.Statement]:
-        kinds, at, tree = self.kinds, 0, []
+    def shader(self, at: int) -> list[n.Statement]:
+        kinds, tree = self.kinds, []
         while kinds[at] != END:
             node = self.declaration(at)
             if type(node) is n.Function:
