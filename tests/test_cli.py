@@ -119,3 +119,9 @@ except SystemExit:
     write({"a.frag": GOOD, "caller.py": program})
     done = subprocess.run([sys.executable, "caller.py"], **PIPED)
     assert (done.returncode, done.stdout) == (7, "goodbye\n")
+
+
+def test_the_click_group_is_where_the_first_release_had_it():
+    from shadertool.cli import shadertool
+
+    assert "check" in shadertool.list_commands(None)

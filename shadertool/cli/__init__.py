@@ -8,6 +8,15 @@ import sys
 from contextlib import suppress
 
 
+def __getattr__(name: str) -> object:
+    """The click group is `shadertool.cli.shadertool`, but is loaded only when it is asked for."""
+    if name != "shadertool":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from shadertool.cli.group import shadertool
+
+    return shadertool
+
+
 def main() -> None:
     gc.set_threshold(200_000)  # imports and analysis make many small objects and few cycles
     status: list[int] = []
