@@ -25,10 +25,12 @@ class _Visitors:
 
     def walk(self, context: Context) -> None:
         model, texts = context.model, context.texts
-        for context.rule, check in self.of["shader"]:
+        for rule, check in self.of["shader"]:
+            context.rule = rule
             check(context)
-        for context.rule, check in self.of["variable"]:
-            for storage in context.rule.only or list(context.stored_as):
+        for rule, check in self.of["variable"]:
+            context.rule = rule
+            for storage in rule.only or list(context.stored_as):
                 for variable in context.stored_as[storage]:
                     check(context, variable)
         divisions: list[object] = [*model.divisions]
@@ -37,7 +39,8 @@ class _Visitors:
             name = texts[call.at]
             if name not in of_calls:
                 of_calls[name] = self._visiting(name)
-            for context.rule, check in of_calls[name]:
+            for rule, check in of_calls[name]:
+                context.rule = rule
                 check(context, call)
             if name == "mod":
                 divisions.append(call)
@@ -49,7 +52,8 @@ class _Visitors:
         self._visit("loop", model.loops, context)
 
     def _visit(self, kind: Visit, things: Iterable[object], context: Context) -> None:
-        for context.rule, check in self.of[kind]:
+        for rule, check in self.of[kind]:
+            context.rule = rule
             for thing in things:
                 check(context, thing)
 

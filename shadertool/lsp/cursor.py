@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
-from functools import cached_property
 
 from shadertool.glsl import prelude
 from shadertool.glsl.check.model import GLOBAL, Routine, Variable
@@ -15,6 +14,7 @@ from shadertool.lsp.names.layout import Token
 from shadertool.lsp.tokens import commas_in, declared_before, open_bracket, type_ending_at
 from shadertool.project.loading import Loaded
 from shadertool.project.program import Shader
+from shadertool.source.lazy import cached_property
 
 Symbol = Variable | Routine | Signature | Type
 _UNCOMPILED = -1

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from functools import cached_property
 
 from shadertool.errors import ShaderError
 from shadertool.glsl.analysis import Analysis, analyse
@@ -18,6 +17,7 @@ from shadertool.glsl.preprocess.stream import Site
 from shadertool.glsl.variants import Variant
 from shadertool.project.flatten import Role, flatten
 from shadertool.project.program import Shader
+from shadertool.source.lazy import cached_property
 from shadertool.source.text import (
     Edit,
     line_start,

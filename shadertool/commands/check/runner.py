@@ -17,6 +17,7 @@ from shadertool.source.finding import Finding
 from shadertool.support import parallel
 
 _JOBS_PER_WORKER = 40
+_MAIN = r"void(?<!\wvoid)\s+main"  # a leading `\b` would slow the search
 
 
 class Outcome:
@@ -130,13 +131,9 @@ def _included_without_main(
         entry
         for entry in entries
         if entry.path in has_error and stage_by_suffix(entry.path)
-        if not _has_main(workspace.read(entry.path).text)
+        if not re.search(_MAIN, workspace.read(entry.path).text)
     ]
     return {entry.path for entry in suspects if _is_included(entry, workspace)}
-
-
-def _has_main(text: str) -> bool:
-    return "\nvoid main" in text or bool(re.search(r"\bvoid\s+main", text))
 
 
 def _is_included(entry: Entry, workspace: Workspace) -> bool:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -26,6 +26,7 @@ from shadertool.rendering.renderer import renderer
 from shadertool.rendering.scene import Case
 from shadertool.rendering.scene_files import files_in
 from shadertool.source.finding import Finding
+from shadertool.source.lazy import cached_property
 from shadertool.source.spelling import did_you_mean
 from shadertool.support.templating import templates
 from shadertool.transform.pipeline import port_program

@@ -21,9 +21,7 @@ def parse(stream: Stream, whole: bool = True) -> list[Statement]:
     Unless the text is a `whole` shader, only what no missing context could explain is reported.
     """
     dialect = stream.dialect
-    if len(stream.texts) > 2 * limits.BRACKET_DEPTH:  # a shorter text that parses is not too deep
-        _check_nesting(stream)
-    if (tree := parse_texts(stream.texts, dialect)) is not None:
+    if (tree := parse_after(stream, 0)) is not None:
         return tree
     _check_nesting(stream)
     from shadertool.glsl.parse.keywords import keywords_as_meant
@@ -41,7 +39,8 @@ def parse(stream: Stream, whole: bool = True) -> list[Statement]:
 
 def parse_after(stream: Stream, start: int) -> list[Statement] | None:
     """The tree of what follows so many tokens. None if there is a syntax error."""
-    _check_nesting(stream)
+    if len(stream.texts) > 2 * limits.BRACKET_DEPTH:  # a shorter text that parses is not too deep
+        _check_nesting(stream)
     return parse_texts(stream.texts, stream.dialect, start=start)
 
 

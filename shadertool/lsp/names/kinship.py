@@ -1,7 +1,5 @@
 """When a name in one shader is the same thing as that name in another."""
 
-from functools import cached_property
-
 from shadertool.glsl.check.model import Model
 from shadertool.glsl.dialects.types import STAGES, Type
 from shadertool.glsl.dialects.words import UNKNOWN
@@ -10,6 +8,7 @@ from shadertool.lsp.names.mentions import GLOBAL, MACRO, Meaning
 from shadertool.lsp.names.scopes import Resolved
 from shadertool.project.program import Shader
 from shadertool.source.excerpt import Excerpt
+from shadertool.source.lazy import cached_property
 from shadertool.source.text import SourceFile
 
 

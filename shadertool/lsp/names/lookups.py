@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from shadertool.containers.javascript.expression import Expression, calls_in
@@ -23,6 +22,7 @@ from shadertool.containers.javascript.script_tree import (
 )
 from shadertool.lsp.names.tables import Kind, Tables, kind_of
 from shadertool.source.excerpt import Excerpt
+from shadertool.source.lazy import cached_property
 from shadertool.source.text import Span
 
 if TYPE_CHECKING:

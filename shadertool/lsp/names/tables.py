@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from shadertool.containers.javascript.expression import Expression, calls_in
@@ -23,6 +22,7 @@ from shadertool.containers.javascript.script_tree import (
 )
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.source.excerpt import Excerpt
+from shadertool.source.lazy import cached_property
 
 if TYPE_CHECKING:
     from tree_sitter import Node

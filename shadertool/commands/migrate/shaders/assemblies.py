@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import accumulate, combinations
 
 from shadertool.commands.migrate.shaders.pieces import Piece
@@ -14,6 +13,7 @@ from shadertool.commands.signs import MAIN, version_number
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.preprocess.lexer import without_comments
 from shadertool.hosts.host import RAW
+from shadertool.source.lazy import cached_property
 from shadertool.source.text import Edit, Span
 
 

@@ -6,7 +6,6 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from shadertool.commands.migrate.page import Page
@@ -25,6 +24,7 @@ from shadertool.containers.javascript.script_tree import (
     text_of,
 )
 from shadertool.source.excerpt import Excerpt, Segment
+from shadertool.source.lazy import cached_property
 from shadertool.source.text import (
     LINE_END,
     Edit,
