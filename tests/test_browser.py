@@ -15,7 +15,7 @@ import pytest
 
 from shadertool.browser.comparison import change_between, compare, differs_from_itself
 from shadertool.browser.finding import NoBrowser, find_browser
-from shadertool.browser.session import Browser
+from shadertool.browser.session import NO_SANDBOX, Browser
 from shadertool.browser.site import ORIGIN, Site, default_root
 from shadertool.errors import InputError
 from tests.pages import FRAGMENT, page, worker
@@ -246,6 +246,36 @@ def test_nothing_above_the_root_is_served(path):
     assert site.load(f"{ORIGIN}/Alias?v=2").data == b"yes"
     with pytest.raises(InputError, match="not under the root"):
         site.address_of("secret")
+
+
+@pytest.mark.parametrize(
+    "path",
+    [".env", ".ENV", "%2eenv", ".git/config", "sub/.key", "sub%2f.key", "link", "git/config"],
+)
+def test_no_dot_file_is_served(path):
+    write({f".site/{name}": "text" for name in (".env", ".git/config", "sub/.key", "a.b")})
+    Path(".site/link").symlink_to(".env")
+    Path(".site/git").symlink_to(".git")
+    site = Site(".site")
+    assert site.load(f"{ORIGIN}/{path}") is None
+    assert site.load(f"{ORIGIN}/a.b").data == b"text"
+    with pytest.raises(InputError, match="never served"):
+        site.address_of(".site/.git/config")
+
+
+def test_the_sandbox_is_dropped_only_when_asked(monkeypatch):
+    write({"browser": '#!/bin/sh\necho "$@" >> "$0.starts"\nexit 1\n'})
+    os.chmod("browser", 0o755)
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    with Browser(os.path.abspath("browser")) as browser:
+        monkeypatch.delenv(NO_SANDBOX, raising=False)
+        with pytest.raises(NoBrowser, match=f"set {NO_SANDBOX}=1"):
+            browser.version()
+        monkeypatch.setenv(NO_SANDBOX, "1")
+        with pytest.raises(NoBrowser):
+            browser.version()
+    starts = read("browser.starts").splitlines()
+    assert ["--no-sandbox" in each for each in starts] == [False, True]
 
 
 def test_the_default_root_is_the_project_and_never_the_home_folder(monkeypatch, tmp_path):

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 DEFAULT_TIMEOUT = 60.0
+NO_SANDBOX = "SHADERTOOL_NO_SANDBOX"
 # This list replaces Playwright's. The browser's own toolbar would cost as much as a page does.
 _DISABLED_FEATURES = """AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose
     HttpsFirstBalancedModeAutoEnable HttpsUpgrades MediaRouter NetworkTimeServiceQuerying
@@ -148,20 +149,25 @@ class Browser:
             return self._chromium
         self._playwright = self._playwright or await async_playwright().start()
         flags = [*_FLAGS, *(() if self._allow_network else _OFFLINE_FLAGS)]
-        # Chromium's sandbox does not start as root, nor in many containers.
-        is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-        for sandbox in [False] if is_root else [True, False]:
-            try:
-                self._chromium = await self._playwright.chromium.launch(
-                    executable_path=self.executable,
-                    args=flags,
-                    chromium_sandbox=sandbox,
-                    handle_sigint=False,
+        is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # for whom Chromium has no sandbox
+        has_sandbox = not is_root and os.environ.get(NO_SANDBOX) != "1"
+        try:
+            self._chromium = await self._playwright.chromium.launch(
+                executable_path=self.executable,
+                args=flags,
+                chromium_sandbox=has_sandbox,
+                handle_sigint=False,
+            )
+        except Error as error:
+            cause = error.message.partition("\n")[0]
+            message = f"{self.executable} does not start as Chromium, Chrome or Edge: {cause}"
+            if has_sandbox:
+                message += (
+                    ". Its sandbox cannot start in some containers; if you trust the pages,"
+                    f" set {NO_SANDBOX}=1 to run them without it"
                 )
-                return self._chromium
-            except Error as error:
-                cause = error.message.partition("\n")[0]
-        raise NoBrowser(f"{self.executable} does not start as Chromium, Chrome or Edge: {cause}")
+            raise NoBrowser(message) from None
+        return self._chromium
 
 
 def _outside_any_loop(action: Callable[[], T]) -> T:

@@ -2,6 +2,7 @@
 
 import mimetypes
 import os
+import re
 from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
@@ -56,21 +57,28 @@ class Site:
         if not is_inside(real, self.root):
             raise InputError(f"{page}: the page is not under the root folder, {self.root}")
         relative = os.path.relpath(real, self.root).replace(os.sep, "/")
+        if _is_hidden(relative):
+            raise InputError(
+                f"{page}: a dot file or dot folder below the root is never served;"
+                " rename it, or give the page's own folder as --root"
+            )
         return f"{ORIGIN}/{quote(os.fsencode(relative))}"
 
     def owns(self, address: str) -> bool:
         return address.startswith(f"{ORIGIN}/")
 
     def path_of(self, address: str) -> str | None:
-        """None if the address leads out of the root, be it through a link."""
+        """None if the address leads out of the root or to a dot file, even through a link."""
         relative = _relative(address)
-        if not self.owns(address) or "\0" in relative:
+        if not self.owns(address) or "\0" in relative or _is_hidden(relative):
             return None
         path = self.root
         for name in filter(None, relative.split("/")):
             path = os.path.join(path, _as_on_disk(path, name))
         real = os.path.realpath(os.path.join(path, "index.html") if os.path.isdir(path) else path)
-        return real if is_inside(real, self.root) else None
+        if not is_inside(real, self.root) or _is_hidden(os.path.relpath(real, self.root)):
+            return None
+        return real
 
     def load(self, address: str) -> Content | None:
         path = self.path_of(address)
@@ -94,6 +102,11 @@ class Site:
                 return file.read()
         except OSError:
             return None
+
+
+def _is_hidden(relative: str) -> bool:
+    """Whether the path has a dot file or a dot folder in it. Those hold secrets, as `.env` does."""
+    return any(name.startswith(".") for name in re.split(r"[/\\]", relative))
 
 
 def _is_utf_8(data: bytes) -> bool:
