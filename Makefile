@@ -61,7 +61,7 @@ $(VENV)/installed: pyproject.toml $(CONSTRAINTS)
 
 # The browser, and other people's shaders, that some tests and the benchmarks use.
 packages: $(MODULES)
-	@scripts/install-debian chromium glmark2-data git
+	@scripts/install-debian chromium glmark2-data git patch
 
 $(MODULES):
 	@command -v npm >/dev/null || scripts/install-debian npm

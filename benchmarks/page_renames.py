@@ -19,7 +19,8 @@ from shadertool.lsp.names.neighbours import Neighbours
 from shadertool.lsp.names.renaming import rename
 from shadertool.lsp.names.search import Refusal, search_for
 from shadertool.project.config import Configuration
-from shadertool.source.files import Workspace, encode
+from shadertool.source.encodings import encode
+from shadertool.source.files import Workspace
 from shadertool.source.text import Edit, apply_edits
 
 DECLARATION = re.compile(r"\b(?:uniform|attribute|varying) +(?:\w+p +)?\w+ +(?!fresh)(\w+) *[;\[]")

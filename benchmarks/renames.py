@@ -20,7 +20,8 @@ from shadertool.limits import deep_recursion
 from shadertool.lsp.names.renaming import rename
 from shadertool.lsp.names.search import Refusal, Search, search_for
 from shadertool.project.config import Configuration
-from shadertool.source.files import Workspace, encode, read_source
+from shadertool.source.encodings import encode
+from shadertool.source.files import Workspace, read_source
 from shadertool.source.text import Edit, apply_edits
 
 SHADERTOY = """uniform vec3 iResolution, iChannelResolution[4]; uniform float iTime, iTimeDelta;

@@ -17,7 +17,7 @@ class InputError(ShadertoolError):
     """A file is missing, unreadable, not text, or not something that shadertool reads."""
 
 
-Obstacle = Literal["too-large", "utf-16", "binary", "inaccessible"]
+Obstacle = Literal["too-large", "encoding", "binary", "inaccessible"]
 
 
 class UnreadableError(InputError):

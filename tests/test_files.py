@@ -1,7 +1,9 @@
 """Which files are read, how they may be saved, and that none is damaged."""
 
 import os
+import shlex
 import stat
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -13,6 +15,7 @@ from tests.support import (
     DASHED,
     GOOD,
     MENDED,
+    TOOL,
     TYPO,
     VERTEX,
     errors,
@@ -29,6 +32,8 @@ SAVED = {
     "byte order mark": lambda data: b"\xef\xbb\xbf" + data,
     "no final newline": lambda data: data.rstrip(),
     "Latin-1 comment": lambda data: data + b"// caf\xe9\n",
+    "UTF-16": lambda data: data.decode().encode("utf-16"),
+    "UTF-16, big-endian": lambda data: ("\ufeff" + data.decode()).encode("utf-16-be"),
 }
 
 
@@ -43,7 +48,6 @@ def test_the_same_findings_and_no_other_byte_changes(how):
 @pytest.mark.parametrize(
     ("content", "said"),
     [
-        (GOOD.encode("utf-16"), "UTF-16"),
         (GOOD.encode("utf-16-le"), "UTF-16"),
         (b"\x89PNG\r\n\0\0\1", "binary"),
     ],
@@ -129,3 +133,43 @@ def test_an_included_file_with_no_main_is_a_library():
         }
     )
     assert [(each.path, each.rule) for each in errors(".")] == [("lone.frag", "missing-main")]
+
+
+@pytest.mark.parametrize(
+    ("setting", "arguments"),
+    [
+        ('prelude = "pipe"', []),
+        ('hosts.mine = "pipe"', []),
+        ("", ["--config", "pipe"]),
+        ("", ["--baseline", "pipe"]),
+        ("", ["pipe"]),
+    ],
+)
+def test_a_pipe_is_refused_at_once(setting, arguments):
+    write({"a.frag": GOOD, "shadertool.toml": setting})
+    os.mkfifo("pipe")
+    done = run("check", "a.frag", *arguments)
+    assert (done.code, "not a regular file" in done.err) == (2, True)
+
+
+def test_a_hard_link_is_not_broken_and_its_fault_is_still_reported():
+    write({"a.frag": DASHED})
+    os.link("a.frag", "other.txt")
+    done = run("check", "--fix")
+    assert (done.code, read("a.frag"), os.path.samefile("a.frag", "other.txt")) == (2, DASHED, True)
+    assert "hard link" in done.err and "1 error" in done.err and "a.frag:3:41" in done.out
+
+
+@pytest.mark.parametrize(
+    ("command", "code"),
+    [
+        ("check a.frag --format json >&-", 1),
+        ("check a.frag --diff >&- 2>&-", 1),
+        ("port a.frag --target 330 --no-verify >&-", 0),
+        ("check - <&-", 2),
+    ],
+)
+def test_a_closed_stream_gives_no_traceback(command, code):
+    write({"a.frag": DASHED})
+    done = subprocess.run(f"{shlex.join(TOOL)} {command}", shell=True, capture_output=True)
+    assert (done.returncode, b"Traceback" in done.stderr) == (code, False)

@@ -81,9 +81,9 @@ HELD = {
         ["fx"],
         "p/a.vert",
     ),
-    "unreadable partner": (PAIR | {"a.vert": UV_VERTEX.encode("utf-16")}, ["."], "a.vert"),
+    "unreadable partner": (PAIR | {"a.vert": UV_VERTEX.encode("utf-16-le")}, ["."], "a.vert"),
     "unreadable partner with another suffix": (
-        {"a.vs": UV_VERTEX.encode("utf-16"), "a.fs": UV_FRAGMENT},
+        {"a.vs": UV_VERTEX.encode("utf-16-le"), "a.fs": UV_FRAGMENT},
         ["."],
         "a.vs",
     ),

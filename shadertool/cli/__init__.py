@@ -22,6 +22,9 @@ def main() -> None:
     status: list[int] = []
     if _owns_the_process():
         atexit.register(_leave, status)  # before all others, so that it runs after them
+    # A closed stream is None. What is written there goes nowhere, as with `> /dev/null`.
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -44,7 +47,7 @@ def _owns_the_process() -> bool:
 def _leave(status: list[int]) -> None:
     """Spares Python taking every module apart, which is a twentieth of a hook's time."""
     if status:
-        with suppress(OSError, ValueError, AttributeError):  # Python then says what is wrong
+        with suppress(OSError, ValueError):  # Python then says what is wrong
             sys.stdout.flush()
             sys.stderr.flush()
             os._exit(status[0])

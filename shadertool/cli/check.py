@@ -16,6 +16,7 @@ from shadertool.lint.devices import DeviceName
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import Entry
 from shadertool.report import terminal
+from shadertool.source.encodings import encode_like
 from shadertool.source.files import Workspace
 from shadertool.source.finding import Finding
 from shadertool.source.spelling import plural
@@ -187,19 +188,22 @@ def _fix(
     only_show: bool,
 ) -> tuple[Outcome, dict[str, str], int]:
     from shadertool.commands.check.fixing import fix_entries
-    from shadertool.report.diff import unified
     from shadertool.writing.writer import Writer
 
     outcome, changes, applied = fix_entries(entries, check, inputs.overlay, unsafe)
     overlay = inputs.overlay | {change.path: change.after for change in changes}
     if only_show:
-        console.emit("".join(map(unified, changes)))
+        console.emit_diff(changes)
     else:
-        console.emit("".join(overlay[name] for name in inputs.overlay))
+        for name in inputs.overlay:
+            console.emit(overlay[name], encode_like(name, inputs.stdin, overlay[name]))
         writer = Writer(entry.named for entry in entries)
         failed = writer.edit_each(each for each in changes if each.path not in inputs.overlay)
-        outcome.failures += map(str, failed.values())
-        changes = [each for each in changes if each.path not in failed]
+        if failed:  # their faults are still there
+            changes = [each for each in changes if each.path not in failed]
+            overlay = inputs.overlay | {change.path: change.after for change in changes}
+            outcome = check(overlay)
+            outcome.failures += map(str, failed.values())
     counts = Counter(os.path.abspath(each.path) for each in applied)
     for change in changes:
         count = counts[os.path.abspath(change.path)]

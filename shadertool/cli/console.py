@@ -3,13 +3,14 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 import click
 
 from shadertool.report import terminal
-from shadertool.source.files import Workspace, encode
+from shadertool.source.encodings import encode
+from shadertool.source.files import Change, Workspace
 from shadertool.source.finding import Finding
 
 T = TypeVar("T")
@@ -25,7 +26,7 @@ def paint(text: str, role: str) -> str:
 def painter(err: bool) -> terminal.Paint:
     """For long reports, where it pays not to put in colours that would be taken out."""
     stream = sys.stderr if err else sys.stdout
-    return paint if stream and stream.isatty() else terminal.unpainted
+    return paint if stream.isatty() else terminal.unpainted
 
 
 def say(text: str) -> None:
@@ -45,13 +46,22 @@ def note(text: str) -> None:
     tell("note", "note", text)
 
 
-def emit(text: str) -> None:
-    """Byte for byte where it is redirected, but a terminal must not obey escapes in the text."""
+def emit(text: str, data: bytes | None = None) -> None:
+    """Byte for byte where it is redirected, but a terminal must not obey escapes in the text.
+
+    `data` is the text in its file's encoding, if that need not be UTF-8.
+    """
     if sys.stdout.isatty():
-        text = "\n".join(map(terminal.printable, re.split(r"\r?\n", text)))
+        data = encode("\n".join(map(terminal.printable, re.split(r"\r?\n", text))))
     sys.stdout.flush()
-    sys.stdout.buffer.write(encode(text))
+    sys.stdout.buffer.write(encode(text) if data is None else data)
     sys.stdout.buffer.flush()
+
+
+def emit_diff(changes: Sequence[Change]) -> None:
+    from shadertool.report.diff import patch, unified
+
+    emit("".join(map(unified, changes)), patch(changes))
 
 
 def show_findings(findings: list[Finding], workspace: Workspace, err: bool = False) -> None:

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple, get_args
 import click
 
 from shadertool import limits
+from shadertool.errors import InputError
 from shadertool.project.config import Configuration, DialectName, Section, parse_defines
 from shadertool.project.discovery import Found, discover
-from shadertool.source.files import decode
+from shadertool.source.encodings import decode
 from shadertool.support import parallel
 
 STDIN = "<stdin>"
@@ -56,6 +57,7 @@ class Inputs(NamedTuple):
     asked: Section
     config: str | None
     overlay: dict[str, str]  # standard input, by its name
+    stdin: bytes  # the same, as it came
 
     def find(self, exclude_named: bool = False, hook: bool = False) -> tuple[Configuration, Found]:
         configuration = Configuration(self.asked, self.config)
@@ -76,12 +78,15 @@ def takes_inputs(command: Callable[..., int]) -> Callable[..., int]:
         stdin_filename: str | None,
         **rest: Any,
     ) -> int:
-        name, overlay = stdin_filename or STDIN, {}
+        name, overlay, stdin = stdin_filename or STDIN, {}, b""
         if "-" in paths:
-            overlay[name] = decode(name, sys.stdin.buffer.read(limits.FILE_BYTES + 1)).text
+            if sys.stdin is None:
+                raise InputError("`-` names standard input, which is closed")
+            stdin = sys.stdin.buffer.read(limits.FILE_BYTES + 1)
+            overlay[name] = decode(name, stdin).text
         named = [name if path == "-" else path for path in paths] or ["."]
         asked = Section(host, parse_defines(defines), list(include_paths), dialect=dialect)
-        return command(Inputs(named, asked, config, overlay), **rest)
+        return command(Inputs(named, asked, config, overlay, stdin), **rest)
 
     decorated: Callable[..., int] = run
     for option in reversed(_OPTIONS):

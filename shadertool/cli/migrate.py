@@ -15,7 +15,6 @@ from shadertool.commands.migrate.run import Order, Outcome, migrate
 from shadertool.commands.migrate.site import Site
 from shadertool.errors import WriteError
 from shadertool.report import earlier, migrations
-from shadertool.report.diff import unified
 from shadertool.source.spelling import plural
 from shadertool.support.templating import templates
 from shadertool.writing.writer import Writer
@@ -82,7 +81,7 @@ def command(
         data = [migrations.as_data(e) | {"evidence": evidence.get(e, {})} for e in outcome.results]
         click.echo(json.dumps(data, indent=2))
     elif diff:
-        console.emit("".join(map(unified, outcome.changes)))
+        console.emit_diff(outcome.changes)
     _tell_summary(outcome, diff)
     if report:
         page = migrations.as_page(outcome.results, templates())

@@ -17,7 +17,6 @@ from shadertool.containers.formats import format_of
 from shadertool.errors import WriteError
 from shadertool.glsl.dialects.words import TARGETS, Target
 from shadertool.report import earlier, ports
-from shadertool.report.diff import unified
 from shadertool.source.files import Workspace
 from shadertool.source.spelling import listed, plural
 from shadertool.support.templating import templates
@@ -101,7 +100,7 @@ def command(
     elif to_stdout:
         failures += _print_only_port(outcome.results, quiet=bool(report))
     elif diff:
-        console.emit("".join(map(unified, outcome.changes)))
+        console.emit_diff(outcome.changes)
     _tell_summary(outcome, destination.is_dry, order.verify, is_quiet=to_stdout)
     if order.in_place and not destination.is_dry:
         _tell_remaining(outcome, target, remaining)

@@ -9,7 +9,6 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -277,16 +276,11 @@ def _has_main(text: str) -> bool:
 
 def _tab_files(folder: str, suffix: str, workspace: Workspace) -> dict[str, str]:
     """Of two files for one tab, the one with this suffix wins."""
-    names = []
-    with suppress(OSError):
-        names = sorted(os.listdir(folder or "."), key=lambda name: (name.endswith(suffix), name))
+    names = sorted(workspace.names_in(folder), key=lambda name: name.endswith(suffix))
     found = {}
     for name in names:
         stem, ending = os.path.splitext(name)
         path = os.path.join(folder, name)
         if (tab := tab_name(stem)) and ending.lower() in _TAB_SUFFIXES and os.path.isfile(path):
             found[tab] = path
-    for tab in {COMMON, IMAGE} - found.keys():
-        for stem in (tab, tab.title()):  # so that a cached result goes when such a file comes
-            workspace.find(os.path.join(folder, stem + suffix))
     return found

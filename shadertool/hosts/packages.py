@@ -83,8 +83,9 @@ class Packages:
             if file := self._workspace.find(form.replace("{}", name)):
                 return _chunk_in(file.path, file.text)
         # Applications register chunks of their own, so only a near miss is surely an error.
-        for folder in filter(os.path.isdir, map(os.path.dirname, forms)):
-            if meant := nearest(name, [each.partition(".")[0] for each in os.listdir(folder)]):
+        for folder in map(os.path.dirname, forms):
+            chunks = [each.partition(".")[0] for each in self._workspace.names_in(folder)]
+            if meant := nearest(name, chunks):
                 message = f"{host.title} has no chunk `{name}`; did you mean `{meant}`?"
                 raise BadDirective(message, rule="missing-include")
         return None

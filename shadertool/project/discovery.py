@@ -130,7 +130,7 @@ def _was_surely_meant(entry: Entry, obstacle: Obstacle) -> bool:
         return True
     if format_of(entry.path) == "glsl":
         return obstacle != "binary" or suffix_of(entry.path) in ("vert", "frag", "glsl")
-    return format_of(entry.path) in ("html", "shadertoy") and obstacle == "utf-16"
+    return obstacle == "encoding"
 
 
 class _Walk:

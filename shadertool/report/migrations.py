@@ -7,8 +7,7 @@ from typing import Any, get_args
 from shadertool.commands.migrate.plan import Remark
 from shadertool.commands.migrate.results import Result, Status
 from shadertool.report import machine, page
-from shadertool.report.diff import unified
-from shadertool.source.files import encode
+from shadertool.report.diff import patch, unified
 from shadertool.source.spelling import plural
 from shadertool.support.templating import Templates
 from shadertool.writing.writer import Writer
@@ -50,7 +49,7 @@ def write_evidence(result: Result, writer: Writer) -> dict[str, str]:
     name = os.path.relpath(result.path)
     name = os.path.basename(name) if name.startswith(os.pardir + os.sep) else name
     stem = os.path.join(_PROOF_FOLDER, os.path.splitext(name)[0])
-    files = {"edits.diff": encode("".join(map(unified, result.changes)))} if result.changes else {}
+    files = {"edits.diff": patch(result.changes)} if result.changes else {}
     if result.pictures:
         files |= {"before.png": result.pictures.before, "after.png": result.pictures.after}
 

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from shadertool.commands.port.results import Result
 from shadertool.report import machine, page
 from shadertool.report.diff import unified
-from shadertool.source.files import Change, encode
+from shadertool.source.encodings import encode
+from shadertool.source.files import Change
 from shadertool.source.spelling import plural
 from shadertool.support.templating import Templates
 from shadertool.writing.writer import Writer

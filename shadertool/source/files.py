@@ -1,59 +1,46 @@
 """Reads users' files as text from which every byte can be had again."""
 
 import os
+import stat
+import zlib
 from collections.abc import Callable, Hashable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 from shadertool import limits
 from shadertool.errors import UnreadableError
+from shadertool.source.encodings import decode, encode, encode_like
 from shadertool.source.text import SourceFile
 
 T = TypeVar("T")
 # What the workspaces of one run have worked out, each with what was seen and listed for it.
 Shared = dict[Hashable, tuple[Any, dict[str, SourceFile | None], dict[str, str]]]
 PACKAGE_FOLDERS = ("node_modules", "bower_components")
-_UTF_16 = (b"\xff\xfe", b"\xfe\xff")
-_FOR_READING = os.O_RDONLY | getattr(os, "O_BINARY", 0)
-_BYTES_AT_ONCE = 64 * 1024
+# After a folder's path, these stand for the names in it, and for all the files under it.
+NAMES, TREE = "/*", "/**"
 # In nanoseconds, more than one step of a file system's clock.
 _FINE_TICK, _COARSE_TICK, _SECOND = 20_000_000, 2_000_000_000, 1_000_000_000
 
 
-def decode(path: str, data: bytes) -> SourceFile:
-    if len(data) > limits.FILE_BYTES:
-        limit = limits.FILE_BYTES >> 20
-        raise UnreadableError(f"{path}: is larger than the limit of {limit} MiB", "too-large")
-    has_zeros = 0 in data
-    if data.startswith(_UTF_16) or (has_zeros and {data[0:8:2], data[1:8:2]} > {b"\0" * 4}):
-        raise UnreadableError(f"{path}: is saved as UTF-16; save it as UTF-8", "utf-16")
-    if has_zeros:
-        raise UnreadableError(f"{path}: is a binary file, not text", "binary")
-    return SourceFile(path, data.decode("utf-8", "surrogateescape"))
-
-
-def encode(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
-
-
 def read_source(path: str) -> SourceFile:
+    return decode(path, read_bytes(path))
+
+
+def read_bytes(path: str) -> bytes:
+    """Stops just past the limit on a file's size. Raises UnreadableError."""
     try:
-        return decode(path, read_bytes(path))
+        status = os.stat(path)
+        if not (stat.S_ISREG(status.st_mode) or path == os.devnull):  # a pipe would hang the run
+            raise UnreadableError(f"{path}: cannot be read: it is not a regular file")
+        with open(path, "rb") as file:
+            return file.read(limits.FILE_BYTES + 1 if status.st_size > limits.FILE_BYTES else -1)
     except OSError as error:
         raise UnreadableError(f"{path}: cannot be read: {error.strerror}") from None
 
 
-def read_bytes(path: str) -> bytes:
-    """It stops once it is past the limit. For a small file, `open` takes twice as long."""
-    descriptor = os.open(path, _FOR_READING)
-    try:
-        parts, size = [], 0
-        while size <= limits.FILE_BYTES and (part := os.read(descriptor, _BYTES_AT_ONCE)):
-            parts.append(part)
-            size += len(part)
-        return b"".join(parts)
-    finally:
-        os.close(descriptor)
+def as_stored(path: str, text: str) -> bytes:
+    """The bytes that this text would have in the file, whose encoding stays."""
+    return encode_like(path, read_bytes(path), text) if is_file(path) else encode(text)
 
 
 def is_file(path: str) -> bool:
@@ -62,6 +49,18 @@ def is_file(path: str) -> bool:
         return os.access(path, os.F_OK) and os.path.isfile(path)
     except ValueError:
         return False  # no file can have that name
+
+
+def names_in(folder: str) -> list[str]:
+    """Sorted. There are none if the folder is missing or cannot be read."""
+    try:
+        return sorted(os.listdir(folder or "."))
+    except (OSError, ValueError):
+        return []
+
+
+def stamp_of_names(names: list[str]) -> str:
+    return str(zlib.crc32(os.fsencode("/".join(names))))
 
 
 def is_just_written(status: os.stat_result, now: int) -> bool:
@@ -115,7 +114,7 @@ class Workspace:
         self._shared = {} if shared is None else shared
         self._answers: dict[Hashable, Any] = {}
         self.seen: dict[str, SourceFile | None] = {}
-        self.listed: dict[str, str] = {}  # folders whose every file counts, each with a stamp
+        self.listed: dict[str, str] = {}  # a stamp for each folder's NAMES or TREE that counts
 
     @property
     def files_read(self) -> list[str]:
@@ -137,6 +136,11 @@ class Workspace:
         if is_file(path) or (self.overlay and os.path.abspath(path) in self.overlay):
             return self.read(path)
         return None
+
+    def names_in(self, folder: str) -> list[str]:
+        names = names_in(folder)
+        self.listed[folder + NAMES] = stamp_of_names(names)
+        return names
 
     def once(self, key: Hashable, work_out: Callable[["Workspace"], T]) -> T:
         """Does the work once for all who share it. Each of them depends on what it looked at."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
 
 from shadertool.errors import WriteError
-from shadertool.source.files import Change, encode
+from shadertool.source.files import Change, as_stored
 from shadertool.writing import disk, ledger, recovery, transaction
 from shadertool.writing.transaction import Write
 
@@ -43,8 +43,11 @@ class Writer:
     def edit(self, change: Change) -> Write:
         """Approves a change to one of the user's own files."""
         real = _destination(change.path, self._named)
-        before = None if change.before is None else disk.digest(encode(change.before))
-        return Write(change.path, real, before, encode(change.after))
+        before, after = None, as_stored(change.path, change.after)
+        if change.before is not None:
+            before = disk.digest(as_stored(change.path, change.before))
+            _refuse_hard_link(change.path, real)
+        return Write(change.path, real, before, after)
 
     def output(self, path: str, data: bytes, is_ours: Recogniser, within: str | None) -> Write:
         """Approves a new file, or the replacement of an earlier output.
@@ -151,6 +154,16 @@ def _destination(path: str, bounds: Collection[str] | None) -> str:
     if not os.access(real, os.W_OK):
         raise WriteError(path, "cannot be written: it is read-only")
     return real
+
+
+def _refuse_hard_link(path: str, real: str) -> None:
+    """A file is replaced in one step, which would leave its other names with the old text."""
+    if os.path.isfile(real) and os.stat(real).st_nlink > 1:
+        raise WriteError(
+            path,
+            "was left alone: it has a hard link, whose other name would keep the old text;"
+            " replace the link with a copy or a symbolic link",
+        )
 
 
 def _require_inside(path: str, real: str, bounds: Collection[str]) -> None:

@@ -9,10 +9,20 @@ from functools import cache
 from operator import attrgetter
 
 from shadertool import glslang
-from shadertool.commands.check.results import LISTED, Checked, Job, Result, digest
+from shadertool.commands.check.results import Checked, Job, Result, digest
+from shadertool.errors import InputError
 from shadertool.project.surroundings.listing import listing_of
 from shadertool.resources import PACKAGE, cache_folder, data_folder
-from shadertool.source.files import is_file, is_just_written, read_bytes
+from shadertool.source.encodings import encode
+from shadertool.source.files import (
+    NAMES,
+    TREE,
+    is_file,
+    is_just_written,
+    names_in,
+    read_source,
+    stamp_of_names,
+)
 from shadertool.source.finding import finding_from_row, row_of
 from shadertool.support.derived import packed, unpacked
 from shadertool.version import VERSION
@@ -62,7 +72,7 @@ class Cache:
                     continue
                 if self._digest_of(path) != known:
                     return None
-        except (TypeError, OSError):
+        except (TypeError, OSError, InputError):
             return None
         findings, checked = list(map(finding_from_row, rows)), list(map(Checked._make, checked))
         return Result(findings, [], extents, checked, depends, notes)
@@ -122,9 +132,11 @@ class Cache:
 
 
 def _digest_of(path: str) -> str | None:
-    if path.endswith(LISTED):
-        return listing_of(path.removesuffix(LISTED)).stamp
-    return digest(read_bytes(path)) if is_file(path) else None
+    if path.endswith(TREE):
+        return listing_of(path.removesuffix(TREE)).stamp
+    if path.endswith(NAMES):
+        return stamp_of_names(names_in(path.removesuffix(NAMES)))
+    return digest(encode(read_source(path).text)) if is_file(path) else None
 
 
 def _signature(status: os.stat_result) -> tuple[int, ...]:
@@ -133,8 +145,9 @@ def _signature(status: os.stat_result) -> tuple[int, ...]:
 
 def _signature_of(path: str, known: str) -> tuple[int, ...] | None:
     """What shows, without reading the file, that it still has this digest. None if nothing can."""
-    if os.name == "posix" and not path.endswith(LISTED):  # where no program can set `st_ctime`
-        with suppress(OSError):
+    is_posix = os.name == "posix"  # where no program can set `st_ctime`
+    if is_posix and not path.endswith((NAMES, TREE)):
+        with suppress(OSError, InputError):
             status = os.stat(path)
             if not is_just_written(status, time.time_ns()) and _digest_of(path) == known:
                 return _signature(status)

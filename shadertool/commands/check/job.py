@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from shadertool.commands.batch import read_group
 from shadertool.commands.check.coverage import described, extent_of
-from shadertool.commands.check.results import LISTED, Checked, Extent, Job, Result, digest
+from shadertool.commands.check.results import Checked, Extent, Job, Result, digest
 from shadertool.commands.check.suppression import Suppressions
 from shadertool.errors import InputError
 from shadertool.fixes.safety import load_vetted
@@ -22,7 +22,8 @@ from shadertool.project.discovery import Entry
 from shadertool.project.loading import Loaded
 from shadertool.project.program import Program, Shader
 from shadertool.source.diagnostic import Diagnostic
-from shadertool.source.files import Workspace, encode
+from shadertool.source.encodings import encode
+from shadertool.source.files import Workspace
 from shadertool.source.finding import finding_of
 
 if TYPE_CHECKING:
@@ -127,7 +128,7 @@ class _Open:
         depends: dict[str, str | None] = dict.fromkeys(seen)
         if self.job.run.is_cached:
             depends |= {path: digest(encode(file.text)) for path, file in seen.items() if file}
-            depends |= {folder + LISTED: stamp for folder, stamp in self.workspace.listed.items()}
+            depends |= self.workspace.listed
         if not is_complete:
             self.notes.append(f"{self.job.entries[0].path}: glslang crashed or hung on it")
         asks = bool(self.questions)

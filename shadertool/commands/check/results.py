@@ -9,7 +9,6 @@ from shadertool.source.files import Shared
 from shadertool.source.finding import Finding
 
 Extent = Literal["full", "part", "none"]  # how much of a shader was checked
-LISTED = "/**"  # after a folder, it stands for all the files under that
 
 
 class Run(NamedTuple):

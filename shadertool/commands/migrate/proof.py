@@ -16,7 +16,7 @@ from shadertool.commands.migrate.results import Pictures, Result
 from shadertool.errors import InputError
 from shadertool.project.config import shortest
 from shadertool.rendering.pictures import png
-from shadertool.source.files import Change, encode, read_source
+from shadertool.source.files import Change, as_stored, read_source
 
 _MOST_ERRORS = 5
 _OLD_CONTEXT = "this still makes a WebGL 1 context; "
@@ -43,13 +43,16 @@ class Prover:
 
     def repaired(self, page: str, texts: Mapping[str, str]) -> Run:
         """Runs the page with its paste damage undone, and takes that for what it should draw."""
-        self._repairs[page] = {path: encode(text) for path, text in texts.items()}
+        self._repairs[page] = {path: as_stored(path, text) for path, text in texts.items()}
         run = self._browser.run(page, self._root_of(page), self._repairs[page])
         self._packed[page] = zlib.compress(pickle.dumps(run), 1)
         return run
 
     def compared(self, page: str, changes: list[Change]) -> Comparison:
-        before, replaced = self.before(page), {each.path: encode(each.after) for each in changes}
+        before, replaced = (
+            self.before(page),
+            {each.path: as_stored(each.path, each.after) for each in changes},
+        )
         return self._browser.verify(before, self._root_of(page), replaced, self._repairs[page])
 
     def prove(self, result: Result, changes: list[Change], wants_pictures: bool) -> None:

@@ -9,7 +9,8 @@ from shadertool.commands.port.results import Output, Result
 from shadertool.containers.formats import format_of, split_name, suffix_of
 from shadertool.errors import InputError, WriteError
 from shadertool.project.discovery import Entry
-from shadertool.source.files import Change, encode, is_inside, read_source
+from shadertool.source.encodings import encode
+from shadertool.source.files import Change, is_inside, read_source
 from shadertool.writing import disk, ledger
 from shadertool.writing.transaction import Write
 from shadertool.writing.writer import Writer

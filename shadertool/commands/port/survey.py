@@ -170,7 +170,7 @@ def _outline(path: str, finder: _Finder, target: Target) -> Outline:
     try:
         file = read_source(path)
     except InputError:
-        # A shader that is saved as UTF-16, say, is still somebody's partner.
+        # A shader that cannot be read is still somebody's partner.
         if named := stage_by_suffix(path):
             outline.stages, outline.has_main = [named], True
         return outline

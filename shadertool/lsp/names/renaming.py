@@ -13,7 +13,8 @@ from shadertool.lsp.names.mentions import GLOBAL, LANGUAGE, MACRO
 from shadertool.lsp.names.search import Place, Refusal, Search, Symbol, place_of
 from shadertool.project.loading import Loaded
 from shadertool.source.diagnostic import Diagnostic
-from shadertool.source.files import PACKAGE_FOLDERS
+from shadertool.source.encodings import encoding_of, is_utf_8
+from shadertool.source.files import PACKAGE_FOLDERS, read_bytes
 from shadertool.source.text import Edit, Span, apply_edits
 
 _RESERVED = re.compile(r"gl_|GL_|_?webgl_|.*__")
@@ -46,6 +47,18 @@ def check_renamable(search: Search) -> None:
             raise Refusal(f"`{name}` cannot be renamed: it is pieced together at {where(span)}")
         if any(each in span.file.path.split(os.sep) for each in PACKAGE_FOLDERS):
             raise Refusal(f"`{name}` cannot be renamed: a package has it, at {where(span)}")
+    for path in {search.spans[each].file.path for each in search.places}:
+        if os.path.abspath(path) not in search.workspace.overlay and _is_legacy_encoded(path):
+            raise Refusal(
+                f"`{name}` cannot be renamed: {os.path.basename(path)} is not UTF-8, so the editor"
+                " might garble it; open that file in its own encoding first"
+            )
+
+
+def _is_legacy_encoded(path: str) -> bool:
+    """Whether an editor that opens the file has to guess its encoding."""
+    data = read_bytes(path)
+    return not (is_utf_8(data) or encoding_of(path, data).startswith("utf-16"))
 
 
 def _has_lookups(search: Search) -> bool:

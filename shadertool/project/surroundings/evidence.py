@@ -14,7 +14,8 @@ from shadertool.errors import InputError
 from shadertool.hosts.host import Host
 from shadertool.project.surroundings.listing import Listing, listing_of
 from shadertool.project.surroundings.outline import Outline, has_words
-from shadertool.source.files import encode, folders_above, read_source
+from shadertool.source.encodings import encode
+from shadertool.source.files import folders_above, read_source
 from shadertool.source.lazy import cached_property
 
 _GLSL_SIGNS = ("vec2", "vec3", "vec4", "uniform ", "#define", "#extension", "#version", "float ")
@@ -44,8 +45,7 @@ class Project:
     @cached_property
     def has_scripts(self) -> bool:
         """Without code of some kind, nothing can be put in front of a shader."""
-        has_manifest = os.path.isfile(os.path.join(self.listing.root, "package.json"))
-        return has_manifest or any(_is_script(path) for path in self.listing.sizes)
+        return self.listing.has_manifest or any(_is_script(path) for path in self.listing.sizes)
 
     @cached_property
     def _outlines(self) -> list[Outline]:

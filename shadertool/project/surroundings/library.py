@@ -22,7 +22,7 @@ from shadertool.hosts.packages import Packages, glsl_in
 from shadertool.project.surroundings.listing import listing_of
 from shadertool.project.surroundings.outline import global_names, language_words
 from shadertool.source.diagnostic import LimitExceeded
-from shadertool.source.files import Workspace, read_source
+from shadertool.source.files import TREE, Workspace, read_source
 
 _OF_ONE_STAGE = frozenset(("in", "out", "attribute", "varying"))
 
@@ -47,7 +47,7 @@ def _with_library(host: Host, path: str, workspace: Workspace) -> Host:
         for pattern in patterns if package else ():
             folder = os.path.join(package or "", os.path.dirname(pattern.partition("*")[0]))
             listing = listing_of(os.path.normpath(folder))
-            workspace.listed[listing.root] = listing.stamp
+            workspace.listed[listing.root + TREE] = listing.stamp
             stamps.append(listing.stamp)
             start = len(package or "") + 1
             files += [

@@ -22,6 +22,7 @@ _TRUST = 50  # a long listing is trusted for this many times as long as it took 
 class Listing(NamedTuple):
     root: str
     sizes: dict[str, int]  # by each file's absolute path
+    has_manifest: bool
     stamp: str  # changes when a file is added, removed or written to
 
 
@@ -38,11 +39,9 @@ def root_of(path: str, named_folder: str, workspace: Workspace) -> str:
 def _root_of(path: str, named_folder: str, workspace: Workspace) -> str:
     above = [each for each in folders_above(path) if not _holds_many_projects(each)]
     for folder in above:
-        manifest = os.path.join(folder, "package.json")
-        if os.path.isfile(manifest) and '"name"' in _text_of(manifest, workspace):
-            return folder
-        workspace.seen.setdefault(manifest, None)
-        if any(os.path.exists(os.path.join(folder, name)) for name in (".git", FILE_NAME)):
+        names, manifest = workspace.names_in(folder), os.path.join(folder, "package.json")
+        is_package = "package.json" in names and '"name"' in _text_of(manifest, workspace)
+        if is_package or ".git" in names or FILE_NAME in names:
             return folder
     for folder in (os.getcwd(), named_folder and os.path.abspath(named_folder)):
         if folder in above:
@@ -100,6 +99,8 @@ def _listed(root: str) -> Listing:
             # Where it is cheap, the content always counts, so the stamp stays as the file ages.
             if is_just_written(found, now) or (is_short and size <= _SMALL_FILE):
                 stamp.update(read_bytes(path))
-        except OSError:
+        except (OSError, InputError):
             continue
-    return Listing(root, sizes, stamp.hexdigest())
+    has_manifest = os.path.isfile(os.path.join(root, "package.json"))
+    stamp.update(b"%d" % has_manifest)
+    return Listing(root, sizes, has_manifest, stamp.hexdigest())

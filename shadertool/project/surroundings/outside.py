@@ -28,7 +28,7 @@ from shadertool.project.surroundings.listing import root_of
 from shadertool.project.surroundings.outline import language_words
 from shadertool.project.surroundings.typos import misspelt_as
 from shadertool.source.diagnostic import Diagnostic, fix_of
-from shadertool.source.files import Workspace
+from shadertool.source.files import TREE, Workspace
 from shadertool.source.lazy import cached_property
 
 Amendment = Callable[[Environment], Environment]
@@ -51,7 +51,7 @@ class Outside:
             return None
         root = root_of(self._path, self._options.named_folder, self._files)
         project = project_at(root, self._snippet.container.conventions)
-        self._files.listed[root] = project.listing.stamp
+        self._files.listed[root + TREE] = project.listing.stamp
         return project
 
     def definers_of_older_words(self, analysis: Analysis) -> dict[str, str]:
