@@ -12,7 +12,7 @@ from shadertool.hosts import host as hosts
 from shadertool.hosts.host import AUTO, RAW, Host
 from shadertool.hosts.options import Options, StatedPair, StatedStage
 from shadertool.lint.devices import DEFAULT_DEVICE, DeviceName
-from shadertool.source.files import folder_of, read_source
+from shadertool.source.files import folder_of, is_inside, read_source
 from shadertool.source.spelling import did_you_mean
 from shadertool.source.text import BOM, SourceFile
 from shadertool.support import schema
@@ -62,6 +62,7 @@ class Project(Section):
     overrides: list[Override] = field(default_factory=list)
     hosts: dict[str, str | Host] = field(default_factory=dict)
     pairs: list[Stages] = field(default_factory=list)
+    goldens: str | None = None
 
 
 class Settings(NamedTuple):
@@ -110,6 +111,20 @@ class Configuration:
     def excludes(self, path: str, is_folder: bool = False) -> bool:
         loaded = self._for_file(path)
         return bool(loaded and _matches(loaded, loaded.project.exclude, path, is_folder))
+
+    def goldens(self, path: str) -> tuple[str, str] | None:
+        """The project's folder and its folder for goldens, if the file's settings name one."""
+        loaded = self._for_file(path)
+        if not loaded or loaded.project.goldens is None:
+            return None
+        project = os.path.dirname(os.path.abspath(loaded.path))
+        folder = os.path.normpath(os.path.join(project, loaded.project.goldens))
+        if folder == project or not is_inside(folder, project):
+            raise ConfigError(
+                f"{loaded.path}: `goldens` must name a folder below this file, such as"
+                ' "tests/goldens"'
+            )
+        return project, folder
 
     def files(self) -> set[str]:
         """The configuration, host and prelude files that have been found so far."""
