@@ -20,10 +20,6 @@ class CompilerError(NamedTuple):
     message: str
 
     @property
-    def is_between_stages(self) -> bool:
-        return self.message.startswith("Linking") and " stages: " in self.message
-
-    @property
     def is_computed_global(self) -> bool:
         return "non-constant global initializer" in f"{self.token} {self.message}"
 

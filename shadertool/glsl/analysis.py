@@ -10,7 +10,7 @@ from shadertool.glsl.diagnose import diagnose
 from shadertool.glsl.dialects.dialect import DIALECTS, ES_100, Dialect
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.environment import Environment
-from shadertool.glsl.preprocess.branches import Overrides
+from shadertool.glsl.preprocess.branches import Branch, Overrides
 from shadertool.glsl.unseen import Unseen
 from shadertool.glsl.variants import Variant, compile_variant, guess_variants
 from shadertool.source.diagnostic import Diagnostic, LimitExceeded
@@ -27,6 +27,7 @@ class Analysis:
     environment: Environment
     compiled: tuple[Variant, ...]  # the default first; the others may be abridged
     diagnostics: tuple[Diagnostic, ...]
+    unchecked: tuple[Branch, ...] = ()  # the branches for which no defines were found
 
     @cached_property
     def variants(self) -> tuple[Variant, ...]:
@@ -87,15 +88,23 @@ def analyse(
 
     Raises LimitExceeded if the shader is past one of the stated limits.
     """
+    unchecked: list[Branch] = []
     try:
         if not environment.is_other_version and not configurations:
             variants = guess_variants(code, environment)
+            if variants[0].preprocessor.branches.missed:
+                from shadertool.glsl.missed_branches import reach_missed
+
+                variants, unchecked = reach_missed(code, environment, variants)
         else:
             variants = [compile_variant(code, environment, each) for each in configurations or [{}]]
     except RecursionError:
         message = f"an expression or a chain is nested past the limit of {limits.TREE_DEPTH:,}"
         raise LimitExceeded(message, code.lexed.excerpt.span(0, 0)) from None
-    return Analysis(code, environment, tuple(variants), diagnose(code, environment, variants))
+    # Lints, ports and pictures are for a device that has everything.
+    compiled = [variants[0], *(each for each in variants[1:] if not each.is_for_another_device)]
+    diagnostics = diagnose(code, environment, variants)
+    return Analysis(code, environment, tuple(compiled), diagnostics, tuple(unchecked))
 
 
 def analyse_text(text: str, stage: Stage) -> Analysis:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import ChainMap, defaultdict
+from collections.abc import Container
 from itertools import product
 
 from shadertool.glsl.preprocess.branches import Overrides
@@ -27,7 +28,16 @@ class Undecided(Exception):
 class Search:
     """Changes the macros of a variant, as few as it can, until a branch's tests come out right."""
 
-    def __init__(self, lexed: Lexed, variant: Variant, branch: Conditional) -> None:
+    def __init__(
+        self,
+        lexed: Lexed,
+        variant: Variant,
+        branch: Conditional,
+        device_macros: Container[str] = (),
+        most_tries: int = _MOST_TRIES,
+    ) -> None:
+        """`device_macros` are the built-in macros that it may change too."""
+        self._device_macros, self._most_tries = device_macros, most_tries
         self._lexed, self._base = lexed, variant.overrides
         self._dialect = variant.model.dialect
         self._conditions = list(branch.conditions())
@@ -52,7 +62,7 @@ class Search:
         names = [name for name in self._switches(head) if name not in settled]
         for choice in product(*map(self._choices, names)):
             self._tries += 1
-            if self._tries > _MOST_TRIES + len(self._conditions):
+            if self._tries > self._most_tries + len(self._conditions):
                 raise Undecided
             tried = changes | {name: value for each in choice for name, value in each.items()}
             if self._answer(head, tried) == wanted:
@@ -63,6 +73,8 @@ class Search:
 
     def _choices(self, name: str) -> list[Overrides]:
         """Leaving it alone comes first."""
+        if name in self._device_macros:
+            return [{}, {name: None}, {name: "1"}, {name: "0"}]
         values = [*map(str, self._numbers.get(name, [1])), None]
         return [{}, *({name: value} for value in values)]
 
@@ -94,6 +106,8 @@ class Search:
         return [word for word in dict.fromkeys(self._words(head)) if self._is_switch(word, head)]
 
     def _is_switch(self, word: str, head: Directive) -> bool:
+        if word in self._device_macros:
+            return True
         if not is_identifier(word) or word == "defined" or word.startswith(_FIXED):
             return False
         macro = self._macro(word, head)

@@ -27,13 +27,13 @@ def diagnose(
     code: Code, environment: Environment, variants: Sequence[Variant]
 ) -> tuple[Diagnostic, ...]:
     if environment.is_other_version:
-        return tuple(_for_other_version(code, environment))
+        return (*code.pasted, *_unsupported_version(code, environment))
     diagnosis = _Diagnosis(code, environment, variants)
     found = diagnosis.in_default_variant()
     found += diagnosis.in_guessed_variants(found)
     found += diagnosis.left_open()
     found = [*diagnosis.pasted(), *diagnosis.for_its_suffix(found), *diagnosis.host_clashes()]
-    return (*found, *_missing_version(code, environment))
+    return (*found, *_missing_version(code, environment), *_unsupported_version(code, environment))
 
 
 def _missing_version(code: Code, environment: Environment) -> Iterator[Diagnostic]:
@@ -50,10 +50,8 @@ def _missing_version(code: Code, environment: Environment) -> Iterator[Diagnosti
     yield Diagnostic("newer-glsl", message, code.lexed.span(0), hint, fix, severity=severity)
 
 
-def _for_other_version(code: Code, environment: Environment) -> Iterator[Diagnostic]:
-    """For a version that only glslang knows."""
-    yield from code.pasted
-    if environment.is_raw and not code.version.startswith("330"):
+def _unsupported_version(code: Code, environment: Environment) -> Iterator[Diagnostic]:
+    if environment.is_for_a_browser and code.version not in ("100", "300 es"):
         directive = next(each for each in code.lexed.directives if each.name == "version")
         span = code.lexed.span(directive.first, directive.stop - 1)
         hint = "WebGL 1 is `#version 100`; WebGL 2 is `#version 300 es`"
@@ -79,7 +77,7 @@ class _Diagnosis:
         """Mostly warnings. Each names the defines under which it is an error."""
         seen, found = {(each.rule, each.span) for each in known}, []
         for variant in self.guessed:
-            if variant.preprocessor.stopped_by_error_directive:
+            if variant.is_bad_guess:
                 continue
             for each in self._in_own_text(variant):
                 if (each.rule, each.span) not in seen and self._outlives_its_guess(variant, each):
@@ -193,7 +191,7 @@ class _Diagnosis:
         takes_defines = environment.adds_defines or is_switched or not environment.stage
         if diagnostic.severity != "error" or not takes_defines:
             return diagnostic
-        for variant in self.guessed:
+        for variant in (each for each in self.guessed if not each.is_for_another_device):
             if variant.is_clean and (is_switched or not _is_skipped(variant, diagnostic.span)):
                 hint = f"it compiles {describe(variant.overrides)}; say so with -D or `defines`"
                 return diagnostic._replace(severity="warning", hint=hint, fix=None)
@@ -233,9 +231,12 @@ class _Diagnosis:
 
     def _outlives_its_guess(self, variant: Variant, diagnostic: Diagnostic) -> bool:
         """Whether an error under guessed defines says more than that the guess was a bad one."""
+        is_real_device = variant.overrides.keys() <= variant.stream.dialect.device_macros
+        if is_real_device and diagnostic.rule != "missing-extension":
+            return True  # a shader may insist on an extension, and still test for it
         if diagnostic.rule == "undeclared-name":
             return self._is_declared_nowhere(diagnostic) and not diagnostic.subject.isupper()
-        if diagnostic.rule in _CAUSED_BY_GUESSES or (variant.is_blend and variant.stream.recovered):
+        if diagnostic.rule in _CAUSED_BY_GUESSES:
             return False
         if not variant.overrides.keys().isdisjoint(_words_around(diagnostic.span)):
             return False  # the guessed value itself, such as 1 where a float belongs

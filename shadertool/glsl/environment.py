@@ -39,6 +39,7 @@ class Environment(NamedTuple):
     above_version: AboveVersion = "nothing"
     is_raw: bool = True  # nothing builds or wraps it on its way to the compiler
     is_surely_final: bool = False  # a script hands just this text to `shaderSource`
+    is_for_a_browser: bool = False  # so no other version of GLSL will do
     defines: Mapping[str, str] = {}
     include: Resolver = out_of_sight
 

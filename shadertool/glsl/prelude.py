@@ -53,16 +53,19 @@ def items_of(text: str) -> list[Item]:
             ends = texts[at] == ";" or (texts[at] == "}" and "(" in texts[first:at])
             at += 1
         if (ends and not depth) or at == len(texts):
-            names = declared_names(texts[first:at], outermost=True) or _with_own_type(texts, first)
-            items.append(Item(lexed.source(first, at - 1), names, frozenset(texts[first:at])))
+            own = texts[first:at]
+            names = declared_names(own, outermost=True) or _with_own_type(own)
+            items.append(Item(lexed.source(first, at - 1), names, frozenset(own)))
             first = at
     return items
 
 
-def _with_own_type(texts: list[str], first: int) -> frozenset[str]:
-    """The name in a declaration whose type is a struct from another item."""
-    words = list(takewhile(str.isidentifier, texts[first : first + 4]))
-    return frozenset(words[-1:] if len(words) > 1 and words[0] not in _DECLARE_NOTHING else ())
+def _with_own_type(texts: list[str]) -> frozenset[str]:
+    """The names in a declaration whose type is a struct from another item."""
+    words = list(takewhile(str.isidentifier, texts[:4]))
+    if len(words) < 2 or words[0] in _DECLARE_NOTHING:
+        return frozenset()
+    return declared_names(["float", *texts[len(words) - 1 :]], outermost=True)
 
 
 @lru_cache(maxsize=512)

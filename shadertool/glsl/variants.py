@@ -74,6 +74,17 @@ class Variant:
         return not self.stream.diagnostics and not self.stream.recovered
 
     @property
+    def is_for_another_device(self) -> bool:
+        """Whether it guesses that the device lacks `highp`, or has other extensions."""
+        return not self.stream.dialect.device_macros.isdisjoint(self.overrides)
+
+    @property
+    def is_bad_guess(self) -> bool:
+        """Whether its errors may say only that its defines do not go together."""
+        is_stopped = self.preprocessor.stopped_by_error_directive and bool(self.overrides)
+        return is_stopped or (self.is_blend and self.stream.recovered)
+
+    @property
     def is_abridged(self) -> bool:
         """Whether some of what is as in the default variant was left out."""
         return self.stream.is_abridged
@@ -86,11 +97,11 @@ class Variant:
 
 
 def guess_variants(code: Code, environment: Environment) -> list[Variant]:
-    """The default variant, and then as many as it takes to reach each branch.
+    """The default variant, and then a few more that reach as many branches as they can.
 
     Those are abridged where that hides no error.
     """
-    most = limits.CONFIGURATIONS
+    most = limits.BLENDED_CONFIGURATIONS
     default = compile_variant(code, environment, {}, settled=())
     variants = [default]
     reached = set(default.preprocessor.branches.reached)
@@ -105,18 +116,33 @@ def guess_variants(code: Code, environment: Environment) -> list[Variant]:
         if any(each.overrides == overrides for each in variants):
             continue
         settled, is_blend = reached.union(wishes), len(granted) > 1
-        compiled = partial(compile_variant, code, environment, overrides, settled, is_blend)
-        try:
-            variant = compiled(default=default if default.is_clean else None)
-            if variant.is_abridged and _needs_the_rest(variant, default, code):
-                variant = compiled()
-        except LimitExceeded:
-            continue  # a bad guess, such as one that switches off an include guard
+        variant = compile_guess(code, environment, default, overrides, settled, is_blend)
+        if variant is None:
+            continue
         variants.append(variant)
         reached |= variant.preprocessor.branches.reached
         for branch, wish in variant.preprocessor.branches.wishes.items():
             wishes.setdefault(branch, overrides | wish)
     return variants
+
+
+def compile_guess(
+    code: Code,
+    environment: Environment,
+    default: Variant,
+    overrides: Overrides,
+    settled: Container[Branch] | None = None,
+    is_blend: bool = False,
+) -> Variant | None:
+    """None for a guess that runs into a limit, as one does that switches off an include guard."""
+    compiled = partial(compile_variant, code, environment, overrides, settled, is_blend)
+    try:
+        variant = compiled(default=default if default.is_clean else None)
+        if variant.is_abridged and _needs_the_rest(variant, default, code):
+            return compiled()
+    except LimitExceeded:
+        return None
+    return variant
 
 
 def _needs_the_rest(variant: Variant, default: Variant, code: Code) -> bool:
@@ -200,6 +226,8 @@ def _preprocess(
     after: str,
 ) -> Preprocessor:
     before = prelude.text_of(environment.prelude) + before
+    undefined = (name for name, value in overrides.items() if value is None)
+    lacking = [name for name in undefined if name in environment.dialect.device_macros]
     surroundings = Surroundings(
         dialect=environment.dialect,
         defines=environment.defines,
@@ -209,7 +237,7 @@ def _preprocess(
         prelude=prelude.host_code(before) if before else None,
         epilogue=prelude.host_code(after) if after else None,
         extensions=environment.extensions,
-        withheld=environment.withheld,
+        withheld=(*environment.withheld, *lacking),
         writes_version=environment.writes_version,
         above_version=environment.above_version,
         include=environment.include,

@@ -71,6 +71,7 @@ def environment_for(
         above_version=_ABOVE_VERSION[snippet.kind],
         is_raw=is_raw,
         is_surely_final=snippet.prefix is not None,
+        is_for_a_browser=(is_raw or snippet.prefix is not None) and not options.as_written,
         defines={**snippet.defines, **options.defines},
         include=include,
         wrapping=wrapping,

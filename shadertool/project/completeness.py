@@ -45,12 +45,12 @@ def holes_in(shader: Shader) -> list[Hole]:
     if Unseen.STAGE in shader.analysis.unseen and not holes:
         what = "its `main` is in a branch that is off"
         holes.append(Hole(_start(shader), what, "switch that on with -D or `defines`"))
-    return holes or list(_missing_names(shader))
+    return (holes or list(_missing_names(shader))) + list(_unchecked_branches(shader))
 
 
 def is_all_there(shader: Shader) -> bool:
     """Whether it has no holes. Unlike `holes_in`, this looks for no places."""
-    return not (shader.analysis.unseen or _unknown_names(shader))
+    return not (shader.analysis.unseen or shader.analysis.unchecked or _unknown_names(shader))
 
 
 def require_all_of_it(shader: Shader) -> None:
@@ -120,6 +120,13 @@ def _build_steps(shader: Shader) -> Iterator[Hole]:
     for span in spans or [_start(shader)]:
         what = f"`{_quoted(span)}` is filled in by a tool"
         yield Hole(span, what, "check the shader that the tool writes")
+
+
+def _unchecked_branches(shader: Shader) -> Iterator[Hole]:
+    for piece, head in shader.analysis.unchecked:
+        span = piece.span(head.first, head.stop - 1)
+        what = f"the branch `{_quoted(span)}` was not reached by any guess at the defines"
+        yield Hole(span, what, "switch it on with -D or `defines`")
 
 
 def _missing_names(shader: Shader) -> Iterator[Hole]:

@@ -78,6 +78,10 @@ class _Open:
             if program.link_errors == ():
                 stages = [shader.analysis for shader in program.shaders]
                 yield from (d for d in lints.program(*stages) if d.span.file is not unasked)
+                if any(each.compiled[1:] for each in stages):
+                    from shadertool.glsl.link_variants import link_guessed_variants
+
+                    yield from link_guessed_variants(*stages)
 
     def _ask_and_count(self, loaded: Loaded, with_sibling: bool) -> None:
         asked = [each for each in loaded.shaders if with_sibling or each.file is not loaded.sibling]

@@ -119,9 +119,13 @@ def _verdict(question: Question) -> Reply:
     stages = [(question.stage, question.text)]
     if question.vertex_text is None:
         return glslang.link(stages, question.is_vulkan)
-    errors = glslang.link([("vertex", question.vertex_text), *stages], question.is_vulkan)
-    # What is wrong in one stage alone is the answer to another question.
-    return errors and [each for each in errors if each.is_between_stages]
+    stages.insert(0, ("vertex", question.vertex_text))
+    errors = glslang.link(stages, question.is_vulkan)
+    # What is wrong in one stage alone answers another question. The wording of an error does not
+    # tell the two apart in every version of glslang.
+    if errors and any(glslang.link([each], question.is_vulkan) for each in stages):
+        return []
+    return errors
 
 
 def answers(question: Question, compiler_errors: list[CompilerError]) -> Iterator[Diagnostic]:

@@ -44,6 +44,12 @@ class Dialect:
     def version_line(self) -> str:
         return f"#version {self.version}"
 
+    @property
+    def device_macros(self) -> frozenset[str]:
+        """The built-in macros that one device has and another lacks."""
+        precision = ["GL_FRAGMENT_PRECISION_HIGH"] if self.name == "100" else []
+        return frozenset([*self.extensions, *precision])
+
     def has(self, feature: Feature) -> bool:
         return feature in self.features
 

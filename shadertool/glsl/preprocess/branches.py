@@ -48,6 +48,7 @@ class Branches:
         self._settled, self._forced = settled, forced
         self.skipped: list[range] = []
         self.reached: set[Branch] = set()
+        self.missed: list[Branch] = []  # the user's own branches that were met, and were off
         self.wishes: dict[Branch, Overrides] = {}
         self.assumed: set[str] = set()
         self._stream, self._expander, self._supplies = stream, expander, supplies
@@ -108,8 +109,10 @@ class Branches:
         if self.active:
             group.taken = True
             self.reached.add(branch)
-        elif self._settled is not None and branch not in self._settled:
-            if not group.piece.from_host and branch not in self.wishes:
+        elif not group.piece.from_host:
+            self.missed.append(branch)
+            is_wanted = self._settled is not None and branch not in self._settled
+            if is_wanted and branch not in self.wishes:
                 if wish := self._wish(group):
                     self.wishes[branch] = wish
 
@@ -145,7 +148,7 @@ class Branches:
     def _wish(self, group: _Group) -> Overrides | None:
         """The smallest change to the macros that would select the group's newest branch."""
         *earlier, head = group.heads
-        if set(self._body(group.piece, head)) <= {"precision", "float", "int", ";", *PRECISIONS}:
+        if is_only_precision(self._body(group.piece, head)):
             return None
         macros, reported = self._expander.macros, len(self._stream.diagnostics)
         for guess in islice(self._guesses(group), _MOST_GUESSES):
@@ -192,6 +195,16 @@ class Branches:
                 yield {name: value}
         for choice in product(("1", None), repeat=len(names)) if len(names) > 1 else ():
             yield dict(zip(names, choice, strict=True))
+
+
+def is_only_precision(body: list[str]) -> bool:
+    """Whether a branch is empty, or has only sound `precision` statements, and needs no check."""
+    return len(body) % 4 == 0 and all(
+        body[at] == "precision"
+        and body[at + 1] in PRECISIONS
+        and body[at + 2 : at + 4] in (["float", ";"], ["int", ";"])
+        for at in range(0, len(body), 4)
+    )
 
 
 def _with_defined_answered(tokens: list[Token], macros: Container[str]) -> list[Token]:
