@@ -10,6 +10,7 @@ import click
 from shadertool.cli import console
 from shadertool.cli.inputs import Inputs, jobs_option, takes_inputs
 from shadertool.commands.check.runner import Outcome, check_entries
+from shadertool.commands.check.users import possible_users
 from shadertool.containers.formats import format_of
 from shadertool.errors import ShadertoolError
 from shadertool.lint.devices import DeviceName
@@ -66,13 +67,17 @@ def _is_dashed_file(argument: str, options: set[str]) -> bool:
 )
 @click.option("--no-cache", is_flag=True, help="Neither read nor store results.")
 @click.option("--watch", is_flag=True, help="Check again whenever a file changes.")
-@click.option("--hook", is_flag=True, help="Pass over the named files that `check .` would.")
+@click.option(
+    "--hook",
+    is_flag=True,
+    help="Pass over the named files that `check .` would, and check what includes the rest.",
+)
 @click.option(
     "--baseline",
     metavar="FILE",
-    help="Report only findings that FILE does not have. If it is not there, record today's in it.",
+    help="Report only findings that FILE does not have. --update-baseline makes that file.",
 )
-@click.option("--update-baseline", is_flag=True, help="Record today's findings in --baseline anew.")
+@click.option("--update-baseline", is_flag=True, help="Record today's findings in --baseline.")
 @click.option(
     "-v", "--verbose", is_flag=True, help="Say what each shader was taken for, and what it lacks."
 )
@@ -112,18 +117,19 @@ def command(
         raise click.UsageError(
             "--update-baseline needs --baseline FILE, and no --hook, --watch, --diff or -"
         )
-    known = (
-        _baseline(baseline, may_record=not (hook or diff or inputs.overlay)) if baseline else None
-    )
+    known = _baseline(baseline, must_exist=not update_baseline) if baseline else None
 
     def run() -> int:
         configuration, found = inputs.find(exclude_named=True, hook=hook)
         on_disk = [entry.path for entry in found.entries if entry.path not in inputs.overlay]
         for text in recover(on_disk, may_write=fix and not diff):
             console.note(text)
+        users = possible_users(found.entries, configuration) if hook else []
 
         def check(overlay: Mapping[str, str]) -> Outcome:
-            return check_entries(found.entries, configuration, overlay, jobs, not no_cache, verbose)
+            return check_entries(
+                found.entries, configuration, overlay, jobs, not no_cache, verbose, users=users
+            )
 
         overlay, status = inputs.overlay, console.CLEAN
         if fix or diff:
@@ -135,7 +141,7 @@ def command(
         failures = found.failures + outcome.failures
         findings, workspace = outcome.findings, Workspace(overlay)
         if known:
-            if (update_baseline or not known.exists) and not failures:
+            if update_baseline and not failures:
                 known.record(findings, on_disk, workspace)
                 console.say(f"{known.path}: recorded {plural(len(findings), 'finding')}")
             findings = known.new_among(findings, workspace)
@@ -143,15 +149,21 @@ def command(
         for shader in outcome.checked:
             for line in terminal.description(shader):
                 console.say(line)
+        passed_over = found.passed_over + outcome.passed_over
+        for path, reason in passed_over if verbose else ():
+            console.say(f"{path}: passed over: {reason}")
         for text in outcome.notes:
             console.note(text)
         for text in failures:
             console.fail(text)
         if (verbose or form in ("text", "concise")) and (outcome.shaders or not failures):
             hidden = len(outcome.findings) - len(findings)
-            text = terminal.summary(findings, outcome.extents, found.excluded, hidden)
-            has_more_to_say = outcome.extents["full"] < outcome.shaders and not verbose
-            console.say(f"{text} --verbose says what is missing." if has_more_to_say else text)
+            text = terminal.summary(findings, outcome.extents, found.excluded, passed_over, hidden)
+            if failures:
+                text += f" Could not do the job for {plural(len(failures), 'file')}."
+            if (passed_over or outcome.extents["full"] < outcome.shaders) and not verbose:
+                text += " --verbose says what is missing."
+            console.say(text)
         if failures:
             return console.CANNOT
         return max(status, int(any(_fails(each, configuration) for each in findings)))
@@ -159,13 +171,12 @@ def command(
     return _watch(inputs.paths, run) if watch else run()
 
 
-def _baseline(path: str, may_record: bool) -> "Baseline":
+def _baseline(path: str, must_exist: bool) -> "Baseline":
     from shadertool.commands.check.baseline import Baseline
 
     baseline = Baseline(path)
-    if not (baseline.exists or may_record):
-        # A hook sees only some files, and pre-commit runs several at once.
-        record = f"shadertool check --baseline {path}"
+    if must_exist and not baseline.exists:
+        record = f"shadertool check --baseline {path} --update-baseline"
         raise ShadertoolError(f"{path}: there is no such baseline; record it with `{record}`")
     return baseline
 

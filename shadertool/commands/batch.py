@@ -6,7 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from shadertool.errors import InputError
 from shadertool.hosts.options import Options
 from shadertool.project.config import Configuration
-from shadertool.project.discovery import Entry, grouped, is_worth_reading
+from shadertool.project.discovery import Entry, PassedOver, grouped, is_worth_reading
 from shadertool.source.files import Workspace
 from shadertool.source.text import SourceFile
 from shadertool.support import parallel
@@ -54,6 +54,7 @@ def read_group(
     workspace: Workspace,
     read: Callable[[Entry], Read],
     sibling_of: Callable[[Read], SourceFile | None],
+    passed_over: list[PassedOver] | None = None,
 ) -> Iterator[tuple[Read, Entry | None] | InputError]:
     """Reads each file, except one that came along as the sibling of another.
 
@@ -63,7 +64,7 @@ def read_group(
     while waiting:
         entry = waiting.pop(next(iter(waiting)))
         try:
-            if not is_worth_reading(entry, workspace):
+            if not is_worth_reading(entry, workspace, [] if passed_over is None else passed_over):
                 continue
             found = read(entry)
         except InputError as error:

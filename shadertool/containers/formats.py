@@ -32,7 +32,11 @@ _FORMATS = {
 SUFFIXES = tuple(_FORMATS)
 SHADER_SUFFIXES = tuple(f".{suffix}" for suffix, form in _FORMATS.items() if form == "glsl")
 SCRIPT_FORMATS = ("javascript", "typescript", "tsx")
-_MINIFIED_LINE = 500
+_MINIFIED_LINE, _MINIFIED_BRACKETS = 500, 5  # characters, and calls or the like, in a mean line
+_SPARE_LINES = 5  # so that a script of one short line is not minified
+_SCRIPT_STRING = "|".join(
+    rf"{quote}[^{quote}\\\n]*(?:\\.[^{quote}\\\n]*)*{quote}?" for quote in "\"'`"
+)
 _PATHS_KEPT = 4096  # each is asked about many times
 _HEAD_OF_AN_EXPORT = 64 * 1024
 _WORD_PAIRS = (("vertex", "fragment"), *SUFFIX_PAIRS)
@@ -154,19 +158,26 @@ def is_other_json(path: str) -> bool:
     """Most JSON is no Shadertoy export, and some is large. An export says early what it is."""
     if format_of(path) != "shadertoy":
         return False
+    if not os.path.isfile(path):
+        return True  # a pipe would hang the run
     try:
         with open(path, "rb") as file:
             return b'"renderpass"' not in file.read(_HEAD_OF_AN_EXPORT).replace(b"\0", b"")
     except OSError:
-        return True
+        return False  # it is reported when it is read
 
 
 def is_minified(file: SourceFile) -> bool:
+    """Whether its lines are long with code. An inline picture or a table of numbers is no code."""
     if format_of(file.path) != "javascript":
         return False
+    if ".min." in os.path.basename(file.path):
+        return True
     text = file.text
-    lines = text.count("\n") + (text.count("\r") if "\r" in text else 0) + 1
-    return ".min." in os.path.basename(file.path) or len(text) > _MINIFIED_LINE * (lines + 4)
+    lines = text.count("\n") + (text.count("\r") if "\r" in text else 0) + _SPARE_LINES
+    if len(text) <= _MINIFIED_LINE * lines:
+        return False
+    return re.sub(_SCRIPT_STRING, "", text).count("(") > _MINIFIED_BRACKETS * lines
 
 
 def extract(

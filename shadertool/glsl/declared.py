@@ -21,9 +21,11 @@ class Declared(NamedTuple):
 _by_piece: WeakKeyDictionary[Lexed, Declared] = WeakKeyDictionary()
 
 
-def declared_names(texts: list[str], outermost: bool = False) -> frozenset[str]:
-    """With `outermost`, parameters, locals and fields are left out."""
-    declared = _declared(texts)
+def declared_names(
+    texts: list[str], outermost: bool = False, structs: Iterable[str] = ()
+) -> frozenset[str]:
+    """With `outermost`, parameters, locals and fields are left out. `structs` are more types."""
+    declared = _declared(texts, structs)
     return declared.outermost if outermost else declared.anywhere
 
 
@@ -33,20 +35,29 @@ def declared_in(piece: Lexed) -> Declared:
     return declared
 
 
-def _declared(texts: list[str]) -> Declared:
-    introducers, found, outermost = set(_INTRODUCERS), [], []
-    depth, list_depth = 0, None
+def _declared(texts: list[str], structs: Iterable[str] = ()) -> Declared:
+    introducers, found, outermost = {*_INTRODUCERS, *structs}, [], []
+    depth, list_depth, struct_depth = 0, None, None
     for before, text in pairwise(_as_plain_declarations(texts)):
         if text in _DEPTH_CHANGES:
             change = _DEPTH_CHANGES[text]
             depth += change
             if list_depth is not None and (not change or depth < list_depth):
                 list_depth = None
-        elif before in introducers or (depth == list_depth and before == ","):
-            if text.isidentifier() and text not in introducers:
+            if text == "{" and before == "struct":
+                struct_depth = depth - 1
+            elif text == ";" and depth == struct_depth:
+                struct_depth = None
+        elif (
+            before in introducers
+            or (depth == list_depth and before == ",")
+            or (depth == struct_depth and before == "}")
+        ):
+            if text.isidentifier() and (before == "struct" or text not in introducers):
                 list_depth = None if before == "define" else depth
                 if before == "struct":
                     introducers.add(text)
+                    struct_depth = depth
                 found.append(text)
                 if depth <= 0 or before == "define":
                     outermost.append(text)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import takewhile
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from shadertool.glsl.declared import declared_names
@@ -43,6 +43,7 @@ def items_of(text: str) -> list[Item]:
     lexed = host_code(text)
     texts = lexed.texts
     directives = {directive.first: directive for directive in lexed.directives}
+    structs = {name for word, name in pairwise(texts) if word == "struct"}
     items, first, at, depth = [], 0, 0, 0
     while at < len(texts):
         if directive := directives.get(at):
@@ -54,7 +55,7 @@ def items_of(text: str) -> list[Item]:
             at += 1
         if (ends and not depth) or at == len(texts):
             own = texts[first:at]
-            names = declared_names(own, outermost=True) or _with_own_type(own)
+            names = declared_names(own, outermost=True, structs=structs) or _with_own_type(own)
             items.append(Item(lexed.source(first, at - 1), names, frozenset(own)))
             first = at
     return items

@@ -12,7 +12,7 @@ from shadertool.hosts import host as hosts
 from shadertool.hosts.host import AUTO, RAW, Host
 from shadertool.hosts.options import Options, StatedPair, StatedStage
 from shadertool.lint.devices import DEFAULT_DEVICE, DeviceName
-from shadertool.source.files import folder_of, is_inside, read_source
+from shadertool.source.files import folder_of, is_inside, read_source, relative_path
 from shadertool.source.spelling import did_you_mean
 from shadertool.source.text import BOM, SourceFile
 from shadertool.support import schema
@@ -73,6 +73,7 @@ class Settings(NamedTuple):
     glslang: bool | None = None  # None: only about what our front end does not know
     strict: bool = False
     device: DeviceName = DEFAULT_DEVICE
+    prelude_file: str = ""
 
 
 class _Loaded(NamedTuple):
@@ -192,7 +193,7 @@ def define_texts(defines: Mapping[str, Define], where: str) -> dict[str, str]:
 def _matches(loaded: _Loaded, patterns: list[str], path: str, is_folder: bool = False) -> bool:
     if not patterns:
         return False
-    relative = os.path.relpath(path, os.path.dirname(loaded.path) or ".")
+    relative = relative_path(path, os.path.dirname(loaded.path))
     return bool(matcher(tuple(p.removeprefix("./") for p in patterns))(relative + "/" * is_folder))
 
 
@@ -265,7 +266,8 @@ def _applied(settings: Settings, section: Section, path: str) -> Settings:
     _check_rule_names([*(section.select or ()), *section.extend_select, *section.ignore], where)
     kept = {k: v for k, v in options.defines.items() if k not in section.defines}
     folders = [os.path.normpath(os.path.join(folder, each)) for each in section.include_paths]
-    prelude = section.prelude and _read(os.path.join(folder, section.prelude)).text
+    prelude_file = section.prelude and os.path.join(folder, section.prelude)
+    prelude = prelude_file and _read(prelude_file).text
     asked_for = {*(section.select or ()), *section.extend_select}
     return Settings(
         Options(
@@ -286,6 +288,7 @@ def _applied(settings: Settings, section: Section, path: str) -> Settings:
         settings.glslang if section.glslang is None else section.glslang,
         settings.strict if section.strict is None else section.strict,
         section.device or settings.device,
+        settings.prelude_file if prelude_file is None else prelude_file,
     )
 
 

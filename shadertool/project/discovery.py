@@ -1,11 +1,13 @@
 """Which files a command works on."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
 from shadertool.containers.formats import (
+    SCRIPT_FORMATS,
     SUFFIXES,
     format_of,
     is_minified,
@@ -16,9 +18,19 @@ from shadertool.containers.formats import (
 from shadertool.errors import InputError, Obstacle, UnreadableError
 from shadertool.hosts.host import conventions_of
 from shadertool.project.config import Configuration, matcher
-from shadertool.source.files import PACKAGE_FOLDERS, Workspace, is_inside, read_source
+from shadertool.source.files import (
+    PACKAGE_FOLDERS,
+    Workspace,
+    is_inside,
+    read_source,
+    relative_path,
+)
+from shadertool.source.text import SourceFile
 
 _NEVER_ENTERED = (*PACKAGE_FOLDERS, ".git", ".hg", ".svn", "__pycache__")
+_OBSTACLES: dict[Obstacle, str] = {"too-large": "too large", "binary": "not text"}
+# In Shift-JIS, GBK and Big5, a character's second byte can be that of a backslash or a backtick.
+_AMBIGUOUS_BYTE = r"""[\udc80-\udcff](?:`|\\[\r\n"'\\])"""
 _Ignores = list[tuple[str, Callable[[str], bool | None]]]
 
 
@@ -42,6 +54,13 @@ class Entry(NamedTuple):
         return self.root or os.path.dirname(self.path) or "."
 
 
+class PassedOver(NamedTuple):
+    """A file or folder that may hold shaders, and was not read."""
+
+    path: str
+    reason: str  # short, since the summary lists each reason
+
+
 class Found:
     """The files to work on, and what was passed over."""
 
@@ -49,6 +68,7 @@ class Found:
         self.entries: list[Entry] = []
         self.failures: list[str] = []
         self.excluded = 0
+        self.passed_over: list[PassedOver] = []
 
 
 def discover(
@@ -69,7 +89,7 @@ def discover(
         if path in unsaved:
             entries[path] = Entry(path, None)
         elif hook and _is_file_below_here(path):
-            offered.append(os.path.relpath(path))
+            offered.append(relative_path(path))
         elif os.path.isdir(path):
             for each, whole in _Walk(configuration, found).files(path):
                 entries.setdefault(whole, Entry(each, path))
@@ -105,24 +125,45 @@ def grouped(entries: Iterable[Entry]) -> list[list[Entry]]:
     return list(groups.values())
 
 
-def is_worth_reading(entry: Entry, workspace: Workspace) -> bool:
-    """Raises InputError for a file that was surely meant, and cannot be read."""
+def is_worth_reading(entry: Entry, workspace: Workspace, passed_over: list[PassedOver]) -> bool:
+    """A file that is left out for anything but its kind is added to `passed_over`.
+
+    Raises InputError for a file that was surely meant, and cannot be read.
+    """
     try:
         file = workspace.read(entry.path)
     except UnreadableError as error:
         if _was_surely_meant(entry, error.obstacle):
             raise
+        if format_of(entry.path):
+            passed_over.append(PassedOver(entry.path, _OBSTACLES[error.obstacle]))
         return False
     if format_of(entry.path) == "shadertoy" and '"renderpass"' not in file.text:
         if entry.root is None:
             raise InputError(f"{entry.path}: is not a shader, nor an export from Shadertoy")
         return False
+    if entry.root is not None and is_minified(file):
+        passed_over.append(PassedOver(entry.path, "minified"))
+        return False
     if format_of(entry.path) or workspace.overlay or conventions_of().entry_point.search(file.text):
-        return not is_minified(file) or (entry.root is None and ".min." not in entry.path)
+        _refuse_ambiguous_bytes(file)
+        return True
     if entry.root is None:
         listed = ", ".join(f".{suffix}" for suffix in SUFFIXES)
         raise InputError(f"{entry.path}: is not a shader; shadertool reads {listed}")
     return False
+
+
+def _refuse_ambiguous_bytes(file: SourceFile) -> None:
+    """A script has the encoding of whichever page loads it."""
+    if file.text.isascii() or format_of(file.path) not in SCRIPT_FORMATS:
+        return
+    found = re.search(_AMBIGUOUS_BYTE, file.text)
+    if found and conventions_of().entry_point.search(file.text):
+        raise InputError(
+            f"{file.path}:{file.position(found.start())[0]}: is not UTF-8, and the meaning of this"
+            " line depends on which encoding it is; save the file as UTF-8"
+        )
 
 
 def _was_surely_meant(entry: Entry, obstacle: Obstacle) -> bool:
@@ -156,11 +197,8 @@ class _Walk:
         except OSError as error:
             self._found.failures.append(f"{folder}: cannot be read: {error.strerror}")
             return
-        names = {child.name for child in children}
-        if "pyvenv.cfg" in names:
-            return
         whole = os.path.abspath(folder)
-        if ".gitignore" in names:
+        if any(child.name == ".gitignore" for child in children):
             ignores = [*ignores, *_ignores_in(whole)]
         inside = os.path.join(whole, "")
         for child in children:
@@ -169,25 +207,25 @@ class _Walk:
             if not self._wants(child, path, is_folder):
                 continue
             if ignores and _is_ignored(inside + child.name + ("/" if is_folder else ""), ignores):
-                continue
-            if self._configuration and self._configuration.excludes(path, is_folder):
+                self._found.passed_over.append(PassedOver(path, "ignored by Git"))
+            elif self._configuration and self._configuration.excludes(path, is_folder):
                 self._found.excluded += 1
             elif is_folder:
                 yield from self._files(path, ignores)
-            else:
+            elif child.is_file(follow_symlinks=False) or os.path.isfile(path):
                 yield path, inside + child.name
+            else:
+                reason = "a link to a folder" if os.path.isdir(path) else "not a regular file"
+                self._found.passed_over.append(PassedOver(path, reason))
 
     def _wants(self, child: os.DirEntry[str], path: str, is_folder: bool) -> bool:
         if self._only and path not in self._only:
             return False
-        if is_folder:
-            return child.name not in _NEVER_ENTERED
-        try:
-            # A hook may have been told to pass files of other suffixes too.
-            is_ours = bool(self._only or format_of(path)) and child.is_file()
-            return is_ours and not is_other_json(path)
-        except OSError:
-            return False  # a link that loops
+        if is_folder or (child.is_symlink() and os.path.isdir(path)):
+            is_environment = os.path.exists(os.path.join(path, "pyvenv.cfg"))
+            return child.name not in _NEVER_ENTERED and not is_environment
+        # A hook may have been told to pass files of other suffixes too.
+        return bool(self._only or format_of(path)) and not is_other_json(path)
 
 
 def _is_ignored(path: str, ignores: _Ignores) -> bool:

@@ -10,6 +10,7 @@ from shadertool.glsl.code import Code
 from shadertool.hosts.options import StatedPair, StatedStage
 from shadertool.project.naming import names_in_the_script
 from shadertool.project.pairing import Evidence, Pair
+from shadertool.source.files import relative_path
 from shadertool.source.spelling import did_you_mean
 
 
@@ -17,7 +18,7 @@ def stated_vertex_file(pairs: tuple[StatedPair, ...], path: str) -> str | None:
     """The vertex shader file that goes with a fragment shader file. The last statement holds."""
     for vertex, fragment in reversed(pairs):
         if not fragment.name and _is_in(fragment, path) and not _is_in(vertex, path):
-            return vertex.path if os.path.isabs(path) else os.path.relpath(vertex.path)
+            return vertex.path if os.path.isabs(path) else relative_path(vertex.path)
     return None
 
 

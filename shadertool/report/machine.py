@@ -3,10 +3,12 @@
 import json
 import os
 from json.encoder import encode_basestring_ascii
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
 from shadertool.report.terminal import printable
+from shadertool.source.files import folders_above, is_inside, relative_path
 from shadertool.source.finding import Finding, Related, TextEdit, TextFix, fixes_of
 from shadertool.version import VERSION
 
@@ -48,7 +50,7 @@ def github_report(findings: list[Finding]) -> str:
     lines = []
     for each in findings:
         place: dict[str, object] = {
-            "file": each.path.replace(os.sep, "/"),
+            "file": _from_the_root(each.path),
             "line": each.line,
             "endLine": each.end_line,
         }
@@ -59,6 +61,21 @@ def github_report(findings: list[Finding]) -> str:
         message = _escaped(f"{each.message}\n{each.hint}".strip())
         lines.append(f"::{_GITHUB_LEVELS[each.severity]} {properties}::{message}")
     return "\n".join(lines)
+
+
+def _from_the_root(path: str) -> str:
+    """Code hosts read a path from the top of the checkout, wherever the command ran."""
+    whole, root = os.path.abspath(path), _checkout_around(os.getcwd())
+    return (relative_path(whole, root) if is_inside(whole, root) else whole).replace(os.sep, "/")
+
+
+def _checkout_around(folder: str) -> str:
+    """GitHub's workspace may have come without `.git`."""
+    folders = (folder, *folders_above(folder))
+    if repository := next((each for each in folders if os.path.exists(f"{each}/.git")), None):
+        return repository
+    workspace = os.path.realpath(os.environ.get("GITHUB_WORKSPACE", folder))
+    return workspace if workspace in folders else folder
 
 
 def _escaped(text: str, also: str = "") -> str:
@@ -129,8 +146,8 @@ def _location(where: Finding | Related) -> dict[str, Any]:
 
 
 def _artifact(path: str) -> dict[str, str]:
-    scheme = "file://" if os.path.isabs(path) else ""
-    return {"uri": scheme + quote(os.fsencode(path.replace(os.sep, "/")))}
+    path = _from_the_root(path)
+    return {"uri": Path(path).as_uri() if os.path.isabs(path) else quote(os.fsencode(path))}
 
 
 def _region(where: Finding | Related | TextEdit) -> dict[str, int]:

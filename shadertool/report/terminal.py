@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from shadertool import limits
 from shadertool.commands.check.results import Checked, Extent
 from shadertool.errors import InputError
+from shadertool.project.discovery import PassedOver
 from shadertool.source.files import Workspace
 from shadertool.source.finding import Finding, Related
 from shadertool.source.spelling import plural
@@ -89,7 +90,11 @@ def description(shader: Checked) -> list[str]:
 
 
 def summary(
-    findings: list[Finding], extents: Counter[Extent], excluded: int, in_baseline: int = 0
+    findings: list[Finding],
+    extents: Counter[Extent],
+    excluded: int,
+    passed_over: list[PassedOver],
+    in_baseline: int = 0,
 ) -> str:
     counts = Counter(each.severity for each in findings)
     parts = [plural(counts[kind], kind) for kind in ("error", "warning", "note") if counts[kind]]
@@ -106,6 +111,9 @@ def summary(
         text += f" --fix repairs {safe}."
     if excluded:
         text += f" The configuration excludes {plural(excluded, 'path')}."
+    if passed_over:
+        reasons = ", ".join(sorted({each.reason for each in passed_over}))
+        text += f" Passed over {plural(len(passed_over), 'path')} ({reasons})."
     return text
 
 

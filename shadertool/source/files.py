@@ -74,6 +74,14 @@ def is_inside(path: str, folder: str) -> bool:
     return os.path.join(path, "").startswith(os.path.join(folder, ""))
 
 
+def relative_path(path: str, folder: str = "") -> str:
+    """From the folder, or else the working one. A path on another drive stays absolute."""
+    try:
+        return os.path.relpath(path, folder or ".")
+    except ValueError:
+        return os.path.abspath(path)
+
+
 def folder_of(path: str) -> str:
     """As `os.path.dirname`, which is slow."""
     folder = path.rpartition("/")[0]

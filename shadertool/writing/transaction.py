@@ -15,6 +15,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
 from shadertool.errors import WriteError
+from shadertool.source.files import relative_path
 from shadertool.writing import disk
 
 _STOPPING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
@@ -57,7 +58,7 @@ class Transaction:
         self.folders = list(dict.fromkeys(os.path.dirname(step.real) for step in self.steps))
 
     def write_journal(self, folder: str) -> None:
-        files = [(os.path.relpath(s.real, folder), s.before, s.after) for s in self.steps]
+        files = [(relative_path(s.real, folder), s.before, s.after) for s in self.steps]
         journal = {"stamp": stamp(folder, self.name), "files": files}
         disk.create(own_file(folder, self.name, "journal"), json.dumps(journal).encode())
 

@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from shadertool.errors import ConfigError, InputError
-from shadertool.source.files import Workspace, read_source
+from shadertool.source.files import Workspace, read_source, relative_path
 from shadertool.source.finding import Finding
 from shadertool.source.text import BOM
 from shadertool.writing.writer import Writer
@@ -88,7 +88,7 @@ class Baseline:
         return _Key(self._relative(finding.path), finding.rule, _as_unicode(code))
 
     def _relative(self, path: str) -> str:
-        return _as_unicode(os.path.relpath(path, self._folder).replace(os.sep, "/"))
+        return _as_unicode(relative_path(path, self._folder).replace(os.sep, "/"))
 
 
 def _as_unicode(text: str) -> str:

@@ -11,6 +11,7 @@ from operator import attrgetter
 from shadertool import glslang
 from shadertool.commands.check.results import Checked, Job, Result, digest
 from shadertool.errors import InputError
+from shadertool.project.discovery import PassedOver
 from shadertool.project.surroundings.listing import listing_of
 from shadertool.resources import PACKAGE, cache_folder, data_folder
 from shadertool.source.encodings import encode
@@ -66,7 +67,7 @@ class Cache:
 
     def _if_current(self, data: bytes) -> Result | None:
         try:
-            rows, extents, checked, depends, notes, signatures = unpacked(data)
+            rows, extents, checked, depends, notes, passed, signatures = unpacked(data)
             for path, known in depends.items():
                 if path in signatures and _signature(os.stat(path)) == signatures[path]:
                     continue
@@ -75,19 +76,23 @@ class Cache:
         except (TypeError, OSError, InputError):
             return None
         findings, checked = list(map(finding_from_row, rows)), list(map(Checked._make, checked))
-        return Result(findings, [], extents, checked, depends, notes)
+        return Result(
+            findings, [], extents, checked, depends, notes, list(map(PassedOver._make, passed))
+        )
 
     def put(self, job: Job, result: Result) -> None:
         was_read = all(entry.path in result.depends for entry in job.entries)
-        lacked_glslang = result.needs_glslang and not glslang.find()
-        if result.is_complete and was_read and not result.failures and not lacked_glslang:
+        if was_read and not result.failures:
             rows, checked = list(map(row_of, result.findings)), list(map(tuple, result.checked))
             signatures = {
                 path: signature
                 for path, known in result.depends.items()
                 if known and (signature := self._signature_of(path, known))
             }
-            data = packed((rows, result.extents, checked, result.depends, result.notes, signatures))
+            passed = list(map(tuple, result.passed_over))
+            data = packed(
+                (rows, result.extents, checked, result.depends, result.notes, passed, signatures)
+            )
             self._fresh.append((self._key(job), time.time(), data))
 
     def close(self) -> None:

@@ -13,12 +13,13 @@ from shadertool.commands.batch import read_group
 from shadertool.commands.check.coverage import described, extent_of
 from shadertool.commands.check.results import Checked, Extent, Job, Result, digest
 from shadertool.commands.check.suppression import Suppressions
+from shadertool.containers.formats import is_foreign
 from shadertool.errors import InputError
 from shadertool.fixes.safety import load_vetted
 from shadertool.glsl.analysis import Analysis
 from shadertool.limits import FOLLOWED_SCRIPT_BYTES, deep_recursion
 from shadertool.lint.walk import linter
-from shadertool.project.discovery import Entry
+from shadertool.project.discovery import Entry, PassedOver
 from shadertool.project.loading import Loaded
 from shadertool.project.program import Program, Shader
 from shadertool.source.diagnostic import Diagnostic
@@ -44,12 +45,18 @@ class _Open:
         self.extents: list[Extent] = []
         self.checked: list[Checked] = []
         self._judged_by_glslang: list[int] = []  # of those, the ones that wait for its verdict
-        for found in read_group(job.entries, self.workspace, self._load, attrgetter("sibling")):
+        self.passed_over: list[PassedOver] = []
+        sibling_of = attrgetter("sibling")
+        for found in read_group(
+            job.entries, self.workspace, self._load, sibling_of, self.passed_over
+        ):
             if isinstance(found, InputError):
                 self.failures.append(str(found))
                 continue
             loaded, sibling = found
             self.notes += loaded.notes
+            if not loaded.shaders and is_foreign(loaded.file):
+                self.passed_over.append(PassedOver(loaded.file.path, "not GLSL"))
             self.diagnostics += self._examine(loaded, sibling is not None)
             self._ask_and_count(loaded, sibling is not None)
 
@@ -124,7 +131,7 @@ class _Open:
             if self.checked:
                 self.checked[at] = self.checked[at]._replace(extent="full", holes=[])
 
-    def close(self, is_complete: bool) -> Result:
+    def close(self) -> Result:
         kept = [each for each in self.diagnostics if not self.suppressions.silence(each)]
         ignored = self.job.settings.ignore
         findings = [finding_of(d) for d in kept + self.suppressions.errors if d.rule not in ignored]
@@ -133,9 +140,6 @@ class _Open:
         if self.job.run.is_cached:
             depends |= {path: digest(encode(file.text)) for path, file in seen.items() if file}
             depends |= self.workspace.listed
-        if not is_complete:
-            self.notes.append(f"{self.job.entries[0].path}: glslang crashed or hung on it")
-        asks = bool(self.questions)
         return Result(
             findings,
             self.failures,
@@ -143,8 +147,7 @@ class _Open:
             self.checked,
             depends,
             self.notes,
-            is_complete,
-            asks,
+            self.passed_over,
         )
 
 
@@ -155,22 +158,31 @@ def check_batch(jobs: Sequence[Job]) -> list[Result]:
             opened.append(_Open(job))
             if opened[-1].has_read_a_bundle:
                 gc.collect(1)  # its tree is in a cycle, and the collector cannot see how large
-    asking = [each for each in opened if each.questions]
-    unanswered = _add_answers(asking) if asking else set()
-    return [each.close(each not in unanswered) for each in opened]
+    if asking := [each for each in opened if each.questions]:
+        _add_answers(asking)
+    return [each.close() for each in opened]
 
 
-def _add_answers(asking: list[_Open]) -> set[_Open]:
-    """Returns the jobs on which glslang crashed or hung."""
+def _add_answers(asking: list[_Open]) -> None:
+    """A job that gets no answer fails, since its shaders would pass unchecked."""
     from shadertool import glslang
     from shadertool.commands.check.second_opinion import answers, ask
 
-    asked = [(each, q) for each in asking for q in each.questions] if glslang.find() else []
+    if not glslang.find():
+        for each in asking:
+            each.failures.append(
+                f"{each.job.entries[0].path}: needs glslang, which was not found;"
+                f" {glslang.INSTALL_HINT}, or leave such shaders unchecked with --no-glslang"
+            )
+        return
+    asked = [(each, question) for each in asking for question in each.questions]
     unanswered = set()
     for (each, question), reply in zip(asked, ask([q for _, q in asked]), strict=True):
         each.diagnostics += answers(question, reply or [])
         if reply is None:
             unanswered.add(each)
-    for each in {each for each, _ in asked} - unanswered:
-        each.count_verdicts()
-    return unanswered
+    for each in asking:
+        if each in unanswered:
+            each.failures.append(f"{each.job.entries[0].path}: glslang crashed or hung on it")
+        else:
+            each.count_verdicts()

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from shadertool.project.config import Settings
-from shadertool.project.discovery import Entry
+from shadertool.project.discovery import Entry, PassedOver
 from shadertool.source.files import Shared
 from shadertool.source.finding import Finding
 
@@ -49,8 +49,7 @@ class Result(NamedTuple):
     checked: list[Checked]  # the same, if the job asked for that
     depends: dict[str, str | None]  # what was read, listed or looked for in vain, and its digest
     notes: list[str]  # what else was not checked
-    is_complete: bool = True  # False if glslang crashed or hung
-    needs_glslang: bool = False
+    passed_over: list[PassedOver]
 
 
 def digest(data: bytes) -> str:

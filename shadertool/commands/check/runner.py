@@ -3,14 +3,15 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from operator import itemgetter
 
 from shadertool.commands.check.results import Checked, Extent, Job, Result, Run
 from shadertool.containers.formats import stage_by_suffix
+from shadertool.fixes.repeats import merge_repeats
 from shadertool.project.config import Configuration
-from shadertool.project.discovery import Entry, grouped
+from shadertool.project.discovery import Entry, PassedOver, grouped
 from shadertool.project.surroundings.listing import listings_made_once, root_of
 from shadertool.source.files import Workspace
 from shadertool.source.finding import Finding
@@ -27,6 +28,7 @@ class Outcome:
         self.findings: list[Finding] = []
         self.failures: list[str] = []  # files that could not be checked
         self.notes: list[str] = []
+        self.passed_over: list[PassedOver] = []
         self.extents: Counter[Extent] = Counter()
         self.checked: list[Checked] = []  # only if it was asked for
         self.depends: set[str] = set()  # what was read, listed or looked for
@@ -44,7 +46,9 @@ def check_entries(
     use_cache: bool = False,
     describe: bool = False,
     try_fixes: bool = True,
+    users: Sequence[Entry] = (),
 ) -> Outcome:
+    """Each of `users` is checked too, and counts only if it turns out to read one of `entries`."""
     run = Run(overlay or {}, {}, use_cache and try_fixes and not overlay, describe, try_fixes)
     jobs = [job for group in grouped(entries) for job in _jobs(group, configuration, run)]
     with listings_made_once():
@@ -55,7 +59,19 @@ def check_entries(
                 for job, result in zip(jobs, results, strict=True)
                 for part in _as_libraries(job, libraries) or [result]
             ]
+        if users:
+            named = {os.path.realpath(entry.path) for entry in entries}
+            jobs = [job for group in grouped(users) for job in _jobs(group, configuration, run)]
+            results += [
+                result
+                for job, result in zip(jobs, _results(jobs, workers, run.is_cached), strict=True)
+                if not named.isdisjoint(map(os.path.realpath, _files_behind(job, result)))
+            ]
     return _outcome(results)
+
+
+def _files_behind(job: Job, result: Result) -> list[str]:
+    return [*result.depends, *filter(None, [job.settings.prelude_file])]
 
 
 def _outcome(results: list[Result]) -> Outcome:
@@ -64,6 +80,7 @@ def _outcome(results: list[Result]) -> Outcome:
     for result in results:
         outcome.failures += result.failures
         outcome.notes += result.notes
+        outcome.passed_over += result.passed_over
         outcome.checked += result.checked
         outcome.depends.update(result.depends)
         for each in result.findings:
@@ -72,12 +89,7 @@ def _outcome(results: list[Result]) -> Outcome:
             if key not in findings or _weight(each) > _weight(findings[key]):
                 findings[key] = each
     outcome.extents.update([each for result in results for each in result.extents])
-    outcome.findings = sorted(findings.values(), key=itemgetter(slice(7)))
-    if any(result.needs_glslang for result in results):
-        from shadertool.glslang import INSTALL_HINT, find
-
-        if not find():
-            outcome.notes.append(f"glslang was not found, so its pass was skipped; {INSTALL_HINT}")
+    outcome.findings = merge_repeats(sorted(findings.values(), key=itemgetter(slice(7))))
     return outcome
 
 

@@ -4,11 +4,14 @@ The fixes are only proposals. `shadertool.fixes.safety` decides which of them ar
 """
 
 import re
+from collections.abc import Callable, Iterator
 
+from shadertool.glsl.paste.pasted import Pasted
 from shadertool.glsl.preprocess.lexer import without_comments
 from shadertool.source.diagnostic import Diagnostic, fix_of
 from shadertool.source.excerpt import Excerpt
 
+Finder = Callable[[str], Iterator[Pasted]]
 RULES = frozenset(("pasted-character", "pasted-entity", "pasted-line-numbers"))
 _MAY_BE_ENTITY = re.compile(r"&#?\w+;")
 _STARTS_WITH_DIGIT = re.compile(r"\s*[0-9]")
@@ -26,11 +29,24 @@ def undone(excerpt: Excerpt) -> tuple[Excerpt, list[Diagnostic]]:
     ):
         return excerpt, []
     from shadertool.glsl.paste import characters, entities, invisible, line_numbers, operators
+    from shadertool.glsl.paste.switched_off import with_code_switched_on
 
+    finders = [each.find for each in (entities, characters, invisible, operators)]
+    excerpt, live = _undo(excerpt, [line_numbers.find, *finders], str)
+    if not live or "#" not in excerpt.text:
+        return excerpt, live
+    # The code under `#if 0` was pasted with the rest, and may be switched on one day.
+    excerpt, switched_off = _undo(excerpt, finders, with_code_switched_on)
+    return excerpt, live + switched_off
+
+
+def _undo(
+    excerpt: Excerpt, finders: list[Finder], view: Callable[[str], str]
+) -> tuple[Excerpt, list[Diagnostic]]:
+    """Each finder reads a view of the text, as those before it left that."""
     diagnostics = []
-    # Each finder reads the text as those before it left it.
-    for finder in (line_numbers, entities, characters, invisible, operators):
-        found = list(finder.find(excerpt.text))
+    for find in finders:
+        found = list(find(view(excerpt.text)))
         for rule, message, hint, start, end, readings in found:
             proposed = [
                 fix_of(title, *(excerpt.edit(*edit) for edit in edits), safe=not is_guess)

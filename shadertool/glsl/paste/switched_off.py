@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from html import unescape
 
+from shadertool.glsl.preprocess.lexer import without_comments
 from shadertool.source import typography
 
 _HASH_LINE = re.compile(r"(?<![^\r\n])[^\r\n#＃]*[#＃][^\r\n]*")
 _CONDITIONAL = re.compile(r"\s*#\s*(ifdef|ifndef|if|elif|else|endif)\b(.*)")
+_EDGE_OF_CODE = re.compile(r"^(?:#|else\b)|[;{}]$|[=(].*[-+*/=&|(),]$")
+_SENTENCE = re.compile(r"(?:\b[^\W\d_]+,? +){4}[^\W\d_]")
 _NEVER = re.compile(r"\(*(?:0+|false|!1)\)*(?:&&[^|]*)?")
 _ALWAYS = re.compile(r"\(*(?:[1-9]\d*|!0)\)*")
 
@@ -18,6 +22,26 @@ def without_switched_off(code: str) -> str:
         parts += [code[done:start], re.sub(r"[^\r\n]", " ", code[start:end])]
         done = end
     return "".join(parts) + code[done:]
+
+
+def with_code_switched_on(text: str) -> str:
+    """The text with no such branches, nor the notes in them. Offsets stay what they were."""
+    code = without_comments(text)
+    parts, done = [], 0
+    for start, end in _switched_off(code):
+        parts += [code[done:start], re.sub(r"[^\r\n]+", _blank_if_prose, code[start:end])]
+        done = end
+    return _HASH_LINE.sub(_blank_if_conditional, "".join(parts) + code[done:])
+
+
+def _blank_if_prose(line: re.Match[str]) -> str:
+    plain = typography.folded(unescape(line[0])).strip()
+    is_code = _EDGE_OF_CODE.search(plain) and not _SENTENCE.search(plain)
+    return line[0] if is_code or not plain else " " * len(line[0])
+
+
+def _blank_if_conditional(line: re.Match[str]) -> str:
+    return " " * len(line[0]) if _CONDITIONAL.match(typography.folded(line[0])) else line[0]
 
 
 def _switched_off(code: str) -> Iterator[tuple[int, int]]:
