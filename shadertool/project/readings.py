@@ -64,6 +64,8 @@ class Candidate(NamedTuple):
         found = [each for each in analysis.diagnostics if each.rule not in paste.RULES]
         if any(each.severity == "error" for each in found):
             return True
+        if analysis.environment.lacks_version == "warning":
+            return True
         if self.code.older_words and not self.host.es300 and any(map(_is_of_dialect, found)):
             return True
         # A warning about a branch that is off is worth the search only in a package.

@@ -127,6 +127,7 @@ class Outside:
             if each.rule == "missing-extension" and project.script_with(each.subject, self._path)
         }
         is_newer = any(isinstance(each.cause, Feature) for each in analysis.errors)
+        is_newer |= analysis.environment.lacks_version == "warning"
         adds_version = is_newer and project.script_with("#version 300 es", self._path)
         if not (adds_precision or extensions or adds_version):
             return None
@@ -137,6 +138,7 @@ class Outside:
             return environment._replace(
                 adds_extensions={*environment.adds_extensions, *extensions},
                 may_add_version=bool(adds_version),
+                lacks_version=None if adds_version else environment.lacks_version,
             )
 
         return amended
