@@ -9,7 +9,7 @@ BIN := $(abspath $(VENV))/bin
 MODULES := build/packages/node_modules
 export PATH := $(BIN):$(PATH):$(CURDIR)/build/actionlint/bin
 
-.PHONY: demo test lint setup browser packages benchmarks docs pythons vscode try-vscode
+.PHONY: demo test newer-glslang lint setup browser packages benchmarks docs pythons vscode try-vscode
 
 demo: setup browser
 	rm -rf $(DEMO) && mkdir -p $(DEMO) && cp corpus/pasted/ripple.frag $(DEMO)
@@ -29,6 +29,10 @@ demo: setup browser
 
 test: setup
 	pytest --numprocesses auto --dist loadfile
+
+# glslang 16 words its errors differently from Debian's 12.
+newer-glslang: setup build/glslang-16
+	PATH="$(CURDIR)/build/glslang-16/bin:$$PATH" pytest tests/test_glslang.py tests/test_rewrites.py tests/test_port.py
 
 # The demo and the posts on Debian's Python, with the lowest versions, and on the newest Python.
 pythons: python-system python-lowest python-newest
@@ -68,7 +72,10 @@ $(MODULES):
 	npm install --silent --no-package-lock --no-save --ignore-scripts --prefix build/packages \
 		three-0.79@npm:three@0.79.0 three-0.118@npm:three@0.118.3 \
 		three-0.162@npm:three@0.162.0 three-0.188@npm:three@0.188.0 gl-transitions@1.71.0 \
-		gl-transition@1.13.0 glslCanvas@0.2.6 p5@1.11.3
+		gl-transition@1.13.0 glslCanvas@0.2.6 p5@1.11.3 pixi-7@npm:pixi.js@7.4.3
+
+build/glslang-16:
+	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge glslang=16
 
 build/actionlint:
 	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge actionlint

@@ -4,9 +4,13 @@ import os
 import shutil
 import subprocess
 import time
+from contextlib import suppress
 from pathlib import Path
+from random import Random
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from shadertool import glslang
 from shadertool.commands.check import cache, job
@@ -187,3 +191,55 @@ def test_a_file_that_had_settled_is_judged_by_its_content_once_it_is_touched(che
     write({"a.frag": fragment("gl_FragColor = vec3(1.0);")})
     os.utime("a.frag", ns=(then, then))
     assert [each.rule for each in cached()] == ["type-mismatch"]
+
+
+CHUNKS = "node_modules/three/src/renderers/shaders/ShaderChunk"
+TOY = "void mainImage(out vec4 colour, in vec2 at) { colour = vec4(shade(at)); }"
+# Each file of a project, with the texts that it may have.
+POSSIBLE = {
+    "game/a.frag": [
+        fragment("gl_FragColor = fogColour;"),
+        fragment("gl_FragColor = tint;", '#include "lib.glsl"'),
+        fragment("gl_FragColor = v;", "varying vec4 v;"),
+    ],
+    "game/a.vert": [VERTEX, "varying vec4 v;\n" + VERTEX],
+    "game/lib.glsl": ["uniform vec4 tint;", "uniform vec2 tint;"],
+    "head.glsl": ["uniform vec4 fogColour;", "uniform vec4 haze;"],
+    "game/.git/HEAD": [""],
+    "game/shadertool.toml": ["", 'include-paths = [".."]'],
+    "game/package.json": ['{"name": "game"}', "{}"],
+    ".gitignore": ["head.glsl", ""],
+    "scene.js": [
+        "new THREE.ShaderMaterial({ fragmentShader: `void main() {\n#include <fog_fragmnt>\n}` });",
+        f"import n from './count.js'; const fragmentShader = `{GOOD.replace('256.0', '${n}')}`;",
+    ],
+    "count.js": ["export default 2;", "export default 2.5;"],
+    "node_modules/three/package.json": ['{"name": "three", "version": "0.162.0"}'],
+    f"{CHUNKS}/fog_fragment.glsl.js": ["export default /* glsl */`float fog;`;"],
+    f"{CHUNKS}/fog_fragmnt.glsl.js": ["export default /* glsl */`float fog;`;"],
+    "toy/image.glsl": [TOY],
+    "toy/Common.frag": ["float shade(vec2 at) { return at.x; }"],
+}
+STATES = [(path, text) for path, texts in POSSIBLE.items() for text in [*texts, None]]
+
+
+@settings(max_examples=12)
+@given(seed=st.integers())
+def test_after_any_edits_a_cached_result_is_the_fresh_one(tmp_path_factory, seed):
+    random = Random(seed)
+    os.chdir(tmp_path_factory.mktemp("project"))
+    write({path: texts[0] for path, texts in POSSIBLE.items() if random.random() < 0.6})
+    edits = random.choices(STATES, k=25)
+    for count, (path, text) in enumerate(edits, 1):
+        if text is not None:
+            write({path: text})
+        elif os.path.exists(path):
+            os.unlink(path)
+            with suppress(OSError):
+                os.rmdir(os.path.dirname(path))
+        entries = discover(["."], Configuration()).entries
+        stored, fresh = (
+            check_entries(entries, Configuration(), use_cache=each, describe=True)
+            for each in (True, False)
+        )
+        assert vars(stored) | {"depends": 0} == vars(fresh) | {"depends": 0}, edits[:count]

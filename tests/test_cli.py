@@ -70,13 +70,13 @@ def test_shell_completion():
 def test_without_glslang_the_rest_is_still_done():
     write({"a.frag": GOOD})
     assert "glslang" not in run("check", PATH="").err
-    for command in (
-        ["check", "--glslang"],
-        ["check", "--glslang"],
-        ["port", "a.frag", "--target", "330"],
+    for code, command in (
+        (2, ["check", "--glslang"]),
+        (2, ["check", "--glslang"]),
+        (0, ["port", "a.frag", "--target", "330"]),
     ):
         done = run(*command, PATH="")
-        assert (done.code, done.err.count("glslang-tools")) == (0, 1)
+        assert (done.code, done.err.count("glslang-tools")) == (code, 1)
     assert "not found" in run("doctor", PATH="").out
 
 

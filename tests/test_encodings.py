@@ -87,3 +87,12 @@ def test_patch_applies_the_diff_whatever_the_name(name):
     diff = run("check", "--diff").out
     subprocess.run(["patch", "-p0", "--batch"], input=diff.encode(), check=True)
     assert (os.listdir(), Path(name).read_text()) == ([name], MENDED)
+
+
+def test_a_script_whose_meaning_depends_on_its_encoding_is_not_guessed_at():
+    script = f"const fragmentShader = `// {{}}\n{GOOD.replace('{', '{{').replace('}', '}}')}`;"
+    write(
+        {"a.js": script.format("機能").encode("cp932"), "b.js": script.format("色").encode("cp932")}
+    )
+    done = run("check")
+    assert (done.code, "a.js:1: is not UTF-8" in done.err, "b.js" in done.err) == (2, True, False)

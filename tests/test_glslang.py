@@ -67,3 +67,17 @@ def test_a_computed_global_is_said_once():
     assert [each.rule for each in check("a.frag", source=source, glslang=True)] == [
         "computed-global"
     ]
+
+
+def test_a_uniform_of_two_types_does_not_link():
+    """glslang 16 words this as an error of one stage."""
+    head = "#version 410\nuniform {} tint;\n"
+    write({"a.vert": head.format("vec3") + "void main() { gl_Position = tint.xyxy; }"})
+    write({"a.frag": head.format("vec2") + "out vec4 c;\nvoid main() { c = tint.xyxy; }"})
+    assert places() == [("a.frag", 1, "glslang")]
+
+
+def test_a_browser_takes_no_desktop_shader():
+    text = FRAGMENT.format("vec2").replace("410", "330 core")
+    assert places("a.frag", source=text, host="raw") == [("a.frag", 1, "unsupported-version")]
+    assert places("a.frag", source=text, host="raw", dialect="330") == []

@@ -76,7 +76,7 @@ def test_its_port_stands_alone(host):
     name, source, _ = HOSTED[host]
     (ported,) = port(name, source=source, target="330")
     assert ported.verdict == "identical"
-    assert errors(f"a.{ported.stage[:4]}", source=ported.text, host="raw") == []
+    assert errors(f"a.{ported.stage[:4]}", source=ported.text, host="raw", dialect="330") == []
 
 
 def test_a_raw_material_gets_no_names():

@@ -60,3 +60,20 @@ def test_only_the_code_of_a_page_is_repaired():
         "f({}b{}, 'it’s – so');</script>"
     )
     assert fix("a.html", source=page.format(*"“”‘’")).text == page.format(*"\"\"''")
+
+
+def test_hundreds_of_no_break_spaces_are_one_finding_with_one_fix():
+    clean = fragment("  float x = 0.0;\n" + "  x += 1.0;\n" * 300 + "  gl_FragColor = vec4(x);")
+    (found,) = check("a.frag", source=clean.replace("  ", "\xa0\xa0"))
+    assert (found.line, "301 more" in found.message) == (4, True)
+    assert fix("a.frag", source=clean.replace("  ", "\xa0\xa0")).text == clean
+
+
+@pytest.mark.parametrize("frame", ["#if 0\n{}\n#endif", "#if 1\n#else\n{}\n#endif"])
+def test_code_that_is_switched_off_is_repaired_only_with_the_live_code(frame):
+    note = "This way is slower – so keep it off for now."
+    off = frame.format(f"{note}\n\xa0\xa0gl_FragColor.x = 1.0 – gl_FragCoord.x;")
+    sound = fragment(f"gl_FragColor = gl_FragCoord - 0.5;\n{off}")
+    assert fix("a.frag", source=sound).text == sound
+    repaired = fix("a.frag", source=sound.replace(" - ", " – ")).text
+    assert repaired == sound.replace("\xa0", " ").replace("1.0 – ", "1.0 - ")

@@ -178,3 +178,42 @@ def test_glslcanvas_cannot_run_a_version_line(browser):
     # `u_time` alone is a guess, which is worth a note and no refusal.
     done = run_here("port", "a.frag", "--target", "300es", "--keep-host")
     assert (done.code, "glslCanvas cannot run" in done.err) == (0, True)
+
+
+PIXI_VERTEX = """attribute vec2 aVertexPosition;
+uniform mat3 projectionMatrix;
+uniform vec4 outputFrame;
+varying vec2 v;
+void main() {
+    v = aVertexPosition;
+    vec2 at = aVertexPosition * outputFrame.zw + outputFrame.xy;
+    gl_Position = vec4((projectionMatrix * vec3(at, 1.0)).xy, 0.0, 1.0);
+}"""
+PIXI_FRAGMENT = "varying vec2 v;\nvoid main() { gl_FragColor = vec4(v, 0.5, 1.0); }"
+DRAW_WITH_PIXI = """(() => {
+  const PIXI = new Function(%s + "\\n; return PIXI;")();
+  const renderer = new PIXI.Renderer({width: 4, height: 4});
+  const sprite = new PIXI.Sprite(PIXI.Texture.WHITE);
+  sprite.filters = [new Function("PIXI", %s + "; return filter;")(PIXI)];
+  renderer.render(sprite);
+  const gl = renderer.gl, pixels = new Uint8Array(64);
+  gl.readPixels(0, 0, 4, 4, gl.RGBA, gl.UNSIGNED_BYTE, pixels);
+  renderer.destroy();
+  return [...pixels];
+})()"""
+
+
+def test_a_pixi_7_filter_draws_the_same_or_is_left_alone(browser):
+    def drawn():
+        library = package_file("pixi-7/dist/pixi.min.js")
+        return browser.evaluate(DRAW_WITH_PIXI % (json.dumps(library), json.dumps(read("a.js"))))
+
+    write({"a.js": f"const filter = new PIXI.Filter(`{PIXI_VERTEX}`, `{PIXI_FRAGMENT}`);\n"})
+    before = drawn()
+    assert run_here("port", "a.js", "--target", "300es", "--in-place").code == 0
+    assert "#version 300 es" in read("a.js") and drawn() == before and len(set(before)) > 4
+
+    alone = f"const filter = new PIXI.Filter(null, `{PIXI_FRAGMENT}`);\n"
+    write({"a.js": alone})
+    done = run_here("port", "a.js", "--target", "300es", "--in-place")
+    assert (done.code, "its own vertex shader" in done.err, read("a.js")) == (1, True, alone)

@@ -322,3 +322,10 @@ def test_what_could_not_be_checked_is_said():
     files = set_up({"a.frag": TINTED, "a.toml": "[uniforms]\ntint = [1, 0, 0, 1]"})
     script, scene = rename(search_from(*marked(files)[0]), "hue").notes
     assert "No script was found" in script and "a.toml still says `tint`" in scene
+
+
+def test_a_closed_file_that_is_not_utf_8_is_not_edited_by_a_guess():
+    user = fragment("/* 波の色 */ gl_FragColor = vec4(wave(1.0));", '#include "lib.glsl"')
+    write({"lib.glsl": "float wave(float x) { return x; }", "a.frag": user.encode("cp932")})
+    with pytest.raises(Refusal, match=r"a\.frag is not UTF-8"):
+        rename(search_from("lib.glsl", 6), "ripple")

@@ -1,8 +1,12 @@
 import json
+import ntpath
+import os
+import re
 
 import pytest
 from sarif_pydantic import Sarif
 
+from shadertool.source import files
 from tests.support import DASHED, GOOD, TYPO, fragment, read, run, write
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -125,3 +129,25 @@ def test_json_is_laid_out_as_the_standard_library_would():
     for form in ("json", "sarif"):
         done = run("check", "--format", form)
         assert done.out == json.dumps(done.json, indent=2) + "\n"
+
+
+@pytest.mark.parametrize("has_git", [True, False])
+def test_annotations_and_sarif_name_paths_from_the_top_of_the_checkout(has_git, monkeypatch):
+    write({"web/a.frag": DASHED, "other/b.frag": DASHED} | ({".git/HEAD": ""} if has_git else {}))
+    monkeypatch.setenv("GITHUB_WORKSPACE", "/" if has_git else os.getcwd())
+    named = [".", os.path.abspath("other/b.frag")]
+    os.chdir("web")
+    annotations = run("check", *named, "--format", "github").out
+    results = run("check", *named, "--format", "sarif").json["runs"][0]["results"]
+    uris = [each["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for each in results]
+    assert uris == re.findall("file=(.*?),", annotations) == ["other/b.frag", "web/a.frag"]
+
+
+def test_a_path_on_another_drive_stays_absolute(monkeypatch):
+    monkeypatch.setattr(files.os, "path", ntpath)
+    found = (
+        files.relative_path("D:\\art\\a.frag", "C:\\game"),
+        files.relative_path("C:\\a\\b", "C:\\a"),
+    )
+    monkeypatch.undo()
+    assert found == ("D:\\art\\a.frag", "b")

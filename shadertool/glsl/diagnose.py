@@ -55,6 +55,7 @@ def _unsupported_version(code: Code, environment: Environment) -> Iterator[Diagn
         directive = next(each for each in code.lexed.directives if each.name == "version")
         span = code.lexed.span(directive.first, directive.stop - 1)
         hint = "WebGL 1 is `#version 100`; WebGL 2 is `#version 300 es`"
+        hint += "\nif the shader is for desktop OpenGL, say so with --dialect 330"
         yield Diagnostic(
             "unsupported-version", f"WebGL cannot run `#version {code.version}`", span, hint
         )

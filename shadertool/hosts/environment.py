@@ -10,7 +10,7 @@ from shadertool.containers.snippet import Snippet, stage_by_name
 from shadertool.glsl import prelude
 from shadertool.glsl.code import Code
 from shadertool.glsl.declared import declared_globally_in
-from shadertool.glsl.dialects.dialect import ES_100
+from shadertool.glsl.dialects.dialect import ES_100, GLSL_330
 from shadertool.glsl.dialects.types import TYPES, Stage
 from shadertool.glsl.dialects.words import stage_by_words
 from shadertool.glsl.environment import RESPELT_WORDS, Environment, Likelihood
@@ -57,6 +57,7 @@ def environment_for(
     brings_its_own_main = entry and host.recognise.entry and _has_own_main(code)
     if brings_its_own_main or Unseen.LIBRARY in unseen:
         wrapping = Wrapping(wrapping.prelude, wrapping.optional)
+    is_in_a_browser = (is_raw or snippet.prefix is not None) and options.dialect != GLSL_330.name
     is_es_100 = reading.dialect is ES_100
     adds_defines = host.adds_defines or snippet.kind in ("string", "fence")
     return Environment(
@@ -71,7 +72,7 @@ def environment_for(
         above_version=_ABOVE_VERSION[snippet.kind],
         is_raw=is_raw,
         is_surely_final=snippet.prefix is not None,
-        is_for_a_browser=(is_raw or snippet.prefix is not None) and not options.as_written,
+        is_for_a_browser=is_in_a_browser and not options.as_written,
         defines={**snippet.defines, **options.defines},
         include=include,
         wrapping=wrapping,

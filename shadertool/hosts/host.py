@@ -166,6 +166,8 @@ class Host:
     sampler_precision: bool = False  # it gives every kind of sampler a default precision
     any_sampler: list[str] = field(default_factory=list)  # whose kind follows from their use
     writes_version: bool = False  # so a port for it has no #version line
+    skips_versioned: bool = False  # it adds nothing to a shader that has a #version line
+    has_default_stage: bool = False  # a lone stage is linked with one of its own, in ES 1.00
     targets: list[Target] = field(default_factory=lambda: ["330", "300es"])  # that it can run
     port_note: str = ""  # what the application has to do to run a port
     unrolled_loops: list[str] = field(default_factory=list)  # patterns of loops that it unrolls

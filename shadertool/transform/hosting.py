@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from shadertool.errors import ShaderError
+from shadertool.glsl.analysis import analyse
 from shadertool.glsl.dialects.words import NEWER_SPELLINGS, VERSIONS, Target
 from shadertool.hosts.host import Host
 from shadertool.hosts.unrolling import unrolled_loops
-from shadertool.project.program import Shader
+from shadertool.project.program import Program, Shader
 from shadertool.transform.working_copy import WorkingCopy
 
 _MOST_ROUNDS = 16  # of an unrolled loop whose end is a macro
@@ -18,23 +19,69 @@ def check_target(shader: Shader, target: Target) -> list[str]:
     host = shader.host
     if target in host.targets:
         return list(_notes(shader))
-    reason = f"{host.title} cannot run `#version {VERSIONS[target]}`"
+    reason = _reason(host, target)
     if not _is_surely_hosted(shader):
         return [f"{reason}, so keep the original if the shader is for that"]
     if host.targets and shader.snippet.kind == "file":
         return [f"{reason}; for that, use --target {host.targets[0]}", *_notes(shader)]
+    raise _cannot_run(host, target)
+
+
+def _reason(host: Host, target: Target) -> str:
+    return f"{host.title} cannot run `#version {VERSIONS[target]}`"
+
+
+def _cannot_run(host: Host, target: Target) -> ShaderError:
     way_out = f"use --target {host.targets[0]}" if host.targets else "keep the original for it"
-    raise ShaderError(f"{reason}; {way_out}, or use -o DIR without --keep-host to stand alone")
+    return ShaderError(
+        f"{_reason(host, target)}; {way_out}, or use -o DIR without --keep-host to stand alone"
+    )
 
 
 def _notes(shader: Shader) -> Iterator[str]:
     host = shader.host
     if host.writes_version:
         yield f"the port has no `#version` line, since {host.title} writes that"
-    elif host.wrapping(shader.stage).prelude:
+    elif _gets_code_in_front(shader):
         yield f"{host.title} cannot run the port until it puts its own code after `#version`"
     if host.port_note:
         yield host.port_note
+
+
+def require_running_in_place(program: Program, target: Target) -> None:
+    """Raises ShaderError if the host would refuse the ports of the files that it uses today."""
+    for shader in program.shaders:
+        host = shader.host
+        if target not in host.targets and _is_surely_hosted(shader):
+            raise _cannot_run(host, target)
+        if _gets_code_in_front(shader):
+            raise ShaderError(
+                "its host or its prelude puts code in front of it, where `#version` has to be;"
+                " use -o DIR for a port that stands alone"
+            )
+        if host.has_default_stage and len(program.shaders) == 1:
+            other = "fragment" if shader.stage == "vertex" else "vertex"
+            raise ShaderError(
+                f"{host.title} would link it with its own {other} shader, which stays GLSL ES"
+                f" 1.00; give it a {other} shader of your own first, or keep the original"
+            )
+
+
+def _gets_code_in_front(shader: Shader) -> bool:
+    host, environment = shader.host, shader.environment
+    return bool(environment.prelude) and not (host.writes_version or host.skips_versioned)
+
+
+def lost_precisions(copy: WorkingCopy) -> str:
+    """The host's `precision` statements, if it stops adding them and the shader needs them."""
+    origin = copy.origin
+    if not origin.host.skips_versioned:
+        return ""
+    alone = analyse(origin.code, origin.environment._replace(prelude=()), [{}])
+    if all(each.rule != "missing-precision" for each in alone.default.stream.diagnostics):
+        return ""
+    statements = (each.text for each in origin.environment.prelude if "precision" in each.words)
+    return "".join(each + copy.newline for each in statements)
 
 
 def _is_surely_hosted(shader: Shader) -> bool:

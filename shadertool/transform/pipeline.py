@@ -145,6 +145,8 @@ def _finished(copy: WorkingCopy, renames: list[Rename], coverage: Coverage) -> P
     if copy.keep_host and origin.host.writes_version:
         values["macros"] = copy.macros | hosting.macros_for_chunks(copy)
         header = copy.render("header.glsl", version="", **values)
+    if copy.keep_host:
+        header += hosting.lost_precisions(copy)
     hosted, edits = copy.edited.without_host(), copy.edited.edits_by_piece()
     if not hosted.lstrip().startswith(header.strip()):  # a hosted port may be ported again
         hosted = header + hosted

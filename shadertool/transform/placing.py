@@ -43,11 +43,33 @@ def lines_after(
     return Edit(offset, offset, "".join(" " + line for line in lines))
 
 
-def at_top_of(copy: WorkingCopy, variant: Variant, body: n.Block, lines: list[str]) -> Edit:
-    opening = copy.end(variant, body.first)
+def at_top_of(
+    copy: WorkingCopy, variant: Variant, body: n.Block, lines: list[str]
+) -> Iterator[Edit]:
+    """Where `#if` gives the body several heads, the lines run only under this variant's head."""
+    opening, head_end = copy.end(variant, body.first), _end_of_head(variant, body)
+    if copy.lexed.directives and len(_heads_of(copy, variant.stream.use(body.first).first)) > 1:
+        flag = copy.namer.fresh(f"HEAD_{copy.lexed.span(head_end).line}")
+        yield lines_after(copy, copy.lexed.ends[head_end], [f"#define {flag}"])
+        lines = [f"#ifdef {flag}", *lines, "#endif"]
     piece, following = variant.stream.written(variant.stream.use(body.first + 1).first)
     indent = indent_at(copy.text, piece.starts[following]) + ("" if body.statements else "    ")
-    return lines_after(copy, opening, lines, indent)
+    yield lines_after(copy, opening, lines, indent)
+
+
+def _end_of_head(variant: Variant, body: n.Block) -> int:
+    """The written token that stands before the body."""
+    return variant.stream.use(body.first - 1).last
+
+
+def _heads_of(copy: WorkingCopy, opening: int) -> set[int]:
+    """The ends of the heads that the body with this written brace has in any configuration."""
+    return {
+        _end_of_head(variant, body)
+        for variant in copy.variants
+        for body in (each.definition.body for each in variant.model.routines if each.definition)
+        if body and variant.stream.use(body.first).first == opening
+    }
 
 
 def before(copy: WorkingCopy, offset: int, text: str) -> Edit:
@@ -151,5 +173,6 @@ def at_startup(copy: WorkingCopy, startups: list[Startup], purpose: str) -> Iter
         for variant, node, _ in found:
             yield before(copy, copy.start(variant, node.first), f"void {name}();{copy.newline}")
     # Configurations differ in the first statement's indent, but there is one place to add to.
-    edits = (at_top_of(copy, variant, body, lines) for variant, _, body in reversed(found))
-    yield from {edit.start: edit for edit in edits}.values()
+    by_head = {_end_of_head(variant, body): (variant, body) for variant, _, body in reversed(found)}
+    for variant, body in by_head.values():
+        yield from at_top_of(copy, variant, body, lines)

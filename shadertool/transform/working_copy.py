@@ -114,8 +114,12 @@ class WorkingCopy:
 
     @property
     def variants(self) -> list[Variant]:
-        """The configurations that parse."""
-        return [variant for variant in self.analysis.variants if not variant.stream.recovered]
+        """The configurations that parse, but for guesses that no application can compile."""
+        return [
+            variant
+            for variant in self.analysis.variants
+            if not variant.stream.recovered and not (variant.overrides and _has_two_mains(variant))
+        ]
 
     @property
     def entry(self) -> str:
@@ -177,6 +181,11 @@ class WorkingCopy:
     def render(self, template: str, /, **values: object) -> str:
         text = self.templates.render(template, target=self.target, stage=self.stage, **values)
         return text.replace("\n", self.newline)
+
+
+def _has_two_mains(variant: Variant) -> bool:
+    errors = variant.stream.diagnostics
+    return any(each.rule == "redefinition" and each.subject == "main" for each in errors)
 
 
 def _site_at_edge(variant: Variant, token: int, neighbour: int) -> Site:

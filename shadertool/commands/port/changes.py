@@ -4,20 +4,20 @@ import os
 from collections.abc import Iterator
 
 from shadertool.commands.fixed_source import FixedSource
-from shadertool.commands.port.results import Order, Result
+from shadertool.commands.port.results import Result
 from shadertool.errors import ShaderError
 from shadertool.source.files import Change
 from shadertool.source.text import SourceFile, apply_edits
-from shadertool.transform.pipeline import PortedShader, is_ported
+from shadertool.transform.pipeline import PortedShader
 
 # Each program's result, with its ports; none if it was refused.
 Done = list[tuple[Result, list[PortedShader]]]
 
 
-def plan_changes(fixed: FixedSource, done: Done, order: Order) -> None:
+def plan_changes(fixed: FixedSource, done: Done) -> None:
     """Fills in `changes`. A file that has to stay as it is gets a change to its own text."""
     for result, ports in done:
-        texts = [each for port in ports for each in _new_texts(port, order)]
+        texts = [each for port in ports for each in _new_texts(port)]
         if not ports:
             shaders = [s for s in fixed.loaded.shaders if s.file.path in result.paths]
             texts = [(p.file, p.file.text) for each in shaders for p in each.code.pieces[1:]]
@@ -27,14 +27,9 @@ def plan_changes(fixed: FixedSource, done: Done, order: Order) -> None:
         _plan_container(fixed, [result for result, _ in done], ports)
 
 
-def _new_texts(port: PortedShader, order: Order) -> Iterator[tuple[SourceFile, str]]:
-    """A shader keeps its #include lines, unless its host's code has to come in anyway."""
-    shader, environment = port.origin, port.origin.environment
-    keep_host = order.keeps_host_of(shader)
-    has_host = environment.prelude or environment.wrapping.epilogue or environment.chunks
-    if has_host and not keep_host and not is_ported(shader, order.target, keep_host):
-        yield shader.file, port.text
-        return
+def _new_texts(port: PortedShader) -> Iterator[tuple[SourceFile, str]]:
+    """A shader keeps its #include lines, so each included file gets its own edits."""
+    shader = port.origin
     for piece, edits in port.edits.items():
         if shader.snippet.kind == "file" or piece is not shader.code.lexed:
             text = apply_edits(piece.excerpt.text, edits)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from shadertool.commands.port.afterwards import refuse_altered
 from shadertool.commands.port.results import Result
 from shadertool.commands.port.survey import Outline, survey
 from shadertool.commands.port.ties import Tie, ties
@@ -16,6 +17,10 @@ from shadertool.source.files import Change
 from shadertool.writing.writer import Writer
 
 _MOST_LISTED = 3
+_UNPROVED = (
+    "its proof is inconclusive, so the original stays; give it a scene file that draws a picture,"
+    " or port it unproved with --no-verify"
+)
 
 
 @dataclass(eq=False)
@@ -59,6 +64,10 @@ def plan(
         return []
     _refuse_conflicts(results, named)
     outlines = survey(entries, configuration, target)
+    refuse_altered(results, outlines)
+    for result in results:
+        if result.is_inconclusive and result.is_good and not is_preview:
+            result.refusal = _UNPROVED
     ready = []
     for group in _groups(results, list(ties(outlines, changing & outlines.keys())), changing):
         obstacles = list(_obstacles(group, outlines, named))

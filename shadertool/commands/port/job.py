@@ -17,6 +17,7 @@ from shadertool.hosts.options import Options
 from shadertool.project.program import Program, Shader
 from shadertool.source.finding import Finding
 from shadertool.support.templating import templates
+from shadertool.transform.hosting import require_running_in_place
 from shadertool.transform.pipeline import PortedShader, is_ported, port_program
 
 
@@ -47,7 +48,7 @@ def _port_file(fixed: FixedSource, options: Options, order: Order) -> Iterator[R
     first = done[0][0]
     first.files_read, first.fixes = fixed.workspace.files_read, _wanted_fixes(fixed)
     if order.in_place:
-        plan_changes(fixed, done, order)
+        plan_changes(fixed, done)
     yield from (result for result, _ in done)
 
 
@@ -63,7 +64,7 @@ def _port(
 ) -> tuple[Result, list[PortedShader]]:
     wanted = [s for s in program.shaders if s.file.path in fixed.wanted]
     paths = list(dict.fromkeys(shader.file.path for shader in wanted))
-    result = Result(" + ".join(paths), paths, program.name)
+    result = Result(" + ".join(paths), paths, program.name, texts=fixed.workspace.overlay)
     if wanted[0].snippet.kind != "file" and len(fixed.programs) > 1:
         result.label += f" ({program.name})"
     # A sibling that was not asked for helps to agree on names, unless it is no use.
@@ -73,7 +74,6 @@ def _port(
     # Stages of two versions do not link, and a port is the cure for that.
     if errors := [each for each in fixed.obstacles(program) if each.rule != "version-mismatch"]:
         result.errors, result.refusal = errors, "it has errors"
-        result.texts = fixed.workspace.overlay
         return result, []
     try:
         ports = _ports(result, program, wanted, order)
@@ -99,12 +99,14 @@ def _ports(
     result: Result, program: Program, wanted: list[Shader], order: Order
 ) -> list[PortedShader]:
     """The port of each stage. Raises ShaderError if the program cannot be ported."""
-    keep_host = order.keeps_host_of(wanted[0])
+    keep_host = order.stays_in_host
     result.was_ported_before = all(is_ported(each, order.target, keep_host) for each in wanted)
     if order.in_place and wanted[0].snippet.tab:
         if not result.was_ported_before:
             raise ShaderError("the tabs of a Shadertoy project are ported only with -o")
         return []
+    if order.in_place and not result.was_ported_before:
+        require_running_in_place(program, order.target)
     ports = port_program(program, order.target, templates(order.templates), keep_host)
     _require_linking(program, ports)
     return ports
@@ -146,6 +148,6 @@ def _output(fixed: FixedSource, program: Program, port: PortedShader, order: Ord
     name = fixed.wanted[shader.file.path].relative
     if shader.snippet.kind != "file":
         name = os.path.join(os.path.dirname(name), f"{program.name}.{shader.stage[:4]}")
-    text = port.hosted if order.keeps_host_of(shader) else port.text
+    text = port.hosted if order.stays_in_host else port.text
     original, is_file = shader.snippet.excerpt.text, shader.snippet.kind == "file"
     return Output(shader.file.path, name, shader.stage, original, text, is_file)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from shadertool.glsl.dialects.words import Target
-from shadertool.project.program import Shader
 from shadertool.source.files import Change
 from shadertool.source.finding import Finding
 from shadertool.transform.interface import Rename
@@ -23,9 +22,10 @@ class Order(NamedTuple):
     in_place: bool = False
     templates: str | None = None
 
-    def keeps_host_of(self, shader: Shader) -> bool:
-        """A shader that stays in its page or script also stays in its host."""
-        return self.keep_host or (self.in_place and shader.snippet.kind != "file")
+    @property
+    def stays_in_host(self) -> bool:
+        """A shader that stays in its file also stays in its host."""
+        return self.keep_host or self.in_place
 
 
 class Output(NamedTuple):
@@ -52,7 +52,7 @@ class Result:
     renames: list[Rename] = field(default_factory=list)
     fixes: list[Finding] = field(default_factory=list)
     errors: list[Finding] = field(default_factory=list)
-    texts: dict[str, str] = field(default_factory=dict)  # that the errors' positions refer to
+    texts: dict[str, str] = field(default_factory=dict)  # of the files that were repaired in memory
     notes: list[str] = field(default_factory=list)
     verdict: Verdict | None = None
     refusal: str = ""  # why it was not ported
@@ -64,3 +64,7 @@ class Result:
     def is_good(self) -> bool:
         is_wrong = self.verdict is not None and self.verdict.status == "different"
         return not (self.refusal or self.failure or is_wrong)
+
+    @property
+    def is_inconclusive(self) -> bool:
+        return self.verdict is not None and self.verdict.status == "inconclusive"

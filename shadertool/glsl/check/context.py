@@ -121,7 +121,8 @@ class Context:
         return old.at not in self.stream.doubtful
 
     def redefinition(self, message: str, at: int, earlier: int) -> None:
-        self.report("redefinition", message, at, related=self.place(earlier, "first declared here"))
+        related = self.place(earlier, "first declared here")
+        self.report("redefinition", message, at, related=related, subject=self.texts[at])
 
     def check_name(self, at: int) -> None:
         name, cause = self.texts[at], None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from shadertool.errors import ShaderError
 from shadertool.glsl.check.constants import whole_number
 from shadertool.glsl.dialects import builtins
 from shadertool.glsl.parse import nodes as n
@@ -93,9 +94,11 @@ def replace_colour_builtins(copy: WorkingCopy) -> Iterator[Edit]:
             )
         copy.colour_output = f"{staging or name}[0]"
         spellings |= {"gl_FragData": staging or name, "gl_FragColor": copy.colour_output}
-    elif builtins.DRAW_BUFFERS in copy.origin.code.words:
-        copy.notes.append(
-            "gl_FragColor went to every draw buffer; its replacement goes to the first only"
+    elif _enables_draw_buffers(copy):
+        raise ShaderError(
+            f"with `{builtins.DRAW_BUFFERS}`, `gl_FragColor` goes to every draw buffer, and no"
+            " output of the port can do that; write `gl_FragData[n]` for each buffer that you"
+            " use, or remove the `#extension` line if you use only one"
         )
     at = _place(copy)
     text = copy.render(
@@ -105,6 +108,17 @@ def replace_colour_builtins(copy: WorkingCopy) -> Iterator[Edit]:
     for token, word in enumerate(lexed.texts):
         if word in spellings and lexed.texts[token - 1] != "invariant":
             yield copy.respelt(token, spellings[word])
+
+
+def _enables_draw_buffers(copy: WorkingCopy) -> bool:
+    """In its own text. A host may offer the extension to shaders that have no use for it."""
+    return any(
+        words[:1] == [builtins.DRAW_BUFFERS] and words[-1] != "disable"
+        for piece in copy.origin.code.pieces
+        for words in (
+            piece.arguments(each) for each in piece.directives if each.name == "extension"
+        )
+    )
 
 
 def _place(copy: WorkingCopy) -> int:

@@ -82,7 +82,7 @@ def _assign(copy: WorkingCopy, same: list[_Assigned], startups: list[Startup]) -
         for routine in variant.model.routines:
             function = routine.definition
             if function and function.body and function.first < variable.at < function.last:
-                yield at_top_of(copy, variant, function.body, lines)
+                yield from at_top_of(copy, variant, function.body, lines)
     elif variable.depth <= GLOBAL:
         startups += [Startup(line, copy.end(variant, variable.declaration.last)) for line in lines]
     else:
