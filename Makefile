@@ -22,7 +22,7 @@ demo: setup browser
 	@printf "\n--- Drawn:\n"
 	shadertool render $(DEMO)/ripple.frag -o $(DEMO)/ripple.png
 	shadertool render corpus/*.frag -o $(DEMO)/corpus.png
-	shadertool test corpus
+	shadertool test corpus/*.frag
 	@printf "\n--- A whole page moved to WebGL 2, and run in a browser before and after:\n"
 	mkdir $(DEMO)/page && cp examples/glow.html $(DEMO)/page
 	shadertool migrate $(DEMO)/page --root $(DEMO)/page --report $(DEMO)/migration.html

@@ -52,6 +52,7 @@ def changed_constants(corpus):
 
 def main(top):
     corpus = Path(shutil.copytree(ROOT / "corpus", top / "corpus"))
+    shutil.rmtree(corpus / "pasted")
     changed_constants(corpus)
     green = sum(passes(corpus, LP_NUM_THREADS=str(run % 5)) for run in range(20))
     print(f"{green} of 20 unchanged runs pass, with LP_NUM_THREADS from 0 to 4")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 from shadertool.commands.check.fixing import fix_entries
 from shadertool.commands.check.runner import Outcome, check_entries
 from shadertool.commands.migrate.plan import Remark
-from shadertool.errors import ConfigError, InputError, ShaderError
+from shadertool.errors import ConfigError, InputError, RenderError, ShaderError
 from shadertool.glsl.dialects.words import TARGETS, Target
 from shadertool.lint.devices import DeviceName
 from shadertool.project.config import Configuration, Define, DialectName, Section
@@ -240,9 +241,13 @@ def render(
     dialect: DialectName | None = None,
     defines: Mapping[str, Define] | None = None,
     include_paths: Iterable[Path] = (),
+    repair: bool = True,
     **scene: Any,
 ) -> NDArray[np.uint8]:
-    """The picture, as rows from the top, of RGB pixels. `scene` takes a scene file's keys."""
+    """The picture, as rows from the top, of RGB pixels. `scene` takes a scene file's keys.
+
+    With `repair`, safe repairs are made in memory, and a warning says so.
+    """
     from shadertool.commands.fixed_source import load_fixed
     from shadertool.commands.render.job import chosen, render_jobs
 
@@ -251,10 +256,15 @@ def render(
     given = _input(path, source, _section(host, dialect, defines, include_paths), one_file=True)
     entry = given.entries[0]
     options = given.configuration.settings(entry.path).options
-    fixed = load_fixed(entry, options, given.overlay)
+    fixed = load_fixed(entry, options, given.overlay, repair)
     found = [s for each in fixed.programs for s in render_jobs(fixed, each, options, _plain(scene))]
     for job in chosen(found, program, case):
-        return job.picture(job.draw(target)[0])
+        (frame,) = job.draw(target)
+        if cut_off := job.cut_off_loops(frame):
+            raise RenderError(f"{job.label}: {cut_off}")
+        for note in job.repairs:
+            warnings.warn(note, stacklevel=2)
+        return job.picture(frame)
     raise ShaderError(f"{entry.path}: holds no whole shader to draw", fixed.refusals)
 
 

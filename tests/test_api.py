@@ -7,6 +7,7 @@ from shadertool import ConfigError, InputError, ShaderError, check, fix, port, r
 from tests.support import DASHED, GOOD, MENDED, TYPO, read, write
 
 
+@pytest.mark.filterwarnings("ignore:.*1 fault repaired")
 def test_each_function_takes_a_path_or_text_and_prints_nothing(capfd):
     write({"a.frag": DASHED})
     for given in ({"path": Path("a.frag")}, {"source": DASHED}):

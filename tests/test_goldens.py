@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -18,7 +19,8 @@ SLOW = fragment(
 @pytest.mark.parametrize("flags", [[], ["--target", "330"], ["--target", "300es"]])
 @pytest.mark.parametrize("threads", ["1", "4"])
 def test_the_corpus_matches_its_goldens(flags, threads):
-    assert run("test", CORPUS, *flags, LP_NUM_THREADS=threads)[:2] == (0, "8 cases: 8 passed.\n")
+    done = run("test", *CORPUS.glob("*.frag"), *flags, LP_NUM_THREADS=threads)
+    assert done[:2] == (0, "7 cases: 7 passed.\n")
 
 
 def test_a_stated_vertex_shader_is_tested_alone_only_if_it_has_a_golden():
@@ -58,9 +60,10 @@ def test_goldens_outlive_a_port_in_place(target):
     top = "uniform sampler2D texture;\nvarying vec2 uv;"
     write({"a.frag": fragment("gl_FragColor = texture2D(texture, uv);", top)})
     copy(CORPUS, "corpus")
+    shutil.rmtree("corpus/pasted")
     run("test", "a.frag", "--update")
     assert run("port", ".", "--target", target, "--in-place", "--no-verify").code == 0
-    assert run("test").out == "9 cases: 9 passed.\n"
+    assert run("test").out == "8 cases: 8 passed.\n"
 
 
 def test_how_far_and_how_many_are_separate_and_per_case():
@@ -89,8 +92,8 @@ def test_update_touches_only_what_changed_and_strays_go_only_on_request():
     os.unlink("c.frag")
     done = run("test", "--update")
     assert (done.out.count("wrote"), os.stat("goldens/a.png").st_ino) == (1, before)
-    assert "goldens/c.png has no shader" in done.err and os.path.exists("goldens/c.png")
-    run("test", "--prune")
+    assert (done.code, "goldens/c.png: nothing drew" in done.out) == (1, True)
+    assert run("test", "--prune").code == 0
     assert sorted(os.listdir("goldens")) == ["a.png", "b.png", "not-ours.png"]
 
 
@@ -122,8 +125,9 @@ def test_the_smoke_test_finds_things(body, said):
     write({"a.frag": fragment(body, "uniform sampler2D t;")})
     done = run("test", "--update")
     assert (done.code, said in done.out) == (1, True), done.out
+    assert os.listdir("goldens") == ["a.actual.png"]
     write({"a.toml": "allow-nan = true\nallow-flat = true"})
-    assert run("test").code == 0
+    assert run("test", "--update").code == 0
 
 
 def test_a_slow_shader_costs_one_case_and_junit_says_which():
@@ -148,20 +152,26 @@ def test_phone_leaves_a_picture():
     assert Path("goldens/a.phone.png").exists()
 
 
-def test_goldens_of_the_first_release_pass_with_a_note_until_they_are_updated():
+def test_goldens_that_the_first_release_drew_wrongly_fail_with_advice():
     copy(ROOT / "tests" / "release_0_1" / "corrected", ".")
     done = run("test", "--size=32x32")
-    noted = done.out.count("--update will bring it up to date")
-    assert (done.code, noted, "--update will rename" in done.out) == (0, 10, True), done.out
-    assert "has no shader" not in done.err
+    advised = done.out.count("if the new one is right, run with --update")
+    assert (done.code, advised, "nothing drew" in done.out) == (1, 10, False), done.out
+    write({"feedback.toml": "allow-flat = true"})
+    assert run("test", "--size=32x32", "--update").code == 0
+    assert run("test", "--size=32x32")[:2] == (0, "14 cases: 14 passed.\n")
 
-    write({"p5-filter.frag": read("p5-filter.frag").replace("0.0, 1.0", "0.5, 1.0")})
-    assert run("test", "p5-filter.frag", "--size=32x32").code == 1
 
-    assert run("test", "--size=32x32", "--update").out.count("wrote") == 10
-    names = os.listdir("goldens")
-    assert ("effects-copyShader.js.png" in names, "effects-2.js.png" in names) == (True, False)
-    assert "--update" not in run("test", "--size=32x32").out
+def test_numbered_goldens_pass_and_update_renames_them():
+    release = ROOT / "tests" / "release_0_1" / "corrected"
+    for each in (release / "effects.js", *release.glob("goldens/effects*")):
+        write({each.relative_to(release): each.read_bytes()})
+    done = run("test", "--size=32x32")
+    assert (done.code, done.out.count("--update will rename")) == (0, 2), done.out
+    assert run("test", "--size=32x32", "--update").out.count("renamed") == 2
+    names = ("cold", "copyShader", "dim", "warm")
+    assert sorted(os.listdir("goldens")) == [f"effects-{name}.js.png" for name in names]
+    assert run("test", "--size=32x32")[:2] == (0, "4 cases: 4 passed.\n")
 
 
 @pytest.mark.parametrize("target", ["330", "300es"])

@@ -62,7 +62,7 @@ def test_samplers_of_all_kinds_get_patterns_together():
         "sampler2DRect": "vec2(3)",
     }
     top = "".join(f"uniform {kind} t{kind};" for kind in lookups)
-    are_set = " && ".join(f"texture(t{kind}, {at}).r > 0" for kind, at in lookups.items())
+    are_set = " && ".join(f"float(texture(t{kind}, {at}).r) > 0" for kind, at in lookups.items())
     assert colour(top, f"vec3({are_set})", "330 core") == [255] * 3
 
 

@@ -18,6 +18,20 @@ def test_each_case_is_a_test():
     assert "1 passed, 2 deselected" in pytest_says("--shaders", "s", "-k", "two")
 
 
+def test_what_fails_the_command_fails_pytest():
+    write({"s/a.frag": GOOD, "s/b.js": f"export const fs = `{GOOD}`;", "s/c.frag": GOOD})
+    pytest_says("--shaders", "s", "--shaders-update")
+    write({"s/a.frag": GOOD.replace("256.0", "256"), "s/b.js": "export const fs = 1;"})
+    write({"test_it.py": "def test_it(render_shader): render_shader('s/a.frag')"})
+    said = pytest_says("--shaders", "s")
+    assert "3 failed, 1 passed" in said and "nothing drew this golden" in said
+
+
+def test_a_run_that_skips_everything_fails():
+    write({"s/a.js": "export const fs = `" + GOOD.replace("256.0", "${size}") + "`;"})
+    assert "1 failed, 1 skipped" in pytest_says("--shaders", "s")
+
+
 def test_the_fixture_draws_and_until_then_nothing_is_loaded():
     test = f"""import sys
 def test_idle():

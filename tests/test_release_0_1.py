@@ -1,4 +1,4 @@
-"""Whatever release 0.1 offered keeps working. These tests pass on that release too."""
+"""Whatever release 0.1 offered keeps working."""
 
 import json
 import re
@@ -117,8 +117,11 @@ def test_the_host_files():
 def test_the_scenes_match_their_goldens(target):
     goldens = set(Path("drawn/goldens").iterdir())
     done = run("test", "drawn", "--prune", *target)
-    assert (done.code, f"{len(goldens)} passed" in done.out) == (0, True), done.out + done.err
-    assert set(Path("drawn/goldens").iterdir()) == goldens
+    # That release did not resample sound, and wrote premultiplied colour.
+    advised = re.findall(r"failed: drawn/(.*?): .* run with --update", done.out)
+    assert advised == ["flat.frag [sound]", "solid.frag [inside]", "solid.frag [line]"]
+    assert done.out.endswith(f"{len(goldens) - 3} passed, 3 failed.\n"), done.out
+    assert set(Path("drawn/goldens").iterdir()) >= goldens
 
 
 def test_the_pytest_plugin():

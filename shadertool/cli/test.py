@@ -1,6 +1,5 @@
 """`shadertool test`."""
 
-from collections import Counter
 from functools import partial
 from typing import Any
 
@@ -11,13 +10,14 @@ from shadertool.cli.inputs import Inputs, jobs_option, takes_inputs
 from shadertool.cli.scene_options import takes_scene
 from shadertool.commands.reading import template_files
 from shadertool.commands.test import run
-from shadertool.commands.test.golden import Order, Result
-from shadertool.errors import InputError
+from shadertool.commands.test.case import Order, Result
+from shadertool.commands.test.orphans import Search
 from shadertool.glsl.dialects.words import TARGETS, Target
 from shadertool.rendering.scene_files import read_cases
 from shadertool.report import earlier, goldens
 from shadertool.report.junit import junit
 from shadertool.source.files import Workspace
+from shadertool.source.finding import Finding
 from shadertool.support.templating import templates
 from shadertool.writing.recovery import recover
 from shadertool.writing.writer import Writer
@@ -28,7 +28,7 @@ _TONES = {"failed": "error", "error": "error", "skipped": "note"}
 @click.command("test")
 @click.argument("paths", nargs=-1, type=click.Path(readable=False, allow_dash=True))
 @click.option("--update", is_flag=True, help="Write the goldens that are missing or have changed.")
-@click.option("--prune", is_flag=True, help="Remove goldens that have no shader or case.")
+@click.option("--prune", is_flag=True, help="Remove goldens whose file or case is gone.")
 @click.option("--target", type=click.Choice(TARGETS), help="Hold the port against the same golden.")
 @click.option("--phone", is_flag=True, help="Draw with 16-bit mediump too, and say what differs.")
 @click.option(
@@ -86,7 +86,7 @@ def command(
     reports = [(junit_path, earlier.is_junit), (report, earlier.is_page)]
     reserved = [(path, is_ours) for path, is_ours in reports if path]
     entries = earlier.without_reports(found.entries, dict(reserved))
-    work = run.jobs_for(entries, configuration, inputs.overlay, order)
+    work = run.jobs_for(entries, configuration, inputs.overlay, order, jobs)
     writer.protect(template_files(overrides))
     for path, is_ours in reserved:
         writer.reserve(path, is_ours)
@@ -95,28 +95,36 @@ def command(
     results = run.run(work, jobs, partial(console.progress, label="Testing"))
     for text in dict.fromkeys(text for result in results for text in result.caveats):
         console.note(text)
+    search = Search(inputs.paths, entries, configuration, writer)
+    undrawn, removed = run.undrawn_goldens(search, results, writer if prune else None)
+    results += undrawn
+    failures = list(found.failures)
+    if all(result.status == "skipped" for result in results) and not failures:
+        failures.append(run.nothing_drawn(inputs.paths))
+    shown: set[Finding] = set()
     for result in results:
+        errors = [each for each in result.errors if each not in shown]
+        shown.update(errors)
+        console.show_findings(errors, Workspace(result.texts))
         _tell(result)
-    pruning = run.see_to_orphans(inputs.paths, results, prune, writer)
-    for text in pruning.notes:
-        console.note(text)
-    failures = found.failures + pruning.failures
+    for path in removed:
+        console.note(f"removed {path}")
     for text in failures:
         console.fail(text)
+    # A report must not look green when the run is not.
+    reported = results + [Result(", ".join(inputs.paths), "error", [text]) for text in failures]
     if junit_path:
-        writer.write_named(junit_path, junit(results), earlier.is_junit)
+        writer.write_named(junit_path, junit(reported), earlier.is_junit)
     if report:
-        page = goldens.as_page(results, templates(overrides))
+        page = goldens.as_page(reported, templates(overrides))
         writer.write_named(report, page, earlier.is_page, remember=True)
-    if not results and not found.failures:
-        raise InputError(f"there is no whole shader to test in {', '.join(inputs.paths)}")
-    counts = Counter(result.status for result in results)
-    click.echo(goldens.summary(results))
-    return console.CANNOT if failures or counts["error"] else int(counts["failed"] > 0)
+    if results:
+        click.echo(goldens.summary(results))
+    statuses = {result.status for result in reported}
+    return console.CANNOT if "error" in statuses else int("failed" in statuses)
 
 
 def _tell(result: Result) -> None:
-    console.show_findings(result.errors, Workspace(result.texts))
     for text in result.problems:
         console.tell(result.status, _TONES[result.status], f"{result.label}: {text}", err=False)
     if left := [path for kind, path in result.images.items() if kind in ("actual", "diff")]:

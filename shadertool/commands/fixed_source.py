@@ -1,4 +1,4 @@
-"""Reads a file's programs for porting or drawing, with the safe fixes made in memory."""
+"""Reads a file's programs for porting or drawing, as they are or with their safe fixes."""
 
 import os
 from collections.abc import Iterator, Mapping
@@ -26,6 +26,7 @@ class FixedSource(NamedTuple):
     fixes: list[Finding]
     originals: dict[str, str]  # the text of each fixed file, as it is stored
     workspace: Workspace
+    repair: bool = True  # whether fixes were allowed
 
     def obstacles(self, program: Program) -> list[Finding]:
         """What prevents a port: errors, and damage that is left in a branch that is off."""
@@ -58,10 +59,13 @@ class FixedSource(NamedTuple):
 
 
 def load_fixed_group(
-    group: list[Entry], options: Mapping[str, Options], overlay: Mapping[str, str]
+    group: list[Entry],
+    options: Mapping[str, Options],
+    overlay: Mapping[str, str],
+    repair: bool = True,
 ) -> Iterator[FixedSource | InputError]:
     def read(entry: Entry) -> FixedSource:
-        return load_fixed(entry, options[entry.path], overlay)
+        return load_fixed(entry, options[entry.path], overlay, repair)
 
     for found in read_group(group, Workspace(overlay), read, lambda fixed: fixed.loaded.sibling):
         if isinstance(found, InputError):
@@ -73,13 +77,15 @@ def load_fixed_group(
         yield fixed
 
 
-def load_fixed(entry: Entry, options: Options, overlay: Mapping[str, str]) -> FixedSource:
+def load_fixed(
+    entry: Entry, options: Options, overlay: Mapping[str, str], repair: bool = True
+) -> FixedSource:
     def analyse(texts: Mapping[str, str]) -> tuple[tuple[Loaded, Workspace], list[Finding]]:
         workspace = Workspace(texts)
         loaded = load_vetted(entry.path, workspace, options._replace(as_written=True))
         found = [*loaded.loose, *(each for shader in loaded.shaders for each in shader.diagnostics)]
-        return (loaded, workspace), [finding_of(each) for each in found if each.fix]
+        return (loaded, workspace), [finding_of(each) for each in found if each.fix and repair]
 
     (loaded, workspace), changes, applied = fix_in_rounds(analyse, overlay, unsafe=False)
     originals = {os.path.abspath(each.path): each.before or "" for each in changes}
-    return FixedSource(entry, loaded, {entry.path: entry}, applied, originals, workspace)
+    return FixedSource(entry, loaded, {entry.path: entry}, applied, originals, workspace, repair)

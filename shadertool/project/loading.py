@@ -96,12 +96,11 @@ class _Loader:
                 self._join_tabs(snippet)
         self._tokenise(container)
         is_shader_file = "file" in [snippet.kind for snippet in self.codes]
-        pairs = by_position = (
-            [self._with_sibling()] if is_shader_file else pair_within(container, self.codes)
-        )
-        if not is_shader_file and (known := self._known_pairs(container)):
-            pairs = pair_within(container, self.codes, known)
-        for pair, names in zip(pairs, names_of(pairs, by_position), strict=True):
+        if is_shader_file:
+            pairs = [self._with_sibling()]
+        else:
+            pairs = pair_within(container, self.codes, self._known_pairs(container))
+        for pair, names in zip(pairs, names_of(pairs), strict=True):
             self._add_program(pair, names)
         stages = [shader for program in self.loaded.programs for shader in program.shaders]
         self.loaded.shaders = list(dict.fromkeys(stages))

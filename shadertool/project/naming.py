@@ -28,7 +28,7 @@ class Names(NamedTuple):
 
     current: str = ""
     lasting: str = ""
-    former: tuple[str, ...] = ()
+    others: tuple[str, ...] = ()
     in_script: tuple[str, ...] = ()
 
 
@@ -36,30 +36,29 @@ def stem_of(snippet: Snippet) -> str:
     return os.path.basename(split_name(snippet.file.path)[0])
 
 
-def names_of(pairs: list[Pair], by_position: list[Pair]) -> list[Names]:
-    """`by_position` are the pairs as release 0.1 made them, in the order that it numbered them."""
+def names_of(pairs: list[Pair]) -> list[Names]:
     lasts = [pair.snippets[-1] for pair in pairs]
     if all(each.tab or each.kind == "file" for each in lasts):
         return [Names(each.tab.program if each.tab else stem_of(each)) for each in lasts]
-    stem, numbered = stem_of(lasts[0]), _numbered(by_position)
-    formers = _former_names(pairs, numbered)
-    owners = {name.lower(): at for at, name in enumerate(formers) if name}
+    stem, briefs = stem_of(lasts[0]), _brief_names(pairs)
+    owners = {name.lower(): at for at, name in enumerate(briefs) if name}
     found = []
-    for at, (pair, former) in enumerate(zip(pairs, formers, strict=True)):
+    for at, (pair, brief) in enumerate(zip(pairs, briefs, strict=True)):
         # File systems that ignore case must not mix two programs up either.
-        free = (e for e in _candidates(pair, stem, former) if owners.get(e.lower(), at) == at)
+        free = (e for e in _candidates(pair, stem, brief) if owners.get(e.lower(), at) == at)
         lasting = next(free)
         owners[lasting.lower()] = at
         part = name_without_stage(pair.snippets[-1].name)
-        is_telling = bool(part) and former == f"{stem}-{part}"
-        name = former if former and (is_telling or len(pairs) == 1) else lasting
-        earlier = dict.fromkeys(each for each in (former, stem) if each and each != lasting)
+        is_telling = bool(part) and brief == f"{stem}-{part}"
+        name = brief if brief and (is_telling or len(pairs) == 1) else lasting
+        others = dict.fromkeys(each for each in (brief, stem) if each and each != lasting)
         near, _ = names_in_the_script(pair.snippets[-1])
-        found.append(Names(name, lasting, tuple(earlier), tuple(near)))
+        found.append(Names(name, lasting, tuple(others), tuple(near)))
     return found
 
 
-def _numbered(pairs: list[Pair]) -> dict[Pair, str]:
+def numbered_names(pairs: list[Pair]) -> dict[Pair, str]:
+    """`app-blur` for a string called `blurFragment`, and a number where a name is taken."""
     found: dict[Pair, str] = {}
     counts: dict[str, int] = {}
     taken: set[str] = set()
@@ -76,19 +75,38 @@ def _numbered(pairs: list[Pair]) -> dict[Pair, str]:
     return found
 
 
-def _former_names(pairs: list[Pair], numbered: dict[Pair, str]) -> list[str]:
-    """A program that has another vertex shader now inherits its fragment shader's name."""
-    by_stages = {pair[:2]: name for pair, name in numbered.items()}
-    found = [by_stages.get(pair[:2], "") for pair in pairs]
-    claimed = set(found)
-    left = {p.snippets[-1]: name for p, name in reversed(numbered.items()) if name not in claimed}
-    return [name or left.pop(p.snippets[-1], "") for name, p in zip(found, pairs, strict=True)]
+def _brief_names(pairs: list[Pair]) -> list[str]:
+    """Numbered so that the order in which a script links its programs does not matter.
+
+    Pairs that one object spells out come first, then the other pairs, and then lone stages, each
+    in the order of the text. Of a fragment shader's pairs, only the closest gets a brief name.
+    """
+    container = pairs[0].snippets[-1].container
+    spelt_out = {stages: at for at, stages in enumerate(dict.fromkeys(container.pairs))}
+    places = {snippet: at for at, snippet in enumerate(container.snippets)}
+    firsts = {pair.snippets[-1]: pair for pair in sorted(pairs, key=_distance, reverse=True)}
+
+    def rank(pair: Pair) -> tuple[int, int]:
+        if pair.vertex and pair.fragment and (pair.vertex, pair.fragment) in spelt_out:
+            return 0, spelt_out[pair.vertex, pair.fragment]
+        return 1 if pair.vertex and pair.fragment else 2, places[pair.snippets[-1]]
+
+    named = [each for each in pairs if rank(each)[0] == 0 or firsts[each.snippets[-1]] is each]
+    names = numbered_names(sorted(named, key=rank))
+    return [names.get(pair, "") for pair in pairs]
 
 
-def _candidates(pair: Pair, stem: str, former: str) -> Iterator[str]:
+def _distance(pair: Pair) -> tuple[bool, int]:
+    """Between its stages: first in their names, and then in the text."""
+    first, last = pair.snippets[0], pair.snippets[-1]
+    are_named_apart = name_without_stage(first.name) != name_without_stage(last.name)
+    return are_named_apart, abs(first.excerpt.span(0, 0).start - last.excerpt.span(0, 0).start)
+
+
+def _candidates(pair: Pair, stem: str, brief: str) -> Iterator[str]:
     near, far = names_in_the_script(pair.snippets[-1])
     telling, functions = _telling(near), _telling(far)
-    if not telling and former == stem:
+    if not telling and brief == stem:
         yield stem
     vertex = names_in_the_script(pair.vertex)[0][:1] if pair.vertex and pair.fragment else []
     for name in telling[:1]:
@@ -96,8 +114,8 @@ def _candidates(pair: Pair, stem: str, former: str) -> Iterator[str]:
         yield from (f"{stem}-{other}-{name}" for other in (*telling[1:], *functions))
         yield from (f"{stem}-{name}-{other}" for other in vertex)
     yield from (f"{stem}-{name}" for name in (*functions, *near))
-    if former:
-        yield former
+    if brief:
+        yield brief
     number = 2
     while True:
         yield f"{stem}-{number}"

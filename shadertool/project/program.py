@@ -67,13 +67,13 @@ class Program(NamedTuple):
         return self.names.lasting or self.name
 
     @property
-    def former_names(self) -> tuple[str, ...]:
-        """What its goldens and its scene file may still be called, the likeliest first."""
-        return self.names.former
+    def other_names(self) -> tuple[str, ...]:
+        """What its goldens and its scene file may also be called, the likeliest first."""
+        return self.names.others
 
     def answers_to(self, text: str) -> bool:
         """Whether a user may mean it: by one of its names, or by a variable in its script."""
-        return text in (self.name, self.lasting_name, *self.former_names, *self.names.in_script)
+        return text in (self.name, self.lasting_name, *self.other_names, *self.names.in_script)
 
     def keeping(self, is_kept: Callable[[Shader], bool]) -> Program:
         """The same program without some stage. What is left of a pair is not linked."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Generator
+from functools import partial
 from typing import Any
 
 import pytest
@@ -39,7 +40,7 @@ def pytest_make_collect_report(
 
 @pytest.fixture
 def render_shader() -> Callable[..., Any]:
-    """`shadertool.render`: draws a path, or `source=`, into a numpy array."""
+    """`shadertool.render`: draws a path, or `source=`, into a numpy array. It repairs nothing."""
     from shadertool import render
 
-    return render
+    return partial(render, repair=False)

@@ -1,35 +1,35 @@
 """Each case of each shader as a pytest test."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pytest
 
 from shadertool.commands.batch import Job
-from shadertool.commands.test import golden, run
+from shadertool.commands.test import run
+from shadertool.commands.test.case import Case, Order, Result
+from shadertool.commands.test.orphans import Search
 from shadertool.errors import ShadertoolError
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import discover
 from shadertool.report.terminal import concise
 from shadertool.writing.writer import Writer
 
+# A case is analysed afresh when it runs, so that a large suite does not keep every shader.
+_Test = Result | Callable[[], Result]
+
 
 class ShaderCase(pytest.Item):
-    def __init__(self, *, job: Job[golden.Order], number: int, **given: Any) -> None:
+    def __init__(self, *, test: _Test, **given: Any) -> None:
         super().__init__(**given)
-        self._job, self._number = job, number
+        self._test = test
         self.funcargs: dict[str, object] = {}  # some plugins expect it on every item
 
     def runtest(self) -> None:
-        # Analysed afresh, so that a large suite does not hold every shader in memory.
-        planned = list(run.planned(self._job))[self._number]
         try:
-            result = (
-                planned
-                if isinstance(planned, golden.Result)
-                else golden.run_case(planned, self._job.order)
-            )
+            result = self._test if isinstance(self._test, Result) else self._test()
         except ShadertoolError as error:
             pytest.fail(str(error), pytrace=False)
         images = [f"{kind}: {path}" for kind, path in result.images.items()]
@@ -47,18 +47,39 @@ class ShaderCase(pytest.Item):
 
 
 def collect(session: pytest.Session, paths: list[str]) -> Iterator[ShaderCase]:
-    order = golden.Order(Writer(), update=session.config.getoption("shaders_update"))
     try:
-        configuration = Configuration()
-        found = discover(paths, configuration)
-        jobs = run.jobs_for(found.entries, configuration, {}, order)
+        tests = list(_tests(paths, session.config.getoption("shaders_update")))
     except ShadertoolError as error:
         raise pytest.UsageError(str(error)) from None
+    for label, path, test in tests:
+        whole = Path(path).absolute()
+        yield ShaderCase.from_parent(session, name=label, nodeid=label, path=whole, test=test)
+
+
+def _tests(paths: list[str], update: bool) -> Iterator[tuple[str, str, _Test]]:
+    """Each with its label and its file."""
+    configuration, order = Configuration(), Order(Writer(), update)
+    found = discover(paths, configuration)
     if found.failures:
         raise pytest.UsageError(found.failures[0])
-    for job in jobs:
+    claims, is_all_skipped = [], True
+    for job in run.jobs_for(found.entries, configuration, {}, order):
         for number, each in enumerate(run.planned(job)):
-            path = Path(job.entries[0].path).absolute()
-            yield ShaderCase.from_parent(
-                session, name=each.label, nodeid=each.label, path=path, job=job, number=number
-            )
+            if isinstance(each, Result):
+                claims.append(each)
+                is_all_skipped = False
+                yield each.label, each.label, each
+            else:
+                claims.append(Result(each.label, goldens=each.goldens))
+                is_all_skipped = is_all_skipped and each.will_be_skipped()
+                yield each.label, job.entries[0].path, partial(_run_case, job, number)
+    search = Search(paths, found.entries, configuration, order.writer)
+    failures, _ = run.undrawn_goldens(search, claims)
+    if is_all_skipped:
+        failures.append(Result(", ".join(paths), "error", [run.nothing_drawn(paths)]))
+    yield from ((each.label, each.label, each) for each in failures)
+
+
+def _run_case(job: Job[Order], number: int) -> Result:
+    planned = list(run.planned(job))[number]
+    return planned.run() if isinstance(planned, Case) else planned

@@ -45,7 +45,7 @@ def attribute(slot: Slot, kind: str, case: Case, geometry: Geometry) -> Array:
     if slot.columns > 1:
         return np.tile(np.eye(4)[: slot.columns, : slot.rows].ravel(), (count, 1))
     if isinstance(given, Sound):
-        row = sound.analysed(given, case.scene.time, not case.as_first_release)[0]
+        row = sound.analysed(given, case.scene.time)[0]
         data = row[np.arange(count) * len(row) // count, None]
     elif given is not None:
         if np.size(given) not in (slot.rows, slot.rows * count):

@@ -16,8 +16,6 @@ from shadertool.rendering.surfaces import Target
 from shadertool.rendering.textures import Sampler
 from shadertool.rendering.values import Slot
 
-_SAMPLERS_OF_FIRST_RELEASE = (Sampler("2D"), Sampler("Cube"))
-
 
 class Bindings:
     """Those of one pass. An image is read once, however many frames are drawn."""
@@ -58,10 +56,9 @@ class Bindings:
         words = np.zeros(-(-block.handle.size // 4), "u4")
         given = {name for name, _ in values.flattened(case.scene.uniforms)}
         given |= {name.rpartition("[")[0] for name in given if name.endswith("]")}
-        if not case.as_first_release:
-            for slot, names, places in block.members:
-                name = next((each for each in names if each in given), slot.name)
-                words[places] = self._value(slot._replace(name=name), case, cameras, {}).ravel()
+        for slot, names, places in block.members:
+            name = next((each for each in names if each in given), slot.name)
+            words[places] = self._value(slot._replace(name=name), case, cameras, {}).ravel()
         return words.tobytes()
 
     def _bind_textures(self, case: Case, for_now: ExitStack) -> None:
@@ -78,8 +75,7 @@ class Bindings:
             unit += length
 
     def _bind(self, name: str, sampler: Sampler, case: Case, for_now: ExitStack) -> None:
-        is_left_empty = case.as_first_release and sampler not in _SAMPLERS_OF_FIRST_RELEASE
-        if is_left_empty or sampler.shape not in samplers.BINDINGS:
+        if sampler.shape not in samplers.BINDINGS:
             return
         texture = self._texture(name, case)
         is_fresh = name not in self._stored

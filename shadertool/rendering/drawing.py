@@ -37,6 +37,7 @@ class Drawing(NamedTuple):
     buffers: int = 1
     with_depth: bool = False
     passes: Mapping[str, "Drawing"] = {}  # the program of each pass; these have no cases
+    loop_probe: "Drawing | None" = None  # draws only where the renderer cuts a loop off
 
 
 class StandIn(NamedTuple):
@@ -52,6 +53,8 @@ class Frame(NamedTuple):
     renderer: str
     stand_ins: tuple[StandIn, ...] = ()
     has_feedback: bool = False  # it depends on the frames before it
+    cut_off: tuple[str, ...] = ()  # the passes in which a loop was cut off; "" is the picture
+    nan_in_targets: Mapping[str, str] = {}  # where each target has NaN, after the last frame
 
 
 class NoRenderer(RenderError):

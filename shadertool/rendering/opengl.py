@@ -31,6 +31,7 @@ class OpenGL:
             raise NoRenderer(f"OpenGL could not be started ({error}); {_INSTALL_HINT}") from None
         self.name = f"{self.context.info['GL_RENDERER']}, {self.context.info['GL_VERSION']}"
         self._functions: dict[str, Callable[..., Any]] = {}
+        self.samples_drawn = self.context.query(samples=True)
 
     def call(self, name: str, *arguments: float | np.ndarray[Any, Any] | None) -> None:
         """Calls `gl<name>`. Numbers are passed as C ints or floats, and an array as its address."""

@@ -10,7 +10,7 @@ from time import monotonic
 import numpy as np
 
 from shadertool.errors import ConfigError
-from shadertool.rendering import values
+from shadertool.rendering import pictures, values
 from shadertool.rendering.draw_call import DrawCall
 from shadertool.rendering.drawing import Drawing, Floats, Frame, Refused, StandIn
 from shadertool.rendering.opengl import OpenGL
@@ -63,6 +63,12 @@ class _Run:
         if PICTURE in scene.targets_read:
             self._targets[PICTURE] = Target(gl, scene.size, "8-bit", resources)
         programs = passes | {"": main}
+        self._loop_probes = {
+            name: DrawCall(gl, probe, own, self._targets, resources)
+            for name, own in self._scenes.items()
+            if (probe := programs[name].loop_probe)
+        }
+        self._cut_off: list[str] = []
         self._has_feedback = scene.feeds_back(
             lambda name, sampler: any(sampler.startswith(each) for each in programs[name].samplers)
         )
@@ -92,12 +98,22 @@ class _Run:
         scene, kept = self._case.scene, Counter(self._case.kept_frames)
         # Without feedback, a frame owes nothing to those before it.
         for frame in range(max(kept) + 1) if self._has_feedback else sorted(kept):
-            for name in scene.passes:
+            for name, each in scene.passes.items():
+                yield from self._probe_loops(name, self._targets[each.target or name].back, frame)
                 self._draw_pass(name, frame)
                 yield None
+            if frame in kept or PICTURE in self._targets:
+                yield from self._probe_loops("", self._canvases[0], frame)
             if frame in kept:
                 planes = self._picture(frame)
-                picture = Frame(planes, self._gl.name, self._stand_ins(), self._has_feedback)
+                picture = Frame(
+                    planes,
+                    self._gl.name,
+                    self._stand_ins(),
+                    self._has_feedback,
+                    tuple(self._cut_off),
+                    self._nan_in_targets() if frame == max(kept) else {},
+                )
                 yield from [picture] * kept[frame]
             if PICTURE in self._targets and frame < max(kept):
                 self._draw_into(self._targets[PICTURE], "", frame, background_of(scene))
@@ -109,6 +125,18 @@ class _Run:
             return self._case
         later = replace(scene, time=scene.time + frame / FRAME_RATE)
         return replace(self._case, scene=later, frame=frame)
+
+    def _probe_loops(self, name: str, scratch: Surface, frame: int) -> Iterator[None]:
+        """Notes whether a loop will be cut off in the draw that follows."""
+        if name not in self._loop_probes or name in self._cut_off:
+            return
+        with self._gl.samples_drawn:
+            for face in scratch.faces:
+                scratch.begin([0, 0, 0, 0], face)
+                self._loop_probes[name].draw(self._at(name, frame), face)
+        if self._gl.samples_drawn.samples:
+            self._cut_off.append(name)
+        yield None  # so that the draw itself has all of its time
 
     def _draw_pass(self, name: str, frame: int) -> None:
         each = self._case.scene.passes[name]
@@ -128,7 +156,7 @@ class _Run:
         scene, drawing = self._case.scene, self._drawing
         if scene.show:
             return self._shown(self._targets[scene.show].front)
-        is_premultiplied = scene.is_premultiplied and not self._case.as_first_release
+        is_premultiplied = scene.is_premultiplied
         *colour, alpha = background_of(scene)
         background = [*(each * alpha if is_premultiplied else each for each in colour), alpha]
         drawn = []
@@ -150,6 +178,15 @@ class _Run:
         rows = (2 * np.arange(height) + 1) * surface.size[1] // (2 * height)
         columns = (2 * np.arange(width) + 1) * surface.size[0] // (2 * width)
         return planes[:, rows][:, :, columns]
+
+    def _nan_in_targets(self) -> dict[str, str]:
+        """Infinity is a fair value in a buffer, and its fourth channel is often left to chance."""
+        colours = {name: each.front.planes()[0, ..., :3] for name, each in self._targets.items()}
+        return {
+            name: pictures.not_numbers(np.where(np.isinf(each), 0, each))
+            for name, each in colours.items()
+            if np.isnan(each).any()
+        }
 
     def _stand_ins(self) -> tuple[StandIn, ...]:
         return tuple(

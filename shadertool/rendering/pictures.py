@@ -2,13 +2,14 @@
 
 import io
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import reduce
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFont, UnidentifiedImageError
 from PIL.PngImagePlugin import PngInfo
 
 from shadertool.errors import ConfigError, InputError
@@ -18,6 +19,7 @@ from shadertool.source.spelling import plural
 Pixels = NDArray[np.uint8]  # row from the top, column, RGB or RGBA
 Mask = NDArray[np.bool_]
 _STILLS = {"png": "PNG", "jpg": "JPEG", "jpeg": "JPEG", "webp": "WEBP", "gif": "GIF"}
+_READ = ("PNG", "JPEG", "WEBP", "GIF", "AVIF", "BMP", "ICO", "TIFF", "DDS", "PPM", "QOI", "TGA")
 _CAPTION, _GAP = 20, 4  # pixels
 _PAPER, _INK = "#202024", "#e8e8e8"
 _MOST_IN_ONE_ROW = 6
@@ -85,19 +87,31 @@ def not_numbers(plane: Floats) -> str:
 
 def open_image(path: str) -> Image.Image:
     try:
-        with Image.open(path) as image:
-            image.load()
-            return image
+        data = Path(path).read_bytes()
     except FileNotFoundError:
         raise InputError(f"{path}: there is no such image") from None
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: cannot be read as an image: {error}") from None
+    return decoded(data, path)
+
+
+def decoded(data: bytes, path: str) -> Image.Image:
+    """The one place where Pillow reads an image. Left to guess, it hands PostScript to `gs`."""
+    Image.init()
+    formats = [each for each in _READ if each in Image.OPEN]
+    try:
+        image = Image.open(io.BytesIO(data), formats=formats)
+        image.load()
+    except UnidentifiedImageError:
+        known = ", ".join(formats)
+        raise InputError(f"{path}: cannot be read as an image: it is none of {known}") from None
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError(f"{path}: cannot be read as an image: {error}") from None
+    return image
 
 
-def png(picture: Pixels, notes: Mapping[str, str] | None = None) -> bytes:
-    info, buffer = PngInfo(), io.BytesIO()
-    for key, value in (notes or {}).items():
-        info.add_text(key, value)
+def png(picture: Pixels, info: PngInfo | None = None) -> bytes:
+    buffer = io.BytesIO()
     Image.fromarray(picture).save(buffer, "PNG", pnginfo=info)
     return buffer.getvalue()
 

@@ -78,6 +78,7 @@ class Linked:
             Block(each, list(self._block_members(name, each.index)))
             for name, each in self._members(moderngl.UniformBlock)
         ]
+        self.loop_probe = Linked(gl, drawing.loop_probe, resources) if drawing.loop_probe else None
 
     @property
     def uniform_names(self) -> set[str]:

@@ -189,6 +189,7 @@ class Scene(Draw):
     allowed_share: Annotated[float, Meta(ge=0, le=1)] = 0.0005
     allow_flat: bool = False
     allow_nan: bool = False
+    allow_cut_loops: bool = False
     timeout: Positive = 10.0
     cases: dict[str, Any] = field(default_factory=dict)
 
@@ -250,7 +251,6 @@ class Case:
     variation: int = 0  # picks other values for the uniforms that the scene leaves open
     kept: tuple[int, ...] = ()  # the frames that give a picture; by default only the last step
     frame: int | None = None  # while frames are counted
-    as_first_release: bool = False  # with that release's mistakes, to recognise its goldens
 
     @property
     def kept_frames(self) -> tuple[int, ...]:

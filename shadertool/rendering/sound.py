@@ -14,9 +14,9 @@ _QUIETEST, _LOUDEST = -100, -30  # the analyser's default range, in decibels
 _TAPS = 32  # on each side of a sample that is worked out by resampling
 
 
-def analysed(sound: Sound, time: float, resample: bool = True) -> NDArray[np.uint8]:
+def analysed(sound: Sound, time: float) -> NDArray[np.uint8]:
     """One row of bytes, or for `both` the spectrum and then the waveform."""
-    samples = _window(sound, time, resample)
+    samples = _window(sound, time)
     waveform = np.clip(np.floor(128 * (1 + samples)), 0, 255)
     if sound.data == "waveform":
         return waveform[None].astype(np.uint8)
@@ -29,7 +29,7 @@ def analysed(sound: Sound, time: float, resample: bool = True) -> NDArray[np.uin
     return np.array(rows, np.uint8)
 
 
-def _window(sound: Sound, time: float, resample: bool) -> NDArray[np.float64]:
+def _window(sound: Sound, time: float) -> NDArray[np.float64]:
     """The samples before that moment, at the rate of the audio context."""
     import soundfile
 
@@ -37,7 +37,7 @@ def _window(sound: Sound, time: float, resample: bool) -> NDArray[np.float64]:
         raise InputError(f"{sound.sound}: there is no such sound file")
     try:
         with soundfile.SoundFile(sound.sound) as file:
-            rate = sound.sample_rate if resample else file.samplerate
+            rate = sound.sample_rate
             step = file.samplerate / rate
             end = round(time * rate) if sound.sample is None else round(sound.sample / step)
             if step == 1:

@@ -71,7 +71,7 @@ def shape_for(texture: Texture) -> str:
 
 def _read(name: str, texture: Texture, case: Case) -> NDArray[Any]:
     if texture.sound:
-        rows = sound.analysed(texture, case.scene.time, not case.as_first_release)
+        rows = sound.analysed(texture, case.scene.time)
         rows = rows[:, : texture.size[0]] if texture.size else rows
         return np.stack([rows, rows, rows, np.full_like(rows, 255)], -1)[None]
     suffix = Path(texture.file or "").suffix.lower()

@@ -160,7 +160,7 @@ def _default(
             cameras.get(role or "", np.eye(4))[: slot.rows, : slot.columns].T.ravel(), slot.length
         )
         return matrix if role or not case.variation else matrix + 0.2 * (noise - 0.5)
-    if not suggested or case.as_first_release:
+    if not suggested:
         role = role or _usual(_USUAL_NAMES, plain)
     if role and not (role == "zero" and case.variation) and (role != "time" or slot.rows == 1):
         return np.tile(np.array([*_by_role(role, case, cameras), 0, 0, 0])[:size], slot.length)

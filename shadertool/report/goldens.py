@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from shadertool.commands.test.golden import Result
+from shadertool.commands.test.case import Result
 from shadertool.report import page
 from shadertool.source.spelling import plural
 from shadertool.support.templating import Templates
@@ -33,7 +33,7 @@ def _item(result: Result) -> page.Item:
         result.label,
         result.status,
         _TONES.get(result.status, "bad"),
-        result.problems + result.notes,
+        result.problems + result.notes + result.caveats,
         {
             kind.replace("diff", "difference"): page.address(Path(path).read_bytes())
             for kind, path in result.images.items()

@@ -1,12 +1,14 @@
 """The results of `test` as JUnit XML."""
 
+import re
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from shadertool.commands.test.golden import Result
+from shadertool.commands.test.case import Result
 from shadertool.report.terminal import concise, printable
 
 _TAGS = {"failed": "failure", "error": "error", "skipped": "skipped"}
+_NOT_IN_XML = "[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]"
 
 
 def junit(results: list[Result]) -> bytes:
@@ -33,4 +35,4 @@ def junit(results: list[Result]) -> bytes:
             SubElement(case, _TAGS[result.status], message=lines[0]).text = "\n".join(lines)
     indent(root)
     text: bytes = tostring(root, "utf-8", xml_declaration=True)
-    return text
+    return re.sub(_NOT_IN_XML, "\ufffd", text.decode()).encode()

@@ -1,7 +1,6 @@
 """Turns a program, or its port, into a drawing."""
 
 from shadertool.commands.port.driver_texts import original_texts, port_texts, version_of
-from shadertool.commands.render import first_release
 from shadertool.commands.render.hosting import host_of
 from shadertool.commands.render.interface import interface_of
 from shadertool.commands.render.missing_stage import missing_stage
@@ -47,18 +46,15 @@ def _drawing(
     stages: dict[str, str] = {
         shader.stage: text for shader, text in zip(program.shaders, texts, strict=True)
     }
-    is_first_release = any(case.as_first_release for case in cases)
-    host = first_release.host_of(program) if is_first_release else host_of(program)
+    host = host_of(program)
     if len(stages) == 1:
         lone = program.shaders[0]
         other = "fragment" if lone.stage == "vertex" else "vertex"
-        stages[other] = missing_stage(lone, host, version, spellings, overrides, is_first_release)
+        stages[other] = missing_stage(lone, host, version, spellings, overrides)
     vertex, fragment = (
         stages[s] if phone else at_full_precision(stages[s]) for s in ("vertex", "fragment")
     )
     interface = interface_of(program, host, spellings, overrides)
-    if is_first_release:
-        interface = interface._replace(defaults=first_release.defaults_of(program))
     return Drawing(vertex, fragment, interface, cases, _gives_colour(program, overrides))
 
 

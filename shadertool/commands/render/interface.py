@@ -1,6 +1,7 @@
 """What the worker has to know of a program's text, to give it fitting values."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from shadertool.commands.render import comments, isf_scene
 from shadertool.commands.render.hosting import filled_in
@@ -8,8 +9,14 @@ from shadertool.glsl.preprocess.branches import Overrides
 from shadertool.hosts.host import Host
 from shadertool.project.program import Program, Shader
 from shadertool.rendering.drawing import Interface
+from shadertool.transform.passes.colour_builtins import written_buffers
 
 _OWN_ROLES = {"shadertool_aspect": "aspect"}
+
+
+class Output(NamedTuple):
+    name: str
+    base: str  # float, int or uint
 
 
 def interface_of(
@@ -40,7 +47,11 @@ def interface_of(
             for name, block in shader.analysis.model.interface.uniform_blocks.items()
             if block.instance
         },
-        output_bases=dict(_integer_outputs(program.fragment, overrides)),
+        output_bases={
+            location: output.base
+            for location, output in colour_outputs(program.fragment, overrides).items()
+            if output.base in ("int", "uint")
+        },
     )
 
 
@@ -101,12 +112,19 @@ def _is_numbered_texture(name: str) -> bool:
     return name.rstrip("0123456789").lower().endswith("tex") and name[-1].isdigit()
 
 
-def _integer_outputs(shader: Shader | None, overrides: Overrides) -> Iterator[tuple[int, str]]:
-    outputs = shader.analysis.variant(overrides).model.interface.outputs if shader else {}
+def colour_outputs(shader: Shader | None, overrides: Overrides) -> dict[int, Output]:
+    """By location, the lowest first. Empty if the shader gives one colour and declares none."""
+    if shader is None:
+        return {}
+    variant = shader.analysis.variant(overrides)
+    found = {at: Output(f"gl_FragData[{at}]", "float") for at in written_buffers(variant)}
     location = 0
-    for output in outputs.values():
+    for name, output in variant.model.interface.outputs.items():
         location = location if output.location is None else output.location
-        for _ in range(output.type.length if output.type.base == "array" else 1):
-            if output.type.item.base in ("int", "uint"):
-                yield location, output.type.item.base
+        is_array = output.type.base == "array"
+        for index in range(output.type.length if is_array else 1):
+            found[location] = Output(
+                f"{name}[{index}]" if is_array else name, output.type.item.base
+            )
             location += 1
+    return dict(sorted(found.items()))

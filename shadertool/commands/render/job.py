@@ -1,9 +1,10 @@
 """One case of one program, ready to be drawn: for `render`, `test` and the proof of a port."""
 
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -12,6 +13,8 @@ from shadertool import limits
 from shadertool.commands.fixed_source import FixedSource, load_fixed
 from shadertool.commands.port.driver_texts import version_of
 from shadertool.commands.render import drawings, scenes
+from shadertool.commands.render.interface import Output, colour_outputs
+from shadertool.commands.render.long_loops import may_be_cut_off
 from shadertool.errors import ConfigError, RenderError, ShaderError
 from shadertool.glsl.dialects.dialect import ES_100, ES_300
 from shadertool.glsl.dialects.words import VERSIONS, Target
@@ -19,15 +22,15 @@ from shadertool.hosts.options import Options
 from shadertool.project.config import define_texts
 from shadertool.project.discovery import Entry
 from shadertool.project.program import Program
-from shadertool.rendering import lookups, pictures
-from shadertool.rendering.drawing import Drawing, Frame, Refused
+from shadertool.rendering import lookups, loop_probe, pictures
+from shadertool.rendering.drawing import Drawing, Floats, Frame, Refused
 from shadertool.rendering.pictures import Pixels
 from shadertool.rendering.renderer import renderer
 from shadertool.rendering.scene import Case
 from shadertool.rendering.scene_files import files_in
 from shadertool.source.finding import Finding
 from shadertool.source.lazy import cached_property
-from shadertool.source.spelling import did_you_mean
+from shadertool.source.spelling import did_you_mean, plural
 from shadertool.support.templating import templates
 from shadertool.transform.pipeline import port_program
 
@@ -94,6 +97,15 @@ class RenderJob:
         shaders = [path for each in sources for path in each.workspace.files_read]
         return [*shaders, *files_in(self.case.scene)]
 
+    @property
+    def repairs(self) -> list[str]:
+        """A note for each file of the scene that is not drawn as it is stored."""
+        fixes = {each[:3]: each for part in self.parts.values() for each in part.fixed.fixes}
+        return [
+            f"{path}: drawn with {plural(count, 'fault')} repaired; `check --fix` repairs the file"
+            for path, count in Counter(each.path for each in fixes.values()).items()
+        ]
+
     @cached_property
     def parts(self) -> dict[str, Part]:
         """The program of each pass, by its name, and under "" that of the picture."""
@@ -103,8 +115,21 @@ class RenderJob:
             found[name] = self._part(each.file, each.program, scene.defines | each.defines, name)
         return found
 
+    @cached_property
+    def outputs(self) -> dict[int, Output]:
+        """The colour outputs by location. The first is the picture."""
+        shader = None if self.case.scene.show else self.parts[""].program.fragment
+        return colour_outputs(shader, {}) or {0: Output("gl_FragColor", "float")}
+
+    def planes(self, frame: Frame) -> dict[int, Floats]:
+        """Of each colour output, the channels that count. Only the picture may go without alpha."""
+        found = {location: frame.planes[location] for location in self.outputs}
+        if not self.case.scene.alpha:
+            found[min(found)] = found[min(found)][..., :3]
+        return found
+
     def picture(self, frame: Frame) -> Pixels:
-        return pictures.quantised(frame.planes[0])[..., : 4 if self.case.scene.alpha else 3]
+        return pictures.quantised(self.planes(frame)[min(self.outputs)])
 
     def drawing(self, make: Make, cases: list[Case] | None = None) -> Drawing:
         """The whole scene. `cases` are variants of the job's own, such as an animation's frames."""
@@ -120,7 +145,8 @@ class RenderJob:
         passes = {
             name: made[each.program]._replace(cases=[]) for name, each in parts.items() if name
         }
-        return made[parts[""].program]._replace(passes=passes)
+        main = made[parts[""].program]
+        return main._replace(passes=passes, buffers=max(main.buffers, max(self.outputs) + 1))
 
     def draw(self, target: Target | None = None, phone: bool = False) -> list[Frame]:
         return list(self.frames(target, phone))
@@ -141,11 +167,25 @@ class RenderJob:
                         return _begun(self.drawing(partial(_as_port, fallback, phone), cases))
             raise RenderError(f"the driver refuses it: {refusal}") from None
 
+    def cut_off_loops(self, frame: Frame) -> str:
+        """Where the renderer ended a loop early, unless the scene allows that."""
+        if not frame.cut_off or self.case.scene.allow_cut_loops:
+            return ""
+        where = " and ".join(f"the pass `{e}`" if e else "the shader" for e in frame.cut_off)
+        return (
+            f"the renderer cut off a loop in {where}, so the picture is not a browser's: it allows"
+            f" {loop_probe.MOST_ROUNDS:,} rounds for all the loops of a pixel or a vertex. Make"
+            " the loop end sooner, or set `allow-cut-loops = true` in the scene file"
+        )
+
     def not_numbers(self, frame: Frame) -> str:
-        """Where the picture has NaN or infinity, or would have if no texture lookup hid it."""
-        channels = slice(4 if self.case.scene.alpha else 3)
-        if found := pictures.not_numbers(frame.planes[0][..., channels]):
-            return found
+        """Where an output or a target has NaN or infinity, or would if no texture lookup hid it."""
+        for location, plane in self.planes(frame).items():
+            if found := pictures.not_numbers(plane):
+                is_only = len(self.outputs) == 1
+                return found if is_only else f"{found}, in `{self.outputs[location].name}`"
+        for target, found in frame.nan_in_targets.items():
+            return f"{found}, in the target `{target}`"
         shader = self.parts[""].program.fragment
         if shader is None or shader.analysis.dialect is not ES_100:
             return ""
@@ -156,16 +196,8 @@ class RenderJob:
             (probed,) = renderer().draw(drawing)
         except Refused:
             return ""
-        found = pictures.not_numbers(probed.planes[0][..., channels])
+        found = pictures.not_numbers(self.planes(probed)[min(self.outputs)])
         return found and f"{found}, in the coordinate of a texture lookup"
-
-    def as_first_release(self, flags: Mapping[str, Any]) -> "RenderJob | None":
-        """The same case as release 0.1 drew it, unless its scene file has passes or steps."""
-        taken = names_beside(self.fixed, self.program)
-        for case in scenes.cases_of(self.program, flags, None, self.options, taken, True):
-            if case.name == self.case.name and not case.scene.counts_frames:
-                return replace(self, case=case)
-        return None
 
     def _part(
         self, path: str | None, name: str | None, defines: Mapping[str, Any], pass_name: str
@@ -194,7 +226,7 @@ class RenderJob:
             texts = kept | define_texts(defines, f"{self.case.source}: ")
             entry = Entry(os.path.normpath(path), None) if path else self.fixed.entry
             options, overlay = self.options._replace(defines=texts), self.fixed.workspace.overlay
-            self._sources[key] = load_fixed(entry, options, overlay)
+            self._sources[key] = load_fixed(entry, options, overlay, self.fixed.repair)
             if path is None:
                 self._sources[key].wanted.update(self.fixed.wanted)
         return self._sources[key]
@@ -268,5 +300,10 @@ def _as_port(target: Target | None, phone: bool, program: Program, cases: list[C
         raise ShaderError(f"its two stages have different versions, {listed}")
     if target and _needs_port(program, target):
         ports = port_program(program, target, templates())
-        return drawings.port_drawing(program, ports, target, cases, phone)
-    return drawings.original_drawing(program, cases, phone)
+        drawing = drawings.port_drawing(program, ports, target, cases, phone)
+    else:
+        drawing = drawings.original_drawing(program, cases, phone)
+    stages = {shader.stage for shader in program.shaders if may_be_cut_off(shader)}
+    if phone or not stages:
+        return drawing
+    return drawing._replace(loop_probe=loop_probe.probe_of(drawing, "vertex" in stages))

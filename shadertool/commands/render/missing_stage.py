@@ -39,17 +39,12 @@ class Varying(NamedTuple):
 
 
 def missing_stage(
-    lone: Shader,
-    host: Host,
-    version: str,
-    spellings: dict[str, str],
-    overrides: Overrides,
-    floats_only: bool,
+    lone: Shader, host: Host, version: str, spellings: dict[str, str], overrides: Overrides
 ) -> str:
     variables = _passed(lone, overrides)
     # Goldens rest on each float's place among the floats.
     floats = [each for each in variables if each.type.item.base == "float" and not each.block]
-    others = [] if floats_only else [each for each in variables if each not in floats]
+    others = [each for each in variables if each not in floats]
     writer = _Writer(spellings)
     varyings = []
     for number, variable in enumerate([*floats, *others]):
@@ -59,10 +54,9 @@ def missing_stage(
             qualifier = _qualifier(lone, variable, version)
             varyings.append(writer.varying(qualifier, variable.name, variable.type, source))
     model = lone.analysis.variant(overrides).model
-    if not floats_only:
-        for block in model.interface.varying_blocks.values():
-            if not block.instance and any(each in others for each in block.variables):
-                varyings.append(writer.varying("", "", block.type, _UV))
+    for block in model.interface.varying_blocks.values():
+        if not block.instance and any(each in others for each in block.variables):
+            varyings.append(writer.varying("", "", block.type, _UV))
     template = "stand_in.frag" if lone.stage == "vertex" else "stand_in.vert"
     structs = list(writer.structs.values())
     return templates().render(template, version=version, varyings=varyings, structs=structs)

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from shadertool.commands.batch import Progress, jobs_for, unshown
-from shadertool.commands.fixed_source import FixedSource, load_fixed_group
+from shadertool.commands.fixed_source import load_fixed_group
 from shadertool.commands.reading import files_read
 from shadertool.commands.render.job import RenderJob, chosen, render_jobs
 from shadertool.commands.render.notes import notes_on
 from shadertool.containers.shadertoy import IMAGE, tab_name
-from shadertool.errors import ConfigError, InputError, ShaderError, ShadertoolError
+from shadertool.errors import ConfigError, InputError, RenderError, ShaderError, ShadertoolError
 from shadertool.glsl.dialects.words import Target
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import Found
@@ -19,7 +19,6 @@ from shadertool.rendering import pictures
 from shadertool.rendering.drawing import NoRenderer
 from shadertool.rendering.pictures import Pixels
 from shadertool.rendering.scene import FRAME_RATE, MOST_STEPS, Case, Scene
-from shadertool.source.spelling import plural
 
 _THUMBNAIL = 256
 _TIMEOUT = 60.0  # someone who asks for one picture waits longer than a suite of tests should
@@ -88,23 +87,14 @@ class Run:
                 if isinstance(fixed, InputError):
                     self.outcome.failures.append(str(fixed))
                     continue
-                self._note_fixes(fixed)
+                self.outcome.files_read.update(fixed.workspace.files_read)
+                self.outcome.failures += [f"{e.path}: {e.message}" for e in fixed.refusals]
                 options = group.options[fixed.entry.path]
                 for program in fixed.programs:
                     try:
                         yield from render_jobs(fixed, program, options, order.flags, order.scene)
                     except (ConfigError, InputError) as error:
                         self.outcome.failures.append(str(error))
-
-    def _note_fixes(self, fixed: FixedSource) -> None:
-        outcome = self.outcome
-        outcome.files_read.update(fixed.workspace.files_read)
-        outcome.failures += [f"{each.path}: {each.message}" for each in fixed.refusals]
-        if fixed.fixes and fixed.programs:
-            outcome.notes.append(
-                f"{fixed.entry.path}: drawn with {plural(len(fixed.fixes), 'fault')} repaired;"
-                " `check --fix` repairs the file"
-            )
 
     def _draw_one(self, jobs: list[RenderJob]) -> None:
         order = self._order
@@ -141,9 +131,17 @@ class Run:
                 full.append(job.picture(frame))
         finally:
             outcome.files_read.update(job.files_read)
+        outcome.notes += job.repairs
         outcome.notes += notes_on(job, frame, is_animated=order.frames > 1)
         if order.frames == 1 and (found := job.not_numbers(frame)):
             outcome.warnings.append(f"{job.label}: {found}")
+        if cut_off := job.cut_off_loops(frame):
+            outcome.undrawn.append((job.label, RenderError(cut_off)))
+        if len(job.outputs) > 1:
+            first, *others = (f"`{each.name}`" for each in job.outputs.values())
+            outcome.notes.append(
+                f"{job.program_label}: the picture shows {first}, and not {', '.join(others)}"
+            )
         if not order.phone:
             return full
         on_a_phone = map(job.picture, job.frames(order.target and "300es", True, cases))

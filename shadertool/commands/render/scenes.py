@@ -28,8 +28,8 @@ def scene_path(program: Program, taken: Collection[str] = ()) -> str:
     """
     last = program.shaders[-1]
     stem = split_name(last.file.path)[0]
-    formers = [each for each in program.former_names if each not in taken]
-    names = [program.lasting_name, program.name, *formers, os.path.basename(stem)]
+    others = [each for each in program.other_names if each not in taken]
+    names = [program.lasting_name, program.name, *others, os.path.basename(stem)]
     if (tab := last.snippet.tab) and IMAGE in tab.project:
         names.append(tab.project[IMAGE].program)
     paths = [os.path.join(os.path.dirname(stem), f"{name}.toml") for name in names]
@@ -42,7 +42,6 @@ def cases_of(
     path: str | None = None,
     options: Options = _NO_OPTIONS,
     taken: Collection[str] = (),
-    as_first_release: bool = False,
 ) -> list[Case]:
     beside = scene_path(program, taken)
     is_config = (
@@ -50,12 +49,7 @@ def cases_of(
     )
     if path is None and os.path.isfile(beside) and not is_config:
         path = beside
-    if not as_first_release:
-        return read_cases(path, flags, partial(_implied, program, options))
-    cases = read_cases(path, flags)
-    for case in cases:
-        case.as_first_release = True
-    return cases
+    return read_cases(path, flags, partial(_implied, program, options))
 
 
 def _implied(program: Program, options: Options, scene: Scene) -> Table:

@@ -1,28 +1,131 @@
-"""Goldens that no case claims."""
+"""Goldens that no case draws. Each fails the run, since a typo can make a shader vanish."""
 
 import os
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
 
-from shadertool.commands.test.golden import FOLDER, SOFTWARE, Result
-from shadertool.containers.formats import split_name
-from shadertool.errors import InputError
-from shadertool.rendering import pictures
+from shadertool.commands.test import places
+from shadertool.commands.test.case import Result
+from shadertool.commands.test.golden import is_golden
+from shadertool.commands.test.places import Layout
+from shadertool.containers.formats import is_other_json
+from shadertool.project.config import Configuration
+from shadertool.project.discovery import Entry, discover
+from shadertool.source.files import PACKAGE_FOLDERS, is_inside
+from shadertool.writing.writer import Writer
 
 
-def orphans(roots: list[str], results: list[Result]) -> Iterator[tuple[str, str]]:
-    """Each of them, with the root that it is under."""
-    # A golden may be claimed through a link to it, or to its folder.
-    claimed = {_in_real_folder(result.golden) for result in results}
-    tested = set(map(_stem, claimed))
-    unsure = tuple(path for path in claimed if not path.endswith(".png"))
-    claimed |= set(map(os.path.realpath, claimed))
-    root_of = {path: root for root in roots for path in _pictures(root)}
-    for path, root in root_of.items():
-        whole = _in_real_folder(path)
-        if whole not in claimed and not whole.startswith(unsure):
-            # A shader that was excluded or ignored in this run still has a right to its goldens.
-            if (_stem(whole) in tested or not _has_owner(whole)) and _is_ours(path):
-                yield path, root
+class Orphan(NamedTuple):
+    path: str
+    problem: str
+    prunable_within: str | None  # the folder that a removal must not leave; None if it has to stay
+
+
+class _Folder(NamedTuple):
+    """A folder of goldens."""
+
+    shaders: str  # the folder of the shaders that they belong to
+    bound: str | None  # None if only some files there were named, and not the folder
+
+
+class Search:
+    """Looks at the goldens of the files and folders that were named."""
+
+    def __init__(
+        self, paths: list[str], entries: list[Entry], configuration: Configuration, writer: Writer
+    ) -> None:
+        self._roots, self._entries = list(filter(os.path.isdir, paths)), entries
+        self._configuration, self._writer = configuration, writer
+        self._in_run = {os.path.abspath(each.path) for each in entries}
+        self._folders_in_run = set(map(os.path.dirname, self._in_run))
+
+    def orphans(self, results: list[Result]) -> Iterator[Orphan]:
+        # A golden may be claimed through a link to it, or to its folder.
+        claimed = {_in_real_folder(path) for result in results for path in result.goldens}
+        programs = set(map(places.program_part, claimed))
+        claimed |= set(map(os.path.realpath, claimed))
+        unread = {os.path.abspath(result.unread) for result in results if result.unread}
+        for golden_folder, folder in self._folders().items():
+            neighbours = _names_in(folder.shaders)
+            for name in _names_in(golden_folder):
+                path = os.path.normpath(os.path.join(golden_folder, name))
+                if not _may_be_a_golden(path) or _in_real_folder(path) in claimed:
+                    continue
+                claimed.add(_in_real_folder(path))
+                owners = [os.path.join(folder.shaders, e) for e in places.owners(name, neighbours)]
+                if unread.isdisjoint(map(os.path.abspath, owners)):
+                    has_program = places.program_part(_in_real_folder(path)) in programs
+                    yield from self._judged(path, folder, owners, has_program)
+
+    def _judged(
+        self, path: str, folder: _Folder, owners: list[str], has_program: bool
+    ) -> Iterator[Orphan]:
+        is_prunable = is_golden(path) and not self._writer.is_protected(path)
+        if has_program:
+            gone = "its shader has no such case or output"
+            if is_prunable:
+                yield Orphan(path, f"{gone}; --prune removes it", folder.bound or folder.shaders)
+            elif not self._writer.is_protected(path):
+                yield Orphan(path, f"{gone}; delete it if that is meant", None)
+        elif tested := [each for each in owners if self._is_in_run(each, folder)]:
+            problem = (
+                f"no such shader was found in {os.path.normpath(tested[0])}; look there for a"
+                " typo, as in `void main`, or delete this golden if the shader is gone"
+            )
+            yield Orphan(path, problem, None)
+        elif not owners and is_prunable and folder.bound and not self._is_left_out(path, folder):
+            yield Orphan(path, "its shader is gone; --prune removes it", folder.bound)
+
+    def _is_in_run(self, path: str, folder: _Folder) -> bool:
+        """False for a shader that is excluded or ignored. It still has a right to its goldens."""
+        if os.path.abspath(path) in self._in_run:
+            return True
+        # A damaged export does not look like one, and a broken link is no file.
+        is_passed_over = is_other_json(path) or not os.path.isfile(path)
+        return is_passed_over and bool(folder.bound) and not self._is_left_out(path, folder)
+
+    def _is_left_out(self, path: str, folder: _Folder) -> bool:
+        """Whether it is in an excluded or ignored folder, such as a build's copy of the shaders."""
+        if self._configuration.excludes(os.path.join(folder.shaders, os.path.basename(path))):
+            return True
+        if os.path.abspath(folder.shaders) in self._folders_in_run or not path.endswith(".png"):
+            return False
+        return not discover([path], self._configuration, hook=True).entries
+
+    def _folders(self) -> dict[str, _Folder]:
+        found: dict[str, _Folder] = {}
+        for entry in self._entries:
+            shaders = os.path.dirname(entry.path) or "."
+            for layout in (Layout(), places.layout_of(entry.path, self._configuration)):
+                if not layout.store or is_inside(os.path.abspath(shaders), layout.project):
+                    found[layout.folder_for(shaders)] = _Folder(shaders, None)
+        for root in self._roots:
+            layouts = set()
+            for shaders in _folders_under(root):
+                layout = places.layout_of(os.path.join(shaders, "_"), self._configuration)
+                layouts.add(layout)
+                beside = Layout().folder_for(shaders)
+                if not (layout.store and is_inside(os.path.abspath(beside), layout.store)):
+                    found[beside] = _Folder(shaders, root)
+            for layout in layouts - {Layout()}:
+                for folder in _folders_under(layout.store):
+                    shaders = layout.shader_folder(folder)
+                    if is_inside(os.path.abspath(shaders), os.path.abspath(root)):
+                        found[layout.folder_for(shaders)] = _Folder(shaders, layout.project)
+        return found
+
+
+def sharing_goldens(results: list[Result]) -> Iterator[Result]:
+    """A failure for each golden that two cases claim, as `a@b.frag` and case `b` of `a.frag` do."""
+    counts = Counter(_in_real_folder(path) for result in results for path in result.goldens)
+    for path, count in counts.items():
+        if count > 1 and os.path.exists(path):
+            cases = [e for e in results if path in map(_in_real_folder, e.goldens)]
+            labels = " and ".join(each.label for each in cases)
+            problem = f"{labels} have this one golden; rename a file or a case"
+            yield Result(cases[0].goldens[0], "failed", [problem])
 
 
 def _in_real_folder(path: str) -> str:
@@ -30,38 +133,18 @@ def _in_real_folder(path: str) -> str:
     return os.path.join(os.path.realpath(folder), name)
 
 
-def _pictures(root: str) -> Iterator[str]:
-    for folder, inner, names in os.walk(root):
-        inner[:] = sorted(name for name in inner if name != "node_modules" and name[0] != ".")
-        if os.path.basename(folder) == FOLDER:
-            found = sorted(name for name in names if name.endswith(".png"))
-            yield from (os.path.normpath(os.path.join(folder, name)) for name in found)
+def _folders_under(root: str) -> Iterator[str]:
+    for folder, inner, _ in os.walk(root):
+        inner[:] = sorted(name for name in inner if name not in PACKAGE_FOLDERS and name[0] != ".")
+        yield folder
 
 
-def _stem(path: str) -> str:
-    """Without the case."""
-    folder, name = os.path.split(path.removesuffix(".png"))
-    return os.path.join(folder, name.partition("@")[0])
+def _names_in(folder: str) -> list[str]:
+    with suppress(OSError):
+        return sorted(os.listdir(folder))
+    return []
 
 
-def _has_owner(path: str) -> bool:
-    """Whether a shader file beside its folder may own it: `a-cloud.glsl.png` for `a.frag.glsl`."""
-    folder, name = os.path.split(_stem(path))
-    stem, suffix = os.path.splitext(name)
-    for other in os.listdir(os.path.dirname(folder)):
-        own_stem, own_suffix = split_name(other)
-        if own_suffix in (".vert", ".frag"):
-            if own_stem == name:
-                return True
-        elif (
-            suffix and own_suffix.lower().endswith(suffix) and f"{stem}-".startswith(f"{own_stem}-")
-        ):
-            return True
-    return False
-
-
-def _is_ours(path: str) -> bool:
-    try:
-        return pictures.open_image(path).info.get("Software") == SOFTWARE
-    except InputError:
-        return False
+def _may_be_a_golden(path: str) -> bool:
+    is_by_product = path.endswith(tuple(f".{kind}.png" for kind in places.BY_PRODUCTS))
+    return path.endswith(".png") and (not is_by_product or is_golden(path))

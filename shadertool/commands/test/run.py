@@ -1,41 +1,35 @@
 """A whole run of `test`: finds the cases, runs them, and sees to goldens that none claims."""
 
 import os
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
 
 from shadertool.commands import batch
 from shadertool.commands.batch import Job
-from shadertool.commands.fixed_source import load_fixed_group
+from shadertool.commands.check.runner import check_entries
+from shadertool.commands.fixed_source import FixedSource, load_fixed_group
 from shadertool.commands.reading import files_read, scenes_beside
-from shadertool.commands.render.job import RenderJob, render_jobs
-from shadertool.commands.test.golden import (
-    FOLDER,
-    Order,
-    Result,
-    golden_paths,
-    golden_stem,
-    run_case,
-)
-from shadertool.commands.test.orphans import orphans
-from shadertool.containers.formats import split_name
+from shadertool.commands.render.job import render_jobs
+from shadertool.commands.test.case import Case, Order, Result
+from shadertool.commands.test.orphans import Search, sharing_goldens
+from shadertool.commands.test.places import layout_of
 from shadertool.errors import ConfigError, InputError, WriteError
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import Entry
+from shadertool.project.program import Program
 from shadertool.project.stated import stated_vertex_file
+from shadertool.source.finding import Finding
 from shadertool.writing.writer import Writer
 
 _JOBS_PER_WORKER = 8
 
 
-@dataclass
-class Pruning:
-    notes: list[str] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
-
-
 def jobs_for(
-    entries: list[Entry], configuration: Configuration, overlay: Mapping[str, str], order: Order
+    entries: list[Entry],
+    configuration: Configuration,
+    overlay: Mapping[str, str],
+    order: Order,
+    workers: int = 1,
 ) -> list[Job[Order]]:
     """The jobs of a run. The writer learns what they read, since a texture may be a golden."""
     order.writer.protect(files_read(entries, configuration, order.flags))
@@ -44,8 +38,26 @@ def jobs_for(
     paths += [
         stated_vertex_file(configuration.settings(e.path).options.pairs, e.path) for e in entries
     ]
-    files = frozenset(os.path.realpath(each) for each in paths if each)
-    return batch.jobs_for(entries, configuration, overlay, order._replace(parts_of_others=files))
+    order = order._replace(parts_of_others=frozenset(map(os.path.realpath, filter(None, paths))))
+    errors = _errors_by_file(entries, configuration, overlay, workers)
+    jobs = []
+    for job in batch.jobs_for(entries, configuration, overlay, order):
+        own = [each for e in job.entries for each in errors.pop(os.path.abspath(e.path), ())]
+        layout = layout_of(job.entries[0].path, configuration)
+        jobs.append(job._replace(order=order._replace(layout=layout, errors=own)))
+    # What is left is in files that were not named, and that some shader includes.
+    return jobs + [Job([], {}, overlay, order._replace(errors=each)) for each in errors.values()]
+
+
+def _errors_by_file(
+    entries: list[Entry], configuration: Configuration, overlay: Mapping[str, str], workers: int
+) -> dict[str, list[Finding]]:
+    """Drawing does not read scripts and libraries as `check` does, so `check` itself is asked."""
+    errors = defaultdict(list)
+    for each in check_entries(entries, configuration, overlay, workers).findings:
+        if each.severity == "error":
+            errors[os.path.abspath(each.path)].append(each)
+    return errors
 
 
 def run(jobs: list[Job[Order]], workers: int, progress: batch.Progress) -> list[Result]:
@@ -53,55 +65,80 @@ def run(jobs: list[Job[Order]], workers: int, progress: batch.Progress) -> list[
 
 
 def _run_batch(jobs: Sequence[Job[Order]]) -> list[list[Result]]:
-    return [
-        [each if isinstance(each, Result) else run_case(each, job.order) for each in planned(job)]
-        for job in jobs
-    ]
+    return [[e if isinstance(e, Result) else e.run() for e in planned(job)] for job in jobs]
 
 
-def planned(job: Job[Order]) -> Iterator[RenderJob | Result]:
+def planned(job: Job[Order]) -> Iterator[Case | Result]:
     """Each case to run, or the result for what has none."""
-    first = job.entries[0].path
-    folder, stem = os.path.split(split_name(first)[0])
-    guess = os.path.join(folder, FOLDER, stem)
-    for fixed in load_fixed_group(job.entries, job.options, job.overlay):
+    unclaimed = dict.fromkeys(job.order.errors)
+    for fixed in load_fixed_group(job.entries, job.options, job.overlay, repair=False):
         if isinstance(fixed, InputError):
-            yield Result(first, guess, "error", [str(fixed).removeprefix(f"{first}: ")])
+            path = next((e.path for e in job.entries if e.path in str(fixed)), job.entries[0].path)
+            yield Result(path, "error", [str(fixed).removeprefix(f"{path}: ")], unread=path)
             continue
-        path = fixed.entry.path
-        if fixed.refusals:
-            yield Result(path, guess, "failed", ["it is past a limit"], errors=fixed.refusals)
+        unclaimed |= dict.fromkeys(fixed.refusals)
         for program in fixed.programs:
+            errors = [each for each in job.order.errors if _lies_in(each, program)]
             try:
-                cases = render_jobs(fixed, program, job.options[path], job.order.flags)
-                yield from (each for each in cases if not _is_tested_with_another(each, job.order))
+                cases = _cases(job, fixed, program, errors)
             except (ConfigError, InputError) as error:
-                # Its goldens may be under any of its names, and those all start with the stem.
-                claim = guess if program.former_names else golden_stem(program)
-                yield Result(path, claim, "error", [str(error)])
+                yield Result(fixed.entry.path, "error", [str(error)], unread=fixed.entry.path)
+                continue
+            yield from cases
+            for each in errors if cases else ():
+                unclaimed.pop(each, None)
+    for path in dict.fromkeys(each.path for each in unclaimed):
+        errors = [each for each in unclaimed if each.path == path]
+        yield Result(path, "failed", ["it has errors"], errors, job.overlay)
 
 
-def _is_tested_with_another(job: RenderJob, order: Order) -> bool:
-    """Whether it is only a pass or a stated vertex stage, with no golden or scene of its own."""
+def _cases(
+    job: Job[Order], fixed: FixedSource, program: Program, errors: list[Finding]
+) -> list[Case]:
+    drawn = render_jobs(fixed, program, job.options[fixed.entry.path], job.order.flags)
+    cases = [Case(each, job.order, errors) for each in drawn]
+    return [each for each in cases if not _is_tested_with_another(each, job.order)]
+
+
+def _lies_in(error: Finding, program: Program) -> bool:
+    for shader in program.shaders:
+        if os.path.abspath(error.path) == os.path.abspath(shader.file.path):
+            offset = shader.file.offset(error.line) + error.column - 1
+            if shader.snippet.excerpt.offset_of(shader.file, offset) is not None:
+                return True
+    return False
+
+
+def _is_tested_with_another(case: Case, order: Order) -> bool:
+    """Whether it is only a pass or a stated vertex stage, with no golden or scene of its own.
+
+    A pass keeps only its first colour output, so one that has more is tested alone too.
+    """
+    job = case.job
     shader = job.program.shaders[-1]
     is_named = job.fixed.entry.root is None and shader.snippet.kind == "file"
     has_no_scene = not os.path.isfile(job.case.source)
     is_for_another = os.path.realpath(shader.file.path) in order.parts_of_others and has_no_scene
     is_pass = is_for_another or (job.is_only_a_pass and not is_named)
-    return is_pass and not os.path.exists(golden_paths(job)[0])
+    return len(case.goldens) == 1 and is_pass and not case.has_golden
 
 
-def see_to_orphans(paths: list[str], results: list[Result], prune: bool, writer: Writer) -> Pruning:
-    done = Pruning()
-    for path, root in orphans(list(filter(os.path.isdir, paths)), results):
-        if writer.is_protected(path):
-            continue  # it is some scene's texture
-        if not prune:
-            done.notes.append(f"{path} has no shader or case; --prune removes it")
+def undrawn_goldens(
+    search: Search, results: list[Result], pruner: Writer | None = None
+) -> tuple[list[Result], list[str]]:
+    """A failure for each golden that no case, or more than one, claims; and what was pruned."""
+    failures, removed = list(sharing_goldens(results)), []
+    for path, problem, within in search.orphans(results):
+        if not (pruner and within):
+            failures.append(Result(path, "failed", [f"nothing drew this golden: {problem}"]))
             continue
         try:
-            writer.remove(path, root)
-            done.notes.append(f"removed {path}")
+            pruner.remove(path, within)
+            removed.append(path)
         except WriteError as error:
-            done.failures.append(str(error))
-    return done
+            failures.append(Result(path, "error", [error.reason]))
+    return failures, removed
+
+
+def nothing_drawn(paths: list[str]) -> str:
+    return f"nothing was tested: there is no whole shader to draw in {', '.join(paths)}"

@@ -27,15 +27,10 @@ def draw_buffers(copy: WorkingCopy) -> Buffers:
     lexed, indices, is_computed, seen = copy.lexed, set[int](), False, set[int]()
     counts = []
     for variant in copy.variants:
-        variable = variant.model.builtins.get("gl_FragData")
-        written = set[int]()
-        if variable:
-            for at in variable.uses:
-                seen.add(variant.stream.origins[at])
-                node = variant.model.indexes.get(at + 1)
-                number = whole_number(variant.model, node.index) if node else None
-                is_computed |= number is None
-                written.update([number] if number is not None else range(_bound(variant, node)))
+        numbers = _indices(variant)
+        seen.update(variant.stream.origins[at] for at in numbers)
+        is_computed |= None in numbers.values()
+        written = written_buffers(variant)
         indices |= written
         if written:
             counts.append(len(written))
@@ -45,6 +40,23 @@ def draw_buffers(copy: WorkingCopy) -> Buffers:
             indices.update([int(index)] if index.isdigit() else range(_ALL_BUFFERS))
     size = max(indices, default=0) + 1
     return Buffers(size, min(counts, default=len(indices)) < size, is_computed)
+
+
+def written_buffers(variant: Variant) -> set[int]:
+    """The elements of gl_FragData that this configuration can write."""
+    written = set[int]()
+    for at, number in _indices(variant).items():
+        node = variant.model.indexes.get(at + 1)
+        written.update(range(_bound(variant, node)) if number is None else [number])
+    return written
+
+
+def _indices(variant: Variant) -> dict[int, int | None]:
+    """The index at each use of gl_FragData, or None where it is computed."""
+    model = variant.model
+    variable = model.builtins.get("gl_FragData")
+    nodes = {at: model.indexes.get(at + 1) for at in (variable.uses if variable else ())}
+    return {at: whole_number(model, node.index) if node else None for at, node in nodes.items()}
 
 
 def _buffer_mentions(copy: WorkingCopy) -> list[int]:

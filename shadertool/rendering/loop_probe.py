@@ -1,0 +1,48 @@
+"""Finds out whether Mesa's software renderer cut a shader's loops off.
+
+It gives all the loops of a pixel or a vertex one budget of rounds. Once that is spent, each loop
+ends after its first round, with no message. So the probe runs the shader, then a loop of two
+rounds, and discards the fragment if that loop ran twice. A fragment that is left was cut off.
+"""
+
+from shadertool.glsl.preprocess.lexer import Lexed
+from shadertool.rendering.drawing import Drawing
+from shadertool.source.text import Edit, apply_edits
+
+MOST_ROUNDS = 65_535
+_MAIN, _ROUNDS, _VERTEX_ROUNDS = "shadertool_probed", "shadertool_rounds", "shadertool_passed_on"
+
+
+def probe_of(drawing: Drawing, with_vertex_stage: bool) -> Drawing:
+    discard_if_whole = f"{{ {_two_rounds('gl_FragCoord.x')} if ({_ROUNDS} > 1) discard; }}"
+    # The `else` takes the semicolon that follows `discard`.
+    words = {"main": _MAIN, "discard": f"if (true) {discard_if_whole} else discard"}
+    vertex, fragment = drawing.vertex, _respelt(drawing.fragment, words)
+    if with_vertex_stage:
+        is_old = vertex.split()[1] in ("100", "110", "120")
+        out, into = ("varying", "varying") if is_old else ("out", "in")
+        precision = "" if vertex.split()[1] in ("110", "120") else "highp"
+        vertex = (
+            f"{_respelt(vertex, {'main': _MAIN})}\n{out} {precision} float {_VERTEX_ROUNDS};\n"
+            f"void main() {{ {_MAIN}(); {_two_rounds('gl_Position.x + gl_Position.y')}"
+            f" {_VERTEX_ROUNDS} = float({_ROUNDS}); }}\n"
+        )
+        fragment += f"\n{into} {precision} float {_VERTEX_ROUNDS};"
+        discard_if_whole = f"if ({_VERTEX_ROUNDS} > 1.5) {discard_if_whole}"
+    fragment += f"\nvoid main() {{ {_MAIN}(); {discard_if_whole} }}\n"
+    return drawing._replace(vertex=vertex, fragment=fragment)
+
+
+def _two_rounds(unknown: str) -> str:
+    """The limit depends on a value that the compiler does not know, so it cannot be unrolled."""
+    return f"int {_ROUNDS} = 0; while ({_ROUNDS} < 2 + int({unknown} == -7777.0)) {_ROUNDS}++;"
+
+
+def _respelt(text: str, words: dict[str, str]) -> str:
+    lexed = Lexed.of_text(text)
+    edits = [
+        Edit(lexed.starts[at], lexed.ends[at], new)
+        for word, new in words.items()
+        for at in lexed.places(word)
+    ]
+    return apply_edits(text, edits)
