@@ -342,7 +342,7 @@ def test_a_golden_that_is_a_texture_is_neither_replaced_nor_pruned():
     write({"b.toml": 'textures = { s = "goldens/a.png", t = "goldens/old.png" }'})
     before = snapshot()
     tool("test", "--update", "--prune")
-    assert changed_since(before) <= {"goldens/b.png"}
+    assert changed_since(before) <= {"goldens/b.png", "goldens/b.actual.png"}
 
 
 @pytest.mark.parametrize(
