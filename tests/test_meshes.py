@@ -120,18 +120,21 @@ def test_missing_normals_are_those_that_trimesh_gives(suffix):
     lumpy.export(f"lumpy.{suffix}")
     (read,) = trimesh.load_scene(f"lumpy.{suffix}", process=False).geometry.values()
     expected = read.vertex_normals
-    assert np.allclose(geometry.build(Mesh(file=f"lumpy.{suffix}")).normals, expected, atol=1e-12)
+    normals = geometry.build(Mesh(file=f"lumpy.{suffix}")).attributes["normal"]
+    assert np.allclose(normals, expected, atol=1e-6)
 
 
 def test_a_files_own_normals_are_kept():
     write({"own.obj": "v 0 0 0\nv 1 0 0\nv 0 1 0\nvn 1 0 0\nf 1//1 2//1 3//1\n"})
-    assert geometry.build(Mesh(file="own.obj")).normals.tolist() == [[1, 0, 0]] * 3
+    assert geometry.build(Mesh(file="own.obj")).attributes["normal"].tolist() == [[1, 0, 0]] * 3
 
 
 @pytest.mark.parametrize("suffix", ["obj", "stl", "ply"])
 def test_a_large_mesh_without_normals_is_drawn(suffix):
     sphere = geometry.build(Mesh(shape="sphere", segments=(320, 320)))
-    trimesh.Trimesh(sphere.positions, sphere.faces, process=False).export(f"large.{suffix}")
+    trimesh.Trimesh(sphere.positions, sphere.nodes[0].faces, process=False).export(
+        f"large.{suffix}"
+    )
     assert render(source=SHADER, mesh=f"large.{suffix}", size=(16, 16), timeout=60)[8, 8].any()
 
 

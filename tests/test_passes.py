@@ -2,6 +2,7 @@
 
 import json
 import os
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -182,6 +183,25 @@ def test_isf_passes(last):
     inputs = [{"NAME": "part", "TYPE": "float", "DEFAULT": 2}]
     isf(body, PASSES=[first, last], INPUTS=inputs)
     assert pixel("a.fs", steps=5) == [5, 10, 2]
+
+
+@pytest.mark.parametrize(
+    "lookup", ["IMG_PIXEL(small, vec2(2.5, 0.5))", "IMG_NORM_PIXEL(small, 2.5 / IMG_SIZE(small))"]
+)
+def test_isf_counts_in_the_pixels_of_the_image_that_it_reads(lookup):
+    body = f"gl_FragColor = PASSINDEX == 0 ? vec4(floor(gl_FragCoord.x) / 5.0) : {lookup};"
+    isf(body, PASSES=[{"TARGET": "small", "WIDTH": 4, "HEIGHT": 4}, {}])
+    assert render("a.fs")[0, 0, 0] == 102
+
+
+def test_an_isf_filter_sees_all_of_its_stand_in():
+    pictures = []
+    for lookup in ("IMG_PIXEL(photo, gl_FragCoord.xy)", "own(photo)"):
+        isf(f"gl_FragColor = {lookup};", INPUTS=[{"NAME": "photo", "TYPE": "image"}])
+        own = "vec4 own(sampler2D given) { return IMG_PIXEL(given, gl_FragCoord.xy); }\nvoid"
+        write({"a.fs": Path("a.fs").read_text().replace("void", own)})
+        pictures.append(render("a.fs", size=(40, 20)).tolist())
+    assert pictures[0] == pictures[1]
 
 
 def test_isf_imports_an_image_and_runs_nothing_but_arithmetic():

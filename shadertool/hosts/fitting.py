@@ -63,14 +63,12 @@ def _joined(wrappings: list[Wrapping], is_sure: bool) -> Wrapping:
 
 
 def _with_isf_inputs(host: Host, stages: Mapping[Snippet, Code]) -> Host:
-    headers = [isf.header_of(code.lexed.excerpt.text) for code in stages.values()]
-    header = next(filter(None, headers), None)
-    if header is None:
-        return host
-    added = header.declarations()
+    texts = [code.lexed.excerpt.text for code in stages.values()]
+    header = next(filter(None, map(isf.header_of, texts)), isf.Header("", {}))
+    added = header.declarations(texts)
     return replace(
         host,
-        vertex=replace(host.vertex, optional=added + host.vertex.optional),
-        fragment=replace(host.fragment, optional=added + host.fragment.optional),
+        vertex=replace(host.vertex, optional=host.vertex.optional + added),
+        fragment=replace(host.fragment, optional=host.fragment.optional + added),
         supplies=[*host.supplies, *header.untyped_names],
     )

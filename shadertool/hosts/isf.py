@@ -1,7 +1,7 @@
 """The Interactive Shader Format, in which a JSON comment at the top declares a shader's inputs."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -10,6 +10,7 @@ from shadertool.glsl.preprocess.lexer import is_identifier
 _COMMENT = r"(?s)(?:\s|//[^\r\n]*[\r\n])*/\*\s*(\{.*?)\*/"
 _KEY = r'"(?:ISFVSN|INPUTS|PASSES|CATEGORIES|CREDIT|DESCRIPTION)"\s*:'
 _TRAILING_COMMA = r",(?=\s*[\]}])"
+_SAMPLER = r"\bsampler2D\s+([A-Za-z_]\w*)"
 _TYPES = {
     "event": "bool",
     "bool": "bool",
@@ -48,7 +49,8 @@ class Header(NamedTuple):
         unknown = sorted(set(names) - self.uniforms.keys())
         return [*unknown, *(f"_{name}_*" for name in unknown)]
 
-    def declarations(self) -> str:
+    def declarations(self, texts: Iterable[str]) -> str:
+        """`texts` are the stages, in which a function may hand its own sampler to `IMG_PIXEL`."""
         lines = []
         for name, type in self.uniforms.items():
             lines.append(f"uniform {type} {name};")
@@ -56,13 +58,19 @@ class Header(NamedTuple):
                 lines.append(f"uniform vec2 _{name}_imgSize;")
                 lines.append(f"uniform vec4 _{name}_imgRect;")
                 lines.append(f"uniform bool _{name}_flip;")
-        if images := [name for name, type in self.uniforms.items() if type == "sampler2D"]:
+        images = [name for name, type in self.uniforms.items() if type == "sampler2D"]
+        sizes = {name: f"_{name}_imgSize" for name in images}
+        # The web player takes any other sampler to be as large as the picture.
+        for name in (*re.findall(_SAMPLER, " ".join(texts)), *self.untyped_names):
+            if is_identifier(name) and "*" not in name:
+                sizes.setdefault(name, "RENDERSIZE")
+        if sizes:
             # Players turn `IMG_SIZE(a)` into `_a_imgSize`. A macro of GLSL ES cannot join words,
             # but it can name a field.
-            fields = " ".join(f"vec2 {name};" for name in images)
-            sizes = ", ".join(f"_{name}_imgSize" for name in images)
-            lines.append(f"struct isf_Sizes {{ {fields} }};")
-            lines.append(f"#define IMG_SIZE(image) isf_Sizes({sizes}).image")
+            lines.append(f"struct isf_Sizes {{ {' '.join(f'vec2 {name};' for name in sizes)} }};")
+            lines.append(f"#define IMG_SIZE(image) isf_Sizes({', '.join(sizes.values())}).image")
+        size = "IMG_SIZE(image)" if images else "RENDERSIZE"
+        lines.append(f"#define IMG_PIXEL(image, at) texture2D(image, (at) / {size})")
         return "".join(line + "\n" for line in lines)
 
     def entries(self, key: str) -> Iterator[dict[str, Any]]:

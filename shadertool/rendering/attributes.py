@@ -54,16 +54,21 @@ def attribute(slot: Slot, kind: str, case: Case, geometry: Geometry) -> Array:
                 f" each of the {count} vertices"
             )
         data = np.resize(given, (count, slot.rows))
-    elif kind == "color" and geometry.colors is not None:
-        data = geometry.colors
+    elif (stored := _stored(slot, kind, geometry)) is not None:
+        data = stored
     elif kind == "tangent":
-        data = np.cross([0.001, 1, 0], geometry.normals)
-    elif kind in ("position", "normal", "uv"):
-        arrays = {"position": geometry.positions, "normal": geometry.normals, "uv": geometry.uvs}
-        data = arrays[kind]
+        data = np.cross([0.001, 1, 0], geometry.attributes["normal"])
     else:
-        phases = 6.28 * seeded(slot.name, 0, 4)
-        data = 0.6 + 0.4 * np.sin(phases + 3 * geometry.uvs[:, [0, 1, 0, 1]])[:, : 3 if kind else 4]
+        phases, uvs = 6.28 * seeded(slot.name, 0, 4), geometry.attributes["uv"]
+        data = 0.6 + 0.4 * np.sin(phases + 3 * uvs[:, [0, 1, 0, 1]])[:, : 3 if kind else 4]
     filled = np.tile([0.0, 0.0, 0.0, 1.0], (count, 1))
     filled[:, : data.shape[1]] = data
     return filled[:, : slot.rows]
+
+
+def _stored(slot: Slot, kind: str, geometry: Geometry) -> Array | None:
+    """By its own name, as `skinWeight` is; or by its kind and number, as `a_texcoord1` is."""
+    if kind == "position":
+        return geometry.positions
+    names = (slot.name.lower(), kind + slot.name[-1], kind)
+    return next((geometry.attributes[each] for each in names if each in geometry.attributes), None)

@@ -1,5 +1,7 @@
 """The matrices of a scene."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from shadertool.rendering.geometry import Array, Geometry
@@ -47,6 +49,12 @@ def canvas_matrices(scene: Scene) -> dict[str, Array]:
     return _by_role(model, _look_at(eye, np.zeros(3)), projection, eye)
 
 
+def placed(cameras: Mapping[str, Array], transform: Array) -> dict[str, Array]:
+    """For one node of a model."""
+    model = cameras["model"] @ transform
+    return _by_role(model, cameras["view"], cameras["projection"], cameras["eye"][:3])
+
+
 def cube_face(face: int) -> Array:
     """Takes (s, t, 1) on a face of a cube map, each from -1 to 1, to its direction."""
     matrix = np.eye(4)
@@ -69,9 +77,14 @@ def _by_role(model: Array, view: Array, projection: Array, eye: Array) -> dict[s
         "model-view": view @ model,
         "view-projection": projection @ view,
         "model-view-projection": projection @ view @ model,
-        "normal-matrix": np.linalg.inv(view @ model).T,
+        "normal-matrix": _inverse(view @ model).T,
         "eye": np.append(eye, 1.0),
     }
+
+
+def _inverse(matrix: Array) -> Array:
+    """Zeros if it has none, as for a node that is scaled to nothing."""
+    return np.linalg.inv(matrix) if np.linalg.det(matrix) else np.zeros((4, 4))
 
 
 def _rotation(angles: Array) -> Array:

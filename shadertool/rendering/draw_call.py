@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 from contextlib import ExitStack
-from typing import Any
+from itertools import groupby
+from typing import Any, NamedTuple
 
 import moderngl
 import numpy as np
@@ -10,13 +11,23 @@ import numpy as np
 from shadertool.rendering import attributes, camera, geometry, state, vertices
 from shadertool.rendering.bindings import Bindings
 from shadertool.rendering.drawing import Interface
+from shadertool.rendering.geometry import Array, Node
 from shadertool.rendering.opengl import OpenGL
 from shadertool.rendering.programs import TYPES, Linked, as_words
 from shadertool.rendering.scene import SHAPES, Case, Mesh, Scene, Sound
 from shadertool.rendering.surfaces import Target
-from shadertool.rendering.values import Slot
+from shadertool.rendering.values import Slot, matrix_role
 
 _LAYOUTS = {"float": "f", "int": "i", "uint": "u"}
+_MODEL_MATRICES = ("model", "model-view", "model-view-projection")
+
+
+class _Batch(NamedTuple):
+    """Primitives of one kind, under one model matrix."""
+
+    mode: int
+    indices: Array
+    transform: Array = np.eye(4)
 
 
 class DrawCall:
@@ -35,31 +46,42 @@ class DrawCall:
         self.bindings = Bindings(gl, program, targets, resources)
         self._given = None if scene.mesh else scene.vertices
         self._mesh = _mesh(scene, self._interface)
-        self._shape = geometry.build(self._mesh)
+        shape = geometry.build(self._mesh, self._interface.loads_like_three)
+        in_place = shape.flattened()
+        self._shape = shape if _has_model_matrix(program) else in_place
         if self._interface.wants_unit_rectangle and self._mesh.shape == "quad" and not scene.eye:
-            self._shape = self._shape._replace(positions=np.pad(self._shape.uvs, [(0, 0), (0, 1)]))
+            self._shape = shape._replace(positions=np.pad(shape.attributes["uv"], [(0, 0), (0, 1)]))
             self._cameras = camera.canvas_matrices(scene)
         else:
-            is_flat = self._mesh.shape in ("quad", "line")
-            self._cameras = camera.matrices(scene, self._shape, is_flat)
-        self._vertices: tuple[Any, int] | None = None
+            self._cameras = camera.matrices(scene, in_place, self._mesh.shape in ("quad", "line"))
+        if self._given:
+            mode = vertices.MODES.index(self._given.mode)
+            self._batches = [_Batch(mode, vertices.indices(self._given))]
+        else:
+            self._batches = _merged([self._batch(scene, node) for node in self._shape.nodes])
+        self._vertices: Any = None
+        self.made_up: list[tuple[str, str]] = []  # the mesh file, and each attribute that it lacks
 
     def draw(self, case: Case, face: int = 0) -> None:
         """Into the surface that has been begun."""
         with ExitStack() as for_now:
-            self.bindings.apply(
-                case, self._cameras | {"cube-face": camera.cube_face(face)}, for_now
-            )
             if any(isinstance(each, Sound) for each in case.scene.attributes.values()):
-                array, mode = self._vertex_array(case, for_now)
+                array = self._vertex_array(case, for_now)
             else:
-                self._vertices = self._vertices or self._vertex_array(case, self._resources)
-                array, mode = self._vertices
-            state.apply(self._gl, case.scene, "gl_PointSize" in self._program.drawing.vertex)
-            array.render(mode, instances=self._given.instances if self._given else 1)
+                array = self._vertices = self._vertices or self._vertex_array(case, self._resources)
+            first, instances = 0, self._given.instances if self._given else 1
+            for mode, indices, transform in self._batches:
+                cameras = camera.placed(self._cameras, transform)
+                self.bindings.apply(case, cameras | {"cube-face": camera.cube_face(face)}, for_now)
+                if not first:
+                    state.apply(
+                        self._gl, case.scene, "gl_PointSize" in self._program.drawing.vertex
+                    )
+                array.render(mode, indices.size, first, instances)
+                first += indices.size
             state.reset(self._gl)
 
-    def _vertex_array(self, case: Case, resources: ExitStack) -> tuple[Any, int]:
+    def _vertex_array(self, case: Case, resources: ExitStack) -> Any:
         def buffer(words: Any) -> Any:
             made = self._gl.context.buffer(words.tobytes())
             resources.callback(made.release)
@@ -67,12 +89,13 @@ class DrawCall:
 
         members = self._program.attributes
         slots = [Slot(name, *TYPES[each.gl_type], 1) for name, each in members.items()]
+        indices = np.concatenate([each.indices.ravel() for each in self._batches])
         if self._given:
-            indices, mode = vertices.indices(self._given), vertices.MODES.index(self._given.mode)
             columns = [vertices.column(slot, self._given, indices) for slot in slots]
         else:
-            indices, mode = self._primitives(case.scene)
             kinds = attributes.attribute_kinds(slots, case)
+            lacking = sorted(self._shape.lacks.intersection(kinds.values()))
+            self.made_up = [(self._mesh.file or "", kind) for kind in lacking]
             arrays = [
                 attributes.attribute(s, kinds.get(s.name, ""), case, self._shape) for s in slots
             ]
@@ -88,19 +111,37 @@ class DrawCall:
         for slot, (_, divisor) in zip(slots, columns, strict=True):
             for column in range(slot.columns):
                 self._gl.call("VertexAttribDivisor", members[slot.name].location + column, divisor)
-        return array, mode
+        return array
 
-    def _primitives(self, scene: Scene) -> tuple[Any, int]:
-        shape = self._shape
+    def _batch(self, scene: Scene, node: Node) -> _Batch:
         draw = scene.draw or ("points" if self._interface.wants_points else "triangles")
-        in_order = np.arange(len(shape.positions))
+        in_order = np.arange(node.vertices.start, node.vertices.stop)
         if draw != "points" and self._mesh.shape == "line":
-            return in_order, moderngl.LINE_STRIP
-        if draw == "points" or not len(shape.faces):
-            return in_order, moderngl.POINTS
+            return _Batch(moderngl.LINE_STRIP, in_order)
+        if draw == "points" or not (len(node.faces) or len(node.lines)):
+            return _Batch(moderngl.POINTS, in_order, node.transform)
+        if len(node.lines):
+            return _Batch(moderngl.LINES, node.lines, node.transform)
         if draw == "wireframe":
-            return shape.edges, moderngl.LINES
-        return shape.faces, moderngl.TRIANGLES
+            return _Batch(moderngl.LINES, node.edges, node.transform)
+        return _Batch(moderngl.TRIANGLES, node.faces, node.transform)
+
+
+def _merged(batches: list[_Batch]) -> list[_Batch]:
+    """Neighbours that can be one call are."""
+    runs = [list(run) for _, run in groupby(batches, lambda e: (e.mode, e.transform.tobytes()))]
+    return [run[0]._replace(indices=np.concatenate([e.indices for e in run])) for run in runs]
+
+
+def _has_model_matrix(program: Linked) -> bool:
+    """One of the shader's own. A made-up vertex stage passes on the whole model's positions."""
+    roles = program.drawing.interface.roles
+    matrices = [name for name, each in program.uniforms.items() if TYPES[each.gl_type][2] > 1]
+    return any(
+        (roles.get(name) or matrix_role(name)) in _MODEL_MATRICES
+        for name in matrices
+        if not name.startswith("shadertool_")
+    )
 
 
 def _mesh(scene: Scene, interface: Interface) -> Mesh:

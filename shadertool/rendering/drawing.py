@@ -24,6 +24,7 @@ class Interface(NamedTuple):
     wants_unit_rectangle: bool = False  # positions run from 0 to 1, as in p5
     texture_defaults: Mapping[str, Any] = {}  # the host's, by the keys of a texture
     texture_sizes: Mapping[str, str] = {}  # the sampler whose size a uniform holds
+    loads_like_three: bool = False  # mesh files get the attributes that three.js's loaders give
     block_instances: Mapping[str, str] = {}  # the name of each uniform block's instance
     output_bases: Mapping[int, str] = {}  # `int` or `uint`, where a colour output is not float
 
@@ -53,6 +54,7 @@ class Frame(NamedTuple):
     renderer: str
     stand_ins: tuple[StandIn, ...] = ()
     has_feedback: bool = False  # it depends on the frames before it
+    made_up: tuple[tuple[str, str], ...] = ()  # a mesh file, and an attribute that it lacks
     cut_off: tuple[str, ...] = ()  # the passes in which a loop was cut off; "" is the picture
     nan_in_targets: Mapping[str, str] = {}  # where each target has NaN, after the last frame
 

@@ -1,28 +1,25 @@
 """The built-in shapes, and meshes from files."""
 
-import io
-import logging
-import os
-from collections.abc import Callable
-from functools import lru_cache
-from pathlib import Path
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 
-from shadertool.errors import InputError
-from shadertool.rendering import mesh_text
+from shadertool.rendering import meshes
+from shadertool.rendering.meshes.part import NO_FACES, NO_LINES, Part, smooth_normals, unit
+from shadertool.rendering.meshes.part import Array as Array
 from shadertool.rendering.scene import Mesh
 
-Array = Any  # numpy's own annotations lose track of most arithmetic
+_USUAL_ATTRIBUTES = frozenset(("normal", "uv", "color", "tangent"))
 
 
-class Geometry(NamedTuple):
-    positions: Array
-    normals: Array
-    uvs: Array
-    faces: Array  # triangles; none for a line or a cloud of points
-    colors: Array | None = None
+class Node(NamedTuple):
+    """Some of a geometry's vertices, which are drawn in one call and have a place of their own."""
+
+    vertices: range
+    faces: Array = NO_FACES
+    lines: Array = NO_LINES
+    transform: Array = np.eye(4)
 
     @property
     def edges(self) -> Array:
@@ -31,14 +28,37 @@ class Geometry(NamedTuple):
         return np.unique(np.sort(pairs, axis=1), axis=0)
 
 
-def build(mesh: Mesh) -> Geometry:
+class Geometry(NamedTuple):
+    positions: Array
+    attributes: Mapping[str, Array]  # as in a `Part`; there is always a normal and a uv
+    nodes: list[Node]
+    lacks: frozenset[str] = frozenset()  # the attributes that its file does not give every vertex
+
+    def flattened(self) -> "Geometry":
+        """With each node's vertices moved to their place, for a shader with no model matrix."""
+        positions = self.positions.astype(float)
+        attributes = {name: each.astype(float) for name, each in self.attributes.items()}
+        for node in self.nodes:
+            if not np.array_equal(node.transform, np.eye(4)):
+                own, linear = slice(node.vertices.start, node.vertices.stop), node.transform[:3, :3]
+                positions[own] = positions[own] @ linear.T + node.transform[:3, 3]
+                for name, matrix in (("normal", np.linalg.pinv(linear)), ("tangent", linear.T)):
+                    if name in attributes:
+                        attributes[name][own, :3] = unit(attributes[name][own, :3] @ matrix)
+        nodes = [node._replace(transform=np.eye(4)) for node in self.nodes]
+        return Geometry(positions, attributes, nodes, self.lacks)
+
+
+def build(mesh: Mesh, like_three: bool = False) -> Geometry:
     if mesh.file:
-        return _load(mesh.file, os.path.getmtime(mesh.file) if os.path.isfile(mesh.file) else None)
+        parts = meshes.load(mesh.file, like_three)
+        given = frozenset.intersection(*(frozenset(each.attributes) for each in parts))
+        return _joined(parts)._replace(lacks=_USUAL_ATTRIBUTES - given)
     if mesh.shape == "line":
         along = np.linspace(0, 1, mesh.points)[:, None]
-        positions = np.linspace(mesh.start, mesh.end, mesh.points)
-        return Geometry(
-            positions, np.tile([0, 0, 1], (mesh.points, 1)), along * [1, 0], np.zeros((0, 3), int)
+        attributes = {"normal": np.tile([0, 0, 1], (mesh.points, 1)), "uv": along * [1, 0]}
+        return _joined(
+            [Part(np.linspace(mesh.start, mesh.end, mesh.points), attributes=attributes)]
         )
     if mesh.shape == "box":
         side = _surface(_quad, mesh.segments or (1, 1))
@@ -47,14 +67,18 @@ def build(mesh: Mesh) -> Geometry:
             for shift in range(3)
             for sign in (1, -1)
         ]
-        moved = side.positions + side.normals
-        shape = _joined(
-            [side._replace(positions=moved @ t, normals=side.normals @ t) for t in turns]
-        )
+        normals = side.attributes["normal"]
+        parts = [
+            side._replace(
+                positions=(side.positions + normals) @ turn,
+                attributes={**side.attributes, "normal": normals @ turn},
+            )
+            for turn in turns
+        ]
     else:
         formula, segments = _SURFACES[mesh.shape or "quad"]
-        shape = _surface(formula, mesh.segments or segments)
-    return shape._replace(positions=shape.positions * mesh.radius)
+        parts = [_surface(formula, mesh.segments or segments)]
+    return _joined([each._replace(positions=each.positions * mesh.radius) for each in parts])
 
 
 def _quad(u: Array, v: Array) -> tuple[Array, Array]:
@@ -73,8 +97,8 @@ def _torus_knot(u: Array, v: Array) -> tuple[Array, Array]:
         return np.stack([reach * np.cos(2 * t), reach * np.sin(2 * t), np.sin(3 * t)], -1) / 3.6
 
     centre = curve(2 * np.pi * u)
-    tangent = _unit(curve(2 * np.pi * u + 1e-4) - centre)
-    across = _unit(np.cross(tangent, centre))
+    tangent = unit(curve(2 * np.pi * u + 1e-4) - centre)
+    across = unit(np.cross(tangent, centre))
     angle = 2 * np.pi * v[:, None]
     normals = np.cos(angle) * across + np.sin(angle) * np.cross(across, tangent)
     return centre + normals / 6, normals
@@ -88,7 +112,7 @@ _SURFACES: dict[str, tuple[_Formula, tuple[int, int]]] = {
 }
 
 
-def _surface(formula: _Formula, segments: tuple[int, int]) -> Geometry:
+def _surface(formula: _Formula, segments: tuple[int, int]) -> Part:
     """A grid of triangles. The diagonals run as in three.js, which shows in a wireframe."""
     columns, rows = segments
     u, v = (
@@ -98,86 +122,39 @@ def _surface(formula: _Formula, segments: tuple[int, int]) -> Geometry:
     low = (np.arange(rows)[:, None] * (columns + 1) + np.arange(columns)).ravel()
     high = low + columns + 1
     faces = np.stack([low, low + 1, high, low + 1, high + 1, high], -1).reshape(-1, 3)
-    return Geometry(*formula(u, v), np.stack([u, v], -1), faces)
+    positions, normals = formula(u, v)
+    return Part(positions, faces, attributes={"normal": normals, "uv": np.stack([u, v], -1)})
 
 
-def _unit(vectors: Array) -> Array:
-    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12))
+def _joined(parts: list[Part]) -> Geometry:
+    nodes, start = [], 0
+    for part in parts:
+        # A mirror turns faces inside out, and engines then swap front and back.
+        faces = part.faces[:, ::-1] if np.linalg.det(part.transform) < 0 else part.faces
+        vertices = range(start, start + len(part.positions))
+        nodes.append(Node(vertices, faces + start, part.lines + start, part.transform))
+        start = vertices.stop
+    widths = {"normal": 3, "uv": 2}
+    for part in parts:
+        widths |= {
+            name: max(e.shape[1], widths.get(name, 0)) for name, e in part.attributes.items()
+        }
+    attributes = {
+        name: np.concatenate([_attribute(part, name, width) for part in parts])
+        for name, width in widths.items()
+    }
+    return Geometry(np.concatenate([part.positions for part in parts]), attributes, nodes)
 
 
-def _joined(parts: list[Geometry]) -> Geometry:
-    starts = np.cumsum([0, *(len(part.positions) for part in parts)])
-    positions, normals, uvs = (
-        np.concatenate([np.asarray(part[at]) for part in parts]) for at in range(3)
-    )
-    faces = np.concatenate([part.faces + start for part, start in zip(parts, starts, strict=False)])
-    colors = [part.colors for part in parts if part.colors is not None]
-    all_colors = np.concatenate(colors) if len(colors) == len(parts) else None
-    return Geometry(positions, normals, uvs, faces, all_colors)
-
-
-@lru_cache(maxsize=4)
-def _load(path: str, modified: float | None) -> Geometry:
-    if modified is None:
-        raise InputError(f"{path}: there is no such mesh file")
-    logging.getLogger("trimesh").setLevel(logging.CRITICAL)
-    try:
-        scene = _read_scene(path)
-        placed = [scene.graph[node] for node in scene.graph.nodes_geometry]
-        parts = [_part(scene.geometry[str(name)], transform) for transform, name in placed]
-    except Exception as error:  # each format's reader has errors of its own
-        raise InputError(f"{path}: cannot be read as a mesh: {error}") from None
-    if not any(len(part.positions) for part in parts):
-        raise InputError(f"{path}: holds no geometry; OBJ, COLLADA, glTF, PLY and STL are read")
-    return _joined(parts)
-
-
-def _read_scene(path: str) -> Any:
-    import trimesh
-
-    kind = Path(path).suffix.lower().removeprefix(".")
-    if kind not in mesh_text.REWRITERS:
-        return trimesh.load_scene(path, process=False)
-    plain = io.BytesIO(mesh_text.REWRITERS[kind](Path(path).read_bytes()))
-    neighbours = trimesh.resolvers.FilePathResolver(path)
-    return trimesh.load_scene(plain, kind, resolver=neighbours, process=False)
-
-
-def _vertex_normals(mesh: Any) -> Array:
-    """The file's own, or else the mean of the faces' normals, weighted by their angles.
-
-    trimesh gives the same, but without scipy it searches all faces for each vertex.
-    """
-    if "vertex_normals" in mesh._cache:  # it has no public way to ask
-        return np.asarray(mesh.vertex_normals)
-    faces, count = np.asarray(mesh.faces), len(mesh.vertices)
-    has_area = np.linalg.norm(mesh.face_normals, axis=1) > 0.5
-    faces = faces[has_area]
-    normals, angles = mesh.face_normals[has_area], mesh.face_angles[has_area]
-    # A sliver's angles are rounded to nothing, but it may be all that a vertex has.
-    totals = np.bincount(faces.ravel(), angles.ravel(), count)
-    weights = np.where(totals[faces] > 0, angles, 1.0)
-    sums = [
-        np.bincount(faces.ravel(), (weights * normals[:, [axis]]).ravel(), count)
-        for axis in range(3)
-    ]
-    return _unit(np.stack(sums, -1))
-
-
-def _part(mesh: Any, transform: Array) -> Geometry:
-    points, linear = np.asarray(mesh.vertices), transform[:3, :3]
-    faces = np.asarray(getattr(mesh, "faces", np.zeros((0, 3), int))).reshape(-1, 3)
-    normals = _vertex_normals(mesh) if len(faces) else _unit(points)
-    visual = getattr(mesh, "visual", None)
-    uvs = getattr(visual, "uv", None)
-    if uvs is None or len(uvs) != len(points):
-        flat = points[:, :2]
-        uvs = (flat - flat.min(0)) / np.maximum(np.ptp(flat, axis=0), 1e-12)
-    colors = np.asarray(visual.vertex_colors) / 255 if visual and visual.kind == "vertex" else None
-    return Geometry(
-        points @ linear.T + transform[:3, 3],
-        _unit(normals @ np.linalg.pinv(linear)),
-        np.asarray(uvs)[:, :2],
-        faces,
-        colors,
-    )
+def _attribute(part: Part, name: str, width: int) -> Array:
+    """Normals and texture coordinates are made up where a file has none."""
+    values = part.attributes.get(name)
+    if values is None and name == "normal":
+        return smooth_normals(part)
+    if values is None and name == "uv":
+        flat = part.positions[:, :2]
+        return (flat - flat.min(0)) / np.maximum(np.ptp(flat, axis=0), 1e-12)
+    filled = np.full((len(part.positions), width), 1.0 if name == "color" else 0.0)
+    if values is not None:
+        filled[:, : values.shape[1]] = values
+    return filled

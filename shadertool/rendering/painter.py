@@ -111,6 +111,7 @@ class _Run:
                     self._gl.name,
                     self._stand_ins(),
                     self._has_feedback,
+                    tuple(each for call in self._calls.values() for each in call.made_up),
                     tuple(self._cut_off),
                     self._nan_in_targets() if frame == max(kept) else {},
                 )

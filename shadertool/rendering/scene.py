@@ -123,6 +123,7 @@ class Texture(Sound):
     mag_filter: Literal["linear", "nearest"] | None = None
     flip: bool | None = None  # so that the image stands upright, as with UNPACK_FLIP_Y_WEBGL
     premultiply: bool | None = None
+    convert: bool | None = None  # to sRGB, as with UNPACK_COLORSPACE_CONVERSION_WEBGL
     cover: bool | None = None  # cropped to the shape of the picture
     srgb: bool = False
 

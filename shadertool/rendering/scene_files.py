@@ -7,6 +7,7 @@ from dataclasses import fields, is_dataclass
 from typing import Any
 
 from shadertool.errors import ConfigError
+from shadertool.rendering import meshes
 from shadertool.rendering.scene import (
     LARGEST_SIDE,
     PICTURE,
@@ -67,11 +68,11 @@ def read_cases(
 
 
 def files_in(scene: Scene) -> list[str]:
-    """Every file that it names."""
+    """Every file that it names, and those that its meshes refer to."""
     found: list[str] = []
 
     def note(path: str) -> str:
-        found.append(path)
+        found.extend(meshes.files_of(path))
         return path
 
     _with_paths(table_of(scene), note)

@@ -11,12 +11,11 @@ from numpy.typing import NDArray
 from PIL import Image, ImageOps
 
 from shadertool.errors import ConfigError, InputError
-from shadertool.rendering import patterns, sound
-from shadertool.rendering.pictures import Pixels, open_image, quantised
+from shadertool.rendering import images, patterns, sound
+from shadertool.rendering.pictures import Pixels, quantised
 from shadertool.rendering.scene import Case, Texture, rgba
 from shadertool.rendering.values import read_array
 
-_ROUNDING = 0.5 / 255
 _LAYERS = {"Cube": 6, "2DArray": 4, "3D": 32}  # of a pattern
 _VOLUME_HEADER = struct.Struct("<4s3IBBH")
 
@@ -35,7 +34,7 @@ class Sampler(NamedTuple):
 def settled(given: str | Texture | None, of_host: Mapping[str, Any]) -> Texture:
     """With a value for each setting that the scene leaves open."""
     texture = Texture(file=given) if isinstance(given, str) else given or Texture()
-    defaults: dict[str, Any] = {"wrap": "repeat", "flip": True, **of_host}
+    defaults: dict[str, Any] = {"wrap": "repeat", "flip": True, "convert": True, **of_host}
     defaults.setdefault("filter", "mipmap" if given is None else "linear")
     if texture.target:
         defaults = {"wrap": "clamp", "filter": "linear"}
@@ -81,11 +80,14 @@ def _read(name: str, texture: Texture, case: Case) -> NDArray[Any]:
         layers = _with_four_channels(_array(texture.file))
     else:
         paths = texture.cube or texture.layers or [texture.file or ""]
-        images = [_prepared(_image(path), texture, case.scene.size) for path in paths]
-        if len({each.shape for each in images}) > 1:
+        read = [
+            _prepared(images.read(path, bool(texture.convert)), texture, case.scene.size)
+            for path in paths
+        ]
+        if len({each.shape for each in read}) > 1:
             what = "six faces of `{}` must be squares" if texture.cube else "layers of `{}` must be"
             raise ConfigError(f"the {what.format(name)} of one size")
-        layers = np.stack(images)
+        layers = np.stack(read)
     return layers[:, ::-1] if texture.flip and not texture.cube else layers
 
 
@@ -128,28 +130,3 @@ def _with_four_channels(layers: NDArray[Any]) -> NDArray[Any]:
     filled[..., 3] = 255 if layers.dtype == np.uint8 else 1
     filled[..., : layers.shape[3]] = layers
     return filled
-
-
-def _image(path: str) -> Pixels:
-    stored = open_image(path)
-    image: Image.Image = ImageOps.exif_transpose(stored)
-    if image.mode.startswith(("I", "F")):  # deep grey, which a conversion would only clip
-        image = Image.fromarray(_grey_bytes(path, np.asarray(image), stored.format))
-    return np.asarray(image.convert("RGBA"))
-
-
-def _grey_bytes(path: str, values: NDArray[Any], file_format: str | None) -> Pixels:
-    """Deep grey as eight bits. Refuses values for which the file does not say what is white."""
-    low, high = values.min(), values.max()
-    is_float = values.dtype.kind == "f"
-    if is_float and low > -_ROUNDING and high < 1 + _ROUNDING:
-        return quantised(values)
-    is_16_bit = not is_float and (values.itemsize == 2 or file_format != "TIFF")
-    if not is_16_bit and low >= 0 and high <= 255 and (values == np.rint(values)).all():
-        return values.astype(np.uint8)  # bytes that were saved in a wider type
-    if not is_float and low >= 0 and high <= 65535:
-        return np.asarray(values >> 8, np.uint8)
-    raise InputError(
-        f"{path}: its values run from {low:g} to {high:g}, so it is not clear what is black and"
-        " what is white; save it with 8 or 16 bits, or with floats from 0 to 1"
-    )

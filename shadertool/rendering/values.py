@@ -154,8 +154,7 @@ def _default(
     size, plain = slot.rows * slot.columns, plain_name(slot.name)
     noise = seeded(slot.name, case.variation, size * slot.length)
     if slot.columns > 1:
-        bare = re.sub(r"mat(rix)?$|^mat(rix)?", "", plain)
-        role = role or _usual(_USUAL_MATRICES, bare)
+        role = role or matrix_role(slot.name)
         matrix = np.tile(
             cameras.get(role or "", np.eye(4))[: slot.rows, : slot.columns].T.ravel(), slot.length
         )
@@ -172,6 +171,11 @@ def _default(
         return np.floor(noise * 4) + (2, 0, 1, 0)[case.variation % 4]
     low, span = _RANGES[case.variation % len(_RANGES)]
     return low + span * noise
+
+
+def matrix_role(name: str) -> str | None:
+    """What a matrix of this name usually is."""
+    return _usual(_USUAL_MATRICES, re.sub(r"mat(rix)?$|^mat(rix)?", "", plain_name(name)))
 
 
 def _usual(forms: Mapping[str, str], name: str) -> str | None:

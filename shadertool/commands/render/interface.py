@@ -41,6 +41,7 @@ def interface_of(
         wants_unit_rectangle=bool(program.vertex) and any(v.name == rectangle for v in inputs),
         texture_defaults=host.drawing.texture,
         texture_sizes=sizes,
+        loads_like_three=host.package == "three",
         block_instances={
             name: block.instance.name
             for shader in shaders

@@ -10,6 +10,12 @@ from shadertool.rendering.drawing import Frame, StandIn
 from shadertool.rendering.scene import Texture
 
 _READABLE = (".png", ".jpg", ".jpeg", ".mp3", ".bin")
+_ATTRIBUTES = {
+    "normal": "normals",
+    "uv": "texture coordinates",
+    "color": "vertex colours",
+    "tangent": "tangents",
+}
 
 
 def notes_on(
@@ -23,6 +29,8 @@ def notes_on(
     if listed:
         samplers = ", ".join(dict.fromkeys(_described(each, job) for each in listed))
         yield f"{label}: a pattern stands in for {samplers}; {_remedy(listed, path)}"
+    for mesh, kind in dict.fromkeys(frame.made_up):
+        yield f"{label}: {mesh} lacks {_ATTRIBUTES[kind]}, so they are made up"
     tab = program.shaders[-1].snippet.tab
     if tab and tab.channels is None and scene.passes and job.case.source != path:
         plugged = [

@@ -1,0 +1,41 @@
+"""Reads STL, as text or binary. Each face has the normal that the file gives it."""
+
+import re
+
+import numpy as np
+
+from shadertool.rendering.meshes import text
+from shadertool.rendering.meshes.part import Array, Part, with_flat_normals
+
+_HEADER = 84  # bytes, with the count of faces
+_FACE = np.dtype([("vectors", "<f4", (4, 3)), ("colour", "<u2")])
+_VECTOR = r"(?im)^(?:facet\s+normal|vertex)\s+(\S+)\s+(\S+)\s+(\S+)"
+
+
+def read(data: bytes) -> list[Part]:
+    count, colours = int.from_bytes(data[_HEADER - 4 : _HEADER], "little"), None
+    # Text has no zero byte, so there the count would be larger than any file.
+    if len(data) >= _HEADER + count * _FACE.itemsize and not data.startswith(
+        (b"\xff\xfe", b"\xfe\xff")
+    ):
+        faces = np.frombuffer(data, _FACE, count, _HEADER)
+        vectors, colours = faces["vectors"].astype(float), _colours(data, faces["colour"])
+    else:
+        numbers = np.array(re.findall(_VECTOR, text.plain(data).decode()), float)
+        if len(numbers) % 4:
+            raise ValueError("each facet needs a normal and three vertices")
+        vectors = numbers.reshape(-1, 4, 3)
+    attributes = {"normal": np.nan_to_num(vectors[:, 0]).repeat(3, axis=0)}
+    if colours is not None:
+        attributes["color"] = colours.repeat(3, axis=0)
+    corners = np.arange(3 * len(vectors)).reshape(-1, 3)
+    return [with_flat_normals(Part(vectors[:, 1:].reshape(-1, 3), corners, attributes=attributes))]
+
+
+def _colours(data: bytes, packed: Array) -> Array | None:
+    """A face has 5 bits a channel, or the header's colour if its bit 15 is set."""
+    _, mark, rest = data[: _HEADER - 4].partition(b"COLOR=")
+    if not mark or len(rest) < 3:
+        return None
+    own = (packed[:, None] >> np.array([0, 5, 10]) & 31) / 31
+    return np.where(packed[:, None] >> 15, np.array(list(rest[:3])) / 255, own)
