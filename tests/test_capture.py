@@ -9,6 +9,7 @@ import pytest
 import shadertool
 from shadertool import render
 from shadertool.browser.comparison import compare
+from shadertool.cli.capture import what_was_drawn
 from shadertool.commands.capture.run import capture
 from shadertool.commands.capture.trial import differing_share
 from shadertool.errors import ConfigError, InputError, WriteError
@@ -179,6 +180,44 @@ def test_the_command_and_then_the_other_commands():
     assert (read("out/my-demo-1.vert"), read("out/my-demo-1.frag")) == (VERTEX, FRAGMENT)
     assert run("check", "out").code == run("test", "out", "--update").code == 0
     assert run("port", "out/my-demo-1.frag", "--target", "300es").err.startswith("identical")
+
+
+@pytest.mark.parametrize(
+    ("script", "said"),
+    [
+        ("draw(); gl.viewport(16, 16, 16, 16); draw(1); draw(0.5);", "one of 3 with this program"),
+        ("draw(); gl.enable(gl.SCISSOR_TEST); gl.scissor(0, 0, 9, 9); gl.clear(0x4000);", ""),
+        (
+            """draw(); const other = gl.createProgram();
+            for (const each of gl.getAttachedShaders(program)) gl.attachShader(other, each);
+            gl.linkProgram(other); gl.useProgram(other);
+            gl.viewport(16, 16, 16, 16); gl.drawArrays(gl.TRIANGLES, 0, 3);""",
+            "",
+        ),
+    ],
+)
+def test_a_part_of_the_picture_is_not_called_the_browsers(worker, script, said):
+    write({"a.html": page(script)})
+    (captured,) = capture("a.html", "out", ".", worker).programs
+    text = what_was_drawn(captured)
+    assert said in text and text.endswith("that draw alone, and lacks the rest of the picture")
+
+
+def test_state_that_a_scene_cannot_hold_is_named(worker):
+    sampled = FRAGMENT.replace("shade, 1.0", "texture2D(t, vec2(0)).xw").replace(
+        "float shade", "sampler2D t"
+    )
+    script = """const more = gl.getExtension("EXT_texture_filter_anisotropic");
+    gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
+    gl.texParameterf(gl.TEXTURE_2D, more.TEXTURE_MAX_ANISOTROPY_EXT, 4);
+    gl.depthRange(0, 0.5); gl.enable(gl.POLYGON_OFFSET_FILL); draw();"""
+    write({"a.html": page(script, fragment=sampled)})
+    (captured,) = capture("a.html", "out", ".", worker).programs
+    assert captured.left_out == [
+        "the anisotropic filtering of `t`",
+        "the depth range",
+        "the polygon offset",
+    ]
 
 
 async def test_the_function_works_where_an_event_loop_runs_as_in_a_notebook():

@@ -38,6 +38,9 @@ class State:
     clear_depth: float
     cull: int | None
     is_clockwise: bool
+    has_depth_range: bool
+    has_polygon_offset: bool
+    has_alpha_to_coverage: bool
     has_stencil_test: bool
 
 
@@ -57,6 +60,7 @@ class Texture:
     wrap: list[int]
     min_filter: int
     mag_filter: int
+    is_anisotropic: bool
     has_own_mipmaps: bool
     compares_otherwise: bool  # a shadow map whose test is not less-or-equal
     texels: Numbers  # layer, row in GL's order, column, RGBA
@@ -82,6 +86,8 @@ class Draw:
     target: Target
     state: State
     picture: Pixels | None  # the canvas just after this draw, if nothing else was on it
+    is_overdrawn: bool  # whether more went onto that picture afterwards
+    draws_in_frame: int  # with this program; the others are not kept
 
 
 async def play(tab: Tab, run: Run, draws: dict[int, Draw]) -> None:
@@ -123,6 +129,8 @@ def _decoded(kept: dict[str, Any]) -> Draw:
         target,
         msgspec.convert(kept["state"], State),
         picture,
+        kept["is_overdrawn"],
+        kept["draws_in_frame"],
     )
 
 
@@ -144,5 +152,5 @@ def _texture(fields: Fields) -> Texture:
         texels = texels.reshape(layers, height, width, 4)
     else:
         texels = np.moveaxis(texels.reshape(layers, 4, height, width), 1, -1)
-    settings = "shape wrap min_filter mag_filter has_own_mipmaps compares_otherwise".split()
-    return Texture(**{name: fields[name] for name in settings}, texels=texels)
+    settings = "shape wrap min_filter mag_filter is_anisotropic has_own_mipmaps compares_otherwise"
+    return Texture(**{name: fields[name] for name in settings.split()}, texels=texels)

@@ -35,7 +35,7 @@ def command(
         outcome = capture(page, folder, root, browser)
     for each in outcome.programs:
         path = os.path.join(folder, f"{each.name}.frag")
-        console.tell("captured", "good", f"{path}: {_what_was_drawn(each)}")
+        console.tell("captured", "good", f"{path}: {what_was_drawn(each)}")
         for text in _warnings(each):
             console.tell("  warning", "warning", text)
     for problem in outcome.run.problems:
@@ -51,15 +51,21 @@ def _place(place: Place) -> str:
     return f"{shortest(place.path)}:{place.line}"
 
 
-def _what_was_drawn(captured: Captured) -> str:
+def what_was_drawn(captured: Captured) -> str:
     draw, share = captured.draw, captured.trial.differing_share
     if draw is None:
         return "no draw with it was seen, so `render` makes its values up"
     vertices = "1 vertex" if draw.count == 1 else f"{draw.count:,} vertices"
     text = f"a draw of {vertices} into {'the canvas' if draw.target.is_canvas else 'a framebuffer'}"
+    if draw.draws_in_frame > 1:
+        text += f", one of {draw.draws_in_frame:,} with this program in its frame"
     if share is None:
         return f"{text}; not compared with the browser's picture"
-    return f"{text}; `render` draws it as the browser did" if share <= ALLOWED_SHARE else text
+    if share > ALLOWED_SHARE:
+        return text
+    if draw.is_overdrawn or draw.draws_in_frame > 1:
+        return f"{text}; `render` matches that draw alone, and lacks the rest of the picture"
+    return f"{text}; `render` draws it as the browser did"
 
 
 def _warnings(captured: Captured) -> list[str]:
@@ -72,6 +78,8 @@ def _warnings(captured: Captured) -> list[str]:
         )
     if captured.left_out:
         warnings.append(f"the scene lacks {', '.join(captured.left_out)}")
+    if trial.has_nan:
+        warnings.append("its picture has NaN or infinity, which the scene's `allow-nan` lets pass")
     if trial.is_flat:
         warnings.append("its picture is of one colour, so a golden of it would test little")
     return warnings

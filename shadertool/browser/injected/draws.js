@@ -174,6 +174,9 @@ function readState({ raw }) {
     clear_depth: get("DEPTH_CLEAR_VALUE")[0],
     cull: ifEnabled("CULL_FACE", get("CULL_FACE_MODE")[0]),
     is_clockwise: get("FRONT_FACE")[0] === GL.CW,
+    has_depth_range: String(get("DEPTH_RANGE")[0]) !== "0,1",
+    has_polygon_offset: raw.isEnabled(GL.POLYGON_OFFSET_FILL),
+    has_alpha_to_coverage: raw.isEnabled(GL.SAMPLE_ALPHA_TO_COVERAGE),
     has_stencil_test: Boolean(get("STENCIL_BITS")[0] && raw.isEnabled(GL.STENCIL_TEST)),
   };
 }
@@ -195,6 +198,7 @@ function readDraw(context, call, args) {
     state: readState(context),
     ...readUniforms(context, program, keepBuffer),
     buffers: [...buffers.values()],
+    is_overdrawn: false,
   };
 }
 
@@ -210,8 +214,26 @@ function isWorthCopying(program, rank) {
 
 let copyOfThisDraw = null;
 
+// The picture just after a draw is not what the user sees if more goes onto that canvas.
+function noteChangeToCanvas(context) {
+  const kept = context.keptWithPicture;
+  if (!kept || context.raw.getParameter(GL.FRAMEBUFFER_BINDING)) return;
+  if (kept.burst === currentBurst() || context.drawsSinceClear > 1) kept.draw.is_overdrawn = true;
+  context.keptWithPicture = null;
+}
+
+onCall("clearBufferfv clearBufferiv clearBufferuiv blitFramebuffer", noteChangeToCanvas);
+onCall("clear", (context, [bits]) => bits & GL.COLOR_BUFFER_BIT && noteChangeToCanvas(context));
+
+function countDraw(program) {
+  if (program.inBurst?.burst !== currentBurst()) program.inBurst = { burst: currentBurst(), draws: 0 };
+  program.inBurst.draws++;
+}
+
 drawHooks.push((context, call, args) => {
   const program = currentProgram(context);
+  noteChangeToCanvas(context);
+  if (program) countDraw(program);
   const count = vertexCount(call, args);
   const isToCanvas = !context.raw.getParameter(GL.FRAMEBUFFER_BINDING);
   const rank = count + (isToCanvas ? 2 ** 32 : 0);
@@ -225,7 +247,12 @@ drawHooks.push((context, call, args) => {
   )
     return;
   collectErrors(context);
-  copyOfThisDraw = { burst: currentBurst(), rank, draw: readDraw(context, call, args) };
+  copyOfThisDraw = {
+    burst: currentBurst(),
+    inBurst: program.inBurst,
+    rank,
+    draw: readDraw(context, call, args),
+  };
   while (context.raw.getError()); // any that we caused are not the page's
 });
 
@@ -236,6 +263,7 @@ onCall(
     const program = currentProgram(context);
     if (copyOfThisDraw.draw.target.is_canvas && context.drawsSinceClear === 1) {
       copyOfThisDraw.draw.picture = readDrawingBuffer(context).bytes;
+      context.keptWithPicture = copyOfThisDraw;
     }
     program.kept = copyOfThisDraw;
     program.copies = (program.copies ?? 0) + 1;
@@ -246,11 +274,12 @@ shared.control.copyDrawsAt ??= (time) => void (shared.copyTime = time);
 // The drag begins at that very time, and what it changes is not wanted.
 after(shared.control, "dragPath", () => void (shared.copyTime = -Infinity));
 shared.control.keptDraw ??= async (index) => {
-  const draw = shared.programs[index].kept?.draw;
+  const { draw, inBurst } = shared.programs[index].kept ?? {};
   if (!draw) return null;
   const textures = [];
   for (const texture of draw.textures)
     textures.push({ ...texture, data: await packed(texture.data) });
   const buffers = await Promise.all(draw.buffers.map(packed));
-  return { ...draw, textures, buffers, picture: draw.picture ? await packed(draw.picture) : null };
+  const picture = draw.picture ? await packed(draw.picture) : null;
+  return { ...draw, textures, buffers, picture, draws_in_frame: inBurst.draws };
 };

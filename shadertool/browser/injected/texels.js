@@ -186,6 +186,8 @@ function readTexels(context, sampler, unit, { format, width, height, depth }) {
   return { width, height, layers, number, data: bytes };
 }
 
+const TEXTURE_MAX_ANISOTROPY = 0x84fe;
+
 function readTexture(context, sampler, unit) {
   const { raw, version } = context;
   const activeUnit = raw.getParameter(GL.ACTIVE_TEXTURE);
@@ -196,6 +198,7 @@ function readTexture(context, sampler, unit) {
     if (samplerObject) return raw.getSamplerParameter(samplerObject, name);
     return texture ? raw.getTexParameter(sampler.target, name) : otherwise;
   };
+  const canBeAnisotropic = [...context.extensions.keys()].some((name) => /anisotropic/i.test(name));
   const known = images.get(texture);
   const image =
     known?.width && known.height && known.depth
@@ -206,6 +209,7 @@ function readTexture(context, sampler, unit) {
     wrap: [GL.TEXTURE_WRAP_S, GL.TEXTURE_WRAP_T].map((name) => parameter(name, GL.REPEAT)),
     min_filter: parameter(GL.TEXTURE_MIN_FILTER, GL.NEAREST),
     mag_filter: parameter(GL.TEXTURE_MAG_FILTER, GL.NEAREST),
+    is_anisotropic: canBeAnisotropic && parameter(TEXTURE_MAX_ANISOTROPY, 1) > 1,
     has_own_mipmaps: Boolean(image.hasOwnMipmaps),
     compares_otherwise:
       Boolean(sampler.isShadow) && parameter(GL.TEXTURE_COMPARE_FUNC, GL.LEQUAL) !== GL.LEQUAL,

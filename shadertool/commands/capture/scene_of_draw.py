@@ -71,10 +71,17 @@ def left_out(draw: draws.Draw) -> list[str]:
     for name, texture in draw.textures.items():
         if texture.has_own_mipmaps:
             found.append(f"the page's own mipmaps of `{name}`")
+        if texture.is_anisotropic:
+            found.append(f"the anisotropic filtering of `{name}`")
         if texture.compares_otherwise:
             found.append(f"the depth comparison of `{name}`")
-    if draw.state.has_stencil_test:
-        found.append("the stencil test")
+    settings = {
+        "the stencil test": draw.state.has_stencil_test,
+        "the depth range": draw.state.has_depth_range,
+        "the polygon offset": draw.state.has_polygon_offset,
+        "alpha to coverage": draw.state.has_alpha_to_coverage,
+    }
+    found += [name for name, is_on in settings.items() if is_on]
     if draw.state.cull not in _CULLED:
         found.append("the culling of both faces")
     if max(draw.target.size) > LARGEST_SIDE:

@@ -46,6 +46,8 @@ def _drawn(path: str, expected: Pixels | None) -> Trial:
         raise ShaderError(f"{path}: is not taken for a whole shader")
     job = next(render_jobs(fixed, fixed.programs[0], options, {}))
     (frame,) = job.draw()
+    if cut_off := job.cut_off_loops(frame):
+        return Trial(cut_off)
     picture = job.picture(frame)
     trial = Trial("", pictures.is_flat(picture), bool(job.not_numbers(frame)))
     if expected is None or expected.shape[:2] != picture.shape[:2]:
