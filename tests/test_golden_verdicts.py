@@ -76,6 +76,14 @@ def test_a_shader_that_vanishes_fails_and_keeps_its_golden(named, left):
     assert goldens() == before
 
 
+def test_a_file_that_is_no_longer_read_fails():
+    write({"app.js": SCRIPT, "other.frag": GOOD})
+    outcome("--update")
+    write({"app.js": SCRIPT + "\0"})
+    done = outcome()
+    assert (done.code, "app.js was passed over" in done.err) == (1, True)
+
+
 def test_a_golden_that_lost_its_mark_still_counts():
     write({"app.js": SCRIPT, "other.frag": GOOD})
     outcome("--update")
@@ -163,6 +171,38 @@ def test_every_colour_output_is_compared(kind):
     assert code_with("sqrt(-gl_FragCoord.x)", "--update") == 1
     write({"a.frag": fragment("gl_FragColor = gl_FragCoord / 16.0;")})
     assert "no such case or output" in outcome().out
+
+
+@pytest.mark.parametrize("changed", ["1001", "1256"])
+def test_integer_outputs_are_compared_exactly(changed):
+    top = "layout(location = 0) out vec4 a; layout(location = 1) out highp int id;"
+    write({"a.frag": newer("a = gl_FragCoord / 16.0; id = 1000;", top)})
+    assert outcome("--update").code == 0
+    write({"a.frag": read("a.frag").replace("1000", changed)})
+    assert "`id`: in its whole numbers" in outcome().out
+
+
+@pytest.mark.parametrize("lookup", ["texture(t, %s)", "textureLod(t, %s, 0.0)"])
+def test_nan_in_a_coordinate_is_found_in_es_300(lookup):
+    top = "uniform sampler2D t; uniform highp usampler3D u; uniform highp samplerCubeShadow s;"
+    others = "vec4(texture(u, vec3(0.5))) * texture(s, vec4(0.5)) / 999.0"
+    body = f"colour = {lookup % 'sqrt(gl_FragCoord.xy - 1.0) / 4.0'} + {others};"
+    write({"a.frag": newer(body, top + "out vec4 colour;")})
+    assert "of a texture lookup" in outcome("--update").out
+
+
+def test_a_loop_that_is_cut_off_in_one_frame_spoils_an_animation():
+    body = "float t = 0.0; while (t < 1.0) t += time;" + SHOWN
+    write({"a.frag": newer(body, "uniform float time; out vec4 colour;")})
+    done = run("render", "a.frag", "--size=8x8", "--time=0", "--frames=2", "-o", "a.gif")
+    assert (done.code, "cut off a loop" in done.err) == (2, True)
+
+
+def test_a_sampler_that_gets_no_texture_is_named():
+    source = fragment("c = texelFetch(b, 0);", "uniform samplerBuffer b; out vec4 c;")
+    write({"a.frag": "#version 330 core\n" + source})
+    assert "`b` reads zero" in run("render", "a.frag", "-o", "a.png").err
+    assert run("render", "a.frag", "--texture=b=a.png", "-o", "b.png").code == 2
 
 
 def test_alpha_is_compared_though_the_picture_has_none():

@@ -85,17 +85,19 @@ def command(
     order = Order(writer, update, target, phone, flags)
     reports = [(junit_path, earlier.is_junit), (report, earlier.is_page)]
     reserved = [(path, is_ours) for path, is_ours in reports if path]
-    entries = earlier.without_reports(found.entries, dict(reserved))
-    work = run.jobs_for(entries, configuration, inputs.overlay, order, jobs)
+    entries = found.entries = earlier.without_reports(found.entries, dict(reserved))
+    plan = run.plan(entries, configuration, inputs.overlay, order, jobs)
     writer.protect(template_files(overrides))
     for path, is_ours in reserved:
         writer.reserve(path, is_ours)
     for text in recover((entry.path for entry in entries), may_write=False):
         console.note(text)
-    results = run.run(work, jobs, partial(console.progress, label="Testing"))
+    results = run.run(plan.jobs, jobs, partial(console.progress, label="Testing"))
     for text in dict.fromkeys(text for result in results for text in result.caveats):
         console.note(text)
-    search = Search(inputs.paths, entries, configuration, writer)
+    for path, reason in plan.passed_over:
+        console.note(f"{path} was passed over: it is {reason}")
+    search = Search(inputs.paths, found, configuration, writer)
     undrawn, removed = run.undrawn_goldens(search, results, writer if prune else None)
     results += undrawn
     failures = list(found.failures)

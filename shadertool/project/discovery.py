@@ -27,6 +27,7 @@ from shadertool.source.files import (
 )
 from shadertool.source.text import SourceFile
 
+IGNORED = "ignored by Git"
 _NEVER_ENTERED = (*PACKAGE_FOLDERS, ".git", ".hg", ".svn", "__pycache__")
 _OBSTACLES: dict[Obstacle, str] = {"too-large": "too large", "binary": "not text"}
 # In Shift-JIS, GBK and Big5, a character's second byte can be that of a backslash or a backtick.
@@ -207,7 +208,7 @@ class _Walk:
             if not self._wants(child, path, is_folder):
                 continue
             if ignores and _is_ignored(inside + child.name + ("/" if is_folder else ""), ignores):
-                self._found.passed_over.append(PassedOver(path, "ignored by Git"))
+                self._found.passed_over.append(PassedOver(path, IGNORED))
             elif self._configuration and self._configuration.excludes(path, is_folder):
                 self._found.excluded += 1
             elif is_folder:

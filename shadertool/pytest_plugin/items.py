@@ -63,7 +63,7 @@ def _tests(paths: list[str], update: bool) -> Iterator[tuple[str, str, _Test]]:
     if found.failures:
         raise pytest.UsageError(found.failures[0])
     claims, is_all_skipped = [], True
-    for job in run.jobs_for(found.entries, configuration, {}, order):
+    for job in run.plan(found.entries, configuration, {}, order).jobs:
         for number, each in enumerate(run.planned(job)):
             if isinstance(each, Result):
                 claims.append(each)
@@ -73,7 +73,7 @@ def _tests(paths: list[str], update: bool) -> Iterator[tuple[str, str, _Test]]:
                 claims.append(Result(each.label, goldens=each.goldens))
                 is_all_skipped = is_all_skipped and each.will_be_skipped()
                 yield each.label, job.entries[0].path, partial(_run_case, job, number)
-    search = Search(paths, found.entries, configuration, order.writer)
+    search = Search(paths, found, configuration, order.writer)
     failures, _ = run.undrawn_goldens(search, claims)
     if is_all_skipped:
         failures.append(Result(", ".join(paths), "error", [run.nothing_drawn(paths)]))

@@ -28,6 +28,7 @@ class Bindings:
         self._stored: dict[str, Stored] = {}
         self._sizes: dict[str, tuple[int, ...]] = {}
         self.stand_ins: dict[str, str] = {}  # the samplers that got a pattern, and in whose place
+        self.unfed: set[str] = set()  # the buffer and multisample samplers, which read zero
 
     def apply(self, case: Case, cameras: Mapping[str, Array], for_now: ExitStack) -> None:
         self._bind_textures(case, for_now)
@@ -75,9 +76,12 @@ class Bindings:
             unit += length
 
     def _bind(self, name: str, sampler: Sampler, case: Case, for_now: ExitStack) -> None:
-        if sampler.shape not in samplers.BINDINGS:
-            return
         texture = self._texture(name, case)
+        if sampler.shape not in samplers.BINDINGS:
+            if texture.sources:
+                raise ConfigError(f"`{name}` is a {sampler}, which cannot be given a texture")
+            self.unfed.add(name)
+            return
         is_fresh = name not in self._stored
         if texture.target:
             stored = self._targets[texture.target].texture

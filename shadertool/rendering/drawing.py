@@ -55,8 +55,10 @@ class Frame(NamedTuple):
     stand_ins: tuple[StandIn, ...] = ()
     has_feedback: bool = False  # it depends on the frames before it
     made_up: tuple[tuple[str, str], ...] = ()  # a mesh file, and an attribute that it lacks
+    unfed: tuple[str, ...] = ()  # samplers of a kind that gets no texture
     cut_off: tuple[str, ...] = ()  # the passes in which a loop was cut off; "" is the picture
     nan_in_targets: Mapping[str, str] = {}  # where each target has NaN, after the last frame
+    integers: Mapping[int, NDArray[Any]] = {}  # as `planes`, the whole values of integer outputs
 
 
 class NoRenderer(RenderError):

@@ -6,8 +6,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
 from time import monotonic
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shadertool.errors import ConfigError
 from shadertool.rendering import pictures, values
@@ -105,20 +107,25 @@ class _Run:
             if frame in kept or PICTURE in self._targets:
                 yield from self._probe_loops("", self._canvases[0], frame)
             if frame in kept:
-                planes = self._picture(frame)
-                picture = Frame(
-                    planes,
-                    self._gl.name,
-                    self._stand_ins(),
-                    self._has_feedback,
-                    tuple(each for call in self._calls.values() for each in call.made_up),
-                    tuple(self._cut_off),
-                    self._nan_in_targets() if frame == max(kept) else {},
-                )
+                picture = self._frame(self._picture(frame), is_last=frame == max(kept))
                 yield from [picture] * kept[frame]
             if PICTURE in self._targets and frame < max(kept):
                 self._draw_into(self._targets[PICTURE], "", frame, background_of(scene))
                 yield None
+
+    def _frame(self, planes: Floats, is_last: bool) -> Frame:
+        calls = self._calls.values()
+        return Frame(
+            planes,
+            self._gl.name,
+            self._stand_ins(),
+            self._has_feedback,
+            made_up=tuple(each for call in calls for each in call.made_up),
+            unfed=tuple(sorted({each for call in calls for each in call.bindings.unfed})),
+            cut_off=tuple(self._cut_off),
+            nan_in_targets=self._nan_in_targets() if is_last else {},
+            integers=self._integers(),
+        )
 
     def _at(self, name: str, frame: int) -> Case:
         scene = self._scenes[name]
@@ -179,6 +186,11 @@ class _Run:
         rows = (2 * np.arange(height) + 1) * surface.size[1] // (2 * height)
         columns = (2 * np.arange(width) + 1) * surface.size[0] // (2 * width)
         return planes[:, rows][:, :, columns]
+
+    def _integers(self) -> dict[int, NDArray[Any]]:
+        drawing = self._drawing
+        locations = [] if self._case.scene.show else drawing.interface.output_bases
+        return {at: self._canvases[0].stored(at)[::-1] for at in locations if at < drawing.buffers}
 
     def _nan_in_targets(self) -> dict[str, str]:
         """Infinity is a fair value in a buffer, and its fourth channel is often left to chance."""

@@ -2,6 +2,7 @@
 
 import io
 import math
+import os
 from collections.abc import Sequence
 from functools import reduce
 from pathlib import Path
@@ -86,12 +87,12 @@ def not_numbers(plane: Floats) -> str:
 
 
 def open_image(path: str) -> Image.Image:
+    if not os.path.isfile(path):
+        raise InputError(f"{path}: there is no such image")
     try:
         data = Path(path).read_bytes()
-    except FileNotFoundError:
-        raise InputError(f"{path}: there is no such image") from None
-    except (OSError, ValueError) as error:
-        raise InputError(f"{path}: cannot be read as an image: {error}") from None
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read as an image: {error.strerror}") from None
     return decoded(data, path)
 
 

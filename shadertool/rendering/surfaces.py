@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from shadertool.rendering import samplers
 from shadertool.rendering.drawing import Floats
@@ -103,18 +105,24 @@ class Surface:
             values = np.array(colour) if storage.base == "float" else np.rint(np.abs(colour) * 255)
             self._gl.call(f"ClearBuffer{suffix}", _COLOUR, at, values.astype(dtype))
 
+    def stored(self, at: int) -> NDArray[Any]:
+        """One texture's floats or integers, with the bottom row first."""
+        gl, (width, height), read = self._gl, self.size, STORAGES[self._storages[at].base]
+        values = np.empty((height, width, 4), read.dtype)
+        gl.call("BindFramebuffer", _READ_FRAMEBUFFER, self._framebuffers[0])
+        gl.call("ReadBuffer", _COLOUR_0 + at)
+        gl.call("ReadPixels", 0, 0, width, height, read.layout, read.type, values)
+        return values
+
     def planes(self, with_depth: bool = False) -> Floats:
         """With the top row first. Of an integer, the lowest byte shows."""
-        gl, (width, height), planes = self._gl, self.size, []
+        gl, (width, height) = self._gl, self.size
         if self._multisampled:
             self._average_samples(self._multisampled)
-        gl.call("BindFramebuffer", _READ_FRAMEBUFFER, self._framebuffers[0])
-        for at, storage in enumerate(self._storages):
-            read = STORAGES[storage.base]
-            plane = np.empty((height, width, 4), read.dtype)
-            gl.call("ReadBuffer", _COLOUR_0 + at)
-            gl.call("ReadPixels", 0, 0, width, height, read.layout, read.type, plane)
-            planes.append(plane if read.base == "float" else (plane & 255).astype("f4") / 255)
+        planes = [
+            each if each.dtype.kind == "f" else (each & 255).astype("f4") / 255
+            for each in map(self.stored, range(len(self._storages)))
+        ]
         if with_depth:
             depth, read = np.empty((height, width, 1), "f4"), STORAGES["shadow"]
             gl.call("ReadPixels", 0, 0, width, height, read.layout, read.type, depth)

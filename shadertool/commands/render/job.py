@@ -178,8 +178,11 @@ class RenderJob:
             " the loop end sooner, or set `allow-cut-loops = true` in the scene file"
         )
 
-    def not_numbers(self, frame: Frame) -> str:
-        """Where an output or a target has NaN or infinity, or would if no texture lookup hid it."""
+    def not_numbers(self, frame: Frame, draws_again: bool = True) -> str:
+        """Where an output or a target has NaN or infinity, or would if no texture lookup hid it.
+
+        To find that out, the scene is drawn again.
+        """
         for location, plane in self.planes(frame).items():
             if found := pictures.not_numbers(plane):
                 is_only = len(self.outputs) == 1
@@ -187,9 +190,9 @@ class RenderJob:
         for target, found in frame.nan_in_targets.items():
             return f"{found}, in the target `{target}`"
         shader = self.parts[""].program.fragment
-        if shader is None or shader.analysis.dialect is not ES_100:
+        if shader is None or shader.analysis.dialect not in (ES_100, ES_300):
             return ""
-        if not lookups.may_hide_nan(shader.analysis.model.texts):
+        if not draws_again or not lookups.may_hide_nan(shader.analysis.model.texts):
             return ""
         try:
             drawing = lookups.passing_nan_on(self.drawing(drawings.original_drawing))

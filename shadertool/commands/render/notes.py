@@ -31,6 +31,8 @@ def notes_on(
         yield f"{label}: a pattern stands in for {samplers}; {_remedy(listed, path)}"
     for mesh, kind in dict.fromkeys(frame.made_up):
         yield f"{label}: {mesh} lacks {_ATTRIBUTES[kind]}, so they are made up"
+    for sampler in frame.unfed:
+        yield f"{label}: `{sampler}` reads zero, since a sampler of its kind gets no texture"
     tab = program.shaders[-1].snippet.tab
     if tab and tab.channels is None and scene.passes and job.case.source != path:
         plugged = [
@@ -43,6 +45,11 @@ def notes_on(
         yield (
             f"{label}: the files do not say what is plugged in; the guess is that {guess};"
             f" {path} can say otherwise"
+        )
+    if host_of(program).drawing.buffers and scene.passes and (scene.steps or is_animated):
+        yield (
+            f"{label}: each buffer is read as soon as it is drawn; glslCanvas 0.2.6 reads that of"
+            " the frame before, so its picture can be a frame behind this one"
         )
     if frame.has_feedback and not scene.steps and not is_animated:
         yield f"{label}: it builds on earlier frames, and this is its first; --steps draws more"

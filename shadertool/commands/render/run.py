@@ -125,17 +125,18 @@ class Run:
         if job.case.scene.timeout == Scene.timeout and "timeout" not in order.flags:
             job.case.scene.timeout = _TIMEOUT
         cases = _animated(job.case, order.frames, order.fps)
-        full = []
+        full, cut_off = [], ""
         try:
             for frame in self._progress(job.frames(order.target, cases=cases), order.frames):
                 full.append(job.picture(frame))
+                cut_off = cut_off or job.cut_off_loops(frame)
         finally:
             outcome.files_read.update(job.files_read)
         outcome.notes += job.repairs
         outcome.notes += notes_on(job, frame, is_animated=order.frames > 1)
-        if order.frames == 1 and (found := job.not_numbers(frame)):
+        if order.frames == 1 and (found := job.not_numbers(frame, not job.case.scene.passes)):
             outcome.warnings.append(f"{job.label}: {found}")
-        if cut_off := job.cut_off_loops(frame):
+        if cut_off:
             outcome.undrawn.append((job.label, RenderError(cut_off)))
         if len(job.outputs) > 1:
             first, *others = (f"`{each.name}`" for each in job.outputs.values())

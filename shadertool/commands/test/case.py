@@ -118,17 +118,15 @@ class Case:
         if self._errors:
             raise HasErrors(self._errors, job.fixed.workspace.overlay)
         (frame,) = job.draw(order.target)
-        first, *further = job.outputs
-        views = [golden.picture_view(job.picture(frame), frame.planes[first])]
-        views += [golden.further_view(frame.planes[location]) for location in further]
+        views = list(_views(job, frame))
         faults = list(_faults(job, frame, views))
         result.problems += faults
         may_write = order.update and not faults
         if self._found != self._home:
             self._move_home(result, may_write)
-        for number, (view, path) in enumerate(zip(views, self.goldens, strict=True)):
-            output = list(job.outputs.values())[number].name if further else ""
-            self._compare(result, frame, view, path, output, may_write)
+        names = [each.name if len(views) > 1 else "" for each in job.outputs.values()]
+        for view, path, name in zip(views, self.goldens, names, strict=True):
+            self._compare(result, frame, view, path, name, may_write)
         result.caveats += notes_on(job, frame, even_without_a_host=result.status == "written")
         if order.phone:
             self._preview_phone(result, views[0].picture)
@@ -227,6 +225,16 @@ class Case:
             if not (places.is_named_after_a_shader(path, folder) or golden.is_golden(path)):
                 return path
             stem += "+"
+
+
+def _views(job: RenderJob, frame: Frame) -> Iterator[View]:
+    for location in job.outputs:
+        if location == min(job.outputs):
+            view = golden.picture_view(job.picture(frame), frame.planes[location])
+        else:
+            view = golden.further_view(frame.planes[location])
+        integers = frame.integers.get(location)
+        yield view if integers is None else golden.with_integers(view, integers)
 
 
 def _faults(job: RenderJob, frame: Frame, views: list[View]) -> Iterator[str]:

@@ -1,8 +1,9 @@
 """The PNG file of one colour output: what goes into it, and how a picture is compared with it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL.Image import Image
 from PIL.PngImagePlugin import PngInfo
 
@@ -15,6 +16,7 @@ from shadertool.rendering.scene import Scene, background_of
 _SOFTWARE = "shadertool"  # tells goldens from other pictures, which are never pruned
 _EDITION = "3"  # of our way to draw; it goes up when a release corrects some pictures
 _UNSEEN_CHUNK = b"unSn"  # a private PNG chunk, which holds a second PNG
+_ODD_MULTIPLIER = 0x9E3779B1  # the golden ratio's, which takes neighbours far apart
 
 
 class View(NamedTuple):
@@ -44,6 +46,12 @@ def further_view(plane: Floats) -> View:
     squeezed = 128 / 255 + np.sign(excess) * np.log1p(np.abs(excess)) / 16
     unseen = pictures.quantised(squeezed)
     return View(pictures.quantised(plane), unseen, "its values beyond 0 to 1", not excess.any())
+
+
+def with_integers(view: View, values: NDArray[Any]) -> View:
+    """A hash of each, since neither a tolerance nor the lowest byte suits whole numbers."""
+    hashed = (values.astype(np.uint32) * np.uint32(_ODD_MULTIPLIER)) >> 24
+    return View(view.picture, hashed.astype(np.uint8), "its whole numbers", is_plain=False)
 
 
 def encoded(view: View, renderer: str) -> bytes:

@@ -3,17 +3,15 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 from shadertool.commands.test import places
 from shadertool.commands.test.case import Result
 from shadertool.commands.test.golden import is_golden
 from shadertool.commands.test.places import Layout
-from shadertool.containers.formats import is_other_json
 from shadertool.project.config import Configuration
-from shadertool.project.discovery import Entry, discover
-from shadertool.source.files import PACKAGE_FOLDERS, is_inside
+from shadertool.project.discovery import IGNORED, Found
+from shadertool.source.files import PACKAGE_FOLDERS, is_inside, names_in
 from shadertool.writing.writer import Writer
 
 
@@ -34,12 +32,12 @@ class Search:
     """Looks at the goldens of the files and folders that were named."""
 
     def __init__(
-        self, paths: list[str], entries: list[Entry], configuration: Configuration, writer: Writer
+        self, paths: list[str], found: Found, configuration: Configuration, writer: Writer
     ) -> None:
-        self._roots, self._entries = list(filter(os.path.isdir, paths)), entries
+        self._roots, self._entries = list(filter(os.path.isdir, paths)), found.entries
         self._configuration, self._writer = configuration, writer
-        self._in_run = {os.path.abspath(each.path) for each in entries}
-        self._folders_in_run = set(map(os.path.dirname, self._in_run))
+        self._in_run = {os.path.abspath(each.path) for each in found.entries}
+        self._ignored = [os.path.abspath(e.path) for e in found.passed_over if e.reason == IGNORED]
 
     def orphans(self, results: list[Result]) -> Iterator[Orphan]:
         # A golden may be claimed through a link to it, or to its folder.
@@ -48,8 +46,8 @@ class Search:
         claimed |= set(map(os.path.realpath, claimed))
         unread = {os.path.abspath(result.unread) for result in results if result.unread}
         for golden_folder, folder in self._folders().items():
-            neighbours = _names_in(folder.shaders)
-            for name in _names_in(golden_folder):
+            neighbours = names_in(folder.shaders)
+            for name in names_in(golden_folder):
                 path = os.path.normpath(os.path.join(golden_folder, name))
                 if not _may_be_a_golden(path) or _in_real_folder(path) in claimed:
                     continue
@@ -75,24 +73,18 @@ class Search:
                 " typo, as in `void main`, or delete this golden if the shader is gone"
             )
             yield Orphan(path, problem, None)
-        elif not owners and is_prunable and folder.bound and not self._is_left_out(path, folder):
+        elif not owners and is_prunable and folder.bound and not self._is_left_out(folder.shaders):
             yield Orphan(path, "its shader is gone; --prune removes it", folder.bound)
 
     def _is_in_run(self, path: str, folder: _Folder) -> bool:
         """False for a shader that is excluded or ignored. It still has a right to its goldens."""
-        if os.path.abspath(path) in self._in_run:
-            return True
-        # A damaged export does not look like one, and a broken link is no file.
-        is_passed_over = is_other_json(path) or not os.path.isfile(path)
-        return is_passed_over and bool(folder.bound) and not self._is_left_out(path, folder)
+        is_walked = bool(folder.bound) and not self._is_left_out(path)
+        return is_walked or os.path.abspath(path) in self._in_run
 
-    def _is_left_out(self, path: str, folder: _Folder) -> bool:
-        """Whether it is in an excluded or ignored folder, such as a build's copy of the shaders."""
-        if self._configuration.excludes(os.path.join(folder.shaders, os.path.basename(path))):
-            return True
-        if os.path.abspath(folder.shaders) in self._folders_in_run or not path.endswith(".png"):
-            return False
-        return not discover([path], self._configuration, hook=True).entries
+    def _is_left_out(self, path: str) -> bool:
+        """Whether it is excluded or ignored, as a build's copy of the shaders may be."""
+        is_ignored = any(is_inside(os.path.abspath(path), each) for each in self._ignored)
+        return is_ignored or self._configuration.excludes(path, os.path.isdir(path))
 
     def _folders(self) -> dict[str, _Folder]:
         found: dict[str, _Folder] = {}
@@ -134,15 +126,11 @@ def _in_real_folder(path: str) -> str:
 
 
 def _folders_under(root: str) -> Iterator[str]:
-    for folder, inner, _ in os.walk(root):
+    for folder, inner, files in os.walk(root):
         inner[:] = sorted(name for name in inner if name not in PACKAGE_FOLDERS and name[0] != ".")
+        if "pyvenv.cfg" in files:
+            inner.clear()
         yield folder
-
-
-def _names_in(folder: str) -> list[str]:
-    with suppress(OSError):
-        return sorted(os.listdir(folder))
-    return []
 
 
 def _may_be_a_golden(path: str) -> bool:

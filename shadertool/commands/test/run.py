@@ -3,6 +3,7 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from shadertool.commands import batch
 from shadertool.commands.batch import Job
@@ -15,7 +16,7 @@ from shadertool.commands.test.orphans import Search, sharing_goldens
 from shadertool.commands.test.places import layout_of
 from shadertool.errors import ConfigError, InputError, WriteError
 from shadertool.project.config import Configuration
-from shadertool.project.discovery import Entry
+from shadertool.project.discovery import Entry, PassedOver
 from shadertool.project.program import Program
 from shadertool.project.stated import stated_vertex_file
 from shadertool.source.finding import Finding
@@ -24,14 +25,19 @@ from shadertool.writing.writer import Writer
 _JOBS_PER_WORKER = 8
 
 
-def jobs_for(
+class Plan(NamedTuple):
+    jobs: list[Job[Order]]
+    passed_over: list[PassedOver]  # such as minified scripts
+
+
+def plan(
     entries: list[Entry],
     configuration: Configuration,
     overlay: Mapping[str, str],
     order: Order,
     workers: int = 1,
-) -> list[Job[Order]]:
-    """The jobs of a run. The writer learns what they read, since a texture may be a golden."""
+) -> Plan:
+    """The writer learns what they read, since a texture may be a golden."""
     order.writer.protect(files_read(entries, configuration, order.flags))
     passes = [each for scene in scenes_beside(entries, {}) for each in scene.passes.values()]
     paths = [each.file for each in passes]
@@ -39,25 +45,19 @@ def jobs_for(
         stated_vertex_file(configuration.settings(e.path).options.pairs, e.path) for e in entries
     ]
     order = order._replace(parts_of_others=frozenset(map(os.path.realpath, filter(None, paths))))
-    errors = _errors_by_file(entries, configuration, overlay, workers)
+    # Drawing does not read scripts and libraries as `check` does, so `check` itself is asked.
+    checked, errors = check_entries(entries, configuration, overlay, workers), defaultdict(list)
+    for finding in checked.findings:
+        if finding.severity == "error":
+            errors[os.path.abspath(finding.path)].append(finding)
     jobs = []
     for job in batch.jobs_for(entries, configuration, overlay, order):
         own = [each for e in job.entries for each in errors.pop(os.path.abspath(e.path), ())]
         layout = layout_of(job.entries[0].path, configuration)
         jobs.append(job._replace(order=order._replace(layout=layout, errors=own)))
     # What is left is in files that were not named, and that some shader includes.
-    return jobs + [Job([], {}, overlay, order._replace(errors=each)) for each in errors.values()]
-
-
-def _errors_by_file(
-    entries: list[Entry], configuration: Configuration, overlay: Mapping[str, str], workers: int
-) -> dict[str, list[Finding]]:
-    """Drawing does not read scripts and libraries as `check` does, so `check` itself is asked."""
-    errors = defaultdict(list)
-    for each in check_entries(entries, configuration, overlay, workers).findings:
-        if each.severity == "error":
-            errors[os.path.abspath(each.path)].append(each)
-    return errors
+    jobs += [Job([], {}, overlay, order._replace(errors=each)) for each in errors.values()]
+    return Plan(jobs, checked.passed_over)
 
 
 def run(jobs: list[Job[Order]], workers: int, progress: batch.Progress) -> list[Result]:
