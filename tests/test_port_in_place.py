@@ -4,7 +4,7 @@ import pytest
 
 from shadertool import port
 from shadertool.errors import ShaderError
-from tests.support import GOOD, fragment, read, run_here, write
+from tests.support import GOOD, VERTEX, fragment, read, run_here, write
 
 IN_PLACE = ("port", ".", "--target", "300es", "--in-place")
 COMPILE = """function compile(gl, text) {
@@ -38,6 +38,14 @@ ALTERED = {
     },
     "an unknown text in front": {
         "a.js": COMPILE % "settings() + text" + DECLARED + ";\ncompile(gl, fs);"
+    },
+    "a file with no sign of the three.js that gets it": {
+        "a.frag": GOOD,
+        "b.js": 'import fs from "./a.frag?raw";\nnew THREE.ShaderMaterial({ fragmentShader: fs });',
+    },
+    "a file for glslCanvas": {
+        "a.frag": GOOD.replace("256.0", "u_time").replace("void", "uniform float u_time;\nvoid"),
+        "b.html": '<canvas class="glslCanvas" data-fragment-url="a.frag"></canvas>',
     },
     "an element": {
         "a.html": f'<script id="fs" type="x-shader/x-fragment">\n{GOOD}</script>\n'
@@ -129,3 +137,9 @@ def test_a_colour_that_went_to_every_draw_buffer_is_not_ported_to_one():
     text = "#extension GL_EXT_draw_buffers : require\n" + GOOD
     with pytest.raises(ShaderError, match="every draw buffer"):
         port("a.frag", source=text, target="300es")
+
+
+def test_a_stage_that_git_ignores_still_holds_its_partner_back():
+    write({"a.frag": GOOD, "a.vert": VERTEX, ".gitignore": "a.vert"})
+    done = run_here(*IN_PLACE, "--no-verify")
+    assert (done.code, "a.vert" in done.err, read("a.frag")) == (1, True, GOOD)

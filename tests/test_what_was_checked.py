@@ -177,3 +177,9 @@ def test_the_hook_repairs_only_the_files_that_it_was_given():
     sea = fragment("gl_FragColor = vec4(wave(1.0, 2.0) – 0.5);", '#include "wave.glsl"')
     write({"wave.glsl": WAVE, "sea.frag": sea})
     assert (run_here("check", "--hook", "--fix", "wave.glsl").code, read("sea.frag")) == (1, sea)
+
+
+def test_verbose_describes_a_text_that_is_both_stages():
+    material = "new Material({ vertexShader: both, fragmentShader: both });"
+    write({"a.js": f"const both = `{VERTEX}`;\n{material}"})
+    assert "pair: `both` in a.js" in run_here("check", "--verbose").err

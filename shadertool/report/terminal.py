@@ -102,6 +102,8 @@ def summary(
     if extents["part"]:
         checked += f", {extents['full']} in full and {extents['part']} in part"
     clean = "no new faults" if in_baseline else "no faults"
+    if not (parts or in_baseline or extents["full"] or extents["part"]):
+        clean = "none was found that can be checked"
     text = f"Checked {checked}: {', '.join(parts) or clean}."
     if extents["none"]:
         text += f" Not checked: {plural(extents['none'], 'shader')} that only glslang can judge."

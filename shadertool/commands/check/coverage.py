@@ -39,7 +39,8 @@ def described(shader: Shader, programs: list[Program]) -> Checked:
 
 
 def _pair(shader: Shader, program: Program) -> str:
-    other = next(each for each in program.shaders if each is not shader)
+    others = (each for each in program.shaders if each is not shader)
+    other = next(others, shader)  # a script may hand over one text as both stages
     is_named = other.snippet.kind != "file" and other.snippet.name
     name = f"`{other.snippet.name}` in {other.file.path}" if is_named else other.file.path
     pair = _with_evidence(name, program.evidence.value)

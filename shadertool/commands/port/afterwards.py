@@ -1,4 +1,4 @@
-"""Refuses a port in place whose text a script changes before the compiler gets it."""
+"""Refuses a port in place that the project's scripts would not hand to the compiler as it is."""
 
 import os
 from collections.abc import Iterator
@@ -8,42 +8,74 @@ from shadertool import limits
 from shadertool.commands.port.results import Output, Result
 from shadertool.commands.port.survey import Outline
 from shadertool.containers.formats import extract, format_of
-from shadertool.containers.javascript.alterations import Alteration, Alterations
+from shadertool.containers.javascript.alterations import Alterations
 from shadertool.errors import InputError
+from shadertool.glsl.dialects.words import Target
 from shadertool.glsl.includes import walk
-from shadertool.hosts.host import conventions_of
+from shadertool.hosts.host import built_in, conventions_of
 from shadertool.source.files import Workspace
+from shadertool.source.text import SourceFile
 
-_WAY_OUT = "use `shadertool migrate`, which runs the page, or -o DIR"
 
-
-def refuse_altered(results: list[Result], outlines: dict[str, Outline]) -> None:
+def refuse_altered(results: list[Result], outlines: dict[str, Outline], target: Target) -> None:
     """`outlines` has each file of the project, by its real path."""
-    workspace = Workspace({path: text for each in results for path, text in each.texts.items()})
-    mentioners: dict[str, list[str]] = {}
-    for real, outline in outlines.items():
-        for mentioned in outline.mentions:
-            mentioners.setdefault(mentioned, []).append(real)
-    scripts: dict[str, Alterations] = {}
-
-    def alterations_of(output: Output) -> Iterator[Alteration]:
-        own = os.path.realpath(output.path)
-        for real in dict.fromkeys([own, *walk([own], lambda each: mentioners.get(each, ()))]):
-            path = outlines[real].path if real in outlines else real
-            if format_of(path) in ("glsl", "markdown", None):
-                continue
-            with suppress(InputError):  # then nothing is known of it
-                if real not in scripts:
-                    container = extract(workspace.read(path), conventions_of(), workspace)
-                    scripts[real] = Alterations(container)
-                yield from scripts[real].changing(output.original)
-                if output.text.lstrip().startswith("#version"):
-                    yield from scripts[real].prefixing(output.original)
-
+    repaired = {path: text for each in results for path, text in each.texts.items()}
+    scripts = _Scripts(outlines, Workspace(repaired))
     with limits.deep_recursion():
         for result in results:
-            changed = [each for each in result.outputs if each.text != each.original]
             if result.is_good and not result.was_ported_before:
-                if found := next((each for o in changed for each in alterations_of(o)), None):
-                    place = f"{found.span.file.path}:{found.span.line}"
-                    result.refusal = f"the script at {place} {found.what}; {_WAY_OUT}"
+                changed = (each for each in result.outputs if each.text != each.original)
+                reasons = (reason for each in changed for reason in scripts.obstacles(each, target))
+                result.refusal = next(reasons, "")
+
+
+class _Scripts:
+    """The project's pages and scripts. Each is parsed only if it leads to a ported shader."""
+
+    def __init__(self, outlines: dict[str, Outline], workspace: Workspace) -> None:
+        self._outlines, self._workspace = outlines, workspace
+        self._alterations: dict[SourceFile, Alterations] = {}
+        self._loaders: dict[str, list[str]] = {}
+        for real, outline in outlines.items():
+            for mentioned in outline.mentions:
+                self._loaders.setdefault(mentioned, []).append(real)
+
+    def obstacles(self, output: Output, target: Target) -> Iterator[str]:
+        own = os.path.realpath(output.path)
+        if output.is_whole_file and output.guessed_host is not None:
+            for file in self._read(self._loaders.get(own, [])):
+                yield from _other_engines(file, output.guessed_host, target)
+        for file in self._read([own, *walk([own], lambda each: self._loaders.get(each, ()))]):
+            if file not in self._alterations:
+                container = extract(file, conventions_of(), self._workspace)
+                self._alterations[file] = Alterations(container)
+            found = list(self._alterations[file].changing(output.original))
+            if output.text.lstrip().startswith("#version"):
+                found += self._alterations[file].prefixing(output.original)
+            for span, what in found:
+                yield (
+                    f"the script at {span.file.path}:{span.line} {what};"
+                    " use `shadertool migrate`, which runs the page, or -o DIR"
+                )
+
+    def _read(self, reals: list[str]) -> Iterator[SourceFile]:
+        for real in reals:
+            path = self._outlines[real].path if real in self._outlines else real
+            if format_of(path) not in ("glsl", "markdown", "shadertoy", None):
+                with suppress(InputError):  # then nothing is known of it
+                    yield self._workspace.read(path)
+
+
+def _other_engines(loader: SourceFile, guessed_host: str, target: Target) -> Iterator[str]:
+    """A shader file need show no sign of the engine that its script hands it to."""
+    engines = {
+        name: host
+        for name, host in built_in().items()
+        if any(sign in loader.text for sign in host.recognise.context)
+    }
+    if not any(each.title == guessed_host and target in each.targets for each in engines.values()):
+        for name, host in engines.items():
+            yield (
+                f"the script at {loader.path}, which loads it, uses {host.title}; say with"
+                f" `--host {name}` that the shader is for that, or with `--host raw` that it is not"
+            )

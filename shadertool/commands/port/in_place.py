@@ -64,7 +64,7 @@ def plan(
         return []
     _refuse_conflicts(results, named)
     outlines = survey(entries, configuration, target)
-    refuse_altered(results, outlines)
+    refuse_altered(results, outlines, target)
     for result in results:
         if result.is_inconclusive and result.is_good and not is_preview:
             result.refusal = _UNPROVED

@@ -13,6 +13,7 @@ from shadertool.commands.port.results import Result as Result
 from shadertool.errors import ConfigError, InputError, ShaderError
 from shadertool.glsl.analysis import analyse_text
 from shadertool.glsl.link import link
+from shadertool.hosts.host import AUTO
 from shadertool.hosts.options import Options
 from shadertool.project.program import Program, Shader
 from shadertool.source.finding import Finding
@@ -86,7 +87,7 @@ def _port(
         result.failure = f"{result.label}: {error}"
         return result, []
     ports = [port for port in ports if port.origin in wanted]
-    result.outputs = [_output(fixed, program, port, order) for port in ports]
+    result.outputs = [_output(fixed, program, port, options, order) for port in ports]
     result.renames = list(dict.fromkeys(each for port in ports for each in port.renames))
     result.notes = list(dict.fromkeys(each for port in ports for each in port.notes))
     tab = wanted[0].snippet.tab
@@ -143,11 +144,14 @@ def _require_linking(program: Program, ports: list[PortedShader]) -> None:
             raise ShaderError(f"its stages do not link even in one version: {error.message}")
 
 
-def _output(fixed: FixedSource, program: Program, port: PortedShader, order: Order) -> Output:
+def _output(
+    fixed: FixedSource, program: Program, port: PortedShader, options: Options, order: Order
+) -> Output:
     shader = port.origin
     name = fixed.wanted[shader.file.path].relative
     if shader.snippet.kind != "file":
         name = os.path.join(os.path.dirname(name), f"{program.name}.{shader.stage[:4]}")
     text = port.hosted if order.stays_in_host else port.text
     original, is_file = shader.snippet.excerpt.text, shader.snippet.kind == "file"
-    return Output(shader.file.path, name, shader.stage, original, text, is_file)
+    guessed_host = shader.host.title if options.host == AUTO else None
+    return Output(shader.file.path, name, shader.stage, original, text, is_file, guessed_host)

@@ -37,6 +37,7 @@ class Output(NamedTuple):
     original: str
     text: str
     is_whole_file: bool = True  # and not one of the shaders in a page or script
+    guessed_host: str | None = None  # its title, or empty for none; None if the user stated one
 
 
 @dataclass

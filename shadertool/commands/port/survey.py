@@ -17,6 +17,8 @@ from shadertool.containers.formats import (
     format_in,
     format_of,
     is_minified,
+    namesake_path,
+    sibling_paths,
     stage_by_suffix,
 )
 from shadertool.containers.javascript.application import import_spellings
@@ -65,6 +67,8 @@ def survey(
 ) -> dict[str, Outline]:
     """The outline of each file in the entries' projects, by its real path."""
     paths = [entry.path for entry in entries]
+    partners = (each for path in paths for each in (*sibling_paths(path), namesake_path(path)))
+    paths += [each for each in partners if each and os.path.isfile(each)]  # even if Git ignores it
     for project in _projects({entry.folder for entry in entries}):
         paths += map(shortest, _files_in(project))
     by_real = {os.path.realpath(path): path for path in reversed(paths)}
