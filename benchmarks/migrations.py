@@ -12,7 +12,6 @@ import shutil
 import sys
 import tempfile
 from collections import Counter
-from collections.abc import Mapping
 from pathlib import Path
 
 from shadertool.browser.comparison import why_no_proof
@@ -29,9 +28,10 @@ COLUMNS = ("WebGL 2, all 300 es", "WebGL 2, some ES 1.00", "left untouched", "dr
 class Recording(Browser):
     runs: list[Run]
 
-    def run(self, page: str, root: str, replaced: Mapping[str, bytes] | None = None) -> Run:
-        self.runs.append(super().run(page, root, replaced))
-        return self.runs[-1]
+    def run(self, page, root, replaced=None, steps=None, device=None) -> Run:
+        run = super().run(page, root, replaced, steps, device)
+        self.runs += [] if device else [run]
+        return run
 
 
 def sample(root: Path, count: int) -> list[Path]:

@@ -168,6 +168,7 @@ def migrate(
     *,
     write: bool = False,
     verify: bool = True,
+    strict: bool = False,
     pages: Iterable[Path] = (),
     root: Path | None = None,
     allow_network: bool = False,
@@ -191,7 +192,7 @@ def migrate(
     site.require_work(verify)
     seconds = timeout or DEFAULT_TIMEOUT
     with Browser(browser, allow_network, seconds) if verify else nullcontext() as started:
-        outcome = run.migrate(site, started, run.Order(write))
+        outcome = run.migrate(site, started, run.Order(write, is_strict=strict))
     if outcome.failures:
         raise InputError(outcome.failures[0])
     return [
@@ -205,7 +206,7 @@ def migrate(
             each.plan.undrawn,
             each.to_do,
             each.first_error or None,
-            [*each.notes, *map(str, each.to_look_at), *outcome.notes],
+            [*each.notes, *outcome.notes],
         )
         for each in outcome.results
     ]

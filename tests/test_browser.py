@@ -53,7 +53,7 @@ def test_a_page_that_uses_time_and_chance_draws_the_same_twice(worker):
     first = run_page(worker, ANIMATED.replace("<canvas", '<link rel="icon" href="i.png"><canvas'))
     assert first.missing == []
     assert worker.verify(first, ".", {}).verdict == "same"
-    assert len({each.pixels.tobytes() for each in first.pictures}) == 5
+    assert len({each.pixels.tobytes() for each in first.pictures}) == len(first.pictures)
     assert [os.path.basename(each) for each in first.files] == ["index.html", "seed.txt"]
     covered = [int((each.pixels[..., 3] == 255).sum()) for each in first.pictures]
     assert covered[0] == covered[2] > covered[3], "the drag narrows it, and old frames are gone"
@@ -152,7 +152,7 @@ def test_an_awkward_page_in_a_frame_runs_and_its_late_start_is_waited_for(worker
     setTimeout(draw, 9000);"""
     write({"inner.html": page(script)})
     run = run_page(worker, '<iframe src="inner.html"></iframe>')
-    assert [each.blank for each in run.pictures] == [True, True, True, False, False]
+    assert [each.blank for each in run.pictures[:5]] == [True, True, True, False, False]
 
 
 def test_what_a_page_only_reads_back_is_its_proof(worker):
@@ -297,3 +297,28 @@ def test_one_line_says_how_to_get_what_is_missing(monkeypatch):
     monkeypatch.delitem(sys.modules, "playwright")
     with pytest.raises(NoBrowser, match=r"^.*shadertool\[browser\].*apt install chromium.*$"):
         find_browser()
+
+
+def test_each_control_is_used_and_the_same_steps_are_done_again(worker):
+    markup = """<button id="more"></button><input type="checkbox"><input type="range">
+    <select><option>a<option>b<option>c</select><div id="host"></div>"""
+    script = """const say = console.error; draw();
+    more.onclick = () => setTimeout(() => {
+      host.attachShadow({mode: "open"}).innerHTML = "<b onclick='say(`late`)'></b>";
+    }, 3000);
+    onchange = ({target}) =>
+      say(target.type === "checkbox" ? `${target.checked}` : target.type + target.value.at(0));
+    const down = {};
+    onkeydown = (e) => (down[e.keyCode] = 1); onkeyup = (e) => (down[e.keyCode] = 0);
+    (function frame() { if (down[87] && !down[90]) say("held"); requestAnimationFrame(frame); })();
+    const keys = {}; if (keys[87]) say("never");
+    onresize = () => say("resized");"""
+    run = run_page(worker, page(script).replace("<script>", markup + "<script>"))
+    said = {"late", "true", "false", "range3", "held", "resized"}
+    assert {each.message for each in run.problems} == said | {f"select-one{e}" for e in "abc"}
+    again = worker.run("index.html", ".", steps=run.steps)
+    assert [(e.message, e.step) for e in again.problems] == [
+        (e.message, e.step) for e in run.problems
+    ]
+    (own,) = (each for each in run.coverage if "attachShadow" in each.text)
+    assert [own.has_run(own.text.index(f'say("{e}')) for e in ("held", "never")] == [True, False]

@@ -133,7 +133,7 @@ def test_render_matches_the_canvas_for_every_kind_of_input_and_state(worker):
     scripts = (INTERLEAVED_AND_INSTANCED, TEXTURED, OF_WEBGL_2)
     write({"all.html": "<body>" + HELPERS + "".join(f"<script>{{{s}}}</script>" for s in scripts)})
     outcome = capture("all.html", "out", ".", worker)
-    plain = worker.run("all.html", ".")
+    plain = worker.run("all.html", ".", steps=[])
     assert (outcome.run.problems, compare(plain, outcome.run).verdict) == ([], "same")
     canvases = [each.pixels for each in plain.pictures if each.moment == "after 2 seconds"]
     for captured, canvas in zip(outcome.programs, canvases, strict=True):

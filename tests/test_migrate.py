@@ -5,6 +5,7 @@
 import os
 import re
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -181,7 +182,8 @@ KINDS = {
     "a search in the source": (
         {
             "index.html": page(
-                f"const [, name] = /attribute \\w+ (\\w+)/.exec(`{VERTEX}`);\n"
+                "const source = gl.getShaderSource(gl.getAttachedShaders(program)[0]);\n"
+                "const [, name] = /attribute \\w+ (\\w+)/.exec(source);\n"
                 "if (gl.getAttribLocation(program, name) === 0) draw();"
             )
         },
@@ -198,9 +200,11 @@ class Watched:
     def __init__(self, browser):
         self.browser, self.last = browser, {}
 
-    def run(self, page, root, replaced=None):
-        self.last[page] = self.browser.run(page, root, replaced)
-        return self.last[page]
+    def run(self, page, root, replaced=None, steps=None, device=None):
+        run = self.browser.run(page, root, replaced, steps, device)
+        if device is None:
+            self.last[page] = run
+        return run
 
 
 def migrated(browser, *paths, pages=()):
@@ -411,3 +415,98 @@ def test_port_in_place_asks_for_nothing_where_nothing_has_to_follow():
     done = run("port", "a.html", "--in-place", "--target", "300es", "--no-verify")
     assert "is now `sample_`" in done.err
     assert not re.search("has to follow|to do|needs|migrate", done.err)
+
+
+def with_markup(markup, text):
+    return text.replace("<script>", f"{markup}<script>")
+
+
+def test_what_only_a_control_reaches_is_proved_and_the_rest_is_named(worker):
+    script = """const ext = gl.getExtension("ANGLE_instanced_arrays"); draw();
+    onkeydown = (event) => event.key === "k" && ext.vertexAttribDivisorANGLE(1, 1);
+    ontouchend = () => ext.vertexAttribDivisorANGLE(1, 0);"""
+    button = '<button onclick="ext.drawArraysInstancedANGLE(4, 0, 3, 2)"></button>'
+    write({"index.html": with_markup(button, page(script))})
+    (result,) = migrated(worker, ".")
+    assert (result.status, [each.line for each in result.unrun]) == ("migrated", [22])
+    evidence = {
+        e.remark.line: e.evidence for e in result.plan.steps if "ANGLE;" in f"{e.remark.message};"
+    }
+    assert evidence == {3: "traced", 21: "seen", 22: "traced"}
+
+
+LAST_INDEX = """const corners = new Float32Array(2 * 256); corners.set([1, -1, -1, 1]); corners.set([-1, -1], 510);
+gl.bufferData(gl.ARRAY_BUFFER, corners, gl.STATIC_DRAW);
+gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
+gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, new Uint8Array([0, 0, 1, 255]), gl.STATIC_DRAW);
+gl.drawElements(gl.TRIANGLE_STRIP, 4, gl.UNSIGNED_BYTE, 0);"""
+
+
+def test_indices_that_would_end_a_primitive_are_widened(worker):
+    write({"index.html": page(LAST_INDEX)})
+    assert_moved(worker, ".")
+    assert "new Uint16Array([0, 0" in read("index.html")
+
+
+# What the page does, its status, and what the first thing to do says.
+UNSAFE = {
+    "an index at an offset": (
+        LAST_INDEX.replace("4, gl.UNSIGNED_BYTE, 0", "3, gl.UNSIGNED_BYTE, 1"),
+        "refused",
+        "index 255",
+    ),
+    "an attachment that empties another": (
+        """draw(); view.onclick = () => {
+          gl.bindFramebuffer(gl.FRAMEBUFFER, gl.createFramebuffer());
+          const depth = gl.createRenderbuffer(); gl.bindRenderbuffer(gl.RENDERBUFFER, depth);
+          for (const [at, image] of [[0x8d00, depth], [0x821a, null]]) gl.framebufferRenderbuffer(gl.FRAMEBUFFER, at, gl.RENDERBUFFER, image);
+        };""",
+        "refused",
+        "DEPTH_STENCIL_ATTACHMENT",
+    ),
+    "an exception before": ("draw(); missing();", "inconclusive", "missing is not defined"),
+    "a worker's context": (
+        """draw(); new Worker("worker.js");""",
+        "inconclusive",
+        "worker's context",
+    ),
+    "a device that would lose the page": (
+        """if (!gl.getExtension("OES_texture_float")) throw "too old"; draw();
+        ontouchend = (event) => gl.framebufferTexture2D(1, 2, 3, event.texture, 0);""",
+        "different",
+        "too old",
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", UNSAFE)
+def test_a_page_that_looks_the_same_is_still_left_alone(worker, kind):
+    script, status, advice = UNSAFE[kind]
+    write(
+        {"index.html": page(script), "worker.js": 'new OffscreenCanvas(1, 1).getContext("webgl");'}
+    )
+    before = everything()
+    (result,) = migrated(worker, "index.html")
+    assert (result.status, everything()) == (status, before)
+    assert advice in result.to_do[0].message
+
+
+def test_the_advice_for_a_failed_page_leads_on():
+    need("chromium")
+    need("patch")
+    write(
+        {
+            "my page.html": page(
+                BACKWARDS.split("\n")[19],
+                fragment="\n" + FRAGMENT.replace("shade", "sample").replace(";", ";\n"),
+            )
+        }
+    )
+    first, second, *_ = re.findall(
+        r"to do: (.*)", run("migrate", "my page.html", "--timeout", 300).err
+    )
+    subprocess.run(first.partition(": ")[2], shell=True, check=True)
+    lines, at = read("my page.html").split("\n"), int(second.split(":")[1]) - 1
+    assert "elpmas" in lines[at]
+    write({"my page.html": "\n".join(lines).replace("elpmas", "_elpmas")})
+    assert run("migrate", "my page.html", "--timeout", 300).code == 0

@@ -149,7 +149,7 @@ EXTENSIONS = """
     if (!float) alert("needs OES_texture_float");
     gl.framebufferTexture2D(a, b, c, d, 0);
     =>>
-    float = gl.getExtension("EXT_color_buffer_float");
+    float = gl.getExtension("EXT_color_buffer_float") || gl.getExtension("EXT_color_buffer_half_float");
     if (!float) alert("needs EXT_color_buffer_float");
     gl.framebufferTexture2D(a, b, c, d, 0);
 
@@ -188,7 +188,7 @@ EXTENSIONS = """
     function draw() { if (ext) ext.bindVertexArrayOES(null); }
     =>>
     var ext;
-    function init() { ext = gl; }
+    function init() { ext = true; }
     function draw() { if (ext) gl.bindVertexArray(null); }
 
     # copied onto the context
@@ -229,7 +229,7 @@ EXTENSIONS = """
     gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA, 2, 2, 0, gl.RGBA, half.HALF_FLOAT_OES, null);
     gl.framebufferTexture2D(a, b, c, d, 0);
     =>>
-    const half = gl.getExtension("EXT_color_buffer_float");
+    gl.getExtension("EXT_color_buffer_float") || gl.getExtension("EXT_color_buffer_half_float");
     gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA16F, 2, 2, 0, gl.RGBA, gl.HALF_FLOAT, null);
     gl.framebufferTexture2D(a, b, c, d, 0);
 
@@ -256,6 +256,8 @@ EXTENSIONS = """
     gl.texParameteri(T, gl.TEXTURE_MIN_FILTER, gl.LINEAR);
 
     # a wrapper with methods of the same names
+    function Wrap() {}
+    const wrap = new Wrap();
     Wrap.prototype.getExtension = function (name) {
       if (name === "ANGLE_instanced_arrays") {
         const ext = gl.getExtension("ANGLE_instanced_arrays");
@@ -265,6 +267,8 @@ EXTENSIONS = """
     wrap.getExtension("ANGLE_instanced_arrays");
     wrap.vertexAttribDivisorANGLE(0);
     =>>
+    function Wrap() {}
+    const wrap = new Wrap();
     Wrap.prototype.getExtension = function (name) {
       if (name === "ANGLE_instanced_arrays") {
         this.vertexAttribDivisorANGLE = (at) => gl.vertexAttribDivisor(at, 1);
@@ -383,11 +387,11 @@ SHADERS = r"""
     # a parser of lines
     const shader = "attribute vec4 p;\nvoid main() { gl_Position = p; }";
     for (const [kind, , name] of words(shader)) if (kind === "attribute") gl.getAttribLocation(q, name);
-    lines.filter((line) => line.startsWith("attribute"));
+    shader.split("\n").filter((line) => line.startsWith("attribute"));
     =>>
     const shader = "#version 300 es\nin vec4 p;\nvoid main() { gl_Position = p; }";
     for (const [kind, , name] of words(shader)) if (kind === "in") gl.getAttribLocation(q, name);
-    lines.filter((line) => line.startsWith("in "));
+    shader.split("\n").filter((line) => line.startsWith("in "));
 
     # a branch that is chosen when the page runs
     const body = grey ? "gl_FragColor = vec4(0.5);" : "gl_FragColor = texture2D(s, vec2(0));";

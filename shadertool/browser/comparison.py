@@ -58,7 +58,8 @@ def main_picture(run: Run) -> Picture | None:
     )
 
 
-def compare(before: Run, after: Run) -> Comparison:
+def compare(before: Run, after: Run, may_fall_back: bool = False) -> Comparison:
+    """With `may_fall_back`, the page may lose features, as long as it looks the same."""
     result = Comparison("different", "", before, after, notes=notes_on(before, after))
     if before.failure:
         return replace(result, verdict="inconclusive", reason=why_no_proof(before) or "")
@@ -66,10 +67,10 @@ def compare(before: Run, after: Run) -> Comparison:
         return replace(result, reason=f"the changed page does not run: {after.failure}")
     known = {(each.kind, each.subject) for each in before.problems}
     result.new_problems = [e for e in after.problems if (e.kind, e.subject) not in known]
-    result.degradations = degradations(before, after)
+    result.degradations = [] if may_fall_back else degradations(before, after)
     result.differences = _differences(before, after)
     reasons = [
-        *(f"a new error: {each.message.strip()}" for each in result.new_problems),
+        *(f"a new error{when(each)}: {each.message.strip()}" for each in result.new_problems),
         *(each.message for each in result.degradations),
         *(each.message for each in result.differences),
         *_changed_readings(before, after),
@@ -87,6 +88,10 @@ def compare(before: Run, after: Run) -> Comparison:
     if _shows_webgl(before):
         evidence = plural(len(before.pictures), "picture")
     return replace(result, verdict="same", reason=f"no new error, and the same {evidence}")
+
+
+def when(problem: Problem) -> str:
+    return f" after {problem.step}" if problem.step else ""
 
 
 def differs_from_itself(comparison: Comparison, again: Run) -> Comparison:
@@ -137,6 +142,8 @@ def notes_on(*runs: Run) -> list[str]:
         notes.append(f"refused, without --allow-network: {', '.join(refused)}")
     if missing := sorted({each for run in runs for each in run.missing}):
         notes.append(f"not found under the root folder: {listed(missing, _NAMED_AT_MOST)}")
+    if untried := [str(each) for each in runs[0].untried]:
+        notes.append(f"not tried, since the steps ran out: {listed(untried, _NAMED_AT_MOST)}")
     if _shows_webgl(runs[0]):
         shown = {each.context for each in runs[0].pictures if not each.blank}
         blank = {e.canvas for e in runs[0].pictures if e.context not in {*shown, None}}

@@ -1,10 +1,16 @@
 """What one run of a page did."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from shadertool.browser.coverage import Coverage
+    from shadertool.browser.steps import Step
 
 Pixels = NDArray[np.uint8]  # row from the top, column, RGBA
 ProblemKind = Literal["exception", "compile", "link", "gl", "framebuffer", "console", "alert"]
@@ -104,6 +110,46 @@ class Problem:
     subject: str
     message: str
     stack: list[Place]
+    step: str = ""  # that brought it about; empty while the page loads and is dragged
+
+
+@dataclass
+class Upload:
+    call: Literal["texImage2D", "texSubImage2D"]
+    format: int
+    type: int
+    is_empty: bool
+    stack: list[Place]
+
+
+@dataclass
+class TextureUse:
+    """What was done with one texture, or with several that were treated alike."""
+
+    uploads: list[Upload]
+    linear_filters: list[list[Place]]  # the stack of each call that turned filtering on
+    samplers: list[tuple[int, str]]  # of a LUMINANCE float texture: the program, and the uniform
+    is_filtered: bool  # at the end
+    is_attached: bool  # as a colour buffer
+    has_mipmaps: bool
+    has_values: bool  # of a LUMINANCE float texture: whether any was not zero
+    drawn_as: str | None  # its `Storage.format`, if something was drawn into it
+
+
+@dataclass
+class MemberUse:
+    """A place that read a call or a constant of an extension of WebGL 1."""
+
+    name: str
+    stack: list[Place]
+
+
+@dataclass
+class Hazard:
+    """A call that gives no error in WebGL 2, but has another effect there."""
+
+    kind: Literal["index 255", "index 65535", "depth-stencil"]
+    stack: list[Place]
 
 
 @dataclass
@@ -129,3 +175,12 @@ class Run:
     refused: list[str] = field(default_factory=list)  # addresses on the network
     unwatched: list[str] = field(default_factory=list)  # where it may draw without our seeing
     failure: str | None = None  # why the run did not reach its end: a hang or a crash
+    # The rest is filled in only when the page's controls are used.
+    steps: list[Step] = field(default_factory=list)
+    untried: list[Step] = field(default_factory=list)  # past the budget
+    # The steps that started the drawing, or led to a new extension or a new kind of texture.
+    steps_for_devices: list[Step] = field(default_factory=list)
+    coverage: list[Coverage] = field(default_factory=list)
+    textures: list[TextureUse] = field(default_factory=list)
+    members: list[MemberUse] = field(default_factory=list)
+    hazards: list[Hazard] = field(default_factory=list)

@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import asyncio
+import json
 import os
-from collections.abc import Awaitable, Callable, Coroutine, Mapping
+from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
-from shadertool.browser import draws, visit
+from shadertool.browser import coverage, draws, visit
 from shadertool.browser.comparison import Comparison, compare, differs_from_itself
+from shadertool.browser.devices import Device
 from shadertool.browser.finding import NoBrowser, find_browser
 from shadertool.browser.record import Run
 from shadertool.browser.site import ORIGIN, Site
+from shadertool.browser.steps import Step
 from shadertool.browser.tab import PageFailed, Tab, injected_script
 
 if TYPE_CHECKING:
@@ -81,11 +84,25 @@ class Browser:
     def version(self) -> str:
         return self._wait_for(self._started()).version
 
-    def run(self, page: str, root: str, replaced: Mapping[str, bytes] | None = None) -> Run:
-        """`replaced` gives other contents for some files. Nothing is written."""
-        return self._wait_for(
-            self._visit(page, Site(root, replaced), injected_script(), visit.play)
-        )
+    def run(
+        self,
+        page: str,
+        root: str,
+        replaced: Mapping[str, bytes] | None = None,
+        steps: Sequence[Step] | None = None,
+        device: Device | None = None,
+    ) -> Run:
+        """Loads the page and does these steps or, with none given, tries each of its controls.
+
+        `replaced` gives other contents for some files. Nothing is written.
+        """
+        script = injected_script(*visit.USE_PARTS)
+        if device:
+            script += (
+                f"window[Symbol.for('shadertool')].control.playDevice?.(...{json.dumps(device)});"
+            )
+        play = partial(visit.use, steps=steps)
+        return self._wait_for(self._visit(page, Site(root, replaced), script, play, steps is None))
 
     def verify(
         self,
@@ -93,12 +110,16 @@ class Browser:
         root: str,
         replaced: Mapping[str, bytes],
         replaced_before: Mapping[str, bytes] | None = None,
+        device: Device | None = None,
     ) -> Comparison:
-        """Whether the page of `before` does the same with these files replaced."""
-        after = before if before.failure else self.run(before.page, root, replaced)
-        comparison = compare(before, after)
+        """Whether the page does the same in the steps of `before`, with these files replaced."""
+
+        def again(files: Mapping[str, bytes] | None) -> Run:
+            return self.run(before.page, root, files, before.steps, device)
+
+        comparison = compare(before, before if before.failure else again(replaced), bool(device))
         if comparison.verdict == "different":
-            return differs_from_itself(comparison, self.run(before.page, root, replaced_before))
+            return differs_from_itself(comparison, again(replaced_before))
         return comparison
 
     def capture(self, page: str, root: str) -> tuple[Run, dict[int, draws.Draw]]:
@@ -111,7 +132,12 @@ class Browser:
         return _outside_any_loop(partial(self._loop.run, work))
 
     async def _visit(
-        self, page: str, site: Site, script: str, play: Callable[[Tab, Run], Awaitable[None]]
+        self,
+        page: str,
+        site: Site,
+        script: str,
+        play: Callable[[Tab, Run], Awaitable[None]],
+        wants_coverage: bool = False,
     ) -> Run:
         from playwright.async_api import Error
 
@@ -129,11 +155,16 @@ class Browser:
             if self._allow_network:
                 with suppress(Error):  # an older browser has no such permission, and needs none
                     await context.grant_permissions(["local-network-access"])
-            await tab.open(context, address, script)
+            await tab.open(context, script)
+            if wants_coverage:
+                await coverage.start(tab)
+            await tab.load(address)
             await play(tab, run)
             await tab.in_time(context.close())
         except (PageFailed, Error) as error:
             run.failure = str(error).partition("\n")[0]
+            if run.steps:
+                run.failure += f", after {run.steps[-1]}"
             # A shader that never ends holds the GPU process, which all pages share.
             self._chromium = None
             with suppress(Error):

@@ -92,6 +92,12 @@ class Site:
         charset = "; charset=utf-8" if media_type != _WASM and _is_utf_8(data) else ""
         return Content(data, (media_type or "text/plain") + charset)
 
+    def scripts_with(self, pattern: re.Pattern[str]) -> list[str]:
+        """The texts of the pages and scripts served so far that match, but for minified ones."""
+        paths = (e for e in sorted(self.served) if e.endswith((*PAGE_SUFFIXES, ".js", ".mjs")))
+        texts = ((self._read(e) or b"").decode(errors="replace") for e in paths if ".min." not in e)
+        return [each for each in texts if pattern.search(each)]
+
     def _read(self, path: str) -> bytes | None:
         if path in self._replaced:
             return self._replaced[path]

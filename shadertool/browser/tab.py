@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from playwright.async_api import BrowserContext, ConsoleMessage, Request, Route
 
 T = TypeVar("T")
+FRAME = 1000 / 60  # milliseconds
 _PARTS = "hooks clock loading problems contexts programs storage canvases control".split()
 _REQUEST_PATIENCE = 10.0  # seconds; a stream never finishes
 _LOADING_ROUNDS = 50  # each file that asks for another takes one
@@ -42,8 +43,9 @@ class Tab:
         self._unfinished: set[str] = set()
         self._requests = 0
         self._is_open = False
+        self.is_read_only = False  # whether requests that may change a server's data are refused
 
-    async def open(self, context: BrowserContext, address: str, script: str) -> None:
+    async def open(self, context: BrowserContext, script: str) -> None:
         await context.add_init_script(script)
         await context.route("**/*", self._answer)
         self.page = await context.new_page()
@@ -57,6 +59,8 @@ class Tab:
         for event in ("Network.loadingFinished", "Network.loadingFailed"):
             self._session.on(event, lambda event: self._unfinished.discard(event["requestId"]))
         await self._session.send("Network.enable")
+
+    async def load(self, address: str) -> None:
         await self.in_time(self.page.goto(address, timeout=0))
         await self.settle()
 
@@ -73,11 +77,16 @@ class Tab:
             raise PageFailed("it crashed the browser's tab")
         raise PageFailed(f"it did not answer for {self._timeout:g} seconds")
 
+    async def send(self, method: str, **parameters: object) -> Any:
+        """Sends a command of Chromium's DevTools protocol."""
+        return await self.in_time(self._session.send(method, parameters))
+
     async def call(self, name: str, *arguments: object) -> Any:
         """Calls a function of injected/control.js."""
         expression = f"window[Symbol.for('shadertool')].control.{name}(...{json.dumps(arguments)})"
-        options = {"expression": expression, "awaitPromise": True, "returnByValue": True}
-        answer = await self.in_time(self._session.send("Runtime.evaluate", options))
+        answer = await self.send(
+            "Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True
+        )
         if details := answer.get("exceptionDetails"):
             cause = details.get("exception", {}).get("description", details["text"])
             raise PageFailed(f"it could not be watched: {cause.splitlines()[0]}")
@@ -119,7 +128,7 @@ class Tab:
             if content := self.site.load(request.url):
                 return await route.fulfill(body=content.data, content_type=content.media_type)
             return await route.fulfill(status=404, body="Not found")
-        if self._allow_network:
+        if self._allow_network and (request.method in ("GET", "HEAD") or not self.is_read_only):
             return await route.continue_()
         self.note_refusal(request.url)
         return await route.abort("internetdisconnected")

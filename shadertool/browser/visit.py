@@ -2,18 +2,20 @@
 
 import base64
 import zlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
 
 import numpy as np
 
-from shadertool.browser import record
+from shadertool.browser import coverage, record
+from shadertool.browser.controls import Explorer
 from shadertool.browser.record import Picture, Pixels, Place, Run
-from shadertool.browser.tab import Tab
+from shadertool.browser.steps import Step, drag, perform, release
+from shadertool.browser.tab import FRAME, Tab
 
-FRAME = 1000 / 60
+USE_PARTS = ("resources", "uses", "steps")  # of the injected script
 # Milliseconds between frames. Some pages ignore a frame that comes a second after the last.
 _MOMENTS = {
     "in the first frame": [FRAME],
@@ -22,31 +24,72 @@ _MOMENTS = {
 }
 LAST_MOMENT = sum(each for steps in _MOMENTS.values() for each in steps)
 _SECONDS_FOR_A_LATE_START = 30
+_MOST_LATE_STARTS = 4  # that are waited for after steps
 
 
 async def play(tab: Tab, run: Run) -> None:
     """Runs some frames and drags the pointer, and fills in the run."""
     camera = _Camera(tab)
+    await _watch(tab, camera)
+    await _finish(tab, run, camera)
+
+
+async def use(tab: Tab, run: Run, steps: Sequence[Step] | None) -> None:
+    """As `play`, and then does these steps. With none given, it tries each control of the page."""
+    camera = _Camera(tab)
+    await _watch(tab, camera)
+    tab.is_read_only = True  # a button may be one that orders or deletes something
+    needs, late_starts = await tab.call("countNeeds"), _MOST_LATE_STARTS
+
+    async def take(step: Step) -> None:
+        nonlocal needs, late_starts
+        run.steps.append(step)
+        was_waiting = await tab.call("countPixels") == 0
+        await perform(tab, step)
+        if step.runs_frames:
+            if late_starts:
+                late_starts -= await _wait_for_a_late_start(tab)
+            await camera.take(f"after {step} (step {len(run.steps)})")
+        if needs < (needs := await tab.call("countNeeds")) or was_waiting:
+            run.steps_for_devices.append(step._replace(runs_frames=True))
+
+    if steps is None:
+        explorer = Explorer(tab)
+        async for step in explorer.steps():
+            await take(step)
+        run.untried = explorer.untried
+    for step in steps or ():
+        await take(step)
+    await _finish(tab, run, camera)
+    _fill_in_uses(run, await tab.call("reportUses"), tab)
+    if steps is None:
+        run.coverage = await coverage.collect(tab)
+
+
+async def _watch(tab: Tab, camera: "_Camera") -> None:
     for moment, steps in _MOMENTS.items():
         for milliseconds in steps:
             await tab.step(milliseconds)
         await camera.take(moment)
-    for _ in range(_SECONDS_FOR_A_LATE_START):
-        if not await tab.call("isYetToDraw"):
-            break
-        await tab.step(1000)
-    if path := await tab.call("dragPath"):
-        mouse = tab.page.mouse
-        await tab.in_time(mouse.move(*path[0]))
-        await tab.in_time(mouse.down())
-        for point in path[1:]:
-            await tab.in_time(mouse.move(*point))
-            await tab.step(FRAME)
+    await _wait_for_a_late_start(tab)
+    if await drag(tab):
         await camera.take("during the drag")
-        await tab.in_time(mouse.up())
+        await release(tab)
     await tab.step(FRAME)
     await tab.step(FRAME)
     await camera.take("after the drag")
+
+
+async def _wait_for_a_late_start(tab: Tab) -> bool:
+    """Whether there was anything to wait for."""
+    for second in range(_SECONDS_FOR_A_LATE_START):
+        if not await tab.call("isYetToDraw"):
+            return second > 0
+        await tab.step(1000)
+    return True
+
+
+async def _finish(tab: Tab, run: Run, camera: "_Camera") -> None:
     _fill_in(run, await tab.call("report"), tab)
     run.pictures = _named(camera.pictures, run)
 
@@ -110,13 +153,29 @@ def _named(pictures: list[Picture], run: Run) -> list[Picture]:
     ]
 
 
-def _fill_in(run: Run, report: dict[str, Any], tab: Tab) -> None:
+def _placer(tab: Tab) -> Callable[[dict[str, Any]], dict[str, Any]]:
+    """A function that turns the addresses in a record's stack into places in files."""
     path_of = cache(tab.site.path_of)
 
     def placed(fields: dict[str, Any]) -> dict[str, Any]:
         found = [(path_of(address), line, column) for address, line, column in fields["stack"]]
         return fields | {"stack": [Place(path, *place) for path, *place in found if path]}
 
+    return placed
+
+
+def _fill_in_uses(run: Run, report: dict[str, Any], tab: Tab) -> None:
+    placed = _placer(tab)
+    for fields in report["textures"]:
+        fields["uploads"] = [record.Upload(**placed(each)) for each in fields["uploads"]]
+        fields["linear_filters"] = [placed(each)["stack"] for each in fields["linear_filters"]]
+        run.textures.append(record.TextureUse(**fields))
+    run.members = [record.MemberUse(**placed(each)) for each in report["members"]]
+    run.hazards = [record.Hazard(**placed(each)) for each in report["hazards"]]
+
+
+def _fill_in(run: Run, report: dict[str, Any], tab: Tab) -> None:
+    placed = _placer(tab)
     for fields in map(placed, report["contexts"]):
         identifier = fields.pop("id")
         fields["extensions"] = [record.ExtensionRequest(**placed(e)) for e in fields["extensions"]]

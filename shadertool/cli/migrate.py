@@ -1,6 +1,7 @@
 """`shadertool migrate`."""
 
 import json
+import shlex
 from contextlib import nullcontext
 
 import click
@@ -37,6 +38,7 @@ _TONES = {"migrated": "good", "unchanged": "good", "skipped": "note", "unverifie
     default=True,
     help="Run each page in a browser, before and after. [default: yes]",
 )
+@click.option("--strict", is_flag=True, help="Fail on a page that would keep a shader in ES 1.00.")
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
 @click.option("--report", metavar="FILE", help="Write an HTML report.")
 @browser_options
@@ -46,6 +48,7 @@ def command(
     pages: tuple[str, ...],
     diff: bool,
     verify: bool,
+    strict: bool,
     form: str,
     report: str | None,
     root: str | None,
@@ -73,7 +76,7 @@ def command(
     if report:
         writer.reserve(report, earlier.is_page)
     with Browser(executable, allow_network, timeout) if verify else nullcontext() as browser:
-        outcome = migrate(site, browser, Order(not diff, bool(report)), console.progress)
+        outcome = migrate(site, browser, Order(not diff, bool(report), strict), console.progress)
     evidence = {each: _evidence(each, writer) for each in outcome.results if not diff}
     for result in outcome.results:
         _tell_result(result, evidence.get(result, {}))
@@ -110,14 +113,28 @@ def _tell_result(result: Result, evidence: dict[str, str]) -> None:
             console.tell("  repaired", "note", f"{faults}, as `check --fix` does")
         _tell_remarks("edit", "note", result.edits)
         _tell_remarks("kept", "warning", result.plan.kept)
-        _tell_remarks("unproved", "warning", [*result.plan.undrawn, *result.to_look_at])
+        _tell_remarks("unproved", "warning", result.plan.undrawn)
+        unrun = [each._replace(message="the run never reached this edit") for each in result.unrun]
+        _tell_remarks("unproved", "warning", unrun)
     if "\n" in result.first_error:
         console.tell("  first error", "error", result.first_error)
-    _tell_remarks("to do", "warning", result.to_do)
+    if result.starts_with_the_patch and "edits" in evidence:
+        command = f"patch -p0 < {shlex.quote(evidence['edits'])}"
+        console.tell("  to do", "warning", f"first make the edits that were tried: {command}")
+        _tell_remarks("to do", "warning", list(map(result.after_the_patch, result.to_do)))
+        again = f"shadertool migrate {shlex.quote(result.path)}"
+        console.tell("  to do", "warning", f"then try the page, and look for errors with: {again}")
+    else:
+        if result.starts_with_the_patch:
+            advice = (
+                "first make the edits that were tried; without --diff they are saved as a patch"
+            )
+            console.tell("  to do", "warning", advice)
+        _tell_remarks("to do", "warning", result.to_do)
+        if "edits" in evidence:
+            console.tell("  edits", "note", f"{evidence['edits']} has those that were tried")
     if "before" in evidence:
         console.tell("  pictures", "note", f"{evidence['before']} and {evidence['after']}")
-    if "edits" in evidence:
-        console.tell("  edits", "note", f"{evidence['edits']} has those that were tried")
     for text in result.notes:
         console.tell("  note", "note", text)
 

@@ -18,25 +18,34 @@ _PROOF_FOLDER = "shadertool-proof"
 def summary(results: list[Result]) -> str:
     counts = Counter(each.status for each in results)
     parts = [f"{counts[name]} {name}" for name in get_args(Status) if counts[name]]
-    return f"{plural(counts.total(), 'page')}{': ' if parts else ''}{', '.join(parts)}."
+    text = f"{plural(counts.total(), 'page')}{': ' if parts else ''}{', '.join(parts)}."
+    if kept := {remark for each in results if each.is_good for remark in each.plan.kept}:
+        text += f" {plural(len(kept), 'shader')} left in ES 1.00."
+    return text
 
 
 def as_data(result: Result) -> dict[str, Any]:
     def listed(remarks: list[Remark]) -> list[dict[str, Any]]:
         return [each._asdict() for each in remarks]
 
+    evidence = {each.remark: each.evidence for each in result.plan.steps}
     return {
         "page": result.path,
         "status": result.status,
         "detail": result.detail,
         "files": [each.path for each in result.changes],
-        "edits": listed(result.edits),
+        "edits": [each._asdict() | {"evidence": evidence[each]} for each in result.edits],
         "repairs": list(map(machine.as_data, result.repairs)),
         "kept": listed(result.plan.kept),
         "undrawn": listed(result.plan.undrawn),
-        "todo": listed(result.to_do),
+        "unrun": listed(result.unrun),
+        "todo": [
+            each._asdict() | {"line_after_patch": result.after_the_patch(each).line}
+            for each in result.to_do
+        ],
+        "patch_first": result.starts_with_the_patch,
         "first_error": result.first_error or None,
-        "notes": [*result.notes, *map(str, result.to_look_at)],
+        "notes": result.notes,
     }
 
 
@@ -64,9 +73,13 @@ def write_evidence(result: Result, writer: Writer) -> dict[str, str]:
 
 
 def _item(result: Result) -> page.Item:
-    messages = [result.detail, *as_data(result)["notes"]]
+    messages = [result.detail, *result.notes]
+    if result.starts_with_the_patch:
+        messages.append("To do: first make the edits below; the line numbers are from before them")
     messages += [f"To do: {each}" for each in result.to_do]
-    messages += map(str, [*result.plan.kept, *result.plan.undrawn] if result.is_good else [])
+    messages += map(
+        str, [*result.plan.kept, *result.plan.undrawn, *result.unrun] if result.is_good else []
+    )
     pictures = dict(zip(("expected", "actual"), result.pictures or (), strict=False))
     is_proved = result.status in ("migrated", "unchanged") and not result.plan.kept
     return page.Item(

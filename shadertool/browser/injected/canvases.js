@@ -142,11 +142,11 @@ async function takePictures() {
 }
 
 // What a page reads back may be its only result.
-const READINGS_KEPT = 32;
+const READINGS_KEPT = 32; // in each step
 const NUMBERS_PER_READING = 4096;
 
 onCall("readPixels", (context, [, , width, height, , , array]) => {
-  if (!ArrayBuffer.isView(array) || shared.readings.length >= READINGS_KEPT) return;
+  if (!ArrayBuffer.isView(array) || shared.readingsInStep++ >= READINGS_KEPT) return;
   const stride = Math.ceil(array.length / NUMBERS_PER_READING) | 1; // odd, to meet every channel
   const values = [];
   for (let at = 0; at < array.length; at += stride)

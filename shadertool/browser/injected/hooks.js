@@ -13,6 +13,8 @@ const {
   Reflect,
   Response,
   Set,
+  WeakMap,
+  WeakSet,
   reportError,
 } = window;
 const SHARED = Symbol.for("shadertool");
@@ -27,11 +29,13 @@ function sharedWithTop() {
   }
   return {
     now: 0,
+    step: "",
     frames: [],
     contexts: [],
     shaders: [],
     programs: [],
     readings: [],
+    readingsInStep: 0,
     problems: new Map(),
     addresses: new Set(),
     unwatched: new Set(),
@@ -74,6 +78,6 @@ const callers = () => placesIn(new Error().stack);
 function addProblem(kind, subject, message, stack = callers()) {
   const key = `${kind} ${subject}`;
   if (!shared.problems.has(key) && shared.problems.size < 200) {
-    shared.problems.set(key, { kind, subject, message, stack });
+    shared.problems.set(key, { kind, subject, message, stack, step: shared.step });
   }
 }

@@ -6,14 +6,25 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from itertools import takewhile
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from shadertool import limits
+from shadertool.commands.migrate.hidden_code import (
+    added_addresses,
+    handlers_in,
+    worker_addresses,
+    written_by,
+)
+from shadertool.commands.signs import MAIN
 from shadertool.containers.formats import SCRIPT_FORMATS, extract, format_in, format_of, is_minified
 from shadertool.containers.javascript.application import Application
+from shadertool.containers.javascript.expression import Expression
 from shadertool.containers.javascript.facts import Facts
+from shadertool.containers.javascript.origins import Origins
 from shadertool.containers.javascript.script import Script
+from shadertool.containers.javascript.script_tree import is_sum
 from shadertool.containers.snippet import GLSL_WORD, Container
 from shadertool.errors import InputError
 from shadertool.hosts.host import conventions_of
@@ -31,6 +42,8 @@ if TYPE_CHECKING:
 _MODULE_STATEMENT = re.compile(r"(?m)^[ \t]*(?:import[\s{*\"']|export\s)")
 _BUILT = re.compile(r"\bdefine\.amd\b|__webpack_require__|sourceMappingURL=|@license|REVISION")
 _FILE_NAME = re.compile(r"""["'`}]([\w@./-]*\.\w+)(?:\?[\w=]*)?["'`]""")
+_DATA_SUFFIXES = (".json", ".txt")
+_MOST_ROUNDS = 4
 _WEBGL_WORDS = re.compile(r"getContext|shaderSource|getExtension|gl_Position|gl_Frag")
 
 
@@ -56,9 +69,15 @@ class Page:
         paths = dict.fromkeys(map(os.path.realpath, [*others, *(run.files if run else ())]))
         self._others = list(filter(None, (self.read(each) for each in paths if each != own)))
         self._containers: dict[str, Container] = {}
-        self.application = self._application()
+        self._workers: set[str] = set()  # their real paths
+        self.written: dict[Expression, list[Script]] = {}  # the scripts in each text that has some
+        for _ in range(_MOST_ROUNDS):  # a script that is added may add others
+            self.application = self._application()
+            self.values = self.application.values
+            self.origins = Origins(self.values)
+            if not self._find_more_scripts():
+                break
         self.facts = Facts(self.application, self.conventions)
-        self.values = self.application.values
 
     def read(self, path: str) -> SourceFile | None:
         """The text file at that path. None if there is none, or it is a picture or the like."""
@@ -75,21 +94,81 @@ class Page:
         declared = self.container(self.file).application
         whole = Application(self.file, self.workspace)
         whole.own, whole.elements = list(declared.own), declared.elements
+        whole.own += handlers_in(self.file) if declared.is_page else ()
         whole.addresses = list(declared.addresses)
         linked = (declared.fetched(address) for address, _ in declared.addresses)
         folder = os.path.dirname(self.file.path) or "."
         for file in dict.fromkeys([*filter(None, linked), *self._others]):
             dialect = format_in(file)
             if dialect in ("html", "component") and file is not self.file:  # such as an iframe
-                whole.own += self.container(file).application.own
+                whole.own += [*self.container(file).application.own, *handlers_in(file)]
             if dialect not in SCRIPT_FORMATS or is_library(file):
                 continue
-            is_module = bool(_MODULE_STATEMENT.search(file.text))
+            # A worker's names are its own, as a module's are.
+            is_module = self.is_worker(file) or bool(_MODULE_STATEMENT.search(file.text))
             if len(file.text) <= limits.FOLLOWED_SCRIPT_BYTES and not is_minified(file):
                 whole.addresses.append((quote(os.path.relpath(file.path, folder)), is_module))
             elif _WEBGL_WORDS.search(file.text):  # the author's, and large only for its data
                 whole.own.append(Script(file, Excerpt.whole(file), dialect or "", is_module))
+        self.written = dict(text for script in whole.scripts for text in written_by(script))
+        whole.add([script for scripts in self.written.values() for script in scripts])
         return whole
+
+    def _find_more_scripts(self) -> bool:
+        """Adds the workers and the scripts that are loaded later. False if there are no more."""
+        known = {os.path.realpath(each.file.path) for each in self.application.scripts}
+        workers, added = (
+            {
+                os.path.realpath(file.path): file
+                for script, name in names
+                if (file := self._file_named(script, name))
+            }
+            for names in (worker_addresses(self.origins), added_addresses(self.origins))
+        )
+        fresh = [
+            file
+            for real, file in (workers | added).items()
+            if real not in known and file not in self._others
+        ]
+        has_more = bool(fresh) or not workers.keys() <= self._workers
+        self._others += fresh
+        self._workers.update(workers)
+        return has_more
+
+    def _file_named(self, script: Script, name: str) -> SourceFile | None:
+        application = self.application
+        return (
+            application.imported(script, name)
+            or application.fetched(name)
+            or application.imported(script, f"./{name}")
+        )
+
+    def is_worker(self, file: SourceFile) -> bool:
+        return os.path.realpath(file.path) in self._workers
+
+    def is_written_code(self, literal: Expression) -> bool:
+        return any(
+            literal.at(each) in self.written
+            for each in [literal.node, *takewhile(is_sum, literal.script.above(literal.node))]
+        )
+
+    def asks_for(self, extension: str) -> bool:
+        contexts = self.run.contexts if self.run else []
+        was_seen = any(
+            each.name == extension for context in contexts for each in context.extensions
+        )
+        return was_seen or any(
+            re.search(rf"(?<!GL_){extension}", each.text) for each in self.application.scripts
+        )
+
+    def may_ask_for(self, extension: str) -> bool:
+        return self.asks_for(extension) or not (self.run or self.application.is_a_whole_page)
+
+    @property
+    def has_shader_files(self) -> bool:
+        """Whether it may load shaders that are in the project."""
+        modules = (each for each in self.application.scripts if each.is_module)
+        return bool(self.shader_files) or any(re.search(GLSL_WORD, each.text) for each in modules)
 
     def is_editable(self, file: SourceFile) -> bool:
         return not is_library(file) and self._may_edit(os.path.realpath(file.path))
@@ -112,12 +191,13 @@ class Page:
         return list(by_real.values())
 
     def _named_in(self, script: Script) -> Iterator[SourceFile]:
-        """The shader files that it fetches or imports, if only after a click."""
+        """The files with shaders that it fetches or imports, if only after a click."""
         for name in sorted(set(_FILE_NAME.findall(script.text))):
-            if format_of(f"x{name}") != "glsl":
+            is_data = name.endswith(_DATA_SUFFIXES)
+            if format_of(f"x{name}") != "glsl" and not is_data:
                 continue
             if file := self.application.imported(script, name) or self.application.fetched(name):
-                yield file
+                yield from [file] if not is_data or MAIN.search(file.text) else []
                 continue
             # The script adds a folder or a stem. Any file may be meant whose stem the page spells.
             for path in self._shader_files_below:

@@ -10,7 +10,10 @@ from typing import Literal, NamedTuple
 
 from shadertool.source.text import LINE_END, Edit, SourceFile, Span, apply_edits
 
-Kind = Literal["context", "extension", "texture", "version", "shader", "name", "search", "three"]
+Kind = Literal[
+    "context", "extension", "texture", "index", "version", "shader", "name", "search", "three"
+]
+Evidence = Literal["seen", "traced"]  # by the run, or through the script's flow
 
 
 class Remark(NamedTuple):
@@ -39,15 +42,19 @@ class Step(NamedTuple):
     remark: Remark
     file: SourceFile
     edits: tuple[Edit, ...]
+    evidence: Evidence | None = None  # which `Draft.add` insists on
+    has_run: bool = False  # whether the run went through the edited code
 
 
 @dataclass
 class Plan:
     steps: list[Step] = field(default_factory=list)
     obstacles: list[Remark] = field(default_factory=list)  # nothing moves until these are seen to
-    doubts: list[Remark] = field(default_factory=list)  # where to look if the page draws wrongly
+    doubts: list[Remark] = field(default_factory=list)  # no run settles them, so nothing moves
+    hints: list[Remark] = field(default_factory=list)  # doubts that a proof which passes settles
     kept: list[Remark] = field(default_factory=list)  # shaders that stay ES 1.00, and why
     undrawn: list[Remark] = field(default_factory=list)  # ports that the run does not prove
+    notes: list[str] = field(default_factory=list)
 
 
 class Remaining(NamedTuple):

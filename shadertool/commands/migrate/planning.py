@@ -3,27 +3,31 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Collection, Iterator
 
+from shadertool.commands.migrate.evidence import Draft
 from shadertool.commands.migrate.page import Page
 from shadertool.commands.migrate.plan import Collision, Plan, Remark, edited_texts, where
 from shadertool.commands.migrate.scripts import contexts, searches, three, twgl
+from shadertool.commands.migrate.scripts.differences import doubt_differences
 from shadertool.commands.migrate.scripts.extensions import plan_extensions
+from shadertool.commands.migrate.scripts.indices import plan_indices
 from shadertool.commands.migrate.scripts.lookups import plan_lookups
+from shadertool.commands.migrate.scripts.texture_uses import Texture, TextureUses
 from shadertool.commands.migrate.scripts.textures import plan_textures
 from shadertool.commands.migrate.shaders import words
+from shadertool.commands.migrate.shaders.arrivals import Arrivals
 from shadertool.commands.migrate.shaders.assemblies import Assembly
+from shadertool.commands.migrate.shaders.channels import doubt_luminance
 from shadertool.commands.migrate.shaders.gathering import Assemblies
 from shadertool.commands.migrate.shaders.moving import Move
 from shadertool.commands.migrate.shaders.pieces import Piece, pieces_of
 from shadertool.commands.migrate.shaders.porting import RENAME_COMMENT
 from shadertool.commands.migrate.shaders.tracing import Tracer
 from shadertool.containers.formats import extract
+from shadertool.containers.javascript.facts import WEBGL_1_CONTEXTS, WEBGL_2_CONTEXTS
 from shadertool.source.text import SourceFile
 from shadertool.transform.interface import Rename
-
-_DECLARATION = re.compile(r"\b(?:uniform|attribute)\s[^;]*")
 
 
 def plan_page(page: Page, prefers_calls: bool = False, may_be_half_done: bool = False) -> Plan:
@@ -31,31 +35,47 @@ def plan_page(page: Page, prefers_calls: bool = False, may_be_half_done: bool = 
 
     With `may_be_half_done`, asking for WebGL 2 is no sign that the script is ready for it.
     """
-    plan = Plan()
+    draft = Draft(page)
+    plan = draft.plan
     if upgrade := three.upgrade_needed(page):
         plan.obstacles.append(upgrade)
         return plan
-    _plan_scripts(page, plan, _is_on_webgl2(page) and not may_be_half_done)
-    _plan_shaders(page, plan, prefers_calls)
-    if page.values.is_exhausted and plan.steps:
-        message = "the scripts are too large to follow every value; look for names that were missed"
-        plan.doubts.append(Remark(page.file.path, 1, message))
-    plan.obstacles += _unmoved_context(page, plan)
+    textures = _plan_scripts(draft, _is_on_webgl2(draft) and not may_be_half_done)
+    _plan_shaders(draft, textures, prefers_calls)
+    plan.obstacles += _unmoved_context(draft)
     plan.obstacles += _clashing_edits(page, plan)
+    _doubt_unwatched_code(draft)
     return plan
 
 
-def _unmoved_context(page: Page, plan: Plan) -> Iterator[Remark]:
+def _unmoved_context(draft: Draft) -> Iterator[Remark]:
     """The obstacle that nothing asks for WebGL 2. With a run, the browser tells that instead."""
+    page, plan = draft.page, draft.plan
     if page.run or three.is_in_use(page) or not plan.steps:
         return
     asks = any(each.kind == "context" for each in plan.steps)
-    if not asks and not contexts.asks_for_webgl2(page.values, page.application.scripts):
+    if not asks and not contexts.asks_for(draft, page.application.scripts, WEBGL_2_CONTEXTS):
         message = (
             'this needs a WebGL 2 context, but no `getContext("webgl")` is in the files that may'
             " be edited; name the script that has it, or have your library ask for WebGL 2"
         )
         yield plan.steps[0].remark._replace(message=message)
+
+
+def _doubt_unwatched_code(draft: Draft) -> None:
+    """For the contexts that the proof cannot have compared: in a worker, or in a written page."""
+    page = draft.page
+    if page.run is None:
+        return
+    workers = [each for each in page.scripts if page.is_worker(each.file)]
+    for call in contexts.asks_for(draft, workers, WEBGL_1_CONTEXTS):
+        message = "the proof cannot watch this worker's context; try the worker yourself"
+        draft.doubt_at(Remark.at(call.span, message))
+    # Such a page may lean on any code of this one, and only a context and shaders are sure to fit.
+    if any(each.kind not in ("context", "shader") for each in draft.plan.steps):
+        written = [script for scripts in page.written.values() for script in scripts]
+        for call in contexts.asks_for(draft, written, WEBGL_1_CONTEXTS):
+            draft.doubt(call, "the page that is written here was never run; try it yourself")
 
 
 def _clashing_edits(page: Page, plan: Plan) -> Iterator[Remark]:
@@ -78,30 +98,43 @@ def _broken_scripts(page: Page, text: str, file: SourceFile) -> int:
     return sum(each.root.has_error for each in scripts)
 
 
-def _is_on_webgl2(page: Page) -> bool:
+def _is_on_webgl2(draft: Draft) -> bool:
     """Whether it uses WebGL 2 already, so that its branches for WebGL 1 no longer run."""
+    page = draft.page
     if page.run and page.run.contexts:
         in_use = [each for each in page.run.contexts if each.draws] or page.run.contexts
         return all(each.version == 2 for each in in_use)
-    return contexts.asks_for_webgl2(page.values, page.scripts)
+    new = contexts.asks_for(draft, page.scripts, WEBGL_2_CONTEXTS)
+    return bool(new) and not contexts.has_webgl1_only_code(draft, page.scripts)
 
 
-def _plan_scripts(page: Page, plan: Plan, is_on_webgl2: bool) -> None:
-    """The edits that do not depend on the shaders."""
-    plan.steps += contexts.context_steps(page.values, page.scripts)
-    plan.steps += three.renderer_steps(page)
-    if is_on_webgl2:
-        return
-    scripts = [each for each in page.scripts if not contexts.tells_versions_apart(each)]
-    for script in scripts:
-        plan.steps += contexts.class_name_steps(script)
-        plan.steps += [*twgl.context_steps(script), *twgl.texture_steps(script)]
-    plan_extensions(page.values, scripts, plan)
-    plan_textures(page.values, scripts, plan)
+def _plan_scripts(draft: Draft, is_on_webgl2: bool) -> list[Texture]:
+    """The edits that do not depend on the shaders. Returns the textures that they concern."""
+    contexts.plan_contexts(draft)
+    three.plan_renderer(draft)
+    scripts = [
+        e
+        for e in draft.page.scripts
+        if not (is_on_webgl2 or contexts.tells_versions_apart(draft, e))
+    ]
+    if draft.plan.steps or not is_on_webgl2:
+        contexts.plan_class_names(draft, scripts)
+    if not scripts:
+        return []
+    uses = TextureUses(draft)
+    twgl.plan_twgl(draft, scripts)
+    plan_extensions(draft, uses, scripts)
+    plan_textures(draft, uses, scripts)
+    plan_indices(draft)
+    doubt_differences(draft, scripts)
+    return uses.textures
 
 
-def _plan_shaders(page: Page, plan: Plan, prefers_calls: bool) -> None:
-    tracer = Tracer(pieces_of(page))
+def _plan_shaders(draft: Draft, textures: list[Texture], prefers_calls: bool) -> None:
+    page = draft.page
+    page.values.renew()
+    arrivals, tracer = Arrivals(draft), Tracer(pieces_of(page))
+    page.values.renew()
     materials = three.materials_of(page, tracer)
     given = [each for material in materials for each in material.shaders]
     assemblies = Assemblies(page, tracer, given).found
@@ -110,20 +143,26 @@ def _plan_shaders(page: Page, plan: Plan, prefers_calls: bool) -> None:
         own = {os.path.realpath(each.file.path) for each in page.scripts}
         assemblies = [each for each in assemblies if each in given or each.sinks & own]
     else:
-        spare = words.spare_pieces(tracer.pieces, assemblies)
+        spare = list(filter(arrivals.may_arrive, words.spare_pieces(tracer.pieces, assemblies)))
+        assemblies = [
+            e
+            for e in assemblies
+            if e.was_compiled or e.sinks or not e.pieces or any(map(arrivals.may_arrive, e.pieces))
+        ]
     barred = three.used_elsewhere(page, tracer, materials) if given else {}
-    move = Move(page, assemblies, spare, barred, prefers_calls)
-    move.add_to(plan)
-    three.plan_materials(page, materials, move.ports, plan)
-    plan.undrawn += _undrawn(move.ports) if page.run else []
+    move = Move(draft, assemblies, spare, barred, prefers_calls)
+    move.plan()
+    three.plan_materials(draft, materials, move.ports)
+    draft.plan.undrawn += _undrawn(move.ports) if page.run else []
+    doubt_luminance(draft, textures, assemblies)
     names = _renamed_earlier(assemblies)
     if move.ports:
-        patterns = searches.plan_searches(page, move.ports, plan)
+        patterns = searches.plan_searches(draft, move.ports, arrivals)
         spare = [each for each in spare if each.literal not in patterns]
-        words.plan_spare_pieces(spare, move.ports, plan)
+        words.plan_spare_pieces(draft, spare, move.ports)
         names += [each for port in move.ports.values() for each in port.renames]
-    declarations = " ".join(d for each in assemblies for d in _DECLARATION.findall(each.text))
-    plan_lookups(page, _by_word(names), set(re.findall(r"\w+", declarations)), plan)
+        arrivals.doubt_later_shaders()
+    plan_lookups(draft, _by_word(names))
 
 
 def _undrawn(ported: Collection[Assembly]) -> Iterator[Remark]:

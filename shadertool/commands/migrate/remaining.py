@@ -41,7 +41,7 @@ def remaining_work(
                 seen |= files
                 plan = plan_page(page, may_be_half_done=True)
                 lines.update(plan.obstacles, plan.doubts)
-                for kind, remark, _, _ in plan.steps:
+                for kind, remark, *_ in plan.steps:
                     if kind != "shader":
                         lines.add(remark._replace(message=_PREFIX) if kind == "version" else remark)
                 if page.facts.contexts and page.application.is_all_in_sight and not plan.kept:

@@ -1,9 +1,10 @@
 """What became of each page."""
 
+import os
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from shadertool.commands.migrate.plan import Plan, Remark
+from shadertool.commands.migrate.plan import Plan, Remark, line_in
 from shadertool.source.files import Change
 from shadertool.source.finding import Finding
 
@@ -13,7 +14,7 @@ Status = Literal[
     "unchanged",  # nothing was left to do
     "skipped",  # it does not use WebGL
     "different",
-    "inconclusive",
+    "inconclusive",  # nothing could be proved, or a doubt is left
     "refused",  # something has to be done by hand first
     "held",  # it passed, but a page that shares a file with it did not
 ]
@@ -39,6 +40,7 @@ class Result:
     changes: list[Change] = field(default_factory=list)  # made only if it is good
     repairs: list[Finding] = field(default_factory=list)
     failures: list[Remark] = field(default_factory=list)  # what the run after the edits showed
+    old_faults: list[Remark] = field(default_factory=list)  # what is wrong before any edit
     first_error: str = ""
     pictures: Pictures | None = None
     notes: list[str] = field(default_factory=list)
@@ -52,15 +54,35 @@ class Result:
         if self.is_good or self.status == "held":
             return []
         plan = self.plan
-        return list(dict.fromkeys([*plan.obstacles, *self.failures, *plan.kept, *plan.doubts]))
+        hints = plan.hints if self.status == "different" else []
+        found = [
+            *self.old_faults,
+            *plan.obstacles,
+            *self.failures,
+            *plan.doubts,
+            *plan.kept,
+            *hints,
+        ]
+        return list(dict.fromkeys(found))
 
     @property
-    def to_look_at(self) -> list[Remark]:
-        """The doubts that no run has settled."""
-        is_proved = self.status == "migrated" and not self.plan.undrawn
-        if is_proved or not self.changes or not self.is_good:
-            return []
-        return list(dict.fromkeys(self.plan.doubts))
+    def starts_with_the_patch(self) -> bool:
+        """Whether the to-do list is for the edited files. If not, it is for the originals."""
+        is_open = not self.is_good and self.status != "held"
+        return is_open and bool(self.changes) and not self.old_faults
+
+    def after_the_patch(self, remark: Remark) -> Remark:
+        for change in self.changes:
+            if os.path.realpath(change.path) == os.path.realpath(remark.path):
+                return remark._replace(line=line_in(change.after, change.before or "", remark.line))
+        return remark
+
+    @property
+    def unrun(self) -> list[Remark]:
+        """The edits to scripts that the proof never went through."""
+        steps = self.plan.steps if self.status == "migrated" else []
+        ran = {each.remark for each in steps if each.has_run}
+        return sorted({each.remark for each in steps if each.kind != "shader"} - ran)
 
     @property
     def edits(self) -> list[Remark]:

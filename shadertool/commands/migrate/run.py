@@ -6,11 +6,13 @@ import os
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from shadertool import limits
 from shadertool.browser.comparison import why_no_proof
 from shadertool.commands.migrate import proof
+from shadertool.commands.migrate.builds import Builds
 from shadertool.commands.migrate.page import Page
 from shadertool.commands.migrate.plan import Collision, Plan, edited_texts
 from shadertool.commands.migrate.planning import plan_page
@@ -22,7 +24,7 @@ from shadertool.containers.formats import format_of
 from shadertool.errors import InputError, WriteError
 from shadertool.project.config import shortest
 from shadertool.source.files import Change
-from shadertool.source.spelling import listed
+from shadertool.source.spelling import listed, plural
 from shadertool.writing.recovery import recover
 from shadertool.writing.writer import Writer
 
@@ -40,6 +42,7 @@ _MOST_LISTED = 5
 class Order(NamedTuple):
     write: bool = True
     wants_pictures: bool = False  # also of the pages that pass
+    is_strict: bool = False  # whether a shader that stays ES 1.00 fails its page
 
 
 @dataclass
@@ -66,6 +69,7 @@ class _Migration:
     def __init__(self, site: Site, prover: Prover | None, order: Order, progress: Progress) -> None:
         self._site, self._prover, self._order, self._progress = site, prover, order, progress
         self._outcome = Outcome()
+        self._builds = cache(Builds)
         self._idle: dict[Result, str] = {}  # the pages that made no context, and why
         self._others: dict[Result, list[str]] = {}  # its files that no tag or import names
 
@@ -146,8 +150,11 @@ class _Migration:
         page = self._page(result)
         result.plan = plan_page(page, prefers_calls)
         result.files.update(os.path.realpath(each.path) for each in page.files)
+        result.notes = list(dict.fromkeys(result.plan.notes))
         if page.run is None and result.plan.steps and not page.application.is_all_in_sight:
-            result.notes = ["it uses code that was not read, which has to work with WebGL 2 too"]
+            result.notes.append(
+                "it uses code that was not read, which has to work with WebGL 2 too"
+            )
         if page.run and not (page.run.contexts or page.run.failure or page.run.unwatched):
             self._idle[result] = why_no_proof(page.run) or ""
 
@@ -156,7 +163,12 @@ class _Migration:
         shared = {real for each in results if each not in self._idle for real in each.files}
         for result, reason in self._idle.items():
             has_own_work = _edited(result, "shader") or not _edited(result) <= shared
-            if not (has_own_work or result.plan.obstacles):
+            # An error may be all that kept it from using a helper which is about to change.
+            run = self._prover.before(result.path) if self._prover and _edited(result) else None
+            is_in_doubt = (
+                run and proof.faults_of(result.path, run) and not self._is_only_tied(result)
+            )
+            if not (has_own_work or result.plan.obstacles or is_in_doubt):
                 result.status, result.detail, result.plan = "skipped", reason, Plan()
 
     def _agree_on_version_lines(self, results: list[Result]) -> None:
@@ -166,11 +178,18 @@ class _Migration:
             if result.files & helpers and not _edited(result, "version") and result.plan.steps:
                 self._plan(result, prefers_calls=True)
 
-    def _untie(self, result: Result) -> bool:
+    def _idle_helpers(self, result: Result) -> set[str]:
+        """The paths of the scripts whose only edit is to a `getContext` that it never reaches."""
         page = self._page(result)
         needed = {each.file.path for each in result.plan.steps if each.kind != "context"}
         idle = {each.file.path for each in page.scripts if is_idle_helper(page, each)}
-        idle -= {page.file.path, *needed}
+        return idle - {page.file.path, *needed}
+
+    def _is_only_tied(self, result: Result) -> bool:
+        return {each.file.path for each in result.plan.steps} <= self._idle_helpers(result)
+
+    def _untie(self, result: Result) -> bool:
+        idle = self._idle_helpers(result)
         steps = [each for each in result.plan.steps if each.file.path not in idle]
         has_fewer = len(steps) < len(result.plan.steps)
         result.plan.steps = steps
@@ -213,13 +232,35 @@ class _Migration:
         result.changes = [each for each in changes if os.path.realpath(each.path) in result.files]
         repairs = (self._site.repairs.get(os.path.realpath(e.path), []) for e in result.changes)
         result.repairs = [finding for each in repairs for finding in each]
+        root = self._site.root_of(result.path)
+        result.old_faults = list(self._builds(root).doubts(result.plan.steps, result.files))
         if self._prover and result.changes:
             self._prover.prove(result, changes, self._order.wants_pictures)
+        else:
+            self._judge_unproved(result)
+        if not result.is_good:
             return
+        if result.changes and result.plan.doubts:
+            doubts = plural(len(set(result.plan.doubts)), "doubt")
+            result.status, result.detail = "inconclusive", f"no run has settled {doubts}"
+        elif kept := len(set(result.plan.kept)):
+            left = f"{plural(kept, 'shader')} {'stays' if kept == 1 else 'stay'} ES 1.00"
+            result.detail += f"; {left}"
+            if self._order.is_strict:
+                result.status, result.detail = "refused", f"{left}, which --strict does not allow"
+
+    def _judge_unproved(self, result: Result) -> None:
+        """For a page that has no edits, or no browser to prove them."""
         if self._prover and not result.plan.obstacles:
-            result.failures = proof.old_contexts(result.path, self._prover.before(result.path))
+            run = self._prover.before(result.path)
+            result.failures = proof.old_contexts(result.path, run)
+            result.old_faults += proof.faults_of(result.path, run)
+            errors = (each.message for each in run.problems if each.kind == "gl")
+            result.notes += [f"it has this error: {each}" for each in errors]
         if result.plan.obstacles or result.failures:
             result.status, result.detail = "refused", "it needs work by hand first"
+        elif result.old_faults:
+            result.status, result.detail = "inconclusive", "something has to be put right first"
         elif result.changes:
             result.status, result.detail = "unverified", "no browser has run it"
         elif result.plan.kept:
@@ -232,8 +273,14 @@ class _Migration:
         changed, unproved = {os.path.realpath(each.path) for each in changes}, []
         for path in self._site.bystanders(first.path, changed):
             comparison = self._prover.compared(path, changes) if self._prover else None
-            if comparison is None or comparison.verdict == "inconclusive":
+            if comparison is None:
                 unproved.append(path)
+            elif comparison.verdict == "inconclusive":
+                if comparison.before.contexts or proof.faults_of(path, comparison.before):
+                    return (
+                        f"{path}, which shares a file with it and cannot be proved"
+                        f" ({comparison.reason})"
+                    )
             elif comparison.verdict == "different":
                 return (
                     f"{path}, which shares a file with it and would break ({comparison.reason});"

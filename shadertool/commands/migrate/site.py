@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from shadertool.browser.site import default_root
 from shadertool.commands.fixed_source import load_fixed
 from shadertool.commands.migrate.page import Page, is_library
-from shadertool.containers.formats import SCRIPT_FORMATS, format_of
+from shadertool.containers.formats import SCRIPT_FORMATS, format_of, is_other_json
 from shadertool.errors import InputError
 from shadertool.glsl import paste
 from shadertool.project.config import Configuration, shortest
@@ -76,7 +76,8 @@ class Site:
                 return False
             # What Git ignores is built from something else, unless the page itself is ignored.
             tracked = self._not_ignored(root)
-            return real in tracked or not format_of(real) or os.path.realpath(path) not in tracked
+            is_unlisted = not format_of(real) or is_other_json(real)
+            return real in tracked or is_unlisted or os.path.realpath(path) not in tracked
 
         options = self._configuration.settings(path).options
         return Page(path, self._workspace, options, may_edit, others, run)

@@ -72,6 +72,10 @@ class Application:
         """Those, and the modules that they import, as far as the limit."""
         return self._with_imports[0]
 
+    def add(self, scripts: list[Script]) -> None:
+        """Adds scripts that were found inside the others. Do so before any value is followed."""
+        self._with_imports[0].extend(scripts)
+
     @property
     def is_all_in_sight(self) -> bool:
         """Whether there is no package, remote script or library that we have not read."""

@@ -197,10 +197,10 @@ class Calls:
             if each.node.type not in FUNCTIONS:
                 return None
             frame = self._frame(each, call, tuple(arguments))
-            found += [Expression(each.script, node, frame) for node in self._returned(each)]
+            found += [Expression(each.script, node, frame) for node in self.returned(each)]
         return found or None
 
-    def _returned(self, function: Expression) -> list[Node]:
+    def returned(self, function: Expression) -> list[Node]:
         body = field(function.node, "body")
         if body is None or body.type != "statement_block":
             return [body] if body else []

@@ -68,7 +68,7 @@ class Members:
             return self._built_with(maker, name) if maker and is_known else []
         found = []
         if node.type in CLASSES:
-            for member in self._members_of(node).get(name, ()):
+            for member in self.of_class(node).get(name, ()):
                 if any(each.type in ("get", "set") for each in member.children):
                     return None
                 value = member if member.type in FUNCTIONS else field(member, "value")
@@ -76,7 +76,7 @@ class Members:
                     found.append(owner.at(value))
         return found
 
-    def _members_of(self, a_class: Node) -> dict[str, list[Node]]:
+    def of_class(self, a_class: Node) -> dict[str, list[Node]]:
         if a_class not in self._classes:
             found = self._classes[a_class] = {}
             for member in parts_of(field(a_class, "body")):
@@ -87,7 +87,7 @@ class Members:
     def _assigned(self, owner: Expression, name: str) -> list[Expression] | None:
         """The values of each `x.name = value` whose `x` is the owner, or its prototype."""
         found = []
-        for assignment in self._assignments_to(name):
+        for assignment in self.assignments_to(name):
             target = field(field(assignment.node, "left"), "object")
             if target is None or not self._values.spend():
                 return None
@@ -109,7 +109,7 @@ class Members:
             owner = self._values.only(owner.at(callee_of(owner.node) or owner.node)) or owner
         return any(each.node == owner.node for each in self._values.of(maker))
 
-    def _assignments_to(self, name: str) -> list[Expression]:
+    def assignments_to(self, name: str) -> list[Expression]:
         if name not in self._assignments:
             self._assignments[name] = list(self._find_assignments(name))
         return self._assignments[name]

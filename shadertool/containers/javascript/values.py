@@ -139,7 +139,7 @@ class Values:
             return self.members.this(expression)
         if kind == "call_expression":
             return self._result(expression)
-        parts = _alternatives(node)
+        parts = alternatives(node)
         return [expression.at(each) for each in parts] if parts else None
 
     def _result(self, call: Expression) -> list[Expression] | None:
@@ -158,7 +158,7 @@ class Values:
 
     def _variable(self, name: Expression) -> list[Expression] | None:
         writes = self.writes(name)
-        last = self._last_write(name, writes)
+        last = self.last_write(name, writes)
         scope = self.application.scopes(name.script).scope_of(name.node)
         return self.written([last] if last else writes, name.at(last.site if last else scope))
 
@@ -201,7 +201,7 @@ class Values:
             return exports.imported(self, name.at(site))
         return self.calls.argument(write, name)
 
-    def _last_write(self, name: Expression, writes: list[Write]) -> Write | None:
+    def last_write(self, name: Expression, writes: list[Write]) -> Write | None:
         """The write that surely runs last before this use, in straight-line code."""
         if len(writes) < 2 or any(
             each.script is not name.script for each in (writes[0], writes[-1])
@@ -231,7 +231,7 @@ def _block_of(site: Expression) -> Node | None:
     return block if block and block.type in ("program", "statement_block") else None
 
 
-def _alternatives(node: Node) -> list[Node]:
+def alternatives(node: Node) -> list[Node]:
     """The parts of an expression, one of which is its value."""
     parts = parts_of(node)
     if node.type in TRANSPARENT:

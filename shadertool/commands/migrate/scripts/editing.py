@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from shadertool.commands.migrate.plan import Kind, Remark, Step
-from shadertool.containers.javascript.expression import Expression
 from shadertool.containers.javascript.script import Script
 from shadertool.containers.javascript.script_tree import (
     STRINGS,
@@ -34,16 +32,6 @@ _END_IN_AN_EXPRESSION = (
     *("export_statement", "return_statement", "throw_statement"),
 )
 _LINE_ENDS = ("", "\r", "\n")
-
-
-def step(kind: Kind, place: Expression, message: str, edits: Iterable[Edit]) -> Step:
-    """`edits` are to the script's text, which may be only a part of its file."""
-    in_file = (place.script.excerpt.edit(*each) for each in edits)
-    return Step(kind, Remark.at(place.span, message), place.span.file, tuple(filter(None, in_file)))
-
-
-def replacing(kind: Kind, place: Expression, message: str, text: str) -> Step:
-    return step(kind, place, message, [replaced(place.node, text)])
 
 
 def replaced(node: Node, text: str) -> Edit:
@@ -114,6 +102,12 @@ def _without_lines(script: Script, start: int, end: int) -> Edit:
     return Edit(first, stop, "")
 
 
+def without_field(script: Script, definition: Node) -> Edit:
+    """Takes a field out of its class."""
+    has_semicolon = script.text.startswith(";", definition.end_byte)
+    return _without_lines(script, definition.start_byte, definition.end_byte + has_semicolon)
+
+
 def without_items(script: Script, holder: Node, gone: list[Node]) -> list[Edit]:
     """Takes some out of a list with commas: elements of an array, or declarators."""
     items = parts_of(holder)
@@ -141,14 +135,19 @@ def _loop_over(script: Script, array: Node) -> Node | None:
     return above[2] if is_statement and called_name(above[1]) == "forEach" else None
 
 
-def only_branch(script: Script, branch: Node, statement: Node) -> list[Edit]:
-    """Puts a branch in the place of its `if` statement."""
-    parent, inside = script.parent(statement), branch.named_children
+def only_branch(script: Script, branch: Node, statement: Node, gone: Container[Node]) -> list[Edit]:
+    """Puts a branch in the place of its `if` statement. Other edits remove what is `gone`."""
+    parent, inside = script.parent(statement), [e for e in branch.named_children if e not in gone]
     is_listed = parent is not None and parent.type in STATEMENT_LISTS
     if branch.type != "statement_block" or not is_listed or _would_clash(script, branch, statement):
         return only(branch, statement)
     if not inside:
         return without_statement(script, statement)
+    return only_statements(script, inside, statement)
+
+
+def only_statements(script: Script, inside: list[Node], statement: Node) -> list[Edit]:
+    """Leaves of a statement some that follow each other in it."""
     first, last = inside[0], inside[-1]
     edits = [Edit(statement.start_byte, first.start_byte, "")]
     edits += _dedented(script, first, last, indent_at(script.text, statement.start_byte))

@@ -1,248 +1,267 @@
-"""The extensions that WebGL 2 absorbed or replaced: their requests, guards, calls and constants."""
+"""The extensions that WebGL 2 absorbed or replaced: their requests, guards and types."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
-from shadertool.commands.migrate.plan import Plan, Remark
-from shadertool.commands.migrate.scripts import editing, holders
+from shadertool.commands.migrate.evidence import Draft
+from shadertool.commands.migrate.plan import Evidence
+from shadertool.commands.migrate.scripts import editing
 from shadertool.commands.migrate.scripts.guards import Guards, is_tested
+from shadertool.commands.migrate.scripts.holders import FIELDS, Holder, holder_of
 from shadertool.commands.migrate.scripts.members import Members
-from shadertool.commands.migrate.scripts.receivers import Receivers, draws_into_textures
-from shadertool.commands.migrate.scripts.registry import (
-    COLOR_BUFFER_FLOAT,
-    EXTENSIONS,
-    VENDOR_PREFIXES,
-)
+from shadertool.commands.migrate.scripts.receivers import Receivers
+from shadertool.commands.migrate.scripts.registry import CONTEXT_CLASS, EXTENSIONS
+from shadertool.commands.migrate.scripts.requests import SEARCHES, Mention, Requests
+from shadertool.commands.migrate.scripts.successors import Successors
+from shadertool.commands.migrate.scripts.texture_uses import TextureUses
 from shadertool.containers.javascript.expression import Expression, words_in
 from shadertool.containers.javascript.script import Script
 from shadertool.containers.javascript.script_tree import (
     MEMBERS,
     TRANSPARENT,
-    arguments_of,
     called_name,
     encloses,
     field,
-    key_of,
     operator_of,
     parts_of,
     text_of,
 )
-from shadertool.containers.javascript.values import Values
-from shadertool.source.text import Edit
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_ASKS_FOR_EXTENSIONS = re.compile(r"(?i:extension)|(?:^e|E)xt(?![a-z])")
-_COMPUTED = (
-    "this computes the name of an extension that WebGL 2 lacks;"
-    f" to draw into float textures, ask for {COLOR_BUFFER_FLOAT}"
-)
 _IS_FOUND = {">=0": True, ">-1": True, "!=-1": True, "!==-1": True}
 _IS_FOUND |= {"<0": False, "==-1": False, "===-1": False}
+_SAYS_IT_IS_THERE = re.compile(r"!!|Boolean\(|true$|false$|.*!==?\s*(?:null|undefined)$")
 
 
 class _Request(NamedTuple):
     extension: str
     call: Expression
+    evidence: Evidence
 
 
-def names_in(script: Script) -> Iterator[tuple[str, Node]]:
-    """Each place where the script spells the name of one of these extensions."""
-    for name in EXTENSIONS:
-        if name in script.text:
-            for prefix in VENDOR_PREFIXES:
-                for word in script.words(prefix + name):
-                    yield name, word
-
-
-def plan_extensions(values: Values, scripts: list[Script], plan: Plan) -> None:
-    _Extensions(values, scripts, plan).run()
+def plan_extensions(draft: Draft, uses: TextureUses, scripts: list[Script]) -> None:
+    """`scripts` are those that know only WebGL 1."""
+    _Extensions(draft, uses, scripts).run()
 
 
 class _Extensions:
-    def __init__(self, values: Values, scripts: list[Script], plan: Plan) -> None:
-        self._values, self._scripts, self._plan = values, scripts, plan
-        self._receivers = Receivers(values)
-        self._members = Members(values, self._receivers, scripts)
-        self._guards = {script: Guards(script) for script in values.application.scripts}
-        self._assumed: list[tuple[Expression, str]] = []
-        self._wrappers: dict[str, Expression] = {}  # where a helper does more for an extension
+    def __init__(self, draft: Draft, uses: TextureUses, scripts: list[Script]) -> None:
+        self._draft, self._scripts = draft, scripts
+        self._receivers, self._asked = Receivers(draft), Requests(draft, scripts)
+        self._successors = Successors(draft, uses)
+        self._members = Members(draft, self._receivers, self._successors, uses)
+        self._guards = {script: Guards(script) for script in draft.page.application.scripts}
+        self._assumed: list[tuple[Expression, _Request]] = []
         self._requests: list[_Request] = []
-        self._listed: dict[Expression, dict[Node, str]] = {}  # what goes from each list, and why
-        self._draws_into_textures = draws_into_textures(values)
+        self._listed: dict[Expression, dict[Node, _Request]] = {}  # what goes from each list
+        # Where a helper does more for one extension than for the rest.
+        self._wrappers = {name: word for name, word in self._asked.mentions if _is_compared(word)}
 
     def run(self) -> None:
-        self._plan.steps += self._members.steps
-        mentions = [(n, Expression(s, word)) for s in self._scripts for n, word in names_in(s)]
-        self._wrappers = {name: word for name, word in mentions if _is_compared(word)}
-        for name, word in mentions:
-            self._mention(name, word)
-        for stem in words_in(self._scripts, "OES_texture_"):
-            self._plan.doubts.append(Remark.at(stem.span, _COMPUTED))
+        draft = self._draft
+        self._members.plan(self._scripts)
+        unexplained = [each for each in self._asked.mentions if not self._mention(each)]
+        self._asked.doubt_the_rest(unexplained)
         for request in self._requests:
             self._remove(request)
         for holder, gone in self._listed.items():
             edits = editing.without_items(holder.script, holder.node, list(gone))
-            self._add(holder, _absorbed(", ".join(dict.fromkeys(gone.values()))), edits)
-        for test, name in self._assumed:
+            names = ", ".join(dict.fromkeys(each.extension for each in gone.values()))
+            draft.edit(
+                "extension", holder, _absorbed(names), edits, next(iter(gone.values())).evidence
+            )
+        for test, (name, _, evidence) in self._assumed:
             message = f"drop the test for {name}, which WebGL 2 has built in"
-            self._add(test, message, self._guards[test.script].edits(test.node))
+            if test.script.parent(test.node).type == "expression_statement":  # type: ignore[union-attr]
+                message = _absorbed(name)
+            draft.edit(
+                "extension", test, message, self._guards[test.script].edits(test.node), evidence
+            )
 
-    def _add(self, place: Expression, message: str, edits: list[Edit]) -> None:
-        self._plan.steps.append(editing.step("extension", place, message, edits))
-
-    def _assume(self, test: Expression, name: str, answer: bool = True) -> None:
+    def _assume(self, test: Expression, request: _Request, answer: bool = True) -> None:
         self._guards[test.script].assume(test.node, answer)
-        self._assumed.append((test, name))
+        self._assumed.append((test, request))
 
-    def _successor(self, name: str) -> str:
-        if EXTENSIONS[name].has_formats and not self._draws_into_textures:
-            return ""
-        return EXTENSIONS[name].successor
-
-    def _mention(self, name: str, word: Expression) -> None:
-        script, is_string = word.script, word.node.type == "string_fragment"
-        if not is_string and word.node.type != "property_identifier":
-            return  # a variable that is named for it
-        node = script.with_quotes(word.node)
-        parent = script.parent(node) or node
-        if successor := self._successor(name):
-            if is_string or self._is_kept_by_name(name):
-                self._succeed(word, name, successor)
+    def _mention(self, mention: Mention) -> bool:
+        """Sees to one place that spells the name. False for a string that has no evidence."""
+        name, word = mention
+        node = word.script.with_quotes(word.node)
+        parent = word.script.parent(node) or node
+        if word.node.type == "type_identifier":
+            self._type(name, word)
         elif parent.type in MEMBERS:
-            if self._is_kept_by_name(name) and is_tested(script, parent):
-                self._assume(word.at(parent), name)
+            self._entry(name, word, word.at(parent))
+        elif _is_compared(word):
+            if self._successors.of(name) and self._is_asked_name(word):
+                self._successors.ask(name, word, "traced")
+        elif (evidence := self._asked.evidence(mention)) is None:
+            return word.node.type != "string_fragment"
+        elif self._successors.of(name):
+            self._successors.ask(name, word, evidence)
+            self._successors.drop_unused_holder(word, self._members.moved, evidence)
         elif self._goes_to_a_wrapper(name, word) and parent.type != "array":
-            return
-        elif is_string and not self._use(name, word.at(node)):
+            pass
+        elif not self._use(_Request(name, word.at(node), evidence)):
             message = f"WebGL 2 has {name} built in, and gives null when asked; stop asking for it"
-            self._plan.doubts.append(Remark.at(word.span, message))
+            self._draft.doubt(word, message)
+        return True
+
+    def _type(self, name: str, word: Expression) -> None:
+        """TypeScript's type for the extension follows the value that now stands for it."""
+        stand_in = CONTEXT_CLASS if EXTENSIONS[name].members else "boolean"
+        new = " | ".join(self._successors.of(name)) or stand_in
+        self._draft.replace("extension", word, f"write the type {new} for {name}", new, "traced")
+
+    def _entry(self, name: str, word: Expression, entry: Expression) -> None:
+        """`table.OES_...`, where the table gets its keys from the names that are asked for."""
+        if not any(self._draft.calls_behind(entry, "getExtension")) or self._is_own_key(name):
+            return
+        if successors := self._successors.of(name):
+            message = f"ask for {successors[-1]} in place of {name}"
+            self._draft.replace("extension", word, message, successors[-1], "traced")
+        elif is_tested(entry.script, entry.node):
+            self._assume(entry, _Request(name, entry, "traced"))
+
+    def _is_own_key(self, name: str) -> bool:
+        """Whether the script spells the key where it fills the table."""
+        for script, word, _ in words_in(self._scripts, name):
+            parent = script.parent(word)
+            is_key = field(parent, "key") == word
+            is_assigned = parent and field(script.parent(parent), "left") == parent
+            if word.type == "property_identifier" and (is_key or is_assigned):
+                return True
+        return False
+
+    def _is_asked_name(self, word: Expression) -> bool:
+        """Whether what it is compared with also goes to `getExtension`."""
+        test = word.script.grandparent(word.node) or word.node
+        if test.type == "switch_case":
+            test = word.script.grandparent(test) or test
+        calls = [each for each in self._draft.webgl_calls("getExtension") if each.arguments]
+        same = self._draft.origins.properties.may_be_the_same
+        return any(same(word.at(e), call.arguments[0]) for e in parts_of(test) for call in calls)
 
     def _goes_to_a_wrapper(self, name: str, word: Expression) -> bool:
         """Whether the name goes to a helper that tests for it. Then only the helper is edited."""
         test = self._wrappers.get(name)
         if test is None:
             return False
-        function = self._values.application.scopes(test.script).function_around(test.node)
-        is_inside = function and word.script is test.script and encloses(function, word.node)
-        return _is_compared(word) or not is_inside
+        function = self._draft.values.application.scopes(test.script).function_around(test.node)
+        return not (function and word.script is test.script and encloses(function, word.node))
 
-    def _is_kept_by_name(self, name: str) -> bool:
-        """Whether a table gets its keys from the names that are asked for: `table[name] = ...`."""
-        for script, word, _ in words_in(self._scripts, name):
-            parent = script.parent(word)
-            is_key = field(parent, "key") == word
-            is_assigned = parent and field(script.parent(parent), "left") == parent
-            if word.type == "property_identifier" and (is_key or is_assigned):
-                return False
-        return True
-
-    def _succeed(self, word: Expression, name: str, successor: str) -> None:
-        purpose = ", to draw into float textures" if successor == COLOR_BUFFER_FLOAT else ""
-        message = f"ask for {successor} in place of {name}{purpose}"
-        edits = [editing.replaced(word.node, successor), *self._without_repeat(word, successor)]
-        # What the page tells its visitor when the extension is missing.
-        for found in re.finditer(rf"(?<= ){name}\b|\b{name}(?= )", word.script.text):
-            if word.script.node_at(found.start()).type == "string_fragment":
-                edits.append(Edit(*found.span(), successor))
-        self._add(word, message, edits)
-
-    def _without_repeat(self, word: Expression, successor: str) -> list[Edit]:
-        """Drops the second of `getExtension(a) || getExtension(b)`, if both have this successor."""
-        above = list(islice(word.script.above(word.node), 4))
-        left = field(above[-1], "left")
-        if left is None or left == above[-2] or operator_of(above[-1]) != "||":
-            return []
-        earlier = [key_of(each) for each in arguments_of(left)]
-        is_repeat = len(earlier) == 1 and earlier[0] in EXTENSIONS
-        if not is_repeat or called_name(above[-2]) != "getExtension":
-            return []
-        return editing.only(left, above[-1]) if self._successor(earlier[0]) == successor else []
-
-    def _use(self, name: str, string: Expression, may_follow: bool = True) -> bool:
+    def _use(self, use: _Request, may_follow: bool = True) -> bool:
         """Sees to one use of the name. False if it is of a kind that we do not know."""
+        string = use.call
         script, parent = string.script, string.script.parent(string.node)
         if parent is None:
             return False
         if parent.type == "array":
-            self._unlist(string, name)
+            self._unlist(string, use)
             return True
         if parent.type == "variable_declarator" and may_follow:
-            holder = holders.holder_of(self._values, string)
-            uses = [self._use(name, each, False) for each in holder.reads] if holder else []
-            return any(uses)
-        call = script.call_given(string.node)
-        if call is None:
+            holder = holder_of(self._draft, string)
+            done = [self._use(use._replace(call=e), False) for e in holder.reads] if holder else []
+            if holder and all(done) and not holder.is_public:
+                self._drop(holder, use)
+            return any(done)
+        if (node := script.call_given(string.node)) is None:
             return False
-        if called_name(call) in ("includes", "has"):
-            self._assume(string.at(call), name)
-        elif called_name(call) == "indexOf":
-            return self._search(name, string.at(call))
-        elif _ASKS_FOR_EXTENSIONS.search(called_name(call)) or self._asks_inside(string.at(call)):
-            self._requests.append(_Request(name, _whole_value(string.at(call))))
+        call = string.at(node)
+        if called_name(node) == "indexOf":
+            return self._search(use._replace(call=call))
+        if called_name(node) in SEARCHES and not self._draft.own_functions(call):
+            self._assume(call, use)
+        elif self._only_asks(call):
+            self._requests.append(use._replace(call=_whole_value(call)))
         else:
             return False
         return True
 
-    def _asks_inside(self, call: Expression) -> bool:
-        """Whether it calls a helper of the page that calls `getExtension`."""
-        callee = field(call.node, "function")
-        function = self._values.only(call.at(callee)) if callee else None
-        return bool(function and function.script.words("getExtension", function.node))
+    def _only_asks(self, call: Expression) -> bool:
+        """Whether the call can go. A helper must take nothing else, and give what it got."""
+        draft = self._draft
+        if not draft.own_functions(call):
+            return len(call.arguments) <= 2
+        is_plain = all(e.node.type == "string" or draft.is_context(e) for e in call.arguments)
+        return is_plain and all(
+            called_name(each.node) == "getExtension"
+            or each.node.type == "object"
+            or _SAYS_IT_IS_THERE.match(text_of(each.node))
+            for each in draft.origins.of(call)
+        )
 
-    def _search(self, name: str, call: Expression) -> bool:
+    def _search(self, request: _Request) -> bool:
         """Answers a test like `supported.indexOf(name) >= 0`. False if it is none."""
+        call = request.call
         test = call.script.parent(call.node)
         if test is None:
             return False
         answer = _IS_FOUND.get(operator_of(test) + text_of(field(test, "right")).replace(" ", ""))
         answer = True if operator_of(test) == "~" else answer
         if answer is not None:
-            self._assume(call.at(test), name, answer)
+            self._assume(call.at(test), request, answer)
         return answer is not None
 
     def _remove(self, request: _Request) -> None:
-        name, call = request
+        call, moved = request.call, self._members.moved
         if is_tested(call.script, call.node):
-            self._assume(call, name)
+            self._assume(call, request)
             return
-        holder = holders.holder_of(self._values, call)
-        requests = {each.call for each in self._requests}
-        if holder and holder.can_go(requests, self._members.moved):
-            for read in holder.reads:
-                if read not in self._members.moved:
-                    self._assume(read, name)
-            for write in holder.assignments:
-                self._assume(write, name)
-            for each in holder.declarators:
-                self._unlist(each, name)
+        holder = holder_of(self._draft, call)
+        if holder is None or not holder.holds_only({each.call for each in self._requests}):
+            self._stand_in(request, is_only_tested=False)
             return
-        self._stand_in(request)
+        tests = holder.sure_tests()
+        for test in tests:
+            self._assume(test, request)
+        if holder.is_only_tested(moved) and all(e in moved or e in tests for e in holder.reads):
+            self._drop(holder, request)
+        else:
+            self._stand_in(request, holder.is_only_tested(moved))
 
-    def _unlist(self, item: Expression, name: str) -> None:
+    def _drop(self, holder: Holder, request: _Request) -> None:
+        for write in holder.assignments:
+            self._assume(write, request)
+        for each in holder.declarators:
+            if each.node.type in FIELDS:
+                edit = editing.without_field(each.script, each.node)
+                self._draft.edit(
+                    "extension", each, _absorbed(request.extension), [edit], request.evidence
+                )
+            else:
+                self._unlist(each, request)
+
+    def _unlist(self, item: Expression, request: _Request) -> None:
         """Notes an item that goes from an array or declaration. Those of one list go together."""
         holder = Expression(item.script, item.script.parent(item.node) or item.node)
-        self._listed.setdefault(holder, {})[item.node] = name
+        self._listed.setdefault(holder, {})[item.node] = request
 
-    def _stand_in(self, request: _Request) -> None:
-        """Puts the context in the place of a request whose value goes where we do not follow."""
-        name, call = request
-        value = self._receivers.at(call, call) if EXTENSIONS[name].members else "true"
+    def _stand_in(self, request: _Request, is_only_tested: bool) -> None:
+        """Puts the context, or `true`, in the place of a request whose value is still used."""
+        name, call, evidence = request
+        is_typed = call.script.dialect != "javascript"
+        is_flag = not EXTENSIONS[name].members or (is_only_tested and not is_typed)
+        is_flag |= not any(self._draft.calls_behind(call, "getExtension")) and bool(
+            self._draft.own_functions(call)
+        )
+        value = "true" if is_flag else self._receivers.at(call, call)
         if value is None:
             message = f"WebGL 2 has {name} built in; use the context itself in its place"
-            self._plan.obstacles.append(Remark.at(call.span, message))
+            self._draft.obstacle(call, message)
         else:
-            self._add(call, _absorbed(name), [editing.replaced(call.node, value)])
+            self._draft.replace("extension", call, _absorbed(name), value, evidence)
 
 
 def _is_compared(word: Expression) -> bool:
     test = word.script.grandparent(word.node)
-    return test is not None and (test.type == "switch_case" or operator_of(test) in ("==", "==="))
+    is_test = test is not None and (
+        test.type == "switch_case" or operator_of(test) in ("==", "===")
+    )
+    return is_test and word.node.type == "string_fragment"
 
 
 def _absorbed(name: str) -> str:

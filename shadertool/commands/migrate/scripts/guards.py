@@ -97,12 +97,17 @@ class Guards:
             if taken is None:
                 return editing.without_statement(script, parent)
             body = parts_of(taken)[0] if taken.type == "else_clause" else taken
-            return editing.only_branch(script, body, parent)
+            gone = [each for each in parts_of(body) if self._is_gone(each)]
+            return editing.only_branch(script, body, parent, gone)
         if operator_of(parent) == ("&&" if answer else "||"):
             left, right = parts_of(parent)
             if node == left or is_tested(script, parent):
                 return editing.only(right if node == left else left, parent)
         return None
+
+    def _is_gone(self, statement: Node) -> bool:
+        is_plain = statement.type == "expression_statement"
+        return is_plain and self._answer(parts_of(statement)[0]) is not None
 
     def _declares_for_others(self, branch: Node) -> bool:
         """Whether it declares a `var` that is used outside it."""

@@ -1,170 +1,229 @@
-"""Makes the script follow a uniform or an attribute that the port had to rename."""
+"""Makes the script follow a uniform or an attribute that the port had to rename.
+
+A name is followed from the lookups back to the strings and keys that spell it. A table that gets
+its keys from such names has them too, and so does whatever is used as a key of that table.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
-from shadertool.commands.migrate.page import Page
-from shadertool.commands.migrate.plan import Plan, Remark
+from shadertool.commands.migrate.evidence import Draft, evidence_of
+from shadertool.commands.migrate.plan import Evidence
 from shadertool.commands.migrate.scripts import editing
-from shadertool.commands.migrate.scripts.strings import literals_in
-from shadertool.containers.javascript.expression import Expression, calls_in, words_in
+from shadertool.containers.formats import format_of, suffix_of
+from shadertool.containers.javascript.expression import Expression, words_in
 from shadertool.containers.javascript.facts import LOOKUPS
+from shadertool.containers.javascript.origins import is_made
 from shadertool.containers.javascript.script_tree import (
     STRINGS,
     called_name,
     field,
     key_of,
     parts_of,
-    properties_of,
     text_of,
 )
 from shadertool.source.text import Edit
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
-
-_TABLE = re.compile(r"(?i)uniform|attrib|^locations?$")
-_OF_THE_DOM = ("getAttribute", "setAttribute")
-_SETTER = re.compile(
-    r"(?i)uniform|attrib|^textures$|^set(?:Int|Float|Vec|Mat|Texture|Bool)|FromArrays"
+# The calls with which libraries take names, or tables of values by name.
+_LIBRARY_CALL = re.compile(
+    r"\w*(?:[Uu]niform|FromArrays|[Aa]ttrib(?!ute))\w*|set(?:Int|Float|Vec|Mat|Texture|Bool|Attribute)\w*"
 )
+_LIBRARY_TABLES = ("uniforms", "attributes")
+_ASKS_THE_PROGRAM = ("getActiveUniform", "getActiveAttrib")
+_MOST_ROUNDS = 4
 
 
-def plan_lookups(page: Page, names: Mapping[str, str], declared: set[str], plan: Plan) -> None:
-    """`names` has the new name for each old one, and `declared` all that the shaders declare."""
+def plan_lookups(draft: Draft, names: Mapping[str, str]) -> None:
+    """`names` has the new name for each old one."""
     if names:
-        _Lookups(page, names, declared, plan).run()
+        _Lookups(draft, names).run()
 
 
 class _Lookups:
-    def __init__(
-        self, page: Page, names: Mapping[str, str], declared: set[str], plan: Plan
-    ) -> None:
-        self._page, self._names, self._declared, self._plan = page, names, declared, plan
-        self._values = page.values
-        self._done: set[Node] = set()
-        self._tables: set[str] = set()  # that get their keys from the shader: `table[name] = ...`
-        self._own_tables: set[str] = set()  # whose keys the author chose
-        self._keyed: set[Node] = set()  # objects in which we have renamed a key
+    def __init__(self, draft: Draft, names: Mapping[str, str]) -> None:
+        self._draft, self._names, self._origins = draft, names, draft.origins
+        self._done: set[Expression] = set()
+        self._parts: set[Expression] = set()  # of the values that are names in a shader
+        self._tables: set[Expression] = set()  # objects whose keys are such names
+        programs = draft.page.run.programs if draft.page.run else []
+        looked_up = " ".join(each.name for program in programs for each in program.lookups)
+        self._seen = set(re.findall(r"\w+", looked_up))
 
     def run(self) -> None:
-        calls = calls_in(self._page.application.scripts, *LOOKUPS)
-        calls = [each for each in calls if len(each.arguments) >= 2]
-        for call in calls:
-            self._lookup(call)
-        is_indirect = not calls or not self._page.application.is_all_in_sight
-        if is_indirect or any(each.arguments[-1].node.type != "string" for each in calls):
-            words = words_in(self._page.scripts, *self._names)
-            words = [each for each in words if each.node not in self._done]
-            for word in words:
-                self._key(word)
-            for word in words:
-                self._other_mention(word)
+        for call in self._draft.webgl_calls(*LOOKUPS):
+            if len(call.arguments) >= 2:
+                self._add_name(call.arguments[-1])
+        own = set(self._parts)
+        self._add_what_libraries_get()
+        self._spread()
+        for part in self._parts:
+            self._rename_part(part)
+        words = words_in(self._draft.page.scripts, *self._names)
+        for word in words:
+            self._rename_key(word)
+        strings = [e for e in words if e.node.type == "string_fragment" and e not in self._done]
+        self._see_to_the_rest(strings, [each for each in own if self._is_lost(each)])
 
-    def _rename(self, word: Expression, *edits: Edit) -> None:
-        if word.node in self._done or not self._page.is_editable(word.script.file):
-            return
-        self._done.add(word.node)
-        old = next(name for name in self._names if re.search(rf"\b{name}\b", text_of(word.node)))
-        edits = edits or (editing.replaced(word.node, self._names[old]),)
-        message = f"`{old}` is taken in ES 3.00, so its name is now `{self._names[old]}`"
-        self._plan.steps.append(editing.step("name", word, message, edits))
+    def _add_name(self, name: Expression) -> None:
+        for part in self._origins.text_parts(name):
+            self._parts.add(part)
+            if table := _table_of(part):
+                self._tables.add(table)
 
-    def _lookup(self, call: Expression) -> None:
-        holder = call.script.parent(call.node)
-        target = field(holder, "left")
-        if field(target, "index") and call.arguments[-1].node.type != "string":
-            self._tables.add(_last_name(field(target, "object")))
-        elif field(target, "property"):
-            self._own_tables.add(_last_name(field(target, "object")))
-        elif holder and holder.type == "pair" and (table := call.script.parent(holder)):
-            self._own_tables.add(_name_given(call.at(table)))
-        for run in self._values.calls.runs(call):
-            for literal in literals_in(self._values, run.arguments[-1]):
-                for part in parts_of(literal.node):
-                    if part.type == "string_fragment" and (edits := list(self._in_path(part))):
-                        self._rename(literal.at(part), *edits)
+    def _add_what_libraries_get(self) -> None:
+        """A library that we do not read looks up what it is given under these names."""
+        draft = self._draft
+        for script in draft.page.scripts:
+            for name in set(_LIBRARY_CALL.findall(script.text)) - LOOKUPS.keys():
+                for call in (Expression(script, each) for each in script.calls(name)):
+                    if not draft.own_functions(call) and not self._is_of_the_dom(call):
+                        self._add_given(call.arguments)
+        for word in words_in(draft.page.scripts, *_LIBRARY_TABLES):
+            parent = word.script.parent(word.node) or word.node
+            if field(parent, "property") == word.node:
+                self._tables.update(e for e in self._origins.of(word.at(parent)) if not is_made(e))
+                assignment = word.script.parent(parent)
+                owner = field(parent, "object")
+                if (
+                    field(assignment, "left") == parent
+                    and owner
+                    and not draft.is_own(word.at(owner))
+                ):
+                    self._tables.update(self._origins.of(word.at(assignment or parent)))
+            elif word.node.type.startswith("shorthand") or field(parent, "key") == word.node:
+                entry = word.at(field(parent, "value") or word.node)
+                table = word.script.parent(parent) if parent.type == "pair" else parent
+                if table and self._goes_to_a_library(word.at(table)):
+                    self._tables.update(self._origins.of(entry))
 
-    def _in_path(self, text: Node) -> Iterator[Edit]:
-        """Renames the words of a path such as `lights[0].sample`."""
-        for word in re.finditer(r"\w+", text_of(text)):
-            if word[0] in self._names:
-                start = text.start_byte + word.start()
-                yield Edit(start, start + len(word[0]), self._names[word[0]])
+    def _add_given(self, arguments: list[Expression]) -> None:
+        for each in self._origins.of_any(arguments):
+            if each.node.type in STRINGS:
+                self._parts.add(each)
+            elif each.node.type == "object":
+                self._tables.add(each)
 
-    def _key(self, word: Expression) -> None:
-        """Renames the key in `{ texture: 0 }`, if a helper looks each key of the object up."""
-        script, node = word.script, word.node
-        key = script.with_quotes(node)
-        is_shorthand = node.type == "shorthand_property_identifier"
-        entry = key if is_shorthand else script.parent(key)
-        table = script.parent(entry)
-        is_key = is_shorthand or field(entry, "key") == key
-        if table is None or table.type != "object" or not is_key:
-            return
-        value = field(entry, "value")
-        if (value and called_name(value) in LOOKUPS) or not self._holds_values(word.at(table)):
-            return
-        self._keyed.add(table)
-        if is_shorthand:
-            old = text_of(node)
-            self._rename(word, editing.replaced(node, f"{self._names[old]}: {old}"))
-        else:
-            self._rename(word)
+    def _is_of_the_dom(self, call: Expression) -> bool:
+        values = self._origins.of_any(call.arguments[1:])
+        is_geometry = any(called_name(each.node).endswith("BufferAttribute") for each in values)
+        return called_name(call.node).startswith("setAttribute") and not is_geometry
 
-    def _holds_values(self, table: Expression) -> bool:
-        name = _name_given(table)
-        if name in self._own_tables - self._tables:
-            return False
-        call = table.script.call_given(table.node)
-        keys = properties_of(table.node).keys()
-        is_named = _SETTER.search(called_name(call) if call else name) or name in self._tables
-        return bool(is_named) or (len(keys) > 1 and keys <= self._declared)
+    def _goes_to_a_library(self, options: Expression) -> bool:
+        holders = self._origins.holders_of(options)
+        calls = (each.at(call) for each in holders if (call := each.script.call_given(each.node)))
+        is_foreign = any(not all(map(is_made, self._origins.of(each))) for each in calls)
+        return is_foreign or {"vertexShader", "fragmentShader"} <= set(
+            re.findall(r"\w+", text_of(options.node))
+        )
 
-    def _other_mention(self, word: Expression) -> None:
-        script, is_string = word.script, word.node.type == "string_fragment"
-        node = script.with_quotes(word.node)
-        parent = script.parent(node)
-        if parent is None or word.node in self._done:
-            return
-        owner = field(parent, "object")
-        if owner and owner != node:
-            if self._is_table(word.at(owner)):
-                self._rename(word)
-        elif is_string and self._is_name_in(word.at(parent)):
-            self._rename(word)
-        elif is_string:
-            old = text_of(word.node)
-            message = f"if this names the shader's `{old}`, it has to be `{self._names[old]}`"
-            self._plan.doubts.append(Remark.at(word.span, message))
+    def _spread(self) -> None:
+        """`table[name]` makes a table of what has names for keys, and a name of a table's key."""
+        for _ in range(_MOST_ROUNDS):
+            count = len(self._parts) + len(self._tables)
+            for owner, index in self._origins.properties.subscripts:
+                if self._is_table(owner):
+                    self._add_name(index)
+                elif any(map(self._is_name, self._origins.text_parts(index))):
+                    self._tables.update(self._origins.of(owner))
+            if count == len(self._parts) + len(self._tables):
+                return
+
+    def _is_name(self, part: Expression) -> bool:
+        if part.node.type == "number" or (
+            part.node.type in STRINGS and not key_of(part.node).isidentifier()
+        ):
+            return False  # such as the brackets and the index of `lights[0]`
+        return part in self._parts or self._is_from_the_program(part)
+
+    def _is_from_the_program(self, part: Expression) -> bool:
+        owner = field(part.node, "object")
+        found = self._origins.of(part.at(owner)) if owner else []
+        return any(called_name(each.node) in _ASKS_THE_PROGRAM for each in found)
 
     def _is_table(self, owner: Expression) -> bool:
-        name = _last_name(owner.node)
-        if name in self._own_tables - self._tables:
-            return False
-        if name in self._tables - {"this", ""} or _TABLE.search(name):
-            return True
-        return any(each.node in self._keyed for each in self._values.of(owner))
+        return self._origins.properties.overlap(self._origins.of(owner), self._tables)
 
-    def _is_name_in(self, holder: Expression) -> bool:
-        if holder.node.type == "array":
-            items = parts_of(holder.node)
-            is_all_declared = all(e.type in STRINGS and key_of(e) in self._declared for e in items)
-            return is_all_declared and (len(items) > 1 or bool(_TABLE.search(_name_given(holder))))
-        call = holder.script.parent(holder.node) if holder.node.type == "arguments" else None
-        method = called_name(call) if call else ""
-        return bool(_SETTER.search(method)) and method not in _OF_THE_DOM
+    def _evidence(self, old: str) -> Evidence | None:
+        return evidence_of(seen=old in self._seen, traced=True)
+
+    def _rename(self, word: Expression, old: str, edits: list[Edit]) -> None:
+        if word not in self._done:
+            self._done.add(word)
+            message = f"`{old}` is taken in ES 3.00, so its name is now `{self._names[old]}`"
+            self._draft.edit("name", word, message, edits, self._evidence(old))
+
+    def _rename_part(self, part: Expression) -> None:
+        """Renames the words of a path such as `lights[0].sample`."""
+        if part.node.type not in STRINGS:
+            return
+        for text in (each for each in parts_of(part.node) if each.type == "string_fragment"):
+            words = [each for each in re.finditer(r"\w+", text_of(text)) if each[0] in self._names]
+            edits = [
+                Edit(text.start_byte + e.start(), text.start_byte + e.end(), self._names[e[0]])
+                for e in words
+            ]
+            if words:
+                self._rename(Expression(part.script, text), words[0][0], edits)
+
+    def _rename_key(self, word: Expression) -> None:
+        """Renames `table.texture`, and the key in `{ texture: 0 }`."""
+        script, old = word.script, text_of(word.node)
+        key = script.with_quotes(word.node)
+        parent = script.parent(key) or key
+        new = self._names[old]
+        if word.node.type.startswith("shorthand"):
+            owner, new = parent, f"{new}: {old}"
+        elif field(parent, "key") == key:
+            owner = script.parent(parent) or parent
+        elif (found := field(parent, "object")) and found != key and word.node.type != "identifier":
+            owner = found
+        else:
+            return
+        if owner.type == "object_pattern":
+            owner = field(script.parent(owner), "value") or owner
+        if self._is_table(word.at(owner)):
+            self._rename(word, old, [editing.replaced(word.node, new)])
+
+    def _is_lost(self, part: Expression) -> bool:
+        """Whether a name comes from somewhere that we can neither edit nor trust to follow."""
+        is_number = part.node.type in ("binary_expression", "update_expression")
+        is_parsed = any(
+            called_name(e.node) in ("match", "exec", "matchAll") for e in self._origins.inputs(part)
+        )
+        return not (is_made(part) or is_number or is_parsed or self._is_from_the_program(part))
+
+    def _see_to_the_rest(self, strings: list[Expression], lost: list[Expression]) -> None:
+        """`strings` spell an old name, and were not traced to a lookup."""
+        traced = {text_of(each.node) for each in self._done}
+        for old, new in self._names.items() if lost else ():
+            alike = [each for each in strings if text_of(each.node) == old]
+            elsewhere = list(self._files_that_spell(old))
+            if old in self._seen - traced and len(alike) == 1 and not elsewhere:
+                # The run saw the name arrive, and the page spells it in one place.
+                self._rename(alike[0], old, [editing.replaced(alike[0].node, new)])
+            elif alike or elsewhere:
+                place = elsewhere[0] if elsewhere else alike[0].script.file.path
+                for part in lost:
+                    message = f"if the name here can be the `{old}` in {place}, make that `{new}`"
+                    self._draft.doubt(part, message)
+
+    def _files_that_spell(self, name: str) -> Iterator[str]:
+        """The markup and the data that have the name as a value."""
+        for file in self._draft.page.files:
+            if format_of(file.path) == "html":
+                if re.search(rf"""<[^<>]*\s(?!on)[\w-]+=["']?{name}["'\s>]|>{name}<""", file.text):
+                    yield file.path
+            elif suffix_of(file.path) == "json" and f'"{name}"' in file.text:
+                yield file.path
 
 
-def _last_name(node: Node | None) -> str:
-    """The `c` of `a.b.c`."""
-    return text_of(field(node, "property") or node)
-
-
-def _name_given(value: Expression) -> str:
-    parent = value.script.parent(value.node)
-    holders = (field(parent, each) for each in ("name", "key", "left"))
-    return _last_name(next(filter(None, holders), None)).strip("'\"")
+def _table_of(part: Expression) -> Expression | None:
+    """The object of which this is a key."""
+    parent = part.script.parent(part.node)
+    if parent and field(parent, "key") == part.node:
+        parent = part.script.parent(parent)
+    elif not part.node.type.startswith("shorthand"):
+        return None
+    return Expression(part.script, parent) if parent else None

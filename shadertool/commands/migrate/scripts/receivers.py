@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from shadertool.commands.migrate.evidence import Draft
 from shadertool.containers.javascript.expression import Expression
 from shadertool.containers.javascript.script import Script
 from shadertool.containers.javascript.script_tree import (
     FUNCTIONS,
     TRANSPARENT,
-    called_name,
     field,
     parts_of,
     text_of,
 )
-from shadertool.containers.javascript.values import Values
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -26,32 +25,34 @@ _MEMBERS = (
     *("bindTexture", "bindFramebuffer", "clearColor", "drawArrays", "drawElements"),
     *("ARRAY_BUFFER", "TRIANGLES", "TRIANGLE_STRIP", "TEXTURE_2D", "COLOR_BUFFER_BIT"),
 )
-_DRAWS_INTO_TEXTURES = ("framebufferTexture2D", "generateMipmap", "createFramebufferInfo")
-
-
-def draws_into_textures(values: Values) -> bool:
-    scripts = values.application.scripts
-    return any(script.words(name) for script in scripts for name in _DRAWS_INTO_TEXTURES)
 
 
 class Receivers:
-    def __init__(self, values: Values) -> None:
-        self._values, self._application = values, values.application
+    def __init__(self, draft: Draft) -> None:
+        self._draft, self._values, self._application = draft, draft.values, draft.values.application
         self._in_script: dict[Script, list[Expression]] = {}
 
     def at(self, site: Expression, extension: Expression | None = None) -> str | None:
-        """The context that gave the extension if that can be named here, or else the nearest."""
-        origins = self._values.of(extension) if extension else []
-        makers = [each.receiver for each in origins if called_name(each.node) == "getExtension"]
+        """A name for the context that gave the extension, or else for the nearest one."""
+        draft = self._draft
+        requests = draft.calls_behind(extension, "getExtension") if extension else ()
+        makers = [each.receiver for each in requests if each.receiver]
+        known = [each for each in makers if any(draft.calls_behind(each, "getContext"))]
         nearby = sorted(
             self._receivers(site.script),
             key=lambda each: abs(each.node.start_byte - site.node.start_byte),
         )
         elsewhere = (e for script in self._application.scripts for e in self._receivers(script))
-        for each in [*filter(None, makers), *nearby, *elsewhere]:
-            if self._means_the_same_at(each, site):
-                return each.script.source(each.node)
+        for each in [*makers, *nearby, *elsewhere]:
+            if self._means_the_same_at(each, site) and draft.is_context(each):
+                if all(draft.origins.properties.may_be_the_same(each, maker) for maker in known):
+                    return each.script.source(each.node)
         return None
+
+    def is_used_as_context(self, value: Expression) -> bool:
+        names = {text_of(each.node) for each in self._receivers(value.script)}
+        is_traced = any(self._draft.calls_behind(value, "getContext"))
+        return is_traced or (text_of(value.node) in names and self._draft.is_context(value))
 
     def _receivers(self, script: Script) -> list[Expression]:
         if script not in self._in_script:
@@ -69,13 +70,16 @@ class Receivers:
         if root is None:
             return False
         if root.type == "this":
-            if receiver.script is not site.script:
-                return False
-            owner = _owner_of_this(receiver)
-            site_root = root_of(site.node)
-            is_sibling = site_root is not None and site_root.type == "this"
-            is_method = owner is not None and owner.type in FUNCTIONS
-            return owner == _owner_of_this(site) or (is_sibling and is_method)
+            own = _owner_of_this(receiver)
+            if receiver.script is site.script and own == _owner_of_this(site):
+                return True
+            site_root = root_of(site.node)  # in another method of the same class
+            same = self._draft.origins.properties.may_be_the_same
+            return bool(
+                site_root
+                and site_root.type == "this"
+                and same(receiver.at(root), site.at(site_root))
+            )
         name, scopes = text_of(root), self._application.scopes(site.script)
         declared = self._application.scopes(receiver.script).scope_of(root)
         around = (each for each in scopes.enclosing(site.node) if name in scopes.declared_in(each))

@@ -3,21 +3,30 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import islice
 
-from shadertool.commands.migrate.page import Page
-from shadertool.commands.migrate.plan import Plan, Remark
-from shadertool.commands.migrate.scripts import editing
-from shadertool.commands.migrate.scripts.strings import literals_in
+from shadertool.commands.migrate.evidence import Draft
+from shadertool.commands.migrate.plan import Evidence
+from shadertool.commands.migrate.shaders.arrivals import Arrivals
 from shadertool.commands.migrate.shaders.assemblies import Assembly
 from shadertool.commands.migrate.shaders.porting import Port
 from shadertool.commands.migrate.shaders.words import spellings_of
 from shadertool.containers.javascript.expression import Expression, calls_in, words_in
+from shadertool.containers.javascript.origins import is_made
 from shadertool.containers.javascript.script import Script
-from shadertool.containers.javascript.script_tree import called_name, operator_of, text_of
+from shadertool.containers.javascript.script_tree import (
+    STRINGS,
+    called_name,
+    field,
+    key_of,
+    operator_of,
+    parts_of,
+    text_of,
+)
 from shadertool.source.text import Edit
 
+_MAKE_A_REGEX = ("match", "matchAll", "search")
 _TAKE_A_PATTERN = (
     *("replace", "replaceAll", "match", "matchAll", "search", "split"),
     *("indexOf", "lastIndexOf", "includes", "startsWith"),
@@ -33,49 +42,61 @@ _BUILT_IN = ("gl_", "texture2D", "textureCube")
 _QUALIFIERS = ("attribute", "varying")
 
 
-def plan_searches(page: Page, ports: Mapping[Assembly, Port], plan: Plan) -> set[Expression]:
+def plan_searches(
+    draft: Draft, ports: Mapping[Assembly, Port], arrivals: Arrivals
+) -> set[Expression]:
     """Returns the literals that are patterns, and so no pieces of a shader."""
-    searches = _Searches(ports, plan)
-    found: dict[Expression, bool] = {}
-    for script in page.scripts:
-        has_changed_word = any(word in script.text for word in searches.changed)
-        if has_changed_word and _WEBGL_WORDS.search(script.text):
-            for literal, is_regex in _patterns(page, script):
-                found[literal._replace(frame=None)] = is_regex
-    in_shaders = {piece.literal for each in ports for piece in each.pieces}
-    for literal, is_regex in found.items():
-        if page.is_editable(literal.script.file) and literal not in in_shaders:
-            searches.respell(literal, is_regex)
-    for script in page.scripts:
-        if "AttribLocation" in script.text:
-            searches.respell_comparisons(script, found)
-    return set(found)
-
-
-def _patterns(page: Page, script: Script) -> Iterator[tuple[Expression, bool]]:
-    """Each literal that goes into a pattern, and whether that is a regular expression."""
-    values = page.values
-    for written in calls_in([script], *_TAKE_A_PATTERN, "RegExp", "exec", "test"):
-        name = called_name(written.node)
-        for call in values.calls.runs(written):
-            pattern = (
-                call.receiver if name in ("exec", "test") else next(iter(call.arguments), None)
-            )
-            if pattern is None:
-                continue
-            is_built = any(called_name(each.node) == "RegExp" for each in values.of(pattern))
-            for literal in literals_in(values, pattern):
-                yield literal, name == "RegExp" or is_built or literal.node.type == "regex"
+    searches = _Searches(draft, ports, arrivals)
+    found: set[Expression] = set()
+    for script in draft.page.scripts:
+        for call in calls_in([script], *_TAKE_A_PATTERN, "exec", "test"):
+            found.update(searches.see_to(call))
+    for script in draft.page.scripts:
+        searches.respell_comparisons(script)
+    return found
 
 
 class _Searches:
-    def __init__(self, ports: Mapping[Assembly, Port], plan: Plan) -> None:
-        self._ports, self._plan = ports, plan
+    def __init__(self, draft: Draft, ports: Mapping[Assembly, Port], arrivals: Arrivals) -> None:
+        self._draft, self._ports, self._arrivals = draft, ports, arrivals
+        self._pieces = {piece.literal for each in ports for piece in each.pieces}
+        self._done: set[Expression] = set()
         spellings = spellings_of(ports.values()) | {"varying": ""}
         words = {word for each in ports for word in re.findall(r"\w+", each.text)}
         self.changed = {old: new for old, new in spellings.items() if old in words}
 
-    def respell(self, literal: Expression, is_regex: bool) -> None:
+    def see_to(self, call: Expression) -> Iterator[Expression]:
+        """Respells each literal in the call's pattern, and yields it."""
+        origins, name = self._draft.origins, called_name(call.node)
+        if call.receiver is None or not call.arguments:
+            return
+        subject, pattern = call.receiver, call.arguments[0]
+        if name in ("exec", "test"):
+            subject, pattern = pattern, subject
+        is_built = any(called_name(each.node) == "RegExp" for each in origins.of(pattern))
+        for literal in origins.text_parts(pattern):
+            if literal.node.type not in (*STRINGS, "regex") or literal in self._pieces:
+                continue
+            yield literal
+            has_word = any(
+                each[1] in self.changed for each in _WORD.finditer(text_of(literal.node))
+            )
+            if has_word and literal not in self._done:
+                is_regex = is_built or literal.node.type == "regex" or name in _MAKE_A_REGEX
+                if self._arrivals.comes_from_a_shader(subject, self._pieces):
+                    self._done.add(literal)
+                    self._respell(literal, is_regex, call, "traced")
+                elif self._may_be_a_shader(subject):
+                    self._respell(literal, is_regex, call, None)
+
+    def _may_be_a_shader(self, text: Expression) -> bool:
+        """Whether its origin is lost, in a script that has to do with shaders."""
+        parts = self._draft.origins.text_parts(text)
+        return bool(_WEBGL_WORDS.search(text.script.text)) and not all(map(is_made, parts))
+
+    def _respell(
+        self, literal: Expression, is_regex: bool, call: Expression, evidence: Evidence | None
+    ) -> None:
         source, start = text_of(literal.node), literal.node.start_byte
         edits = []
         for word in _WORD.finditer(source):
@@ -90,11 +111,10 @@ class _Searches:
                     f"if this searches a shader for `{word[1]}`, change it by hand: the port"
                     f" writes `{self.changed[word[1]] or 'in` or `out'}`"
                 )
-                self._plan.doubts.append(Remark.at(literal.span, message))
+                self._draft.doubt(call, message)
             elif new != word[1]:
                 edits.append(Edit(start + word.start(1), start + word.end(1), new))
-        if edits:
-            self._plan.steps.append(editing.step("search", literal, _MESSAGE, edits))
+        self._draft.edit("search", literal, _MESSAGE, edits, evidence)
 
     def _in_regex(self, literal: Expression, word: re.Match[str]) -> str | None:
         old, source = word[1], word.string
@@ -133,17 +153,21 @@ class _Searches:
             return None
         return "in" if pattern.endswith(" ") else "in "
 
-    def respell_comparisons(self, script: Script, patterns: Container[Expression]) -> None:
-        """Changes `words[0] === "attribute"`, in a script that never makes that word itself."""
-        if "attribute" not in self.changed:
-            return
-        compared = []
-        for word in words_in([script], "attribute"):
-            if word.node.type != "string_fragment":
-                continue
-            string, test = islice(script.above(word.node), 2)
-            if test.type == "switch_case" or operator_of(test) in _EQUALS:
-                compared.append(word)
-            elif word.at(string) not in patterns:
-                return
-        self._plan.steps += [editing.replacing("search", each, _MESSAGE, "in") for each in compared]
+    def respell_comparisons(self, script: Script) -> None:
+        """Changes `words[0] === "attribute"`, where the words are those of a shader."""
+        for word in words_in([script], "attribute") if "attribute" in self.changed else ():
+            string, test = (
+                islice(script.above(word.node), 2)
+                if word.node.type == "string_fragment"
+                else (word.node, word.node)
+            )
+            if test.type == "switch_case":
+                others = [field(script.grandparent(test), "value")]
+            else:
+                others = [e for e in parts_of(test) if e != string and operator_of(test) in _EQUALS]
+            for other in (word.at(each) for each in others if each):
+                origins = self._draft.origins.of(other)
+                if any(key_of(each.node) == "attribute" for each in origins if is_made(each)):
+                    continue  # the script makes that word itself
+                if self._arrivals.comes_from_a_shader(other, self._pieces):
+                    self._draft.replace("search", word, _MESSAGE, "in", "traced")

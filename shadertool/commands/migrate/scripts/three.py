@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Container, Iterator
+from collections.abc import Collection, Container
 from typing import NamedTuple
 
+from shadertool.commands.migrate.evidence import Draft
 from shadertool.commands.migrate.page import Page
-from shadertool.commands.migrate.plan import Plan, Remark, Step, where
+from shadertool.commands.migrate.plan import Remark, where
 from shadertool.commands.migrate.scripts import editing
 from shadertool.commands.migrate.shaders.assemblies import Assembly, assembled, pair_all
 from shadertool.commands.migrate.shaders.tracing import Tracer
@@ -76,11 +77,12 @@ def _revision(page: Page) -> int | None:
     return int(found[1]) if found else None
 
 
-def renderer_steps(page: Page) -> Iterator[Step]:
-    message = "use WebGLRenderer, which asks for WebGL 2"
-    if _constructions(page.scripts, ("WebGL1Renderer",)):
-        for word in words_in(page.scripts, "WebGL1Renderer"):
-            yield editing.replacing("three", word, message, "WebGLRenderer")
+def plan_renderer(draft: Draft) -> None:
+    message, scripts = "use WebGLRenderer, which asks for WebGL 2", draft.page.scripts
+    if _constructions(scripts, ("WebGL1Renderer",)):
+        for word in words_in(scripts, "WebGL1Renderer"):
+            if word.node.type != "string_fragment":
+                draft.replace("three", word, message, "WebGLRenderer", "traced")
 
 
 def materials_of(page: Page, tracer: Tracer) -> list[Material]:
@@ -141,15 +143,13 @@ def _shaders(page: Page, tracer: Tracer, options: Expression, host: str) -> list
     return stages
 
 
-def plan_materials(
-    page: Page, materials: list[Material], ported: Container[Assembly], plan: Plan
-) -> None:
+def plan_materials(draft: Draft, materials: list[Material], ported: Container[Assembly]) -> None:
     for call, options, shaders in materials:
         if not shaders or not all(each in ported for each in shaders):
             continue
-        if _revision(page) is None:
+        if _revision(draft.page) is None:
             message = f"`glslVersion` needs three.js r{FIRST_WITH_GLSL_VERSION} or later"
-            plan.doubts.append(Remark.at(call.span, message))
+            draft.plan.notes.append(str(Remark.at(call.span, message)))
         namespace = text_of(field(callee_of(call.node), "object"))
         edits = [] if namespace else _imported(call)
         # The constant is this text, for a script that has no way to name it.
@@ -158,7 +158,7 @@ def plan_materials(
             edits, value = [], '"300 es"'
         edits.append(_with_version(options, value))
         message = "set `glslVersion` on the material"
-        plan.steps.append(editing.step("three", options, message, edits))
+        draft.edit("three", options, message, edits, "traced")
 
 
 def _imported(call: Expression) -> list[Edit]:

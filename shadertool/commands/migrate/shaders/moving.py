@@ -10,8 +10,8 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 
-from shadertool.commands.migrate.page import Page
-from shadertool.commands.migrate.plan import Plan, Remark, Step, where
+from shadertool.commands.migrate.evidence import Draft, evidence_of
+from shadertool.commands.migrate.plan import Evidence, Remark, Step, where
 from shadertool.commands.migrate.shaders import version_line
 from shadertool.commands.migrate.shaders.assemblies import Assembly
 from shadertool.commands.migrate.shaders.pieces import Piece
@@ -37,15 +37,16 @@ class Move:
 
     def __init__(
         self,
-        page: Page,
+        draft: Draft,
         assemblies: list[Assembly],
         spare: list[Piece],
         barred: Mapping[Assembly, str],
         prefers_calls: bool,
     ) -> None:
-        self._page, self._spare = page, spare
+        page = self._page = draft.page
+        self._draft, self._spare = draft, spare
         self._old = [each for each in assemblies if each.is_old]
-        self._sinks = version_line.sinks_of(page)
+        self._sinks = version_line.sinks_of(draft)
         self.ports: dict[Assembly, Port] = {}
         self.staying = {each: reason for each, reason in barred.items() if each.is_old}
         self._through_calls: list[Assembly] = []  # which get `#version` from `shaderSource`
@@ -87,7 +88,7 @@ class Move:
         through_calls = [e for e in self._all if e.host == RAW and files and e.sinks <= files]
         unsure = [each for each in tops if version_line.may_get_a_prefix(each, self._all)]
         tops |= dict.fromkeys(unsure)
-        is_needed = version_line.may_add_a_prefix(self._page)
+        is_needed = version_line.may_add_a_prefix(self._draft)
         is_wanted = is_needed or prefers_calls or None in tops.values()
         if any("#version 300" in each.script.source(each.node) for each in self._sinks):
             tops = {each: top for each, top in tops.items() if each not in through_calls}
@@ -152,7 +153,8 @@ class Move:
             any(part in script.text for script in application.scripts) for part in parts
         )
 
-    def add_to(self, plan: Plan) -> None:
+    def plan(self) -> None:
+        draft, plan = self._draft, self._draft.plan
         for assembly, reason in self.staying.items():
             message = f"this {assembly.stage} shader stays ES 1.00: {reason}"
             plan.kept.append(Remark.at(assembly.place, message))
@@ -165,20 +167,30 @@ class Move:
                 plan.obstacles.append(Remark.at(assembly.place, message))
         for assembly, port in self.ports.items():
             remark = Remark.at(assembly.place, f"port this {assembly.stage} shader to ES 3.00")
-            plan.steps += steps_for(port.edits, remark, plan)
-            plan.doubts += [remark._replace(message=each) for each in port.notes]
+            add_edits(
+                draft, port.edits, remark, evidence_of(seen=assembly.was_compiled, traced=True)
+            )
+            for note in port.notes:
+                if "branch" in note:  # which no page can have used
+                    plan.notes.append(str(remark._replace(message=note)))
+                else:
+                    draft.doubt_at(remark._replace(message=note), bool(assembly.drawn_with))
         if any(each in self.ports for each in self._through_calls):
-            plan.steps += version_line.in_the_calls(self._sinks)
+            version_line.put_in_the_calls(draft, self._sinks)
 
 
-def steps_for(edits: list[PieceEdit], remark: Remark, plan: Plan) -> Iterator[Step]:
+def add_edits(
+    draft: Draft, edits: list[PieceEdit], remark: Remark, evidence: Evidence | None
+) -> None:
     for piece, edit in _merged(edits):
         in_file = piece.in_file(edit)
         if in_file is None:
             message = f"write `{edit.text.strip()}` here by hand"
-            plan.obstacles.append(Remark.at(piece.span(edit.start), message))
+            draft.plan.obstacles.append(Remark.at(piece.span(edit.start), message))
         else:
-            yield Step("shader", remark, piece.file, tuple(in_file))
+            draft.add(
+                Step("shader", remark, piece.file, tuple(in_file)), evidence, evidence == "seen"
+            )
 
 
 def _merged(edits: list[PieceEdit]) -> list[PieceEdit]:

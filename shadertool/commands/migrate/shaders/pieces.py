@@ -132,6 +132,8 @@ def offsets_of_print(text: str) -> list[int]:
 def pieces_of(page: Page) -> list[Piece]:
     """In the order in which they are written, and only in files that may be edited."""
     found = [each for script in page.scripts for each in _literals(script)]
+    # A text that is a script has its own literals, which are the pieces.
+    found = [each for each in found if not (each.literal and page.is_written_code(each.literal))]
     for file in filter(page.is_editable, page.files):
         if format_of(file.path) in ("html", "component"):
             found += [Piece(each, file) for each in _elements(page, file)]

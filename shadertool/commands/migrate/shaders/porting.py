@@ -12,7 +12,6 @@ from shadertool.commands.migrate.page import Page
 from shadertool.commands.migrate.shaders import reading
 from shadertool.commands.migrate.shaders.assemblies import Assembly
 from shadertool.commands.migrate.shaders.pieces import Piece
-from shadertool.containers.javascript.expression import words_in
 from shadertool.errors import ShaderError
 from shadertool.glsl.dialects import builtins
 from shadertool.glsl.preprocess.lexer import Lexed
@@ -91,13 +90,7 @@ class Porter:
     def _if_asked_for(self, line: re.Match[str]) -> str:
         """Keeps the line that turns an extension's branches on only if the page asked for it."""
         name, page = builtins.EXTENSIONS[line[1]], self._page
-        contexts = page.run.contexts if page.run else []
-        requests = (each for context in contexts for each in context.extensions)
-        is_asked_for = (
-            any(each.name == name for each in requests)
-            or words_in(page.application.scripts, name)
-            or (page.run is None and not page.application.is_all_in_sight)
-        )
+        is_asked_for = page.asks_for(name) or not (page.run or page.application.is_all_in_sight)
         return line[0] if is_asked_for else ""
 
     def _with_own_output(self, assembly: Assembly, edits: list[Edit]) -> list[Edit]:

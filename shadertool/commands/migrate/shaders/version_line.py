@@ -7,16 +7,13 @@ shaders, the line has to be added after it has done so.
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
-from shadertool.commands.migrate.page import Page
-from shadertool.commands.migrate.plan import Step
-from shadertool.commands.migrate.scripts import editing
+from shadertool.commands.migrate.evidence import Draft
 from shadertool.commands.migrate.shaders.assemblies import Assembly
 from shadertool.commands.migrate.shaders.pieces import Piece
 from shadertool.commands.migrate.shaders.porting import PieceEdit
 from shadertool.commands.signs import MAIN
-from shadertool.containers.javascript.expression import Expression, calls_in
+from shadertool.containers.javascript.expression import Expression
 from shadertool.containers.javascript.script_tree import STRINGS, is_sum
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.source.text import Edit
@@ -28,16 +25,26 @@ _BINDS_TIGHTER = (
 )
 
 
-def sinks_of(page: Page) -> list[Expression]:
+def sinks_of(draft: Draft) -> list[Expression]:
     """The second argument of each `shaderSource` that may be edited."""
-    calls = calls_in(page.scripts, "shaderSource")
+    calls = (
+        each for each in draft.webgl_calls("shaderSource") if each.script in draft.page.scripts
+    )
     return [each.arguments[1] for each in calls if len(each.arguments) == 2]
 
 
-def may_add_a_prefix(page: Page) -> bool:
+def may_add_a_prefix(draft: Draft) -> bool:
     """Whether the script can put text in front of a shader, though this run may not have."""
-    for source in page.facts.sources:
-        text = source.text.text.strip()
+    facts = draft.page.facts
+    texts = [each.text.text for each in facts.sources]
+    if UNKNOWN in texts:  # a way was lost, on which there may be a sum
+        sums = (
+            each
+            for each in draft.origins.of_any(sinks_of(draft))
+            if is_sum(each.node) or each.node.type == "template_string"
+        )
+        texts += [facts.flows.text(each).text for each in sums]
+    for text in map(str.strip, texts):
         is_prefix_only = text.endswith(UNKNOWN) and not MAIN.search(text)
         if text != UNKNOWN and (text.startswith(UNKNOWN) or is_prefix_only):
             return True
@@ -105,7 +112,7 @@ def at_the_top(piece: Piece, edits: list[PieceEdit]) -> list[PieceEdit]:
     return [PieceEdit(piece, Edit(0, 0, VERSION if has_room else f"{VERSION}\n")), *edits]
 
 
-def in_the_calls(sinks: list[Expression]) -> Iterator[Step]:
+def put_in_the_calls(draft: Draft, sinks: list[Expression]) -> None:
     message = f"put `{VERSION}` before all else that goes into a shader"
     for sink in sinks:
         script, node, _ = sink
@@ -114,4 +121,4 @@ def in_the_calls(sinks: list[Expression]) -> Iterator[Step]:
         edits = [Edit(node.start_byte, node.start_byte, line)]
         if node.type not in _BINDS_TIGHTER and not is_sum(node):
             edits = [edits[0]._replace(text=f"{line}("), Edit(node.end_byte, node.end_byte, ")")]
-        yield editing.step("version", sink, message, edits)
+        draft.edit("version", sink, message, edits, "traced")

@@ -5,9 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping
 
-from shadertool.commands.migrate.plan import Plan, Remark
+from shadertool.commands.migrate.evidence import Draft
+from shadertool.commands.migrate.plan import Remark
 from shadertool.commands.migrate.shaders.assemblies import Assembly
-from shadertool.commands.migrate.shaders.moving import steps_for
+from shadertool.commands.migrate.shaders.moving import add_edits
 from shadertool.commands.migrate.shaders.pieces import Piece
 from shadertool.commands.migrate.shaders.porting import PieceEdit, Port
 from shadertool.commands.signs import OLD_WORD
@@ -47,7 +48,7 @@ def _is_old_glsl(text: str) -> bool:
     return not is_prose and bool(re.search(r"gl_|vec[234]|mat[234]|float|texture", code))
 
 
-def plan_spare_pieces(spare: list[Piece], ports: Mapping[Assembly, Port], plan: Plan) -> None:
+def plan_spare_pieces(draft: Draft, spare: list[Piece], ports: Mapping[Assembly, Port]) -> None:
     spellings = spellings_of(ports.values())
     for piece in spare:
         stage = _stage_nearby(piece, ports)
@@ -55,11 +56,11 @@ def plan_spare_pieces(spare: list[Piece], ports: Mapping[Assembly, Port], plan: 
         edits = list(respelt(piece.text, known))
         edits += [Edit(*each.span(), "") for each in _ABSORBED.finditer(piece.text)]
         remark = Remark.at(piece.span(), "write the words of ES 3.00 in this piece of a shader")
-        plan.steps += steps_for([PieceEdit(piece, each) for each in edits], remark, plan)
+        add_edits(draft, [PieceEdit(piece, each) for each in edits], remark, "traced")
         for old in OLD_WORD.finditer(without_comments(piece.text)):
             if (word := re.split(r"\W", old[0])[0]) not in known:
                 message = f"port this piece by hand: which shader gets its `{word}` is not known"
-                plan.obstacles.append(Remark.at(piece.span(old.start()), message))
+                draft.plan.obstacles.append(Remark.at(piece.span(old.start()), message))
 
 
 def respelt(text: str, spellings: Mapping[str, str]) -> Iterator[Edit]:

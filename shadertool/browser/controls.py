@@ -1,0 +1,85 @@
+"""Finds the controls of an open page, and gives the steps that try each of them."""
+
+import re
+from collections.abc import AsyncIterator, Iterator
+
+from shadertool.browser.steps import KEY_CODES, Step
+from shadertool.browser.tab import Tab
+
+MOST_STEPS = 100
+# Drawing in software is slow. Past this many pixels, several steps share their frames.
+_MOST_PIXELS = 60_000_000
+_STEPS_THAT_SHARE_FRAMES = 10
+_KEYBOARD = -1  # its number among the controls
+_LITERAL = r"""(?:["'`](?P<text>[^"'`\n]{1,12})["'`]|\b(?P<code>\d{1,3})\b)"""
+# Outside a listener, a literal counts only where it is compared with a key or looked up as one.
+_KEY_TEST = re.compile(
+    rf"(?i)(?:(?:key|code|which)\w*(?:\(\))?\s*(?:[=!]==?|[\[(])\s*|\bcase\s+){_LITERAL}"
+)
+_KEY_EVENT = re.compile(r"(?i)key(?:down|up|press)")
+_MODIFIERS = {"ctrlKey": "Control", "shiftKey": "Shift", "altKey": "Alt"}
+
+
+class Explorer:
+    """Looks again after each step, since one control may bring up others."""
+
+    def __init__(self, tab: Tab) -> None:
+        self._tab = tab
+        self._done: set[Step] = set()
+        self._worked: set[tuple[int, str, str]] = set()  # a control's number, action and value
+        self.untried: list[Step] = []  # what the budget had no room for
+
+    async def steps(self) -> AsyncIterator[Step]:
+        last_pixel = await self._tab.call("countPixels") + _MOST_PIXELS
+        while (waiting := await self._waiting()) and len(self._done) < MOST_STEPS:
+            number, step = waiting[0]
+            self._done.add(step)
+            self._worked.add((number, step.action, step.value))
+            is_cheap = await self._tab.call("countPixels") < last_pixel
+            is_due = len(self._done) % _STEPS_THAT_SHARE_FRAMES == 0
+            yield step._replace(runs_frames=is_cheap or is_due)
+        self.untried = [step for _, step in waiting]
+        if self._done:
+            yield Step("drag")  # with the tool or the scene that the controls have chosen
+        yield Step("resize", value="640x520")
+
+    async def _waiting(self) -> list[tuple[int, Step]]:
+        """Each control gets its first step before any gets its second."""
+        found = await self._tab.call("findControls")
+        ranked = [(rank, number, Step(*step)) for rank, number, *step in found["controls"]]
+        if listeners := found["keyListeners"]:
+            keys = _key_steps(listeners, self._tab.site.scripts_with(_KEY_EVENT))
+            ranked += [(rank, _KEYBOARD, step) for rank, step in keys]
+        return [
+            (number, step)
+            for _, number, step in sorted(ranked, key=lambda each: each[0])
+            if step not in self._done and (number, step.action, step.value) not in self._worked
+        ]
+
+
+def _key_steps(listeners: list[str], scripts: list[str]) -> Iterator[tuple[int, Step]]:
+    """A step for each key that the page names, and one that presses all the others in turn."""
+    literals = [each for text in listeners for each in re.finditer(_LITERAL, text)]
+    literals += [each for text in scripts for each in _KEY_TEST.finditer(text)]
+    named = list(dict.fromkeys(key for each in literals for key in _keys_meant_by(each)))
+    for at, key in enumerate(named):
+        yield at // 8, Step("key", value=key)
+    if others := [each for each in KEY_CODES if each not in named]:
+        yield 1, Step("key", value=" ".join(others))
+    for flag, modifier in _MODIFIERS.items():
+        if named and any(flag in each for each in listeners):
+            yield 1, Step("key", value=" ".join(f"{modifier}+{each}" for each in named))
+
+
+def _keys_meant_by(literal: re.Match[str]) -> list[str]:
+    if literal["code"]:
+        code = int(literal["code"])
+        by_key = [name for name, each in KEY_CODES.items() if each == code]
+        # `keypress` gives the code of the character, and the other events that of the key.
+        return [*by_key, chr(code)] if chr(code).islower() and code < 128 else by_key
+    text = (
+        "Space" if literal["text"] == " " else re.sub(r"^(?:Key|Digit)(?=.$)", "", literal["text"])
+    )
+    if text in KEY_CODES or (len(text) == 1 and text.isascii() and text.isprintable()):
+        return [text.lower() if literal["text"].startswith("Key") else text]
+    return []

@@ -1,0 +1,64 @@
+"""Which code of a page has run, as Chromium counts it."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from shadertool import limits
+from shadertool.browser.tab import Tab
+
+_NOT_PRINT = re.compile(r"[^!-~]+")
+
+
+def squeezed(text: str) -> str:
+    """Only its visible ASCII, which is the same however the browser decoded the file."""
+    return _NOT_PRINT.sub("", text)
+
+
+@dataclass
+class Coverage:
+    """One script, squeezed. Offsets count the characters of that text."""
+
+    text: str
+    ranges: list[tuple[int, int, bool]]  # start, end, and whether it ran; the inner one decides
+
+    def has_run(self, offset: int) -> bool:
+        around = [(end - start, ran) for start, end, ran in self.ranges if start <= offset < end]
+        return bool(around) and min(around)[1]
+
+
+async def start(tab: Tab) -> None:
+    await tab.send("Profiler.enable")
+    await tab.send("Profiler.startPreciseCoverage", callCount=True, detailed=True)
+
+
+async def collect(tab: Tab) -> list[Coverage]:
+    from playwright.async_api import Error
+
+    scripts = (await tab.send("Profiler.takePreciseCoverage"))["result"]
+    await tab.send("Debugger.enable")
+    await tab.send("Debugger.setSkipAllPauses", skip=True)
+    found = []
+    for script in scripts:
+        ranges = [each for function in script["functions"] for each in function["ranges"]]
+        if max(each["endOffset"] for each in ranges) > limits.FILE_BYTES:
+            continue
+        try:
+            answer = await tab.send("Debugger.getScriptSource", scriptId=script["scriptId"])
+        except Error:
+            continue  # it went with its frame
+        if "Symbol.for(" not in answer["scriptSource"][:200]:  # which is a call of ours
+            found.append(_coverage(answer["scriptSource"], ranges))
+    return found
+
+
+def _coverage(source: str, ranges: list[dict[str, Any]]) -> Coverage:
+    units = source.encode("utf-16-le", "surrogatepass")  # which Chromium's offsets count
+    moved, done, length = {}, 0, 0
+    for offset in sorted({each[end] for each in ranges for end in ("startOffset", "endOffset")}):
+        length += len(squeezed(units[done * 2 : offset * 2].decode("utf-16-le", "ignore")))
+        moved[offset], done = length, offset
+    return Coverage(
+        squeezed(source),
+        [(moved[e["startOffset"]], moved[e["endOffset"]], e["count"] > 0) for e in ranges],
+    )

@@ -1,0 +1,266 @@
+// Finds the controls of a page, and works them. The events are made here, so that a control is
+// reached even if something covers it, or its panel is closed.
+
+const INTO = " >> ";
+const LONGEST_ANSWER_MS = 5000;
+const PRESSES = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
+const KEY_EVENTS = ["keydown", "keypress", "keyup"];
+const BUTTONS = `button, summary, [role=button], a[href^="#"], a[href^="javascript:"],
+  input:is([type=button], [type=submit], [type=image], [type=reset], [type=radio])`;
+
+shared.listeners ??= new WeakMap(); // a target -> [type, listener][]
+after(EventTarget.prototype, "addEventListener", (target, [type, listener]) => {
+  target ??= window;
+  if (!shared.listeners.has(target)) shared.listeners.set(target, []);
+  if (listener) shared.listeners.get(target).push([type, listener]);
+});
+
+function listenersOf(target, types) {
+  const added = (shared.listeners.get(target) ?? []).filter(([type]) => types.includes(type));
+  const assigned = types.map((type) => target[`on${type}`]);
+  return [...added.map(([, each]) => each.handleEvent ?? each), ...assigned].filter(Boolean);
+}
+
+function selectorOf(element) {
+  const root = element.getRootNode();
+  const byId = element.id && `#${CSS.escape(element.id)}`;
+  if (byId && root.querySelectorAll(byId).length === 1) return byId;
+  const tag = CSS.escape(element.localName);
+  const alike = [...root.querySelectorAll(tag)];
+  return alike.length === 1 ? tag : `:nth-match(${tag}, ${alike.indexOf(element) + 1})`;
+}
+
+function select(root, selector) {
+  const [, inner = selector, number = 1] = /^:nth-match\((.*), (\d+)\)$/.exec(selector) ?? [];
+  return root?.querySelectorAll(inner)[number - 1];
+}
+
+const insideOf = (element) => element?.shadowRoot ?? element?.contentDocument;
+
+// Each element, with the selectors that lead to its frame or shadow root.
+function* allElements(root = document, way = "") {
+  for (const element of root.querySelectorAll("*")) {
+    yield [element, way];
+    const inside = !shared.opened?.has(element) && insideOf(element);
+    if (inside) yield* allElements(inside, way + selectorOf(element) + INTO);
+  }
+}
+
+function elementAt(target) {
+  const [first, ...rest] = target.split(INTO);
+  return rest.reduce((at, each) => select(insideOf(at), each), select(document, first));
+}
+
+// The element and, for the top one of a document, the document and the window that it bubbles to.
+function hearers(element) {
+  const owner = element.ownerDocument;
+  return element === (owner.body ?? owner.documentElement)
+    ? [element, owner, owner.defaultView]
+    : [element];
+}
+
+const hears = (element, ...types) => hearers(element).some((e) => listenersOf(e, types).length);
+const isField = (element) => element.matches("input, textarea, select") || element.isContentEditable;
+
+// Each is [action, value], and they come in the order in which they are worth trying.
+function waysToUse(element) {
+  if (element.disabled) return [];
+  if (element.localName === "select") {
+    const values = [...element.options].filter((each) => !each.disabled).map((each) => each.value);
+    const first = element.querySelector("option[selected]")?.value ?? values[0];
+    return [...values.filter((each) => each !== first), first ?? ""].map((e) => ["select", e]);
+  }
+  if (element.matches("input[type=checkbox]")) return [["click", ""], ["click", "again"]];
+  if (element.matches("input[type=color]")) return [["select", "#3080c0"]];
+  if (element.matches("input[type=range]")) {
+    const [low, high] = [Number(element.min || 0), Number(element.max || 100)];
+    return [["select", String(low + (high - low) * 0.3)]];
+  }
+  if (element.matches(BUTTONS)) return [["click", ""]];
+  if (isField(element)) {
+    if (element.matches("input[type=number]")) return [["select", element.value]];
+    const isText = element.matches("textarea, input:not([type=file], [type=hidden])");
+    return isText && hears(element, "input", "keyup") ? [["select", ""]] : [];
+  }
+  const isClickable = hears(element, "click", "mousedown", "pointerdown") || looksClickable(element);
+  return [
+    ...(isClickable ? [["click", ""]] : []),
+    ...(hears(element, "dblclick") ? [["dblclick", ""]] : []),
+    ...(hears(element, "wheel", "mousewheel") ? [["scroll", ""]] : []),
+  ];
+}
+
+// A framework listens at the root, and then only the pointer's shape tells what can be clicked.
+function looksClickable(element) {
+  const isPointer = (each) => Boolean(each) && getComputedStyle(each).cursor === "pointer";
+  return !element.matches("a[href], label") && isPointer(element) && !isPointer(element.parentElement);
+}
+
+// A selector may change when the page adds elements, so each control also has a number.
+const controlNumbers = new Map();
+
+function findControls() {
+  const controls = [];
+  const keyListeners = [];
+  for (const [element, way] of allElements()) {
+    waysToUse(element).forEach(([action, value], rank) => {
+      if (!controlNumbers.has(element)) controlNumbers.set(element, controlNumbers.size);
+      // A plain element that listens is more often a part of a panel than a control.
+      const isPlain = !element.matches(`${BUTTONS}, input, select`);
+      const step = [action, way + selectorOf(element), value];
+      controls.push([rank + (isPlain ? 1 : 0), controlNumbers.get(element), ...step]);
+    });
+    if (!isField(element)) {
+      keyListeners.push(...hearers(element).flatMap((each) => listenersOf(each, KEY_EVENTS)));
+    }
+  }
+  return { controls, keyListeners: [...new Set(keyListeners.map(String))] };
+}
+
+function fire(element, kind, type, details = {}) {
+  const view = element.ownerDocument.defaultView;
+  const options = { bubbles: true, cancelable: true, composed: true, view, ...details };
+  element.dispatchEvent(new view[kind](type, options));
+}
+
+function middleOf(element) {
+  const box = element.getBoundingClientRect();
+  return { clientX: box.left + box.width / 2, clientY: box.top + box.height / 2 };
+}
+
+function click(element) {
+  for (const type of PRESSES) {
+    const kind = type.startsWith("pointer") ? "PointerEvent" : "MouseEvent";
+    const pointer = { pointerId: 1, pointerType: "mouse", isPrimary: true, detail: 1 };
+    fire(element, kind, type, { ...middleOf(element), ...pointer, buttons: +/down/.test(type) });
+  }
+}
+
+function keyDetails(chord, codes) {
+  const [, modifier, name] = /^(?:(\w+)\+)?(.+)$/.exec(chord);
+  const isUpper = /^[A-Z]$/.test(name);
+  const prefix = /^[a-z]$/i.test(name) ? "Key" : /^\d$/.test(name) ? "Digit" : "";
+  return {
+    key: name === "Space" ? " " : name,
+    code: prefix ? prefix + name.toUpperCase() : name.replace(/^(Shift|Control|Alt)$/, "$1Left"),
+    keyCode: codes[isUpper ? name.toLowerCase() : name] ?? 0,
+    ctrlKey: modifier === "Control",
+    shiftKey: modifier === "Shift" || isUpper,
+    altKey: modifier === "Alt",
+  };
+}
+
+// The innermost elements that listen. The event bubbles from them to the rest.
+function keyTargets() {
+  const all = [...allElements()].map(([element]) => element);
+  const listening = all.filter((each) => !isField(each) && hears(each, ...KEY_EVENTS));
+  return listening.filter((each) => !listening.some((e) => e !== each && each.contains(e)));
+}
+
+let releaseKey = () => {};
+
+// The last key stays down for the frame, since a game asks in each frame which keys are down.
+function pressKeys(chords, codes) {
+  const targets = keyTargets();
+  const send = (type, details) => targets.forEach((e) => fire(e, "KeyboardEvent", type, details));
+  for (const chord of chords.split(" ")) {
+    releaseKey();
+    const details = keyDetails(chord, codes);
+    send("keydown", details);
+    if (details.key.length === 1 || details.key === "Enter") {
+      const code = details.key === "Enter" ? 13 : details.key.charCodeAt(0);
+      send("keypress", { ...details, keyCode: code, charCode: code });
+    }
+    releaseKey = () => {
+      releaseKey = () => {};
+      send("keyup", details);
+    };
+  }
+}
+
+const ACTIONS = {
+  click,
+  dblclick: (element) => fire(element, "MouseEvent", "dblclick", middleOf(element)),
+  scroll(element) {
+    const details = { ...middleOf(element), deltaY: 100, wheelDeltaY: -120 };
+    fire(element, "WheelEvent", "wheel", details);
+  },
+  select(element, value) {
+    if (value || element.localName === "select") {
+      // The prototype's setter gets past a framework that watches the element's own.
+      Reflect.set(Object.getPrototypeOf(element), "value", value, element);
+    } else {
+      fire(element, "KeyboardEvent", "keyup");
+    }
+    ["input", "change"].forEach((type) => fire(element, "Event", type));
+  },
+};
+
+// These would depend on how long ago the pointer was really pressed, or wait for a person.
+Element.prototype.requestFullscreen = Element.prototype.requestPointerLock = async () => {};
+Element.prototype.webkitRequestFullscreen = Element.prototype.webkitRequestFullScreen = () => {};
+window.print = () => {};
+
+// A page that this one writes and then opens, or saves, is run in a frame.
+shared.opened ??= new WeakSet();
+
+function openInFrame(address) {
+  const frame = document.createElement("iframe");
+  frame.style.cssText = "position: fixed; left: 100%; top: 0; width: 400px; height: 300px";
+  shared.opened.add(frame);
+  document.documentElement.append(frame);
+  if (address) {
+    const load = async (answer) => {
+      const text = await answer.text();
+      if (!/<script/i.test(text)) return;
+      frame.srcdoc = text;
+      await anyEvent(frame, "load");
+    };
+    track(fetch(address).then(load));
+  }
+  return frame.contentWindow;
+}
+
+const isWritten = (address) => /^(blob:|data:text\/)/.test(address);
+window.open = (address = "") => {
+  if (!address || address === "about:blank") return openInFrame();
+  return isWritten(address) ? openInFrame(address) : null;
+};
+after(HTMLElement.prototype, "click", (link) => {
+  if (link.localName === "a" && isWritten(link.href)) openInFrame(link.href);
+});
+
+let lastTimerBeforeStep = 0;
+
+if (window === window.top) {
+  Object.assign(shared.control, {
+    findControls,
+    releaseKey: () => releaseKey(),
+    beginStep(name) {
+      shared.step = name;
+      shared.readingsInStep = 0;
+      shared.notesLeft = NOTES_PER_STEP;
+      lastTimerBeforeStep = lastTimer;
+    },
+    act(action, target, value, keyCodes) {
+      if (action === "key") return pressKeys(value, keyCodes);
+      const element = elementAt(target);
+      if (element) ACTIONS[action](element, value);
+    },
+    // How far the clock has to move for the timers that this step has set.
+    delayOfAnswer() {
+      const own = [...timers].filter(([id]) => id > lastTimerBeforeStep);
+      const delays = own.map(([, timer]) => Math.max(timer.due - now, 1));
+      return Math.max(0, ...delays.filter((each) => each <= LONGEST_ANSWER_MS));
+    },
+    async awaitSize(width, height) {
+      const nextFrame = () => new Promise(realAnimationFrame);
+      for (let frames = 0; frames < 60; frames++) {
+        if (visualViewport.width <= width && visualViewport.height <= height) break;
+        await nextFrame();
+      }
+      await nextFrame();
+      awaitsLayout = true;
+    },
+  });
+}
