@@ -167,6 +167,7 @@ def test_a_hard_link_is_not_broken_and_its_fault_is_still_reported():
         ("check a.frag --diff >&- 2>&-", 1),
         ("port a.frag --target 330 --no-verify >&-", 0),
         ("check - <&-", 2),
+        ("lsp <&-", 2),
     ],
 )
 def test_a_closed_stream_gives_no_traceback(command, code):

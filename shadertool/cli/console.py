@@ -4,10 +4,11 @@ import os
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import BinaryIO, TypeVar
 
 import click
 
+from shadertool.errors import InputError
 from shadertool.report import terminal
 from shadertool.source.encodings import encode
 from shadertool.source.files import Change, Workspace
@@ -44,6 +45,12 @@ def fail(text: str) -> None:
 
 def note(text: str) -> None:
     tell("note", "note", text)
+
+
+def standard_input() -> BinaryIO:
+    if sys.stdin is None:
+        raise InputError("standard input is closed")
+    return sys.stdin.buffer
 
 
 def emit(text: str, data: bytes | None = None) -> None:

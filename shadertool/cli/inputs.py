@@ -1,14 +1,13 @@
 """The arguments and options that say what to read, and how."""
 
 import functools
-import sys
 from collections.abc import Callable
 from typing import Any, NamedTuple, get_args
 
 import click
 
 from shadertool import limits
-from shadertool.errors import InputError
+from shadertool.cli.console import standard_input
 from shadertool.project.config import Configuration, DialectName, Section, parse_defines
 from shadertool.project.discovery import Found, discover
 from shadertool.source.encodings import decode
@@ -80,9 +79,7 @@ def takes_inputs(command: Callable[..., int]) -> Callable[..., int]:
     ) -> int:
         name, overlay, stdin = stdin_filename or STDIN, {}, b""
         if "-" in paths:
-            if sys.stdin is None:
-                raise InputError("`-` names standard input, which is closed")
-            stdin = sys.stdin.buffer.read(limits.FILE_BYTES + 1)
+            stdin = standard_input().read(limits.FILE_BYTES + 1)
             overlay[name] = decode(name, stdin).text
         named = [name if path == "-" else path for path in paths] or ["."]
         asked = Section(host, parse_defines(defines), list(include_paths), dialect=dialect)

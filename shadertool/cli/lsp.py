@@ -5,6 +5,8 @@ import sys
 
 import click
 
+from shadertool.cli.console import standard_input
+
 
 @click.command("lsp")
 @click.option(
@@ -15,4 +17,4 @@ def command(stdio: bool) -> None:
     from shadertool.lsp.server import server
 
     # The server closes what it is given, and Python still flushes standard output afterwards.
-    server.start_io(stdout=os.fdopen(os.dup(sys.stdout.fileno()), "wb"))
+    server.start_io(standard_input(), os.fdopen(os.dup(sys.stdout.fileno()), "wb"))
