@@ -81,7 +81,7 @@ def test_a_file_that_is_no_longer_read_fails():
     outcome("--update")
     write({"app.js": SCRIPT + "\0"})
     done = outcome()
-    assert (done.code, "app.js was passed over" in done.err) == (1, True)
+    assert (done.code, "passed over 1 file (not text)" in done.err) == (1, True)
 
 
 def test_a_golden_that_lost_its_mark_still_counts():
@@ -212,7 +212,7 @@ def test_alpha_is_compared_though_the_picture_has_none():
     done = outcome()
     assert (done.code, "in its alpha channel" in done.out) == (1, True)
     Image.open("goldens/a.png").copy().save("goldens/a.png")
-    assert "lacks its alpha channel" in outcome().err
+    assert "hold only their colours" in outcome().err
     assert "1 written" in outcome("--update").out
 
 

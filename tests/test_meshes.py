@@ -113,6 +113,13 @@ def test_a_broken_obj_is_refused(text, said):
         picture("a.obj", text)
 
 
+@pytest.mark.parametrize("suffix", ["stl", "ply", "glb"])
+def test_a_file_that_is_cut_short_is_refused(suffix):
+    options = {"encoding": "ascii"} if suffix == "ply" else {}
+    with pytest.raises(InputError, match="short"):
+        picture(f"a.{suffix}", trimesh.creation.box().export(file_type=suffix, **options)[:-50])
+
+
 @pytest.mark.parametrize("suffix", ["obj", "stl", "ply"])
 def test_missing_normals_are_those_that_trimesh_gives(suffix):
     lumpy = trimesh.creation.icosphere(1)

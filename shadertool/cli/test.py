@@ -18,6 +18,7 @@ from shadertool.report import earlier, goldens
 from shadertool.report.junit import junit
 from shadertool.source.files import Workspace
 from shadertool.source.finding import Finding
+from shadertool.source.spelling import plural
 from shadertool.support.templating import templates
 from shadertool.writing.recovery import recover
 from shadertool.writing.writer import Writer
@@ -95,8 +96,10 @@ def command(
     results = run.run(plan.jobs, jobs, partial(console.progress, label="Testing"))
     for text in dict.fromkeys(text for result in results for text in result.caveats):
         console.note(text)
-    for path, reason in plan.passed_over:
-        console.note(f"{path} was passed over: it is {reason}")
+    if plan.passed_over:
+        reasons = ", ".join(sorted({each.reason for each in plan.passed_over}))
+        files = plural(len(plan.passed_over), "file")
+        console.note(f"passed over {files} ({reasons}); `check --verbose` lists them")
     search = Search(inputs.paths, found, configuration, writer)
     undrawn, removed = run.undrawn_goldens(search, results, writer if prune else None)
     results += undrawn

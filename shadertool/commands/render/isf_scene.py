@@ -84,16 +84,16 @@ def implied(header: isf.Header, shader: Shader, scene: Scene) -> Table:
             passes[f"pass-{index}"] = last | settings | {"textures": dict(empty)}
             empty.pop(target, None)
             last = {"show": target}
-    textures = _images(header, path)
-    if "IMG_PIXEL" in shader.code.words:
-        # A player draws a filter at the size of its input, so a stand-in needs that size.
-        inputs = (e for e in header.entries("INPUTS") if e.get("TYPE") == "image")
-        stand_in = {"size": list(scene.size), "filter": "mipmap"}
-        names = [str(each.get("NAME")) for each in inputs]
-        textures |= {name: stand_in for name in names if name not in scene.textures}
-    textures |= {name: {"target": name} for name in buffers}
+    textures = _images(header, path) | {name: {"target": name} for name in buffers}
     textures = {name: each for name, each in textures.items() if name in shader.code.words}
-    return last | {"passes": passes, "textures": textures}
+    uniforms = last.get("uniforms", {})
+    if "IMG_PIXEL" in shader.code.words:
+        # A player draws a filter at the size of its input, so a pattern counts as that large.
+        for name, type in header.uniforms.items():
+            is_pattern = textures.get(name, {}).keys() <= {"stands-for"}
+            if type == "sampler2D" and is_pattern and name not in scene.textures:
+                uniforms = uniforms | {f"_{name}_imgSize": list(scene.size)}
+    return last | {"passes": passes, "textures": textures, "uniforms": uniforms}
 
 
 def _buffers(header: isf.Header) -> dict[str, Table]:

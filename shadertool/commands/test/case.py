@@ -24,6 +24,11 @@ from shadertool.rendering.pictures import Pixels
 from shadertool.source.finding import Finding
 from shadertool.writing.writer import Writer, is_picture
 
+_PARTIAL = (
+    "some goldens hold only their colours, so their alpha and any values beyond 0 to 1 are not"
+    " compared; --update completes them"
+)
+
 
 class Order(NamedTuple):
     writer: Writer
@@ -145,10 +150,7 @@ class Case:
             result.status, change = "written", None
             result.notes.append(f"wrote {path}")
         elif is_partial:
-            result.caveats.append(
-                f"{self.label}: its golden lacks {view.unseen_is}, so that is not compared;"
-                " --update adds it"
-            )
+            result.caveats.append(_PARTIAL)
         if change:
             text = f"{path} was not written" if self._order.update else change.text
             result.problems.append(f"`{output}`: {text}" if output else text)

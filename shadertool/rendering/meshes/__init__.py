@@ -48,7 +48,9 @@ def load(path: str, like_three: bool) -> list[Part]:
 def _read(path: str, digests: tuple[bytes, ...]) -> list[Part]:
     """The digests of its files keep a changed mesh from coming out of the cache."""
     suffix, data = Path(path).suffix.lower(), Path(path).read_bytes()
-    if suffix in _GLTF:
+    if not data.strip():
+        parts = []
+    elif suffix in _GLTF:
         parts = gltf.read(data, os.path.dirname(path))
     elif suffix in (".dae", ".zae"):
         from shadertool.rendering.meshes import collada

@@ -15,6 +15,10 @@ def read(data: bytes) -> list[Part]:
     header, end, body = data.partition(b"end_header")
     is_binary = re.search(rb"format\s+binary", header)
     plain = text.plain(header) + end + body if is_binary else text.plain(data)
+    header, _, body = plain.partition(b"end_header\n")
+    rows = sum(map(int, re.findall(rb"(?m)^element\s+\S+\s+(\d+)", header)))
+    if not is_binary and body.count(b"\n") < rows:
+        raise ValueError(f"it is cut short: its header promises {rows} rows")
     found = _loaded(plain, split_at_seams=False)
     if found.get("vertices") is None:
         return []
@@ -41,7 +45,10 @@ def _loaded(data: bytes, split_at_seams: bool) -> dict[str, Any]:
     from trimesh.exchange.ply import load_ply
 
     logging.getLogger("trimesh").setLevel(logging.CRITICAL)
-    return dict(load_ply(io.BytesIO(data), fix_texture=split_at_seams, skip_materials=True))
+    try:
+        return dict(load_ply(io.BytesIO(data), fix_texture=split_at_seams, skip_materials=True))
+    except Exception as error:  # trimesh says only where it stumbled
+        raise ValueError(f"its header is damaged, or does not fit its numbers ({error})") from None
 
 
 def _faces(found: dict[str, Any]) -> Array:

@@ -1,5 +1,6 @@
 """Reads STL, as text or binary. Each face has the normal that the file gives it."""
 
+import codecs
 import re
 
 import numpy as np
@@ -14,10 +15,10 @@ _VECTOR = r"(?im)^(?:facet\s+normal|vertex)\s+(\S+)\s+(\S+)\s+(\S+)"
 
 def read(data: bytes) -> list[Part]:
     count, colours = int.from_bytes(data[_HEADER - 4 : _HEADER], "little"), None
-    # Text has no zero byte, so there the count would be larger than any file.
-    if len(data) >= _HEADER + count * _FACE.itemsize and not data.startswith(
-        (b"\xff\xfe", b"\xfe\xff")
-    ):
+    is_utf_16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    if b"\0" in data and not is_utf_16:  # a binary file may start with `solid` too
+        if len(data) < _HEADER + count * _FACE.itemsize:
+            raise ValueError(f"it is cut short: its header promises {count} faces")
         faces = np.frombuffer(data, _FACE, count, _HEADER)
         vectors, colours = faces["vectors"].astype(float), _colours(data, faces["colour"])
     else:
