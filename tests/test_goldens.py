@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from tests.support import CORPUS, GOOD, ROOT, TYPO, copy, fragment, read, run, write
+from shadertool import render
+from tests.support import CORPUS, GOOD, ROOT, TYPO, VERTEX, copy, fragment, pixels, read, run, write
 
 RIPPLE = read(CORPUS / "ripple.frag")
 SLOW = fragment(
@@ -172,6 +173,30 @@ def test_numbered_goldens_pass_and_update_renames_them():
     names = ("cold", "copyShader", "dim", "warm")
     assert sorted(os.listdir("goldens")) == [f"effects-{name}.js.png" for name in names]
     assert run("test", "--size=32x32")[:2] == (0, "4 cases: 4 passed.\n")
+
+
+def test_the_numbers_are_those_of_the_first_releases_own_pairs():
+    """It found no partner for `red`, so it numbered `blue`, then `lit`, and then `red`."""
+    lit = "#define OUT varying\nattribute vec4 p; OUT vec4 v; void main() { gl_Position = v = p; }"
+    red = fragment("gl_FragColor = v.xwww;", "varying vec4 v;")
+    script = f"""function link(vertex, fragment) {{
+      const program = gl.createProgram();
+      gl.attachShader(program, vertex); gl.attachShader(program, fragment); gl.linkProgram(program);
+    }}
+    function compile(type, text) {{
+      const shader = gl.createShader(type); gl.shaderSource(shader, text); return shader;
+    }}
+    const lit = compile(gl.VERTEX_SHADER, `{lit}`), red = compile(gl.FRAGMENT_SHADER, `{red}`);
+    const plain = compile(gl.VERTEX_SHADER, `{VERTEX}`), blue = compile(gl.FRAGMENT_SHADER, `{GOOD}`);
+    link(lit, red); link(plain, blue);"""
+    write({"app.js": script, "app-3.toml": "size = '8x4'"})
+    assert run("test", "--update").out.endswith("2 cases: 2 written.\n")
+    assert pixels("goldens/app-red.js.png").shape == render("app.js", program="app-3").shape
+    assert pixels("goldens/app-red.js.png").shape == (4, 8, 3)
+    os.rename("goldens/app-red.js.png", "goldens/app-3.js.png")
+    os.rename("goldens/app-blue.js.png", "goldens/app.js.png")
+    assert run("test", "--update").out.endswith("2 cases: 2 passed.\n")
+    assert sorted(os.listdir("goldens")) == ["app-blue.js.png", "app-red.js.png"]
 
 
 @pytest.mark.parametrize("target", ["330", "300es"])

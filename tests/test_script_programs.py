@@ -3,7 +3,11 @@
 import pytest
 
 from shadertool import check
+from shadertool.commands.fixed_source import load_fixed
+from shadertool.commands.render.numbered import names_in_release_0_1
+from shadertool.hosts.options import Options
 from shadertool.project.config import Configuration
+from shadertool.project.discovery import Entry
 from shadertool.project.loading import load
 from shadertool.project.pairing import Evidence
 from shadertool.source.files import Workspace
@@ -165,7 +169,10 @@ A, B = fragment(1), fragment(2)
 def test_names(code, lasting, first_release):
     found = programs(code)
     assert [each.lasting_name for each in found] == lasting
-    assert all(each.answers_to(name) for each, name in zip(found, first_release, strict=True))
+    fixed = load_fixed(Entry("app.js", None), Options(), {"app.js": code})
+    assert [names_in_release_0_1(fixed, each) for each in fixed.programs] == [
+        [name] for name in first_release
+    ]
 
 
 def test_a_new_shader_renames_no_other():

@@ -51,7 +51,8 @@ def names_of(pairs: list[Pair]) -> list[Names]:
         part = name_without_stage(pair.snippets[-1].name)
         is_telling = bool(part) and brief == f"{stem}-{part}"
         name = brief if brief and (is_telling or len(pairs) == 1) else lasting
-        others = dict.fromkeys(each for each in (brief, stem) if each and each != lasting)
+        unnumbered = (brief, stem) if is_telling else (stem,)
+        others = dict.fromkeys(each for each in unnumbered if each != lasting)
         near, _ = names_in_the_script(pair.snippets[-1])
         found.append(Names(name, lasting, tuple(others), tuple(near)))
     return found

@@ -15,6 +15,7 @@ from shadertool.commands.port.driver_texts import version_of
 from shadertool.commands.render import drawings, scenes
 from shadertool.commands.render.interface import Output, colour_outputs
 from shadertool.commands.render.long_loops import may_be_cut_off
+from shadertool.commands.render.numbered import is_numbered, names_in_release_0_1
 from shadertool.errors import ConfigError, RenderError, ShaderError
 from shadertool.glsl.dialects.dialect import ES_100, ES_300
 from shadertool.glsl.dialects.words import VERSIONS, Target
@@ -86,9 +87,12 @@ class RenderJob:
             return tab.kind != "image"
         passes = self.case.scene.passes.values()
         named = [each.program for each in passes if each.program and not each.file]
-        if not any(map(self.program.answers_to, named)):
+        if not any(_answers_to(self.fixed, self.program, name) for name in named):
             return False
-        return not all(any(map(each.answers_to, named)) for each in self.fixed.programs)
+        return not all(
+            any(_answers_to(self.fixed, each, name) for name in named)
+            for each in self.fixed.programs
+        )
 
     @property
     def files_read(self) -> list[str]:
@@ -210,7 +214,7 @@ class RenderJob:
         fixed = self._source(None if is_own_file else path, defines)
         if name is None and is_own_file:
             name = self.program.name
-        if found := program_called(fixed.programs, name):
+        if found := program_called(fixed, fixed.programs, name):
             return Part(fixed, found)
         where = f"{self.case.source}: `passes.{pass_name}`: {fixed.entry.path}"
         if name is None or not fixed.programs:
@@ -235,10 +239,11 @@ class RenderJob:
         return self._sources[key]
 
 
-def names_beside(fixed: FixedSource, program: Program) -> set[str]:
-    """What the other programs of the file are called."""
+def free_names(fixed: FixedSource, program: Program, numbered: list[str]) -> list[str]:
+    """Of these names and the program's other ones, those that no other program of the file has."""
     others = [each for each in fixed.programs if each.name != program.name]
-    return {name for each in others for name in (each.name, each.lasting_name)}
+    taken = {name for each in others for name in (each.name, each.lasting_name)}
+    return [name for name in (*numbered, *program.other_names) if name not in taken]
 
 
 def render_jobs(
@@ -249,22 +254,30 @@ def render_jobs(
     scene: str | None = None,
 ) -> Iterator[RenderJob]:
     """One for each case of the program's scene."""
-    for case in scenes.cases_of(program, flags, scene, options, names_beside(fixed, program)):
+    numbered = names_in_release_0_1(fixed, program) if scenes.has_numbered_one(program) else []
+    names = free_names(fixed, program, numbered)
+    for case in scenes.cases_of(program, flags, scene, options, names):
         yield RenderJob(fixed, program, case, options)
 
 
-def program_called(programs: list[Program], name: str | None) -> Program | None:
+def program_called(fixed: FixedSource, programs: list[Program], name: str | None) -> Program | None:
     """With no name, the first. A tab of Shadertoy also goes by its own, such as `buffer-a`."""
     if name is None:
         return next(iter(programs), None)
     return next(
         chain(
             (each for each in programs if each.name == name),
-            (each for each in programs if each.answers_to(name)),
+            (each for each in programs if _answers_to(fixed, each, name)),
             (e for e in programs if (tab := e.shaders[-1].snippet.tab) and tab.name == name),
         ),
         None,
     )
+
+
+def _answers_to(fixed: FixedSource, program: Program, name: str) -> bool:
+    if program.answers_to(name):
+        return True
+    return is_numbered(name) and name in names_in_release_0_1(fixed, program)
 
 
 def chosen(found: list[RenderJob], program: str | None, case: str | None) -> list[RenderJob]:
@@ -272,7 +285,7 @@ def chosen(found: list[RenderJob], program: str | None, case: str | None) -> lis
     if not found:
         return []
     programs = [each.program for each in sorted(found, key=lambda job: job.is_only_a_pass)]
-    wanted = program_called(programs, program or None)
+    wanted = program_called(found[0].fixed, programs, program or None)
     if wanted is None:
         names = {each.name for each in programs}
         raise ConfigError(f"there is no program `{program}`{did_you_mean(program or '', names)}")

@@ -1,7 +1,7 @@
 """A program's scene: its scene file, over what the shader's own format says about passes."""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,6 +9,7 @@ from shadertool.commands.render import comments, isf_scene, shadertoy_scene
 from shadertool.commands.render.hosting import filled_in, host_of
 from shadertool.commands.render.interface import samplers_of
 from shadertool.commands.render.media import local_texture
+from shadertool.commands.render.numbered import is_numbered
 from shadertool.containers.formats import split_name
 from shadertool.containers.shadertoy import IMAGE
 from shadertool.hosts.host import Host
@@ -17,18 +18,18 @@ from shadertool.project.config import FILE_NAME
 from shadertool.project.program import Program, Shader
 from shadertool.rendering.scene import PICTURE, Case, Scene
 from shadertool.rendering.scene_files import Table, read_cases
+from shadertool.source.files import names_in
 
 _NO_OPTIONS = Options()
 
 
-def scene_path(program: Program, taken: Collection[str] = ()) -> str:
+def scene_path(program: Program, others: Sequence[str] = ()) -> str:
     """A page with several programs may have a scene file for each, or one for all.
 
-    `taken` has the names of the other programs in the file. The path need not exist.
+    `others` are further names that the file may have. The path need not exist.
     """
     last = program.shaders[-1]
     stem = split_name(last.file.path)[0]
-    others = [each for each in program.other_names if each not in taken]
     names = [program.lasting_name, program.name, *others, os.path.basename(stem)]
     if (tab := last.snippet.tab) and IMAGE in tab.project:
         names.append(tab.project[IMAGE].program)
@@ -36,14 +37,24 @@ def scene_path(program: Program, taken: Collection[str] = ()) -> str:
     return next(filter(os.path.isfile, paths), paths[1])
 
 
+def has_numbered_one(program: Program) -> bool:
+    """Whether the program is in a page or a script that has a scene file such as `app-2.toml`."""
+    last = program.shaders[-1]
+    if last.snippet.kind == "file":
+        return False
+    folder, stem = os.path.split(split_name(last.file.path)[0])
+    scenes = [e.removesuffix(".toml") for e in names_in(folder) if e.endswith(".toml")]
+    return any(each.startswith(stem) and is_numbered(each) for each in scenes)
+
+
 def cases_of(
     program: Program,
     flags: Mapping[str, Any],
     path: str | None = None,
     options: Options = _NO_OPTIONS,
-    taken: Collection[str] = (),
+    other_names: Sequence[str] = (),
 ) -> list[Case]:
-    beside = scene_path(program, taken)
+    beside = scene_path(program, other_names)
     is_config = (
         os.path.basename(beside) == FILE_NAME or os.path.abspath(beside) in options.config_files
     )
