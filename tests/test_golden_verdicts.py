@@ -94,6 +94,23 @@ def test_a_golden_that_lost_its_mark_still_counts():
     assert outcome().code == 1
 
 
+def test_a_new_shader_does_not_take_over_the_golden_of_one_that_vanished():
+    write({"app.js": f"export const fs = `{GOOD}`;"})
+    outcome("--update")
+    before = goldens()["app.js.png"]
+    write({"app.js": f"export const red = `{OTHER}`;"})
+    assert (outcome("--update", "--prune").code, goldens()["app.js.png"]) == (1, before)
+
+
+def test_prune_takes_no_golden_for_a_case_or_an_output_that_is_gone():
+    two = TWO_OUTPUTS["array"].replace("SECOND", "1.0")
+    write({"logo.frag": GOOD, "logo@2x.frag": GOOD, "two.frag": two})
+    outcome("--update")
+    before = goldens()
+    write({"two.frag": two.replace("out vec4", "outt vec4")})
+    assert (outcome("logo.frag", "two.frag", "--prune").code, goldens()) == (1, before)
+
+
 def test_a_case_that_is_gone_fails_until_it_is_pruned():
     write({"a.frag": GOOD, "a.toml": "[cases.day]\n[cases.night]"})
     outcome("--update")
@@ -292,6 +309,14 @@ def test_a_setting_says_where_goldens_go():
     assert [outcome(each).code for each in (".", "src", "b.frag")] == [1, 1, 0]
     os.chdir("src")
     assert (outcome("--prune").code, goldens("../tests/goldens/src/deep")) == (0, {})
+
+
+def test_the_folder_for_goldens_is_not_taken_for_that_of_the_shaders_beside_it():
+    write({"a.frag": GOOD, "shadertool.toml": "goldens = 'tests/goldens'"})
+    outcome("--update")
+    write({"tests/a.frag": OTHER})
+    assert outcome("tests/a.frag", "--update").code == 0
+    assert outcome()[:2] == (0, "2 cases: 2 passed.\n")
 
 
 def test_goldens_stay_inside_the_project():

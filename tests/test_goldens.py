@@ -187,7 +187,8 @@ def test_the_numbers_are_those_of_the_first_releases_own_pairs():
       const shader = gl.createShader(type); gl.shaderSource(shader, text); return shader;
     }}
     const lit = compile(gl.VERTEX_SHADER, `{lit}`), red = compile(gl.FRAGMENT_SHADER, `{red}`);
-    const plain = compile(gl.VERTEX_SHADER, `{VERTEX}`), blue = compile(gl.FRAGMENT_SHADER, `{GOOD}`);
+    const plain = compile(gl.VERTEX_SHADER, `{VERTEX}`);
+    const blue = compile(gl.FRAGMENT_SHADER, `{GOOD}`);
     link(lit, red); link(plain, blue);"""
     write({"app.js": script, "app-3.toml": "size = '8x4'"})
     assert run("test", "--update").out.endswith("2 cases: 2 written.\n")

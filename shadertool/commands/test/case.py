@@ -127,6 +127,8 @@ class Case:
         faults = list(_faults(job, frame, views))
         result.problems += faults
         may_write = order.update and not faults
+        if may_write and not self._has_claim(views[0], frame):
+            self._found = self._home
         if self._found != self._home:
             self._move_home(result, may_write)
         names = [each.name if len(views) > 1 else "" for each in job.outputs.values()]
@@ -169,6 +171,16 @@ class Case:
             if self._order.update:
                 return None
             raise
+
+    def _has_claim(self, view: View, frame: Frame) -> bool:
+        """A golden with another name and another picture may be that of a shader that vanished."""
+        if os.path.basename(self._found) == os.path.basename(self._home):
+            return True
+        stored = self._stored(self._found)
+        if stored is None:
+            return False
+        scene = self.job.case.scene
+        return stored.is_from_release_0_1 or not stored.change(view, scene, frame.renderer)
 
     def _move_home(self, result: Result, may_write: bool) -> None:
         if not may_write:

@@ -78,6 +78,11 @@ class Golden:
         data = chunks.get(_UNSEEN_CHUNK)
         self._unseen = pictures.decoded(data, path) if data else None
 
+    @property
+    def is_from_release_0_1(self) -> bool:
+        info = self._image.info
+        return info.get("Software") == _SOFTWARE and "Edition" not in info
+
     def lacks_unseen(self, view: View) -> bool:
         """An earlier release, or a tool that shrinks PNG files, may have left that part out."""
         return self._unseen is None and not view.is_plain

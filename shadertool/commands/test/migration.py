@@ -12,7 +12,7 @@ def earlier_golden(job: RenderJob, layout: Layout) -> str | None:
     program = job.program
     numbered = names_in_release_0_1(job.fixed, program)
     for name in (program.lasting_name, *free_names(job.fixed, program, numbered)):
-        for each in (layout, Layout()):
+        for each in layout.in_use(os.path.dirname(program.shaders[-1].file.path)):
             if os.path.exists(path := golden_path(program, name, job.case.name, each)):
                 return path
     return None

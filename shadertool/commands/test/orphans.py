@@ -43,6 +43,9 @@ class Search:
         # A golden may be claimed through a link to it, or to its folder.
         claimed = {_in_real_folder(path) for result in results for path in result.goldens}
         programs = set(map(places.program_part, claimed))
+        # A shader with errors may have outputs that could not be seen.
+        unsure = (path for result in results if result.errors for path in result.goldens)
+        with_errors = {places.program_part(_in_real_folder(path)) for path in unsure}
         claimed |= set(map(os.path.realpath, claimed))
         unread = {os.path.abspath(result.unread) for result in results if result.unread}
         for golden_folder, folder in self._folders().items():
@@ -53,9 +56,11 @@ class Search:
                     continue
                 claimed.add(_in_real_folder(path))
                 owners = [os.path.join(folder.shaders, e) for e in places.owners(name, neighbours)]
-                if unread.isdisjoint(map(os.path.abspath, owners)):
-                    has_program = places.program_part(_in_real_folder(path)) in programs
-                    yield from self._judged(path, folder, owners, has_program)
+                program = places.program_part(_in_real_folder(path))
+                if places.is_named_after_a_shader(path, folder.shaders):
+                    program = ""  # `logo@2x.png` is no case of `logo.frag` then
+                if unread.isdisjoint(map(os.path.abspath, owners)) and program not in with_errors:
+                    yield from self._judged(path, folder, owners, program in programs)
 
     def _judged(
         self, path: str, folder: _Folder, owners: list[str], has_program: bool
@@ -90,17 +95,16 @@ class Search:
         found: dict[str, _Folder] = {}
         for entry in self._entries:
             shaders = os.path.dirname(entry.path) or "."
-            for layout in (Layout(), places.layout_of(entry.path, self._configuration)):
-                if not layout.store or is_inside(os.path.abspath(shaders), layout.project):
-                    found[layout.folder_for(shaders)] = _Folder(shaders, None)
+            layout = places.layout_of(entry.path, self._configuration)
+            for each in layout.in_use(shaders):
+                found[each.folder_for(shaders)] = _Folder(shaders, None)
         for root in self._roots:
             layouts = set()
             for shaders in _folders_under(root):
                 layout = places.layout_of(os.path.join(shaders, "_"), self._configuration)
                 layouts.add(layout)
-                beside = Layout().folder_for(shaders)
-                if not (layout.store and is_inside(os.path.abspath(beside), layout.store)):
-                    found[beside] = _Folder(shaders, root)
+                if Layout() in layout.in_use(shaders):
+                    found[Layout().folder_for(shaders)] = _Folder(shaders, root)
             for layout in layouts - {Layout()}:
                 for folder in _folders_under(layout.store):
                     shaders = layout.shader_folder(folder)

@@ -32,6 +32,11 @@ class Layout(NamedTuple):
             )
         return shortest(os.path.join(self.store, os.path.relpath(whole, self.project)))
 
+    def in_use(self, shader_folder: str) -> list["Layout"]:
+        """This one, and the default one, in which goldens stay until `--update` moves them."""
+        beside = os.path.abspath(Layout().folder_for(shader_folder))
+        return [self, Layout()] if self.store and not is_inside(beside, self.store) else [self]
+
     def shader_folder(self, golden_folder: str) -> str:
         """For a folder in the store."""
         return shortest(os.path.join(self.project, os.path.relpath(golden_folder, self.store)))
