@@ -49,13 +49,13 @@ def flags(command):
 def offered():
     """The names that users' scripts can depend on, by kind."""
     in_macro = "#define RED vec4(1.0, 0.0)\nvoid main() { gl_FragColor = RED; }"
-    noted = "#extension GL_EXT_draw_buffers : enable\n" + GOOD
-    write({"ported/dashed.frag": DASHED, "ported/macro.frag": in_macro, "ported/noted.frag": noted})
+    write({"ported/dashed.frag": DASHED, "ported/macro.frag": in_macro})
+    write({"noted.glsl": "float twice(float x) { return 2.0 * x; }"})
     commands = re.findall(r"(?m)^  (\w+)  ", run("--help").out.partition("Commands:")[2])
     package = tomllib.loads(read(ROOT / "pyproject.toml"))["project"]
     groups = {"console_scripts": package["scripts"], **package["entry-points"]}
     hosts = re.search(r"(?m)^hosts +(.*)", run("doctor").out)[1]
-    ports = run("port", "ported", "--target", "300es", "--no-verify", "--format", "json")
+    ports = run("port", "ported", "noted.glsl", "--target=300es", "--no-verify", "--format=json")
     found = {
         "public names": shadertool.__all__,
         "commands": commands,
