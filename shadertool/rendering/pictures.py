@@ -20,7 +20,7 @@ from shadertool.source.spelling import plural
 Pixels = NDArray[np.uint8]  # row from the top, column, RGB or RGBA
 Mask = NDArray[np.bool_]
 _STILLS = {"png": "PNG", "jpg": "JPEG", "jpeg": "JPEG", "webp": "WEBP", "gif": "GIF"}
-_READ = ("PNG", "JPEG", "WEBP", "GIF", "AVIF", "BMP", "ICO", "TIFF", "DDS", "PPM", "QOI", "TGA")
+_READ = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "ICO", "TIFF", "DDS", "PPM", "QOI", "TGA", "AVIF")
 _CAPTION, _GAP = 20, 4  # pixels
 _PAPER, _INK = "#202024", "#e8e8e8"
 _MOST_IN_ONE_ROW = 6
@@ -62,7 +62,7 @@ def highlighted(picture: Pixels, marked: Mask) -> Pixels:
 
 
 def is_flat(picture: Pixels) -> bool:
-    return bool((picture == picture[:1, :1]).all())
+    return np.array_equal(picture[1:], picture[:-1]) and bool((picture[0] == picture[0, 0]).all())
 
 
 def whereabouts(marked: Mask) -> str:
@@ -75,6 +75,8 @@ def whereabouts(marked: Mask) -> str:
 
 def not_numbers(plane: Floats) -> str:
     """Where the picture has NaN or infinity, or nothing."""
+    if np.isfinite(plane).all():
+        return ""
     found = []
     for name, channels in (("NaN", np.isnan(plane)), ("infinite", np.isinf(plane))):
         marked = largest_channel(channels)
@@ -98,13 +100,11 @@ def open_image(path: str) -> Image.Image:
 
 def decoded(data: bytes, path: str) -> Image.Image:
     """The one place where Pillow reads an image. Left to guess, it hands PostScript to `gs`."""
-    Image.init()
-    formats = [each for each in _READ if each in Image.OPEN]
     try:
-        image = Image.open(io.BytesIO(data), formats=formats)
+        image = Image.open(io.BytesIO(data), formats=_READ)
         image.load()
-    except UnidentifiedImageError:
-        known = ", ".join(formats)
+    except (UnidentifiedImageError, KeyError):  # an old Pillow has no entry for AVIF
+        known = ", ".join(_READ)
         raise InputError(f"{path}: cannot be read as an image: it is none of {known}") from None
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
         raise InputError(f"{path}: cannot be read as an image: {error}") from None

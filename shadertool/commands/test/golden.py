@@ -35,8 +35,8 @@ class Change(NamedTuple):
 
 
 def picture_view(picture: Pixels, plane: Floats) -> View:
-    alpha = pictures.quantised(plane[..., [3, 3, 3]])
-    return View(picture, alpha, "its alpha channel", bool((alpha == 255).all()))
+    alpha = pictures.quantised(plane[..., 3])
+    return View(picture, np.dstack([alpha] * 3), "its alpha channel", bool((alpha == 255).all()))
 
 
 def further_view(plane: Floats) -> View:
@@ -91,10 +91,10 @@ class Golden:
         if self._image.size != scene.size:
             sizes = ("x".join(map(str, each)) for each in (self._image.size, scene.size))
             return Change("the golden is {}, and the picture {}".format(*sizes), view.picture)
-        drawn = drawn_pixels(_pixels(self._image, view.picture), scene)
-        change = _change(self._image, view.picture, drawn, scene)
+        expected = _pixels(self._image, view.picture)
+        change = _change(expected, view.picture, expected, scene)
         if not change and self._unseen and self._unseen.size == scene.size:
-            if change := _change(self._unseen, view.unseen, drawn, scene):
+            if change := _change(_pixels(self._unseen, view.unseen), view.unseen, expected, scene):
                 change = change._replace(text=f"in {view.unseen_is}, {change.text}")
         return change and change._replace(text=change.text + self._likely_cause(renderer))
 
@@ -119,10 +119,12 @@ def _pixels(image: Image, like: Pixels) -> Pixels:
     return np.asarray(image.convert("RGBA" if like.shape[2] == 4 else "RGB"))
 
 
-def _change(stored: Image, actual: Pixels, drawn: Mask, scene: Scene) -> Change | None:
-    expected = _pixels(stored, actual)
+def _change(expected: Pixels, actual: Pixels, shown: Pixels, scene: Scene) -> Change | None:
+    """`shown` is the golden's picture, which tells what is background."""
+    if np.array_equal(expected, actual):
+        return None
     gap = pictures.difference(expected, actual, scene.tolerance)
     # The background does not count, or a thin line could move without anyone hearing of it.
-    if gap.off.sum() <= scene.allowed_share * (drawn | gap.off).sum():
+    if gap.off.sum() <= scene.allowed_share * (drawn_pixels(shown, scene) | gap.off).sum():
         return None
     return Change(str(gap), actual, pictures.highlighted(expected, gap.off))
