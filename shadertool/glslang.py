@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
@@ -26,13 +27,8 @@ class CompilerError(NamedTuple):
 
 @cache
 def find() -> str | None:
-    """Not by `shutil.which`: the cache asks on each run, and loading `shutil` adds a tenth."""
-    for folder in os.get_exec_path():
-        for name in ("glslangValidator", "glslang", "glslangValidator.exe", "glslang.exe"):
-            path = os.path.abspath(os.path.join(folder, name))
-            if os.path.isfile(path) and os.access(path, os.X_OK):
-                return path
-    return None
+    program = shutil.which("glslangValidator") or shutil.which("glslang")
+    return program and os.path.abspath(program)
 
 
 def identity() -> str:

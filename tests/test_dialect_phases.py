@@ -11,8 +11,8 @@ from shadertool.glsl.dialects.dialect import ES_100, ES_300, GLSL_330
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import TYPES_300
 from shadertool.glsl.packing import rows_needed
-from shadertool.glsl.parse import kinds
 from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.parse import tables
 from shadertool.glsl.parse.parser import parse_texts
 from shadertool.glsl.prelude import host_code
 from tests.front_end import checked, fixed, only, preprocessed, shader
@@ -31,8 +31,11 @@ from tests.front_end import checked, fixed, only, preprocessed, shader
 )
 def test_the_kind_of_a_token_depends_on_the_dialect(text, old, new):
     assert tokens(text).texts == [text]
-    found = [kinds.kinds_of(each, each.keywords)[text] for each in (ES_100, ES_300)]
-    assert found == [getattr(kinds, old or "INVALID"), getattr(kinds, new or "INVALID")]
+    found = [tables.terminals_of(each, each.keywords)[text] for each in (ES_100, ES_300)]
+    assert [tables.load().terminal_names[each] for each in found] == [
+        old or "INVALID",
+        new or "INVALID",
+    ]
 
 
 @pytest.mark.parametrize(

@@ -1,20 +1,19 @@
-"""The parser that builds trees takes exactly the language of the grammar that explains errors."""
+"""The grammar is the only definition of the syntax, and our loop over its tables is lark's."""
 
 import random
-import re
 
 import pytest
 from lark import Lark, LarkError
 
 from benchmarks.material import conformance_cases, tokens
 from shadertool.glsl.dialects.dialect import GLSL_330
-from shadertool.glsl.parse import kinds
 from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.parse import tables
 from shadertool.glsl.parse.parser import parse_texts
 from shadertool.glsl.parse.tables import GRAMMAR
 from shadertool.glsl.preprocess.lexer import OPERATORS
 from shadertool.glsl.preprocess.preprocessor import Preprocessor, Surroundings
-from tests.support import read
+from tests.support import read, write
 
 KEYWORDS = GLSL_330.keywords | {"sample"}  # every keyword of the grammar
 DECLARATIONS = """precision highp float[2];
@@ -43,7 +42,6 @@ void f();
 (a) = !a * -b;
 a[a[1], 2](a, b);
 float a[b ? 1 : a = 2];"""
-NUMBERS = ("FLOAT", "INTEGER", "UNSIGNED")
 WORDS = """a b float void struct const highp precision layout if else for while do switch case
 default return break ( ) [ ] { } ; , : ? = += - * ++ ! . && 1 1.0 1u true""".split()
 
@@ -86,20 +84,38 @@ def test_each_rare_construct_with_a_few_tokens_changed(lark):
     assert min(verdicts.count(True), verdicts.count(False)) > 1000
 
 
-def test_numbers_are_those_of_the_grammar(lark):
-    chance, seen = random.Random(1), set()
-    forms = {name: lark.get_terminal(name).pattern.value for name in NUMBERS}
-    for _ in range(5000):
-        rest = chance.choices("0018.xe-Ffu", k=chance.randrange(5))
-        text = chance.choice("0019") + "".join(rest) if chance.random() < 0.9 else ".5"
-        name = next((name for name in NUMBERS if re.fullmatch(forms[name], text)), "INVALID")
-        assert kinds.kinds_of(GLSL_330, KEYWORDS)[text] == getattr(kinds, name), text
-        seen.add(name)
-    assert seen == {*NUMBERS, "INVALID"}
+def test_every_keyword_and_operator_is_in_the_grammar():
+    assert tables.load().fixed.keys() == {*KEYWORDS, *OPERATORS}
 
 
-def test_every_keyword_and_operator_has_a_kind():
-    assert kinds.SPELLINGS.keys() == {*KEYWORDS, *OPERATORS}
+@pytest.fixture
+def without(monkeypatch):
+    """Takes the production with an alias out of the grammar."""
+
+    def forget():
+        tables.load.cache_clear()
+        tables.terminals_of.cache_clear()
+
+    def take_out(alias):
+        lines = read(GRAMMAR).splitlines(keepends=True)
+        write({"less.lark": "".join(each for each in lines if not each.endswith(f"-> {alias}\n"))})
+        monkeypatch.setattr(tables, "GRAMMAR", "less.lark")
+        forget()
+
+    yield take_out
+    forget()
+
+
+@pytest.mark.parametrize(
+    ("alias", "statement"),
+    [("do_loop", "do a; while (a);"), ("choice", "a ? b : c;"), ("uint_literal", "1u;")],
+)
+def test_a_construct_that_the_grammar_lacks_is_refused(alias, statement, without):
+    texts = tokens(f"void f() {{ {statement} }}").texts
+    assert parse_texts(texts, GLSL_330) is not None
+    without(alias)
+    assert parse_texts(texts, GLSL_330) is None
+    assert parse_texts(tokens("void f() { a = 1; }").texts, GLSL_330) is not None
 
 
 def bracketed(node, texts):

@@ -11,7 +11,7 @@ from shadertool.errors import ConfigError
 from shadertool.source.spelling import did_you_mean
 from shadertool.support.schema import convert
 from shadertool.support.templating import templates
-from tests.support import need, write
+from tests.support import write
 
 
 def test_templates_follow_their_folder_within_one_process(monkeypatch):
@@ -60,29 +60,27 @@ def test_a_misspelt_key_gets_the_nearest(typed):
 
 
 SHARING = """
-import os, time
-from shadertool.support.parallel import all_at_once
-
-parent = os.getpid()
+import os
+from shadertool.support.parallel import in_batches
 
 def work(batch):
-    if os.getpid() != parent:
-        open("started", "w").close()
-        {in_a_worker}
-    while not os.path.exists("started"):
-        time.sleep(0.01)
+    {in_a_worker}
     return [2 * each for each in batch]
 
-print(all_at_once(work, range(500), 3, 10) == list(range(0, 1000, 2)))
+if __name__ == "__main__":
+    print(list(in_batches(work, range(500), 3, 10)) == list(range(0, 1000, 2)))
 """
 
 
 @pytest.mark.parametrize(
     ("in_a_worker", "said"),
-    [("pass", "True"), ("raise ValueError", "True"), ("os.kill(os.getpid(), 9)", "was killed")],
+    [
+        ("pass", "True"),
+        ("raise ValueError", "ValueError"),
+        ("os.kill(os.getpid(), 9)", "was killed"),
+    ],
 )
 def test_shared_work_keeps_its_order_and_loses_nothing_in_silence(in_a_worker, said):
-    need(sys.platform == "linux", "forks")
-    program = SHARING.format(in_a_worker=in_a_worker)
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
+    write({"program.py": SHARING.format(in_a_worker=in_a_worker)})
+    done = subprocess.run([sys.executable, "program.py"], capture_output=True, text=True)
     assert said in done.stdout + done.stderr.strip().rpartition("\n")[2]

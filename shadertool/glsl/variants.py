@@ -14,7 +14,6 @@ from shadertool.glsl.check.model import Model
 from shadertool.glsl.code import Code
 from shadertool.glsl.dialects.words import stage_by_words
 from shadertool.glsl.environment import Environment
-from shadertool.glsl.openings import check_after_opening
 from shadertool.glsl.parse.parser import parse, parse_texts
 from shadertool.glsl.preprocess.branches import Branch, Overrides
 from shadertool.glsl.preprocess.preprocessor import Preprocessor, Surroundings
@@ -201,6 +200,7 @@ def compile_variant(
 
         is_seen_alike = unseen is default.unseen and (stage or "vertex") == default.model.stage
         abridge(stream, default.outline, keeps_heads=not is_seen_alike)
+    tree = parse(stream, _should_be_balanced(code, environment))
     is_built_in_sight = environment.knows_build_step and unseen is Unseen.BUILD_STEP
     is_whole = is_built_in_sight or not unseen.hides_declarations
     outside = Outside(
@@ -209,10 +209,7 @@ def compile_variant(
         is_whole,
         bool(stage),
     )
-    model = check_after_opening(stream, stage or "vertex", outside) if stream.opening_ends else None
-    if model is None:
-        tree = parse(stream, _should_be_balanced(code, environment))
-        model = checker.check(stream, tree, stage or "vertex", outside)
+    model = checker.check(stream, tree, stage or "vertex", outside)
     return Variant(overrides, is_blend, preprocessor, model, unseen)
 
 

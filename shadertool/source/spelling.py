@@ -3,41 +3,18 @@
 from collections.abc import Iterable, Sequence
 
 
-def distance(a: str, b: str) -> int:
-    """Mistakes of the finger: insertions, deletions, replacements and swaps of neighbours."""
-    # Names often share most of their letters, and those at either end make no difference.
-    while a and b and a[0] == b[0]:
-        a, b = a[1:], b[1:]
-    while a and b and a[-1] == b[-1]:
-        a, b = a[:-1], b[:-1]
-    rows = [list(range(len(b) + 1))]
-    for i, x in enumerate(a, 1):
-        above, row = rows[-1], [i]
-        for j, y in enumerate(b, 1):
-            cost = min(above[j] + 1, row[-1] + 1, above[j - 1] + (x != y))
-            if i > 1 and j > 1 and x == b[j - 2] and y == a[i - 2]:
-                cost = min(cost, rows[-2][j - 2] + 1)
-            row.append(cost)
-        rows.append(row)
-    return rows[-1][-1]
-
-
 def nearest(word: str, known: Iterable[str]) -> str | None:
     """The closest word, if it is close enough to be a mistake. Earlier words win ties.
 
-    difflib will not do for a shader's names: they are short, and it misses too many of their typos.
+    A mistake is an insertion, a deletion, a replacement, or a swap of two neighbours.
     """
-    best, allowed = None, (0 if len(word) < 2 else 1 if len(word) < 6 else 2)
-    folded = word.lower()
-    letters = set(folded)
-    for other in known:
-        if other == word or abs(len(other) - len(word)) > allowed:
-            continue
-        if len(letters.difference(other.lower())) <= allowed:
-            found = distance(folded, other.lower())
-            if found <= allowed:
-                best, allowed = other, found - 1
-    return best
+    from rapidfuzz.distance import OSA
+    from rapidfuzz.process import extractOne
+
+    allowed = 0 if len(word) < 2 else 1 if len(word) < 6 else 2
+    others = [each for each in known if each != word]
+    found = extractOne(word, others, scorer=OSA.distance, processor=str.lower, score_cutoff=allowed)
+    return found[0] if found else None
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

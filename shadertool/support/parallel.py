@@ -2,8 +2,6 @@
 
 import gc
 import os
-import sys
-import threading
 from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
@@ -12,38 +10,11 @@ from shadertool.errors import ShadertoolError
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 _LARGEST_BATCH = 200
-_SMALLEST_FOR_A_FORK = 2
-_MOST_FOR_FORKS = 2048  # batches; their numbers fit in the smallest pipe
 _KILLED = "a worker process was killed; try again with --jobs 1"
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def all_at_once(
-    work: Callable[[Sequence[Job]], list[Result]], jobs: Sequence[Job], workers: int, least: int
-) -> list[Result]:
-    """As `in_batches`, but quicker, for a caller that shows no progress."""
-    count = min(workers, len(jobs) // least)
-    batches = _batches(jobs, count, _SMALLEST_FOR_A_FORK)
-    if count < 2 or len(batches) > _MOST_FOR_FORKS or not _may_fork():
-        return list(in_batches(work, jobs, workers, least))
-    from shadertool.support.forking import shared_out
-
-    if (results := shared_out(work, batches, count)) is None:
-        raise ShadertoolError(_KILLED)
-    return [result for of_batch in results for result in of_batch]
-
-
-def _may_fork() -> bool:
-    """A program that has threads, or has set up `multiprocessing`, gets its processes from that."""
-    import signal
-
-    is_alone = threading.active_count() == 1 and "multiprocessing" not in sys.modules
-    return (
-        is_alone and sys.platform == "linux" and signal.getsignal(signal.SIGCHLD) == signal.SIG_DFL
-    )
 
 
 def _batches(jobs: Sequence[Job], workers: int, smallest: int) -> list[Sequence[Job]]:

@@ -124,7 +124,7 @@ def _results(jobs: list[Job], workers: int, use_cache: bool) -> list[Result]:
         from shadertool.commands.check.job import check_batch
 
         waiting = [jobs[at] for at in missing]
-        fresh = parallel.all_at_once(check_batch, waiting, workers, _JOBS_PER_WORKER)
+        fresh = parallel.in_batches(check_batch, waiting, workers, _JOBS_PER_WORKER)
         for at, result in zip(missing, fresh, strict=True):
             known[at] = result
             if stored:

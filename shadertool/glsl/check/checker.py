@@ -18,25 +18,17 @@ from shadertool.glsl.preprocess.stream import Stream
 
 def check(stream: Stream, tree: list[Statement], stage: Stage, outside: Outside) -> Model:
     """Errors go to the stream's diagnostics."""
-    c = Context(Model(stream, tree, stage), outside)
-    check_statements(c, tree)
-    return finish(c)
-
-
-def check_statements(c: Context, top_level: list[Statement]) -> None:
-    for statement in top_level:
-        if statement.first >= c.stream.prelude_length:
+    model = Model(stream, tree, stage)
+    c = Context(model, outside)
+    for statement in tree:
+        if statement.first >= stream.prelude_length:
             c.depth = GLOBAL
         statements.check(c, statement)
-
-
-def finish(c: Context) -> Model:
-    """The checks that need the whole shader."""
-    c.model.globals = c.visible
+    model.globals = c.visible
     unknown.report_all(c)
     functions.check_call_graph(c)
     restrictions.check(c)
     stage_variables.check_outputs(c)
     if Feature.GENERAL_LOOPS in c.features:
         newer_restrictions.check(c)
-    return c.model
+    return model

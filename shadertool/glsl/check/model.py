@@ -53,14 +53,6 @@ class Variable:
         self.declaration: n.Declaration | None = None
         self.declarator: n.Declarator | None = None
 
-    def duplicate(self) -> Variable:
-        new = Variable(self.name, self.type, self.storage, self.precision, self.at, self.depth)
-        new.uses, new.writes, new.value = self.uses.copy(), self.writes.copy(), self.value
-        new.invariant, new.interpolation = self.invariant, self.interpolation
-        new.location, new.block = self.location, self.block
-        new.declaration, new.declarator = self.declaration, self.declarator
-        return new
-
     @property
     def is_builtin(self) -> bool:
         return self.at < 0

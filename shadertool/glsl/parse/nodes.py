@@ -1,7 +1,6 @@
 """The syntax tree. Nodes hold token numbers, never text, and do not change once parsed.
 
 Every expression has its own token, `at`, under which side tables file what they know about it.
-The commonest nodes have no `__init__`: the parser sets their fields, which takes half the time.
 """
 
 from __future__ import annotations
@@ -47,14 +46,16 @@ class BoolLiteral(Literal):
 
 class Group(Expression):
     __slots__ = ("inner", "last")
-    inner: Expression
-    last: int
+
+    def __init__(self, at: int, inner: Expression, last: int) -> None:
+        self.at, self.inner, self.last = at, inner, last
 
 
 class Infix(Expression):
     __slots__ = ("left", "right")
-    left: Expression
-    right: Expression
+
+    def __init__(self, left: Expression, at: int, right: Expression) -> None:
+        self.left, self.at, self.right = left, at, right
 
 
 class Binary(Infix):
@@ -71,7 +72,9 @@ class Sequence(Infix):
 
 class Unary(Expression):
     __slots__ = ("operand",)
-    operand: Expression
+
+    def __init__(self, at: int, operand: Expression) -> None:
+        self.at, self.operand = at, operand
 
 
 class Choice(Expression):
@@ -87,15 +90,20 @@ class Call(Expression):
     """A function call or a constructor; `at` is its name."""
 
     __slots__ = ("arguments", "last")
-    arguments: list[Expression]
-    last: int
+
+    def __init__(self, at: int, arguments: list[Expression], last: int) -> None:
+        self.at, self.arguments, self.last = at, arguments, last
 
 
 class ArrayConstructor(Call):
     """As in `float[2](a, b)`; `at` is the type of the elements."""
 
     __slots__ = ("dimension",)
-    dimension: Dimension
+
+    def __init__(
+        self, at: int, dimension: Dimension, arguments: list[Expression], last: int
+    ) -> None:
+        self.at, self.dimension, self.arguments, self.last = at, dimension, arguments, last
 
 
 class Index(Expression):
@@ -109,7 +117,9 @@ class Member(Expression):
     """A field or a swizzle; `at` is the name after the dot."""
 
     __slots__ = ("base",)
-    base: Expression
+
+    def __init__(self, base: Expression, at: int) -> None:
+        self.base, self.at = base, at
 
 
 class Method(Member):
@@ -133,9 +143,8 @@ class LayoutItem:
 
     __slots__ = ("at", "value")
 
-    def __init__(self, at: int) -> None:
-        self.at = at
-        self.value: Expression | None = None
+    def __init__(self, at: int, value: Expression | None = None) -> None:
+        self.at, self.value = at, value
 
 
 class TypeName:
@@ -146,9 +155,9 @@ class TypeName:
 
     __slots__ = ("at", "dimension", "last", "layout", "members", "qualifiers", "struct_name")
 
-    def __init__(self, at: int) -> None:
-        self.at = self.last = at
-        self.dimension: Dimension | None = None
+    def __init__(self, at: int, dimension: Dimension | None = None) -> None:
+        self.at, self.dimension = at, dimension
+        self.last = dimension.last if dimension else at
         self.qualifiers: list[int] = []
         self.layout: tuple[LayoutItem, ...] = ()
         self.members: list[Declaration] | None = None
@@ -161,9 +170,11 @@ class TypeName:
 
 class Declarator:
     __slots__ = ("at", "dimensions", "initializer")
-    at: int
-    dimensions: tuple[Dimension, ...]
-    initializer: Expression | None
+
+    def __init__(self, at: int) -> None:
+        self.at = at
+        self.dimensions: tuple[Dimension, ...] = ()
+        self.initializer: Expression | None = None
 
     @property
     def name_end(self) -> int:
@@ -172,8 +183,9 @@ class Declarator:
 
 class Parameter:
     __slots__ = ("declarator", "type")
-    type: TypeName
-    declarator: Declarator | None
+
+    def __init__(self, type: TypeName, declarator: Declarator | None = None) -> None:
+        self.type, self.declarator = type, declarator
 
 
 class Statement:
@@ -186,8 +198,10 @@ class Statement:
 
 class Declaration(Statement):
     __slots__ = ("declarators", "type")
-    type: TypeName
-    declarators: list[Declarator]
+
+    def __init__(self, type: TypeName, declarators: list[Declarator]) -> None:
+        self.type, self.declarators = type, declarators
+        self.first, self.last = type.first, type.last
 
 
 class InterfaceBlock(Statement):
@@ -229,14 +243,19 @@ class Function(Statement):
 
 class Block(Statement):
     __slots__ = ("statements",)
-    statements: list[Statement]
+
+    def __init__(self, first: int, statements: list[Statement], last: int) -> None:
+        self.first, self.statements, self.last = first, statements, last
 
 
 class Evaluation(Statement):
     """An expression statement, or the empty statement."""
 
     __slots__ = ("expression",)
-    expression: Expression | None
+
+    def __init__(self, expression: Expression | None, last: int) -> None:
+        self.expression, self.last = expression, last
+        self.first = first_token(expression) if expression else last
 
 
 class If(Statement):

@@ -1,18 +1,16 @@
-"""Makes the syntax tree of a stream of tokens, mending what does not parse."""
+"""Makes the syntax tree of a stream of tokens with lark's tables, mending what does not parse."""
 
 from itertools import accumulate
+from typing import Any
 
 from shadertool import limits
 from shadertool.glsl.dialects.dialect import ES_100, Dialect
-from shadertool.glsl.parse.expressions import Refused
-from shadertool.glsl.parse.kinds import END, kinds_of
+from shadertool.glsl.parse import tables as lalr
 from shadertool.glsl.parse.nodes import Statement
-from shadertool.glsl.parse.statements import Parser
 from shadertool.glsl.preprocess.stream import Stream
 from shadertool.source.diagnostic import LimitExceeded
 
 _NESTING = {"(": 1, "[": 1, "{": 1, ")": -1, "]": -1, "}": -1}
-_ENDS = (END,) * 4  # as far as the parser looks ahead
 
 
 def parse(stream: Stream, whole: bool = True) -> list[Statement]:
@@ -21,9 +19,9 @@ def parse(stream: Stream, whole: bool = True) -> list[Statement]:
     Unless the text is a `whole` shader, only what no missing context could explain is reported.
     """
     dialect = stream.dialect
-    if (tree := parse_after(stream, 0)) is not None:
-        return tree
     _check_nesting(stream)
+    if (tree := parse_texts(stream.texts, dialect)) is not None:
+        return tree
     from shadertool.glsl.parse.keywords import keywords_as_meant
 
     keywords = keywords_as_meant(stream.texts, dialect)
@@ -37,28 +35,47 @@ def parse(stream: Stream, whole: bool = True) -> list[Statement]:
     return tree or []
 
 
-def parse_after(stream: Stream, start: int) -> list[Statement] | None:
-    """The tree of what follows so many tokens. None if there is a syntax error."""
-    if len(stream.texts) > 2 * limits.BRACKET_DEPTH:  # a shorter text that parses is not too deep
-        _check_nesting(stream)
-    return parse_texts(stream.texts, stream.dialect, start=start)
-
-
 def parse_texts(
-    texts: list[str],
-    dialect: Dialect = ES_100,
-    keywords: frozenset[str] | None = None,
-    start: int = 0,
+    texts: list[str], dialect: Dialect = ES_100, keywords: frozenset[str] | None = None
 ) -> list[Statement] | None:
     """None if there is a syntax error."""
-    kind_of = kinds_of(dialect, keywords or dialect.keywords).__getitem__
-    kinds = [END] * start
-    kinds += map(kind_of, texts[start:] if start else texts)
-    kinds += _ENDS
-    try:
-        return Parser(kinds).shader(start)
-    except Refused:
-        return None
+    if not texts:
+        return []
+    tables = lalr.load()
+    actions, rules = tables.actions, tables.rules
+    terminal_of = lalr.terminals_of(dialect, keywords or dialect.keywords).__getitem__
+    # The top of the stack is `value`, which led from the state `below` to `state`. The rest is
+    # a chain of tuples, which Python pushes and pops more quickly than it does a list.
+    state, below = tables.start, 0
+    value: Any = None
+    rest: Any = None
+    for at, terminal in enumerate([*map(terminal_of, texts), lalr.END]):
+        action = actions[state][terminal]
+        while action < 0:
+            _, length, build, gotos = rules[-action]
+            if length == 1:  # the commonest lengths are written out, for speed
+                value = build(value)
+            elif length == 3:
+                _, second, (below, first, rest) = rest
+                value = build(first, second, value)
+            elif length == 2:
+                below, first, rest = rest
+                value = build(first, value)
+            elif length == 0:
+                rest, below, value = (below, value, rest), state, build()
+            else:
+                children = [value]
+                for _ in range(length - 1):
+                    below, value, rest = rest
+                    children.append(value)
+                value = build(*reversed(children))
+            state = gotos.get(below << 8 | terminal) or tables.goto(below, -action, terminal)
+            action = actions[state][terminal]
+        if not action:
+            break
+        rest = below, value, rest
+        below, state, value = state, action, at
+    return value if state == tables.accept and at == len(texts) else None
 
 
 def _check_nesting(stream: Stream) -> None:

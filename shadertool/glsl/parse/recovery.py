@@ -12,7 +12,6 @@ from shadertool import limits
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.parse import braces, syntax_errors
 from shadertool.glsl.parse import tables as lalr
-from shadertool.glsl.parse.kinds import END, INVALID, kinds_of
 from shadertool.glsl.parse.syntax_errors import CLOSER, OPENER, Correction
 from shadertool.glsl.preprocess.lexer import is_identifier
 from shadertool.glsl.preprocess.stream import Stream
@@ -43,7 +42,7 @@ class Recovery:
     def __init__(self, stream: Stream, whole: bool, keywords: frozenset[str]) -> None:
         self.stream, self.whole = stream, whole
         self.tables = lalr.load()
-        self.kinds, self.keywords = kinds_of(stream.dialect, keywords), keywords
+        self.terminals, self.keywords = lalr.terminals_of(stream.dialect, keywords), keywords
         self.texts = list(stream.texts)
         self.sources = list(range(len(self.texts)))  # the stream's token for each of ours
         self._indents: list[int | None] = [_NOT_MEASURED] * len(self.texts)
@@ -81,9 +80,8 @@ class Recovery:
         return self._indents[at]
 
     def _correct_numbers(self) -> None:
-        kinds = self.kinds
         for token, text in enumerate(self.texts):
-            if kinds[text] == INVALID and text.lstrip(".")[0] in "0123456789":
+            if self.terminals[text] == lalr.INVALID and text.lstrip(".")[0] in "0123456789":
                 self.texts[token], diagnostic = syntax_errors.bad_number(self.stream, token)
                 if self.whole or diagnostic.rule != "syntax":
                     self.stream.diagnostics.append(diagnostic)
@@ -91,18 +89,17 @@ class Recovery:
     def _step(self, stack: Stack, text: str | None) -> Stack:
         """The stack after one more token (None is the end), or None if it is refused."""
         tables = self.tables
-        kind = END if text is None else self.kinds[text]
+        terminal = lalr.END if text is None else self.terminals[text]
         while stack:
-            action = tables.actions[stack[0]][kind]
+            action = tables.actions[stack[0]][terminal]
             if action > 0:
                 return action, stack
             if not action:
                 return stack if text is None and stack[0] in (tables.accept, tables.start) else None
-            symbol, length = tables.rules[-action]
-            for _ in range(length):
+            for _ in range(tables.rules[-action][1]):
                 stack = stack and stack[1]
             if stack:
-                stack = tables.goto(stack[0], symbol, kind), stack
+                stack = tables.goto(stack[0], -action, terminal), stack
         return None
 
     def _advance(self) -> int | None:
@@ -171,7 +168,7 @@ class Recovery:
             yield Correction((4.2 if is_identifier(text) else 3.2) + distance, at, 1, ())
         if text in _CONFUSED:
             yield Correction(3 + distance, at, 1, (_CONFUSED[text],))
-        if text in self.keywords or self.kinds[text] == INVALID:
+        if text in self.keywords or self.terminals[text] == lalr.INVALID:
             yield Correction(3.1 + distance, at, 1, (UNKNOWN,))
         elif is_identifier(text):
             for keyword in _keywords_like(text, self.keywords):

@@ -5,46 +5,83 @@ import re
 from functools import cache
 from typing import Any
 
-from shadertool.glsl.parse import kinds
+from shadertool.glsl.dialects.dialect import Dialect
+from shadertool.glsl.dialects.features import Feature
+from shadertool.glsl.dialects.words import KEYWORDS_330
+from shadertool.glsl.parse.builders import BUILDERS, Builder
+from shadertool.glsl.preprocess.lexer import OPERATORS
 from shadertool.resources import data_folder
 from shadertool.source.files import read_source
 from shadertool.support.derived import remembered
 
 GRAMMAR = os.path.join(data_folder("grammars"), "glsl.lark")
-_OPEN_ENDED = {
-    "IDENTIFIER": kinds.IDENTIFIER,
-    "FLOAT": kinds.FLOAT,
-    "INTEGER": kinds.INTEGER,
-    "UNSIGNED": kinds.UNSIGNED,
-    "$END": kinds.END,
-}
+INVALID, END = 0, 1  # the other terminals are numbered from 2
+_FIXED_TEXTS = sorted({*KEYWORDS_330, "sample", *OPERATORS})
+_OPEN_ENDED = ("IDENTIFIER", "FLOAT", "INTEGER", "UNSIGNED")
+_MOST_REMEMBERED = 20_000  # token texts
+
+
+class Terminals(dict[str, int]):
+    """The grammar's terminal for each token's text, worked out on first sight."""
+
+    def __init__(self, tables: "Tables", dialect: Dialect, keywords: frozenset[str]) -> None:
+        self._names = tables.terminal_names
+        self._takes_float_suffix = dialect.has(Feature.FLOAT_SUFFIX)
+        self._fixed = {text: tables.fixed.get(text, INVALID) for text in (*keywords, *OPERATORS)}
+        self._open_ended = re.compile(tables.open_ended)
+        super().__init__(self._fixed)
+
+    def __missing__(self, text: str) -> int:
+        if len(self) > _MOST_REMEMBERED:
+            self.clear()
+            self.update(self._fixed)
+        found = self._open_ended.fullmatch(text)
+        name = found and found.lastgroup
+        if name == "FLOAT" and text[-1] in "fF" and not self._takes_float_suffix:
+            name = None
+        self[text] = self._names.index(name) if name else INVALID
+        return self[text]
 
 
 class Tables:
-    """`actions[state][kind]` is a state to shift to, minus a rule to reduce by, or 0."""
+    """`actions[state][terminal]` is a state to shift to, minus a rule to reduce by, or 0."""
 
     def __init__(self, data: dict[str, Any]) -> None:
+        self.terminal_names: list[str] = data["terminals"]
+        self.fixed: dict[str, int] = data["fixed"]  # the terminal of each keyword and operator
+        self.open_ended: str = data["open_ended"]  # a pattern, with a group for each other one
         self.start: int = data["start"]
         self.accept: int = data["accept"]
         self.actions: list[list[int]] = data["actions"]
-        self.rules: list[list[int]] = data["rules"]  # the symbol and the length of each
         self._gotos: list[list[int]] = data["gotos"]
-        self._shortcuts: dict[tuple[int, int, int], int] = {}
+        self._passes_through = [not alias for _, _, alias in data["rules"]]
+        # For each symbol, what `goto` has answered so far, by state and terminal.
+        known: list[dict[int, int]] = [{} for _ in self._gotos[0]]
+        self.rules: list[tuple[int, int, Builder, dict[int, int]]] = [
+            (symbol, length, BUILDERS[alias] if alias else _same, known[symbol])
+            for symbol, length, alias in data["rules"]
+        ]
 
-    def goto(self, state: int, symbol: int, kind: int) -> int:
-        """The state after a symbol, and after each rule of one part that the next token leads to.
+    def goto(self, state: int, rule: int, terminal: int) -> int:
+        """The state after a reduction, and after each rule that then only passes its child on.
 
-        An operand climbs fifteen such rules to become an expression.
+        An operand climbs fifteen such rules to become an expression, so skipping them is most
+        of the parser's speed.
         """
-        key = state, symbol, kind
-        while key not in self._shortcuts:
+        symbol, _, _, known = self.rules[rule]
+        key = state << 8 | terminal
+        while key not in known:
             target = self._gotos[state][symbol]
-            action = self.actions[target][kind]
-            if action >= 0 or self.rules[-action][1] != 1:
-                self._shortcuts[key] = target
-            else:
+            action = self.actions[target][terminal]
+            if action < 0 and self._passes_through[-action]:
                 symbol = self.rules[-action][0]
-        return self._shortcuts[key]
+            else:
+                known[key] = target
+        return known[key]
+
+
+def _same(child: object) -> object:
+    return child
 
 
 def build(grammar: str) -> dict[str, Any]:
@@ -53,16 +90,12 @@ def build(grammar: str) -> dict[str, Any]:
 
     lark = Lark(grammar, parser="lalr", lexer="basic", keep_all_tokens=True)
     table = lark.parser.parser.parser.parse_table
-    kind_of = _OPEN_ENDED | {
-        terminal.name: kind
-        for text, kind in kinds.SPELLINGS.items()
-        for terminal in lark.terminals
-        if terminal.name not in _OPEN_ENDED and re.fullmatch(terminal.pattern.to_regexp(), text)
-    }
+    patterns = {each.name: each.pattern.to_regexp() for each in lark.terminals}
+    terminals = ["INVALID", "$END", *patterns]
     symbols = sorted({rule.origin.name for rule in lark.rules})
     numbers = {rule: number for number, rule in enumerate(lark.rules, 1)}
     # State 0 and rule 0 stay empty, so that 0 can mean "no action".
-    actions = [[0] * kinds.COUNT for _ in range(len(table.states) + 1)]
+    actions = [[0] * len(terminals) for _ in range(len(table.states) + 1)]
     gotos = [[0] * len(symbols) for _ in actions]
     for state, moves in table.states.items():
         for name, (move, argument) in moves.items():
@@ -70,19 +103,31 @@ def build(grammar: str) -> dict[str, Any]:
                 gotos[state + 1][symbols.index(name)] = argument + 1
             else:
                 action = argument + 1 if move is Shift else -numbers[argument]
-                actions[state + 1][kind_of[name]] = action
-    rules = [(symbols.index(rule.origin.name), len(rule.expansion)) for rule in lark.rules]
+                actions[state + 1][terminals.index(name)] = action
+    rules = [(symbols.index(r.origin.name), len(r.expansion), r.alias) for r in lark.rules]
     return {
+        "terminals": terminals,
+        "fixed": {
+            text: terminals.index(name)
+            for text in _FIXED_TEXTS
+            for name, pattern in patterns.items()
+            if name not in _OPEN_ENDED and re.fullmatch(pattern, text)
+        },
+        "open_ended": "|".join(f"(?P<{e}>{patterns[e]})" for e in _OPEN_ENDED if e in patterns),
         "start": table.start_states["start"] + 1,
         "accept": table.end_states["start"] + 1,
         "actions": actions,
         "gotos": gotos,
-        "rules": [(0, 0), *rules],
+        "rules": [(0, 0, None), *rules],
     }
 
 
 @cache
 def load() -> Tables:
     grammar = read_source(GRAMMAR).text
-    source = f"{grammar}{kinds.SPELLINGS}{_OPEN_ENDED}"
-    return Tables(remembered("parse-tables", source, lambda: build(grammar)))
+    return Tables(remembered("lalr-tables", f"{grammar}{_FIXED_TEXTS}", lambda: build(grammar)))
+
+
+@cache
+def terminals_of(dialect: Dialect, keywords: frozenset[str]) -> Terminals:
+    return Terminals(load(), dialect, keywords)

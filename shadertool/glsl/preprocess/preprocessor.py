@@ -95,7 +95,6 @@ class Preprocessor:
         if self.surroundings.prelude:
             self._read(self.surroundings.prelude)
             self.stream.prelude_length = len(self.stream.texts)
-            self.stream.opening_ends.append(len(self.stream.texts))
         self._read(self.stream.main)
         if self.surroundings.epilogue:
             self._read(self.surroundings.epilogue)
@@ -325,7 +324,6 @@ class Preprocessor:
             message = f"includes are nested deeper than the limit of {limits.INCLUDE_DEPTH}"
         else:
             self._read(piece)
-            self.stream.opening_ends.append(len(self.stream.texts))
             reader.possible_uses = None  # it may have defined more macros
             return
         raise LimitExceeded(message, reader.piece.span(directive.first, directive.stop - 1))

@@ -41,7 +41,6 @@ class Stream:
         self.pieces = [main]
         self.bases = [0]
         self.prelude_length = 0
-        self.opening_ends: list[int] = []  # where the prelude and each include end
         # Each change, as (first token that it applies to, extension, enabled).
         self.extensions: list[tuple[int, str, bool]] = []
         self.invariant_all: Span | None = None  # where a pragma makes every output invariant
@@ -65,7 +64,6 @@ class Stream:
         self.sites = {new: self.sites[sources[new]] for new in _places_in(sources, self.sites)}
         self.doubtful = set(_places_in(sources, self.doubtful))
         self.prelude_length = bisect_left(sources, self.prelude_length)
-        self.opening_ends = []
         self.extensions = [(bisect_left(sources, at), name, on) for at, name, on in self.extensions]
 
     def enabled(self, extension: str, token: int) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from shadertool.source.spelling import distance
+from rapidfuzz.distance import OSA
 
 _SHORTEST = 4
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
@@ -14,13 +14,10 @@ def misspelt_as(name: str, known: Iterable[str]) -> Iterator[str]:
     if len(name) < _SHORTEST:
         return
     folded = name.lower()
-    ends, letters = {folded[0], folded[-1]}, set(folded)
-    lengths = {len(name), len(name) + 1, max(len(name) - 1, _SHORTEST)}
-    for other in [each for each in known if len(each) in lengths]:
-        if other != name and (other[0].lower() in ends or other[-1].lower() in ends):
-            if len(letters ^ set(other.lower())) <= 2 and distance(folded, other.lower()) <= 1:
-                if not _are_relatives(name, other):
-                    yield other
+    for other in known:
+        if other != name and len(other) >= _SHORTEST and OSA.distance(folded, other.lower()) <= 1:
+            if not _are_relatives(name, other):
+                yield other
 
 
 def _are_relatives(one: str, other: str) -> bool:
