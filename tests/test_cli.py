@@ -84,7 +84,7 @@ def test_without_opengl_a_port_is_written_and_nothing_is_claimed():
     write({"a.frag": GOOD})
     no_gl = {"__EGL_VENDOR_LIBRARY_FILENAMES": "none"}
     done = run("port", "a.frag", "--target", "330", **no_gl)
-    assert (done.code, "#version" in done.out, done.err.count("\n")) == (1, True, 1)
+    assert (done.code, "#version" in done.out, done.err.count("\n")) == (0, True, 1)
     assert done.err.startswith("inconclusive") and "libegl1" in done.err
     assert run("test", **no_gl).code == run("render", "a.frag", "-o", "a.png", **no_gl).code == 2
 

@@ -39,7 +39,7 @@ def test_where_nothing_can_be_drawn_each_command_says_why(obstacle):
     code, reason = OBSTACLES[obstacle]
     environment = starting_with(code)
     ported = run("port", "a.frag", "--target", "330", **environment)
-    assert (ported.code, "#version 330" in ported.out) == (1, True)
+    assert (ported.code, "#version 330" in ported.out) == (0, True)
     assert ported.err.startswith("inconclusive") and reason in ported.err
     doctor = run("doctor", **environment)
     assert (doctor.code, reason in doctor.out, "cache" in doctor.out) == (1, True, True)

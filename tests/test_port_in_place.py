@@ -106,7 +106,7 @@ def test_an_inconclusive_proof_overwrites_nothing_and_holds_its_other_stage_back
     assert (done.code, "--no-verify" in done.err) == (1, True)
     assert {name: read(name) for name in files} == files
     elsewhere = run_here("port", ".", "--target", "300es", "-o", "out")
-    assert (elsewhere.code, "#version 300 es" in read("out/a.frag")) == (1, True)
+    assert (elsewhere.code, "#version 300 es" in read("out/a.frag")) == (0, True)
     assert run_here(*IN_PLACE, "--no-verify").code == 0 and "#version 300 es" in read("a.frag")
 
 

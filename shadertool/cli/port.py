@@ -122,7 +122,7 @@ def _check_usage(inputs: Inputs, destination: Destination, needs_one_shader: boo
 def _exit_code(outcome: Outcome, fails_on_change: bool) -> int:
     if any(result.failure for result in outcome.results):
         return console.CANNOT
-    if any(result.is_inconclusive or not result.is_good for result in outcome.results):
+    if not all(result.is_good for result in outcome.results):
         return console.FOUND_ERRORS
     return console.FOUND_ERRORS if fails_on_change and outcome.changes else console.CLEAN
 

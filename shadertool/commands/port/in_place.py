@@ -18,8 +18,8 @@ from shadertool.writing.writer import Writer
 
 _MOST_LISTED = 3
 _UNPROVED = (
-    "its proof is inconclusive, so the original stays; give it a scene file that draws a picture,"
-    " or port it unproved with --no-verify"
+    "its proof is inconclusive; give it a scene file that draws a picture, or port it unproved"
+    " with --no-verify"
 )
 
 
@@ -66,8 +66,11 @@ def plan(
     outlines = survey(entries, configuration, target)
     refuse_altered(results, outlines, target)
     for result in results:
-        if result.is_inconclusive and result.is_good and not is_preview:
-            result.refusal = _UNPROVED
+        if result.is_good and result.verdict and result.verdict.status == "inconclusive":
+            if is_preview:
+                result.notes.append(f"--in-place would keep the original: {_UNPROVED}")
+            else:
+                result.refusal = f"the original stays: {_UNPROVED}"
     ready = []
     for group in _groups(results, list(ties(outlines, changing & outlines.keys())), changing):
         obstacles = list(_obstacles(group, outlines, named))

@@ -65,7 +65,3 @@ class Result:
     def is_good(self) -> bool:
         is_wrong = self.verdict is not None and self.verdict.status == "different"
         return not (self.refusal or self.failure or is_wrong)
-
-    @property
-    def is_inconclusive(self) -> bool:
-        return self.verdict is not None and self.verdict.status == "inconclusive"
