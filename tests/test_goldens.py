@@ -154,6 +154,11 @@ def test_phone_leaves_a_picture():
     assert Path("goldens/a.phone.png").exists()
 
 
+def test_goldens_and_scenes_of_the_second_release_pass():
+    copy(ROOT / "tests" / "release_0_2", ".")
+    assert run("test", "--size=32x32")[:2] == (0, "5 cases: 5 passed.\n")
+
+
 def test_goldens_that_the_first_release_drew_wrongly_fail_with_advice():
     copy(ROOT / "tests" / "release_0_1" / "corrected", ".")
     done = run("test", "--size=32x32")
