@@ -8,8 +8,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.material import SHARED, conformance_cases, package_shaders, tokens
 from shadertool import check
+from tests.material import conformance_cases, package_shaders, tokens
+from tests.oracle.browser import Browser
 
 WORDS = """float int bool vec2 vec3 vec4 ivec2 bvec3 mat2 mat3 void sampler2D samplerCube
     const uniform varying attribute in out inout invariant highp lowp struct if else
@@ -102,9 +103,6 @@ def compare(name, cases, verdicts):
 
 
 def main(count=20_000, seed=1, webgl=1):
-    sys.path.insert(0, str(SHARED / "oracle"))
-    from browser import Browser
-
     rng = random.Random(seed)
     shaders = shader_cases(rng, count, webgl)
     programs = list(program_cases(rng, count // 4, webgl))

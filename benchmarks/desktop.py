@@ -10,8 +10,8 @@ import sys
 import moderngl
 
 from benchmarks.browser import errors_in, mutated_code, working_shaders
-from benchmarks.material import conformance_cases
 from shadertool import glslang
+from tests.material import conformance_cases
 
 # With no `main` it cannot link, so Mesa stops as soon as it has compiled the other stage.
 NO_MAIN = "#version 330\nfloat unused;"

@@ -18,10 +18,10 @@ from pathlib import Path
 from lsprotocol import types
 from pytest_lsp import ClientServerConfig, LanguageClient
 
-from benchmarks.material import ray_marcher
 from shadertool.commands.check.runner import check_entries
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import Entry
+from tests.material import ray_marcher
 
 # Most keystrokes leave the line unfinished, which is the slower case.
 LINE = "float typed = smoothstep(0.0, 1.0, length(vec2(0.5).xy));"

@@ -5,37 +5,22 @@ python -m benchmarks.exports FOLDER [--size WxH] [--sheet OUT.png] [--chromium]
 
 import argparse
 import json
-import sys
 from collections import Counter
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from benchmarks.material import SHARED
 from shadertool import ShadertoolError, render
 from shadertool.rendering import pictures
 from shadertool.rendering.pictures import Pixels
+from tests.oracle.browser import BrowserError
+from tests.oracle.judge import chromium
+from tests.shadertoy_player import in_chromium
 
 STEPS = 3
 TOLERANCE, ALLOWED_SHARE = 4, 0.01
 
 
-def in_chromium(browser: Any, project: Any, size: tuple[int, int], steps: int) -> Pixels:
-    player = Path(__file__).with_name("shadertoy_player.js").read_text("utf-8")
-    tabs = project["renderpass"]
-    drawn = [each for each in tabs if each["type"] in ("buffer", "image")]
-    drawn.sort(key=lambda each: (each["type"], each["name"][-1:]))
-    common = "".join(each["code"] for each in tabs if each["type"] == "common")
-    pixels = browser.evaluate(f"({player})(...{json.dumps([drawn, common, size, steps])})")
-    return np.array(pixels, np.uint8).reshape(size[1], size[0], 4)[::-1, :, :3]
-
-
 def compared(project: Any, ours: Pixels) -> str:
-    sys.path.insert(0, str(SHARED / "oracle"))
-    from browser import BrowserError
-    from judge import chromium
-
     try:
         theirs = in_chromium(chromium(), project, (ours.shape[1], ours.shape[0]), STEPS)
     except BrowserError:

@@ -3,7 +3,7 @@
 import random
 import re
 
-from benchmarks.material import package_shaders, ray_marcher
+from tests.material import package_shaders, ray_marcher
 
 HABITS = (
     "#define PI 3.14159265\n#define TAU (2.0 * PI)\n#define saturate(x) clamp(x, 0.0, 1.0)\n",

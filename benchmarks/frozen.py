@@ -13,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.material import PACKAGES, SHARED, conformance_cases
+from tests.material import PACKAGES, PORT_CASES, SHARED, conformance_cases
 
 CHECK = "check --no-cache --select all --format json --verbose"
 PORTS = [f"port --no-verify --format json --target {target}" for target in ("300es", "330")]
@@ -42,7 +42,7 @@ def main(out, more):
         write_conformance_cases(conformance)
         record(f"{CHECK} --host raw", conformance, out / "conformance.check")
         pages = [shutil.copytree(SHARED / name, Path(scratch, name)) for name in ("posts", "apps")]
-        shaders = [SHARED / "port-cases", *(each for found in PACKAGES.values() for each in found)]
+        shaders = [PORT_CASES, *(each for found in PACKAGES.values() for each in found)]
         for number, folder in enumerate([*pages, *shaders, *more]):
             name = f"{number}-{folder.name}"
             record(CHECK, folder, out / f"{name}.check")

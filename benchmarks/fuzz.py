@@ -9,11 +9,11 @@ from contextlib import suppress
 import atheris
 
 with atheris.instrument_imports(include=["shadertool"]):
-    from benchmarks.material import ROOT, SHARED, conformance_cases, tokens
     from shadertool import InputError, check
     from shadertool.glsl import paste
     from shadertool.glsl.preprocess.preprocessor import Preprocessor, Surroundings
     from shadertool.source.diagnostic import LimitExceeded
+    from tests.material import ROOT, SHARED, conformance_cases, tokens
 
 WORDS = r"""#define #if #ifdef #elif #else #endif #undef #line #include #version #extension #pragma
 defined __LINE__ struct const uniform varying invariant precision highp vec4 mat2 sampler2D for if

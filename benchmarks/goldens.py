@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from benchmarks.material import ROOT, tokens
 from benchmarks.speed import TOOL, measure
 from shadertool import render
+from tests.material import ROOT, tokens
 
 
 def passes(path, **environment):

@@ -11,7 +11,6 @@ import sys
 import time
 from collections import Counter
 
-from benchmarks.material import PACKAGES, ray_marcher
 from shadertool import check
 from shadertool.hosts.options import Options
 from shadertool.limits import deep_recursion
@@ -20,6 +19,7 @@ from shadertool.project.config import Configuration
 from shadertool.project.discovery import discover
 from shadertool.project.loading import load
 from shadertool.source.files import Workspace
+from tests.material import PACKAGES, ray_marcher
 
 
 def measure(name, folders):

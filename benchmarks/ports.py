@@ -8,8 +8,8 @@ import subprocess
 import sys
 from collections import Counter
 
-from benchmarks.material import PACKAGES, SHARED
 from benchmarks.speed import TOOL
+from tests.material import PACKAGES, PORT_CASES
 
 TARGETS = ("330", "300es")
 STATUSES = ("identical", "close", "inconclusive", "different", "skipped")
@@ -20,7 +20,7 @@ def main(arguments):
     sources = {each: [each] for each in arguments if each not in TARGETS} or {
         "gl-transitions": PACKAGES["gl-transitions"],
         "three 0.79": PACKAGES["three 0.79"],
-        "port cases": [SHARED / "port-cases"],
+        "port cases": [PORT_CASES],
     }
     print(f"| programs | target | {' | '.join(STATUSES)} |\n|{' --- |' * 7}")
     for name, paths in sources.items():

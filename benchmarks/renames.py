@@ -15,7 +15,6 @@ import time
 from collections import Counter
 from pathlib import Path
 
-from benchmarks.material import tokens
 from shadertool.limits import deep_recursion
 from shadertool.lsp.names.renaming import rename
 from shadertool.lsp.names.search import Refusal, Search, search_for
@@ -23,6 +22,7 @@ from shadertool.project.config import Configuration
 from shadertool.source.encodings import encode
 from shadertool.source.files import Workspace, read_source
 from shadertool.source.text import Edit, apply_edits
+from tests.material import tokens
 
 SHADERTOY = """uniform vec3 iResolution, iChannelResolution[4]; uniform float iTime, iTimeDelta;
 uniform int iFrame; uniform vec4 iMouse, iDate;

@@ -7,10 +7,10 @@ import random
 import sys
 from contextlib import suppress
 
-from benchmarks.material import package_shaders, ray_marcher, tokens
 from shadertool import ShadertoolError, check, glslang, port
 from shadertool.glsl.analysis import analyse_text
 from shadertool.glsl.dialects.words import KEYWORDS
+from tests.material import package_shaders, ray_marcher, tokens
 
 
 def misspelt(rng, word):

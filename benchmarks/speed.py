@@ -16,8 +16,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.folders import write_folder
-from benchmarks.material import ROOT, ray_marcher
 from shadertool import glslang
+from tests.material import ROOT, ray_marcher
 
 TOOL = shutil.which("shadertool", path=os.path.dirname(sys.executable))
 CHECK = (TOOL, "check")

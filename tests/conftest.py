@@ -1,5 +1,4 @@
 import os
-import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -38,11 +37,10 @@ def shared():
 
 
 @pytest.fixture(scope="session")
-def oracle(shared):
+def oracle():
     """The module `judge`, which draws with real Chromium and uses nothing of ours."""
     need("chromium")
-    sys.path.insert(0, str(shared / "oracle"))
-    import judge
+    from tests.oracle import judge
 
     return judge
 

@@ -1,10 +1,10 @@
 """Runs the phases of the front end on a text, with no host and no file around it."""
 
-from benchmarks.material import tokens
 from shadertool.glsl.check import checker
 from shadertool.glsl.check.context import Outside
 from shadertool.glsl.parse.parser import parse
 from shadertool.glsl.preprocess.preprocessor import Preprocessor, Surroundings
+from tests.material import tokens
 
 
 def preprocessed(text, dialect, **around):

@@ -11,9 +11,9 @@ import pytest
 from click.testing import CliRunner
 from PIL import Image
 
-from benchmarks.material import ROOT, SHARED
 from shadertool import check
 from shadertool.cli.group import shadertool
+from tests.material import ROOT, SHARED
 
 __all__ = ["ROOT", "SHARED"]
 CORPUS = ROOT / "corpus"

@@ -1,7 +1,10 @@
 """Guessed configurations leave out unchanged bodies, and still find each error."""
 
+import random
+
 import pytest
 
+from shadertool.glsl import abridging
 from shadertool.glsl.analysis import analyse_text
 from shadertool.lint.walk import linter
 
@@ -122,3 +125,51 @@ def test_a_function_that_only_a_guess_calls_is_linted():
     analysis = analyse_text(TOP + edge + "void main() {\n" + body + "}\n", "fragment")
     [found] = linter(None, (), ()).shader(analysis)
     assert found.rule == "reversed-smoothstep" and "EXTRA=1" in found.message
+
+
+PARTS = (
+    "float k;",
+    "vec2 k;",
+    "const int N = 1;",
+    "const int N = 4;",
+    "uniform float a[N];",
+    "struct S { float k; };",
+    "struct S { int k; };",
+    "float g() { return k; }",
+    "float g(float x) { return x / 0.0; }",
+    "float h() { return a[2] + g(); }",
+    "float m() { S s; return s.k; }",
+    "float n() { float spare; return h(); }",
+    "precision mediump float;",
+    "#define k 1",
+)
+
+
+def random_shader(rng):
+    def part():
+        text = rng.choice(PARTS)
+        switch = f"#ifdef {rng.choice('ABC')}\n{text}\n#else\n{rng.choice(('', *PARTS))}\n#endif"
+        return switch if rng.random() < 0.6 else text
+
+    call = rng.choice(["1.0", "g()", "n()", "m()"])
+    main = f"void main() {{\n#ifdef B\ngl_FragColor = vec4({call});\n#endif\n}}"
+    return TOP + "\n".join([*(part() for _ in range(rng.randint(2, 6))), main])
+
+
+def test_findings_are_the_same_with_abridging_and_without(monkeypatch):
+    rng = random.Random(1)
+    texts = [random_shader(rng) for _ in range(400)]
+
+    def findings():
+        analyses = [analyse_text(text, "fragment") for text in texts]
+        lints = linter(None, (), ())
+        found = [[*each.diagnostics, *lints.shader(each)] for each in analyses]
+        abridged = sum(variant.is_abridged for each in analyses for variant in each.compiled)
+        return [{(d.rule, d.span.start, d.severity) for d in each} for each in found], abridged
+
+    with_it, count = findings()
+    monkeypatch.setattr(abridging, "abridge", lambda *_, **__: None)
+    without_it, none = findings()
+    assert (count > 50, none) == (True, 0)
+    for text, one, other in zip(texts, with_it, without_it, strict=True):
+        assert one == other, text

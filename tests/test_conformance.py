@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.material import conformance_cases
+from tests.material import conformance_cases
 from tests.support import run, write
 
 

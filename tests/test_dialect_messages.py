@@ -40,7 +40,7 @@ def test_each_case_has_just_its_error():
 
 
 def test_chromium_agrees_with_the_cases(oracle):
-    from browser import Browser
+    from tests.oracle.browser import Browser
 
     with Browser() as browser:
         browser.evaluate("context(2).getSupportedExtensions().map(e => context(2).getExtension(e))")

@@ -2,7 +2,6 @@
 
 import pytest
 
-from benchmarks.material import tokens
 from shadertool.glsl.check import flow
 from shadertool.glsl.check.context import Outside
 from shadertool.glsl.declared import declared_names
@@ -16,6 +15,7 @@ from shadertool.glsl.parse import tables
 from shadertool.glsl.parse.parser import parse_texts
 from shadertool.glsl.prelude import host_code
 from tests.front_end import checked, fixed, only, preprocessed, shader
+from tests.material import tokens
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,10 @@ import pytest
 import soundfile
 from PIL import Image
 
-from benchmarks.material import MODULES
 from shadertool import render
 from shadertool.rendering.scene import Sound
 from shadertool.rendering.sound import analysed
+from tests.material import MODULES
 from tests.support import fragment, need, read, run, write
 
 SIZE = (40, 20)

@@ -1,13 +1,16 @@
 """The benchmark of harm can fail: it counts what `--fix` would change."""
 
-from benchmarks import harm
-from tests.support import DASHED, GOOD, read, write
+import os
+import subprocess
+import sys
+
+from tests.support import DASHED, GOOD, ROOT, read, write
 
 
-def test_changes_and_stray_errors_are_counted(capsys):
+def test_changes_and_stray_errors_are_counted():
     write({"a.frag": GOOD, "b.frag": DASHED, "copy.frag": DASHED, "c.jsx": "f(‘a’);"})
-    harm.main(["."])
-    rows = capsys.readouterr().out.splitlines()
+    command = [sys.executable, "-m", "benchmarks.harm", os.getcwd()]
+    rows = subprocess.run(command, cwd=ROOT, capture_output=True, text=True).stdout.splitlines()
     assert rows[-3:] == [
         "| glsl | 2 | 2 | 1 | 0 | 0 |",
         "| jsx | 1 | 0 | 1 | 1 | 0 |",

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.material import MODULES
 from shadertool import check, migrate
 from shadertool.browser.session import Browser
 from shadertool.commands.migrate import run as migration
 from shadertool.commands.migrate.site import Site
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import discover
+from tests.material import MODULES
 from tests.pages import FRAGMENT, VERTEX, page, worker
 from tests.support import ROOT, need, pixels, read, run, write
 

@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from benchmarks import paste
-from benchmarks.material import MODULES, PACKAGES, whole_shaders
 from shadertool import check
+from tests import paste_damage
+from tests.material import MODULES, PACKAGES, whole_shaders
 from tests.support import need, run
 
 # tests/test_three_prefix.py shows that Chromium refuses these.
@@ -53,9 +53,9 @@ def test_a_planted_typo_is_found(name):
     assert tried > 10
 
 
-@pytest.mark.parametrize("kind", paste.DAMAGE)
+@pytest.mark.parametrize("kind", paste_damage.DAMAGE)
 def test_paste_damage_is_undone(kind):
-    assert set(paste.restored(kind, 20)) == {True}
+    assert set(paste_damage.restored(kind, 20)) == {True}
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,6 @@ import random
 import pytest
 from lark import Lark, LarkError
 
-from benchmarks.material import conformance_cases, tokens
 from shadertool.glsl.dialects.dialect import GLSL_330
 from shadertool.glsl.parse import nodes as n
 from shadertool.glsl.parse import tables
@@ -13,6 +12,7 @@ from shadertool.glsl.parse.parser import parse_texts
 from shadertool.glsl.parse.tables import GRAMMAR
 from shadertool.glsl.preprocess.lexer import OPERATORS
 from shadertool.glsl.preprocess.preprocessor import Preprocessor, Surroundings
+from tests.material import conformance_cases, tokens
 from tests.support import read, write
 
 KEYWORDS = GLSL_330.keywords | {"sample"}  # every keyword of the grammar

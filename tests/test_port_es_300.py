@@ -7,6 +7,7 @@ import pytest
 
 from shadertool import check, glslang, port, render
 from shadertool.errors import ShaderError
+from tests.material import PORT_CASES
 from tests.support import copy, errors, read, run_here, write
 
 TOP = "#version 300 es\nprecision highp float;\nprecision highp int;\n"
@@ -241,13 +242,13 @@ CURED = {
 
 
 @pytest.mark.parametrize("target", ["330", "300es"])
-def test_a_port_has_no_error_and_keeps_the_warnings_that_it_does_not_cure(shared, target):
+def test_a_port_has_no_error_and_keeps_the_warnings_that_it_does_not_cure(target):
     def by_file(folder):
         found = check(folder, select=["all"], glslang=False)
         return Counter((each.path.rpartition("/")[2], each.rule) for each in found)
 
     cases = "in"
-    copy(shared / "port-cases", cases)
+    copy(PORT_CASES, cases)
     write({"in/warned.frag": WARNED})
     assert run_here("port", cases, "--target", target, "--no-verify", "-o", "out", "-j1").code == 0
     before, after = by_file(cases), by_file("out")

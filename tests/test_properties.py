@@ -3,8 +3,8 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.material import tokens
 from shadertool import check, fix, port
+from tests.material import tokens
 from tests.support import CORPUS, errors, read
 
 SHADERS = [read(CORPUS / f"{name}.frag") for name in ("ripple", "mandelbrot", "gradient")]

@@ -5,9 +5,9 @@ import os
 
 import pytest
 
-from benchmarks.material import MODULES
 from shadertool import port
 from shadertool.errors import ShaderError
+from tests.material import MODULES
 from tests.support import need, read, run_here, write
 
 VERTEX = "varying vec2 v; void main() { v = uv; gl_Position = vec4(position, 1.0); }"

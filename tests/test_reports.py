@@ -77,9 +77,9 @@ def test_a_files_text_cannot_steer_the_terminal():
 
 
 @pytest.fixture
-def ask(oracle, shared):
+def ask(oracle):
     """Opens report.html in a Chromium of its own, since the page's policy would stay in force."""
-    from browser import Browser
+    from tests.oracle.browser import Browser
 
     def evaluate(script):
         page = json.dumps(read("report.html"))

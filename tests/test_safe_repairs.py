@@ -4,10 +4,10 @@ import random
 
 import pytest
 
-from benchmarks import paste
-from benchmarks.material import ray_marcher
 from shadertool import ShaderError, check, fix, port, render
 from shadertool.fixes import safety
+from tests import paste_damage
+from tests.material import ray_marcher
 from tests.support import GOOD, errors, fragment, write
 
 TOP = "uniform float t; uniform vec3 a, b; uniform vec2 c, d; const float K = 2.0;"
@@ -102,11 +102,11 @@ def test_an_invisible_character_after_a_macros_name_is_a_space():
         assert fix(source=text.replace("define GAIN t", damaged)).text == text
 
 
-@pytest.mark.parametrize("kind", [*paste.AMBIGUOUS, *paste.PLANTED])
+@pytest.mark.parametrize("kind", [*paste_damage.AMBIGUOUS, *paste_damage.PLANTED])
 def test_no_pasted_shader_is_repaired_wrongly(kind):
     shaders = [("frag", ray_marcher(random.Random(1), 2))]
-    outcomes = set(paste.outcomes(kind, 2, shaders))
-    assert outcomes and paste.WRONG not in outcomes
+    outcomes = set(paste_damage.outcomes(kind, 2, shaders))
+    assert outcomes and paste_damage.WRONG not in outcomes
 
 
 def test_a_guessed_reading_is_neither_ported_nor_drawn():

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from benchmarks.exports import in_chromium
 from shadertool import InputError, check, fix, render
+from tests.shadertoy_player import in_chromium
 from tests.support import GOOD, pixels, read, run, write
 
 IDS = {"Buffer A": "4dXGR8", "Buffer B": "XsXGR8", "Cube A": "4dX3Rr", "Image": "4dfGRr"}

@@ -6,13 +6,13 @@ from fnmatch import fnmatchcase
 
 import pytest
 
-from benchmarks.material import MODULES
 from shadertool.glsl import prelude
 from shadertool.glsl.analysis import analyse_text
 from shadertool.glsl.check.model import Overloads, Variable
 from shadertool.hosts.options import Options
 from shadertool.project.loading import load
 from shadertool.source.files import Workspace
+from tests.material import MODULES
 from tests.support import need, read, write
 
 VERSIONS = ("0.79", "0.118", "0.162", "0.188")

@@ -1,4 +1,4 @@
-"""Working shaders to measure with: from the installed packages, and ray marchers of our own."""
+"""Working shaders for tests and benchmarks: from the installed packages, and our ray marchers."""
 
 import json
 from functools import cache
@@ -17,6 +17,7 @@ from shadertool.source.text import SourceFile
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
+PORT_CASES = ROOT / "tests" / "port_cases"
 MODULES = ROOT / "build" / "packages" / "node_modules"
 PACKAGES = {
     "gl-transitions": [MODULES / "gl-transitions"],

@@ -1,0 +1,1 @@
+"""Real Chromium and Mesa as judges. Nothing here uses shadertool."""
