@@ -152,6 +152,15 @@ def test_a_pipe_is_refused_at_once(setting, arguments):
     assert (done.code, "not a regular file" in done.err) == (2, True)
 
 
+@pytest.mark.parametrize("name", ["pipe.png", "pipe.npy", "pipe.bin", "pipe.wav"])
+def test_a_pipe_is_refused_as_a_texture(name):
+    lookup = "gl_FragColor = texture2D(t, gl_FragCoord.xy);"
+    write({"a.frag": fragment(lookup, "uniform sampler2D t;")})
+    os.mkfifo(name)
+    done = run("render", "a.frag", "--texture", f"t={name}", "-o", "a.png")
+    assert (done.code, done.err.startswith(f"error: {name}: ")) == (2, True), done.err
+
+
 def test_a_hard_link_is_not_broken_and_its_fault_is_still_reported():
     write({"a.frag": DASHED})
     os.link("a.frag", "other.txt")

@@ -134,6 +134,16 @@ def test_a_wrong_macro_value_shows():
     assert (refused.status, refused.was_drawn) == ("different", False)
 
 
+def test_a_picture_whose_loop_was_cut_off_proves_nothing():
+    loops = "float t = 0.0; for (int i = 0; i < 90000; i++) { if (%s) break; t += sin(t + time); }"
+    always = verdict(showing("fract(t)", body=loops % "gl_FragCoord.x > 1.0 && i > 5"))
+    assert (always.status, "cuts a long loop off" in always.detail) == ("inconclusive", True)
+    sometimes = verdict(
+        showing("fract(t)", body=loops % "(time < 9.0 || gl_FragCoord.x > 1.0) && i > 5")
+    )
+    assert (sometimes.status, "does not count" in sometimes.detail) == ("identical", True)
+
+
 def test_an_original_that_disagrees_with_itself_proves_nothing_and_hides_nothing(monkeypatch):
     """No shader is undefined in a way that repeats, so the second drawing is made to differ."""
     program, (good,) = ported(showing("gl_FragCoord.x < 32.0 ? 0.25 : 0.125"))

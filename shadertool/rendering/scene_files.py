@@ -21,7 +21,7 @@ from shadertool.rendering.scene import (
     background_of,
     rgba,
 )
-from shadertool.source.files import read_source
+from shadertool.source.files import read_source, relative_path
 from shadertool.source.spelling import did_you_mean
 from shadertool.support import schema
 
@@ -83,7 +83,7 @@ def scene_table(scene: Scene, folder: str) -> Table:
     """The scene as a file in that folder would have it."""
 
     def relative(path: str) -> str:
-        return os.path.relpath(path, folder or ".").replace(os.sep, "/")
+        return relative_path(path, folder).replace(os.sep, "/")
 
     table = _with_paths(table_of(scene), relative)
     if scene.steps and scene.time:  # with steps, the default is another

@@ -15,6 +15,7 @@ from shadertool.rendering import images, patterns, sound
 from shadertool.rendering.pictures import Pixels, quantised
 from shadertool.rendering.scene import Case, Texture, rgba
 from shadertool.rendering.values import read_array
+from shadertool.source.files import size_of_regular_file
 
 _LAYERS = {"Cube": 6, "2DArray": 4, "3D": 32}  # of a pattern
 _VOLUME_HEADER = struct.Struct("<4s3IBBH")
@@ -114,6 +115,7 @@ def _array(path: str) -> NDArray[Any]:
 def _volume(path: str) -> NDArray[Any]:
     """Shadertoy's own format: a short header, and then the texels."""
     try:
+        size_of_regular_file(path)
         data = Path(path).read_bytes()
         _, width, height, depth, channels, _, kind = _VOLUME_HEADER.unpack_from(data)
         values = np.frombuffer(data, "<f4" if kind else "u1", offset=_VOLUME_HEADER.size)

@@ -13,6 +13,7 @@ import numpy as np
 from shadertool.errors import ConfigError, InputError
 from shadertool.rendering.geometry import Array
 from shadertool.rendering.scene import FRAME_RATE, SAMPLE_RATE, Case, colour
+from shadertool.source.files import size_of_regular_file
 from shadertool.source.spelling import plural
 
 _USUAL_NAMES = {
@@ -84,6 +85,7 @@ def flattened(uniforms: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[s
 def read_array(path: str) -> Array:
     """The numbers in a .npy file. Raises InputError."""
     try:
+        size_of_regular_file(path)
         return np.lib.format.open_memmap(path, "r")
     except (OSError, ValueError, EOFError) as error:
         raise InputError(f"{path}: cannot be read as a numpy array: {error}") from None

@@ -29,13 +29,19 @@ def read_source(path: str) -> SourceFile:
 def read_bytes(path: str) -> bytes:
     """Stops just past the limit on a file's size. Raises UnreadableError."""
     try:
-        status = os.stat(path)
-        if not (stat.S_ISREG(status.st_mode) or path == os.devnull):  # a pipe would hang the run
-            raise UnreadableError(f"{path}: cannot be read: it is not a regular file")
+        is_too_large = size_of_regular_file(path) > limits.FILE_BYTES
         with open(path, "rb") as file:
-            return file.read(limits.FILE_BYTES + 1 if status.st_size > limits.FILE_BYTES else -1)
+            return file.read(limits.FILE_BYTES + 1 if is_too_large else -1)
     except OSError as error:
         raise UnreadableError(f"{path}: cannot be read: {error.strerror}") from None
+
+
+def size_of_regular_file(path: str) -> int:
+    """Raises UnreadableError for a pipe or a device, where reading could hang the run."""
+    status = os.stat(path)
+    if not (stat.S_ISREG(status.st_mode) or path == os.devnull):
+        raise UnreadableError(f"{path}: cannot be read: it is not a regular file")
+    return status.st_size
 
 
 def as_stored(path: str, text: str) -> bytes:

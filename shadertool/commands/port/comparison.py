@@ -27,6 +27,7 @@ from shadertool.transform.coverage import Coverage
 _TOLERANCE, _ALLOWED_SHARE = 1, 0.0005
 _LEAST_SECONDS, _SLOWER = 30, 4  # for one picture, which includes the time to compile
 _NEAR = 2  # pixels
+_CUT_OFF = "a scene in which this renderer cuts a long loop off does not count"
 
 
 class Trial(NamedTuple):
@@ -58,7 +59,7 @@ class Comparison:
 
     @property
     def is_flat(self) -> bool:
-        return not self._sample and not self._obstacle
+        return self._scenes > 0 and not self._sample and not self._obstacle
 
     def run(self, trials: Iterable[Trial]) -> Verdict | None:
         """A verdict if the port fails. Raises NoRenderer."""
@@ -88,6 +89,8 @@ class Comparison:
         """The verdict on a port that did not fail."""
         if self._obstacle:
             return Verdict("inconclusive", self._obstacle)
+        if not self._scenes and _CUT_OFF in self._caveats:
+            return Verdict("inconclusive", "this renderer cuts a long loop off in every scene")
         if not self._sample:
             flat = f"the picture was blank or flat in all {self._scenes} scenes"
             return Verdict("inconclusive", "; ".join([flat, *self._caveats]))
@@ -151,6 +154,9 @@ class Comparison:
             detail = f"the original is drawn{trial.label}, but not the port: {error}"
             return Verdict("different", detail, was_drawn=False)
         for case, before, after in zip(original.cases, expected, actual, strict=True):
+            if before.cut_off and not case.scene.allow_cut_loops:
+                self._caveats[_CUT_OFF] = None
+                continue
             self._scenes += 1
             before, after = _blanked(before, trial.gaps), _blanked(after, trial.gaps)
             where = f"{_where(case)}{trial.label}"
@@ -207,6 +213,7 @@ def _respelt(drawing: Drawing, respell: Callable[[str], str]) -> Drawing:
         vertex=respell(drawing.vertex),
         fragment=respell(drawing.fragment),
         passes={name: _respelt(each, respell) for name, each in drawing.passes.items()},
+        loop_probe=drawing.loop_probe and _respelt(drawing.loop_probe, respell),
     )
 
 

@@ -10,7 +10,9 @@ from shadertool.commands.port import compiling
 from shadertool.commands.port.comparison import Comparison, Trial
 from shadertool.commands.port.verdict import Status, Verdict
 from shadertool.commands.render import drawings
+from shadertool.commands.render.interface import colour_outputs
 from shadertool.commands.render.job import RenderJob
+from shadertool.commands.render.long_loops import with_loop_probe
 from shadertool.errors import ShaderError
 from shadertool.glsl.dialects.dialect import ES_100
 from shadertool.glsl.dialects.words import Target
@@ -104,7 +106,8 @@ class _Proof:
 
     def _own_original(self, cases: list[Case], overrides: Overrides) -> Drawing:
         drawing = drawings.original_drawing(self._program, cases, overrides=overrides)
-        return drawing._replace(buffers=self._buffers(overrides))
+        drawing = drawing._replace(buffers=self._buffers(overrides))
+        return with_loop_probe(drawing, self._program, overrides)
 
     def _own_port(self, cases: list[Case], overrides: Overrides) -> Drawing:
         drawing = drawings.port_drawing(
@@ -123,12 +126,10 @@ class _Proof:
 
     def _locations(self, overrides: Overrides) -> set[int]:
         """Of the colour outputs that the shader declares."""
-        fragment, taken = self._program.fragment, set[int]()
-        if fragment and fragment.analysis.dialect is not ES_100:
-            for output in fragment.analysis.variant(overrides).model.interface.outputs.values():
-                first, type = output.location or 0, output.type
-                taken.update(range(first, first + (type.length if type.base == "array" else 1)))
-        return taken
+        fragment = self._program.fragment
+        if not fragment or fragment.analysis.dialect is ES_100:
+            return set()
+        return set(colour_outputs(fragment, overrides))
 
     def _whole_scene(self, job: RenderJob) -> Trial:
         """Every pass is ported too, so that each reads what the ports of the others drew."""
@@ -144,7 +145,7 @@ class _Proof:
     def _original_pass(self, program: Program, cases: list[Case]) -> Drawing:
         overrides = self._as_overrides(program)
         if overrides is None:
-            return drawings.original_drawing(program, cases)
+            return with_loop_probe(drawings.original_drawing(program, cases), program, {})
         return self._own_original(cases, overrides)
 
     def _ported_pass(self, program: Program, cases: list[Case]) -> Drawing:

@@ -14,7 +14,7 @@ from shadertool.commands.fixed_source import FixedSource, load_fixed
 from shadertool.commands.port.driver_texts import version_of
 from shadertool.commands.render import drawings, scenes
 from shadertool.commands.render.interface import Output, colour_outputs
-from shadertool.commands.render.long_loops import may_be_cut_off
+from shadertool.commands.render.long_loops import with_loop_probe
 from shadertool.commands.render.numbered import is_numbered, names_in_release_0_1
 from shadertool.errors import ConfigError, RenderError, ShaderError
 from shadertool.glsl.dialects.dialect import ES_100, ES_300
@@ -319,7 +319,4 @@ def _as_port(target: Target | None, phone: bool, program: Program, cases: list[C
         drawing = drawings.port_drawing(program, ports, target, cases, phone)
     else:
         drawing = drawings.original_drawing(program, cases, phone)
-    stages = {shader.stage for shader in program.shaders if may_be_cut_off(shader)}
-    if phone or not stages:
-        return drawing
-    return drawing._replace(loop_probe=loop_probe.probe_of(drawing, "vertex" in stages))
+    return drawing if phone else with_loop_probe(drawing, program, {})

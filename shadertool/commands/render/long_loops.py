@@ -5,15 +5,25 @@ import math
 from shadertool.glsl.check.constants import fold
 from shadertool.glsl.check.model import Model, Routine
 from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.preprocess.branches import Overrides
 from shadertool.lint.values.counting import Count, Counts
-from shadertool.project.program import Shader
-from shadertool.rendering.loop_probe import MOST_ROUNDS
+from shadertool.project.program import Program, Shader
+from shadertool.rendering.drawing import Drawing
+from shadertool.rendering.loop_probe import MOST_ROUNDS, probe_of
 
 _FLOAT_STEPS = 2**23  # a float that is this many steps large no longer moves by one step
 
 
-def may_be_cut_off(shader: Shader) -> bool:
-    model = shader.analysis.model
+def with_loop_probe(drawing: Drawing, program: Program, overrides: Overrides) -> Drawing:
+    """Adds the probe only where the loop headers do not rule out that a loop is cut off."""
+    stages = {shader.stage for shader in program.shaders if _may_be_cut_off(shader, overrides)}
+    if not stages:
+        return drawing
+    return drawing._replace(loop_probe=probe_of(drawing, "vertex" in stages))
+
+
+def _may_be_cut_off(shader: Shader, overrides: Overrides) -> bool:
+    model = shader.analysis.variant(overrides).model
     if not shader.analysis.is_sound:
         return not {"for", "while"}.isdisjoint(model.texts)
     if not (model.loops and model.main):
