@@ -42,7 +42,7 @@ def measure(browser, page, root, folder):
         outcome = capture(str(page), folder, root, browser)
     except InputError as error:
         return {"links a program": False}, str(error)
-    plain = browser.run(str(page), root)
+    plain = browser.run(str(page), root, steps=[])
     comparison = compare(plain, outcome.run)
     results = {
         "links a program": True,

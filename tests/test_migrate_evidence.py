@@ -95,8 +95,7 @@ FOLLOWED = """
     fill(TYPES.half);
     =>>
     const TYPES = { half: 0x140B }, people = 36193;
-    function fill(type) { const sizedFormat = type === gl.HALF_FLOAT ? gl.RGBA16F : gl.RGBA;
-    gl.texImage2D(T, 0, sizedFormat, 1, 1, 0, gl.RGBA, type, type === 0x140B ? a : b); }
+    function fill(type) { gl.texImage2D(T, 0, type === gl.HALF_FLOAT ? gl.RGBA16F : gl.RGBA, 1, 1, 0, gl.RGBA, type, type === 0x140B ? a : b); }
     fill(TYPES.half);
 
     # an extension that is copied and tested
@@ -165,6 +164,29 @@ FOLLOWED = """
     gl.texParameteri(T, gl.TEXTURE_MIN_FILTER, gl.NEAREST);
     gl.texParameteri(T, gl.TEXTURE_MAG_FILTER, gl.NEAREST);
 
+    # a helper that makes and filters depth and colour
+    gl.getExtension("WEBGL_depth_texture");
+    function make(format, type) {
+      gl.bindTexture(T, gl.createTexture());
+      gl.texImage2D(T, 0, format, 2, 2, 0, format, type, null);
+      gl.texParameteri(T, gl.TEXTURE_MIN_FILTER, gl.LINEAR);
+    }
+    make(gl.RGBA, gl.UNSIGNED_BYTE); make(gl.DEPTH_COMPONENT, gl.UNSIGNED_INT);
+    =>>
+    function make(format, type) {
+      gl.bindTexture(T, gl.createTexture());
+      const sizedFormat =
+          format === gl.DEPTH_COMPONENT && type === gl.UNSIGNED_INT ? gl.DEPTH_COMPONENT24 :
+          format;
+      gl.texImage2D(T, 0, sizedFormat, 2, 2, 0, format, type, null);
+      gl.texParameteri(T, gl.TEXTURE_MIN_FILTER, gl.LINEAR);
+      if (format === gl.DEPTH_COMPONENT) {
+        gl.texParameteri(T, gl.TEXTURE_MIN_FILTER, gl.NEAREST);
+        gl.texParameteri(T, gl.TEXTURE_MAG_FILTER, gl.NEAREST);
+      }
+    }
+    make(gl.RGBA, gl.UNSIGNED_BYTE); make(gl.DEPTH_COMPONENT, gl.UNSIGNED_INT);
+
     # arguments that are spread or applied
     gl.getExtension("OES_texture_float");
     const how = [T, 0, gl.RGBA, 1, 1, 0, gl.RGBA, gl.FLOAT, data];
@@ -222,6 +244,18 @@ FOLLOWED = """
     }
     const program = new Program(), look = { smooth: true };
     program.set({ smooth_: look.smooth }); use(program.at.smooth_);
+
+    # a handler that is written as text
+    var ext = gl.getExtension("EXT_blend_minmax");
+    panel.innerHTML = `<b onclick="gl.blendEquation(ext.MAX_EXT)">ext.MAX_EXT</b>`;
+    =>>
+    panel.innerHTML = `<b onclick="gl.blendEquation(gl.MAX)">ext.MAX_EXT</b>`;
+
+    # a fallback that assigns if nothing is there
+    let second = other.getContext("webgl");
+    second ??= other.getContext("experimental-webgl");
+    =>>
+    let second = other.getContext("webgl2");
 
     # a page that is written as text
     save("<script>var gl = c.getContext(\\"webgl\\");" + body + "<\\/script>");

@@ -143,7 +143,7 @@ def notes_on(*runs: Run) -> list[str]:
     if missing := sorted({each for run in runs for each in run.missing}):
         notes.append(f"not found under the root folder: {listed(missing, _NAMED_AT_MOST)}")
     if untried := [str(each) for each in runs[0].untried]:
-        notes.append(f"not tried, since the steps ran out: {listed(untried, _NAMED_AT_MOST)}")
+        notes.append(f"not tried, for want of time or steps: {listed(untried, _NAMED_AT_MOST)}")
     if _shows_webgl(runs[0]):
         shown = {each.context for each in runs[0].pictures if not each.blank}
         blank = {e.canvas for e in runs[0].pictures if e.context not in {*shown, None}}

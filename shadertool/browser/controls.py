@@ -1,7 +1,7 @@
 """Finds the controls of an open page, and gives the steps that try each of them."""
 
 import re
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Collection, Iterator
 
 from shadertool.browser.steps import KEY_CODES, Step
 from shadertool.browser.tab import Tab
@@ -23,11 +23,11 @@ _MODIFIERS = {"ctrlKey": "Control", "shiftKey": "Shift", "altKey": "Alt"}
 class Explorer:
     """Looks again after each step, since one control may bring up others."""
 
-    def __init__(self, tab: Tab) -> None:
-        self._tab = tab
+    def __init__(self, tab: Tab, avoided: Collection[Step]) -> None:
+        self._tab, self._avoided = tab, avoided
         self._done: set[Step] = set()
         self._worked: set[tuple[int, str, str]] = set()  # a control's number, action and value
-        self.untried: list[Step] = []  # what the budget had no room for
+        self.untried: list[Step] = []  # what was avoided, or past the budget
 
     async def steps(self) -> AsyncIterator[Step]:
         last_pixel = await self._tab.call("countPixels") + _MOST_PIXELS
@@ -38,8 +38,8 @@ class Explorer:
             is_cheap = await self._tab.call("countPixels") < last_pixel
             is_due = len(self._done) % _STEPS_THAT_SHARE_FRAMES == 0
             yield step._replace(runs_frames=is_cheap or is_due)
-        self.untried = [step for _, step in waiting]
-        if self._done:
+        self.untried = [*self._avoided, *(step for _, step in waiting)]
+        if self._done and await self._tab.call("countPixels") < last_pixel:
             yield Step("drag")  # with the tool or the scene that the controls have chosen
         yield Step("resize", value="640x520")
 
@@ -53,7 +53,8 @@ class Explorer:
         return [
             (number, step)
             for _, number, step in sorted(ranked, key=lambda each: each[0])
-            if step not in self._done and (number, step.action, step.value) not in self._worked
+            if step not in (*self._done, *self._avoided)
+            and (number, step.action, step.value) not in self._worked
         ]
 
 

@@ -177,7 +177,7 @@ class Run:
     failure: str | None = None  # why the run did not reach its end: a hang or a crash
     # The rest is filled in only when the page's controls are used.
     steps: list[Step] = field(default_factory=list)
-    untried: list[Step] = field(default_factory=list)  # past the budget
+    untried: list[Step] = field(default_factory=list)  # too slow, or past the budget
     # The steps that started the drawing, or led to a new extension or a new kind of texture.
     steps_for_devices: list[Step] = field(default_factory=list)
     coverage: list[Coverage] = field(default_factory=list)

@@ -101,8 +101,16 @@ class Browser:
             script += (
                 f"window[Symbol.for('shadertool')].control.playDevice?.(...{json.dumps(device)});"
             )
-        play = partial(visit.use, steps=steps)
-        return self._wait_for(self._visit(page, Site(root, replaced), script, play, steps is None))
+
+        def attempt(*avoided: Step) -> Run:
+            play = partial(visit.use, steps=steps, avoided=avoided, is_brief=bool(device))
+            site = Site(root, replaced)
+            return self._wait_for(self._visit(page, site, script, play, steps is None))
+
+        run = attempt()
+        if run.failure and run.steps and steps is None:  # such as a button for a very long render
+            return attempt(run.steps[-1]._replace(runs_frames=True))
+        return run
 
     def verify(
         self,

@@ -23,6 +23,7 @@ _MOMENTS = {
     "after 2 seconds": [490, 510 - FRAME, FRAME],
 }
 LAST_MOMENT = sum(each for steps in _MOMENTS.values() for each in steps)
+_LONGEST_FRAME = 990
 _SECONDS_FOR_A_LATE_START = 30
 _MOST_LATE_STARTS = 4  # that are waited for after steps
 
@@ -34,10 +35,12 @@ async def play(tab: Tab, run: Run) -> None:
     await _finish(tab, run, camera)
 
 
-async def use(tab: Tab, run: Run, steps: Sequence[Step] | None) -> None:
+async def use(
+    tab: Tab, run: Run, steps: Sequence[Step] | None, avoided: Sequence[Step], is_brief: bool
+) -> None:
     """As `play`, and then does these steps. With none given, it tries each control of the page."""
     camera = _Camera(tab)
-    await _watch(tab, camera)
+    await (_glance if is_brief else _watch)(tab, camera)
     tab.is_read_only = True  # a button may be one that orders or deletes something
     needs, late_starts = await tab.call("countNeeds"), _MOST_LATE_STARTS
 
@@ -54,7 +57,7 @@ async def use(tab: Tab, run: Run, steps: Sequence[Step] | None) -> None:
             run.steps_for_devices.append(step._replace(runs_frames=True))
 
     if steps is None:
-        explorer = Explorer(tab)
+        explorer = Explorer(tab, avoided)
         async for step in explorer.steps():
             await take(step)
         run.untried = explorer.untried
@@ -78,6 +81,14 @@ async def _watch(tab: Tab, camera: "_Camera") -> None:
     await tab.step(FRAME)
     await tab.step(FRAME)
     await camera.take("after the drag")
+
+
+async def _glance(tab: Tab, camera: "_Camera") -> None:
+    """The same two seconds in three frames, with no drag."""
+    for moment, steps in _MOMENTS.items():
+        await tab.step(min(sum(steps), _LONGEST_FRAME))
+        await _wait_for_a_late_start(tab)
+        await camera.take(moment)
 
 
 async def _wait_for_a_late_start(tab: Tab) -> bool:

@@ -226,8 +226,14 @@ window.open = (address = "") => {
   if (!address || address === "about:blank") return openInFrame();
   return isWritten(address) ? openInFrame(address) : null;
 };
-after(HTMLElement.prototype, "click", (link) => {
+
+function follow(link) {
   if (link.localName === "a" && isWritten(link.href)) openInFrame(link.href);
+}
+
+after(HTMLElement.prototype, "click", follow);
+after(EventTarget.prototype, "dispatchEvent", (target, [event]) => {
+  if (target && event.type === "click") follow(target);
 });
 
 let lastTimerBeforeStep = 0;

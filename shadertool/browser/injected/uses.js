@@ -3,6 +3,7 @@
 // Taking a stack is slow, so each step has a budget of them.
 const NOTES_PER_STEP = 3000;
 const NOTES_PER_SUBJECT = 40;
+const PIXELS_PER_VERTEX = 10; // which cost about the same
 const DEPTH_AND_STENCIL = [GL.DEPTH_ATTACHMENT, GL.STENCIL_ATTACHMENT];
 
 shared.notesLeft ??= NOTES_PER_STEP;
@@ -132,6 +133,8 @@ drawHooks.push(noteTargets, (context, call, args) => {
     shared.pixelsDrawn += width * height;
     context.lastPass = pass;
   }
+  const copies = call.endsWith("Instanced") ? args.at(-1) : 1;
+  shared.pixelsDrawn += PIXELS_PER_VERTEX * vertexCount(call, args) * copies || 0;
   if (context.version !== 1) return;
   if (framebuffer) checkAttachments(framebuffer);
   if (call.startsWith("drawElements")) checkIndices(context, args);

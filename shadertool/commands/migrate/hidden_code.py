@@ -10,7 +10,15 @@ from shadertool.containers.javascript import literals
 from shadertool.containers.javascript.expression import Expression, calls_in
 from shadertool.containers.javascript.origins import Origins
 from shadertool.containers.javascript.script import Script
-from shadertool.containers.javascript.script_tree import STRINGS, field, is_sum, key_of, parts_of
+from shadertool.containers.javascript.script_tree import (
+    STRINGS,
+    called_name,
+    field,
+    is_sum,
+    key_of,
+    parts_of,
+    text_of,
+)
 from shadertool.containers.markup import attribute_of, body_of, tags_of
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.source.excerpt import Excerpt, Segment
@@ -19,17 +27,21 @@ from shadertool.source.text import SourceFile
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-_ASKS_FOR_WEBGL = re.compile(r"""getContext\s*\(\s*\\?["'`](?:experimental-)?webgl""")
+_USES_WEBGL = re.compile(
+    r"""getContext\s*\(\s*\\?["'`](?:experimental-)?webgl|\.get(?:Uniform|Attrib)Location\("""
+    r"|\.texImage2D\(|\.\w+(?:ANGLE|OES|WEBGL|EXT)\b"
+)
+_RUN_THEIR_ARGUMENT = ("eval", "Function", "setTimeout", "setInterval", "setAttribute")
 _START_WORKERS = ("Worker", "SharedWorker", "importScripts")
 
 
-def handlers_in(file: SourceFile) -> Iterator[Script]:
+def handlers_in(file: SourceFile, markup: Excerpt | None = None) -> Iterator[Script]:
     """The code in attributes such as `onclick`, and in `javascript:` links."""
-    page = Excerpt.whole(file)
-    for tag in tags_of(page.text):
+    markup = markup or Excerpt.whole(file)
+    for tag in tags_of(markup.text):
         for name, value in tag.attributes.items():
             is_link = name == "href" and value.startswith("javascript:")
-            if (name.startswith("on") or is_link) and (code := attribute_of(page, tag, name)):
+            if (name.startswith("on") or is_link) and (code := attribute_of(markup, tag, name)):
                 start = len("javascript:") if is_link else 0
                 yield Script(
                     file, Excerpt([Segment.cut(code, start, len(code.text))]), "javascript"
@@ -37,25 +49,28 @@ def handlers_in(file: SourceFile) -> Iterator[Script]:
 
 
 def written_by(script: Script) -> Iterator[tuple[Expression, list[Script]]]:
-    """Each text in which the script writes a page or a worker that uses WebGL, with its scripts."""
-    found = (script.node_at(each.start()) for each in _ASKS_FOR_WEBGL.finditer(script.text))
+    """Each text in which the script writes code that uses WebGL, with the scripts in that text."""
+    found = (script.node_at(each.start()) for each in _USES_WEBGL.finditer(script.text))
     strings = (script.parent(each) for each in found if each.type == "string_fragment")
     for whole in dict.fromkeys(_whole_text(script, each) for each in strings if each):
         text = Excerpt(_segments(script, whole))
         tags = [each for each in tags_of(text.text) if each.name == "script"]
         bodies = [body_of(text, each) for each in tags if "src" not in each.attributes]
-        is_code = not tags and _is_run(Expression(script, whole))
-        # As modules, they keep their names apart from those of the page that writes them.
-        inner = [
-            Script(script.file, e, "javascript", True) for e in ([text] if is_code else bodies)
-        ]
+        inner = list(handlers_in(script.file, text))
+        if not (tags or inner) and _is_run(Expression(script, whole)):
+            bodies = [text]
+        # Code with a context of its own is read as a module, so that its names stay apart.
+        is_apart = "getContext" in text.text
+        inner += [Script(script.file, each, "javascript", is_apart) for each in bodies]
         if inner := [each for each in inner if not each.root.has_error]:
             yield Expression(script, whole), inner
 
 
 def _is_run(text: Expression) -> bool:
-    """Whether its script can run a text as code. If not, the text is only shown."""
-    return any(text.script.words(each) for each in ("Blob", "eval", "Function"))
+    """Whether the text may be run as code. If not, it is only shown."""
+    call = text.script.call_given(text.node)
+    is_given = call is not None and called_name(call) in _RUN_THEIR_ARGUMENT
+    return is_given or ("getContext" in text_of(text.node) and bool(text.script.words("Blob")))
 
 
 def _whole_text(script: Script, literal: Node) -> Node:

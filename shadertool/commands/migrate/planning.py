@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Collection, Iterator
 
 from shadertool.commands.migrate.evidence import Draft
@@ -26,8 +27,11 @@ from shadertool.commands.migrate.shaders.porting import RENAME_COMMENT
 from shadertool.commands.migrate.shaders.tracing import Tracer
 from shadertool.containers.formats import extract
 from shadertool.containers.javascript.facts import WEBGL_1_CONTEXTS, WEBGL_2_CONTEXTS
+from shadertool.containers.javascript.script_tree import text_of
 from shadertool.source.text import SourceFile
 from shadertool.transform.interface import Rename
+
+_LOADS_A_SCRIPT = re.compile(r"(?i)<script[^>]*\ssrc=")
 
 
 def plan_page(page: Page, prefers_calls: bool = False, may_be_half_done: bool = False) -> Plan:
@@ -71,11 +75,18 @@ def _doubt_unwatched_code(draft: Draft) -> None:
     for call in contexts.asks_for(draft, workers, WEBGL_1_CONTEXTS):
         message = "the proof cannot watch this worker's context; try the worker yourself"
         draft.doubt_at(Remark.at(call.span, message))
-    # Such a page may lean on any code of this one, and only a context and shaders are sure to fit.
-    if any(each.kind not in ("context", "shader") for each in draft.plan.steps):
-        written = [script for scripts in page.written.values() for script in scripts]
-        for call in contexts.asks_for(draft, written, WEBGL_1_CONTEXTS):
-            draft.doubt(call, "the page that is written here was never run; try it yourself")
+    if any(each.draws and not each.stack for each in page.run.contexts):
+        return  # a written page has drawn, and was compared
+    # It may lean on any code of this page, and only its context and shaders are sure to fit.
+    has_other_edits = any(each.kind not in ("context", "shader") for each in draft.plan.steps)
+    for text, scripts in page.written.items():
+        if has_other_edits or _LOADS_A_SCRIPT.search(text_of(text.node)):
+            for call in contexts.asks_for(draft, scripts, WEBGL_1_CONTEXTS):
+                message = (
+                    "the page that is written here did not draw in the proof; try it yourself,"
+                    " and give the scripts that it loads the same edits"
+                )
+                draft.doubt_at(Remark.at(call.span, message))
 
 
 def _clashing_edits(page: Page, plan: Plan) -> Iterator[Remark]:
@@ -161,7 +172,7 @@ def _plan_shaders(draft: Draft, textures: list[Texture], prefers_calls: bool) ->
         spare = [each for each in spare if each.literal not in patterns]
         words.plan_spare_pieces(draft, spare, move.ports)
         names += [each for port in move.ports.values() for each in port.renames]
-        arrivals.doubt_later_shaders()
+        arrivals.doubt_later_shaders([piece for each in move.ports for piece in each.pieces])
     plan_lookups(draft, _by_word(names))
 
 

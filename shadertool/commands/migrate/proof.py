@@ -171,8 +171,11 @@ class _Places:
 
     def old_contexts(self, run: Run) -> Iterator[Remark]:
         given_ports = {each.context for each in run.shaders if "#version 300" in each.source}
+        has_moved = any(each.version == 2 for each in run.contexts)
         for number, context in enumerate(run.contexts):
-            if context.version == 1 and (context.draws or number in given_ports):
+            # Beside a new context, one that never draws is only a test for WebGL.
+            is_in_use = context.draws or number in given_ports or (run.shaders and not has_moved)
+            if context.version == 1 and is_in_use:
                 advice = _BY_UPGRADE if all(map(_is_foreign, context.stack[:1])) else _BY_HAND
                 yield self.remark(context.stack[:1], _OLD_CONTEXT + advice)
 

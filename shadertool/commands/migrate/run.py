@@ -14,7 +14,7 @@ from shadertool.browser.comparison import why_no_proof
 from shadertool.commands.migrate import proof
 from shadertool.commands.migrate.builds import Builds
 from shadertool.commands.migrate.page import Page
-from shadertool.commands.migrate.plan import Collision, Plan, edited_texts
+from shadertool.commands.migrate.plan import Collision, Plan, Remark, edited_texts
 from shadertool.commands.migrate.planning import plan_page
 from shadertool.commands.migrate.proof import Prover
 from shadertool.commands.migrate.results import Result
@@ -255,6 +255,8 @@ class _Migration:
             run = self._prover.before(result.path)
             result.failures = proof.old_contexts(result.path, run)
             result.old_faults += proof.faults_of(result.path, run)
+            if run.failure:
+                result.old_faults.append(Remark(result.path, 1, why_no_proof(run) or ""))
             errors = (each.message for each in run.problems if each.kind == "gl")
             result.notes += [f"it has this error: {each}" for each in errors]
         if result.plan.obstacles or result.failures:

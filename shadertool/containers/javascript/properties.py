@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from shadertool.containers.javascript import exports
@@ -17,6 +18,7 @@ from shadertool.containers.javascript.script_tree import (
     callee_of,
     field,
     key_of,
+    operator_of,
     parts_of,
     properties_of,
     text_of,
@@ -30,11 +32,9 @@ Found = list[Expression]
 _SUBSCRIPT_STORE = re.compile(r"\]\s*=(?!=)")
 _NAMED_SUBSCRIPT = re.compile(r"(?<=[\w$)\].])\[(?!\s*(?:\d|[ij]\s*[\]+*-]))")
 _GLOBAL_OBJECTS = ("window", "self", "globalThis")
-# An origin of one of these types may be any object of the scripts.
-OBJECTS = ("object", "array", "program", "arguments", *CLASSES, *FUNCTIONS)
-_LOST = ("formal_parameters", "this")
-
-
+_ARITHMETIC = ("-", "*", "/", "%", "&", "|", "<<", ">>")
+_OBJECTS = ("object", "array", "program", "arguments", *CLASSES, *FUNCTIONS)
+_LOST = ("formal_parameters", "this")  # such an origin may be any object of the scripts
 # The frame of the `a` in `{ a }` where it is meant as a key, and not as the variable.
 AS_A_KEY = cast(Frame, object())
 
@@ -51,6 +51,7 @@ class Properties:
     def __init__(self, origins: Origins) -> None:
         self._origins, self._application = origins, origins.application
         self._named: dict[str, list[Store]] = {}
+        self._spreading: set[Expression] = set()
 
     def read(self, member: Expression) -> Found:
         """The values of `a.b` or `a[b]`. It is among them if it may have others."""
@@ -73,12 +74,11 @@ class Properties:
             root = member.at(member.script.root)
             writes = self._origins.values.writes_in(root, names[0])
             found += [Expression(each.script, each.name) for each in writes]
-        is_lost = not all(each.node.type in OBJECTS for each in owners)
+        is_lost = not all(each.node.type in _OBJECTS for each in owners)
         # An unknown owner stands for its elements.
         unknown = [each for each in found if each in owners and names != [""]]
-        return [e for e in found if e not in unknown] + [member] * bool(
-            is_lost or unknown or not found
-        )
+        values = [each for each in found if each not in unknown]
+        return [*values, member] if is_lost or unknown or not found else values
 
     def of(self, owners: Found, name: str) -> Found:
         """The values of a property of these origins, where "" is any."""
@@ -117,7 +117,7 @@ class Properties:
                 found.append(owner)
             for entry in parts_of(owner.node) if owner.node.type == "object" else ():
                 if entry.type == "spread_element":
-                    found += self.keys(self._spread(owner.at(entry), owner))
+                    found += self._in_spread(owner.at(entry), self.keys)
                 else:
                     key = owner.at(field(entry, "key") or field(entry, "name") or entry)
                     found.append(key._replace(frame=AS_A_KEY) if key.node == entry else key)
@@ -132,9 +132,8 @@ class Properties:
             owner = above[1] if above[0].type in ("class_body", "pair") else above[0]
             if owner.type in (*CLASSES, "object"):
                 return [this.at(owner)]
-            if (target := field(field(above[0], "left"), "object")) and above[
-                0
-            ].type == "assignment_expression":
+            target = field(field(above[0], "left"), "object")
+            if target and above[0].type == "assignment_expression":
                 return [this.at(target)]
             is_bound = called_name(above[1]) == "bind" if len(above) > 1 else False
             if not (is_bound or above[0].type == "arguments"):  # a callback often has the outer one
@@ -147,11 +146,10 @@ class Properties:
             found = []
             for entry in parts_of(node):
                 if entry.type == "spread_element":
-                    found += self.elements(self._spread(owner.at(entry), owner))
+                    found += self._in_spread(owner.at(entry), self.elements)
                 else:
-                    found.append(
-                        owner.at(field(entry, "value") or entry if entry.type == "pair" else entry)
-                    )
+                    value = field(entry, "value") if entry.type == "pair" else entry
+                    found.append(owner.at(value or entry))
             return found
         if callee == "Object.keys":
             return self.keys(self._origins.of_any(owner.arguments))
@@ -160,26 +158,23 @@ class Properties:
         if callee == "Object.entries":  # its list of arguments stands for each pair
             return [owner.at(field(node, "arguments") or node)]
         if called_name(node) in ("map", "flatMap"):
-            functions = (
-                e for e in self._origins.of_any(owner.arguments) if e.node.type in FUNCTIONS
-            )
-            return [
-                value for each in functions for value in self._origins.callers.returned(each)
-            ] or [owner]
+            given = self._origins.of_any(owner.arguments)
+            functions = [each for each in given if each.node.type in FUNCTIONS]
+            results = [e for each in functions for e in self._origins.callers.returned(each)]
+            return results or [owner]
         if owner.receiver and called_name(node) in ("slice", "concat"):
-            return self.elements(self._spread(owner, owner))
+            return self._in_spread(owner, self.elements)
         return [] if node.type in (*FUNCTIONS, *CLASSES) else [owner]
 
-    def _spread(self, part: Expression, whole: Expression) -> Found:
-        """The origins of what is spread into, or joined to, a literal. It may be the literal."""
-        sources = (
-            [part.receiver, *part.arguments] if part.receiver else [part.at(parts_of(part.node)[0])]
-        )
-        return [
-            e
-            for e in self._origins.of_any(sources)
-            if e.node.start_byte < whole.node.start_byte or e.script is not whole.script
-        ]
+    def _in_spread(self, part: Expression, look: Callable[[Found], Found]) -> Found:
+        """Looks into what is spread into a literal, or joined by `concat`. That may be itself."""
+        if part in self._spreading:
+            return []
+        inner = part.receiver or part.at(parts_of(part.node)[0])
+        self._spreading.add(part)
+        found = look(self._origins.of_any([inner, *part.arguments]))
+        self._spreading.remove(part)
+        return found
 
     def _built_in(self, owner: Expression, name: str) -> Found:
         node = owner.node
@@ -193,7 +188,9 @@ class Properties:
             if name in (properties := properties_of(node)):
                 return [owner.at(properties[name][1])]
             spreads = (owner.at(each) for each in parts_of(node) if each.type == "spread_element")
-            return [e for each in spreads for e in self.of(self._spread(each, owner), name)]
+            return [
+                e for each in spreads for e in self._in_spread(each, partial(self.of, name=name))
+            ]
         if node.type in CLASSES:
             members = self._origins.values.members.of_class(node).get(name, ())
             values = (e if e.type in FUNCTIONS else field(e, "value") for e in members)
@@ -233,10 +230,10 @@ class Properties:
     def are_apart(self, one: Expression, other: Expression) -> bool:
         """Whether the two are surely different objects."""
         both = [*self._origins.of(one), *self._origins.of(other)]
-        is_known = all(each.node.type in ("object", "array", "new_expression") for each in both)
-        is_plain = any(each.node.type == "object" for each in both) and all(
-            e.node.type in OBJECTS for e in both
-        )
+        kinds = {each.node.type for each in both}
+        # A class may be another's base, so two of them are never surely apart.
+        is_known = kinds <= {"object", "array", "new_expression"}
+        is_plain = "object" in kinds and kinds <= set(_OBJECTS)
         return (is_known or is_plain) and not self.may_be_the_same(one, other)
 
     @staticmethod
@@ -275,13 +272,7 @@ class Properties:
         for call in calls_in(self._application.scripts, "push", "unshift"):
             found += [Store(call.receiver, None, each) for each in call.arguments if call.receiver]
         # Numbers are stored by the thousand, and are never what is looked for in a table.
-        return [
-            e
-            for e in found
-            if e.value.node.type not in ("number", "binary_expression", "unary_expression")
-            or '"' in text_of(e.value.node)
-            or "'" in text_of(e.value.node)
-        ]
+        return [each for each in found if operator_of(each.value.node) not in _ARITHMETIC]
 
     def _subscript_assignments(self) -> Iterator[Expression]:
         for script in self._application.scripts:

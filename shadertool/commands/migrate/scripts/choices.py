@@ -69,9 +69,9 @@ class Choices:
         script, node, _ = argument
         text, at = script.text, node.start_byte
         line = text[line_start(text, at) : next_line_start(text, at)].rstrip()
-        if len(branches) == 1 and len(line) + len(branches[0]) < _LONGEST_LINE:
-            return [Edit(at, at, f"{branches[0]} ")]
         statement = _statement_of(argument)
+        if len(branches) == 1 and (len(line) + len(branches[0]) < _LONGEST_LINE or not statement):
+            return [Edit(at, at, f"{branches[0]} ")]
         indent = newline_of(text) + indent_at(text, statement.start_byte if statement else at)
         deeper = indent + ("\t" if "\t" in indent else "    ")
         if statement is None or not _is_pure(argument):
@@ -100,13 +100,15 @@ class Choices:
 
 
 def _statement_of(argument: Expression) -> Node | None:
-    """The statement that starts with the call, if a declaration can go before it."""
+    """The statement that starts with the call, if a declaration can go on a line before it."""
     script = argument.script
     node = script.call_given(argument.node)
     while node and (parent := script.parent(node)):
         if parent.type in _STATEMENTS:
             block = script.parent(parent)
-            return parent if block and block.type in ("program", "statement_block") else None
+            is_listed = block is not None and block.type in ("program", "statement_block")
+            before = script.text[line_start(script.text, parent.start_byte) : parent.start_byte]
+            return parent if is_listed and not before.strip() else None
         if parent.type not in _BEGIN_WITH_THE_CALL:
             return None
         node = parent

@@ -120,11 +120,14 @@ class _Extensions:
         """`table.OES_...`, where the table gets its keys from the names that are asked for."""
         if not any(self._draft.calls_behind(entry, "getExtension")) or self._is_own_key(name):
             return
-        if successors := self._successors.of(name):
-            message = f"ask for {successors[-1]} in place of {name}"
-            self._draft.replace("extension", word, message, successors[-1], "traced")
+        if self._successors.of(name):
+            successor = self._successors.only(name)
+            message = f"ask for {successor} in place of {name}"
+            self._draft.replace("extension", word, message, successor, "traced")
         elif is_tested(entry.script, entry.node):
             self._assume(entry, _Request(name, entry, "traced"))
+        elif entry not in self._members.moved:
+            self._stand_in(_Request(name, entry, "traced"), is_only_tested=False)
 
     def _is_own_key(self, name: str) -> bool:
         """Whether the script spells the key where it fills the table."""

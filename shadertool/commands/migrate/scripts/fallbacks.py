@@ -41,6 +41,8 @@ def without_fallback(call: Expression, first: Expression) -> list[Edit]:
             target = field(script.parent(parent), "left")
             if text_of(target) != text_of(parts[0]):  # as in `gl = gl || ...`
                 break
+        elif operator_of(parent) in ("||=", "??="):
+            is_guarded = True
         elif parent.type == "expression_statement":
             if is_guarded:
                 return editing.without_statement(script, parent)

@@ -73,13 +73,12 @@ class Receivers:
             own = _owner_of_this(receiver)
             if receiver.script is site.script and own == _owner_of_this(site):
                 return True
-            site_root = root_of(site.node)  # in another method of the same class
+            # In another method of the same class, which uses `this` itself.
+            method = _owner_of_this(site)
+            is_callback = site.script.call_given(method) if method else True
+            uses = [] if is_callback else map(site.at, site.script.words("this", method))
             same = self._draft.origins.properties.may_be_the_same
-            return bool(
-                site_root
-                and site_root.type == "this"
-                and same(receiver.at(root), site.at(site_root))
-            )
+            return any(_owner_of_this(e) == method and same(receiver.at(root), e) for e in uses)
         name, scopes = text_of(root), self._application.scopes(site.script)
         declared = self._application.scopes(receiver.script).scope_of(root)
         around = (each for each in scopes.enclosing(site.node) if name in scopes.declared_in(each))

@@ -13,6 +13,7 @@ from shadertool.containers.javascript.origins import is_made
 from shadertool.containers.javascript.script import Script
 from shadertool.containers.javascript.script_tree import STRINGS, called_name, key_of
 
+SAY = ("log", "warn", "error", "info", "alert", "Error", "writeText")  # these only show a text
 SEARCHES = ("includes", "has", "indexOf")
 _COMPUTED = (
     "this computes the name of an extension that WebGL 2 lacks; stop asking for it or,"
@@ -101,7 +102,7 @@ def is_in_a_call(value: Expression) -> bool:
     for each in value.script.above(value.node):
         if each.type == "arguments":
             call = value.script.parent(each) or each
-            return called_name(call) not in ("log", "warn", "error", "info", "alert", "Error")
+            return called_name(call) not in SAY
         if each.type.endswith(("statement", "declarator")):
             break
     return False

@@ -114,7 +114,9 @@ class _Searches:
                 self._draft.doubt(call, message)
             elif new != word[1]:
                 edits.append(Edit(start + word.start(1), start + word.end(1), new))
-        self._draft.edit("search", literal, _MESSAGE, edits, evidence)
+        # A search is proved only where it is made, which may be far from its pattern.
+        place = call if call.script is literal.script else literal
+        self._draft.edit("search", literal if evidence else place, _MESSAGE, edits, evidence)
 
     def _in_regex(self, literal: Expression, word: re.Match[str]) -> str | None:
         old, source = word[1], word.string

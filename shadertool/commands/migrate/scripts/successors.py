@@ -25,6 +25,7 @@ from shadertool.containers.javascript.script_tree import (
 )
 from shadertool.source.text import Edit
 
+_HALF_FLOATS = "OES_texture_half_float"
 _TAKE_ANY_EXPRESSION = (
     *("variable_declarator", "assignment_expression", "expression_statement", "return_statement"),
     *("parenthesized_expression", "arguments", "pair", "array"),
@@ -40,18 +41,25 @@ class Successors:
         extension = EXTENSIONS[name]
         if extension.texel_type and not self._uses.is_drawn_into(extension.texel_type):
             return ()
+        # A page that tests its targets goes on to half floats, where it cannot draw into floats.
+        if extension.texel_type == "FLOAT" and self._draft.webgl_calls("checkFramebufferStatus"):
+            if self._draft.page.asks_for(_HALF_FLOATS):
+                return self.of(_HALF_FLOATS) or extension.successors
         return extension.successors
 
+    def only(self, name: str) -> str:
+        """Where just one name fits: of the extension's own successors, the most widely offered."""
+        return EXTENSIONS[name].successors[-1]
+
     def ask(self, name: str, word: Expression, evidence: Evidence) -> None:
-        """Where only one name fits, it is the last, which the most devices have."""
         script, successors = word.script, self.of(name)
         node = script.call_given(script.with_quotes(word.node))
-        edits = [editing.replaced(word.node, successors[-1])]
+        edits = [editing.replaced(word.node, self.only(name))]
         if node and called_name(node) == "getExtension" and self._returns_null(word.at(node)):
             edits = self._in_turn(word.at(node), text_of(word.node), successors)
         purpose = ", to draw into float textures" if "color_buffer" in successors[0] else ""
         message = f"ask for {' or '.join(successors)} in place of {name}{purpose}"
-        edits += self._in_warnings(word, name, successors[-1])
+        edits += self._in_warnings(word, name, self.only(name))
         self._draft.edit("extension", word, message, edits, evidence)
 
     def _returns_null(self, call: Expression) -> bool:

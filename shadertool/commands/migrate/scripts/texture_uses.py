@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from dataclasses import field as default
@@ -49,6 +50,7 @@ class Fill(NamedTuple):
 class Texture:
     fills: list[Fill] = default(default_factory=list)
     filters: list[Expression] = default(default_factory=list)  # each `gl.LINEAR` that it gets
+    filter_calls: list[Expression] = default(default_factory=list)  # that give it those
     is_attached: bool = False  # as a colour buffer
     doubtful_attachments: list[Expression] = default(default_factory=list)  # calls that may do so
     mipmap_calls: list[Expression] = default(default_factory=list)
@@ -87,6 +89,9 @@ class TextureUses:
     def is_drawn_into(self, type_: str) -> bool:
         """Whether the page may draw into a texture of this type: FLOAT or HALF_FLOAT."""
         alike = [e for e in self.textures if any(fill.pair[1] == type_ for fill in e.fills)]
+        # A library that we do not read may attach any texture that the run has not seen.
+        if not self._draft.page.application.is_all_in_sight and not any(e.seen for e in alike):
+            return bool(alike) or self._draft.page.run is None or self._has_lost_attachment
         return any(e.may_be_a_target for e in alike) if alike else self._has_lost_attachment
 
     def _sites(self) -> Iterator[Site]:
@@ -107,12 +112,10 @@ class TextureUses:
     ) -> Iterator[Site]:
         arguments: list[Expression] = []
         for each in given:
-            is_spread = each.node.type == "spread_element"
-            if not is_spread and called_name(call.node) != "apply":
+            array = each.at(parts_of(each.node)[0]) if each.node.type == "spread_element" else each
+            if array == each and called_name(call.node) != "apply":
                 arguments.append(each)
-            elif elements := self._draft.values.elements(
-                each.at(parts_of(each.node)[0]) if is_spread else each
-            ):
+            elif elements := self._draft.values.elements(array):
                 arguments += [element._replace(frame=None) for element in elements]
             else:
                 yield from self._through_callers(call, name)
@@ -156,15 +159,14 @@ class TextureUses:
             linear = [e for value in event.call.arguments[2:] for e in self._linear_filters(value)]
             for texture in self._bound_at(event) if linear else ():
                 texture.filters += linear
+                texture.filter_calls += event.chain
         for event in self._events("generateMipmap"):
             for texture in self._bound_at(event):
                 texture.mipmap_calls.append(event.call)
         for event in self._events("framebufferTexture2D"):
             self._attach(event)
-        page = self._draft.page
-        by_library = calls_in(page.scripts, "createFramebufferInfo")
+        by_library = calls_in(self._draft.page.scripts, "createFramebufferInfo")
         self._has_lost_attachment |= not all(map(self._draft.has_run, by_library))
-        self._has_lost_attachment |= page.run is None and not page.application.is_all_in_sight
 
     def _events(self, *names: str) -> list[Event]:
         return [e for call in self._draft.webgl_calls(*names) for e in self._bindings.events(call)]
@@ -182,9 +184,7 @@ class TextureUses:
 
     def _attach(self, event: Event) -> None:
         arguments, origins = event.call.arguments, self._draft.origins
-        if len(arguments) != 5 or any(
-            e in text_of(arguments[1].node) for e in ("DEPTH", "STENCIL")
-        ):
+        if len(arguments) != 5 or re.search("DEPTH|STENCIL", text_of(arguments[1].node)):
             return
         if not origins.of(arguments[3]):
             return  # it takes a texture off
@@ -222,20 +222,20 @@ class TextureUses:
             )
             pair = NAMES.get(upload.format, ""), NAMES.get(upload.type, "")
             texture.fills.append(Fill(next(sites, None), pair, upload.is_empty))
+        calls = self._draft.webgl_calls("texParameteri", "texParameterf")
         for stack in seen.linear_filters:
-            texture.filters += self._filters_in(stack)
+            for call in (each for each in calls if self._draft.is_call_at(each, stack[:1])):
+                texture.filter_calls.append(call)
+                texture.filters += self._filters_in(call, stack)
         return texture
 
-    def _filters_in(self, stack: list[Place]) -> list[Expression]:
+    def _filters_in(self, call: Expression, stack: list[Place]) -> list[Expression]:
         """The `gl.LINEAR` of a call that the run saw. It may be an argument of a caller."""
-        draft = self._draft
-        calls = draft.webgl_calls("texParameteri", "texParameterf")
-        values = (
-            e for call in calls if draft.is_call_at(call, stack[:1]) for e in call.arguments[2:]
-        )
-        found = [each for value in values for each in self._linear_filters(value)]
-        callers = ((each, each.script.call_given(each.node)) for each in found)
-        return [e for e, call in callers if call and draft.is_call_at(e.at(call), stack)] or found
+        found = [each for value in call.arguments[2:] for each in self._linear_filters(value)]
+        is_call_at = self._draft.is_call_at
+        callers = {each: each.script.call_given(each.node) for each in found}
+        given = [e for e, its in callers.items() if its and is_call_at(e.at(its), stack)]
+        return given or [each for each, its in callers.items() if its is None] or found
 
 
 def has_floats(texture: Texture, format_: str) -> bool:

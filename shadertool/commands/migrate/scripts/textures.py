@@ -20,7 +20,7 @@ from shadertool.commands.migrate.scripts.formats import (
 from shadertool.commands.migrate.scripts.texture_uses import Site, Texture, TextureUses, has_floats
 from shadertool.containers.javascript.expression import Expression, words_in
 from shadertool.containers.javascript.script import Script
-from shadertool.containers.javascript.script_tree import field, text_of
+from shadertool.containers.javascript.script_tree import encloses, field, parts_of, text_of
 from shadertool.source.text import Edit, indent_at, newline_of
 
 _IS_SIZED = re.compile(r"\.(?:S?R|DEPTH)\w*\d")
@@ -165,21 +165,25 @@ class _Textures:
         statement, receiver = script.parent(node), site.call.receiver
         block = script.parent(statement)
         is_plain = site.is_direct and block and block.type in ("program", "statement_block")
-        is_only_depth = all(map(_is_depth, self._textures_at(site)))
-        if not (statement and receiver and is_plain and is_only_depth):
-            self._draft.doubt_at(Remark.at(site.call.span, _UNFILTERED), texture.has_run)
+        if not (statement and receiver and is_plain and self._choices.can_write(site)):
+            self._draft.doubt_at(Remark.at(site.call.span, _UNFILTERED))
             return
         gl, target = (script.source(each.node) for each in (receiver, site.call.arguments[0]))
+        lines = [
+            f"{gl}.texParameteri({target}, {gl}.TEXTURE_{each}_FILTER, {gl}.NEAREST);"
+            for each in ("MIN", "MAG")
+        ]
+        if not all(map(_is_depth, self._textures_at(site))):
+            given = script.source(site.format.node)
+            test = " || ".join(f"{given} === {gl}.{each}" for each in sorted(texture.formats))
+            lines = [f"if ({test}) {{", *(f"  {each}" for each in lines), "}"]
+        own = [each.node for each in texture.filter_calls if each.script is script]
+        setters = [e for e in parts_of(block) if any(encloses(e, call) for call in own)]
+        at = max(each.end_byte for each in [statement, *setters])
         gap = newline_of(script.text) + indent_at(script.text, statement.start_byte)
-        calls = (
-            f"{gl}.texParameteri({target}, {gl}.TEXTURE_{e}_FILTER, {gl}.NEAREST);"
-            for e in ("MIN", "MAG")
-        )
-        edit = Edit(statement.end_byte, statement.end_byte, "".join(gap + each for each in calls))
+        edit = Edit(at, at, "".join(gap + each for each in lines))
         self._draft.edit("texture", site.call, _UNFILTERED, [edit], evidence)
-        if not texture.has_run and any(
-            e.node.start_byte > node.start_byte for e in texture.filters
-        ):
+        if not texture.has_run and not setters and any(each.start_byte > at for each in own):
             self._draft.doubt_at(Remark.at(site.call.span, f"{_UNFILTERED} after its last filter"))
 
 

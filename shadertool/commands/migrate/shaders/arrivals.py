@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from shadertool.commands.migrate.evidence import Draft
 from shadertool.commands.migrate.plan import Remark
+from shadertool.commands.migrate.scripts.requests import SAY, is_in_a_call
 from shadertool.commands.migrate.shaders.pieces import Piece
 from shadertool.commands.signs import MAIN
 from shadertool.containers.javascript.expression import Expression
@@ -20,14 +21,15 @@ from shadertool.containers.javascript.script_tree import (
     parts_of,
     text_of,
 )
+from shadertool.source.lazy import cached_property
 
 _SHOWS = ("textContent", "innerText", "innerHTML", "title", "placeholder")
-_SAYS = ("log", "warn", "error", "info", "alert", "Error", "writeText")
 _FROM_THE_VISITOR = re.compile(
     r"(?:window\.)?(?:localStorage|sessionStorage|location|indexedDB)$"
     r"|new (?:FileReader|WebSocket|URLSearchParams)\b|.*\.(?:files|dataTransfer)$"
 )
 _REMOTE = re.compile(r"(?:https?:)?//")
+_REMOTE_SHADER = re.compile(r"https?://[^\s\"'`]+\.(?:glsl|frag|vert|fs|vs)(?=[?\"'`])")
 _LATER = (
     "a shader from {} may be linked with a ported one, and both need the same version;"
     " port what arrives here too"
@@ -98,13 +100,22 @@ class Arrivals:
             return True
         if any(e in pieces or (e in self.parts and not is_made(e)) for e in inputs):
             return True
+        if not self._addresses_read.isdisjoint(inputs):
+            return True
         flows = self._draft.page.facts.flows
         return any(MAIN.search(flows.text(each).text) for each in inputs if not is_made(each))
 
-    def doubt_later_shaders(self) -> None:
+    @cached_property
+    def _addresses_read(self) -> set[Expression]:
+        """The ids and file names that shaders are read from. Other code may read them again."""
+        inputs = (each for opening in self._openings for each in self._origins.inputs(opening))
+        return {each for each in inputs if each.node.type in STRINGS}
+
+    def doubt_later_shaders(self, ported: list[Piece]) -> None:
         """For the shaders that the page may get from somewhere that we cannot port."""
         draft = self._draft
-        for opening in dict.fromkeys(self._openings):
+        self._doubt_remote_files()
+        for opening in dict.fromkeys([*self._openings, *self._rivals(ported)]):
             if not draft.page.is_editable(opening.script.file):
                 continue
             inputs = self._origins.inputs(opening)
@@ -114,6 +125,29 @@ class Arrivals:
                 )
             for address in self._addresses(inputs):
                 self._doubt_address(opening, address)
+
+    def _rivals(self, ported: list[Piece]) -> Iterator[Expression]:
+        """The `other` of `other || shader`, for a shader that gets there through a library."""
+        for literal in (e.literal for e in ported if e.literal and MAIN.search(e.text)):
+            for holder in () if literal in self.parts else self._origins.holders_of(literal):
+                if holder.node.type == "binary_expression":
+                    yield from (each for each in self._origins.of(holder) if not is_made(each))
+
+    def _doubt_remote_files(self) -> None:
+        """An address of a shader file counts even if its way leads through a library."""
+        page = self._draft.page
+        for script in page.scripts:
+            for found in _REMOTE_SHADER.finditer(script.text):
+                string = Expression(script, script.node_at(found.start()))
+                is_used = any(map(is_in_a_call, self._origins.holders_of(string)))
+                if string.node.type == "string_fragment" and is_used and not self._has_the_network:
+                    self._draft.doubt_at(Remark.at(string.span, _LATER.format(found[0])))
+
+    @property
+    def _has_the_network(self) -> bool:
+        """Whether the run could load shaders from elsewhere, and has kept those that it got."""
+        run = self._draft.page.run
+        return bool(run and not run.refused and self._draft.plan.kept)
 
     def _addresses(self, inputs: list[Expression]) -> Iterator[Expression]:
         for each in inputs:
@@ -131,8 +165,7 @@ class Arrivals:
             texts = [key_of(each.node) for each in parts if each.node.type in STRINGS]
             whole = page.facts.flows.string(origin)
             if remote := next(filter(_REMOTE.match, texts), None):
-                was_loaded = draft.has_run(opening) and page.run and not page.run.refused
-                if not was_loaded:
+                if not (self._has_the_network and draft.has_run(opening)):
                     draft.doubt_at(Remark.at(origin.span, _LATER.format(remote.partition("${")[0])))
             elif (
                 whole is not None
@@ -171,6 +204,6 @@ def _is_shown(value: Expression) -> bool:
         node = parent
     call = script.call_given(node)
     if call:
-        return called_name(call) in _SAYS
+        return called_name(call) in SAY
     is_assigned = parent is not None and field(parent, "right") == node
     return is_assigned and text_of(field(field(parent, "left"), "property")) in _SHOWS

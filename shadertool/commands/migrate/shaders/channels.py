@@ -25,13 +25,13 @@ def doubt_luminance(draft: Draft, textures: list[Texture], shaders: list[Assembl
     """A picture shows the lost channels only if the texture had values when it was drawn."""
     alike = [each for each in textures if has_floats(each, "LUMINANCE")]
     sampled = [each for each in alike if each.seen and each.seen.samplers]
-    explained = {fill.site for each in sampled for fill in each.fills}
+    # WebGL 1 cannot draw into one, so a page attaches it only to find that out.
+    probes = [each for each in alike if each.seen and each.is_attached]
+    explained = {fill.site for each in [*sampled, *probes] for fill in each.fills}
     for texture in alike:
         sites = [each.site for each in texture.fills if each.site]
-        is_known = texture not in sampled and (
-            explained.issuperset(sites) or (texture.has_run and not texture.seen)
-        )
-        if not sites or is_known:
+        was_seen_otherwise = explained.issuperset(sites) or (texture.has_run and not texture.seen)
+        if not sites or (was_seen_otherwise and texture not in sampled):
             continue
         read = "".join(
             each

@@ -19,6 +19,7 @@ from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.source.text import Edit
 
 VERSION = "#version 300 es"
+_PREFIX_LINE = re.compile(r"""["'`](?:#define|precision) [^\n{]*\\n ?["'`]\s*\+\s*[\w$]""")
 _BINDS_TIGHTER = (
     *("identifier", "member_expression", "subscript_expression", "call_expression"),
     *("parenthesized_expression", "await_expression", "non_null_expression", *STRINGS),
@@ -38,12 +39,11 @@ def may_add_a_prefix(draft: Draft) -> bool:
     facts = draft.page.facts
     texts = [each.text.text for each in facts.sources]
     if UNKNOWN in texts:  # a way was lost, on which there may be a sum
-        sums = (
-            each
-            for each in draft.origins.of_any(sinks_of(draft))
-            if is_sum(each.node) or each.node.type == "template_string"
-        )
-        texts += [facts.flows.text(each).text for each in sums]
+        origins = draft.origins.of_any(sinks_of(draft))
+        texts += [facts.flows.text(each).text for each in origins if each.frame is None]
+        is_lost = any(each.node.type == "formal_parameters" for each in origins)
+        if is_lost and any(_PREFIX_LINE.search(each.text) for each in draft.page.scripts):
+            return True
     for text in map(str.strip, texts):
         is_prefix_only = text.endswith(UNKNOWN) and not MAIN.search(text)
         if text != UNKNOWN and (text.startswith(UNKNOWN) or is_prefix_only):
