@@ -15,9 +15,9 @@ import numpy as np
 from shadertool import check, render
 from shadertool.browser.comparison import compare
 from shadertool.browser.session import Browser
-from shadertool.commands.capture.run import capture
-from shadertool.commands.capture.trial import ALLOWED_SHARE
+from shadertool.commands.capture import capture
 from shadertool.errors import InputError
+from shadertool.verify.captures import ALLOWED_SHARE
 
 
 def goldens_are_written(folder):

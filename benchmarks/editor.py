@@ -18,7 +18,7 @@ from pathlib import Path
 from lsprotocol import types
 from pytest_lsp import ClientServerConfig, LanguageClient
 
-from shadertool.commands.check.runner import check_entries
+from shadertool.commands.check import check_entries
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import Entry
 from tests.material import ray_marcher

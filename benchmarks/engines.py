@@ -19,8 +19,9 @@ import tomllib
 from collections import Counter
 from pathlib import Path
 
-from shadertool.commands.check.runner import check_entries
-from shadertool.containers.formats import format_of, is_minified
+from shadertool.commands.check import check_entries
+from shadertool.formats.suffixes import format_of
+from shadertool.js.script_files import is_minified
 from shadertool.project.config import Configuration, Section
 from shadertool.project.discovery import discover
 from shadertool.source.text import SourceFile

@@ -17,9 +17,9 @@ import os
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from shadertool.commands.check.fixing import fix_entries
-from shadertool.commands.check.runner import check_entries
-from shadertool.containers.formats import format_of, suffix_of
+from shadertool.commands.check import check_entries
+from shadertool.commands.fix import fix_entries
+from shadertool.formats.suffixes import format_of, suffix_of
 from shadertool.project.config import Configuration, Section
 from shadertool.project.discovery import Entry
 

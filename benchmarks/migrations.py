@@ -17,8 +17,8 @@ from pathlib import Path
 from shadertool.browser.comparison import why_no_proof
 from shadertool.browser.record import Run
 from shadertool.browser.session import Browser
-from shadertool.commands.migrate.run import Order, migrate
-from shadertool.commands.migrate.site import Site
+from shadertool.commands.migrate import Order, migrate
+from shadertool.migration.site import Site
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import Entry
 

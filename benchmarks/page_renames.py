@@ -14,10 +14,10 @@ from contextlib import closing
 from pathlib import Path
 
 from shadertool.browser.session import Browser
+from shadertool.ide.names.neighbours import Neighbours
+from shadertool.ide.names.renaming import rename
+from shadertool.ide.names.search import Refusal, search_for
 from shadertool.limits import deep_recursion
-from shadertool.lsp.names.neighbours import Neighbours
-from shadertool.lsp.names.renaming import rename
-from shadertool.lsp.names.search import Refusal, search_for
 from shadertool.project.config import Configuration
 from shadertool.source.encodings import encode
 from shadertool.source.files import Workspace

@@ -15,9 +15,9 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from shadertool.ide.names.renaming import rename
+from shadertool.ide.names.search import Refusal, Search, search_for
 from shadertool.limits import deep_recursion
-from shadertool.lsp.names.renaming import rename
-from shadertool.lsp.names.search import Refusal, Search, search_for
 from shadertool.project.config import Configuration
 from shadertool.source.encodings import encode
 from shadertool.source.files import Workspace, read_source

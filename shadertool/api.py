@@ -8,12 +8,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
-from shadertool.commands.check.fixing import fix_entries
-from shadertool.commands.check.runner import Outcome, check_entries
-from shadertool.commands.migrate.plan import Remark
+from shadertool.commands.check import Outcome, check_entries
+from shadertool.commands.fix import fix_entries
 from shadertool.errors import ConfigError, InputError, RenderError, ShaderError
 from shadertool.glsl.dialects.words import TARGETS, Target
 from shadertool.lint.devices import DeviceName
+from shadertool.migration.plan import Remark
 from shadertool.project.config import Configuration, Define, DialectName, Section
 from shadertool.project.discovery import Entry, discover
 from shadertool.source.files import Workspace
@@ -141,8 +141,8 @@ def port(
 
     Raises ShaderError if a shader has errors, cannot be ported, or fails its proof.
     """
-    from shadertool.commands.port.results import Order
-    from shadertool.commands.port.run import port_entries
+    from shadertool.commands.port import port_entries
+    from shadertool.porting.results import Order
 
     _require_known("target", target, TARGETS)
     given = _input(path, source, _section(host, dialect, defines, include_paths))
@@ -179,8 +179,8 @@ def migrate(
 ) -> list[Migration]:
     """Moves a page, or the pages of a folder, to WebGL 2. Files change only with `write`."""
     from shadertool.browser.session import DEFAULT_TIMEOUT, Browser
-    from shadertool.commands.migrate import run
-    from shadertool.commands.migrate.site import Site
+    from shadertool.commands import migrate as run
+    from shadertool.migration.site import Site
 
     given = _input(path, None, _section(None, None, defines, include_paths))
     site = Site(
@@ -223,7 +223,7 @@ def capture(
 ) -> list[str]:
     """Writes the programs that a page links into a folder. Returns the path of each .frag."""
     from shadertool.browser.session import DEFAULT_TIMEOUT, Browser
-    from shadertool.commands.capture import run
+    from shadertool.commands import capture as run
 
     folder = os.fspath(output)
     with Browser(browser, allow_network, timeout or DEFAULT_TIMEOUT) as started:
@@ -249,8 +249,8 @@ def render(
 
     With `repair`, safe repairs are made in memory, and a warning says so.
     """
-    from shadertool.commands.fixed_source import load_fixed
-    from shadertool.commands.render.job import chosen, render_jobs
+    from shadertool.fixes.fixed_source import load_fixed
+    from shadertool.scenes.job import chosen, render_jobs
 
     if target:
         _require_known("target", target, TARGETS)

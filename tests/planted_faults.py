@@ -6,13 +6,13 @@ Whether the output changes is for the oracle's judge to say: it uses nothing of 
 import random
 import re
 
-from shadertool.commands.port.proof import prove
 from shadertool.hosts.options import Options
 from shadertool.project.loading import load
 from shadertool.source.files import Workspace
 from shadertool.source.text import Edit, apply_edits
 from shadertool.support.templating import templates
 from shadertool.transform.pipeline import port_program
+from shadertool.verify.ports.proof import prove
 from tests.material import tokens
 
 FLIPS = {"<": ">=", ">": "<=", "==": "!=", "!=": "=="}

@@ -13,8 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from shadertool import glslang
-from shadertool.commands.check import cache, job
-from shadertool.commands.check.runner import check_entries
+from shadertool.checking import cache, job
+from shadertool.commands.check import check_entries
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import discover
 from shadertool.project.surroundings.listing import listing_of, listings_made_once

@@ -10,9 +10,9 @@ import shadertool
 from shadertool import render
 from shadertool.browser.comparison import compare
 from shadertool.cli.capture import what_was_drawn
-from shadertool.commands.capture.run import capture
-from shadertool.commands.capture.trial import differing_share
+from shadertool.commands.capture import capture
 from shadertool.errors import ConfigError, InputError, WriteError
+from shadertool.verify.captures import differing_share
 from tests.pages import FRAGMENT, VERTEX, page, worker
 from tests.support import GOOD, need, read, run, write
 

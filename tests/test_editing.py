@@ -5,14 +5,14 @@ import pytest
 from shadertool.glsl.dialects.dialect import DIALECTS
 from shadertool.glsl.dialects.types import STAGES
 from shadertool.hosts.options import Options
-from shadertool.lsp import colours
+from shadertool.ide import colours
+from shadertool.ide.cursor import cursor_at
+from shadertool.ide.definitions import definition
+from shadertool.ide.explanations import explanation
+from shadertool.ide.hover import hover
+from shadertool.ide.signatures import signature_help
 from shadertool.lsp.completion import suggestions
-from shadertool.lsp.cursor import cursor_at
-from shadertool.lsp.definitions import definition
-from shadertool.lsp.explanations import explanation
-from shadertool.lsp.hover import hover
 from shadertool.lsp.outline import outline
-from shadertool.lsp.signatures import signature_help
 from shadertool.project.loading import load
 from shadertool.source.files import Workspace
 from tests.support import fragment, write

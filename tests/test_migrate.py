@@ -12,8 +12,8 @@ import pytest
 
 from shadertool import check, migrate
 from shadertool.browser.session import Browser
-from shadertool.commands.migrate import run as migration
-from shadertool.commands.migrate.site import Site
+from shadertool.commands import migrate as migration
+from shadertool.migration.site import Site
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import discover
 from tests.material import MODULES

@@ -5,16 +5,16 @@ import re
 import pytest
 
 from shadertool import glslang, port
-from shadertool.commands.port import comparison, proof
-from shadertool.commands.port.driver_texts import configured_text
 from shadertool.errors import ShaderError
 from shadertool.hosts.options import Options
 from shadertool.project.loading import load
+from shadertool.scenes.driver_texts import configured_text
 from shadertool.source.files import Workspace
 from shadertool.support.templating import templates
 from shadertool.transform import pipeline
 from shadertool.transform.passes import unset_values
 from shadertool.transform.plan import PASSES
+from shadertool.verify.ports import comparison, proof
 from tests.support import fragment, write
 
 TIME = "uniform float time;\n"

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from shadertool.lsp.names.renaming import rename
-from shadertool.lsp.names.search import Refusal, search_for
+from shadertool.ide.names.renaming import rename
+from shadertool.ide.names.search import Refusal, search_for
 from shadertool.project.config import Configuration
 from shadertool.source.files import Workspace
 from tests.support import fragment, write

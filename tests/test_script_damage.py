@@ -3,9 +3,9 @@
 import pytest
 
 from shadertool import check, fix
-from shadertool.containers.conventions import Conventions
-from shadertool.containers.formats import extract
-from shadertool.containers.javascript import script_tree
+from shadertool.extract.extraction import extract
+from shadertool.formats.conventions import Conventions
+from shadertool.js import script_tree
 from shadertool.source.text import SourceFile, apply_edits
 from tests.support import DASHED, GOOD, MENDED, errors
 

@@ -3,13 +3,13 @@
 import pytest
 
 from shadertool import check
-from shadertool.commands.fixed_source import load_fixed
-from shadertool.commands.render.numbered import names_in_release_0_1
+from shadertool.fixes.fixed_source import load_fixed
 from shadertool.hosts.options import Options
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import Entry
 from shadertool.project.loading import load
 from shadertool.project.pairing import Evidence
+from shadertool.scenes.numbered import names_in_release_0_1
 from shadertool.source.files import Workspace
 from tests.support import places, run, write
 

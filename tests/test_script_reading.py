@@ -3,8 +3,8 @@
 import pytest
 
 from shadertool import check
-from shadertool.containers.conventions import Conventions
-from shadertool.containers.formats import extract
+from shadertool.extract.extraction import extract
+from shadertool.formats.conventions import Conventions
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.source.files import Workspace
 from shadertool.source.text import SourceFile

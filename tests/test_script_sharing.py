@@ -2,8 +2,8 @@
 
 import pytest
 
-from shadertool.containers.conventions import Conventions
-from shadertool.containers.formats import extract
+from shadertool.extract.extraction import extract
+from shadertool.formats.conventions import Conventions
 from shadertool.source.text import SourceFile
 
 SHADER = "`void main() { gl_FragColor = vec4(${size}); }`"

@@ -8,10 +8,10 @@ from shadertool.browser.record import Place
 from shadertool.browser.session import Browser
 from shadertool.cli import console
 from shadertool.cli.browsing import browser_options
-from shadertool.commands.capture.run import Captured, capture
-from shadertool.commands.capture.trial import ALLOWED_SHARE
+from shadertool.commands.capture import Captured, capture
 from shadertool.project.config import shortest
 from shadertool.source.spelling import plural
+from shadertool.verify.captures import ALLOWED_SHARE
 
 
 @click.command("capture")

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, get_args
 
 import click
 
+from shadertool.checking.users import possible_users
 from shadertool.cli import console
 from shadertool.cli.inputs import Inputs, jobs_option, takes_inputs
-from shadertool.commands.check.runner import Outcome, check_entries
-from shadertool.commands.check.users import possible_users
-from shadertool.containers.formats import format_of
+from shadertool.commands.check import Outcome, check_entries
 from shadertool.errors import ShadertoolError
+from shadertool.formats.suffixes import format_of
 from shadertool.lint.devices import DeviceName
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import Entry
@@ -24,7 +24,7 @@ from shadertool.source.spelling import plural
 from shadertool.writing.recovery import recover
 
 if TYPE_CHECKING:
-    from shadertool.commands.check.baseline import Baseline
+    from shadertool.checking.baseline import Baseline
 
 
 class _Check(click.Command):
@@ -172,7 +172,7 @@ def command(
 
 
 def _baseline(path: str, must_exist: bool) -> "Baseline":
-    from shadertool.commands.check.baseline import Baseline
+    from shadertool.checking.baseline import Baseline
 
     baseline = Baseline(path)
     if must_exist and not baseline.exists:
@@ -198,7 +198,7 @@ def _fix(
     unsafe: bool,
     only_show: bool,
 ) -> tuple[Outcome, dict[str, str], int]:
-    from shadertool.commands.check.fixing import fix_entries
+    from shadertool.commands.fix import fix_entries
     from shadertool.writing.writer import Writer
 
     outcome, changes, applied = fix_entries(entries, check, inputs.overlay, unsafe)

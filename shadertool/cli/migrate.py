@@ -10,11 +10,11 @@ from shadertool.browser.session import Browser
 from shadertool.cli import console
 from shadertool.cli.browsing import browser_options
 from shadertool.cli.inputs import Inputs, takes_inputs
-from shadertool.commands.migrate.plan import Remark
-from shadertool.commands.migrate.results import Result
-from shadertool.commands.migrate.run import Order, Outcome, migrate
-from shadertool.commands.migrate.site import Site
+from shadertool.commands.migrate import Order, Outcome, migrate
 from shadertool.errors import WriteError
+from shadertool.migration.plan import Remark
+from shadertool.migration.results import Result
+from shadertool.migration.site import Site
 from shadertool.report import earlier, migrations
 from shadertool.source.spelling import plural
 from shadertool.support.templating import templates

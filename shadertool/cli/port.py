@@ -9,13 +9,13 @@ import click
 from shadertool import glslang
 from shadertool.cli import console
 from shadertool.cli.inputs import Inputs, jobs_option, takes_inputs
-from shadertool.commands.migrate.plan import Remaining
-from shadertool.commands.port import run as port_run
-from shadertool.commands.port.results import Order, Result
-from shadertool.commands.port.run import Destination, Outcome
-from shadertool.containers.formats import format_of
+from shadertool.commands import port as port_run
+from shadertool.commands.port import Destination, Outcome
 from shadertool.errors import WriteError
+from shadertool.formats.suffixes import format_of
 from shadertool.glsl.dialects.words import TARGETS, Target
+from shadertool.migration.plan import Remaining
+from shadertool.porting.results import Order, Result
 from shadertool.report import earlier, ports
 from shadertool.source.files import Workspace
 from shadertool.source.spelling import listed, plural
@@ -90,7 +90,7 @@ def command(
     )
     remaining = Remaining([], set())
     if order.in_place and target == "300es" and outcome.changes:
-        from shadertool.commands.migrate.remaining import remaining_work
+        from shadertool.migration.remaining import remaining_work
 
         remaining = remaining_work(outcome.changes, configuration, not destination.is_dry)
     _tell_results(outcome, destination, remaining)

@@ -10,19 +10,19 @@ import click
 from shadertool.cli import console
 from shadertool.cli.inputs import Inputs, takes_inputs
 from shadertool.cli.scene_options import takes_scene
-from shadertool.commands.render.job import HasErrors
-from shadertool.commands.render.run import Order, Outcome, Run
+from shadertool.commands.render import Order, Outcome, Run
 from shadertool.errors import ShaderError, ShadertoolError
 from shadertool.glsl.dialects.words import TARGETS, Target
 from shadertool.rendering import pictures
 from shadertool.rendering.renderer import renderer
 from shadertool.report import terminal
+from shadertool.scenes.job import HasErrors
 from shadertool.source.files import Workspace
 from shadertool.source.finding import Finding
 from shadertool.writing.writer import Writer, is_picture
 
 if TYPE_CHECKING:
-    from shadertool.commands.render.preview import Preview
+    from shadertool.commands.preview import Preview
 
 
 @click.command("render")
@@ -128,8 +128,8 @@ def _write(output: str, picture: bytes, outcome: Outcome) -> None:
 def _watch(inputs: Inputs, order: Order, output: str | None, form: str, opens: bool) -> int:
     import webbrowser
 
-    from shadertool.commands.render.preview import Preview
-    from shadertool.commands.render.watching import on_every_save
+    from shadertool.commands.preview import Preview
+    from shadertool.commands.watching import on_every_save
 
     with ExitStack() as resources, suppress(KeyboardInterrupt):
         preview = Preview(", ".join(inputs.paths)) if opens else None
@@ -145,7 +145,7 @@ def _redraw(
     inputs: Inputs, order: Order, output: str | None, form: str, preview: "Preview | None"
 ) -> set[str]:
     """A failure leaves the last good picture where it is. Returns the files that were read."""
-    from shadertool.commands.check.runner import check_entries
+    from shadertool.commands.check import check_entries
 
     run, findings, picture = Run(order), list[Finding](), None
     outcome = run.outcome

@@ -8,18 +8,18 @@ import click
 from shadertool.cli import console
 from shadertool.cli.inputs import Inputs, jobs_option, takes_inputs
 from shadertool.cli.scene_options import takes_scene
-from shadertool.commands.reading import template_files
-from shadertool.commands.test import run
-from shadertool.commands.test.case import Order, Result
-from shadertool.commands.test.orphans import Search
+from shadertool.commands import test as run
 from shadertool.glsl.dialects.words import TARGETS, Target
 from shadertool.rendering.scene_files import read_cases
 from shadertool.report import earlier, goldens
 from shadertool.report.junit import junit
+from shadertool.scenes.files_read import template_files
 from shadertool.source.files import Workspace
 from shadertool.source.finding import Finding
 from shadertool.source.spelling import plural
 from shadertool.support.templating import templates
+from shadertool.verify.goldens.case import Order, Result
+from shadertool.verify.goldens.orphans import Search
 from shadertool.writing.recovery import recover
 from shadertool.writing.writer import Writer
 

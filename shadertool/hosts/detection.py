@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from shadertool.containers.snippet import Snippet
+from shadertool.extract.snippet import Snippet
 from shadertool.glsl import prelude
 from shadertool.glsl.code import Code
 from shadertool.glsl.includes import bare_name, include_directives, included_name

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from enum import Enum
 from typing import NamedTuple
 
-from shadertool.containers.placeholders import has_gap
-from shadertool.containers.snippet import Snippet
+from shadertool.extract.placeholders import has_gap
+from shadertool.extract.snippet import Snippet
 from shadertool.glsl.code import Code
 from shadertool.glsl.dialects.dialect import DIALECTS, ES_100, ES_300, GLSL_330, Dialect
 from shadertool.glsl.dialects.words import other_stage_by_words

@@ -4,9 +4,10 @@ import os
 from fnmatch import fnmatchcase
 from functools import partial
 
-from shadertool.containers.formats import stage_by_suffix
-from shadertool.containers.placeholders import has_gap
-from shadertool.containers.snippet import Snippet, stage_by_name
+from shadertool.extract.placeholders import has_gap
+from shadertool.extract.snippet import Snippet
+from shadertool.formats.stage_names import stage_by_name
+from shadertool.formats.suffixes import stage_by_suffix
 from shadertool.glsl import prelude
 from shadertool.glsl.code import Code
 from shadertool.glsl.declared import declared_globally_in

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from functools import lru_cache
 
-from shadertool.containers.snippet import Snippet
+from shadertool.extract.snippet import Snippet
 from shadertool.glsl import prelude
 from shadertool.glsl.code import Code
 from shadertool.glsl.prelude import Wrapping

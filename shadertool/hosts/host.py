@@ -6,7 +6,7 @@ from dataclasses import field, replace
 from functools import cache, lru_cache
 from typing import Literal
 
-from shadertool.containers.conventions import Conventions, EntryPoint, ScriptAddOn
+from shadertool.formats.conventions import Conventions, EntryPoint, ScriptAddOn
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.dialects.words import Target
 from shadertool.glsl.prelude import Wrapping

@@ -7,9 +7,10 @@ from functools import lru_cache, partial
 from itertools import takewhile
 from typing import NamedTuple
 
-from shadertool.containers.formats import extract, format_of
-from shadertool.containers.snippet import Snippet
 from shadertool.errors import InputError
+from shadertool.extract.extraction import extract
+from shadertool.extract.snippet import Snippet
+from shadertool.formats.suffixes import format_of
 from shadertool.glsl.preprocess.directives import BadDirective
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.hosts.host import Host, conventions_of

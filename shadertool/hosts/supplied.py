@@ -4,7 +4,7 @@ import re
 from fnmatch import translate
 from functools import lru_cache
 
-from shadertool.containers.snippet import Container, Snippet
+from shadertool.extract.snippet import Container, Snippet
 from shadertool.glsl.code import Code
 from shadertool.glsl.declared import declared_names
 from shadertool.glsl.dialects.words import UNKNOWN

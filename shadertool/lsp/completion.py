@@ -11,11 +11,11 @@ from shadertool.glsl.dialects.dialect import DIALECTS
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import STAGES, SWIZZLE_SETS, swizzle_type
 from shadertool.glsl.preprocess.lexer import Directive
-from shadertool.lsp.cursor import Cursor
-from shadertool.lsp.explanations import explanation
-from shadertool.lsp.hover import declaration
-from shadertool.lsp.names.layout import Token
-from shadertool.lsp.tokens import is_in_layout
+from shadertool.ide.cursor import Cursor
+from shadertool.ide.explanations import explanation
+from shadertool.ide.hover import declaration
+from shadertool.ide.names.layout import Token
+from shadertool.ide.tokens import is_in_layout
 from shadertool.source.text import LINE_END
 
 _DIRECTIVES = "define undef if ifdef ifndef elif else endif extension version include pragma error"

@@ -7,9 +7,9 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path, to_fs_path
 
-from shadertool.commands.check.runner import Outcome, check_entries
-from shadertool.containers.formats import format_of
-from shadertool.lsp.cursor import Cursor, cursor_at
+from shadertool.commands.check import Outcome, check_entries
+from shadertool.formats.suffixes import format_of
+from shadertool.ide.cursor import Cursor, cursor_at
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import Entry
 from shadertool.project.loading import Loaded, load

@@ -5,7 +5,7 @@ from functools import partial
 
 from lsprotocol import types
 
-from shadertool.commands.check.fixing import fix_entries
+from shadertool.commands.fix import fix_entries
 from shadertool.lsp.documents import Documents
 from shadertool.report.terminal import capped
 from shadertool.source.finding import Finding, TextFix, fixes_of

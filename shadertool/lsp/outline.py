@@ -8,8 +8,8 @@ from lsprotocol.types import SymbolKind as Kind
 from shadertool.glsl.check.model import Model
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.parse import nodes as n
-from shadertool.lsp.declarations import Declared, declarations
-from shadertool.lsp.names.layout import definition_of
+from shadertool.ide.declarations import Declared, declarations
+from shadertool.ide.names.layout import definition_of
 from shadertool.project.loading import Loaded
 from shadertool.project.program import Shader
 from shadertool.source.text import Span

@@ -6,10 +6,10 @@ from collections import defaultdict
 from lsprotocol import types
 
 from shadertool.errors import ShadertoolError
+from shadertool.ide.names import renaming
+from shadertool.ide.names.renaming import Renaming, Replacement
+from shadertool.ide.names.search import Refusal, Search, place_of, search_for
 from shadertool.lsp.documents import Documents
-from shadertool.lsp.names import renaming
-from shadertool.lsp.names.renaming import Renaming, Replacement
-from shadertool.lsp.names.search import Refusal, Search, place_of, search_for
 from shadertool.source.files import Workspace
 from shadertool.source.spelling import listed
 

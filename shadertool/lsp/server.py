@@ -10,17 +10,18 @@ from pygls.exceptions import JsonRpcException
 from pygls.lsp.server import LanguageServer
 
 from shadertool.errors import ShadertoolError
+from shadertool.ide import colours
+from shadertool.ide.definitions import definition
+from shadertool.ide.hover import hover
+from shadertool.ide.names.renaming import rename
+from shadertool.ide.names.search import Refusal
+from shadertool.ide.signatures import signature_help
 from shadertool.limits import deep_recursion
-from shadertool.lsp import colours, findings, references
+from shadertool.lsp import findings, references
 from shadertool.lsp.completion import suggestions
-from shadertool.lsp.definitions import definition
 from shadertool.lsp.documents import Documents
-from shadertool.lsp.hover import hover
-from shadertool.lsp.names.renaming import rename
-from shadertool.lsp.names.search import Refusal
 from shadertool.lsp.outline import Item, outline
 from shadertool.lsp.session import Session
-from shadertool.lsp.signatures import signature_help
 from shadertool.version import VERSION
 
 Params = TypeVar("Params")

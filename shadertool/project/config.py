@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, Literal, NamedTuple
 
-from shadertool.containers.formats import format_of
 from shadertool.errors import ConfigError, InputError
+from shadertool.formats.suffixes import format_of
 from shadertool.hosts import host as hosts
 from shadertool.hosts.host import AUTO, RAW, Host
 from shadertool.hosts.options import Options, StatedPair, StatedStage

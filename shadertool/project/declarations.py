@@ -2,7 +2,7 @@
 
 import re
 
-from shadertool.containers.snippet import Snippet
+from shadertool.extract.snippet import Snippet
 from shadertool.glsl.code import Code
 from shadertool.glsl.environment import Environment
 from shadertool.glsl.includes import IncludedFiles

@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
 from typing import NamedTuple
 
-from shadertool.containers.formats import (
+from shadertool.errors import InputError, Obstacle, UnreadableError
+from shadertool.formats.suffixes import (
     SCRIPT_FORMATS,
     SUFFIXES,
     format_of,
-    is_minified,
     is_other_json,
     program_key,
     suffix_of,
 )
-from shadertool.errors import InputError, Obstacle, UnreadableError
 from shadertool.hosts.host import conventions_of
+from shadertool.js.script_files import is_minified
 from shadertool.project.config import Configuration, matcher
 from shadertool.source.files import (
     PACKAGE_FOLDERS,

@@ -8,16 +8,11 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from shadertool import limits
-from shadertool.containers.formats import (
-    extract,
-    format_in,
-    may_be_a_tab,
-    namesake_path,
-    sibling_paths,
-)
-from shadertool.containers.placeholders import with_holes
-from shadertool.containers.snippet import Container, Snippet
 from shadertool.errors import InputError
+from shadertool.extract.extraction import extract
+from shadertool.extract.placeholders import with_holes
+from shadertool.extract.snippet import Container, Snippet
+from shadertool.formats.suffixes import may_be_a_tab, namesake_path, sibling_paths
 from shadertool.glsl.analysis import Analysis
 from shadertool.glsl.code import Code
 from shadertool.glsl.dialects.dialect import ES_100
@@ -29,6 +24,7 @@ from shadertool.hosts.environment import environment_for
 from shadertool.hosts.host import AUTO, RAW, Host, built_in, conventions_of
 from shadertool.hosts.options import Options
 from shadertool.hosts.packages import Packages
+from shadertool.js.script_files import format_in
 from shadertool.project.declarations import Given
 from shadertool.project.naming import Names, names_of
 from shadertool.project.pairing import Evidence, Pair, likely_stage, pair_files, pair_within
@@ -39,7 +35,7 @@ from shadertool.source.files import Workspace
 from shadertool.source.text import SourceFile
 
 if TYPE_CHECKING:
-    from shadertool.containers.javascript.deliveries import Mention
+    from shadertool.extract.scripts.deliveries import Mention
 
 
 class Loaded:
@@ -140,7 +136,7 @@ class _Loader:
         return loader.loaded.shaders
 
     def _join_tabs(self, snippet: Snippet) -> None:
-        from shadertool.containers.shadertoy import join_tabs
+        from shadertool.extract.shadertoy import join_tabs
 
         if self.options.host in (AUTO, "shadertoy"):
             join_tabs(snippet, self.workspace)

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from shadertool.containers.formats import split_name
-from shadertool.containers.snippet import Snippet, name_without_stage
+from shadertool.extract.snippet import Snippet
+from shadertool.formats.stage_names import name_without_stage
+from shadertool.formats.suffixes import split_name
 from shadertool.project.pairing import Pair
 
 # Like `fragmentShader`, these say what a thing is and not which one.
@@ -131,7 +132,7 @@ def names_in_the_script(snippet: Snippet) -> tuple[list[str], list[str]]:
     """Those in its own statement, and those around that, each safe as part of a file's name."""
     near, far = [snippet.name], list[str]()
     if snippet.expression:
-        from shadertool.containers.javascript.holders import names_around
+        from shadertool.js.holders import names_around
 
         near, far = names_around(snippet.expression)
     return _as_file_names(near), _as_file_names(far)

@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from enum import Enum
 from typing import NamedTuple
 
-from shadertool.containers.formats import split_name
-from shadertool.containers.snippet import Container, Snippet, name_without_stage
+from shadertool.extract.snippet import Container, Snippet
+from shadertool.formats.stage_names import name_without_stage
+from shadertool.formats.suffixes import split_name
 from shadertool.glsl.code import Code
 from shadertool.glsl.declared import declared_varyings
 from shadertool.glsl.dialects.types import Stage

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final, NamedTuple
 
-from shadertool.containers.snippet import Snippet
+from shadertool.extract.snippet import Snippet
 from shadertool.glsl.analysis import Analysis
 from shadertool.glsl.code import Code
 from shadertool.glsl.dialects.types import Stage

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import compress, starmap
 from typing import TYPE_CHECKING, NamedTuple
 
-from shadertool.containers.snippet import Snippet
+from shadertool.extract.snippet import Snippet
 from shadertool.glsl import paste
 from shadertool.glsl.analysis import Analysis, analyse
 from shadertool.glsl.code import Code

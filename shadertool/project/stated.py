@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
 
-from shadertool.containers.snippet import Snippet
 from shadertool.errors import InputError
+from shadertool.extract.snippet import Snippet
 from shadertool.glsl.code import Code
 from shadertool.hosts.options import StatedPair, StatedStage
 from shadertool.project.naming import names_in_the_script

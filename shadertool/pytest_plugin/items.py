@@ -7,14 +7,14 @@ from typing import Any
 
 import pytest
 
-from shadertool.commands.batch import Job
-from shadertool.commands.test import run
-from shadertool.commands.test.case import Case, Order, Result
-from shadertool.commands.test.orphans import Search
+from shadertool.commands import test as run
 from shadertool.errors import ShadertoolError
+from shadertool.project.batch import Job
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import discover
 from shadertool.report.terminal import concise
+from shadertool.verify.goldens.case import Case, Order, Result
+from shadertool.verify.goldens.orphans import Search
 from shadertool.writing.writer import Writer
 
 # A case is analysed afresh when it runs, so that a large suite does not keep every shader.

@@ -3,10 +3,10 @@
 from collections import Counter
 from pathlib import Path
 
-from shadertool.commands.test.case import Result
 from shadertool.report import page
 from shadertool.source.spelling import plural
 from shadertool.support.templating import Templates
+from shadertool.verify.goldens.case import Result
 
 _WORDS = {
     "passed": "passed",

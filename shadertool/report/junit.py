@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from shadertool.commands.test.case import Result
 from shadertool.report.terminal import concise, printable
+from shadertool.verify.goldens.case import Result
 
 _TAGS = {"failed": "failure", "error": "error", "skipped": "skipped"}
 _NOT_IN_XML = "[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]"

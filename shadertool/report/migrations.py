@@ -4,8 +4,8 @@ import os
 from collections import Counter
 from typing import Any, get_args
 
-from shadertool.commands.migrate.plan import Remark
-from shadertool.commands.migrate.results import Result, Status
+from shadertool.migration.plan import Remark
+from shadertool.migration.results import Result, Status
 from shadertool.report import machine, page
 from shadertool.report.diff import patch, unified
 from shadertool.source.spelling import plural

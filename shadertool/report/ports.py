@@ -6,7 +6,7 @@ import os
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
-from shadertool.commands.port.results import Result
+from shadertool.porting.results import Result
 from shadertool.report import machine, page
 from shadertool.report.diff import unified
 from shadertool.source.encodings import encode
@@ -16,7 +16,7 @@ from shadertool.support.templating import Templates
 from shadertool.writing.writer import Writer
 
 if TYPE_CHECKING:
-    from shadertool.commands.port.verdict import Verdict
+    from shadertool.verify.ports.verdict import Verdict
 
 _PROOF_FOLDER = "shadertool-proof"
 _IMAGES = ("expected", "actual", "difference")

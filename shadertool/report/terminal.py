@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from shadertool import limits
-from shadertool.commands.check.results import Checked, Extent
+from shadertool.checking.results import Checked, Extent
 from shadertool.errors import InputError
 from shadertool.project.discovery import PassedOver
 from shadertool.source.files import Workspace

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from shadertool.containers.formats import sibling_paths
-from shadertool.containers.javascript.deliveries import Mention
+from shadertool.extract.scripts.deliveries import Mention
+from shadertool.formats.suffixes import sibling_paths
 from shadertool.project.program import Shader
 from shadertool.source.text import SourceFile
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from shadertool.containers.formats import SHADER_SUFFIXES
-from shadertool.containers.snippet import Container
+from shadertool.extract.snippet import Container
+from shadertool.formats.suffixes import SHADER_SUFFIXES
 from shadertool.project.scripts import compiling, names, setters
 from shadertool.project.scripts.programs import Programs
 from shadertool.project.scripts.texts import ShaderTexts

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from shadertool.containers.formats import format_in
-from shadertool.containers.javascript.expression import Expression
-from shadertool.containers.javascript.facts import WEBGL_1_CONTEXTS, Facts, Request, Source
 from shadertool.glsl.dialects import builtins
 from shadertool.glsl.dialects.dialect import ES_100, ES_300
 from shadertool.glsl.dialects.words import NEWER_LOOKUPS, UNKNOWN
 from shadertool.glsl.preprocess.lexer import Directive, Lexed
 from shadertool.glsl.preprocess.nesting import depth_at
+from shadertool.js.expression import Expression
+from shadertool.js.facts import WEBGL_1_CONTEXTS, Facts, Request, Source
+from shadertool.js.script_files import format_in
 from shadertool.project.scripts.places import is_conditional, renaming
 from shadertool.project.scripts.texts import ShaderTexts
 from shadertool.source.diagnostic import Diagnostic, Severity, fix_of

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import NamedTuple
 
-from shadertool.containers.formats import SHADER_SUFFIXES, stage_by_suffix
-from shadertool.containers.javascript.deliveries import Mention, Snippets
-from shadertool.containers.javascript.groups import Group, Groups
-from shadertool.containers.snippet import Container, Snippet
+from shadertool.extract.scripts.deliveries import Mention, Snippets
+from shadertool.extract.scripts.groups import Group, Groups
+from shadertool.extract.snippet import Container, Snippet
+from shadertool.formats.suffixes import SHADER_SUFFIXES, stage_by_suffix
 from shadertool.glsl.code import Code
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.dialects.words import UNKNOWN, stage_by_words

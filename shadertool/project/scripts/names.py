@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from shadertool.containers.javascript.expression import Expression
-from shadertool.containers.javascript.facts import Facts, Name
-from shadertool.containers.javascript.holders import name_given
-from shadertool.containers.javascript.materials import Material, materials_in
-from shadertool.containers.javascript.script_tree import called_name, operator_of, properties_of
+from shadertool.extract.scripts.materials import Material, materials_in
+from shadertool.js.expression import Expression
+from shadertool.js.facts import Facts, Name
+from shadertool.js.holders import name_given
+from shadertool.js.script_tree import called_name, operator_of, properties_of
 from shadertool.project.scripts.places import is_in_a_helper, renaming
 from shadertool.project.scripts.programs import Programs
 from shadertool.project.scripts.texts import Declared, ShaderText, ShaderTexts

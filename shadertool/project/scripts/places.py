@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from shadertool.containers.javascript.expression import Expression
-from shadertool.containers.javascript.script_tree import FUNCTIONS, STRINGS, operator_of, parts_of
+from shadertool.js.expression import Expression
+from shadertool.js.script_tree import FUNCTIONS, STRINGS, operator_of, parts_of
 from shadertool.source.diagnostic import Fix, fix_of
 
 if TYPE_CHECKING:

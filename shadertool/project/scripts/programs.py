@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from shadertool.containers.javascript.facts import Lookup
-from shadertool.containers.javascript.groups import Groups
-from shadertool.containers.snippet import Container
+from shadertool.extract.scripts.groups import Groups
+from shadertool.extract.snippet import Container
+from shadertool.js.facts import Lookup
 from shadertool.project.scripts.texts import ShaderText, ShaderTexts
 
 # Helpers of tutorials and of twgl, which compile the text that they are given and add no inputs.

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from shadertool.containers.javascript.expression import Expression
-from shadertool.containers.javascript.facts import Facts, Lookup
-from shadertool.containers.javascript.script_tree import callee_of, field
+from shadertool.js.expression import Expression
+from shadertool.js.facts import Facts, Lookup
+from shadertool.js.script_tree import callee_of, field
 from shadertool.project.scripts.places import choices_around, is_in_a_helper
 from shadertool.project.scripts.programs import Programs
 from shadertool.project.scripts.texts import Declared

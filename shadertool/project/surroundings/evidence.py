@@ -8,9 +8,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from shadertool import limits
-from shadertool.containers.conventions import Conventions
-from shadertool.containers.formats import format_of
 from shadertool.errors import InputError
+from shadertool.formats.conventions import Conventions
+from shadertool.formats.suffixes import format_of
 from shadertool.hosts.host import Host
 from shadertool.project.surroundings.listing import Listing, listing_of
 from shadertool.project.surroundings.outline import Outline, has_words

@@ -11,10 +11,11 @@ from itertools import accumulate, islice
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from shadertool import limits
-from shadertool.containers.conventions import Conventions
-from shadertool.containers.formats import extract, format_in, format_of
-from shadertool.containers.placeholders import with_holes
-from shadertool.containers.snippet import Container, Snippet
+from shadertool.extract.extraction import extract
+from shadertool.extract.placeholders import with_holes
+from shadertool.extract.snippet import Container, Snippet
+from shadertool.formats.conventions import Conventions
+from shadertool.formats.suffixes import format_of
 from shadertool.glsl.code import Code
 from shadertool.glsl.declared import declared_names
 from shadertool.glsl.dialects.dialect import ES_100, ES_300
@@ -24,6 +25,7 @@ from shadertool.glsl.includes import bare_name, include_directives, included_nam
 from shadertool.glsl.prelude import names_in
 from shadertool.glsl.preprocess.lexer import Lexed, is_identifier
 from shadertool.hosts.host import Host
+from shadertool.js.script_files import format_in
 from shadertool.source.diagnostic import LimitExceeded
 from shadertool.source.excerpt import Excerpt
 from shadertool.source.lazy import cached_property
@@ -32,7 +34,7 @@ from shadertool.source.text import SourceFile
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from shadertool.containers.javascript.script import Script
+    from shadertool.js.script import Script
 
 Mention = Literal["uniform", "define", "other"]
 _LARGEST_BUNDLE = 2 * 1024 * 1024
@@ -221,7 +223,7 @@ class Outline:
 
 
 def _script(file: SourceFile, excerpt: Excerpt, dialect: str) -> Script:
-    from shadertool.containers.javascript.script import Script
+    from shadertool.js.script import Script
 
     return Script(file, excerpt, dialect)
 

@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import cache
 
 from shadertool import limits
-from shadertool.containers.snippet import Snippet
+from shadertool.extract.snippet import Snippet
 from shadertool.glsl import prelude
 from shadertool.glsl.analysis import Analysis
 from shadertool.glsl.dialects.cause import Cause

@@ -1,1 +1,0 @@
-"""`capture`: the programs that a page really linked, each with a scene of one real draw."""

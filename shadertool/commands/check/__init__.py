@@ -1,1 +1,0 @@
-"""`check`: diagnostics for many files, with glslang, a cache and fixes."""

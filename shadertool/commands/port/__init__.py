@@ -1,1 +1,0 @@
-"""`port`: the rewrite, its proof, and where it is written."""

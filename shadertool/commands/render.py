@@ -1,0 +1,176 @@
+"""A whole run of `render`: one picture, an animation, or a contact sheet of several shaders."""
+
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from shadertool.errors import ConfigError, InputError, RenderError, ShaderError, ShadertoolError
+from shadertool.extract.shadertoy import IMAGE, tab_name
+from shadertool.fixes.fixed_source import load_fixed_group
+from shadertool.glsl.dialects.words import Target
+from shadertool.project.batch import Progress, jobs_for, unshown
+from shadertool.project.config import Configuration
+from shadertool.project.discovery import Found
+from shadertool.rendering import pictures
+from shadertool.rendering.drawing import NoRenderer
+from shadertool.rendering.pictures import Pixels
+from shadertool.rendering.scene import FRAME_RATE, MOST_STEPS, Case, Scene
+from shadertool.scenes.files_read import files_read
+from shadertool.scenes.job import RenderJob, chosen, render_jobs
+from shadertool.scenes.notes import notes_on
+
+_THUMBNAIL = 256
+_TIMEOUT = 60.0  # someone who asks for one picture waits longer than a suite of tests should
+_MOST_PIXELS = 400_000_000  # in all the frames of an animation
+
+
+class Order(NamedTuple):
+    flags: Mapping[str, Any] = {}
+    scene: str | None = None
+    case: str | None = None
+    program: str | None = None
+    frames: int = 1
+    fps: float = 25
+    target: Target | None = None
+    phone: bool = False
+
+
+@dataclass
+class Outcome:
+    pictures: list[Pixels] = field(default_factory=list)  # one, or the frames of an animation
+    notes: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)  # files that could not be read
+    undrawn: list[tuple[str, ShadertoolError]] = field(default_factory=list)  # by their labels
+    files_read: set[str] = field(default_factory=set)
+
+
+class Run:
+    """Draws what was ordered. Its `outcome` knows which files were read, even if `draw` raises."""
+
+    def __init__(self, order: Order, progress: Progress = unshown) -> None:
+        self._order, self._progress = order, progress
+        self.outcome = Outcome()
+
+    def draw(
+        self,
+        paths: list[str],
+        found: Found,
+        configuration: Configuration,
+        overlay: Mapping[str, str],
+    ) -> Outcome:
+        order, outcome = self._order, self.outcome
+        outcome.failures += found.failures
+        outcome.files_read |= files_read(
+            found.entries, configuration, order.flags, None, order.scene
+        )
+        jobs = self._jobs(found, configuration, overlay)
+        if len(paths) == 1 and (not os.path.isdir(paths[0]) or _is_one_project(found)):
+            self._draw_one(list(jobs))
+        elif order.frames > 1:
+            raise ConfigError("--frames animates one shader, not a folder")
+        else:
+            cells = [cell for job in jobs if not job.is_only_a_pass for cell in self._cells(job)]
+            if cells:
+                outcome.pictures.append(pictures.sheet(cells))
+        if not (outcome.pictures or outcome.failures or outcome.undrawn):
+            raise InputError(f"{paths[0]}: holds no whole shader to draw")
+        return outcome
+
+    def _jobs(
+        self, found: Found, configuration: Configuration, overlay: Mapping[str, str]
+    ) -> Iterator[RenderJob]:
+        groups, order = jobs_for(found.entries, configuration, overlay, None), self._order
+        for group in self._progress(groups, len(groups)):
+            for fixed in load_fixed_group(group.entries, group.options, overlay):
+                if isinstance(fixed, InputError):
+                    self.outcome.failures.append(str(fixed))
+                    continue
+                self.outcome.files_read.update(fixed.workspace.files_read)
+                self.outcome.failures += [f"{e.path}: {e.message}" for e in fixed.refusals]
+                options = group.options[fixed.entry.path]
+                for program in fixed.programs:
+                    try:
+                        yield from render_jobs(fixed, program, options, order.flags, order.scene)
+                    except (ConfigError, InputError) as error:
+                        self.outcome.failures.append(str(error))
+
+    def _draw_one(self, jobs: list[RenderJob]) -> None:
+        order = self._order
+        for job in chosen(jobs, order.program, order.case):
+            names = dict.fromkeys(each.program.name for each in jobs if not each.is_only_a_pass)
+            if len(names) > 1 and not order.program:
+                self.outcome.notes.append(
+                    f"drawing `{job.program.name}`; --program chooses from {', '.join(names)}"
+                )
+            try:
+                self.outcome.pictures = self._pictures(job)
+            except ShaderError as error:
+                self.outcome.undrawn.append((job.label, error))
+
+    def _cells(self, job: RenderJob) -> list[tuple[str, Pixels]]:
+        try:
+            (picture,) = self._pictures(job)
+        except NoRenderer:
+            raise
+        except ShadertoolError as error:
+            self.outcome.undrawn.append((job.label, error))
+            return []
+        side = _THUMBNAIL * 2 if self._order.phone else _THUMBNAIL
+        return [(f"{job.program.name} {job.case.name}".strip(), pictures.thumbnail(picture, side))]
+
+    def _pictures(self, job: RenderJob) -> list[Pixels]:
+        order, outcome = self._order, self.outcome
+        if job.case.scene.timeout == Scene.timeout and "timeout" not in order.flags:
+            job.case.scene.timeout = _TIMEOUT
+        cases = _animated(job.case, order.frames, order.fps)
+        full, cut_off = [], ""
+        try:
+            for frame in self._progress(job.frames(order.target, cases=cases), order.frames):
+                full.append(job.picture(frame))
+                cut_off = cut_off or job.cut_off_loops(frame)
+        finally:
+            outcome.files_read.update(job.files_read)
+        outcome.notes += job.repairs
+        outcome.notes += notes_on(job, frame, is_animated=order.frames > 1)
+        if order.frames == 1 and (found := job.not_numbers(frame, not job.case.scene.passes)):
+            outcome.warnings.append(f"{job.label}: {found}")
+        if cut_off:
+            outcome.undrawn.append((job.label, RenderError(cut_off)))
+        if len(job.outputs) > 1:
+            first, *others = (f"`{each.name}`" for each in job.outputs.values())
+            outcome.notes.append(
+                f"{job.program_label}: the picture shows {first}, and not {', '.join(others)}"
+            )
+        if not order.phone:
+            return full
+        on_a_phone = map(job.picture, job.frames(order.target and "300es", True, cases))
+        return [
+            pictures.sheet([("full precision", one), ("phone", other)])
+            for one, other in zip(full, on_a_phone, strict=True)
+        ]
+
+
+def _is_one_project(found: Found) -> bool:
+    """Whether a folder holds the tabs of a Shadertoy project, and no other shader."""
+    shaders = [each.path for each in found.entries if not each.path.lower().endswith(".md")]
+    tabs = [tab_name(os.path.splitext(os.path.basename(path))[0]) for path in shaders]
+    return all(tabs) and tabs.count(IMAGE) == 1 and len(tabs) > 1
+
+
+def _animated(case: Case, count: int, fps: float) -> list[Case]:
+    """The cases for an animation. A scene that counts its frames is one case, which keeps some."""
+    scene = case.scene
+    if count * scene.size[0] * scene.size[1] > _MOST_PIXELS:
+        raise ConfigError(
+            f"an animation may have {_MOST_PIXELS:,} pixels in all; ask for fewer or smaller frames"
+        )
+    if not scene.counts_frames:
+        times = [scene.time + number / fps for number in range(count)]
+        return [replace(case, scene=replace(scene, time=time)) for time in times]
+    (first,) = case.kept_frames
+    kept = tuple(first + round(number * FRAME_RATE / fps) for number in range(count))
+    if kept[-1] >= MOST_STEPS:
+        raise ConfigError(f"an animation may take {MOST_STEPS:,} steps; ask for a shorter one")
+    return [replace(case, kept=kept)]

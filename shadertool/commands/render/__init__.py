@@ -1,1 +1,0 @@
-"""`render`: from a program and its scene to a picture."""

@@ -1,1 +1,0 @@
-"""`test`: pictures held against their goldens."""

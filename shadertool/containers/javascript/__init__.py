@@ -1,1 +1,0 @@
-"""Snippets in a script's strings, and facts about the script."""

@@ -1,0 +1,222 @@
+"""What the analysis knows about one place in a file."""
+
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from shadertool.glsl import prelude
+from shadertool.glsl.check.model import GLOBAL, Routine, Variable
+from shadertool.glsl.dialects.builtins import Signature
+from shadertool.glsl.dialects.types import ERROR, Type, swizzle_type
+from shadertool.glsl.preprocess.macros import Macro
+from shadertool.glsl.variants import Variant
+from shadertool.ide.declarations import Declared, declarations, owner_name, type_of
+from shadertool.ide.names.layout import Token
+from shadertool.ide.tokens import commas_in, declared_before, open_bracket, type_ending_at
+from shadertool.project.loading import Loaded
+from shadertool.project.program import Shader
+from shadertool.source.lazy import cached_property
+
+Symbol = Variable | Routine | Signature | Type
+_UNCOMPILED = -1
+
+
+class Cursor:
+    """`written` is the word under the cursor or else the last token before it, which may be -1."""
+
+    def __init__(self, loaded: Loaded, shader: Shader, offset: int) -> None:
+        self.loaded, self.shader, self.offset = loaded, shader, offset
+        self.lexed = lexed = shader.code.lexed
+        self.inside = lexed.excerpt.offset_of(loaded.file, offset) or 0  # in the shader's text
+        self.last = bisect_left(lexed.starts, self.inside) - 1  # that starts before it
+        following = self.last + 1
+        starts_word = lexed.starts[following : following + 1] == [self.inside] and (
+            lexed.texts[following].isidentifier() or not self._is_in(self.last)
+        )
+        self.written = following if starts_word else self.last
+        self.is_on_word = starts_word or self._is_in(self.last)
+        self.word = lexed.texts[self.written] if self.is_on_word else ""
+        self.variant = self._first_variant_with_the_token()
+        self.model, origins = self.variant.model, self.variant.stream.origins
+        self.dialect = self.model.dialect
+        self.token = origins.index(self.written) if self.written in origins else None
+
+    def _is_in(self, written: int) -> bool:
+        return written >= 0 and self.inside <= self.lexed.ends[written]
+
+    def _first_variant_with_the_token(self) -> Variant:
+        variants = self.shader.analysis.variants
+        return next((each for each in variants if self.written in each.stream.origins), variants[0])
+
+    @property
+    def is_in_comment(self) -> bool:
+        before = self.lexed.excerpt.text[: self.inside]
+        gap = before[self.lexed.ends[self.last] if self.last >= 0 else 0 :]
+        return gap.rfind("/*") > gap.rfind("*/") or "//" in gap.rpartition("\n")[2]
+
+    @property
+    def is_member(self) -> bool:
+        return self.is_on_word and Token(self.lexed, self.written).before == "."
+
+    @cached_property
+    def declarations(self) -> list[Declared]:
+        return list(declarations(self.model))
+
+    @cached_property
+    def symbol(self) -> Symbol | None:
+        """What the word stands for, unless it is a macro, a member or a keyword."""
+        model, token, word = self.model, self.token, self.word
+        if not word or self.is_member:
+            return None
+        if token is not None and (known := model.names.get(token) or model.callees.get(token)):
+            return known
+        found: list[Symbol] = [each for each in model.variables if each.at == token]
+        found += [r for r in model.routines if token in (r.node.at, (r.definition or r.node).at)]
+        found += [each for each in self.named_types if each.name == word]
+        # In a macro's body, a branch that is off or a line with an error, only the name tells.
+        found += filter(None, [self.visible.get(word)])
+        found += [each for each in model.routines if each.name == word]
+        return next(iter(found), None)
+
+    @property
+    def named_types(self) -> list[Type]:
+        return [each.type for each in self.model.structs] + [b.type for b in self.model.blocks]
+
+    @cached_property
+    def field(self) -> tuple[Type, Declared | None] | None:
+        """If the word is a field: its struct, and its declaration unless that is built in."""
+        fields = [each for each in self.declarations if each.kind == "field"]
+        if self.is_member:
+            owner = self.type_before(self.written - 1)
+        else:
+            own = next((each for each in fields if each.at == self.token), None)
+            name = owner_name(self.model, own.owner) if own and own.owner else None
+            owner = next((each for each in self.named_types if each.name == name), ERROR)
+        if self.word not in owner.fields:
+            return None
+        named = (each for each in fields if self.model.texts[each.at] == self.word)
+        found = (e for e in named if e.owner and owner_name(self.model, e.owner) == owner.name)
+        return owner, next(found, None)
+
+    def macro(self, name: str) -> Macro | None:
+        """The last definition above the cursor, or else any."""
+        named = [
+            macro
+            for each, macro in self.variant.preprocessor.definitions
+            if each == name and macro.name_at is not None
+        ]
+        size = len(self.lexed.texts)
+        above = [each for each in named if not self.written < (each.name_at or 0) < size]
+        return above[-1] if above else next(iter(named), None)
+
+    @cached_property
+    def here(self) -> int:
+        """The last compiled token that is not after the cursor."""
+        stream = self.model.stream
+        earlier = (
+            at
+            for at in reversed(range(len(stream.texts)))
+            if stream.use(at).first <= self.written and stream.in_main(at)
+        )
+        found = next(earlier, stream.prelude_length - 1)
+        # What is included between that token and the cursor is in sight too.
+        includes = [each for each in self.lexed.directives if each.name == "include"]
+        own = stream.use(found).first if found >= stream.prelude_length else -1
+        if any(own < each.first <= self.written for each in includes):
+            while found + 1 < len(stream.texts) and not stream.in_main(found + 1):
+                found += 1
+        return found
+
+    @cached_property
+    def visible(self) -> dict[str, Variable]:
+        """The variables that are in scope, the innermost first."""
+        scopes = {each.at: each.scope for each in self.declarations}
+        found = {}
+        for variable in sorted(self.model.variables, key=lambda each: each.depth):
+            if variable.name and variable.at <= self.here:
+                scope = scopes.get(variable.at)
+                if variable.depth <= GLOBAL or (scope and self.here < scope[1]):
+                    found[variable.name] = variable
+        if self.model.stream.recovered or self.token is None:
+            found |= {each.name: each for each in self._dropped(found)}
+        return dict(reversed(found.items()))
+
+    def _dropped(self, known: dict[str, Variable]) -> Iterator[Variable]:
+        """The locals of a branch that is off, or of a half-typed line that the parser dropped."""
+        texts = self.lexed.texts
+        types = {**self.dialect.types, **{each.name: each for each in self.named_types}}
+        for at in declared_before(texts, self.last, types):
+            if texts[at] not in known or known[texts[at]].depth <= GLOBAL:
+                type = types[texts[at - 1]]
+                type = type.array(0) if texts[at + 1] == "[" else type
+                yield Variable(texts[at], type, "local", None, _UNCOMPILED, GLOBAL + 1)
+
+    def host_items(self) -> Iterator[tuple[str, prelude.Item]]:
+        """Each name that the host would declare if the shader used it."""
+        wrapping = self.shader.environment.wrapping
+        for text in (wrapping.prelude, wrapping.optional):
+            for item in prelude.items_of(text):
+                yield from ((name, item) for name in sorted(item.names))
+
+    def is_enabled(self, extension: str | None) -> bool:
+        if extension is None or extension in self.shader.environment.extensions:
+            return True
+        return any(name == extension and on for _, name, on in self.model.stream.extensions)
+
+    def type_before(self, written: int) -> Type:
+        """The type of the value that ends just before this written token."""
+        texts, at = self.lexed.texts, written - 1
+        if at < 0:
+            return ERROR
+        origins = self.model.stream.origins
+        if at in origins and origins.index(at) not in self.model.stream.doubtful:
+            known = type_ending_at(self.model, origins.index(at))
+            if known is not ERROR:
+                return known
+        # The line is half typed, so the checker may have passed over it.
+        if texts[at] in (")", "]"):
+            return self._type_of_brackets(at)
+        if at and texts[at - 1] == ".":
+            return member_type(self.type_before(at - 1), texts[at])
+        return self._type_of_name(texts[at])
+
+    def _type_of_brackets(self, closing: int) -> Type:
+        texts = self.lexed.texts
+        opening = open_bracket(texts, closing - 1)
+        if not opening:
+            return ERROR
+        if texts[closing] == "]":
+            return self.type_before(opening).element or ERROR
+        name = texts[opening - 1]
+        results = {each.result for each in self.model.routines if each.name == name}
+        results |= {each.result for each in self.builtin_overloads(name)}
+        results |= {each for each in self.named_types if each.name == name}
+        if len(results) > 1:  # as with `normalize`, which gives what it takes
+            commas = commas_in(texts, opening, closing - 1)
+            given = [self.type_before(each) for each in (*commas, closing)]
+            results = {max(results.intersection(given), key=lambda e: e.scalars, default=ERROR)}
+        return results.pop() if results else self.dialect.types.get(name, ERROR)
+
+    def _type_of_name(self, name: str) -> Type:
+        macro = self.macro(name)
+        if macro and len(macro.body) == 1:
+            name = macro.body[0]
+        if name in self.visible:
+            return type_of(self.model, self.visible[name])
+        builtin = self.dialect.variables.get(name)
+        return builtin.type if builtin else ERROR
+
+    def builtin_overloads(self, name: str) -> list[Signature]:
+        stage = self.shader.environment.stage or "fragment"
+        return list(self.dialect.functions(stage).get(name, {}).values())
+
+
+def member_type(base: Type, name: str) -> Type:
+    return base.fields[name].type if name in base.fields else swizzle_type(base, name) or ERROR
+
+
+def cursor_at(loaded: Loaded, offset: int) -> Cursor | None:
+    """Text that is spliced into a shader is best understood as a part of that shader."""
+    for shader in sorted(loaded.shaders, key=lambda each: each.is_library):
+        if shader.code.lexed.excerpt.offset_of(loaded.file, offset) is not None:
+            return Cursor(loaded, shader, offset)
+    return None

@@ -1,0 +1,1 @@
+"""What a script does: its values, flows, names and imports."""

@@ -1,0 +1,256 @@
+"""One page, or a project without one: its scripts and other files, and which may be edited."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from itertools import takewhile
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+from shadertool import limits
+from shadertool.errors import InputError
+from shadertool.extract.extraction import extract
+from shadertool.extract.snippet import Container
+from shadertool.formats.marked_text import GLSL_WORD
+from shadertool.formats.suffixes import SCRIPT_FORMATS, format_of
+from shadertool.glsl.signs import MAIN
+from shadertool.hosts.host import conventions_of
+from shadertool.hosts.options import Options
+from shadertool.js.application import Application
+from shadertool.js.expression import Expression
+from shadertool.js.facts import Facts
+from shadertool.js.origins import Origins
+from shadertool.js.script import Script
+from shadertool.js.script_files import format_in, is_minified
+from shadertool.js.script_tree import is_sum
+from shadertool.migration.hidden_code import (
+    added_addresses,
+    handlers_in,
+    worker_addresses,
+    written_by,
+)
+from shadertool.project.config import shortest
+from shadertool.project.discovery import files_under
+from shadertool.source.excerpt import Excerpt
+from shadertool.source.files import PACKAGE_FOLDERS, Workspace
+from shadertool.source.lazy import cached_property
+from shadertool.source.text import SourceFile
+
+if TYPE_CHECKING:
+    from shadertool.browser.record import Run
+
+_MODULE_STATEMENT = re.compile(r"(?m)^[ \t]*(?:import[\s{*\"']|export\s)")
+_BUILT = re.compile(r"\bdefine\.amd\b|__webpack_require__|sourceMappingURL=|@license|REVISION")
+_FILE_NAME = re.compile(r"""["'`}]([\w@./-]*\.\w+)(?:\?[\w=]*)?["'`]""")
+_DATA_SUFFIXES = (".json", ".txt")
+_MOST_ROUNDS = 4
+_WEBGL_WORDS = re.compile(r"getContext|shaderSource|getExtension|gl_Position|gl_Frag")
+
+
+class Page:
+    """`others` are files that belong to it though no tag or import says so.
+
+    `may_edit` says of a real path whether the user has handed it to us.
+    """
+
+    def __init__(
+        self,
+        path: str,
+        workspace: Workspace,
+        options: Options,
+        may_edit: Callable[[str], bool],
+        others: Iterable[str] = (),
+        run: Run | None = None,
+    ) -> None:
+        self.file, self.workspace = workspace.read(path), workspace
+        self.options, self.run, self._may_edit = options, run, may_edit
+        self.conventions = conventions_of(options.hosts.values())
+        own = os.path.realpath(path)
+        paths = dict.fromkeys(map(os.path.realpath, [*others, *(run.files if run else ())]))
+        self._others = list(filter(None, (self.read(each) for each in paths if each != own)))
+        self._containers: dict[str, Container] = {}
+        self._workers: set[str] = set()  # their real paths
+        self.written: dict[Expression, list[Script]] = {}  # the scripts in each text that has some
+        for _ in range(_MOST_ROUNDS):  # a script that is added may add others
+            self.application = self._application()
+            self.values = self.application.values
+            self.origins = Origins(self.values)
+            if not self._find_more_scripts():
+                break
+        self.facts = Facts(self.application, self.conventions)
+
+    def read(self, path: str) -> SourceFile | None:
+        """The text file at that path. None if there is none, or it is a picture or the like."""
+        with suppress(InputError):
+            return self.workspace.find(shortest(path))
+        return None
+
+    def container(self, file: SourceFile) -> Container:
+        if file.path not in self._containers:
+            self._containers[file.path] = extract(file, self.conventions, self.workspace)
+        return self._containers[file.path]
+
+    def _application(self) -> Application:
+        declared = self.container(self.file).application
+        whole = Application(self.file, self.workspace)
+        whole.own, whole.elements = list(declared.own), declared.elements
+        whole.own += handlers_in(self.file) if declared.is_page else ()
+        whole.addresses = list(declared.addresses)
+        linked = (declared.fetched(address) for address, _ in declared.addresses)
+        folder = os.path.dirname(self.file.path) or "."
+        for file in dict.fromkeys([*filter(None, linked), *self._others]):
+            dialect = format_in(file)
+            if dialect in ("html", "component") and file is not self.file:  # such as an iframe
+                whole.own += [*self.container(file).application.own, *handlers_in(file)]
+            if dialect not in SCRIPT_FORMATS or is_library(file):
+                continue
+            # A worker's names are its own, as a module's are.
+            is_module = self.is_worker(file) or bool(_MODULE_STATEMENT.search(file.text))
+            if len(file.text) <= limits.FOLLOWED_SCRIPT_BYTES and not is_minified(file):
+                whole.addresses.append((quote(os.path.relpath(file.path, folder)), is_module))
+            elif _WEBGL_WORDS.search(file.text):  # the author's, and large only for its data
+                whole.own.append(Script(file, Excerpt.whole(file), dialect or "", is_module))
+        self.written = dict(text for script in whole.scripts for text in written_by(script))
+        whole.add([script for scripts in self.written.values() for script in scripts])
+        return whole
+
+    def _find_more_scripts(self) -> bool:
+        """Adds the workers and the scripts that are loaded later. False if there are no more."""
+        known = {os.path.realpath(each.file.path) for each in self.application.scripts}
+        workers, added = (
+            {
+                os.path.realpath(file.path): file
+                for script, name in names
+                if (file := self._file_named(script, name))
+            }
+            for names in (worker_addresses(self.origins), added_addresses(self.origins))
+        )
+        fresh = [
+            file
+            for real, file in (workers | added).items()
+            if real not in known and file not in self._others
+        ]
+        has_more = bool(fresh) or not workers.keys() <= self._workers
+        self._others += fresh
+        self._workers.update(workers)
+        return has_more
+
+    def _file_named(self, script: Script, name: str) -> SourceFile | None:
+        application = self.application
+        return (
+            application.imported(script, name)
+            or application.fetched(name)
+            or application.imported(script, f"./{name}")
+        )
+
+    def is_worker(self, file: SourceFile) -> bool:
+        return os.path.realpath(file.path) in self._workers
+
+    def is_written_code(self, literal: Expression) -> bool:
+        return any(
+            literal.at(each) in self.written
+            for each in [literal.node, *takewhile(is_sum, literal.script.above(literal.node))]
+        )
+
+    def asks_for(self, extension: str) -> bool:
+        contexts = self.run.contexts if self.run else []
+        was_seen = any(
+            each.name == extension for context in contexts for each in context.extensions
+        )
+        return was_seen or any(
+            re.search(rf"(?<!GL_){extension}", each.text) for each in self.application.scripts
+        )
+
+    def may_ask_for(self, extension: str) -> bool:
+        return self.asks_for(extension) or not (self.run or self.application.is_a_whole_page)
+
+    @property
+    def has_shader_files(self) -> bool:
+        """Whether it may load shaders that are in the project."""
+        modules = (each for each in self.application.scripts if each.is_module)
+        return bool(self.shader_files) or any(re.search(GLSL_WORD, each.text) for each in modules)
+
+    def is_editable(self, file: SourceFile) -> bool:
+        return not is_library(file) and self._may_edit(os.path.realpath(file.path))
+
+    @cached_property
+    def scripts(self) -> list[Script]:
+        """Those that may be edited."""
+        return [each for each in self.application.scripts if self.is_editable(each.file)]
+
+    @cached_property
+    def files(self) -> list[SourceFile]:
+        """Every text file that it is known to use, itself first."""
+        application = self.application
+        linked = (application.fetched(address) for address, _ in application.addresses)
+        named = [each for script in application.scripts for each in self._named_in(script)]
+        found = [self.file, *filter(None, linked), *(s.file for s in application.scripts)]
+        by_real: dict[str, SourceFile] = {}
+        for file in [*found, *named, *self._others]:
+            by_real.setdefault(os.path.realpath(file.path), file)
+        return list(by_real.values())
+
+    def _named_in(self, script: Script) -> Iterator[SourceFile]:
+        """The files with shaders that it fetches or imports, if only after a click."""
+        for name in sorted(set(_FILE_NAME.findall(script.text))):
+            is_data = name.endswith(_DATA_SUFFIXES)
+            if format_of(f"x{name}") != "glsl" and not is_data:
+                continue
+            if file := self.application.imported(script, name) or self.application.fetched(name):
+                yield from [file] if not is_data or MAIN.search(file.text) else []
+                continue
+            # The script adds a folder or a stem. Any file may be meant whose stem the page spells.
+            for path in self._shader_files_below:
+                stem = os.path.basename(path).partition(".")[0]
+                if path.endswith(name.lstrip("./")) and stem in self._words:
+                    yield from filter(None, [self.read(path)])
+
+    @cached_property
+    def _shader_files_below(self) -> list[str]:
+        folders = {os.path.dirname(e.path) for e in self._others if format_of(e.path) == "glsl"}
+        folders.add(os.path.dirname(self.file.path))
+        paths = (path for each in sorted(folders) for path in files_under(each or "."))
+        return [each for each in paths if format_of(each) == "glsl"]
+
+    @cached_property
+    def _words(self) -> set[str]:
+        files = [self.file, *self._others, *(each.file for each in self.application.scripts)]
+        texts = (each.text for each in files if format_of(each.path) != "glsl")
+        return {word for text in texts for word in re.findall(r"[\w-]+", text)}
+
+    @cached_property
+    def shader_files(self) -> list[SourceFile]:
+        """The files that hold only GLSL, whatever their suffix."""
+        return [each for each in self.files if _holds_only_glsl(each)]
+
+    @property
+    def may_use_webgl(self) -> bool:
+        """False only if all of its code is in sight, and none of it could ask for a context."""
+        texts = (each.text for each in self.files)
+        return not self.application.is_all_in_sight or any(
+            re.search(r"(?i)webgl|getContext|createElement\(.script|import\(", text)
+            for text in texts
+        )
+
+
+def _holds_only_glsl(file: SourceFile) -> bool:
+    form = format_in(file)
+    if form in (*SCRIPT_FORMATS, "html", "component", "markdown"):
+        return False
+    return form == "glsl" or bool(re.search(GLSL_WORD, file.text))
+
+
+def is_library(file: SourceFile) -> bool:
+    """Somebody else's build, which is upgraded and not edited."""
+    if not set(file.path.split(os.sep)).isdisjoint(PACKAGE_FOLDERS):
+        return True
+    if format_of(file.path) not in SCRIPT_FORMATS:
+        return False
+    if is_minified(file):
+        is_mostly_code = len(re.findall(r"[;}]", file.text)) * 200 > len(file.text)  # and not data
+        return is_mostly_code or ".min." in os.path.basename(file.path)
+    is_large = len(file.text) > limits.FOLLOWED_SCRIPT_BYTES
+    return is_large and bool(_BUILT.search(file.text))

@@ -1,0 +1,211 @@
+"""Runs a page before and after its edits, and says where to look if it no longer does the same."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import zlib
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+
+from shadertool.browser.comparison import Comparison, when, why_no_proof
+from shadertool.browser.devices import devices_for
+from shadertool.browser.record import Place, Problem, Run
+from shadertool.browser.session import Browser
+from shadertool.errors import InputError
+from shadertool.migration.page import is_library
+from shadertool.migration.plan import Remark, line_in
+from shadertool.migration.results import Pictures, Result
+from shadertool.migration.scripts.differences import HAZARDS
+from shadertool.project.config import shortest
+from shadertool.rendering.pictures import png
+from shadertool.source.files import Change, as_stored, read_source
+
+_MOST_ERRORS = 5
+_OLD_CONTEXT = "this still makes a WebGL 1 context; "
+_BY_HAND = 'ask for "webgl2" here, or in the source that this file is built from'
+_BY_UPGRADE = "it is a library, which is not edited: upgrade it, or hand it a WebGL 2 context"
+_DRAWS_NOTHING = (
+    "make the page draw in the proof, or name a page that does with --page;"
+    " --no-verify makes the edits unproved"
+)
+_PORTED_TOO_EARLY = (
+    "its shaders are ES 3.00 and its context is WebGL 1, so it draws nothing to compare with;"
+    " go back to the ES 1.00 shaders, or use --no-verify"
+)
+
+
+class Prover:
+    def __init__(self, browser: Browser, root_of: Callable[[str], str]) -> None:
+        self._browser, self._root_of = browser, root_of
+        # The pictures of some hundred pages would fill the memory as they are.
+        self._packed: dict[str, bytes] = {}
+        self._repairs: dict[str, dict[str, bytes]] = {}
+
+    def before(self, page: str) -> Run:
+        if page not in self._packed:
+            return self.repaired(page, {})
+        run: Run = pickle.loads(zlib.decompress(self._packed[page]))
+        return run
+
+    def repaired(self, page: str, texts: Mapping[str, str]) -> Run:
+        """Runs the page with its paste damage undone, and takes that for what it should draw."""
+        self._repairs[page] = {path: as_stored(path, text) for path, text in texts.items()}
+        run = self._browser.run(page, self._root_of(page), self._repairs[page])
+        self._packed[page] = zlib.compress(pickle.dumps(run), 1)
+        return run
+
+    def compared(self, page: str, changes: list[Change]) -> Comparison:
+        before, root = self.before(page), self._root_of(page)
+        return self._browser.verify(before, root, _replaced(changes), self._repairs[page])
+
+    def prove(self, result: Result, changes: list[Change], wants_pictures: bool) -> None:
+        """Gives the result its status, and its evidence."""
+        comparison = self.compared(result.path, changes)
+        before, places = comparison.before, _Places(result.path, changes)
+        result.plan.obstacles += _hazards_left(result, before)
+        result.old_faults += faults_of(result.path, before)
+        is_clear = not (result.old_faults or result.plan.obstacles or result.plan.doubts)
+        if comparison.verdict == "same" and is_clear:
+            comparison = self._on_other_devices(comparison, changes) or comparison
+        result.detail = comparison.reason
+        result.notes += comparison.notes
+        old_contexts = list(places.old_contexts(comparison.after))
+        result.failures = old_contexts or list(places.failures(comparison))
+        errors = [*_old_errors(before), *comparison.new_problems]
+        result.first_error = errors[0].message.strip() if errors else ""
+        only_clears = comparison.verdict == "inconclusive" and _only_clears(comparison, result)
+        if _was_ported_too_early(before):
+            result.status, result.detail, result.failures = "inconclusive", _PORTED_TOO_EARLY, []
+            result.old_faults = [Remark(result.path, 1, _PORTED_TOO_EARLY)]
+        elif (reason := why_no_proof(before)) and not (only_clears or comparison.new_problems):
+            result.status, result.detail = "inconclusive", reason
+            if not before.unwatched:
+                result.old_faults = result.old_faults or [Remark(result.path, 1, _DRAWS_NOTHING)]
+        elif result.old_faults:
+            result.status, result.detail = "inconclusive", "something has to be put right first"
+        elif result.plan.obstacles:
+            result.status, result.detail = "refused", "it needs work by hand first"
+        elif old_contexts:
+            result.status, result.detail = "refused", "it would still draw with WebGL 1"
+        elif only_clears:
+            result.status, result.detail = "migrated", "no new error; it only clears its canvas"
+        else:
+            result.status = "migrated" if comparison.verdict == "same" else comparison.verdict
+        if (wants_pictures or not result.is_good or result.plan.doubts) and (
+            pictures := comparison.pictures
+        ):
+            result.pictures = Pictures(*map(png, pictures))
+
+    def _on_other_devices(self, comparison: Comparison, changes: list[Change]) -> Comparison | None:
+        """The first comparison that fails, on a device which ran the page before."""
+        page, steps = comparison.before.page, comparison.before.steps_for_devices
+        root, repairs = self._root_of(page), self._repairs[page]
+        for device in devices_for(comparison.before, comparison.after):
+            before = self._browser.run(page, root, repairs, steps, device)
+            if device.runs(before):
+                found = self._browser.verify(before, root, _replaced(changes), repairs, device)
+                if found.verdict == "different":
+                    return replace(found, reason=f"on {device}, {found.reason}")
+        return None
+
+
+def _replaced(changes: list[Change]) -> dict[str, bytes]:
+    return {each.path: as_stored(each.path, each.after) for each in changes}
+
+
+def old_contexts(page: str, run: Run) -> list[Remark]:
+    return list(_Places(page, []).old_contexts(run))
+
+
+def _hazards_left(result: Result, run: Run) -> Iterator[Remark]:
+    is_widened = any(each.kind == "index" for each in result.plan.steps)
+    for hazard in run.hazards:
+        if not (is_widened and hazard.kind.startswith("index")):
+            yield _Places(result.path, []).remark(hazard.stack, HAZARDS[hazard.kind])
+
+
+def faults_of(page: str, run: Run) -> list[Remark]:
+    """The errors that keep a part of the page from running, so that nothing can be said of it."""
+    advice = ", or let it load what was refused with --allow-network" if run.refused else ""
+    return [
+        _Places(page, []).remark(each.stack, f"fix this error first{advice}: {_first_line(each)}")
+        for each in _old_errors(run)[:_MOST_ERRORS]
+    ]
+
+
+def _old_errors(run: Run) -> list[Problem]:
+    """An exception after a step does not count: a visitor may be unable to take that step."""
+    return [
+        e
+        for e in run.problems
+        if e.kind in ("compile", "link") or (e.kind == "exception" and not e.step)
+    ]
+
+
+def _first_line(problem: Problem) -> str:
+    return problem.message.strip().partition("\n")[0]
+
+
+def _was_ported_too_early(run: Run) -> bool:
+    return any(
+        run.contexts[each.context].version == 1 and "#version 300 es" in each.source
+        for each in run.shaders
+    ) and bool(why_no_proof(run))
+
+
+def _only_clears(comparison: Comparison, result: Result) -> bool:
+    """Whether the page has no shaders, and so nothing but its colour to show."""
+    before = comparison.before
+    is_whole = not (before.problems or before.refused or before.missing or before.failure)
+    has_shaders = before.shaders or any(each.kind == "shader" for each in result.plan.steps)
+    return bool(before.contexts) and is_whole and not (has_shaders or comparison.differences)
+
+
+class _Places:
+    """Places a run's failures in the user's files. The run names lines of the edited ones."""
+
+    def __init__(self, page: str, changes: list[Change]) -> None:
+        self._page = page
+        self._changes = {os.path.realpath(each.path): each for each in changes}
+
+    def old_contexts(self, run: Run) -> Iterator[Remark]:
+        given_ports = {each.context for each in run.shaders if "#version 300" in each.source}
+        has_moved = any(each.version == 2 for each in run.contexts)
+        for number, context in enumerate(run.contexts):
+            # Beside a new context, one that never draws is only a test for WebGL.
+            is_in_use = context.draws or number in given_ports or (run.shaders and not has_moved)
+            if context.version == 1 and is_in_use:
+                advice = _BY_UPGRADE if all(map(_is_foreign, context.stack[:1])) else _BY_HAND
+                yield self.remark(context.stack[:1], _OLD_CONTEXT + advice)
+
+    def failures(self, comparison: Comparison) -> Iterator[Remark]:
+        for problem in comparison.new_problems[:_MOST_ERRORS]:
+            message = f"on WebGL 2 this gives an error{when(problem)}: {_first_line(problem)}"
+            yield self.remark(problem.stack, message)
+        if not comparison.new_problems:
+            for each in comparison.degradations:
+                yield self.remark(each.stack, each.message)
+        if comparison.differences and not (comparison.new_problems or comparison.degradations):
+            drawn = [each for each in comparison.after.programs if each.draws]
+            message = f"find out why, {comparison.differences[0].message}; this program draws there"
+            yield self.remark(drawn[-1].stack if drawn else [], message)
+
+    def remark(self, stack: list[Place], message: str) -> Remark:
+        place = next((each for each in stack if not _is_foreign(each)), next(iter(stack), None))
+        if place is None:
+            return Remark(self._page, 1, message)
+        return Remark(shortest(place.path), self._line_before(place), message)
+
+    def _line_before(self, place: Place) -> int:
+        change = self._changes.get(place.path)
+        if change is None:
+            return place.line
+        return line_in(change.before or "", change.after, place.line)
+
+
+def _is_foreign(place: Place) -> bool:
+    try:
+        return is_library(read_source(place.path))
+    except InputError:
+        return True

@@ -1,0 +1,58 @@
+"""Which texture is bound when a call is made, as far as the order of the script's calls tells."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from shadertool.js.expression import Expression
+from shadertool.js.script_tree import called_name
+from shadertool.migration.evidence import Draft
+
+
+class Event(NamedTuple):
+    """One run of a call."""
+
+    call: Expression
+    chain: tuple[Expression, ...]  # the calls that lead to it, outermost first, and itself
+    has_run: bool
+
+
+class Bindings:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        calls = draft.webgl_calls("bindTexture")
+        self._binds = [e for call in calls if len(call.arguments) == 2 for e in self.events(call)]
+
+    def events(self, call: Expression) -> list[Event]:
+        self._draft.values.renew()
+        found = []
+        for run in self._draft.values.calls.runs(call):
+            chain, frame = [run], run.frame
+            while frame and frame.call not in chain:
+                chain[:0] = [frame.call] if frame.call else []
+                frame = frame.call.frame if frame.call else frame.outer
+            found.append(Event(run, tuple(chain), all(map(self._draft.has_run, chain))))
+        return found
+
+    def bound_at(self, event: Event) -> Expression | None:
+        """The argument of the last `bindTexture` before it, in its function or in a caller."""
+        for depth in reversed(range(len(event.chain))):
+            earlier = [each for each in self._binds if self._is_before(each, event, depth)]
+            if earlier:
+                last = max(earlier, key=lambda each: [e.node.end_byte for e in each.chain[depth:]])
+                return last.call.arguments[1]
+        return None
+
+    def _is_before(self, bind: Event, event: Event, depth: int) -> bool:
+        if len(bind.chain) <= depth or bind.chain[:depth] != event.chain[:depth]:
+            return False
+        one, other = bind.chain[depth], event.chain[depth]
+        if one.script is not other.script or one.node.end_byte >= other.node.end_byte:
+            return False
+        scopes = self._draft.values.application.scopes(one.script)
+        return scopes.function_around(one.node) == scopes.function_around(other.node)
+
+    def creations(self, texture: Expression) -> list[Expression]:
+        """Each run of `createTexture` that it may be. Empty if it may also be something else."""
+        found = self._draft.values.of(texture)
+        return found if all(called_name(each.node) == "createTexture" for each in found) else []

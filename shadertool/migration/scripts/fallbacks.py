@@ -1,0 +1,140 @@
+"""Removes a second `getContext` that runs only when the first has failed."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from shadertool.js.expression import Expression
+from shadertool.js.script import Script
+from shadertool.js.script_tree import (
+    NOTHING,
+    TRANSPARENT,
+    called_name,
+    encloses,
+    field,
+    operator_of,
+    parts_of,
+    text_of,
+)
+from shadertool.migration.scripts import editing
+from shadertool.source.text import Edit
+
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
+_WRAPPERS = (*TRANSPARENT, "type_assertion")
+_EXITS = ("return_statement", "throw_statement")
+
+
+def without_fallback(call: Expression, first: Expression) -> list[Edit]:
+    """No edits if the call may also run when the first has not."""
+    script, node, is_guarded, edits = call.script, call.node, False, list[Edit]()
+    while parent := script.parent(node):
+        parts = parts_of(parent)
+        if operator_of(parent) in ("||", "??"):
+            if node == parts[0]:
+                if not is_guarded and called_name(parts[1]) == "getContext":
+                    node = parent
+                    continue
+                break
+            edits, is_guarded = editing.only(parts[0], _with_brackets(script, parent)), True
+            target = field(script.parent(parent), "left")
+            if text_of(target) != text_of(parts[0]):  # as in `gl = gl || ...`
+                break
+        elif operator_of(parent) in ("||=", "??="):
+            is_guarded = True
+        elif parent.type == "expression_statement":
+            if is_guarded:
+                return editing.without_statement(script, parent)
+            return _without_retry(script, parent) or _without_assignment(call.at(parent), first)
+        elif parent.type not in (*_WRAPPERS, "assignment_expression"):
+            break
+        node = parent
+    # Elsewhere, the first answer stands for the second.
+    holder = _holder_of(first)
+    if not edits and holder and _comes_first(first, call):
+        return [editing.replaced(node, holder)]
+    return edits
+
+
+def _with_brackets(script: Script, chain: Node) -> Node:
+    """With those that only a cast needed, as in `(a || b) as WebGLRenderingContext`."""
+    brackets, cast = script.parent(chain), script.grandparent(chain)
+    is_cast = cast is not None and cast.type in ("as_expression", "non_null_expression")
+    return (
+        brackets if brackets and is_cast and brackets.type == "parenthesized_expression" else chain
+    )
+
+
+def _without_retry(script: Script, statement: Node) -> list[Edit]:
+    """The edits that remove `if (!gl) { gl = ...; }`, which may also log that it falls back."""
+    node = statement
+    while parent := script.parent(node):
+        if parent.type == "statement_block":
+            others = (each for each in parts_of(parent) if each != node)
+            if not all(text_of(each).startswith("console.") for each in others):
+                return []
+        elif parent.type == "if_statement":
+            if _tested_for_failure(parent) and not field(parent, "alternative"):
+                return editing.without_statement(script, parent)
+            return []
+        elif parent.type == "catch_clause":
+            return editing.without_statement(script, statement)
+        elif parent.type != "try_statement":
+            return []
+        node = parent
+    return []
+
+
+def _without_assignment(statement: Expression, first: Expression) -> list[Edit]:
+    """Removes `gl = ...` from among other statements, since `gl` has that answer already."""
+    script, node, _ = statement
+    holder = _holder_of(first)
+    if text_of(field(parts_of(node)[0], "left")) != holder or not _comes_first(first, statement):
+        return []
+    outer, siblings = script.grandparent(node), parts_of(script.parent(node))
+    if outer and _tested_for_failure(outer) == holder and not field(outer, "alternative"):
+        rest = [e for e in siblings if e != node and not text_of(e).startswith("console.")]
+        # What follows a second test for failure that leaves the function was for the fallback.
+        if rest and _tested_for_failure(rest[0]) == holder and _exits(rest[0]):
+            return editing.only_statements(script, [rest[0]], outer)
+    return editing.without_statement(script, node)
+
+
+def _holder_of(request: Expression) -> str:
+    """The variable or property that gets the answer, as it is written."""
+    above = (each for each in request.script.above(request.node) if each.type not in _WRAPPERS)
+    site = next((each for each in above if operator_of(each) not in ("||", "??")), None)
+    if site is None or site.type not in ("variable_declarator", "assignment_expression"):
+        return ""
+    return text_of(field(site, "name") or field(site, "left"))
+
+
+def _comes_first(first: Expression, later: Expression) -> bool:
+    """Whether the first call has always been made when the later one is reached."""
+    for each in first.script.above(first.node):
+        if encloses(each, later.node):
+            return each.type in (
+                *editing.STATEMENT_LISTS,
+                "try_statement",
+                "variable_declaration",
+                "lexical_declaration",
+            )
+        if each.type in ("if_statement", "ternary_expression", "switch_case"):
+            return False
+    return False
+
+
+def _tested_for_failure(statement: Node) -> str:
+    """The `gl` of `if (!gl)` or `if (gl == null)`."""
+    if statement.type != "if_statement":
+        return ""
+    condition = parts_of(field(statement, "condition"))[0]
+    operands = [each for each in parts_of(condition) if each.type not in NOTHING]
+    is_failure = operator_of(condition) in ("!", "==", "===") and len(operands) == 1
+    return text_of(operands[0]) if is_failure else ""
+
+
+def _exits(test: Node) -> bool:
+    branch = field(test, "consequence") or test
+    return [branch, *parts_of(branch)][-1].type in _EXITS or branch.type in _EXITS

@@ -1,0 +1,83 @@
+"""A LUMINANCE float texture becomes RED, so a shader no longer finds its value in `.g` or `.b`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from shadertool.glsl.preprocess.lexer import without_comments
+from shadertool.migration.evidence import Draft
+from shadertool.migration.plan import Remark
+from shadertool.migration.scripts.texture_uses import Texture, has_floats
+from shadertool.migration.shaders.assemblies import Assembly
+
+_ONE_CHANNEL = (
+    "this LUMINANCE float texture becomes RED, which has its value in `.r` only;"
+    " make the shaders that sample it read `.r`"
+)
+_LOOKUP = re.compile(r"(?:\bvec4\s+(\w+)\s*=\s*)?\btexture(?:2D|Cube)\w*\s*\(\s*(\w+)")
+_SAMPLERS = re.compile(r"\buniform\s+(?:\w+p\s+)?sampler\w+\s+([^;]*)")
+_SWIZZLE = re.compile(r"\s*\.\s*(\w+)")
+_ALL_CHANNELS = "*"
+
+
+def doubt_luminance(draft: Draft, textures: list[Texture], shaders: list[Assembly]) -> None:
+    """A picture shows the lost channels only if the texture had values when it was drawn."""
+    alike = [each for each in textures if has_floats(each, "LUMINANCE")]
+    sampled = [each for each in alike if each.seen and each.seen.samplers]
+    # WebGL 1 cannot draw into one, so a page attaches it only to find that out.
+    probes = [each for each in alike if each.seen and each.is_attached]
+    explained = {fill.site for each in [*sampled, *probes] for fill in each.fills}
+    for texture in alike:
+        sites = [each.site for each in texture.fills if each.site]
+        was_seen_otherwise = explained.issuperset(sites) or (texture.has_run and not texture.seen)
+        if not sites or (was_seen_otherwise and texture not in sampled):
+            continue
+        read = "".join(
+            each
+            for text, name in _readers(draft, texture, shaders)
+            for each in _channels_read(text, name)
+        )
+        if re.search(r"[gbyztp*]", read):
+            is_shown = bool(texture in sampled and texture.seen and texture.seen.has_values)
+            draft.doubt_at(Remark.at(sites[0].call.span, _ONE_CHANNEL), is_shown)
+
+
+def _readers(draft: Draft, texture: Texture, shaders: list[Assembly]) -> Iterator[tuple[str, str]]:
+    """Each shader that may sample the texture, with the uniform's name if the run has shown it."""
+    run = draft.page.run
+    if not (run and texture.seen and texture.seen.samplers):
+        yield from ((each.text, "") for each in shaders)
+        return
+    for at, name in texture.seen.samplers:
+        yield run.programs[at].vertex.source, name
+        yield run.programs[at].fragment.source, name
+        yield from ((each.text, name) for each in shaders if not each.drawn_with)
+
+
+def _channels_read(text: str, sampler: str) -> Iterator[str]:
+    """The swizzles of the lookups that may be in this sampler, or in any if none is named."""
+    code = without_comments(text)
+    uniforms = set(re.findall(r"\w+", " ".join(_SAMPLERS.findall(code))))
+    for lookup in _LOOKUP.finditer(code):
+        variable, name = lookup.groups()
+        if sampler and name in uniforms and name != sampler.partition("[")[0]:
+            continue
+        end = _end_of_call(code, lookup.start(2))
+        if swizzle := _SWIZZLE.match(code, end):
+            yield swizzle[1]
+        elif variable and code[end:].lstrip().startswith(";"):
+            for use in re.compile(rf"(?<![\w.]){variable}\b").finditer(code, end):
+                swizzle = _SWIZZLE.match(code, use.end())
+                yield swizzle[1] if swizzle else _ALL_CHANNELS
+        else:
+            yield _ALL_CHANNELS
+
+
+def _end_of_call(code: str, inside: int) -> int:
+    depth = 1
+    for bracket in re.compile(r"[()]").finditer(code, inside):
+        depth += 1 if bracket[0] == "(" else -1
+        if depth == 0:
+            return bracket.end()
+    return len(code)

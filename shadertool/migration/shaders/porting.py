@@ -1,0 +1,165 @@
+"""Ports one whole shader, and shares its edits out among its pieces."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from shadertool.errors import ShaderError
+from shadertool.glsl.dialects import builtins
+from shadertool.glsl.preprocess.lexer import Lexed
+from shadertool.glsl.preprocess.nesting import depth_at
+from shadertool.hosts.host import RAW
+from shadertool.migration.page import Page
+from shadertool.migration.shaders import reading
+from shadertool.migration.shaders.assemblies import Assembly
+from shadertool.migration.shaders.pieces import Piece
+from shadertool.project.program import Program
+from shadertool.source.text import Edit, apply_edits, line_start
+from shadertool.support.templating import templates
+from shadertool.transform.interface import Rename
+from shadertool.transform.pipeline import PortedShader, port_program
+
+RENAME_COMMENT = re.compile(r"// The (\w+) (\S+) is now (\S+): the application has to [^\r\n]*")
+# The version goes where the page needs it, and here the application does follow.
+_HEADER = re.compile(rf"(?:#version 300 es|{RENAME_COMMENT.pattern})\r?\n")
+_EXTENSION_MACRO = re.compile(rf"#define WEBGL1_({'|'.join(builtins.EXTENSIONS)}) 1\r?\n")
+_OUTPUT = re.compile(r"\s*(?:layout\([^)]*\)\s*)?out (?:\w+p )?vec4 [\w\[\]]+;\s*")
+
+
+class PieceEdit(NamedTuple):
+    piece: Piece
+    edit: Edit
+
+
+@dataclass
+class Port:
+    edits: list[PieceEdit] = field(default_factory=list)
+    text: str = ""  # without `#version`
+    renames: list[Rename] = field(default_factory=list)
+    spellings: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+
+
+class Porter:
+    def __init__(self, page: Page, assemblies: list[Assembly]) -> None:
+        self._page = page
+        self._users = Counter(piece for each in assemblies for piece in each.pieces)
+
+    def port(self, assembly: Assembly) -> Port:
+        """Raises ShaderError, with the reason why it has to stay as it is."""
+        if not assembly.pieces:
+            raise ShaderError("its text is not in a file that may be edited")
+        program, text, prefix, error = assembly.reading or reading.read(self._page, assembly)
+        if program is None:
+            raise ShaderError(error)
+        program = self._with_partner(assembly, prefix + text) or program
+        ports = port_program(program, "300es", templates(), keep_host=assembly.host != RAW)
+        ported = next(each for each in ports if each.origin.stage == assembly.stage)
+        edits = self._with_own_output(assembly, list(self._edits_of(ported, len(prefix))))
+        spellings = dict(ported.spellings)
+        if ported.colour_output and "gl_FragColor" in text:
+            spellings["gl_FragColor"] = ported.colour_output
+        shared_out = [each for edit in edits for each in _shared_out(assembly, edit)]
+        notes = ported.notes if assembly.host == RAW else []
+        new = apply_edits(assembly.text, edits)
+        return Port(shared_out, new, ported.renames, spellings, notes)
+
+    def _with_partner(self, assembly: Assembly, text: str) -> Program | None:
+        """The program with its only partner, so that the two can agree on their declarations."""
+        if len(assembly.partners) != 1 or assembly.partners[0].partners != [assembly]:
+            return None
+        (partner,) = assembly.partners
+        if not partner.is_old:
+            return None
+        texts = {assembly.stage: text, partner.stage: partner.text}
+        program = reading.loaded(self._page, assembly, texts)
+        has_errors = program.link_errors or any(each.errors for each in program.shaders)
+        return None if has_errors else program
+
+    def _edits_of(self, ported: PortedShader, shift: int) -> Iterator[Edit]:
+        for start, end, text in ported.own_edits:
+            if start == 0:
+                text = _EXTENSION_MACRO.sub(self._if_asked_for, _HEADER.sub("", text))
+            if text or start < end:
+                yield Edit(max(start - shift, 0), max(end - shift, 0), text)
+
+    def _if_asked_for(self, line: re.Match[str]) -> str:
+        """Keeps the line that turns an extension's branches on only if the page asked for it."""
+        name, page = builtins.EXTENSIONS[line[1]], self._page
+        is_asked_for = page.asks_for(name) or not (page.run or page.application.is_all_in_sight)
+        return line[0] if is_asked_for else ""
+
+    def _with_own_output(self, assembly: Assembly, edits: list[Edit]) -> list[Edit]:
+        """Keeps the colour output out of a piece that other shaders share, and may not want."""
+        lexed = Lexed.of_text(assembly.text)
+        uses = [at for name in builtins.COLOUR_OUTPUTS for at in lexed.places(name)]
+        declarations = [e for e in edits if e.start == e.end and _OUTPUT.fullmatch(e.text)]
+        if not uses or len(declarations) != 1:
+            return edits
+        (declaration,) = declarations
+        is_shared = any(self._users[each] > 1 for each in assembly.pieces)
+        at = _function_around(lexed, min(uses))
+        if at is None or (not is_shared and _home_of(assembly, declaration)):
+            return edits
+        start = line_start(assembly.text, at)
+        indent = assembly.text[start:at]
+        if indent.strip() or not start:
+            moved = Edit(at, at, f"{declaration.text.strip()} ")
+        else:
+            moved = Edit(at, at, f"{declaration.text.strip()}\n{indent}")
+        return [moved if each is declaration else each for each in edits]
+
+
+def _function_around(lexed: Lexed, token: int) -> int | None:
+    """The offset of the function that holds the token. None in a macro or an `#if`."""
+    if token in lexed.in_directives:
+        return None
+    first = depth = 0
+    for at, text in enumerate(lexed.texts[:token]):
+        is_code = at not in lexed.in_directives
+        if is_code:
+            depth += (text == "{") - (text == "}")
+        if not depth and (text in (";", "}") or not is_code):
+            first = at + 1
+    return None if depth_at(lexed, first) else lexed.starts[first]
+
+
+def _home_of(assembly: Assembly, insertion: Edit) -> PieceEdit | None:
+    """The piece that gets it. Between two, whole lines go to the later and other text does not."""
+    at, text = insertion.start, insertion.text
+    beside = [
+        (each.piece, each.start + at - start)
+        for each, start in zip(assembly.stretches, assembly.starts, strict=False)
+        if each.piece and start <= at <= start + len(each.text)
+    ]
+    if beside:
+        piece, offset = beside[-1 if text[-1:].isspace() else 0]
+        return PieceEdit(piece, Edit(offset, offset, text))
+    stretch = assembly.stretch_at(at) if at < len(assembly.text) else len(assembly.stretches) - 1
+    if not assembly.stretches[stretch].text.strip() and stretch:  # the glue of an array
+        end = assembly.starts[stretch]
+        return _home_of(assembly, Edit(end, end, "\n" + text.rstrip()))
+    return None
+
+
+def _shared_out(assembly: Assembly, edit: Edit) -> Iterator[PieceEdit]:
+    if edit.start == edit.end:
+        home = _home_of(assembly, edit)
+        if home is None:
+            raise ShaderError(f"it needs `{edit.text.strip()}` in a part that the script computes")
+        yield home
+        return
+    text = edit.text
+    for each, start in zip(assembly.stretches, assembly.starts, strict=False):
+        low, high = max(edit.start - start, 0), min(edit.end - start, len(each.text))
+        if low >= high:
+            continue
+        if each.piece:
+            yield PieceEdit(each.piece, Edit(each.start + low, each.start + high, text))
+            text = ""
+        elif words := each.text[low:high].strip():
+            raise ShaderError(f"its `{words}` has to change, and comes from outside its own text")

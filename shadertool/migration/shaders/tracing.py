@@ -1,0 +1,207 @@
+"""Finds which pieces a shader's text was put together from, however the script did that.
+
+White space is left out of the search, since loaders trim it and browsers change line ends.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from difflib import Match, SequenceMatcher
+from itertools import accumulate
+from typing import NamedTuple
+
+from shadertool.glsl.dialects.words import UNKNOWN
+from shadertool.migration.shaders.pieces import Piece, ascii_only, offsets_of_print
+from shadertool.source.text import LINE_END, Span
+
+_SHORTEST_SEED = 6  # characters; a shorter piece counts only next to its neighbours in the file
+_SURE = 40  # characters that do not match by chance
+_ALTERED_SHARE = 0.7  # of a piece that must be left after the script's replacements
+_MOST_WORDS = 4000  # that are compared one by one
+_WORD = re.compile(r"\w+|\S")
+
+
+class Stretch(NamedTuple):
+    """Text of a shader, and where it starts in its piece. What the script computed has none."""
+
+    text: str
+    piece: Piece | None = None
+    start: int = 0
+
+
+class _Match(NamedTuple):
+    """Positions count characters that are not white space."""
+
+    at: int
+    length: int
+    piece: Piece
+    start: int
+
+    @property
+    def end(self) -> int:
+        return self.at + self.length
+
+
+class Tracer:
+    def __init__(self, pieces: list[Piece]) -> None:
+        self.pieces = pieces
+
+    def trace(self, text: str, near: Span) -> list[Stretch]:
+        """The same shader, as its pieces spell it. Of two equal pieces, the nearer is taken."""
+        text = ascii_only(text)
+        tiling = _Tiling(text, near)
+        chains = list(self._chains(tiling))
+        chains += [[each] for chain in chains for each in chain if each.length >= _SHORTEST_SEED]
+        chains.sort(key=_length, reverse=True)
+        tiling.take_all(chains)
+        rest = "".join(each.text for each in tiling.stretches() if not each.piece)
+        if not re.search("[A-Za-z]{2}", rest.replace(UNKNOWN, "")):
+            return list(tiling.stretches())
+        # Something was replaced in it, so a short piece may match a part of a long one by chance.
+        tiling, sure = _Tiling(text, near), min(_SURE, len(tiling.squeezed) // 2)
+        tiling.take_all([each for each in chains if _length(each) >= sure])
+        candidates = self.pieces
+        while tiling.is_taken.count(0) >= _SURE // 2:
+            found = sorted(self._altered(tiling, candidates), key=_length, reverse=True)
+            if not found:
+                break
+            tiling.take_all([each for each in found if _length(each) == _length(found[0])])
+            candidates = [each[0].piece for each in found]
+        tiling.take_all([each for each in chains if _length(each) < sure])
+        return list(tiling.stretches())
+
+    def _chains(self, tiling: _Tiling) -> Iterator[list[_Match]]:
+        """Each run of pieces that follow each other in the text as they do in their file."""
+        seen: set[tuple[int, int]] = set()
+        for number, piece in enumerate(self.pieces):
+            if len(piece.squeezed) < _SHORTEST_SEED:
+                continue
+            for at in tiling.places_of(piece.squeezed):
+                if (number, at) in seen:
+                    continue
+                first = number
+                while first and tiling.squeezed.endswith(self._beside(first - 1, piece), 0, at):
+                    first -= 1
+                    at -= len(self.pieces[first].squeezed)
+                chain = []
+                while tiling.squeezed.startswith(found := self._beside(first, piece), at):
+                    seen.add((first, at))
+                    chain.append(_Match(at, len(found), self.pieces[first], 0))
+                    first, at = first + 1, at + len(found)
+                yield chain
+
+    def _beside(self, number: int, piece: Piece) -> str:
+        """The text of that piece, or one that matches nothing if it is in another file."""
+        is_there = number < len(self.pieces) and self.pieces[number].file is piece.file
+        return self.pieces[number].squeezed if is_there else " "
+
+    def _altered(self, tiling: _Tiling, pieces: list[Piece]) -> Iterator[list[_Match]]:
+        """The parts of pieces in which the script replaced something, or which it cut up."""
+        words = _WORD.findall(tiling.text)
+        starts = [0, *accumulate(map(len, words))]
+        free = [" " if tiling.is_taken[at] else w for w, at in zip(words, starts, strict=False)]
+        vocabulary, wanted = set(free), len(free) - free.count(" ")
+        for piece in pieces:
+            if len(piece.squeezed) < _SURE // 2 or piece.squeezed in tiling.squeezed:
+                continue
+            own = _WORD.findall(piece.plain)
+            enough = _ALTERED_SHARE * len(own)
+            if piece.literal is None:  # a file may hold several shaders
+                enough = min(enough, max(_ALTERED_SHARE * wanted, _SURE // 2))
+            if sum(each in vocabulary for each in own) < enough:
+                continue
+            own_starts = [0, *accumulate(map(len, own))]
+            is_long = len(own) + len(free) > _MOST_WORDS
+            matcher = SequenceMatcher(None, own, free, autojunk=is_long)
+            blocks = [each for each in matcher.get_matching_blocks() if each.size]
+            if sum(each.size for each in blocks) >= enough and _is_compact(blocks):
+                yield [
+                    _Match(starts[b], starts[b + size] - starts[b], piece, own_starts[a])
+                    for a, b, size in blocks
+                ]
+
+
+def _is_compact(blocks: list[Match]) -> bool:
+    """Whether the words match in runs. Words that are strewn over a shader match by chance."""
+    return len(blocks) * 2 <= sum(each.size for each in blocks)
+
+
+def _length(chain: list[_Match]) -> int:
+    return sum(each.length for each in chain)
+
+
+def _covers(chain: list[_Match], at: int) -> bool:
+    return any(each.at <= at < each.end for each in chain)
+
+
+class _Tiling:
+    def __init__(self, text: str, near: Span) -> None:
+        self.text, self.squeezed, self._near = text, "".join(text.split()), near
+        self.is_taken = bytearray(len(self.squeezed))
+        self._offsets = offsets_of_print(text)
+        self._matches: list[_Match] = []
+
+    def places_of(self, wanted: str) -> Iterator[int]:
+        """Where the text stands, but for the places in the middle of a word."""
+        at = -1
+        while (at := self.squeezed.find(wanted, at + 1)) >= 0:
+            edges = self._offsets[at], self._offsets[at + len(wanted) - 1] + 1
+            inside = [re.fullmatch(r"\w\w", self.text[each - 1 : each + 1]) for each in edges]
+            if not any(inside) or not wanted.isidentifier():
+                yield at
+
+    def take_all(self, chains: list[list[_Match]]) -> None:
+        """Takes each chain whose text is still free. They come longest first."""
+        rivals: dict[tuple[int, int, int], list[list[_Match]]] = {}
+        for chain in chains:
+            rivals.setdefault((chain[0].at, chain[-1].end, _length(chain)), []).append(chain)
+        taken = []
+        for equal in rivals.values():
+            if not any(1 in self.is_taken[each.at : each.end] for each in equal[0]):
+                for each in equal[0]:
+                    self.is_taken[each.at : each.end] = b"\1" * each.length
+                taken.append(equal)
+        # Of equal pieces, a shader is most likely to use those that stand near its `main`.
+        main = self.squeezed.rfind("voidmain(")
+        for equal in sorted(taken, key=lambda each: not _covers(each[0], main)):
+            chain = min(equal, key=self._distance)
+            self._matches += chain
+            for each in chain:
+                if _covers([each], main):
+                    self._near = each.piece.span()
+
+    def _distance(self, chain: list[_Match]) -> tuple[bool, int]:
+        near = self._near
+        spans = (each.piece.span() for each in chain)
+        return min((e.file.path != near.file.path, abs(e.start - near.start)) for e in spans)
+
+    def stretches(self) -> Iterator[Stretch]:
+        done, trailing = 0, ""
+        for match in sorted(self._matches, key=lambda each: each.at):
+            piece, last = match.piece, match.start + match.length - 1
+            start = piece.offsets[match.start] if match.start else 0
+            end = len(piece.text) if last == len(piece.offsets) - 1 else piece.offsets[last] + 1
+            own = piece.plain[start:end]
+            between = self.text[done : self._offsets[match.at]]
+            if missing := _missing(between, trailing, own[: len(own) - len(own.lstrip())]):
+                yield Stretch(missing)
+            yield Stretch(piece.text[start:end], piece, start)
+            done, trailing = self._offsets[match.end - 1] + 1, own[len(own.rstrip()) :]
+        if missing := _missing(self.text[done:], trailing, ""):
+            yield Stretch(missing)
+
+
+def _missing(between: str, trailing: str, leading: str) -> str:
+    """What stands between two pieces, less the white space that they bring themselves."""
+    if not between.strip():
+        return _blanks(between, trailing + leading)
+    head = between[: len(between) - len(between.lstrip())]
+    tail = between[len(between.rstrip()) :]
+    return _blanks(head, trailing) + between.strip() + _blanks(tail, leading)
+
+
+def _blanks(wanted: str, given: str) -> str:
+    if len(LINE_END.findall(wanted)) > len(LINE_END.findall(given)):
+        return "\n"
+    return " " if wanted and not given else ""

@@ -1,0 +1,157 @@
+"""Ports the programs of some files, proves each, and says what would be written. Writes nothing."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from shadertool import limits
+from shadertool.errors import ConfigError, InputError, ShaderError
+from shadertool.fixes.fixed_source import FixedSource, load_fixed_group
+from shadertool.glsl.analysis import analyse_text
+from shadertool.glsl.link import link
+from shadertool.hosts.host import AUTO
+from shadertool.hosts.options import Options
+from shadertool.porting.changes import plan_changes
+from shadertool.porting.results import Order as Order
+from shadertool.porting.results import Output
+from shadertool.porting.results import Result as Result
+from shadertool.project.batch import Job
+from shadertool.project.program import Program, Shader
+from shadertool.source.finding import Finding
+from shadertool.support.templating import templates
+from shadertool.transform.hosting import require_running_in_place
+from shadertool.transform.pipeline import PortedShader, is_ported, port_program
+
+
+def port_batch(jobs: Sequence[Job[Order]]) -> list[list[Result]]:
+    with limits.deep_recursion():
+        return [list(_port_group(job)) for job in jobs]
+
+
+def _port_group(job: Job[Order]) -> Iterator[Result]:
+    for fixed in load_fixed_group(job.entries, job.options, job.overlay):
+        if isinstance(fixed, InputError):
+            yield Result("", [], failure=str(fixed))
+        else:
+            yield from _port_file(fixed, job.options[fixed.entry.path], job.order)
+
+
+def _port_file(fixed: FixedSource, options: Options, order: Order) -> Iterator[Result]:
+    path = fixed.entry.path
+    if fixed.refusals:
+        yield Result(path, [path], errors=fixed.refusals, refusal="it is past a limit")
+    done = [_port(fixed, program, options, order) for program in fixed.programs]
+    if not done:
+        if fixed.entry.root is None and not fixed.refusals:
+            library = "it is a library, which is ported with the shaders that include it"
+            note = library if fixed.loaded.shaders else "it holds no shader"
+            yield Result(path, [path], notes=[note])
+        return
+    first = done[0][0]
+    first.files_read, first.fixes = fixed.workspace.files_read, _wanted_fixes(fixed)
+    if order.in_place:
+        plan_changes(fixed, done)
+    yield from (result for result, _ in done)
+
+
+def _wanted_fixes(fixed: FixedSource) -> list[Finding]:
+    """Without those in a sibling that was not asked for."""
+    sibling = fixed.loaded.sibling
+    unwanted = sibling.path if sibling and sibling.path not in fixed.wanted else None
+    return [each for each in fixed.fixes if each.path != unwanted]
+
+
+def _port(
+    fixed: FixedSource, program: Program, options: Options, order: Order
+) -> tuple[Result, list[PortedShader]]:
+    wanted = [s for s in program.shaders if s.file.path in fixed.wanted]
+    paths = list(dict.fromkeys(shader.file.path for shader in wanted))
+    result = Result(" + ".join(paths), paths, program.name, texts=fixed.workspace.overlay)
+    if wanted[0].snippet.kind != "file" and len(fixed.programs) > 1:
+        result.label += f" ({program.name})"
+    # A sibling that was not asked for helps to agree on names, unless it is no use.
+    dialect = wanted[0].analysis.dialect
+    helpful = [s for s in program.shaders if not s.errors and s.analysis.dialect is dialect]
+    program = program.keeping(lambda shader: shader in wanted or shader in helpful)
+    # Stages of two versions do not link, and a port is the cure for that.
+    if errors := [each for each in fixed.obstacles(program) if each.rule != "version-mismatch"]:
+        result.errors, result.refusal = errors, "it has errors"
+        return result, []
+    try:
+        ports = _ports(result, program, wanted, order)
+        if ports and (order.verify or wanted[0].snippet.tab):
+            _use_scenes(result, fixed, program, ports, options, order)
+    except ShaderError as error:
+        result.refusal = str(error)
+        return result, []
+    except (ConfigError, InputError) as error:
+        result.failure = f"{result.label}: {error}"
+        return result, []
+    ports = [port for port in ports if port.origin in wanted]
+    result.outputs = [_output(fixed, program, port, options, order) for port in ports]
+    result.renames = list(dict.fromkeys(each for port in ports for each in port.renames))
+    result.notes = list(dict.fromkeys(each for port in ports for each in port.notes))
+    tab = wanted[0].snippet.tab
+    if tab and tab.kind == "image" and "sound" in tab.project and not result.was_ported_before:
+        result.notes.append("its Sound tab draws nothing, so it is not ported")
+    return result, ports
+
+
+def _ports(
+    result: Result, program: Program, wanted: list[Shader], order: Order
+) -> list[PortedShader]:
+    """The port of each stage. Raises ShaderError if the program cannot be ported."""
+    keep_host = order.stays_in_host
+    result.was_ported_before = all(is_ported(each, order.target, keep_host) for each in wanted)
+    if order.in_place and wanted[0].snippet.tab:
+        if not result.was_ported_before:
+            raise ShaderError("the tabs of a Shadertoy project are ported only with -o")
+        return []
+    if order.in_place and not result.was_ported_before:
+        require_running_in_place(program, order.target)
+    ports = port_program(program, order.target, templates(order.templates), keep_host)
+    _require_linking(program, ports)
+    return ports
+
+
+def _use_scenes(
+    result: Result,
+    fixed: FixedSource,
+    program: Program,
+    ports: list[PortedShader],
+    options: Options,
+    order: Order,
+) -> None:
+    """Gives the result its verdict, and a Shadertoy project's Image tab its scene."""
+    if result.was_ported_before:
+        return
+    from shadertool.porting.projects import joining_scene
+    from shadertool.scenes.job import render_jobs
+    from shadertool.verify.ports.proof import prove
+
+    scenes = list(render_jobs(fixed, program, options, {}))
+    if order.verify:
+        result.verdict = prove(program, ports, order.target, scenes, templates(order.templates))
+    tab = program.shaders[-1].snippet.tab
+    if tab and tab.kind == "image" and not order.keep_host:
+        result.scene = joining_scene(scenes)
+
+
+def _require_linking(program: Program, ports: list[PortedShader]) -> None:
+    """Links the ports of stages that had two versions, and so could not be linked before."""
+    if any(each.rule == "version-mismatch" for each in program.link_errors or ()):
+        vertex, fragment = (analyse_text(port.text, port.origin.stage) for port in ports)
+        for error in link(vertex, fragment):
+            raise ShaderError(f"its stages do not link even in one version: {error.message}")
+
+
+def _output(
+    fixed: FixedSource, program: Program, port: PortedShader, options: Options, order: Order
+) -> Output:
+    shader = port.origin
+    name = fixed.wanted[shader.file.path].relative
+    if shader.snippet.kind != "file":
+        name = os.path.join(os.path.dirname(name), f"{program.name}.{shader.stage[:4]}")
+    text = port.hosted if order.stays_in_host else port.text
+    original, is_file = shader.snippet.excerpt.text, shader.snippet.kind == "file"
+    guessed_host = shader.host.title if options.host == AUTO else None
+    return Output(shader.file.path, name, shader.stage, original, text, is_file, guessed_host)

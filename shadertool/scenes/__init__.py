@@ -1,0 +1,1 @@
+"""From a program and its scene file to a drawing that the renderer can make."""

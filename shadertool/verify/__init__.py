@@ -1,0 +1,1 @@
+"""Holds pictures against each other: a port against its original, a drawing against its golden."""

@@ -1,0 +1,77 @@
+"""Draws what was captured, before it is written, and holds that against the browser's canvas."""
+
+import os
+import tempfile
+from collections.abc import Mapping
+from functools import reduce
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from shadertool.browser.record import Pixels
+from shadertool.errors import ShaderError, ShadertoolError
+from shadertool.fixes.fixed_source import load_fixed
+from shadertool.hosts.options import Options
+from shadertool.project.discovery import Entry
+from shadertool.rendering import pictures
+from shadertool.scenes.job import render_jobs
+
+TOLERANCE = 8  # of 255: two renderers round and filter a little differently
+ALLOWED_SHARE = 0.01
+
+
+class Trial(NamedTuple):
+    failure: str = ""
+    is_flat: bool = False
+    has_nan: bool = False
+    differing_share: float | None = None  # None if the browser's picture is not known
+
+
+def try_out(name: str, files: Mapping[str, bytes], expected: Pixels | None) -> Trial:
+    with tempfile.TemporaryDirectory() as folder:
+        for path, data in files.items():
+            Path(folder, path).parent.mkdir(exist_ok=True)
+            Path(folder, path).write_bytes(data)
+        try:
+            return _drawn(os.path.join(folder, f"{name}.frag"), expected)
+        except ShadertoolError as error:
+            return Trial(str(error).replace(os.path.join(folder, ""), ""))
+
+
+def _drawn(path: str, expected: Pixels | None) -> Trial:
+    options = Options()
+    fixed = load_fixed(Entry(path, None), options, {})
+    if not fixed.programs:
+        raise ShaderError(f"{path}: is not taken for a whole shader")
+    job = next(render_jobs(fixed, fixed.programs[0], options, {}))
+    (frame,) = job.draw()
+    if cut_off := job.cut_off_loops(frame):
+        return Trial(cut_off)
+    picture = job.picture(frame)
+    trial = Trial("", pictures.is_flat(picture), bool(job.not_numbers(frame)))
+    if expected is None or expected.shape[:2] != picture.shape[:2]:
+        return trial
+    if job.case.scene.is_premultiplied:
+        picture = np.dstack([picture[..., :3] * (picture[..., 3:] / 255), picture[..., 3]])
+        picture = np.rint(picture).astype(np.uint8)
+        expected = np.minimum(expected, expected[..., 3:])
+    return trial._replace(differing_share=differing_share(expected, picture))
+
+
+def differing_share(expected: Pixels, actual: Pixels) -> float:
+    """Of what is not background, so that a small shape cannot go missing unnoticed."""
+    _, counts = np.unique(np.ascontiguousarray(expected).view(np.uint32), return_counts=True)
+    drawn = int(counts.sum() - counts.max())
+    expected = expected[..., : actual.shape[2]]
+    differing = int((_stands_out(expected, actual) | _stands_out(actual, expected)).sum())
+    return differing / max(drawn, differing, 1)
+
+
+def _stands_out(picture: Pixels, other: Pixels) -> pictures.Mask:
+    """The pixels unlike all that is near them in the other picture. An edge may be a pixel off."""
+    height, width = other.shape[:2]
+    padded = np.pad(other, [(1, 1), (1, 1), (0, 0)], "edge")
+    near = [padded[y : y + height, x : x + width] for y in range(3) for x in range(3)]
+    low, high = (reduce(each, near).astype(np.int16) for each in (np.minimum, np.maximum))
+    return pictures.largest_channel((picture < low - TOLERANCE) | (picture > high + TOLERANCE))

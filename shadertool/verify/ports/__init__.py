@@ -1,0 +1,1 @@
+"""The proof of a port: it compiles, and draws what the original draws."""

@@ -1,0 +1,183 @@
+"""Holds a port against its original: glslang compiles it, and both are drawn."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from operator import is_
+from typing import get_args
+
+from shadertool.errors import ShaderError
+from shadertool.glsl.dialects.dialect import ES_100
+from shadertool.glsl.dialects.words import Target
+from shadertool.glsl.preprocess.branches import Overrides
+from shadertool.project.program import Program
+from shadertool.rendering.drawing import Drawing, NoRenderer
+from shadertool.rendering.scene import Case, Scene
+from shadertool.scenes import drawings
+from shadertool.scenes.interface import colour_outputs
+from shadertool.scenes.job import RenderJob
+from shadertool.scenes.long_loops import with_loop_probe
+from shadertool.source.diagnostic import LimitExceeded
+from shadertool.support.templating import Templates, templates
+from shadertool.transform.pipeline import PortedShader, port_program
+from shadertool.verify.ports import compiling
+from shadertool.verify.ports.comparison import Comparison, Trial
+from shadertool.verify.ports.verdict import Status, Verdict
+
+_SIZE = (128, 64)  # not square, so that swapped axes show
+_LARGE_SIZE = (640, 480)  # for shaders that count in pixels
+_TIMES = (1.7, 0.6, 10.9, 3.3)
+_STEPS = 3  # of a scene with feedback that does not say how many
+_MOST_DRAWN = 64  # configurations; all of them are compiled
+
+
+def prove(
+    program: Program,
+    ports: list[PortedShader],
+    target: Target,
+    scenes: Sequence[RenderJob] = (),
+    own_templates: Templates | None = None,
+) -> Verdict:
+    """`ports` has one for each stage of the program, and `scenes` a job for each of its cases."""
+    if failure := compiling.refusal(ports, target):
+        return Verdict("different", failure, was_drawn=False)
+    if len({shader.analysis.dialect for shader in program.shaders}) == 1:
+        return _Proof(program, ports, target, own_templates).verdict(scenes)
+    # Originals of two versions cannot be drawn together, so each gets a stand-in for the other.
+    verdicts = []
+    for port in ports:
+        if not port.is_unchanged:
+            alone = program.keeping(partial(is_, port.origin))
+            verdict = _Proof(alone, [port], target, own_templates).verdict(())
+            detail = f"the {port.origin.stage} stage by itself: {verdict.detail}"
+            verdicts.append(replace(verdict, detail=detail))
+    return max(verdicts, key=lambda each: get_args(Status).index(each.status))
+
+
+class _Proof:
+    """Chooses what to draw."""
+
+    def __init__(
+        self,
+        program: Program,
+        ports: list[PortedShader],
+        target: Target,
+        own_templates: Templates | None,
+    ) -> None:
+        self._program, self._ports, self._target = program, ports, target
+        self._templates = own_templates or templates()
+
+    def verdict(self, scenes: Sequence[RenderJob]) -> Verdict:
+        comparison = Comparison([port.coverage for port in self._ports])
+        try:
+            failure = comparison.run(self._trials(scenes))
+            if not failure and comparison.is_flat:
+                large = [Scene(size=_LARGE_SIZE, time=time) for time in _TIMES]
+                failure = comparison.run([self._trial({}, _varied(large))])
+        except NoRenderer as error:
+            return Verdict("inconclusive", f"nothing was drawn: {error}")
+        except LimitExceeded as error:
+            raise ShaderError(error.diagnostic.message) from None
+        return failure or comparison.summary()
+
+    def _trials(self, scenes: Sequence[RenderJob]) -> Iterator[Trial]:
+        usual = Scene(size=_SIZE, background="#330066")
+        varied = _varied([replace(usual, time=time) for time in _TIMES])
+        if self._program.vertex:  # a quad that fills the picture says little about positions
+            varied.append(Case("", replace(usual, mesh="torus-knot"), ""))
+        given = [_with_steps(job.case) for job in scenes if not job.case.scene.passes]
+        plain = [each for each in given if not each.scene.defines and each.scene != Scene()]
+        yield self._trial({}, plain + varied)
+        for case in given:
+            if case.scene.defines:
+                yield self._trial(_overrides(case.scene.defines), [case])
+        yield from (self._whole_scene(job) for job in scenes if job.case.scene.passes)
+        configurations: list[Overrides] = [{}]
+        for overrides in (each for port in self._ports for each in port.coverage.configurations):
+            if overrides not in configurations and len(configurations) < _MOST_DRAWN:
+                configurations.append(overrides)
+                yield self._trial(overrides, varied[:3])
+
+    def _trial(self, overrides: Overrides, cases: list[Case]) -> Trial:
+        def both() -> tuple[Drawing, Drawing]:
+            return self._own_original(cases, overrides), self._own_port(cases, overrides)
+
+        return Trial(overrides, cases, both, self._gaps(overrides))
+
+    def _own_original(self, cases: list[Case], overrides: Overrides) -> Drawing:
+        drawing = drawings.original_drawing(self._program, cases, overrides=overrides)
+        drawing = drawing._replace(buffers=self._buffers(overrides))
+        return with_loop_probe(drawing, self._program, overrides)
+
+    def _own_port(self, cases: list[Case], overrides: Overrides) -> Drawing:
+        drawing = drawings.port_drawing(
+            self._program, self._ports, self._target, cases, overrides=overrides
+        )
+        return drawing._replace(buffers=self._buffers(overrides))
+
+    def _buffers(self, overrides: Overrides) -> int:
+        """Enough for every colour output."""
+        ends = [location + 1 for location in self._locations(overrides)]
+        return max([*ends, *(port.buffers for port in self._ports)])
+
+    def _gaps(self, overrides: Overrides) -> list[int]:
+        taken = self._locations(overrides)
+        return [each for each in range(max(taken, default=0)) if each not in taken]
+
+    def _locations(self, overrides: Overrides) -> set[int]:
+        """Of the colour outputs that the shader declares."""
+        fragment = self._program.fragment
+        if not fragment or fragment.analysis.dialect is ES_100:
+            return set()
+        return set(colour_outputs(fragment, overrides))
+
+    def _whole_scene(self, job: RenderJob) -> Trial:
+        """Every pass is ported too, so that each reads what the ports of the others drew."""
+        case = _with_steps(job.case)
+        if case.scene.size == Scene().size:
+            case = replace(case, scene=replace(case.scene, size=_SIZE))
+
+        def both() -> tuple[Drawing, Drawing]:
+            return job.drawing(self._original_pass, [case]), job.drawing(self._ported_pass, [case])
+
+        return Trial({}, [case], both, self._gaps({}))
+
+    def _original_pass(self, program: Program, cases: list[Case]) -> Drawing:
+        overrides = self._as_overrides(program)
+        if overrides is None:
+            return with_loop_probe(drawings.original_drawing(program, cases), program, {})
+        return self._own_original(cases, overrides)
+
+    def _ported_pass(self, program: Program, cases: list[Case]) -> Drawing:
+        overrides = self._as_overrides(program)
+        if overrides is None:
+            ports = port_program(program, self._target, self._templates)
+            return drawings.port_drawing(program, ports, self._target, cases)
+        return self._own_port(cases, overrides)
+
+    def _as_overrides(self, program: Program) -> Overrides | None:
+        """The defines that make our program the one of this pass. None if that is another one."""
+        ours, theirs = self._program.shaders[-1], program.shaders[-1]
+        if (ours.file.path, self._program.name) != (theirs.file.path, program.name):
+            return None
+        before, after = ours.environment.defines, theirs.environment.defines
+        changed = sorted({name for name, _ in before.items() ^ after.items()})
+        return {name: after.get(name) for name in changed}
+
+
+def _varied(scenes: list[Scene]) -> list[Case]:
+    """Each with other values for the uniforms."""
+    return [Case("", scene, "", variation) for variation, scene in enumerate(scenes)]
+
+
+def _with_steps(case: Case) -> Case:
+    if case.scene.has_feedback and not case.scene.steps:
+        return replace(case, scene=replace(case.scene, steps=_STEPS))
+    return case
+
+
+def _overrides(defines: Mapping[str, object]) -> Overrides:
+    return {
+        name: ("1" if value else None) if isinstance(value, bool) else str(value)
+        for name, value in defines.items()
+    }
