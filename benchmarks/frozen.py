@@ -48,7 +48,7 @@ def main(out, more):
             record(CHECK, folder, out / f"{name}.check")
             for command in PORTS:
                 record(command, folder, out / f"{name}.port-{command.split()[-1]}")
-            if folder in pages:
+            if folder in pages or folder in more:
                 record(MIGRATE, folder, out / f"{name}.migrate")
 
 
