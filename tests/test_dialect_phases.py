@@ -2,6 +2,7 @@
 
 import pytest
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check import flow
 from shadertool.glsl.check.context import Outside
 from shadertool.glsl.declared import declared_names
@@ -10,7 +11,6 @@ from shadertool.glsl.dialects.dialect import ES_100, ES_300, GLSL_330
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import TYPES_300
 from shadertool.glsl.packing import rows_needed
-from shadertool.glsl.parse import nodes as n
 from shadertool.glsl.parse import tables
 from shadertool.glsl.parse.parser import parse_texts
 from shadertool.glsl.prelude import host_code

@@ -34,8 +34,8 @@ def test_a_planted_typo_is_found(name):
         model, text = shader.analysis.model, shader.file.text
         uses = [
             at
-            for at, variable in model.names.items()
-            if model.stream.in_main(at) and at not in model.stream.sites and len(variable.name) > 2
+            for at, node in model.names.items()
+            if model.stream.in_main(at) and at not in model.stream.sites and len(node.name) > 2
         ]
         span = model.stream.span(rng.choice(uses)) if uses else None
         if span and span.file is shader.file:

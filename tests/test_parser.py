@@ -5,8 +5,8 @@ import random
 import pytest
 from lark import Lark, LarkError
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.dialects.dialect import GLSL_330
-from shadertool.glsl.parse import nodes as n
 from shadertool.glsl.parse import tables
 from shadertool.glsl.parse.parser import parse_texts
 from shadertool.glsl.parse.tables import GRAMMAR
@@ -108,7 +108,7 @@ def without(monkeypatch):
 
 @pytest.mark.parametrize(
     ("alias", "statement"),
-    [("do_loop", "do a; while (a);"), ("choice", "a ? b : c;"), ("uint_literal", "1u;")],
+    [("do_loop", "do a; while (a);"), ("ternary", "a ? b : c;"), ("uint_literal", "1u;")],
 )
 def test_a_construct_that_the_grammar_lacks_is_refused(alias, statement, without):
     texts = tokens(f"void f() {{ {statement} }}").texts
@@ -118,9 +118,10 @@ def test_a_construct_that_the_grammar_lacks_is_refused(alias, statement, without
     assert parse_texts(tokens("void f() { a = 1; }").texts, GLSL_330) is not None
 
 
-def bracketed(node, texts):
-    parts = [bracketed(each, texts) for each in n.operands(node)]
-    return f"({' '.join([texts[node.at], *parts])})" if parts else texts[node.at]
+def bracketed(node):
+    parts = [bracketed(each) for each in n.operands(node)]
+    own = node.operator or node.name or "["
+    return f"({' '.join([own, *parts])})" if parts else own
 
 
 @pytest.mark.parametrize(
@@ -139,4 +140,4 @@ def bracketed(node, texts):
 def test_operators_bind_as_the_specification_says(expression, tree):
     texts = tokens(f"void f() {{ {expression}; }}").texts
     [function] = parse_texts(texts, GLSL_330)
-    assert bracketed(function.body.statements[0].expression, texts) == tree
+    assert bracketed(function.body.statements[0].expression) == tree

@@ -8,7 +8,8 @@ import pytest
 
 from shadertool.glsl import prelude
 from shadertool.glsl.analysis import analyse_text
-from shadertool.glsl.check.model import Overloads, Variable
+from shadertool.glsl.check.model import Overloads
+from shadertool.glsl.nodes import Variable
 from shadertool.hosts.options import Options
 from shadertool.project.loading import load
 from shadertool.source.files import Workspace

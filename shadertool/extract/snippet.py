@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from shadertool.formats.conventions import Conventions
@@ -9,7 +10,6 @@ from shadertool.glsl.dialects.types import Stage
 from shadertool.source.diagnostic import Diagnostic
 from shadertool.source.excerpt import Excerpt
 from shadertool.source.files import Workspace
-from shadertool.source.lazy import cached_property
 from shadertool.source.text import SourceFile, Span
 
 if TYPE_CHECKING:

@@ -4,6 +4,7 @@ import os
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate
 
 from shadertool.fixes.statements import Statement, statements_of, was_given_up
@@ -12,7 +13,6 @@ from shadertool.project.loading import Loaded
 from shadertool.project.program import Shader
 from shadertool.source.diagnostic import Diagnostic, Fix, LimitExceeded, compatible
 from shadertool.source.files import Workspace
-from shadertool.source.lazy import cached_property
 from shadertool.source.text import Edit, SourceFile, Span, apply_edits
 
 _ONLY_WEBGL_1 = frozenset(("loop-form", "index-form", "newer-glsl"))

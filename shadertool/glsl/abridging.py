@@ -8,12 +8,12 @@ unchanged function loses its body, and what the remaining code does not mention 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
+from functools import cached_property
 
 from shadertool.glsl.dialects.builtins import COLOUR_OUTPUTS
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.includes import walk
 from shadertool.glsl.preprocess.stream import Stream
-from shadertool.source.lazy import cached_property
 
 # A declaration with one of these counts towards a limit, a link or a default, even if it is unused.
 _ALWAYS_NEEDED = frozenset("uniform attribute varying in out layout invariant precision".split())

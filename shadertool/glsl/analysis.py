@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from shadertool import limits
 from shadertool.glsl.check.model import Model
@@ -15,7 +16,6 @@ from shadertool.glsl.unseen import Unseen
 from shadertool.glsl.variants import Variant, compile_variant, guess_variants
 from shadertool.source.diagnostic import Diagnostic, LimitExceeded
 from shadertool.source.excerpt import Excerpt
-from shadertool.source.lazy import cached_property
 from shadertool.source.text import SourceFile
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import compress, takewhile
 
 from shadertool.glsl import paste
@@ -12,7 +13,6 @@ from shadertool.glsl.includes import IncludedFiles, reachable
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.glsl.preprocess.nesting import depth_at
 from shadertool.source.excerpt import Excerpt
-from shadertool.source.lazy import cached_property
 from shadertool.source.text import LINE_END, Edit
 
 _KNOWN_VERSION = r"3[012]0 es|330 compatibility|(1[1-5]0|330|4[0-6]0)(?: core| compatibility)?"

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from shadertool.glsl import prelude
 from shadertool.glsl.code import Code
@@ -13,7 +14,6 @@ from shadertool.glsl.holes import Holes
 from shadertool.glsl.unseen import Unseen
 from shadertool.glsl.variants import Variant, describe
 from shadertool.source.diagnostic import Diagnostic, fix_of
-from shadertool.source.lazy import cached_property
 from shadertool.source.spelling import nearest
 from shadertool.source.text import Span, newline_of
 

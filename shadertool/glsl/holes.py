@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
+from functools import cached_property
 
 from shadertool.glsl.code import Code
 from shadertool.glsl.declared import declared_varyings
@@ -12,7 +13,6 @@ from shadertool.glsl.environment import Environment
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.glsl.unseen import Unseen
 from shadertool.source.diagnostic import Diagnostic
-from shadertool.source.lazy import cached_property
 from shadertool.source.text import Span
 
 BEFORE_A_VALUE = frozenset("= ( [ , + - * / < > <= >= == != ? : += -= *= /= && || return".split())

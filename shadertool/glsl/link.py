@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from shadertool.glsl import link_blocks
 from shadertool.glsl.analysis import Analysis
-from shadertool.glsl.check.model import Model, Variable
+from shadertool.glsl.check.model import Model
 from shadertool.glsl.declared import declared_globally_in
 from shadertool.glsl.dialects.dialect import ES_100, ES_300
 from shadertool.glsl.dialects.features import Feature
@@ -16,6 +16,7 @@ from shadertool.glsl.link_types import (
     fields_differ_in_precision,
     spelt_out,
 )
+from shadertool.glsl.nodes import Variable
 from shadertool.source.diagnostic import Diagnostic
 from shadertool.source.spelling import nearest
 from shadertool.source.text import Span
@@ -202,9 +203,9 @@ def _missing_varying(
 
 
 def _invariant_built_ins(vertex: Analysis, fragment: Analysis) -> Iterator[Diagnostic]:
-    given = {vertex.model.texts[node.type.at] for node in vertex.model.invariants}
+    given = {node.type.name for node in vertex.model.invariants}
     for node in fragment.model.invariants:
-        name = fragment.model.texts[node.type.at]
+        name = node.type.name
         needed = _INVARIANT_PAIRS.get(name)
         is_given = needed in given or vertex.model.stream.invariant_all
         if needed and name in fragment.model.builtins and not is_given:

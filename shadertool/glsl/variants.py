@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container, Mapping
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Final
 
 from shadertool import limits
@@ -20,7 +20,6 @@ from shadertool.glsl.preprocess.preprocessor import Preprocessor, Surroundings
 from shadertool.glsl.preprocess.stream import Stream
 from shadertool.glsl.unseen import Unseen
 from shadertool.source.diagnostic import Diagnostic, LimitExceeded
-from shadertool.source.lazy import cached_property
 from shadertool.source.spelling import nearest
 from shadertool.source.text import Span
 

@@ -2,11 +2,13 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cached_property
 
 from shadertool.glsl import prelude
-from shadertool.glsl.check.model import GLOBAL, Routine, Variable
+from shadertool.glsl.check.model import GLOBAL
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.types import ERROR, Type, swizzle_type
+from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.glsl.preprocess.macros import Macro
 from shadertool.glsl.variants import Variant
 from shadertool.ide.declarations import Declared, declarations, owner_name, type_of
@@ -14,9 +16,8 @@ from shadertool.ide.names.layout import Token
 from shadertool.ide.tokens import commas_in, declared_before, open_bracket, type_ending_at
 from shadertool.project.loading import Loaded
 from shadertool.project.program import Shader
-from shadertool.source.lazy import cached_property
 
-Symbol = Variable | Routine | Signature | Type
+Symbol = Variable | UserFunction | Signature | Type
 _UNCOMPILED = -1
 
 
@@ -67,7 +68,7 @@ class Cursor:
         model, token, word = self.model, self.token, self.word
         if not word or self.is_member:
             return None
-        if token is not None and (known := model.names.get(token) or model.callees.get(token)):
+        if token is not None and (known := model.variable_at(token) or model.callee_at(token)):
             return known
         found: list[Symbol] = [each for each in model.variables if each.at == token]
         found += [r for r in model.routines if token in (r.node.at, (r.definition or r.node).at)]
@@ -89,12 +90,12 @@ class Cursor:
             owner = self.type_before(self.written - 1)
         else:
             own = next((each for each in fields if each.at == self.token), None)
-            name = owner_name(self.model, own.owner) if own and own.owner else None
+            name = owner_name(own.owner) if own and own.owner else None
             owner = next((each for each in self.named_types if each.name == name), ERROR)
         if self.word not in owner.fields:
             return None
         named = (each for each in fields if self.model.texts[each.at] == self.word)
-        found = (e for e in named if e.owner and owner_name(self.model, e.owner) == owner.name)
+        found = (e for e in named if e.owner and owner_name(e.owner) == owner.name)
         return owner, next(found, None)
 
     def macro(self, name: str) -> Macro | None:

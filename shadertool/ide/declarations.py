@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
-from shadertool.glsl.check.model import Model, Variable
+from shadertool.glsl import nodes as n
+from shadertool.glsl.check.model import Model
 from shadertool.glsl.dialects.types import ERROR, Type
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import Variable
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.source.text import LINE_END
 
@@ -35,9 +36,9 @@ def declarations(model: Model) -> Iterator[Declared]:
         yield from _in_statement(statement, None)
 
 
-def owner_name(model: Model, owner: n.TypeName) -> str:
+def owner_name(owner: n.TypeName) -> str:
     """The name that the type of a struct or block has in the model."""
-    return model.texts[owner.at if owner.struct_name is None else owner.struct_name]
+    return owner.struct_name[1] if owner.struct_name else owner.name
 
 
 def type_of(model: Model, variable: Variable) -> Type:
@@ -52,7 +53,7 @@ def type_of(model: Model, variable: Variable) -> Type:
         written = [(e.type, e.declarator) for e in statement.parameters if e.declarator]
     known = {**model.dialect.types, **{each.type.name: each.type for each in model.structs}}
     for name, declarator in written:
-        if declarator.at == variable.at and (type := known.get(owner_name(model, name))):
+        if declarator.at == variable.at and (type := known.get(owner_name(name))):
             return type.array(0) if declarator.dimensions or name.dimension else type
     return ERROR
 
@@ -121,7 +122,7 @@ def _in_declaration(node: n.Declaration, scope_end: int | None) -> Iterator[Decl
 def _struct(type: n.TypeName, statement: n.Statement, scope_end: int | None) -> Iterator[Declared]:
     if type.struct_name is not None:
         scope = None if scope_end is None else (type.last, scope_end)
-        yield Declared("struct", type.struct_name, statement, scope)
+        yield Declared("struct", type.struct_name[0], statement, scope)
     yield from _members(type, "field")
 
 

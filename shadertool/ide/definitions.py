@@ -2,8 +2,8 @@
 
 from contextlib import suppress
 
-from shadertool.glsl.check.model import Routine, Variable
 from shadertool.glsl.dialects.types import Type
+from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.glsl.preprocess.directives import BadDirective
 from shadertool.ide.cursor import Cursor
 from shadertool.ide.names.layout import Token
@@ -27,7 +27,7 @@ def declaration_token(cursor: Cursor) -> int:
     match cursor.symbol:
         case Variable() as variable:
             return variable.at
-        case Routine() as routine:
+        case UserFunction() as routine:
             return (routine.definition or routine.node).at
         case Type() as type:
             places = {each.type: each.at for each in cursor.model.structs}

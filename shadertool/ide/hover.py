@@ -5,11 +5,12 @@ import textwrap
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from shadertool.glsl.check.model import HOST, Model, Routine, Variable
+from shadertool.glsl.check.model import HOST, Model
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.dialect import DIALECTS, Dialect
 from shadertool.glsl.dialects.types import ERROR, STAGES, Stage, Type
 from shadertool.glsl.dialects.words import NEWER_SPELLINGS
+from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.ide.cursor import Cursor, member_type
 from shadertool.ide.declarations import comment_on, type_of
 from shadertool.ide.definitions import declaration_token
@@ -98,7 +99,7 @@ def _declared(cursor: Cursor) -> Description | None:
     match cursor.symbol:
         case Variable() as variable if variable.depth >= HOST:
             code = declaration(cursor.model, variable) + _value(variable)
-        case Routine() as routine:
+        case UserFunction() as routine:
             code = str(routine)
         case Type() as type if type.fields:
             fields = "".join(f"    {each.type} {name};\n" for name, each in type.fields.items())

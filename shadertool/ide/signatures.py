@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from shadertool.glsl.check.model import Routine
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.types import ERROR, Type
+from shadertool.glsl.nodes import UserFunction
 from shadertool.ide.cursor import Cursor
 from shadertool.ide.explanations import explanation
 from shadertool.ide.tokens import commas_in, enclosing_call, open_bracket
@@ -68,8 +68,8 @@ def _argument_type(cursor: Cursor, comma: int) -> Type:
 def _called(cursor: Cursor, name: int) -> list[Type] | None:
     """The parameters of the overload that the compiler chose, if the call is complete."""
     origins = cursor.model.stream.origins
-    callee = cursor.model.callees.get(origins.index(name)) if name in origins else None
-    if isinstance(callee, Routine):
+    callee = cursor.model.callee_at(origins.index(name)) if name in origins else None
+    if isinstance(callee, UserFunction):
         return [each.type for each in callee.parameters]
     return list(callee.parameters) if isinstance(callee, Signature) else None
 
@@ -98,7 +98,7 @@ def _overloads(cursor: Cursor, name: str) -> list[Overload]:
     return found + [_of_builtin(each, said) for each in cursor.builtin_overloads(name)]
 
 
-def _of_routine(routine: Routine) -> Overload:
+def _of_routine(routine: UserFunction) -> Overload:
     parameters = [
         f"{'' if each.storage == 'in' else each.storage} {each.type} {each.name}".strip()
         for each in routine.parameters

@@ -71,10 +71,10 @@ def is_in_layout(texts: Sequence[str], at: int) -> bool:
 def type_ending_at(model: Model, at: int) -> Type:
     """The type of the name, call, element or bracketed value whose last token this is."""
     texts = model.texts
-    if texts[at] not in (")", "]"):
-        return model.types[at]
-    bracket = open_bracket(texts, at - 1)
-    if bracket is None:
-        return ERROR
-    is_call = texts[at] == ")" and bracket - 1 in model.callees
-    return model.types[bracket - 1 if is_call else bracket]
+    if texts[at] in (")", "]"):
+        bracket = open_bracket(texts, at - 1)
+        if bracket is None:
+            return ERROR
+        at = bracket - 1 if texts[at] == ")" and model.callee_at(bracket - 1) else bracket
+    node = model.expression_at(at)
+    return node.type if node else ERROR

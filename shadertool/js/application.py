@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
@@ -16,7 +17,6 @@ from shadertool.js.script_files import format_in, is_minified
 from shadertool.js.script_tree import arguments_of, field, key_of, parts_of
 from shadertool.source.excerpt import Excerpt
 from shadertool.source.files import Workspace
-from shadertool.source.lazy import cached_property
 from shadertool.source.text import SourceFile
 
 if TYPE_CHECKING:

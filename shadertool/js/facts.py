@@ -6,6 +6,7 @@ A call inside a helper gives one fact for each call of the helper that we see.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from shadertool.formats.conventions import Conventions
@@ -17,7 +18,6 @@ from shadertool.js.flows import Flows
 from shadertool.js.literals import number_text
 from shadertool.js.script_tree import called_name, field, text_of
 from shadertool.source.excerpt import Excerpt
-from shadertool.source.lazy import cached_property
 
 WEBGL_1_CONTEXTS = ("webgl", "experimental-webgl", "webkit-3d", "moz-webgl")
 WEBGL_2_CONTEXTS = ("webgl2", "experimental-webgl2")

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from shadertool.js import script_tree
-from shadertool.source.lazy import cached_property
 
 if TYPE_CHECKING:
     from tree_sitter import Node

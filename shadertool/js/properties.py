@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 from shadertool.js import exports
@@ -23,7 +23,6 @@ from shadertool.js.script_tree import (
     properties_of,
     text_of,
 )
-from shadertool.source.lazy import cached_property
 
 if TYPE_CHECKING:
     from shadertool.js.origins import Origins

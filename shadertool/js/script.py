@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from shadertool.js.notes import notes_on
 from shadertool.js.script_tree import callee_of, field
 from shadertool.source.excerpt import Excerpt
-from shadertool.source.lazy import cached_property
 from shadertool.source.text import SourceFile, Span
 
 if TYPE_CHECKING:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from functools import cached_property
 from typing import TYPE_CHECKING
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.analysis import Analysis
 from shadertool.glsl.check.constants import fold
-from shadertool.glsl.check.model import GLOBAL, Routine, Value, Variable
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.check.model import GLOBAL
+from shadertool.glsl.nodes import UserFunction, Value, Variable
 from shadertool.glsl.variants import Variant, describe
 from shadertool.lint.devices import Device
 from shadertool.lint.edits import Edits, FileEdit, Where, tokens_of
@@ -19,7 +21,6 @@ from shadertool.lint.registry import Rule
 from shadertool.lint.values.counting import Counts
 from shadertool.lint.values.definitions import Definitions
 from shadertool.source.diagnostic import Diagnostic, Fix
-from shadertool.source.lazy import cached_property
 from shadertool.source.text import Span
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     from shadertool.lint.values.ranges import Ranges
 
 
-def _called_from(roots: list[Routine]) -> set[Routine]:
+def _called_from(roots: list[UserFunction]) -> set[UserFunction]:
     called, waiting = set(roots), list(roots)
     while waiting:
         for _, callee in waiting.pop().calls:
@@ -38,13 +39,13 @@ def _called_from(roots: list[Routine]) -> set[Routine]:
     return called
 
 
-def _shows_a_variable(names: dict[int, Variable], node: n.Expression) -> bool:
+def _shows_a_variable(node: n.Expression) -> bool:
     """Whether a glance down its left side finds a name that is not a constant."""
     while True:
         if type(node) is n.Name:
-            return node.at not in names or not names[node.at].value
+            return not (node.variable and node.variable.value)
         if type(node) is n.Binary:
-            if type(node.right) is n.Name and _shows_a_variable(names, node.right):
+            if type(node.right) is n.Name and _shows_a_variable(node.right):
                 return True
             node = node.left
         elif type(node) is n.Member:
@@ -74,7 +75,7 @@ class Context:
         self.edits = Edits(variant.stream)
         self.partners: Sequence[Analysis] = ()  # the other stages of its programs
         self.overrides = variant.overrides  # in a program, those of both stages
-        self.counts = Counts(self.model)
+        self.counts = Counts()
         self.stored_as: dict[str, list[Variable]] = defaultdict(list)
         for variable in self.model.variables:
             self.stored_as[variable.storage].append(variable)
@@ -107,7 +108,7 @@ class Context:
         return Ranges(self.variant, self.outline, self.definitions, self.counts)
 
     @cached_property
-    def _called(self) -> set[Routine]:
+    def _called(self) -> set[UserFunction]:
         roots = [self.model.main] if self.model.main else []
         if self.variant.is_abridged:  # the calls in the bodies that it leaves out count too
             main = self.analysis.model.main
@@ -137,11 +138,7 @@ class Context:
 
     def constant(self, node: n.Expression) -> Value | None:
         """Its value, if it is a constant that owes nothing to a guessed define."""
-        if type(node) is n.FloatLiteral and not self.is_guessed:
-            return (float(self.texts[node.at].rstrip("fF")),)
-        if type(node) is n.IntLiteral and not self.is_guessed and len(self.texts[node.at]) == 1:
-            return (int(self.texts[node.at]),)
-        if _shows_a_variable(self.model.names, node):
+        if _shows_a_variable(node):
             return None  # the commonest answer, found quickly
         value = fold(self.model, node)
         if value and self.is_guessed and any(each.sources for each in self.ranges.of(node)):

@@ -1,7 +1,7 @@
 """Edits to the text behind some tokens. Each is None where it cannot be made exactly."""
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.glsl.parse import nodes as n
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.glsl.preprocess.stream import Stream
 from shadertool.source.text import Edit, SourceFile, line_start, newline_of, next_line_start

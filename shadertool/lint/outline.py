@@ -5,8 +5,9 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from operator import attrgetter
 
-from shadertool.glsl.check.model import Model, Routine
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl import nodes as n
+from shadertool.glsl.check.model import Model
+from shadertool.glsl.nodes import UserFunction
 
 _FIRST = attrgetter("first")
 _COMPOUND = frozenset((n.Block, n.If, n.Loop, n.Switch))
@@ -18,7 +19,12 @@ class Region:
     __slots__ = ("first", "is_whole_loop", "last", "owner", "parent", "routine")
 
     def __init__(
-        self, first: int, last: int, owner: n.Statement, parent: Region | None, routine: Routine
+        self,
+        first: int,
+        last: int,
+        owner: n.Statement,
+        parent: Region | None,
+        routine: UserFunction,
     ) -> None:
         self.first, self.last, self.owner = first, last, owner
         self.parent, self.routine = parent, routine
@@ -44,15 +50,15 @@ class Outline:
 
     def __init__(self, model: Model) -> None:
         self.jumps = model.jumps
-        self._defined: dict[n.Statement | None, Routine] = {
+        self._defined: dict[n.Statement | None, UserFunction] = {
             routine.definition: routine for routine in model.routines
         }
         self._tree = model.tree
         self._ends = list(map(attrgetter("last"), model.tree))
         # Those of each function in the order of the text, and where they start.
-        self._regions: dict[Routine, tuple[list[Region], list[int]]] = {}
+        self._regions: dict[UserFunction, tuple[list[Region], list[int]]] = {}
 
-    def routine_at(self, at: int) -> Routine | None:
+    def routine_at(self, at: int) -> UserFunction | None:
         """The one whose definition holds the token."""
         return self._defined.get(self._tree[bisect_left(self._ends, at)]) if at >= 0 else None
 
@@ -79,7 +85,7 @@ class Outline:
         jumps = self.jumps
         return jumps[bisect_left(jumps, first, key=_FIRST) : bisect_right(jumps, last, key=_FIRST)]
 
-    def _divide(self, routine: Routine) -> tuple[list[Region], list[int]]:
+    def _divide(self, routine: UserFunction) -> tuple[list[Region], list[int]]:
         node = routine.definition
         assert node and node.body
         regions = [Region(node.first, node.last, node, None, routine)]

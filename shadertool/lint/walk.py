@@ -24,7 +24,7 @@ class _Visitors:
         self._of_calls: dict[str, list[tuple[Rule, Check]]] = {}
 
     def walk(self, context: Context) -> None:
-        model, texts = context.model, context.texts
+        model = context.model
         for rule, check in self.of["shader"]:
             context.rule = rule
             check(context)
@@ -36,7 +36,7 @@ class _Visitors:
         divisions: list[object] = [*model.divisions]
         of_calls = self._of_calls
         for call in model.builtin_calls:
-            name = texts[call.at]
+            name = call.name
             if name not in of_calls:
                 of_calls[name] = self._visiting(name)
             for rule, check in of_calls[name]:
@@ -48,7 +48,7 @@ class _Visitors:
         self._visit("function", model.routines, context)
         self._visit("index", model.indexes.values(), context)
         self._visit("comma", model.sequences, context)
-        self._visit("expression statement", model.evaluations, context)
+        self._visit("expression statement", model.expression_statements, context)
         self._visit("loop", model.loops, context)
 
     def _visit(self, kind: Visit, things: Iterable[object], context: Context) -> None:

@@ -1,7 +1,7 @@
 """Fixes that give a variable the zero that a browser starts it at."""
 
-from shadertool.glsl.check.model import Routine, Variable
 from shadertool.glsl.dialects.types import Type
+from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.lint.context import Context
 from shadertool.lint.edits import FileEdit
 
@@ -16,7 +16,7 @@ def zero_of(type: Type) -> str | None:
 
 
 def zeroed_at_top(
-    context: Context, routine: Routine | None, variable: Variable
+    context: Context, routine: UserFunction | None, variable: Variable
 ) -> list[FileEdit | None]:
     body = routine.definition.body if routine and routine.definition else None
     zero = zero_of(variable.type)

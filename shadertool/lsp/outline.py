@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from lsprotocol.types import SymbolKind as Kind
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check.model import Model
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.glsl.parse import nodes as n
 from shadertool.ide.declarations import Declared, declarations
 from shadertool.ide.names.layout import definition_of
 from shadertool.project.loading import Loaded
@@ -84,7 +84,7 @@ def _globals(model: Model) -> Iterator[Item]:
     members: dict[n.TypeName, list[Item]] = {}
     for each in own:
         if each.owner and isinstance(each.statement, n.Declaration):
-            item = _item(model, each, Kind.Field, model.texts[each.statement.type.at])
+            item = _item(model, each, Kind.Field, each.statement.type.name)
             members.setdefault(each.owner, []).append(item)
     for each in own:
         if each.kind == "function" and each.at in signatures:

@@ -9,12 +9,12 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from shadertool import limits
 from shadertool.migration.plan import Remark, Step
 from shadertool.project.config import shortest
 from shadertool.source.files import PACKAGE_FOLDERS
-from shadertool.source.lazy import cached_property
 
 _OUTPUT_FOLDERS = {"dist", "build", "out", "output", "bundle", "bundles", "generated", "compiled"}
 _SAYS_BUILT = re.compile(r"(?i)\b(?:auto-?)?generated\b|do not edit|sourceMappingURL=|__webpack_")

@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from shadertool.browser.coverage import Coverage, squeezed
@@ -26,7 +27,6 @@ from shadertool.js.script_tree import (
 )
 from shadertool.migration.page import Page
 from shadertool.migration.plan import Evidence, Kind, Plan, Remark, Step
-from shadertool.source.lazy import cached_property
 from shadertool.source.text import Edit
 
 if TYPE_CHECKING:

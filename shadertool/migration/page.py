@@ -6,6 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import cached_property
 from itertools import takewhile
 from typing import TYPE_CHECKING
 from urllib.parse import quote
@@ -36,7 +37,6 @@ from shadertool.project.config import shortest
 from shadertool.project.discovery import files_under
 from shadertool.source.excerpt import Excerpt
 from shadertool.source.files import PACKAGE_FOLDERS, Workspace
-from shadertool.source.lazy import cached_property
 from shadertool.source.text import SourceFile
 
 if TYPE_CHECKING:

@@ -7,11 +7,12 @@ from typing import NamedTuple
 from shadertool import limits
 from shadertool.errors import ShaderError
 from shadertool.glsl import prelude
-from shadertool.glsl.check.model import Overloads, Variable
+from shadertool.glsl.check.model import Overloads
 from shadertool.glsl.declared import declared_globally_in
 from shadertool.glsl.dialects import builtins
 from shadertool.glsl.dialects.dialect import ES_100
 from shadertool.glsl.environment import Likelihood
+from shadertool.glsl.nodes import Variable
 from shadertool.glsl.preprocess.directives import BadDirective
 from shadertool.glsl.preprocess.lexer import Directive, Lexed
 from shadertool.glsl.preprocess.preprocessor import macro_of

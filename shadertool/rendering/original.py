@@ -7,14 +7,15 @@ that leave the preprocessor, and with every variable zeroed, whether or not it n
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 
-from shadertool.glsl.check.model import GLOBAL, Model, Routine, Variable
+from shadertool.glsl import nodes as n
+from shadertool.glsl.check.model import GLOBAL, Model
 from shadertool.glsl.clashes import layout_words
 from shadertool.glsl.dialects.builtins import MULTI_DRAW
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.newer_builtins import CLIP_CULL
 from shadertool.glsl.dialects.types import VOID, Type
 from shadertool.glsl.dialects.words import NEWER_LOOKUPS, PRECISIONS, TARGET_FUNCTIONS
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.glsl.variants import Variant
 
 _OWN_MAIN, _RESULT = "shadertool_own_main", "shadertool_result"
@@ -66,7 +67,6 @@ class _Speller:
     def __init__(self, model: Model) -> None:
         self.model = model
         self.tokens = list(model.texts)
-        self.variables = {variable.at: variable for variable in model.variables}
 
     def text(self, highp_samplers: Collection[str]) -> str:
         self._set_overloads_apart()
@@ -93,7 +93,7 @@ class _Speller:
         model = self.model
         builtins = _MESAS_FUNCTIONS.union(model.dialect.functions(model.stage))
         places = [node.at for node in model.tree if isinstance(node, n.Function)]
-        places += [at for at, callee in model.callees.items() if isinstance(callee, Routine)]
+        places += [at for at, call in model.calls.items() if isinstance(call.callee, UserFunction)]
         for at in places:
             if model.texts[at] in builtins:
                 self.tokens[at] = f"shadertool_{model.texts[at]}"
@@ -137,10 +137,11 @@ class _Speller:
         """Its `out` parameters, and what it returns if it runs off its end."""
         opening, closing = ["{"], ["}"]
         for parameter in function.parameters:
-            variable = self.variables.get(parameter.declarator.at) if parameter.declarator else None
+            variable = parameter.declarator.variable if parameter.declarator else None
             if variable and variable.storage == "out":
                 opening += _zeroing(variable.name, variable.type)
-        ends_in_return = body.statements and self.model.texts[body.statements[-1].first] == "return"
+        last = body.statements[-1] if body.statements else None
+        ends_in_return = isinstance(last, n.Jump) and last.keyword == "return"
         if result is not VOID and not ends_in_return and result.name != "struct":
             opening.append("{")
             closing += [f"{result} {_RESULT};", *_zeroing(_RESULT, result), f"return {_RESULT}; }}"]
@@ -180,7 +181,7 @@ class _Speller:
                 for place, type in _places(variable):
                     statements += _zeroing(place, type)
         for node in model.tree:
-            if isinstance(node, n.Function) and model.texts[node.at] == "main":
+            if isinstance(node, n.Function) and node.name == "main":
                 self.tokens[node.at] = _OWN_MAIN
         return f"void main() {{ {' '.join(statements)} {_OWN_MAIN}(); }}\n"
 
@@ -197,20 +198,20 @@ class _Speller:
         model, prelude_length = self.model, self.model.stream.prelude_length
         own = {v.name for v in model.variables if v.at >= prelude_length and v.depth <= GLOBAL}
         own |= {
-            model.texts[node.at]
+            node.name
             for node in model.tree
             if isinstance(node, n.Function) and node.first >= prelude_length
         }
         for node in model.tree:
-            if node.first < prelude_length and not own.isdisjoint(_declared(model, node)):
+            if node.first < prelude_length and not own.isdisjoint(_declared(node)):
                 for at in range(node.first, node.last + 1):
                     self.tokens[at] = ""
 
 
-def _declared(model: Model, node: n.Statement) -> list[str]:
+def _declared(node: n.Statement) -> list[str]:
     if isinstance(node, n.Declaration):
-        return [model.texts[declarator.at] for declarator in node.declarators]
-    return [model.texts[node.at]] if isinstance(node, n.Function) else []
+        return [declarator.name for declarator in node.declarators]
+    return [node.name] if isinstance(node, n.Function) else []
 
 
 def _places(variable: Variable) -> list[tuple[str, Type]]:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -30,7 +30,6 @@ from shadertool.scenes.interface import Output, colour_outputs
 from shadertool.scenes.long_loops import with_loop_probe
 from shadertool.scenes.numbered import is_numbered, names_in_release_0_1
 from shadertool.source.finding import Finding
-from shadertool.source.lazy import cached_property
 from shadertool.source.spelling import did_you_mean, plural
 from shadertool.support.templating import templates
 from shadertool.transform.pipeline import port_program

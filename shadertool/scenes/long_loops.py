@@ -2,9 +2,10 @@
 
 import math
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check.constants import fold
-from shadertool.glsl.check.model import Model, Routine
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.check.model import Model
+from shadertool.glsl.nodes import UserFunction
 from shadertool.glsl.preprocess.branches import Overrides
 from shadertool.lint.values.counting import Count, Counts
 from shadertool.project.program import Program, Shader
@@ -36,11 +37,11 @@ class _Rounds:
 
     def __init__(self, model: Model) -> None:
         self._model = model
-        counts = Counts(model)
+        counts = Counts()
         self._of_loop = {loop: _rounds_of(model, counts[loop]) for loop in model.loops}
-        self._of_function: dict[Routine, float] = {}
+        self._of_function: dict[UserFunction, float] = {}
 
-    def of_function(self, function: Routine) -> float:
+    def of_function(self, function: UserFunction) -> float:
         if function.definition is None:
             return 0
         if function not in self._of_function:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from shadertool.glsl.check.model import Variable
 from shadertool.glsl.dialects.types import Storage, Type
+from shadertool.glsl.nodes import Variable
 from shadertool.glsl.preprocess.branches import Overrides
 from shadertool.hosts.host import Host
 from shadertool.project.program import Shader

@@ -103,8 +103,8 @@ def check_shared_names(copy: WorkingCopy) -> None:
         model = variant.model
         for name in copy.renames.keys() & model.globals.keys():
             for at, text in enumerate(model.texts):
-                variable = model.names.get(at)
-                is_global = at in model.callees or (variable and variable is model.globals[name])
+                variable = model.variable_at(at)
+                is_global = model.callee_at(at) or (variable and variable is model.globals[name])
                 if text == name and (is_global or at == model.globals[name].at):
                     role = copy.edited.role_at(copy.lexed.starts[variant.stream.origins[at]])
                     (theirs if role.is_hosts else ours).add(name)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl import nodes as n
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.glsl.preprocess.nesting import groups
 from shadertool.glsl.preprocess.preprocessor import macro_of
@@ -161,9 +161,7 @@ def at_startup(copy: WorkingCopy, startups: list[Startup], purpose: str) -> Iter
     words = {word for line in lines for word in macro_of(line).body}
     is_hidden = any(
         copy.start(variant, node.first) < startups[-1].after
-        or any(
-            p.declarator and variant.model.texts[p.declarator.at] in words for p in node.parameters
-        )
+        or any(p.declarator and p.declarator.name in words for p in node.parameters)
         for variant, node, _ in found
     )
     if is_hidden:

@@ -4,8 +4,8 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 
-from shadertool.glsl.check.model import Variable
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl import nodes as n
+from shadertool.glsl.nodes import Variable
 from shadertool.glsl.variants import Variant
 from shadertool.source.text import Edit
 from shadertool.transform.working_copy import WorkingCopy

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cached_property
 
 from shadertool.errors import ShaderError
+from shadertool.glsl import nodes as n
 from shadertool.glsl.analysis import Analysis, analyse
 from shadertool.glsl.code import Code
 from shadertool.glsl.dialects.words import Target
 from shadertool.glsl.environment import Environment
-from shadertool.glsl.parse import nodes as n
 from shadertool.glsl.preprocess.branches import Overrides
 from shadertool.glsl.preprocess.lexer import Directive, Lexed
 from shadertool.glsl.preprocess.stream import Site
 from shadertool.glsl.variants import Variant
 from shadertool.project.flatten import Role, flatten
 from shadertool.project.program import Shader
-from shadertool.source.lazy import cached_property
 from shadertool.source.text import (
     Edit,
     line_start,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from shadertool.extract.snippet import Container
@@ -15,7 +16,6 @@ from shadertool.js.script_tree import (
     key_of,
     method_call,
 )
-from shadertool.source.lazy import cached_property
 from shadertool.source.text import Span
 
 if TYPE_CHECKING:

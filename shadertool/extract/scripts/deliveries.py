@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import cached_property
 from typing import NamedTuple
 
 from shadertool.extract.snippet import Container, Snippet
@@ -10,7 +11,6 @@ from shadertool.formats.conventions import Conventions
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.js.facts import Source
 from shadertool.source.excerpt import Excerpt
-from shadertool.source.lazy import cached_property
 from shadertool.source.text import SourceFile
 
 

@@ -6,8 +6,8 @@ import struct
 from collections.abc import Callable
 from typing import Any
 
-from shadertool.glsl.check.model import Value
 from shadertool.glsl.dialects.types import Type
+from shadertool.glsl.nodes import Value
 
 
 def _divide(a: float, b: float) -> float:

@@ -1,12 +1,12 @@
 """The sizes of arrays, their constructors and `.length()`, once the operands have types."""
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check import mismatch
 from shadertool.glsl.check.constants import fold
 from shadertool.glsl.check.context import Context
 from shadertool.glsl.check.mismatch import article
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import ERROR, INT, UINT, VOID, Type
-from shadertool.glsl.parse import nodes as n
 from shadertool.source.spelling import plural
 
 
@@ -44,12 +44,12 @@ def construct(
         c.report_on("bad-constructor", message, node)
     for argument, got in zip(node.arguments, given, strict=True):
         mismatch.expect(c, argument, got, element, "each element must be")
-    c.model.callees[node.at] = type
+    node.callee = type
     return type
 
 
 def method(c: Context, node: n.Method, base: Type) -> Type:
-    name = c.texts[node.at]
+    name = node.name
     if name == "length" and (base.base == "array" or base is ERROR):
         c.require_newer(Feature.ARRAY_LENGTH, "`.length()`", node.at)
         return INT

@@ -1,19 +1,20 @@
 """Uniform blocks, GLSL 3.30's blocks of inputs and outputs, and default layouts."""
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check import layouts, stage_variables, storage, typenames
 from shadertool.glsl.check.context import Context
-from shadertool.glsl.check.model import GLOBAL, Block, Variable
+from shadertool.glsl.check.model import GLOBAL, Block
 from shadertool.glsl.check.typenames import Member, Qualifiers
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import ERROR, Storage, Type
 from shadertool.glsl.dialects.words import PRECISIONS
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import Variable
 
 _ROLES: dict[str, Storage] = {"uniform": "uniform", "in": "input", "out": "output"}
 
 
 def interface_block(c: Context, node: n.InterfaceBlock) -> None:
-    written, name = node.type, c.texts[node.type.at]
+    written, name = node.type, node.type.name
     if name == "gl_PerVertex" and c.is_desktop:
         return  # it only repeats built-in outputs
     qualifiers = typenames.read_qualifiers(c, written.qualifiers)
@@ -76,7 +77,7 @@ def _check_member(c: Context, member: Member, role: Storage, row_major: bool) ->
 def _instance(c: Context, declarator: n.Declarator, type: Type, role: Storage) -> Variable:
     if declarator.dimensions:
         type = typenames.sized(c, type, list(declarator.dimensions))
-    variable = Variable(c.texts[declarator.at], type, role, None, declarator.at, c.depth)
+    variable = Variable(declarator.name, type, role, None, declarator.at, c.depth)
     variable.declarator = declarator
     return variable
 

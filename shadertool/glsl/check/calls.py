@@ -1,26 +1,27 @@
 """Function calls and constructors, once their arguments have types."""
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check import lookup, mismatch, targets, unknown
 from shadertool.glsl.check.constants import fold
 from shadertool.glsl.check.context import Context
 from shadertool.glsl.check.mismatch import article
-from shadertool.glsl.check.model import Block, Overloads, Routine, StructName, Variable
+from shadertool.glsl.check.model import Block, Overloads, StructName
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.cause import Cause
 from shadertool.glsl.dialects.dialect import ES_100
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import ERROR, STAGES, VOID, Type, converts
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.source.spelling import plural
 
 Types = tuple[Type, ...]
 
 
 def resolve(c: Context, node: n.Call, given: Types) -> Type:
-    name = c.texts[node.at]
+    name = node.name
     if type := c.dialect.types.get(name):
         if _construct(c, node, type, given):
-            c.model.callees[node.at] = type
+            node.callee = type
             if len(given) <= 4:  # so that the table stays small
                 c.plain_calls[name, given] = type
             return type
@@ -39,7 +40,7 @@ def resolve(c: Context, node: n.Call, given: Types) -> Type:
     overloads = c.functions.get(name)
     if overloads and (signature := overloads.get(given)):
         return _call_builtin(c, node, signature)
-    candidates: dict[Types, Routine | Signature] = {
+    candidates: dict[Types, UserFunction | Signature] = {
         **(overloads or {}),
         **(symbol.routines if symbol else {}),
     }
@@ -51,7 +52,7 @@ def resolve(c: Context, node: n.Call, given: Types) -> Type:
 
 
 def _not_callable(c: Context, node: n.Call, symbol: Variable | Block) -> None:
-    name = c.texts[node.at]
+    name = node.name
     if symbol.type is ERROR or not c.first_time(symbol.at):
         return
     if (
@@ -76,11 +77,11 @@ def _not_callable(c: Context, node: n.Call, symbol: Variable | Block) -> None:
 
 
 def _undeclared(c: Context, node: n.Call, given: Types) -> Type:
-    name = c.texts[node.at]
+    name = node.name
     unknown.note(c, node.at, "function")
     if (type := lookup.foreign_type(c, name)) and type.is_basic:
         if _construct(c, node, type, given):
-            c.model.callees[node.at] = type
+            node.callee = type
         return type
     signature = lookup.foreign_signature(c, name, given)
     return signature.result if signature else ERROR
@@ -95,7 +96,7 @@ def _call_builtin(c: Context, node: n.Call, signature: Signature) -> Type:
         _check_offset(c, node.arguments[signature.parameter_names.index("offset")])
     elif not signature.extension:
         c.plain_calls[signature.name, signature.parameters] = signature
-    c.model.callees[node.at] = signature
+    node.callee = signature
     c.model.builtin_calls.append(node)
     return signature.result
 
@@ -115,7 +116,7 @@ def _check_offset(c: Context, offset: n.Expression) -> None:
 
 
 def _with_conversions(
-    c: Context, node: n.Call, given: Types, candidates: dict[Types, Routine | Signature]
+    c: Context, node: n.Call, given: Types, candidates: dict[Types, UserFunction | Signature]
 ) -> Type:
     """With no exact match, there must be just one overload that conversions lead to."""
     fitting = [each for wanted, each in candidates.items() if _accepts(c, each, wanted, given)]
@@ -127,14 +128,20 @@ def _with_conversions(
         hint = "convert them, so that they fit one of" + "".join(f"\n  {f}" for f in fitting[:3])
         c.report_on("no-matching-function", message, node, hint)
         return ERROR
-    return _call(c, node, chosen) if isinstance(chosen, Routine) else _call_builtin(c, node, chosen)
+    wanted = next(types for types, each in candidates.items() if each is chosen)
+    for argument, type in zip(node.arguments, wanted, strict=False):
+        if converts(argument.type, type, c.features):
+            mismatch.record_conversion(argument, type)
+    if isinstance(chosen, UserFunction):
+        return _call(c, node, chosen)
+    return _call_builtin(c, node, chosen)
 
 
-def _accepts(c: Context, callee: Routine | Signature, wanted: Types, given: Types) -> bool:
+def _accepts(c: Context, callee: UserFunction | Signature, wanted: Types, given: Types) -> bool:
     if len(wanted) != len(given):
         return False
     for index, (parameter, argument) in enumerate(zip(wanted, given, strict=True)):
-        if isinstance(callee, Routine):
+        if isinstance(callee, UserFunction):
             direction = callee.parameters[index].storage
         else:
             direction = "out" if index == callee.out_parameter else "in"
@@ -145,8 +152,8 @@ def _accepts(c: Context, callee: Routine | Signature, wanted: Types, given: Type
     return True
 
 
-def _call(c: Context, node: n.Call, routine: Routine) -> Type:
-    c.model.callees[node.at] = routine
+def _call(c: Context, node: n.Call, routine: UserFunction) -> Type:
+    node.callee = routine
     routine.uses.append(node.at)
     if c.routine:
         c.routine.calls.append((node, routine))
@@ -157,10 +164,10 @@ def _call(c: Context, node: n.Call, routine: Routine) -> Type:
 
 
 def _no_match(
-    c: Context, node: n.Call, given: Types, candidates: dict[Types, Routine | Signature]
+    c: Context, node: n.Call, given: Types, candidates: dict[Types, UserFunction | Signature]
 ) -> Type:
-    name = c.texts[node.at]
-    routines = [each for each in candidates.values() if isinstance(each, Routine)]
+    name = node.name
+    routines = [each for each in candidates.values() if isinstance(each, UserFunction)]
     for routine in routines:
         routine.uses.append(node.at)
     if ERROR in given or any(ERROR in wanted for wanted in candidates):
@@ -190,7 +197,7 @@ def _no_match(
     hint = "it is declared as" if len(candidates) == 1 else "the nearest are"
     hint += "".join(f"\n  {each}" for each in closest)
     related = (
-        c.place(closest[0].node.at, "declared here") if isinstance(closest[0], Routine) else []
+        c.place(closest[0].node.at, "declared here") if isinstance(closest[0], UserFunction) else []
     )
     message = f"`{name}` cannot be called with ({', '.join(map(str, given))})"
     if c.dialect is ES_100 and (newer := lookup.foreign_signature(c, name, given)):
@@ -233,12 +240,10 @@ def _construct_struct(c: Context, node: n.Call, type: Type, given: Types) -> Typ
         c.report_on("bad-constructor", message, node)
     elif type.has_sampler:
         c.report_on("bad-constructor", "a struct that holds a sampler cannot be constructed", node)
-    elif all(
-        converts(got, field.type, c.features)
-        for got, field in zip(given, type.fields.values(), strict=True)
-    ):
-        c.model.callees[node.at] = type
     else:
-        for argument, got, name in zip(node.arguments, given, type.fields, strict=True):
-            mismatch.expect(c, argument, got, type.fields[name].type, f"the field `{name}` is")
+        fields = list(zip(node.arguments, given, type.fields.items(), strict=True))
+        if all(converts(got, field.type, c.features) for _, got, (_, field) in fields):
+            node.callee = type
+        for argument, got, (name, field) in fields:
+            mismatch.expect(c, argument, got, field.type, f"the field `{name}` is")
     return type

@@ -12,7 +12,7 @@ from shadertool.glsl.check.context import Context, Outside
 from shadertool.glsl.check.model import GLOBAL, Model
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import Stage
-from shadertool.glsl.parse.nodes import Statement
+from shadertool.glsl.nodes import Statement
 from shadertool.glsl.preprocess.stream import Stream
 
 

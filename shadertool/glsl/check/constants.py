@@ -2,33 +2,34 @@
 
 from functools import lru_cache
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check import arithmetic
-from shadertool.glsl.check.model import Model, Routine, Value
+from shadertool.glsl.check.model import Model
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import ERROR, INT, UINT, Type, swizzle_indices
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import UserFunction, Value
 from shadertool.glsl.preprocess.conditions import integer_value, wrapped
 
 
 def fold(model: Model, node: n.Expression) -> Value | None:
     """None if the expression is not constant; empty if it is, but its value is not known."""
-    kind, text, found = type(node), model.texts[node.at], model.types[node.at]
-    if kind is n.FloatLiteral:
-        return (float(text.rstrip("fF")),)
+    found = node.type
+    if type(node) is n.FloatLiteral:
+        return (float(node.text.rstrip("fF")),)
     if found is ERROR:
         return ()
-    if kind is n.Name:
-        return model.names[node.at].value
-    if kind is n.IntLiteral or kind is n.UintLiteral:
-        return _whole_value(text, found)
-    if kind is n.BoolLiteral:
-        return (text == "true",)
+    if node.variable:
+        return node.variable.value
+    if type(node) is n.BoolLiteral:
+        return (node.text == "true",)
+    if isinstance(node, n.Literal):
+        return _whole_value(node.text, found)
     if type(node) is n.Method:
-        array = model.types[node.base.at]
+        array = node.base.type
         return (array.length,) if array.base == "array" and array.length else ()
-    callee = model.callees.get(node.at)
-    if callee is None and kind in (n.Call, n.ArrayConstructor):
+    callee = node.callee
+    if callee is None and isinstance(node, n.Call):
         return ()
     if not _may_be_constant(model, node, callee):
         return None
@@ -39,7 +40,7 @@ def fold(model: Model, node: n.Expression) -> Value | None:
         values.append(value)
     if not all(values) or not values:
         return ()
-    result = _result(model, node, values, [model.types[operand.at] for operand in operands])
+    result = _result(node, values, [operand.type for operand in operands])
     return _as(found, result) if len(result) == found.scalars else ()
 
 
@@ -49,7 +50,7 @@ def _whole_value(text: str, type: Type) -> Value:
 
 
 def _may_be_constant(
-    model: Model, node: n.Expression, callee: Routine | Signature | Type | None
+    model: Model, node: n.Expression, callee: UserFunction | Signature | Type | None
 ) -> bool:
     """Whether it is, if its operands are."""
     if type(callee) is Signature:
@@ -58,27 +59,27 @@ def _may_be_constant(
         return type(callee) is Type
     if type(node) is n.Sequence:
         return model.dialect.has(Feature.CONSTANT_SEQUENCES)
-    return type(node) is not n.Assign and model.texts[node.at] not in ("++", "--")
+    return type(node) is not n.Assign and node.operator not in ("++", "--")
 
 
-def _result(model: Model, node: n.Expression, values: list[Value], types: list[Type]) -> Value:
-    kind, text, found = type(node), model.texts[node.at], model.types[node.at]
+def _result(node: n.Expression, values: list[Value], types: list[Type]) -> Value:
+    kind, found = type(node), node.type
     if kind is n.Group or kind is n.Sequence:
         return values[-1]
-    if kind is n.Choice:
+    if kind is n.Ternary:
         return values[1] if values[0][0] else values[2]
     if kind is n.Index:
         start = int(values[1][0]) * found.scalars
         return values[0][start : start + found.scalars] if start >= 0 else ()
     if kind is n.Member and types[0].fields:
-        return values[0][types[0].offset_of(text) :][: found.scalars]
+        return values[0][types[0].offset_of(node.name) :][: found.scalars]
     if kind is n.Member:
-        return tuple(values[0][index] for index in swizzle_indices(text) or ())
-    if type(model.callees.get(node.at)) is Type:
+        return tuple(values[0][index] for index in swizzle_indices(node.name) or ())
+    if type(node.callee) is Type:
         return arithmetic.construct(found, values, types)
     if found.base == "float":  # some operands may be whole numbers that are converted
         values = [_as(found, value) for value in values]
-    return arithmetic.apply(text, values, types)
+    return arithmetic.apply(node.operator or node.name, values, types)
 
 
 def _as(type: Type, value: Value) -> Value:
@@ -92,4 +93,4 @@ def _as(type: Type, value: Value) -> Value:
 
 def whole_number(model: Model, node: n.Expression) -> int | None:
     value = fold(model, node)
-    return int(value[0]) if value and model.types[node.at] in (INT, UINT) else None
+    return int(value[0]) if value and node.type in (INT, UINT) else None

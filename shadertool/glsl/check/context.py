@@ -5,14 +5,15 @@ from enum import Enum
 from functools import cache
 from typing import NamedTuple
 
-from shadertool.glsl.check.model import GLOBAL, HOST, Block, Model, Routine, Symbol, Variable
+from shadertool.glsl import nodes as n
+from shadertool.glsl.check.model import GLOBAL, HOST, Block, Model, Symbol
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.cause import Cause
 from shadertool.glsl.dialects.dialect import ES_100, Dialect
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import ERROR, Stage, Type
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.glsl.parse.syntax_errors import NEWER_HINT
 from shadertool.source.diagnostic import Fix
 from shadertool.source.text import Span
@@ -56,8 +57,7 @@ def _taken_words(dialect: Dialect) -> frozenset[str]:
 class Context:
     def __init__(self, model: Model, outside: Outside) -> None:
         self.model, self.outside = model, outside
-        self.stream, self.texts, self.types = model.stream, model.texts, model.types
-        self.names, self.callees = model.names, model.callees
+        self.stream, self.texts = model.stream, model.texts
         self.dialect, self.features = model.dialect, model.dialect.features
         self.functions = self.dialect.functions(model.stage)
         self.plain_calls = _plain_calls(self.dialect, model.stage)
@@ -67,7 +67,7 @@ class Context:
         self.visible: dict[str, Symbol] = {}
         self.depth = HOST
         self.precisions = dict(self.dialect.precisions[model.stage])
-        self.routine: Routine | None = None
+        self.routine: UserFunction | None = None
         self.loop_depth = self.switch_depth = 0
         self.row_major = False  # for the uniform blocks that follow
         self.second_sources: set[Variable] = set()  # outputs with `index = 1`

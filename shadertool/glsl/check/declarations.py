@@ -1,22 +1,23 @@
 """Variables, `invariant` and default precisions."""
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check import expressions, mismatch, stage_variables, typenames, unknown
 from shadertool.glsl.check.constants import fold
 from shadertool.glsl.check.context import Context
 from shadertool.glsl.check.mismatch import article
-from shadertool.glsl.check.model import GLOBAL, Routine, Variable
+from shadertool.glsl.check.model import GLOBAL
 from shadertool.glsl.check.storage import may_be_invariant, refuse_invariant_input, role
 from shadertool.glsl.check.typenames import Qualifiers
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import ERROR, VOID, Storage, Type, converts
 from shadertool.glsl.dialects.words import ES3_TYPES, feature_of
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import UserFunction, Variable
 
 
 def declaration(c: Context, node: n.Declaration) -> None:
     written = node.type
-    if not node.declarators and c.texts[written.first : written.at] == ["invariant"]:
+    if not node.declarators and [word for _, word in written.qualifiers] == ["invariant"]:
         _invariant(c, node)
         return
     base, precision, qualifiers = typenames.resolve(c, written)
@@ -30,8 +31,9 @@ def declaration(c: Context, node: n.Declaration) -> None:
             type = _array(c, base, written, declarator, storage)
         if storage != "local" or type.base != "float":
             type = _allowed_type(c, at, type, storage, qualifiers)
-        variable = Variable(c.texts[at], type, storage, precision, at, c.depth)
+        variable = Variable(declarator.name, type, storage, precision, at, c.depth)
         variable.declaration, variable.declarator = node, declarator
+        declarator.variable = variable
         if storage in ("input", "output"):
             if stage_variables.redeclares_builtin(c, variable):
                 continue
@@ -47,7 +49,7 @@ def declaration(c: Context, node: n.Declaration) -> None:
 
 
 def default_precision(c: Context, node: n.DefaultPrecision) -> None:
-    name, precision = c.texts[node.type.at], c.texts[node.precision]
+    name, precision = node.type.name, node.precision
     c.model.precisions.append(node)
     type = c.dialect.types.get(name)
     if not type and name in ES3_TYPES:
@@ -98,9 +100,7 @@ def _array(
                 return ERROR
     # The size may come from the value or, on desktops and for built-ins, from the indices used.
     may_be_unsized = declarator is not None and (
-        bool(declarator.initializer)
-        or c.is_desktop
-        or c.texts[declarator.at] in c.dialect.variables
+        bool(declarator.initializer) or c.is_desktop or declarator.name in c.dialect.variables
     )
     return typenames.declared_type(c, base, written, declarator, may_be_unsized)
 
@@ -197,19 +197,18 @@ def _check_global_initializer(c: Context, value: n.Expression) -> None:
 
 def _needs_main(c: Context, node: n.Expression) -> bool:
     """WebGL 1 lets uniforms and other globals through here, though the language does not."""
-    variable, callee = c.names.get(node.at), c.model.callees.get(node.at)
+    variable, callee = node.variable, node.callee
     return (
         (variable is not None and variable.storage not in ("const", "global", "uniform"))
-        or isinstance(callee, Routine)
+        or isinstance(callee, UserFunction)
         or (isinstance(callee, Signature) and callee.is_lookup)
         or isinstance(node, n.Assign)
-        or c.texts[node.at] in ("++", "--")
+        or node.operator in ("++", "--")
     )
 
 
 def _invariant(c: Context, node: n.Declaration) -> None:
-    at = node.type.at
-    name = c.texts[at]
+    at, name = node.type.at, node.type.name
     variable, builtin = c.visible.get(name), c.dialect.variables.get(name)
     if c.depth > GLOBAL:
         c.report("bad-qualifier", "`invariant` cannot be used inside a function", node.first)

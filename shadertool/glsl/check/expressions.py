@@ -1,16 +1,13 @@
-"""Gives every expression its type.
-
-Half of all operands are names or floats, so the commonest parents test for those before `CHECKS`.
-"""
+"""Gives every expression its type and its symbol, and records implicit conversions."""
 
 from collections.abc import Callable
 from typing import Any
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check import arrays, calls, lookup, mismatch, targets
 from shadertool.glsl.check.constants import whole_number
 from shadertool.glsl.check.context import Context
 from shadertool.glsl.check.mismatch import article
-from shadertool.glsl.check.model import Variable
 from shadertool.glsl.dialects import builtins
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.dialect import ES_100
@@ -26,13 +23,14 @@ from shadertool.glsl.dialects.types import (
     UINT,
     VOID,
     Type,
+    as_float,
     binary_type,
     converts,
     swizzle_indices,
     swizzle_type,
 )
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import Variable
 from shadertool.glsl.parse.syntax_errors import NEWER_HINT
 from shadertool.source.spelling import nearest
 
@@ -45,7 +43,7 @@ def check_condition(c: Context, node: n.Expression) -> None:
     found = check(c, node)
     if found is not BOOL and found is not ERROR:
         hint = "compare it with something, as in `x > 0.0`"
-        if c.texts[n.ungrouped(node).at] == "=":
+        if n.ungrouped(node).operator == "=":
             hint = "`=` assigns; to compare, write `==`"
         elif found.base == "bool":
             hint = "use `any(...)` or `all(...)`"
@@ -54,29 +52,28 @@ def check_condition(c: Context, node: n.Expression) -> None:
 
 
 def _name(c: Context, node: n.Name) -> Type:
-    at = node.at
-    variable = c.visible.get(c.texts[at])
-    if type(variable) is not Variable and (variable := lookup.not_a_variable(c, at)) is None:
+    variable = c.visible.get(node.name)
+    if type(variable) is not Variable and (variable := lookup.not_a_variable(c, node.at)) is None:
         return ERROR
-    c.names[at] = variable
-    variable.uses.append(at)
-    found = c.types[at] = variable.type
-    return found
+    c.model.names[node.at] = node
+    variable.uses.append(node.at)
+    node.variable, node.type = variable, variable.type
+    return variable.type
 
 
 def _float(c: Context, node: n.FloatLiteral) -> Type:
-    c.types[node.at] = FLOAT
+    node.type = FLOAT
     return FLOAT
 
 
 def _bool(c: Context, node: n.BoolLiteral) -> Type:
-    c.types[node.at] = BOOL
+    node.type = BOOL
     return BOOL
 
 
 def _signed(c: Context, node: n.IntLiteral) -> Type:
     c.whole_numbers.append(node.at)
-    c.types[node.at] = INT
+    node.type = INT
     return INT
 
 
@@ -84,41 +81,40 @@ def _unsigned(c: Context, node: n.UintLiteral) -> Type:
     c.whole_numbers.append(node.at)
     message = "GLSL ES 1.00 has no unsigned numbers"
     c.require(Feature.UNSIGNED, message, node.at, NEWER_HINT, spelling=True)
-    c.types[node.at] = UINT
+    node.type = UINT
     return UINT
 
 
 def _group(c: Context, node: n.Group) -> Type:
-    found = c.types[node.at] = CHECKS[type(node.inner)](c, node.inner)
+    found = node.type = CHECKS[type(node.inner)](c, node.inner)
     return found
 
 
 def _binary(c: Context, node: n.Binary) -> Type:
-    operator, first, second = c.texts[node.at], node.left, node.right
-    left = _name(c, first) if type(first) is n.Name else CHECKS[type(first)](c, first)
-    if type(second) is n.Name:
-        right = _name(c, second)
-    elif type(second) is n.FloatLiteral:
-        right = c.types[second.at] = FLOAT
-    elif left is BOOL:
-        c.conditional += 1
-        right = check(c, second)
-        c.conditional -= 1
-    else:
-        right = CHECKS[type(second)](c, second)
-    found = binary_type(operator, left, right, c.features)
+    left = CHECKS[type(node.left)](c, node.left)
+    c.conditional += left is BOOL
+    right = CHECKS[type(node.right)](c, node.right)
+    c.conditional -= left is BOOL
+    found = binary_type(node.operator, left, right, c.features)
     if found is None or left is ERROR:
-        return mismatch.bad_operands(c, node, operator, left, right)
-    if operator == "/":
+        return mismatch.bad_operands(c, node, node.operator, left, right)
+    if node.operator == "/":
         c.model.divisions.append(node)
-    c.types[node.at] = found
+    if c.is_desktop:
+        _convert_operands(node)
+    node.type = found
     return found
 
 
+def _convert_operands(node: n.Infix) -> None:
+    """Beside a float, desktop GLSL makes floats of whole numbers."""
+    if "float" in (node.left.type.base, node.right.type.base):
+        for operand in (node.left, node.right):
+            mismatch.record_conversion(operand, as_float(operand.type))
+
+
 def _assign(c: Context, node: n.Assign) -> Type:
-    operator = c.texts[node.at]
-    left = _name(c, node.left) if type(node.left) is n.Name else check(c, node.left)
-    right = CHECKS[type(node.right)](c, node.right)
+    operator, left, right = node.operator, check(c, node.left), check(c, node.right)
     targets.record_write(c, node.left, node, operator != "=")
     if operator == "=":
         if left.has_array:
@@ -132,16 +128,19 @@ def _assign(c: Context, node: n.Assign) -> Type:
         mismatch.bad_operands(c, node, operator[:-1], left, right)
     elif found is not left:
         mismatch.expect(c, node.right, right, left, f"`{c.code(node.left)}` is")
-    elif operator == "/=":
-        c.model.divisions.append(node)
-    c.types[node.at] = left
+    else:
+        if operator == "/=":
+            c.model.divisions.append(node)
+        if c.is_desktop:
+            _convert_operands(node)
+    node.type = left
     return left
 
 
 def _sequence(c: Context, node: n.Sequence) -> Type:
     left = check(c, node.left)
     c.model.sequences.append(node)
-    found = c.types[node.at] = check(c, node.right)
+    found = node.type = check(c, node.right)
     for operand in (left, found):
         if operand.item.base == "block" and not c.is_desktop:
             c.report("type-mismatch", "a block cannot stand beside a comma", node.at)
@@ -153,7 +152,7 @@ def _sequence(c: Context, node: n.Sequence) -> Type:
 
 
 def _unary(c: Context, node: n.Unary) -> Type:
-    operator, found = c.texts[node.at], CHECKS[type(node.operand)](c, node.operand)
+    operator, found = node.operator, CHECKS[type(node.operand)](c, node.operand)
     if operator == "!":
         fits = found is BOOL
     elif operator == "~":
@@ -168,13 +167,13 @@ def _unary(c: Context, node: n.Unary) -> Type:
         return ERROR
     if len(operator) == 2:
         targets.record_write(c, node.operand, node, True)
-    c.types[node.at] = found
+    node.type = found
     return found
 
 
-def _choice(c: Context, node: n.Choice) -> Type:
+def _ternary(c: Context, node: n.Ternary) -> Type:
     check_condition(c, node.condition)
-    c.model.choices.append(node)
+    c.model.ternaries.append(node)
     c.conditional += 1
     then, otherwise = check(c, node.then), check(c, node.otherwise)
     c.conditional -= 1
@@ -188,13 +187,15 @@ def _choice(c: Context, node: n.Choice) -> Type:
         else:
             mismatch.expect(c, node.otherwise, otherwise, then, "the other choice is")
         return ERROR
+    for side in (node.then, node.otherwise):
+        mismatch.record_conversion(side, then)
     if not then.is_basic:
         _check_chosen(c, node, then)
-    c.types[node.at] = then if c.types[node.condition.at] is BOOL else ERROR
+    node.type = then if node.condition.type is BOOL else ERROR
     return then
 
 
-def _check_chosen(c: Context, node: n.Choice, chosen: Type) -> None:
+def _check_chosen(c: Context, node: n.Ternary, chosen: Type) -> None:
     what = "calls that return nothing" if chosen is VOID else article(chosen)
     message, hint = f"{c.dialect.platform} cannot choose {what} with `?:`", "use `if` and `else`"
     if chosen is VOID:
@@ -206,36 +207,31 @@ def _check_chosen(c: Context, node: n.Choice, chosen: Type) -> None:
 
 
 def _call(c: Context, node: n.Call) -> Type:
-    at, types, found = node.at, c.types, []
-    for argument in node.arguments:
-        if type(argument) is n.FloatLiteral:
-            types[argument.at] = FLOAT
-            found.append(FLOAT)
-        elif type(argument) is not n.Name:
-            found.append(CHECKS[type(argument)](c, argument))
-        elif c.texts[argument.at] != "void":
-            found.append(_name(c, argument))
-    name, given = c.texts[at], tuple(found)
-    callee = None if name in c.visible else c.plain_calls.get((name, given))
+    c.model.calls[node.at] = node
+    if node.arguments and type(node.arguments[0]) is n.Name and node.arguments[0].name == "void":
+        given: tuple[Type, ...] = ()  # as in C
+    else:
+        given = tuple([CHECKS[type(each)](c, each) for each in node.arguments])
+    callee = None if node.name in c.visible else c.plain_calls.get((node.name, given))
     if callee is None:
-        result = calls.resolve(c, node, given)
+        node.type = calls.resolve(c, node, given)
     elif isinstance(callee, Signature):
-        c.callees[at], result = callee, callee.result
+        node.callee, node.type = callee, callee.result
         c.model.builtin_calls.append(node)
     else:
-        result = c.callees[at] = callee
-    types[at] = result
-    return result
+        node.callee = node.type = callee
+    return node.type
 
 
 def _array_constructor(c: Context, node: n.ArrayConstructor) -> Type:
-    element = c.dialect.types.get(c.texts[node.at]) or lookup.named_type(c, node.at)
+    element = c.dialect.types.get(node.name) or lookup.named_type(c, node.at)
+    c.model.calls[node.at] = node
     written, size = node.dimension.size, len(node.arguments) or 1
     known = (
         arrays.size_of(c, written, check(c, written)) if written and element is not ERROR else size
     )
     given = [check(c, argument) for argument in node.arguments]
-    found = c.types[node.at] = arrays.construct(c, node, element, known, given)
+    found = node.type = arrays.construct(c, node, element, known, given)
     return found
 
 
@@ -254,21 +250,20 @@ def _index(c: Context, node: n.Index) -> Type:
     if value is not None and base.length and not 0 <= value < base.length:
         message = f"index {value} is outside {article(base)}, which has 0 to {base.length - 1}"
         c.report_on("bad-selector", message, node.index)
-    elif value and c.texts[n.ungrouped(node.base).at] == "gl_FragData" and c.dialect is ES_100:
+    elif value and n.ungrouped(node.base).name == "gl_FragData" and c.dialect is ES_100:
         c.require_extension(builtins.DRAW_BUFFERS, n.ungrouped(node.base).at)
-    c.types[node.at] = base.element
+    node.type = base.element
     return base.element
 
 
 def _member(c: Context, node: n.Member) -> Type:
-    base = _name(c, node.base) if type(node.base) is n.Name else check(c, node.base)
-    name = c.texts[node.at]
+    base, name = CHECKS[type(node.base)](c, node.base), node.name
     found = base.fields[name].type if name in base.fields else swizzle_type(base, name)
     if found is None:
         if base is not ERROR and name != UNKNOWN:
             _no_such_member(c, node, base, name)
         return ERROR
-    c.types[node.at] = found
+    node.type = found
     return found
 
 
@@ -289,12 +284,13 @@ def _no_such_member(c: Context, node: n.Member, base: Type, name: str) -> None:
 
 
 def _method(c: Context, node: n.Method) -> Type:
-    found = c.types[node.at] = arrays.method(c, node, check(c, node.base))
+    found = node.type = arrays.method(c, node, check(c, node.base))
     return found
 
 
 CHECKS: dict[type[n.Expression], Callable[[Context, Any], Type]] = {
     n.Name: _name,
+    n.Hole: lambda _context, _node: ERROR,
     n.IntLiteral: _signed,
     n.UintLiteral: _unsigned,
     n.FloatLiteral: _float,
@@ -304,7 +300,7 @@ CHECKS: dict[type[n.Expression], Callable[[Context, Any], Type]] = {
     n.Assign: _assign,
     n.Sequence: _sequence,
     n.Unary: _unary,
-    n.Choice: _choice,
+    n.Ternary: _ternary,
     n.Call: _call,
     n.ArrayConstructor: _array_constructor,
     n.Index: _index,

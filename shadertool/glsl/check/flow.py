@@ -8,11 +8,12 @@ from bisect import bisect_left
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check import arithmetic
 from shadertool.glsl.check.constants import fold, whole_number
-from shadertool.glsl.check.model import GLOBAL, Model, Routine, Variable
+from shadertool.glsl.check.model import GLOBAL, Model
 from shadertool.glsl.dialects.types import VOID, swizzle_indices
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import UserFunction, Variable
 
 _UNREACHED = -1
 _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
@@ -27,7 +28,7 @@ class Flow(NamedTuple):
     unfinished: set[Variable]  # outputs and `out` parameters that some path leaves unset
     partly_written: set[Variable]  # some component is not written anywhere
     indexed: set[Variable]  # written at a computed index, so possibly in full
-    without_return: list[Routine]
+    without_return: list[UserFunction]
 
 
 def analyse(model: Model) -> Flow:
@@ -37,7 +38,7 @@ def analyse(model: Model) -> Flow:
     )
 
 
-def analyse_some(model: Model, variables: list[Variable], routines: list[Routine]) -> Flow:
+def analyse_some(model: Model, variables: list[Variable], routines: list[UserFunction]) -> Flow:
     """Quicker, since it follows only these variables. `routines` are those of the local ones."""
     return _Analysis(model, [each for each in variables if _starts_unset(each)]).run(routines)
 
@@ -54,7 +55,7 @@ class _Analysis:
         self.flow = Flow({}, set(), set(), set(), [])
         self.events: list[_Event] = []
         self.masks: dict[Variable, int] = {}
-        self.summaries: dict[Routine, tuple[_Needs, int]] = {}  # and the globals that it sets
+        self.summaries: dict[UserFunction, tuple[_Needs, int]] = {}  # and the globals that it sets
         self.needs: _Needs = {}
         self.exits = self.breaks = self.continues = _UNREACHED
         self.global_bits = sum(v.type.scalars for v in tracked if v.depth <= GLOBAL)
@@ -73,7 +74,7 @@ class _Analysis:
         # A statement that holds none of these leaves the state as it is.
         self.marks = sorted([*self.orders, *map(attrgetter("first"), model.jumps + model.loops)])
 
-    def run(self, routines: list[Routine]) -> Flow:
+    def run(self, routines: list[UserFunction]) -> Flow:
         for routine in routines:
             self._summary(routine)
         if not self.global_bits:
@@ -119,9 +120,11 @@ class _Analysis:
         """Only of functions that may get to a tracked variable, or may never return."""
         model = self.model
         waiting = [at for variable in tracked for at in variable.uses]
-        waiting += [jump.first for jump in model.jumps if model.texts[jump.first] == "discard"]
+        waiting += [jump.first for jump in model.jumps if jump.keyword == "discard"]
         waiting += [loop.first for loop in model.loops if self._is_endless(loop)]
-        unreached: dict[n.Statement | None, Routine] = {r.definition: r for r in model.routines}
+        unreached: dict[n.Statement | None, UserFunction] = {
+            r.definition: r for r in model.routines
+        }
         reached = set()
         for at in waiting:
             if routine := unreached.pop(model.tree[bisect_left(ends, at)], None):
@@ -155,7 +158,7 @@ class _Analysis:
                 is_exact = texts[at + 1] not in ".[" and not bracketed
                 return ((1 << type.scalars) - 1) << start, is_exact
 
-    def _summary(self, routine: Routine) -> tuple[_Needs, int]:
+    def _summary(self, routine: UserFunction) -> tuple[_Needs, int]:
         if routine in self.summaries:
             return self.summaries[routine]
         self.summaries[routine] = {}, 0
@@ -173,7 +176,7 @@ class _Analysis:
             self.needs, self.exits = outer
         return self.summaries[routine]
 
-    def _enter(self, routine: Routine, state: int, surely: bool) -> int:
+    def _enter(self, routine: UserFunction, state: int, surely: bool) -> int:
         needs, gives = self._summary(routine)
         for (variable, mask), at in needs.items():
             if unset := mask & ~state:
@@ -190,8 +193,8 @@ class _Analysis:
             if writes:
                 state |= mask
             elif variable is None:
-                callee = self.model.callees[at]
-                if type(callee) is Routine and any(self._summary(callee)):
+                callee = self.model.callee_at(at)
+                if type(callee) is UserFunction and any(self._summary(callee)):
                     surely = {"?", "&&", "||"}.isdisjoint(self.model.texts[first:at])
                     state = self._enter(callee, state, surely)
             elif unset := mask & ~state:
@@ -221,7 +224,7 @@ class _Analysis:
         state = self._through(node.first, node.last, state)
         if type(node) is not n.Jump:
             return state
-        word = self.model.texts[node.first]
+        word = node.keyword
         if word == "return":
             self.exits &= state
         elif word == "break":
@@ -244,7 +247,7 @@ class _Analysis:
         if self._is_endless(node):
             return breaks
         after &= breaks
-        is_do = self.model.texts[node.first] == "do"
+        is_do = node.keyword == "do"
         return after if after == state or is_do or self._runs_once(node) else state
 
     def _switch(self, node: n.Switch, state: int) -> int:
@@ -265,7 +268,7 @@ class _Analysis:
     def _is_endless(self, loop: n.Loop) -> bool:
         """Whether only a jump leaves it."""
         test = loop.condition
-        if type(test) is n.Binary and (counter := self.model.names.get(test.left.at)):
+        if type(test) is n.Binary and (counter := test.left.variable):
             if counter.value is None:
                 return False
         if isinstance(test, n.Expression):
@@ -274,13 +277,13 @@ class _Analysis:
 
     def _runs_once(self, loop: n.Loop) -> bool:
         test = loop.condition
-        if not isinstance(test, n.Binary) or self.model.texts[test.at] not in _COMPARISONS:
+        if not isinstance(test, n.Binary) or test.operator not in _COMPARISONS:
             return False
-        counter = self.model.names.get(n.ungrouped(test.left).at)
+        counter = n.ungrouped(test.left).variable
         if not (counter and counter.declarator and counter.declaration is loop.start):
             return False
         initializer = counter.declarator.initializer
         start = fold(self.model, initializer) if initializer else None
         limit = fold(self.model, test.right)
-        operator = self.model.texts[test.at]
+        operator = test.operator
         return bool(start and limit and any(arithmetic.apply(operator, [start, limit], [])))

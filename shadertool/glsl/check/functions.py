@@ -1,23 +1,24 @@
 """Function headers, and the checks that need the whole call graph."""
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check import typenames
 from shadertool.glsl.check.context import Context
 from shadertool.glsl.check.mismatch import article
-from shadertool.glsl.check.model import GLOBAL, HOST, Overloads, Routine, Variable
+from shadertool.glsl.check.model import GLOBAL, HOST, Overloads
 from shadertool.glsl.dialects.cause import Cause
 from shadertool.glsl.dialects.dialect import ES_100, ES_300
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.newer_builtins import REDEFINABLE_300
 from shadertool.glsl.dialects.types import ERROR, VOID, Storage, Type
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.source.diagnostic import Diagnostic
 from shadertool.source.spelling import nearest
 
 
-def header(c: Context, node: n.Function) -> Routine:
+def header(c: Context, node: n.Function) -> UserFunction:
     """Declares the function; its parameters are not yet in scope."""
-    name = c.texts[node.at]
-    routine = Routine(name, _result(c, node), _parameters(c, node), node)
+    name = node.name
+    routine = UserFunction(name, _result(c, node), _parameters(c, node), node)
     key = tuple([parameter.type for parameter in routine.parameters])
     if c.depth > GLOBAL:
         if c.outside.whole:
@@ -35,7 +36,7 @@ def header(c: Context, node: n.Function) -> Routine:
     return routine
 
 
-def _check_name(c: Context, routine: Routine, key: tuple[Type, ...]) -> None:
+def _check_name(c: Context, routine: UserFunction, key: tuple[Type, ...]) -> None:
     """Against `main` and the built-in functions."""
     name, at = routine.name, routine.node.at
     if name == "main" and ((key and ERROR not in key) or routine.result not in (VOID, ERROR)):
@@ -48,7 +49,7 @@ def _check_name(c: Context, routine: Routine, key: tuple[Type, ...]) -> None:
             c.report("redefinition", message, at, hint="give yours another name")
 
 
-def _declare(c: Context, routine: Routine, key: tuple[Type, ...]) -> Routine:
+def _declare(c: Context, routine: UserFunction, key: tuple[Type, ...]) -> UserFunction:
     """Returns the routine, or the earlier one that it declares again."""
     name, node = routine.name, routine.node
     overloads = c.visible.get(name)
@@ -84,7 +85,7 @@ def _check_builtin_name(c: Context, at: int, key: tuple[Type, ...]) -> None:
         c.report("redefinition", message, at, hint=hint, subject=name, cause=Cause.NAME_TAKEN)
 
 
-def _agrees(c: Context, earlier: Routine, later: Routine) -> bool:
+def _agrees(c: Context, earlier: UserFunction, later: UserFunction) -> bool:
     name, at = later.name, later.node.at
     if earlier.definition and later.node.body:
         message = f"`{name}` is already defined with these parameters"
@@ -135,8 +136,10 @@ def _parameters(c: Context, node: n.Function) -> list[Variable]:
             type = ERROR
         if declarator and not node.body:
             c.check_name(at)
-        name = c.texts[at] if declarator else ""
+        name = declarator.name if declarator else ""
         parameters.append(Variable(name, type, storage, precision, at, GLOBAL + 1))
+        if declarator:
+            declarator.variable = parameters[-1]
     return parameters
 
 
@@ -161,13 +164,13 @@ def check_call_graph(c: Context) -> None:
             _never_defined(c, routine)
     if complete and not c.model.main:
         _missing_main(c)
-    finished: dict[Routine, bool] = {}
+    finished: dict[UserFunction, bool] = {}
     for routine in c.model.routines:
         if routine not in finished:
             _find_cycles(c, routine, finished)
 
 
-def _is_defined_otherwise(c: Context, routine: Routine) -> bool:
+def _is_defined_otherwise(c: Context, routine: UserFunction) -> bool:
     """As a built-in, or with an error in the header that is already reported."""
     if tuple(p.type for p in routine.parameters) in c.functions.get(routine.name, ()):
         return True
@@ -181,7 +184,7 @@ def _uncalled(c: Context) -> dict[str, int]:
     return {r.name: r.node.at for r in c.model.routines if not r.uses and c.model.own(r.node.at)}
 
 
-def _never_defined(c: Context, routine: Routine) -> None:
+def _never_defined(c: Context, routine: UserFunction) -> None:
     message = f"`{routine}` is declared and called, but never defined"
     uncalled = {name: at for name, at in _uncalled(c).items() if name != "main"}
     if meant := nearest(routine.name, uncalled):
@@ -211,7 +214,7 @@ def _missing_main(c: Context) -> None:
         c.stream.diagnostics.append(Diagnostic("missing-main", message, span, hint))
 
 
-def _find_cycles(c: Context, routine: Routine, finished: dict[Routine, bool]) -> None:
+def _find_cycles(c: Context, routine: UserFunction, finished: dict[UserFunction, bool]) -> None:
     finished[routine] = False
     for call, callee in routine.calls:
         if callee not in finished:

@@ -1,12 +1,12 @@
 """What may stand in a `layout(...)`, and where."""
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check import expressions
 from shadertool.glsl.check.constants import whole_number
 from shadertool.glsl.check.context import Context
 from shadertool.glsl.dialects.builtins import DUAL_SOURCE
 from shadertool.glsl.dialects.newer_builtins import CONSERVATIVE_DEPTH, MULTIVIEW, PIXEL_LOCAL
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.glsl.parse import nodes as n
 from shadertool.source.spelling import nearest
 
 MATRIX_ORDERS = ("row_major", "column_major")
@@ -32,7 +32,7 @@ def read(c: Context, written: n.TypeName, allowed: tuple[str, ...], where: str) 
     """The valid settings, in order. One whose number is absent or unknown has -1."""
     settings: dict[str, int] = {}
     for item in written.layout:
-        name = c.texts[item.at].lower() if c.is_desktop else c.texts[item.at]
+        name = item.name.lower() if c.is_desktop else item.name
         if name != UNKNOWN and _is_allowed(c, item.at, name, allowed, where):
             settings.pop(name, None)
             settings[name] = _number(c, item, name)
@@ -71,7 +71,7 @@ def _number(c: Context, item: n.LayoutItem, name: str) -> int:
         expressions.check(c, value)
         number = whole_number(c.model, value) or 0
         if (name == "index" and number > 1) or number < int(name == "num_views"):
-            c.report_on("bad-qualifier", f"`{name}` cannot be {c.texts[value.at]}", value)
+            c.report_on("bad-qualifier", f"`{name}` cannot be {value.text}", value)
         return number
     elif value is None or not _may_be_supplied(c, value):
         message = f"`{name}` needs a plain whole number, as in `{name} = 1`"
@@ -81,5 +81,4 @@ def _number(c: Context, item: n.LayoutItem, name: str) -> int:
 
 def _may_be_supplied(c: Context, value: n.Expression) -> bool:
     """Whether it may be a macro that the application defines."""
-    name = c.texts[value.at]
-    return isinstance(value, n.Name) and (name == UNKNOWN or c.outside.supplies(name))
+    return type(value) is n.Hole or (type(value) is n.Name and c.outside.supplies(value.name))

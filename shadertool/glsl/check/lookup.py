@@ -6,12 +6,13 @@ the code around it is still checked.
 
 from shadertool.glsl.check import unknown
 from shadertool.glsl.check.context import Context
-from shadertool.glsl.check.model import Block, Overloads, StructName, Variable
+from shadertool.glsl.check.model import Block, Overloads, StructName
 from shadertool.glsl.dialects.builtins import BuiltinVariable, Signature
 from shadertool.glsl.dialects.dialect import ES_100, ES_300, Dialect
 from shadertool.glsl.dialects.newer_builtins import PIXEL_LOCAL
 from shadertool.glsl.dialects.types import ERROR, PIXEL_LOCAL_TYPES, Type
 from shadertool.glsl.dialects.words import UNKNOWN
+from shadertool.glsl.nodes import Variable
 
 
 def _other_dialect(c: Context) -> Dialect:

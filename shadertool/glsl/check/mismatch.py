@@ -2,6 +2,7 @@
 
 import re
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check.context import Context
 from shadertool.glsl.dialects.dialect import ES_300
 from shadertool.glsl.dialects.features import Feature
@@ -17,7 +18,6 @@ from shadertool.glsl.dialects.types import (
     binary_type,
     converts,
 )
-from shadertool.glsl.parse import nodes as n
 from shadertool.glsl.parse.syntax_errors import NEWER_HINT
 from shadertool.source.diagnostic import Fix
 
@@ -31,15 +31,15 @@ def article(type: Type) -> str:
 
 def int_literal(c: Context, node: n.Expression) -> n.IntLiteral | None:
     """The literal, if the expression is a decimal whole number with at most signs and brackets."""
-    while isinstance(node, (n.Group, n.Unary)) and c.texts[node.at] != "~":
+    while isinstance(node, (n.Group, n.Unary)) and node.operator != "~":
         node = n.operands(node)[0]
-    if isinstance(node, n.IntLiteral) and re.fullmatch(r"0|[1-9]\d*", c.texts[node.at]):
+    if isinstance(node, n.IntLiteral) and re.fullmatch(r"0|[1-9]\d*", node.text):
         return node
     return None
 
 
 def needs_suffix(c: Context, literal: n.IntLiteral, wanted: Type) -> None:
-    text, stream = c.texts[literal.at], c.stream
+    text, stream = literal.text, c.stream
     meant = f"{text}.0" if wanted is FLOAT else f"{text}u"
     message = f"`{text}` is an int, but {article(wanted)} is needed here: write `{meant}`"
     # A macro may use its argument twice, once where an int is right.
@@ -50,9 +50,18 @@ def needs_suffix(c: Context, literal: n.IntLiteral, wanted: Type) -> None:
     )
 
 
+def record_conversion(node: n.Expression, wanted: Type) -> None:
+    """Notes on the node that the language turns it into the wanted type, if it has another."""
+    if node.type not in (wanted, ERROR):
+        node.converted_to = wanted
+
+
 def expect(c: Context, node: n.Expression, got: Type, wanted: Type, role: str) -> None:
     """`role` completes "but ... a float", as in "`x` is"."""
-    if got is ERROR or wanted is ERROR or converts(got, wanted, c.features):
+    if got is ERROR or wanted is ERROR:
+        return
+    if converts(got, wanted, c.features):
+        record_conversion(node, wanted)
         return
     if got.base == wanted.base == "array" and got.item is wanted.item:
         if not got.length or not wanted.length:
@@ -74,7 +83,7 @@ def expect(c: Context, node: n.Expression, got: Type, wanted: Type, role: str) -
 def bad_operands(c: Context, node: n.Infix, operator: str, left: Type, right: Type) -> Type:
     """Reports a bad operation, and returns the type to carry on with."""
     if operator in INTEGER_OPERATORS and not require_integer_operator(c, node.at):
-        found = c.types[node.at] = binary_type(operator, left, right, ES_300.features) or ERROR
+        found = node.type = binary_type(operator, left, right, ES_300.features) or ERROR
         return found
     if left is ERROR or right is ERROR:
         return ERROR
@@ -89,7 +98,7 @@ def bad_operands(c: Context, node: n.Infix, operator: str, left: Type, right: Ty
                 needs_suffix(c, literal, wanted)
                 return result
     if not c.stream.in_macro_body(node.at) or c.first_time(c.stream.origins[node.at]):
-        message = f"`{c.texts[node.at]}` cannot combine {article(left)} with {article(right)}"
+        message = f"`{node.operator}` cannot combine {article(left)} with {article(right)}"
         hint, fix = _advice(c, node, operator, left, right)
         c.report("type-mismatch", message, node.at, hint=hint, fix=fix)
     return ERROR
@@ -124,8 +133,8 @@ def require_integer_operator(c: Context, at: int) -> bool:
 def suffixes_meant(c: Context, arguments: list[n.Expression], wanted: tuple[Type, ...]) -> bool:
     """Whether the arguments would fit if their whole numbers had a point or a `u`."""
     return len(arguments) == len(wanted) and all(
-        c.types[argument.at] is type
-        or (type in (FLOAT, UINT) and c.types[argument.at] is INT and int_literal(c, argument))
+        argument.type is type
+        or (type in (FLOAT, UINT) and argument.type is INT and int_literal(c, argument))
         for argument, type in zip(arguments, wanted, strict=True)
     )
 

@@ -3,92 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import NamedTuple
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.dialects.builtins import COLOUR_OUTPUTS, Signature
-from shadertool.glsl.dialects.types import ERROR, Stage, Storage, Type
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.dialects.types import Stage, Storage, Type
+from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.glsl.preprocess.stream import Stream
-from shadertool.source.lazy import cached_property
 
-# A constant's scalars in order. The empty tuple is a constant whose value cannot be known.
-Value = tuple[float, ...]
 HOST, GLOBAL = 0, 1  # the two outermost scopes; built-ins are at -1
-
-
-class Variable:
-    """`storage` is its role, however that was spelt. `at` is -1 for built-ins."""
-
-    __slots__ = (
-        "at",
-        "block",
-        "declaration",
-        "declarator",
-        "depth",
-        "interpolation",
-        "invariant",
-        "location",
-        "name",
-        "precision",
-        "storage",
-        "type",
-        "uses",
-        "value",
-        "writes",
-    )
-
-    def __init__(
-        self, name: str, type: Type, storage: Storage, precision: str | None, at: int, depth: int
-    ) -> None:
-        self.name, self.type, self.precision = name, type, precision
-        self.storage: Storage = storage
-        self.at, self.depth = at, depth
-        self.uses: list[int] = []  # every mention, read or write
-        self.writes: list[Write] = []
-        self.value: Value | None = None
-        self.invariant = False
-        self.interpolation = "smooth"  # or flat, or noperspective
-        self.location: int | None = None
-        self.block: str | None = None  # the block that it is a member or the instance of
-        self.declaration: n.Declaration | None = None
-        self.declarator: n.Declarator | None = None
-
-    @property
-    def is_builtin(self) -> bool:
-        return self.at < 0
-
-    @property
-    def is_read(self) -> bool:
-        return len(self.uses) > sum(not write.also_reads for write in self.writes)
-
-
-class Write:
-    __slots__ = ("also_reads", "at", "cause", "conditional")
-    at: int  # the variable's name
-    cause: n.Expression  # the assignment, step or call
-    also_reads: bool
-    conditional: bool  # on one side of `?:`, `&&` or `||`
-
-
-class Routine:
-    """One overload of a function that the shader or its host declares."""
-
-    __slots__ = ("calls", "definition", "name", "node", "parameters", "result", "uses")
-
-    def __init__(
-        self, name: str, result: Type, parameters: list[Variable], node: n.Function
-    ) -> None:
-        self.name, self.result, self.parameters, self.node = name, result, parameters, node
-        self.definition: n.Function | None = None
-        self.calls: list[tuple[n.Call, Routine]] = []
-        self.uses: list[int] = []
-
-    def __str__(self) -> str:
-        listed = [
-            f"{'' if p.storage == 'in' else p.storage + ' '}{p.type} {p.name}".strip()
-            for p in self.parameters
-        ]
-        return f"{self.result} {self.name}({', '.join(listed)})"
 
 
 class Overloads:
@@ -96,7 +20,7 @@ class Overloads:
 
     def __init__(self, at: int, depth: int) -> None:
         self.at, self.depth = at, depth
-        self.routines: dict[tuple[Type, ...], Routine] = {}
+        self.routines: dict[tuple[Type, ...], UserFunction] = {}
 
 
 class StructName(NamedTuple):
@@ -144,34 +68,56 @@ class Interface(NamedTuple):
 
 
 class Model:
-    """The side tables are keyed by a node's own token."""
+    """A checked tree, with its symbols and with lists of the nodes that lints look for."""
 
     def __init__(self, stream: Stream, tree: list[n.Statement], stage: Stage) -> None:
         self.stream, self.tree, self.stage = stream, tree, stage
         self.dialect, self.texts = stream.dialect, stream.texts
-        self.types: list[Type] = [ERROR] * len(stream.texts)
-        self.names: dict[int, Variable] = {}
-        self.callees: dict[int, Routine | Signature | Type] = {}
+        self.names: dict[int, n.Name] = {}  # that stand for a variable, by token
+        self.calls: dict[int, n.Call] = {}  # by the token of their name
         self.variables: list[Variable] = []
         self.builtins: dict[str, Variable] = {}  # those that the shader mentions
         self.globals: dict[str, Symbol] = {}
-        self.routines: list[Routine] = []
+        self.routines: list[UserFunction] = []
         self.structs: list[StructName] = []
         self.blocks: list[Block] = []
         self.switches: list[n.Switch] = []
-        self.main: Routine | None = None
+        self.main: UserFunction | None = None
         self.builtin_calls: list[n.Call] = []
         self.divisions: list[n.Infix] = []
         self.indexes: dict[int, n.Index] = {}
         self.loops: list[n.Loop] = []
-        self.evaluations: list[n.Evaluation] = []  # other than plain assignments
+        self.expression_statements: list[n.ExpressionStatement] = []  # other than plain assignments
         self.jumps: list[n.Jump] = []
-        self.choices: list[n.Choice] = []
+        self.ternaries: list[n.Ternary] = []
         self.sequences: list[n.Sequence] = []
         self.precisions: list[n.DefaultPrecision] = []
         self.invariants: list[n.Declaration] = []  # of the form `invariant name;`
         self.redeclared_host_names: list[int] = []
         self.assumed: set[str] = set()  # undeclared names that the application may supply
+
+    def variable_at(self, token: int) -> Variable | None:
+        return self.names[token].variable if token in self.names else None
+
+    def callee_at(self, token: int) -> UserFunction | Signature | Type | None:
+        return self.calls[token].callee if token in self.calls else None
+
+    def expression_at(self, token: int) -> n.Expression | None:
+        """The expression whose own token this is."""
+        return self._expressions.get(token)
+
+    def parent_of(self, node: n.Expression) -> n.Expression | None:
+        return self._parents.get(node)
+
+    @cached_property
+    def _expressions(self) -> dict[int, n.Expression]:
+        statements = (each for top in self.tree for each in n.substatements(top))
+        outermost = (each for statement in statements for each in n.expressions_of(statement))
+        return {node.at: node for each in outermost for node in n.subexpressions(each)}
+
+    @cached_property
+    def _parents(self) -> dict[n.Expression, n.Expression]:
+        return {child: node for node in self._expressions.values() for child in n.operands(node)}
 
     @cached_property
     def interface(self) -> Interface:

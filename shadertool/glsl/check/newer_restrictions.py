@@ -1,11 +1,11 @@
 """What is still forbidden once loops and indices are free: in WebGL 2, and partly on desktops."""
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check.constants import fold
 from shadertool.glsl.check.context import Context
-from shadertool.glsl.check.model import Routine, Variable
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import BOOL
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.glsl.preprocess.conditions import integer_value
 from shadertool.source.diagnostic import Diagnostic
 
@@ -19,7 +19,7 @@ def check(c: Context) -> None:
     if c.is_desktop:
         return
     for loop in c.model.loops:
-        if c.texts[loop.first] != "do" and _is_always_true(c, loop.condition):
+        if loop.keyword != "do" and _is_always_true(c, loop.condition):
             _check_way_out(c, loop)
     if c.stream.invariant_all and c.is_stage("fragment"):
         c.stream.diagnostics.append(
@@ -43,7 +43,7 @@ def _check_numbers(c: Context) -> None:
 
 
 def _check_index(c: Context, node: n.Index) -> None:
-    element, base = c.types[node.at], c.names.get(n.ungrouped(node.base).at)
+    element, base = node.type, n.ungrouped(node.base).variable
     is_colour = base and base.storage == "output" and base.at >= 0 and c.is_stage("fragment")
     if element.base == "sampler":
         what, feature = "an array of samplers", Feature.LOOP_INDEXED_SAMPLERS
@@ -64,10 +64,10 @@ def _follows_counters(c: Context, index: n.Expression) -> bool:
     """Whether it is made of constants and loop counters, which GLSL ES 1.00 allows."""
     starts = [loop.start for loop in c.model.loops if loop.start]
     for part in n.subexpressions(index):
-        variable = c.names.get(part.at)
+        variable = part.variable
         if variable and variable.storage != "const" and variable.declaration not in starts:
             return False
-        if isinstance(c.model.callees.get(part.at), Routine):
+        if isinstance(part.callee, UserFunction):
             return False
     return True
 
@@ -75,9 +75,9 @@ def _follows_counters(c: Context, index: n.Expression) -> bool:
 def _is_always_true(c: Context, condition: n.Expression | n.Declaration | None) -> bool:
     if not isinstance(condition, n.Expression):
         return condition is None
-    if c.types[condition.at] is not BOOL:
+    if condition.type is not BOOL:
         return False
-    variable = c.names.get(n.ungrouped(condition).at)
+    variable = n.ungrouped(condition).variable
     if variable and not variable.writes and (value := _initializer(variable)):
         condition = value
     return fold(c.model, condition) == (True,)
@@ -101,4 +101,4 @@ def _breaks(c: Context, node: n.Statement | None) -> bool:
         return any(_breaks(c, statement) for statement in node.statements)
     if isinstance(node, n.If):
         return _breaks(c, node.then) or _breaks(c, node.otherwise)
-    return isinstance(node, n.Jump) and c.texts[node.first] == "break"
+    return isinstance(node, n.Jump) and node.keyword == "break"

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check.constants import fold
 from shadertool.glsl.check.context import Context
-from shadertool.glsl.check.model import Routine, Variable
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import ERROR, FLOAT, INT
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import UserFunction, Variable
 
 _FORM = "WebGL 1 only has loops like `for (int i = 0; i < 10; i++)`"
 _EARLY_EXIT = "loop to a constant maximum, and leave early with `if (...) break;`"
@@ -30,8 +30,8 @@ def _check_loops(c: Context) -> set[Variable]:
     for loop in c.model.loops:
         declarators = loop.start.declarators if isinstance(loop.start, n.Declaration) else []
         counters.update(by_token[declarator.at] for declarator in declarators)
-        if c.texts[loop.first] != "for":
-            message = f"WebGL 1 has no `{c.texts[loop.first]}` loops"
+        if loop.keyword != "for":
+            message = f"WebGL 1 has no `{loop.keyword}` loops"
             _refuse_loop(c, message, loop.first, hint=f"use `for`: {_EARLY_EXIT}")
         elif len(declarators) == 1 and declarators[0].initializer:
             _check_loop(c, loop, by_token[declarators[0].at], declarators[0].initializer)
@@ -40,7 +40,9 @@ def _check_loops(c: Context) -> set[Variable]:
             _refuse_loop(c, message, loop.first, hint=_FORM)
         if not declarators:
             # The loop is the error; an index that uses its counter is not another one.
-            counters.update(filter(None, map(c.names.get, range(loop.first, loop.body.first))))
+            counters.update(
+                filter(None, map(c.model.variable_at, range(loop.first, loop.body.first)))
+            )
     return counters
 
 
@@ -78,7 +80,7 @@ class _Breach(NamedTuple):
 def _check_loop(c: Context, loop: n.Loop, counter: Variable, start: n.Expression) -> None:
     test = n.ungrouped(loop.condition) if isinstance(loop.condition, n.Expression) else None
     step = n.ungrouped(loop.step) if loop.step else None
-    if counter.type is ERROR or (test and c.types[test.at] is ERROR):
+    if counter.type is ERROR or (test and test.type is ERROR):
         return
     breach = (
         _bad_start(c, counter, start) or _bad_test(c, counter, test) or _bad_step(c, counter, step)
@@ -105,7 +107,7 @@ def _bad_start(c: Context, counter: Variable, start: n.Expression) -> _Breach | 
 def _bad_test(c: Context, counter: Variable, test: n.Expression | None) -> _Breach | None:
     if not (
         isinstance(test, n.Binary)
-        and c.texts[test.at] in _COMPARISONS
+        and test.operator in _COMPARISONS
         and _is_counter(c, counter, test.left)
     ):
         message = f"the condition must compare `{counter.name}` with a constant, in that order"
@@ -117,7 +119,7 @@ def _bad_test(c: Context, counter: Variable, test: n.Expression | None) -> _Brea
 
 
 def _bad_step(c: Context, counter: Variable, step: n.Expression | None) -> _Breach | None:
-    if not (step and c.texts[step.at] in _STEPS and _is_counter(c, counter, n.operands(step)[0])):
+    if not (step and step.operator in _STEPS and _is_counter(c, counter, n.operands(step)[0])):
         name = counter.name
         forms = f"`{name}++`, `{name}--`, `{name} += ...` or `{name} -= ...`"
         return _Breach(f"the step must be {forms}", step)
@@ -128,19 +130,19 @@ def _bad_step(c: Context, counter: Variable, step: n.Expression | None) -> _Brea
 
 def _is_counter(c: Context, counter: Variable, node: n.Expression) -> bool:
     node = n.ungrouped(node)
-    return c.names.get(node.at) is counter or c.types[node.at] is ERROR
+    return node.variable is counter or node.type is ERROR
 
 
 def _check_index(c: Context, node: n.Index, counters: set[Variable]) -> None:
     if isinstance(node.index, n.Literal):
         return
-    base = c.names.get(n.ungrouped(node.base).at)
+    base = n.ungrouped(node.base).variable
     in_vertex = c.model.stage == "vertex" or not c.outside.stage_known
     if in_vertex and base and base.storage == "uniform" and base.type.item.base != "sampler":
         return
     for part in n.subexpressions(node.index):
-        variable = c.names.get(part.at)
-        if isinstance(c.model.callees.get(part.at), Routine) or (
+        variable = part.variable
+        if isinstance(part.callee, UserFunction) or (
             variable
             and variable.storage != "const"
             and variable not in counters

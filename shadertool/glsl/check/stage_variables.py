@@ -1,14 +1,14 @@
 """The `in` and `out` variables of a stage: their types, locations and interpolation."""
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check import layouts, lookup
 from shadertool.glsl.check.context import Context
 from shadertool.glsl.check.mismatch import article
-from shadertool.glsl.check.model import Variable
 from shadertool.glsl.check.typenames import INTERPOLATIONS, Qualifiers
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.newer_builtins import CONSERVATIVE_DEPTH
 from shadertool.glsl.dialects.types import ERROR, INTEGERS, PIXEL_LOCAL_TYPES, Storage, Type
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import Variable
 
 _REDECLARED_LAYOUTS = {"gl_FragDepth": layouts.OF_DEPTH, "gl_FragCoord": layouts.OF_FRAG_COORD}
 
@@ -69,7 +69,7 @@ def read_layout(c: Context, node: n.Declaration, type: Type, storage: Storage) -
     if "location" not in settings or c.is_desktop:
         return settings
     at, most = node.type.first, limit(c, "gl_MaxVertexAttribs")
-    given = [item for item in node.type.layout if c.texts[item.at] == "location"]
+    given = [item for item in node.type.layout if item.name == "location"]
     if len(node.declarators) > 1:
         c.report("bad-qualifier", "a location is for one variable; declare these one by one", at)
         return {"location": -1}

@@ -3,13 +3,13 @@
 from collections.abc import Callable
 from typing import Any
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check import blocks, declarations, expressions, functions, mismatch, switches
 from shadertool.glsl.check.context import Context
 from shadertool.glsl.check.mismatch import article
 from shadertool.glsl.check.model import StructName
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import BOOL, ERROR, VOID
-from shadertool.glsl.parse import nodes as n
 
 
 def check(c: Context, node: n.Statement) -> None:
@@ -17,7 +17,7 @@ def check(c: Context, node: n.Statement) -> None:
 
 
 def _function(c: Context, node: n.Function) -> None:
-    routine = functions.header(c, node)
+    routine = node.symbol = functions.header(c, node)
     if not node.body:
         return
     c.routine, c.returned = routine, node.body.first in c.stream.emptied_bodies
@@ -42,7 +42,7 @@ def _statements(c: Context, node: n.Statement) -> None:
 
 
 def _scoped(c: Context, node: n.Statement) -> None:
-    if type(node) is n.Evaluation or type(node) is n.Jump:  # these declare nothing
+    if type(node) is n.ExpressionStatement or type(node) is n.Jump:  # these declare nothing
         _CHECKS[type(node)](c, node)
         return
     mark = c.open_scope()
@@ -50,13 +50,13 @@ def _scoped(c: Context, node: n.Statement) -> None:
     c.close_scope(mark)
 
 
-def _evaluation(c: Context, node: n.Evaluation) -> None:
+def _expression_statement(c: Context, node: n.ExpressionStatement) -> None:
     expression = node.expression
     if type(expression) is not n.Assign:
-        c.model.evaluations.append(node)
+        c.model.expression_statements.append(node)
         if expression is None:
             return
-        if node.first + 1 == node.last and type(c.visible.get(c.texts[node.first])) is StructName:
+        if type(expression) is n.Name and type(c.visible.get(expression.name)) is StructName:
             return  # like `float;`, it declares nothing
     found = expressions.CHECKS[type(expression)](c, expression)
     if (found.element or found).base == "block" and not c.is_desktop:
@@ -74,7 +74,7 @@ def _if(c: Context, node: n.If) -> None:
 
 def _loop(c: Context, node: n.Loop) -> None:
     c.model.loops.append(node)
-    mark, is_do = c.open_scope(), c.texts[node.first] == "do"
+    mark, is_do = c.open_scope(), node.keyword == "do"
     if node.start:
         check(c, node.start)
     if isinstance(node.condition, n.Declaration):
@@ -116,7 +116,7 @@ def _switch(c: Context, node: n.Switch) -> None:
 
 def _jump(c: Context, node: n.Jump) -> None:
     c.model.jumps.append(node)
-    word = c.texts[node.first]
+    word = node.keyword
     if word == "return":
         _return(c, node)
     elif word == "discard":
@@ -153,7 +153,7 @@ _CHECKS: dict[type[n.Statement], Callable[[Context, Any], None]] = {
     n.DefaultPrecision: declarations.default_precision,
     n.Function: _function,
     n.Block: _scoped,
-    n.Evaluation: _evaluation,
+    n.ExpressionStatement: _expression_statement,
     n.If: _if,
     n.Loop: _loop,
     n.Switch: _switch,

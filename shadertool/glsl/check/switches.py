@@ -1,12 +1,12 @@
 """The selector and the labels of a `switch`."""
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check import expressions, mismatch
 from shadertool.glsl.check.constants import fold
 from shadertool.glsl.check.context import Context
 from shadertool.glsl.check.mismatch import article
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import ERROR, INT, UINT
-from shadertool.glsl.parse import nodes as n
 
 
 class Labels:
@@ -52,5 +52,5 @@ def check_ends(c: Context, node: n.Switch) -> None:
 
 def misplaced_label(c: Context, node: n.Label) -> None:
     if (c.outside.whole or c.switch_depth) and not c.stream.doubtful:
-        message = f"`{c.texts[node.first]}` can only stand directly inside a `switch`"
+        message = f"`{node.keyword}` can only stand directly inside a `switch`"
         c.report("bad-jump", message, node.first)

@@ -1,9 +1,9 @@
 """What may be assigned to."""
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check.context import Context
-from shadertool.glsl.check.model import Variable, Write
 from shadertool.glsl.dialects.types import ERROR
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import Variable, Write
 
 _READ_ONLY = {
     "const": "it is a constant",
@@ -15,12 +15,9 @@ _READ_ONLY = {
 
 def record_write(c: Context, target: n.Expression, cause: n.Expression, also_reads: bool) -> None:
     name = target if type(target) is n.Name else _name_inside(c, target, cause)
-    if name is None or (variable := c.names.get(name.at)) is None:
+    if name is None or (variable := name.variable) is None:
         return
-    write = Write()
-    write.at, write.cause = name.at, cause
-    write.also_reads, write.conditional = also_reads, c.conditional > 0
-    variable.writes.append(write)
+    variable.writes.append(Write(name.at, target, cause, also_reads, c.conditional > 0))
     if variable.storage in _READ_ONLY or variable.type.has_sampler:
         if reason := _why_read_only(c, variable, target):
             hint = "copy it into a local variable and change that"
@@ -33,14 +30,14 @@ def _name_inside(c: Context, target: n.Expression, cause: n.Expression) -> n.Nam
     """The variable of which the target is a part."""
     node = target
     while type(node) is not n.Name:
-        has_error = c.types[node.at] is ERROR
+        has_error = node.type is ERROR
         if not isinstance(node, (n.Member, n.Index, n.Group)):
             if not has_error:
-                hint = "to compare, write `==`" if c.texts[cause.at] == "=" else ""
+                hint = "to compare, write `==`" if cause.operator == "=" else ""
                 c.report_on("not-assignable", f"`{c.code(target)}` is not a variable", target, hint)
             return None
-        inner, letters = node.inner if isinstance(node, n.Group) else node.base, c.texts[node.at]
-        if len(set(letters)) < len(letters) and c.types[inner.at].is_vector and not has_error:
+        inner, letters = node.inner if isinstance(node, n.Group) else node.base, node.name
+        if len(set(letters)) < len(letters) and inner.type.is_vector and not has_error:
             c.report("not-assignable", f"`.{letters}` would set one component twice", node.at)
         node = inner
     return node
@@ -53,6 +50,6 @@ def _why_read_only(c: Context, variable: Variable, target: n.Expression) -> str 
         if c.model.stage == "vertex":
             return "attributes are set by the page"
         return "a fragment shader can only read varyings"
-    if c.types[target.at].item.base == "sampler":
+    if target.type.item.base == "sampler":
         return "samplers are set by the page"
     return _READ_ONLY.get(variable.storage)

@@ -1,14 +1,15 @@
 """Types as they are written: qualifiers, precision, structs and array sizes."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check import arrays, expressions, lookup
 from shadertool.glsl.check.context import Context
 from shadertool.glsl.check.mismatch import article
 from shadertool.glsl.check.model import StructName
 from shadertool.glsl.dialects.types import ERROR, VOID, Field, Type
 from shadertool.glsl.dialects.words import PRECISIONS, UNKNOWN
-from shadertool.glsl.parse import nodes as n
 
 INTERPOLATIONS = ("flat", "smooth", "noperspective")
 _ORDER = {
@@ -31,7 +32,7 @@ Qualifiers = dict[str, int]  # each word, and its token
 
 def resolve(c: Context, node: n.TypeName) -> tuple[Type, str | None, Qualifiers]:
     """The type, its precision, and its other qualifiers."""
-    name = c.texts[node.at]
+    name = node.name
     type = c.dialect.types.get(name) or (
         _struct(c, node) if node.members else lookup.named_type(c, node.at)
     )
@@ -85,23 +86,19 @@ def declared_type(
     return sized(c, type, dimensions, may_be_unsized) if dimensions else type
 
 
-def read_qualifiers(c: Context, tokens: list[int]) -> Qualifiers:
-    if len(tokens) == 1:
-        return {c.texts[tokens[0]]: tokens[0]}
+def read_qualifiers(c: Context, tokens: list[n.Token]) -> Qualifiers:
     if c.is_desktop:  # where `layout` may stand anywhere
-        tokens = sorted(tokens, key=lambda at: c.texts[at] != "layout")
-    words = [c.texts[at] for at in tokens]
-    for index in range(1, len(words)):
-        before, word = words[index - 1 : index + 1]
+        tokens = sorted(tokens, key=lambda token: token[1] != "layout")
+    for (_, before), (at, word) in pairwise(tokens):
         if _ORDER[before] == _ORDER[word]:
             message = f"`{word}` cannot be combined with `{before}`"
         elif _ORDER[before] > _ORDER[word]:
             message = f"`{word}` must come before `{before}`"
         else:
             continue
-        c.report("bad-qualifier", message, tokens[index])
+        c.report("bad-qualifier", message, at)
         break
-    return dict(zip(words, tokens, strict=True))
+    return {word: at for at, word in tokens}
 
 
 class Member(NamedTuple):
@@ -128,7 +125,7 @@ def members_of(
         if type is VOID:
             c.report("bad-declaration", "a field cannot be `void`", member.type.at)
         for declarator in member.declarators:
-            name = c.texts[declarator.at]
+            name = declarator.name
             c.check_name(declarator.at)
             if name in members:
                 message = f"this {owner} already has a field `{name}`"
@@ -153,10 +150,10 @@ def composite(
 
 
 def _struct(c: Context, node: n.TypeName) -> Type:
-    name = "struct" if node.struct_name is None else c.texts[node.struct_name]
+    at, name = node.struct_name or (node.at, node.name)
     struct = composite(c, node, name, "struct", members_of(c, node, (), "struct"))
     if node.struct_name is not None:
-        symbol = StructName(struct, node.struct_name, c.depth)
+        symbol = StructName(struct, at, c.depth)
         c.declare(name, symbol)
         c.model.structs.append(symbol)
     return struct

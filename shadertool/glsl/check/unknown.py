@@ -2,11 +2,12 @@
 
 from shadertool.glsl.check import versions
 from shadertool.glsl.check.context import Context, Unknown
-from shadertool.glsl.check.model import Overloads, StructName, Symbol, Variable
+from shadertool.glsl.check.model import Overloads, StructName, Symbol
 from shadertool.glsl.check.wording import is_likelier
 from shadertool.glsl.dialects import builtins
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.dialects.words import UNKNOWN
+from shadertool.glsl.nodes import Variable
 from shadertool.source.spelling import nearest
 
 _HLSL = {"lerp": "mix", "frac": "fract", "fmod": "mod", "atan2": "atan", "tex2D": "texture2D"} | {

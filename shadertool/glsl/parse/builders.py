@@ -1,21 +1,23 @@
 """What each alias in the grammar builds from the tokens and nodes that its rule matched.
 
-A token is given as its number. Parameters that start with `_` are punctuation.
+Parameters that start with `_` are punctuation.
 """
 
 from collections.abc import Callable
 from typing import Any, NamedTuple, TypeVar
 
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl import nodes as n
+from shadertool.glsl.dialects.words import UNKNOWN
+from shadertool.glsl.nodes import Token
 
 Builder = Callable[..., Any]
-Closed = TypeVar("Closed", n.Declaration, n.Function, n.InterfaceBlock)
+Closed = TypeVar("Closed", bound=n.Statement)
 
 
 class _Layout(NamedTuple):
     """A `layout(...)` among qualifiers, until they become part of a type."""
 
-    at: int
+    keyword: Token
     items: list[n.LayoutItem]
 
 
@@ -24,14 +26,18 @@ def _append(items: list[Any], item: Any) -> list[Any]:
     return items
 
 
-def _append_after_comma(items: list[Any], _: int, item: Any) -> list[Any]:
+def _append_after_comma(items: list[Any], _: Token, item: Any) -> list[Any]:
     items.append(item)
     return items
 
 
-def _ended(node: Closed, semicolon: int) -> Closed:
-    node.last = semicolon
+def _ended(node: Closed, semicolon: Token) -> Closed:
+    node.last = semicolon[0]
     return node
+
+
+def _name(token: Token) -> n.Expression:
+    return n.Hole(token) if token[1] == UNKNOWN else n.Name(token)
 
 
 def _function(header: n.Function, body: n.Block) -> n.Function:
@@ -39,12 +45,12 @@ def _function(header: n.Function, body: n.Block) -> n.Function:
     return header
 
 
-def _add_declarator(node: n.Declaration, _: int, declarator: n.Declarator) -> n.Declaration:
+def _add_declarator(node: n.Declaration, _: Token, declarator: n.Declarator) -> n.Declaration:
     node.declarators.append(declarator)
     return node
 
 
-def _initialize(declarator: n.Declarator, _: int, value: n.Expression) -> n.Declarator:
+def _initialize(declarator: n.Declarator, _: Token, value: n.Expression) -> n.Declarator:
     declarator.initializer = value
     return declarator
 
@@ -54,31 +60,25 @@ def _add_dimension(declarator: n.Declarator, dimension: n.Dimension) -> n.Declar
     return declarator
 
 
-def _qualify(qualifiers: list[int | _Layout], type_name: n.TypeName) -> n.TypeName:
+def _qualify(qualifiers: list[Token | _Layout], type_name: n.TypeName) -> n.TypeName:
     for qualifier in qualifiers:
-        if isinstance(qualifier, int):
-            type_name.qualifiers.append(qualifier)
-        else:
-            type_name.qualifiers.append(qualifier.at)
+        if isinstance(qualifier, _Layout):
+            type_name.qualifiers.append(qualifier.keyword)
             type_name.layout += tuple(qualifier.items)
+        else:
+            type_name.qualifiers.append(qualifier)
     return type_name
 
 
-def _default_layout(qualifiers: list[int | _Layout], semicolon: int) -> n.DefaultLayout:
-    return n.DefaultLayout(_qualify(qualifiers, n.TypeName(semicolon)), semicolon)
+def _with_members(name: Token, _: Token, members: list[n.Declaration], end: Token) -> n.TypeName:
+    type_name = n.TypeName(name)
+    type_name.members, type_name.last = members, end[0]
+    return type_name
 
 
-def _interface_block(
-    qualifiers: list[int | _Layout], name: int, _: int, members: list[n.Declaration], last: int
-) -> n.InterfaceBlock:
-    type_name = _qualify(qualifiers, n.TypeName(name))
-    type_name.members, type_name.last = members, last
-    return n.InterfaceBlock(type_name, None, last)
-
-
-def _name_instance(block: n.InterfaceBlock, name: n.Declarator, semicolon: int) -> n.InterfaceBlock:
-    block.instance, block.last = name, semicolon
-    return block
+def _name_instance(block: n.InterfaceBlock, name: n.Declarator, end: Token) -> n.InterfaceBlock:
+    block.instance = name
+    return _ended(block, end)
 
 
 def _struct_array(struct: n.TypeName, dimension: n.Dimension) -> n.TypeName:
@@ -86,19 +86,18 @@ def _struct_array(struct: n.TypeName, dimension: n.Dimension) -> n.TypeName:
     return struct
 
 
-def _struct(
-    at: int, name: int | None, _: int, members: list[n.Declaration], last: int
-) -> n.TypeName:
-    struct = n.TypeName(at)
-    struct.struct_name, struct.members, struct.last = name, members, last
+def _struct(keyword: Token, name: Token, *body: Any) -> n.TypeName:
+    struct = _with_members(keyword, *body)
+    struct.struct_name = name
     return struct
 
 
 def _declared_condition(
-    type_name: n.TypeName, name: int, equals: int, value: n.Expression
+    type_name: n.TypeName, name: Token, equals: Token, value: n.Expression
 ) -> n.Declaration:
     declaration = n.Declaration(type_name, [_initialize(n.Declarator(name), equals, value)])
-    return _ended(declaration, n.last_token(value))
+    declaration.last = n.last_token(value)
+    return declaration
 
 
 BUILDERS: dict[str, Builder] = {
@@ -110,12 +109,12 @@ BUILDERS: dict[str, Builder] = {
     "prototype": _ended,
     "end_declaration": _ended,
     "default_precision": n.DefaultPrecision,
-    "default_layout": _default_layout,
-    "interface_block": _interface_block,
+    "default_layout": lambda words, end: n.DefaultLayout(_qualify(words, n.TypeName(end))),
+    "interface_block": lambda words, *rest: n.InterfaceBlock(_qualify(words, _with_members(*rest))),
     "name_instance": _name_instance,
-    "layout": lambda at, _open, items, _close: _Layout(at, items),
+    "layout": lambda keyword, _open, items, _close: _Layout(keyword, items),
     "layout_item": n.LayoutItem,
-    "layout_setting": lambda at, _, value: n.LayoutItem(at, value),
+    "layout_setting": lambda name, _, value: n.LayoutItem(name, value),
     "declaration": lambda type, declarator: n.Declaration(type, [declarator]),
     "empty_declaration": lambda type: n.Declaration(type, []),
     "add_declarator": _add_declarator,
@@ -123,57 +122,57 @@ BUILDERS: dict[str, Builder] = {
     "declarator": n.Declarator,
     "add_dimension": _add_dimension,
     "dimension": n.Dimension,
-    "empty_dimension": lambda first, last: n.Dimension(first, None, last),
+    "empty_dimension": lambda opening, closing: n.Dimension(opening, None, closing),
     "qualify": _qualify,
     "type_name": n.TypeName,
     "array_type": n.TypeName,
-    "named_array_type": lambda at, *size: n.TypeName(at, n.Dimension(*size)),
-    "unsized_array_type": lambda at, first, last: n.TypeName(at, n.Dimension(first, None, last)),
+    "named_array_type": lambda name, *size: n.TypeName(name, n.Dimension(*size)),
+    "unsized_array_type": lambda name, start, end: n.TypeName(name, n.Dimension(start, None, end)),
     "struct_array": _struct_array,
     "struct": _struct,
-    "unnamed_struct": lambda at, *rest: _struct(at, None, *rest),
-    "header": lambda result, at, _, parameters, last: n.Function(result, at, parameters, last),
-    "empty_header": lambda result, at, _, last: n.Function(result, at, [], last),
+    "unnamed_struct": _with_members,
+    "header": lambda result, name, _, parameters, end: n.Function(result, name, parameters, end),
+    "empty_header": lambda result, name, _, end: n.Function(result, name, [], end),
     "parameter": n.Parameter,
     "block": n.Block,
-    "empty_block": lambda first, last: n.Block(first, [], last),
-    "if_then": lambda at, _open, test, _close, then: n.If(at, test, then, None),
-    "if_else": lambda at, _open, test, _close, then, _else, other: n.If(at, test, then, other),
-    "for_loop": lambda at, _open, start, test, _, step, _close, body: n.Loop(
-        at, start, test, step, body, body.last
+    "empty_block": lambda opening, closing: n.Block(opening, [], closing),
+    "if_then": lambda word, _open, test, _close, then: n.If(word, test, then, None),
+    "if_else": lambda word, _open, test, _close, then, _else, other: n.If(word, test, then, other),
+    "for_loop": lambda word, _open, start, test, _, step, _close, body: n.Loop(
+        word, start, test, step, body
     ),
-    "while_loop": lambda at, _open, test, _close, body: n.Loop(
-        at, None, test, None, body, body.last
+    "while_loop": lambda word, _open, test, _close, body: n.Loop(word, None, test, None, body),
+    "do_loop": lambda word, body, _while, _open, test, _close, end: _ended(
+        n.Loop(word, None, test, None, body), end
     ),
-    "do_loop": lambda at, body, _while, _open, test, _close, last: n.Loop(
-        at, None, test, None, body, last
-    ),
-    "switch": lambda at, _open, selector, _close, body: n.Switch(at, selector, body),
+    "switch": lambda word, _open, selector, _close, body: n.Switch(word, selector, body),
     "label": n.Label,
-    "default_label": lambda first, last: n.Label(first, None, last),
-    "jump": lambda first, last: n.Jump(first, None, last),
+    "default_label": lambda word, end: n.Label(word, None, end),
+    "jump": lambda word, end: n.Jump(word, None, end),
     "return_value": n.Jump,
-    "expression_statement": n.Evaluation,
-    "empty_statement": lambda last: n.Evaluation(None, last),
+    "expression_statement": n.ExpressionStatement,
+    "empty_statement": lambda end: n.ExpressionStatement(None, end),
     "declared_condition": _declared_condition,
     "sequence": n.Sequence,
     "assign": n.Assign,
-    "choice": lambda test, at, then, _, other: n.Choice(test, at, then, other),
+    "ternary": lambda test, operator, then, _, other: n.Ternary(test, operator, then, other),
     "binary": n.Binary,
     "prefix": n.Unary,
-    "postfix": lambda operand, at: n.Unary(at, operand),
-    "name": n.Name,
+    "postfix": lambda operand, operator: n.Unary(operator, operand, is_postfix=True),
+    "name": _name,
     "int_literal": n.IntLiteral,
     "uint_literal": n.UintLiteral,
     "float_literal": n.FloatLiteral,
     "bool_literal": n.BoolLiteral,
     "group": n.Group,
-    "call": lambda at, _, arguments, last: n.Call(at, arguments, last),
-    "array_constructor": lambda type, _, *rest: n.ArrayConstructor(type.at, type.dimension, *rest),
+    "call": lambda name, _, arguments, end: n.Call(name, arguments, end),
+    "array_constructor": lambda type, _, arguments, end: n.ArrayConstructor(
+        (type.at, type.name), type.dimension, arguments, end
+    ),
     "index": n.Index,
-    "index_name": lambda at, *rest: n.Index(n.Name(at), *rest),
-    "member": lambda base, _, at: n.Member(base, at),
-    "method": lambda base, _dot, at, _open, last: n.Method(base, at, last),
-    "type_argument": lambda at: [n.Name(at)],
+    "index_name": lambda name, *rest: n.Index(_name(name), *rest),
+    "member": lambda base, _, name: n.Member(base, name),
+    "method": lambda base, _dot, name, _open, end: n.Method(base, name, end),
+    "type_argument": lambda name: [n.Name(name)],
     "no_arguments": list,
 }

@@ -5,8 +5,8 @@ from typing import Any
 
 from shadertool import limits
 from shadertool.glsl.dialects.dialect import ES_100, Dialect
+from shadertool.glsl.nodes import Statement
 from shadertool.glsl.parse import tables as lalr
-from shadertool.glsl.parse.nodes import Statement
 from shadertool.glsl.preprocess.stream import Stream
 from shadertool.source.diagnostic import LimitExceeded
 
@@ -44,12 +44,13 @@ def parse_texts(
     tables = lalr.load()
     actions, rules = tables.actions, tables.rules
     terminal_of = lalr.terminals_of(dialect, keywords or dialect.keywords).__getitem__
+    terminals = [*map(terminal_of, texts), lalr.END]
     # The top of the stack is `value`, which led from the state `below` to `state`. The rest is
     # a chain of tuples, which Python pushes and pops more quickly than it does a list.
     state, below = tables.start, 0
     value: Any = None
     rest: Any = None
-    for at, terminal in enumerate([*map(terminal_of, texts), lalr.END]):
+    for token, terminal in zip(enumerate([*texts, ""]), terminals, strict=True):
         action = actions[state][terminal]
         while action < 0:
             _, length, build, gotos = rules[-action]
@@ -74,8 +75,8 @@ def parse_texts(
         if not action:
             break
         rest = below, value, rest
-        below, state, value = state, action, at
-    return value if state == tables.accept and at == len(texts) else None
+        below, state, value = state, action, token
+    return value if state == tables.accept and token[0] == len(texts) else None
 
 
 def _check_nesting(stream: Stream) -> None:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate, compress
 from operator import sub
 from typing import NamedTuple
@@ -13,7 +13,6 @@ from shadertool import limits
 from shadertool.glsl.preprocess.cutting import prepared
 from shadertool.source.diagnostic import Diagnostic, LimitExceeded
 from shadertool.source.excerpt import Excerpt
-from shadertool.source.lazy import cached_property
 from shadertool.source.text import SourceFile, Span
 
 _LONG_OPERATORS = "<<= >>= ++ -- << >> <= >= == != && || ^^ += -= *= /= %= &= |= ^="

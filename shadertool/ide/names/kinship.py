@@ -1,5 +1,7 @@
 """When a name in one shader is the same thing as that name in another."""
 
+from functools import cached_property
+
 from shadertool.glsl.check.model import Model
 from shadertool.glsl.dialects.types import STAGES, Type
 from shadertool.glsl.dialects.words import UNKNOWN
@@ -8,7 +10,6 @@ from shadertool.ide.names.mentions import GLOBAL, MACRO, Meaning
 from shadertool.ide.names.scopes import Resolved
 from shadertool.project.program import Shader
 from shadertool.source.excerpt import Excerpt
-from shadertool.source.lazy import cached_property
 from shadertool.source.text import SourceFile
 
 

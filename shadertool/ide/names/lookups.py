@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from shadertool.ide.names.tables import Kind, Tables, kind_of
@@ -22,7 +23,6 @@ from shadertool.js.script_tree import (
     text_of,
 )
 from shadertool.source.excerpt import Excerpt
-from shadertool.source.lazy import cached_property
 from shadertool.source.text import Span
 
 if TYPE_CHECKING:

@@ -97,7 +97,7 @@ def _spelling(model: Model, at: int) -> Token:
 
 def _declared_meaning(model: Model, declared: Declared) -> Meaning:
     if declared.kind == "field" and declared.owner:
-        return Meaning("field", owner_name(model, declared.owner))
+        return Meaning("field", owner_name(declared.owner))
     return Meaning("local", _spelling(model, declared.at)) if declared.scope else GLOBAL
 
 
@@ -110,12 +110,12 @@ def _member_meaning(model: Model, at: int) -> Meaning | None:
 
 
 def _used_meaning(model: Model, declared: dict[int, Declared], at: int) -> Meaning | None:
-    name, variable = model.texts[at], model.names.get(at)
+    name, variable = model.texts[at], model.variable_at(at)
     if variable and variable.at in declared:
         return _declared_meaning(model, declared[variable.at])
     if variable and variable.is_builtin:
         return LANGUAGE
-    is_builtin_call = isinstance(model.callees.get(at), Signature)
+    is_builtin_call = isinstance(model.callee_at(at), Signature)
     if is_builtin_call or is_in_layout(model.texts, at):
         return LANGUAGE
     # Types and the shader's own functions are left to the rules of scope.

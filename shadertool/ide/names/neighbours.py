@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from copy import copy
+from functools import cached_property
 
 from shadertool.errors import InputError
 from shadertool.formats.suffixes import format_of
@@ -16,7 +17,6 @@ from shadertool.glsl.includes import walk
 from shadertool.js.script_files import is_minified
 from shadertool.project.discovery import files_under
 from shadertool.source.files import Workspace, is_inside
-from shadertool.source.lazy import cached_property
 
 _QUOTED_PATH = re.compile(r"""(?:["'`<(!}]|\bsrc=)([\w@~./][\w@~./ -]{0,200})(?=["'`>)?#])""")
 _NEVER_NAMED = ("html", "markdown")  # a link to a page does not run it

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from shadertool.glsl.dialects.words import UNKNOWN
@@ -22,7 +23,6 @@ from shadertool.js.script_tree import (
     text_of,
 )
 from shadertool.source.excerpt import Excerpt
-from shadertool.source.lazy import cached_property
 
 if TYPE_CHECKING:
     from tree_sitter import Node

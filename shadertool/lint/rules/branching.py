@@ -65,7 +65,7 @@ def _under_uneven_branch(context: Context, lookups: bool, proviso: str) -> None:
     calls = [
         call
         for call in model.builtin_calls
-        if type(callee := model.callees[call.at]) is Signature
+        if type(callee := call.callee) is Signature
         and callee.takes_derivatives
         and callee.is_lookup == lookups
         and context.can_run(call.at)
@@ -78,7 +78,7 @@ def _under_uneven_branch(context: Context, lookups: bool, proviso: str) -> None:
     for call in calls:
         if not (stretch := unevenness.around(call.at)):
             continue
-        name, jump = model.texts[call.at], model.texts[stretch.cause]
+        name, jump = call.name, model.texts[stretch.cause]
         if stretch.is_after_jump:
             message = f"`{name}` is undefined once a neighbouring pixel has taken the `{jump}`"
             hint, note = f"call it before the `{jump}` can happen", "only some pixels get here"

@@ -1,10 +1,8 @@
 """Divisions whose constants already show that they are undefined, or not what was meant."""
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check.model import Model
-from shadertool.glsl.dialects.builtins import Signature
-from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import INT, Type
-from shadertool.glsl.parse import nodes as n
 from shadertool.lint.context import Context
 from shadertool.lint.registry import lint
 
@@ -23,7 +21,7 @@ def division_by_zero(context: Context, division: n.Infix | n.Call) -> None:
         void main() { gl_FragColor = gl_FragCoord / width; }
     """
     divisor = division.right if isinstance(division, n.Infix) else division.arguments[1]
-    if context.texts[divisor.at].lstrip("0.")[:1].isdigit():
+    if isinstance(divisor, n.Literal) and divisor.text.lstrip("0.")[:1].isdigit():
         return  # a number other than zero
     if type(divisor) is n.FloatLiteral and isinstance(n.operands(division)[0], n.FloatLiteral):
         return  # `1.0 / 0.0` is how infinity is written
@@ -47,24 +45,21 @@ def integer_division(context: Context, division: n.Infix | n.Call) -> None:
         void main() { gl_FragColor = vec4(1.0/2.0, 0, 0, 1); }
     """
     model = context.model
-    if model.types[division.at] is not INT or not isinstance(division, n.Binary):
+    if division.type is not INT or not isinstance(division, n.Binary):
         return
     top, bottom = context.constant(division.left), context.constant(division.right)
     if not (top and bottom and bottom[0] and top[0] % bottom[0]):
         return
-    first, last = n.extent(division)
     if context.stream.in_macro_body(division.at) and not _is_plain(context, division):
         return  # a macro that takes a number apart
-    is_argument = model.texts[first - 1] in "(," and model.texts[last + 1] in "),"
-    around = _enclosing_callee(model, first)
-    is_float = isinstance(around, Type) and around.base == "float"
-    is_converted = _is_converted(model, first, last)
+    parent, call = model.parent_of(division), _enclosing_call(model, division)
+    is_argument = isinstance(parent, (n.Call, n.Group))
+    is_float = call and isinstance(call.callee, Type) and call.callee.base == "float"
+    is_converted = _is_converted(model, division)
     if is_converted or (is_float and (is_argument or _is_plain(context, division))):
         message = f"`{context.code(division)}` is {int(top[0] / bottom[0])}, because both are ints"
         text = " / ".join(_as_float(context, each) for each in (division.left, division.right))
-        is_whole_argument = is_argument and model.callees.get(first - 2, around) is around
-        can_fix = is_converted or (is_whole_argument and model.texts[first - 2] != "(")
-        fix = [context.edits.replace(division, text)] if can_fix else []
+        fix = [context.edits.replace(division, text)] if is_converted or parent is call else []
         context.report(division, message, f"write `{text}`", fix)
 
 
@@ -75,21 +70,11 @@ def _is_plain(context: Context, division: n.Binary) -> bool:
     return are_numbers and origins[at - 1] + 2 == origins[at + 1]
 
 
-def _is_converted(model: Model, first: int, last: int) -> bool:
-    """Whether GLSL 3.30 makes a float of it, for the operator or the variable beside it."""
-    if not model.dialect.has(Feature.IMPLICIT_CONVERSIONS):
-        return False
-    while model.texts[first - 1] == "(" and model.texts[last + 1] == ")":
-        if isinstance(callee := model.callees.get(first - 2), Signature):
-            return callee.result.base == "float" and not callee.is_lookup
-        first, last = first - 1, last + 1
-    if model.texts[first - 1] == "=" and model.texts[first - 3] == "float":
-        return True
-    return any(
-        model.texts[at] in ("+", "-", "*", "/", "=", "+=", "-=", "*=", "/=")
-        and model.types[at].base == "float"
-        for at in (first - 1, last + 1)
-    )
+def _is_converted(model: Model, node: n.Expression) -> bool:
+    """Whether GLSL 3.30 makes a float of it by itself."""
+    while isinstance(parent := model.parent_of(node), n.Group):
+        node = parent
+    return node.converted_to is not None
 
 
 def _as_float(context: Context, node: n.Expression) -> str:
@@ -97,11 +82,10 @@ def _as_float(context: Context, node: n.Expression) -> str:
     return f"{text}.0" if text.isdigit() else f"float({text})"
 
 
-def _enclosing_callee(model: Model, at: int) -> object:
-    depth = 0
-    while (at := at - 1) > 0 and model.texts[at] not in ";{}[":
-        depth += (model.texts[at] == ")") - (model.texts[at] == "(")
-        if depth < 0 and (callee := model.callees.get(at - 1)):
-            return callee
-        depth = max(depth, 0)
-    return None
+def _enclosing_call(model: Model, node: n.Expression) -> n.Expression | None:
+    """The nearest call that gets this value, unless the value only picks an element."""
+    while (parent := model.parent_of(node)) and not parent.callee:
+        if isinstance(parent, n.Index) and node is parent.index:
+            return None
+        node = parent
+    return parent

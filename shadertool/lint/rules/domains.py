@@ -5,9 +5,9 @@ from __future__ import annotations
 from math import inf
 from typing import TYPE_CHECKING
 
-from shadertool.glsl.check.model import Value
+from shadertool.glsl import nodes as n
 from shadertool.glsl.dialects.types import FLOAT, INTEGERS
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import Value
 from shadertool.lint.context import Context
 from shadertool.lint.edits import FileEdit
 from shadertool.lint.registry import lint
@@ -63,7 +63,7 @@ def undefined_result(context: Context, call: n.Call) -> None:
         uniform highp float time;
         void main() { gl_FragColor = vec4(pow(abs(sin(time)), 4.0)); }
     """
-    name, argument = context.texts[call.at], call.arguments[0]
+    name, argument = call.name, call.arguments[0]
     if name == "clamp":
         _check_bounds(context, call)
         return
@@ -97,8 +97,8 @@ def _evidence(context: Context, node: n.Expression, value: Range, domain: _Domai
 
 def _is_whole_number(context: Context, node: n.Expression) -> bool:
     node = context.definitions.resolved(node)
-    is_conversion = context.model.callees.get(node.at) is FLOAT
-    return is_conversion and context.model.types[n.operands(node)[0].at].base in INTEGERS
+    is_conversion = node.callee is FLOAT
+    return is_conversion and n.operands(node)[0].type.base in INTEGERS
 
 
 def _kept_inside(
@@ -110,7 +110,7 @@ def _kept_inside(
         limited = "abs({})"
     elif power == {3} and (source := context.edits.source(argument)):
         if not context.effects.are_in(argument):
-            factor = f"({source})" if isinstance(argument, (n.Infix, n.Choice)) else source
+            factor = f"({source})" if isinstance(argument, (n.Infix, n.Ternary)) else source
             product = f"({' * '.join([factor] * 3)})"
             return "multiply it out, which keeps its sign", [context.edits.replace(call, product)]
     before, after = limited.split("{}")
@@ -120,8 +120,6 @@ def _kept_inside(
 
 def _check_bounds(context: Context, call: n.Call) -> None:
     _, low, high = call.arguments
-    if context.texts[low.at] in ("0.", "0.0") and isinstance(high, n.Literal):
-        return
     if _descending(context.constant(low), context.constant(high), or_equal=False):
         message = "`clamp` is undefined when its lower bound is above its upper one"
         fix = context.edits.swap(low, high)
@@ -198,8 +196,8 @@ def reversed_smoothstep(context: Context, call: n.Call) -> None:
         return
     fix = []
     if not _descending(high, low, or_equal=True):  # every component is reversed
-        is_alone = context.texts[call.at - 1] in ("=", "(", ",", "return", "*=", "+=", "-=")
-        is_alone = is_alone and context.texts[call.last + 1] in (";", ",", ")")
+        parent = context.model.parent_of(call)
+        is_alone = parent is None or isinstance(parent, (n.Assign, n.Call, n.Group))
         around = ("1.0 - ", "") if is_alone else ("(1.0 - ", ")")
         fix = [*context.edits.wrap(call, *around), *context.edits.swap(start, end)]
     hint = "swap the edges and take the result from 1.0"
@@ -227,14 +225,14 @@ def index_out_of_range(context: Context, node: n.Index) -> None:
             for (int i = 0; i < 4; i++) gl_Position += stops[i];
         }
     """
-    type = context.model.types[node.base.at]
+    type = node.base.type
     if isinstance(node.index, n.Literal) or not type.length:
         return
     (value,) = context.ranges.of(node.index)
     outside = [each for each in value.reached(0, type.length - 1) if not 0 <= each < type.length]
     if not outside or context.ranges.is_guarded(node.index, value):
         return
-    variable = context.model.names.get(node.base.at)
+    variable = node.base.variable
     if variable and variable.declarator and context.is_guessed:
         sizes = [each.size for each in variable.declarator.dimensions if each.size]
         if not all(map(context.constant, sizes)):
@@ -253,10 +251,10 @@ def _count_that_goes_one_too_far(
     context: Context, index: n.Expression, excess: float
 ) -> n.Binary | None:
     """The `<=` of the loop whose counter is the index."""
-    variable = context.model.names.get(index.at)
+    variable = index.variable
     for region in context.outline.around(index.at) if variable and not excess else ():
         test = region.condition
-        if region.is_whole_loop and isinstance(test, n.Binary) and context.texts[test.at] == "<=":
-            if context.model.names.get(test.left.at) is variable:
+        if region.is_whole_loop and isinstance(test, n.Binary) and test.operator == "<=":
+            if test.left.variable is variable:
                 return test
     return None

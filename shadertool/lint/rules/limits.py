@@ -3,9 +3,9 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 
-from shadertool.glsl.check.model import Variable
 from shadertool.glsl.dialects.dialect import GLSL_330
 from shadertool.glsl.dialects.types import Type
+from shadertool.glsl.nodes import Variable
 from shadertool.glsl.packing import rows_needed, samplers_in, std140_bytes, unpacked_rows
 from shadertool.lint.context import Context
 from shadertool.lint.registry import lint

@@ -2,8 +2,9 @@
 
 from operator import eq, ge, gt, le, lt, ne
 
-from shadertool.glsl.check.model import GLOBAL, Routine
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl import nodes as n
+from shadertool.glsl.check.model import GLOBAL
+from shadertool.glsl.nodes import UserFunction
 from shadertool.lint.context import Context
 from shadertool.lint.registry import lint
 from shadertool.lint.values.counting import MIRRORED, Count
@@ -41,7 +42,7 @@ def loop_never_runs(context: Context, loop: n.Loop) -> None:
             for (int i = 0; i < 4; i++) gl_FragColor += 0.25;
         }
     """
-    if context.texts[loop.first] == "while":
+    if loop.keyword == "while":
         _check_while(context, loop)
     count = context.counts[loop]
     if not count or _first_test(context, count) is not False:
@@ -50,7 +51,7 @@ def loop_never_runs(context: Context, loop: n.Loop) -> None:
     is_backwards = (step > 0 and ">" in count.operator) or (step < 0 and "<" in count.operator)
     first, last = n.first_token(count.start), n.last_token(count.test)
     is_setting = any(
-        at in context.stream.sites or context.model.names.get(at) not in (None, count.counter)
+        at in context.stream.sites or context.model.variable_at(at) not in (None, count.counter)
         for at in range(first, last + 1)
     )
     if is_setting and not is_backwards and count.operator != "==":
@@ -61,7 +62,7 @@ def loop_never_runs(context: Context, loop: n.Loop) -> None:
     )
     hint, fix = "check its start and its limit", []
     if is_backwards:
-        meant = MIRRORED[context.texts[count.test.at]]
+        meant = MIRRORED[count.test.operator]
         hint, fix = f"test with `{meant}`", [context.edits.replace(count.test.at, meant)]
     context.report(count.test, message, hint, fix)
 
@@ -72,7 +73,7 @@ def _check_while(context: Context, loop: n.Loop) -> None:
     test, region = loop.condition, context.outline.region_at(loop.first)
     if not (isinstance(test, n.Binary) and isinstance(test.right, n.Literal) and region):
         return
-    counter = context.model.names.get(test.left.at)
+    counter = test.left.variable
     start = counter.declarator.initializer if counter and counter.declarator else None
     if not isinstance(start, n.Literal) or not context.stream.sites.keys().isdisjoint(
         (start.at, test.right.at)
@@ -113,7 +114,7 @@ def loop_never_ends(context: Context, loop: n.Loop) -> None:
     if _limit_moves(context, count, loop):
         return
     jumps = context.outline.jumps_in(loop.first, loop.last)
-    has_exit = any(context.texts[each.first] != "continue" for each in jumps)
+    has_exit = any(each.keyword != "continue" for each in jumps)
     name, where = count.counter.name, count.step or count.test
     if not step:
         # WebGL 1 has no `while`, and a step of 0 with a `break` is a way to write one.
@@ -142,7 +143,7 @@ def _check_direction(context: Context, count: Count, step: float, has_exit: bool
     if has_exit and step > 0 and start and limit and start[0] - limit[0] <= 1:
         return  # as in `i = 0; i >= 0; i++`, another way to write a `while`
     message = f"`{count.counter.name}` counts {'up' if step > 0 else 'down'}, away from its limit"
-    operator = context.texts[count.step.at]
+    operator = count.step.operator
     meant = operator.translate(str.maketrans("+-", "-+"))
     if meant == operator:
         context.report(count.step, message, "count the other way")
@@ -156,8 +157,8 @@ def _limit_moves(context: Context, count: Count, loop: n.Loop) -> bool:
     if count.counter.depth <= GLOBAL:
         return True
     for node in n.subexpressions(count.limit):
-        variable = context.model.names.get(node.at)
-        if isinstance(context.model.callees.get(node.at), Routine):
+        variable = node.variable
+        if isinstance(node.callee, UserFunction):
             return True
         if variable and any(
             variable.depth <= GLOBAL or loop.first < w.at <= loop.last for w in variable.writes

@@ -1,9 +1,9 @@
 """What will be in the way of a port."""
 
-from shadertool.glsl.check.model import Variable
+from shadertool.glsl import nodes as n
 from shadertool.glsl.dialects.dialect import DIALECTS, ES_100, GLSL_330
 from shadertool.glsl.dialects.words import KEYWORDS, TARGET_FUNCTIONS, TARGET_KEYWORDS, TARGETS
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import Variable
 from shadertool.lint.context import Context
 from shadertool.lint.edits import FileEdit
 from shadertool.lint.registry import lint
@@ -68,7 +68,8 @@ def computed_global(context: Context) -> None:
         each
         for each in context.stored_as["global"]
         if each.declarator and each.declarator.initializer
-        if _mentions_a_variable(context, each.declarator.initializer) and model.own(each.at)
+        if any(used.value is None for used in n.variables_in(each.declarator.initializer))
+        if model.own(each.at)
     ]
     if not computed:
         return
@@ -79,12 +80,6 @@ def computed_global(context: Context) -> None:
     related = [(each.at, f"so does `{each.name}`") for each in others[:3]]
     hint, fix = "declare it here, and set it in `main`", _moved_into_main(context, computed)
     context.report(first.at, message, hint, fix, cause="the shader", related=related)
-
-
-def _mentions_a_variable(context: Context, value: n.Expression) -> bool:
-    first, last = n.extent(value)
-    names = context.model.names
-    return None in [names[at].value for at in range(first, last + 1) if at in names]
 
 
 def _moved_into_main(context: Context, computed: list[Variable]) -> list[FileEdit | None]:

@@ -3,16 +3,12 @@
 from __future__ import annotations
 
 import math
-import re
-from bisect import bisect_left
-from collections.abc import Iterable
-from operator import attrgetter
 from typing import TYPE_CHECKING
 
-from shadertool.glsl.check.model import Variable
+from shadertool.glsl import nodes as n
 from shadertool.glsl.dialects.types import Type
 from shadertool.glsl.environment import Likelihood
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import Variable
 from shadertool.lint.context import Context
 from shadertool.lint.edits import FileEdit, Where
 from shadertool.lint.registry import lint
@@ -32,8 +28,6 @@ _RANGES = {
     ("lowp", "uint"): 511,
     ("mediump", "uint"): 65535,
 }
-_LARGE_NUMBER = r" (?=[\d.])((?:[1-9]\d{4}|0[xX]\w{4}|[\d.]+[eE]\+?(?:[3-9]|\d\d))\S*)"
-_SHORTLY = 12  # tokens
 _HASH_FACTOR = 256  # from here on, 16 bits leave at most two for the fraction
 
 
@@ -112,16 +106,13 @@ def imprecise_hash(context: Context, call: n.Call) -> None:
         varying float x;
         void main() { gl_FragColor = vec4(fract(sin(x) * 43758.5453)); }
     """
-    texts = context.texts
-    if context.analysis.code.words.isdisjoint(_LOW):
+    words = context.analysis.code.words
+    if words.isdisjoint(_LOW) or words.isdisjoint(("sin", "cos")):
         return
-    inside = texts[call.at : call.last]
-    if "sin" not in inside and "cos" not in inside and not _may_hold_a_wave(context, call):
-        return
-    if texts[call.at] == "mod" and context.constant(call.arguments[1]) != (1.0,):
+    if call.name == "mod" and context.constant(call.arguments[1]) != (1.0,):
         return
     product = context.definitions.resolved(call.arguments[0])
-    terms = n.operands(product) if texts[product.at] in ("+", "-") else [product]
+    terms = n.operands(product) if product.operator in ("+", "-") else [product]
     wave = next(filter(None, (_amplified_wave(context, term) for term in terms)), None)
     for precision in map(context.precisions.of, (wave, call.arguments[0]) if wave else ()):
         if precision and precision.word in _LOW and context.can_run(call.at):
@@ -130,25 +121,10 @@ def imprecise_hash(context: Context, call: n.Call) -> None:
             return
 
 
-def _may_hold_a_wave(context: Context, call: n.Call) -> bool:
-    """Whether the argument is short, and has a local variable that is given a sine or a cosine."""
-    for at in range(call.at, call.last) if call.last - call.at <= 7 else ():
-        variable = context.model.names.get(at)
-        for value in values_given(variable) if variable and variable.storage == "local" else ():
-            first, last = n.extent(value)
-            if not {"sin", "cos"}.isdisjoint(context.texts[first:last]):
-                return True
-    return False
-
-
 def _amplified_wave(context: Context, product: n.Expression) -> n.Expression | None:
     """The sine or cosine in it, if it is multiplied by a large number."""
     factors = factors_of(context.definitions, product)
-    waves = [
-        each
-        for each in factors
-        if isinstance(each, n.Call) and context.texts[each.at] in ("sin", "cos")
-    ]
+    waves = [each for each in factors if isinstance(each, n.Call) and each.name in ("sin", "cos")]
     if not waves:
         return None
     sizes = [max(map(abs, context.constant(each) or (1,))) for each in factors]
@@ -181,9 +157,7 @@ def imprecise_position(context: Context) -> None:
         return
     if position := model.builtins.get("gl_Position"):
         _check_corner(context, position)
-    pixel = model.builtins.get("gl_FragCoord")
-    undivided = [at for at in pixel.uses if "/" not in model.texts[at : at + 5]] if pixel else []
-    for variable in _variables_before(context, undivided):
+    for variable in model.variables if "gl_FragCoord" in model.builtins else ():
         if variable.precision not in _LOW or variable.type.base != "float":
             continue
         if not any(_is_in_pixels(context, value) for value in values_given(variable)):
@@ -197,25 +171,12 @@ def imprecise_position(context: Context) -> None:
             _report(context, variable.at, message, precision)
 
 
-def _variables_before(context: Context, tokens: Iterable[int]) -> list[Variable]:
-    """Those that an `=` shortly before one of these tokens may set. Only they need a close look."""
-    model, found = context.model, list[Variable | None]()
-    for at in tokens:
-        for sign in range(max(at - _SHORTLY, 3), at):
-            if model.texts[sign][-1] == "=":
-                index = bisect_left(model.variables, sign - 1, key=attrgetter("at"))
-                found += [each for each in model.variables[index : index + 1] if each.at < sign]
-                found += (model.names.get(sign - 1), model.names.get(sign - 3))
-    return [each for each in dict.fromkeys(found) if each]
-
-
 def _is_in_pixels(context: Context, node: n.Expression) -> bool:
     """Whether it is `gl_FragCoord`, perhaps shifted or rounded, but not scaled down."""
-    first, last = n.extent(node)
-    if "gl_FragCoord" not in context.texts[first : last + 1]:
+    if all(each.name != "gl_FragCoord" for each in n.variables_in(node)):
         return False
     node = n.ungrouped(node)
-    text, operands = context.texts[node.at], n.operands(node)
+    text, operands = node.operator or node.name, n.operands(node)
     if isinstance(node, n.Member):
         return set(text).isdisjoint("zwbapq") and _is_in_pixels(context, node.base)
     if text == "*":
@@ -242,7 +203,7 @@ def _low_step(context: Context, node: n.Expression) -> Precision | None:
     parts: list[n.Expression]
     if isinstance(node, n.Name) and _is_transform(context, context.definitions.resolved(node)):
         parts, needed = [node], 1
-    elif isinstance(node, n.Binary) and context.model.types[node.at].base == "float":
+    elif isinstance(node, n.Binary) and node.type.base == "float":
         parts, needed = [node.left, node.right], 1 if _is_transform(context, node) else 2
     else:
         return None
@@ -256,7 +217,7 @@ def _low_step(context: Context, node: n.Expression) -> Precision | None:
 
 def _is_transform(context: Context, node: n.Expression) -> bool:
     """Whether it multiplies by a matrix that is larger than a turn in the plane."""
-    types = [context.model.types[each.at] for each in n.operands(node)]
+    types = [each.type for each in n.operands(node)]
     return isinstance(node, n.Binary) and any(each.is_matrix and each.length > 2 for each in types)
 
 
@@ -285,7 +246,7 @@ def imprecise_sampler(context: Context) -> None:
     if context.analysis.environment.adds_precision is not Likelihood.NO:
         return
     for node in context.definitions.feeding(position):
-        sampler = model.names.get(node.at)
+        sampler = node.variable
         if sampler and sampler.type.item.base == "sampler":
             if context.precisions.of_variable(sampler) == ("lowp", None):
                 message = (
@@ -311,31 +272,11 @@ def precision_range(context: Context) -> None:
         const highp float far = 100000.0;
         void main() { gl_FragColor = vec4(gl_FragCoord.z / far); }
     """
-    words = context.analysis.code.words
-    if words.isdisjoint(_LOW):
-        return
-    low = [each for each in context.model.variables if each.precision in _LOW]
-    large = set(re.findall(_LARGE_NUMBER, " ".join(["", *words]))) if low else set()
-    for variable in low:
-        if variable.value:
-            if variable.precision == "lowp" or max(map(abs, variable.value)) > 32767:
-                _check_range(context, variable)
-        elif variable.storage in ("local", "global"):
-            if variable.precision == "lowp" or (large and _is_given_one(context, variable, large)):
-                _check_range(context, variable)
-
-
-def _is_given_one(context: Context, variable: Variable, numbers: set[str]) -> bool:
-    """Whether a number or a vector that it is given has one of these in it."""
-    texts, types = context.texts, context.model.dialect.types
-    for value in values_given(variable):
-        text = texts[value.at]
-        if text in numbers:
-            return True
-        if text in types or type(value) is n.Unary:
-            if not numbers.isdisjoint(texts[value.at : n.last_token(value) + 1]):
-                return True
-    return False
+    for variable in context.model.variables:
+        if variable.precision in _LOW and (
+            variable.value or variable.storage in ("local", "global")
+        ):
+            _check_range(context, variable)
 
 
 def _check_range(context: Context, variable: Variable) -> None:
@@ -360,25 +301,22 @@ def _check_range(context: Context, variable: Variable) -> None:
 
 
 def _is_number_or_vector(context: Context, node: n.Expression) -> bool:
-    if isinstance(node, n.Call) and isinstance(context.model.callees.get(node.at), Type):
+    if isinstance(node, n.Call) and isinstance(node.callee, Type):
         return all(isinstance(each, (n.Literal, n.Unary)) for each in node.arguments)
     return isinstance(node, (n.Literal, n.Unary))
 
 
 def _is_far_away(context: Context, variable: Variable) -> bool:
     """Whether it only has to be large: something nearer replaces it, or it is only compared."""
-    texts = context.texts
     for write in variable.writes:
         if isinstance(write.cause, n.Call):
             return True
         if not write.also_reads and context.constant(n.operands(write.cause)[-1]) is None:
             return True
-    arithmetic = {"*", "/", "+", "-", "%", "*=", "/=", "+=", "-="}
     for at in variable.uses:
-        before = (
-            texts[at - 1] if texts[at - 1] != "-" or texts[at - 2] not in ("(", ",", "=") else ""
-        )
-        after = texts[at + 3] if texts[at + 1] == "." else texts[at + 1]
-        if before in arithmetic or after in arithmetic:
+        parent = context.model.parent_of(context.model.names[at])
+        if isinstance(parent, (n.Member, n.Unary)):
+            parent = context.model.parent_of(parent)
+        if isinstance(parent, n.Infix) and parent.operator[0] in "*/+-%":
             return False
     return variable.type.base == "float"

@@ -24,7 +24,7 @@ def repeated_precision(context: Context) -> None:
     current: dict[str, str] = {}
     for node in model.precisions:
         if node in model.tree and model.stream.in_main(node.first):
-            type, precision = model.texts[node.type.at], model.texts[node.precision]
+            type, precision = node.type.name, node.precision
             if current.get(type) == precision:
                 message = f"the default precision of `{type}` is already {precision}"
                 fix = [context.edits.remove((node.first, node.last))]

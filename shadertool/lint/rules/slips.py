@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from shadertool.glsl.check.model import Routine, Variable, Write
+from shadertool.glsl import nodes as n
 from shadertool.glsl.dialects.types import VOID, Type
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import UserFunction, Variable, Write
 from shadertool.lint.context import Context
 from shadertool.lint.edits import FileEdit
 from shadertool.lint.registry import lint
@@ -15,7 +15,7 @@ _ARITHMETIC = ("+", "-", "*", "/", "+=", "-=", "*=", "/=")
 
 
 @lint("expression statement", is_local=True)
-def no_effect(context: Context, statement: n.Evaluation) -> None:
+def no_effect(context: Context, statement: n.ExpressionStatement) -> None:
     """A statement works out a value and throws it away.
 
     Functions such as `normalize` return their result; they do not change their argument.
@@ -29,7 +29,7 @@ def no_effect(context: Context, statement: n.Evaluation) -> None:
     """
     node = statement.expression
     idle = node.right if type(node) is n.Sequence else node
-    if idle is None or context.model.types[idle.at] is VOID or context.effects.are_in(idle):
+    if idle is None or idle.type is VOID or context.effects.are_in(idle):
         return
     if _is_from_one_macro(context, idle) or _is_function_body(context):
         return
@@ -47,7 +47,7 @@ def _is_function_body(context: Context) -> bool:
     functions = [each for each in context.model.tree if isinstance(each, n.Function)]
     found = {each for node in functions for each in n.substatements(node)}
     found -= {loop.start for loop in context.model.loops}
-    return sum(isinstance(each, n.Evaluation) for each in found) == 1
+    return sum(isinstance(each, n.ExpressionStatement) for each in found) == 1
 
 
 def _is_from_one_macro(context: Context, node: n.Expression) -> bool:
@@ -58,13 +58,13 @@ def _is_from_one_macro(context: Context, node: n.Expression) -> bool:
 
 def _use_of(context: Context, node: n.Expression) -> tuple[str, _Fix]:
     """The likeliest thing that was meant."""
-    types, operator, operands = context.model.types, context.texts[node.at], n.operands(node)
+    operator, operands = node.operator, n.operands(node)
     target = operands[0] if operands else None
     if target and _is_assignable(context, target):
         name = context.code(target)
         if isinstance(node, n.Binary) and operator == "==":
             return "to set it, write `=`", [context.edits.replace(node.at, "=")]
-        if types[target.at] is types[node.at]:
+        if target.type is node.type:
             if isinstance(node, n.Binary) and operator in "+-*/":
                 return f"to change `{name}`, write `{operator}=`", [
                     context.edits.replace(node.at, f"{operator}=")
@@ -78,11 +78,10 @@ def _use_of(context: Context, node: n.Expression) -> tuple[str, _Fix]:
 
 def _is_assignable(context: Context, node: n.Expression) -> bool:
     while isinstance(node, (n.Member, n.Index)):
-        letters = context.texts[node.at]
-        if context.model.types[node.base.at].is_vector and len(set(letters)) < len(letters):
+        if node.base.type.is_vector and len(set(node.name)) < len(node.name):
             return False
         node = node.base
-    variable = context.model.names.get(node.at)
+    variable = node.variable
     return bool(variable and variable.storage not in ("const", "const in", "uniform", "input"))
 
 
@@ -114,29 +113,32 @@ def empty_body(context: Context) -> None:
 
 def _empty_bodies(context: Context) -> Iterator[tuple[str, int]]:
     texts = context.texts
-    for empty in context.model.evaluations:
+    for empty in context.model.expression_statements:
         at = empty.first
-        is_bare = texts[at] == ";" and texts[at - 1] in (")", "else")
-        region = context.outline.region_at(at) if is_bare else None
+        region = context.outline.region_at(at) if _is_empty(empty) else None
         if region and isinstance(node := region.owner, n.If):
             last = node.otherwise or node.then  # `if (a); else b;` is a way to say "unless"
             if last is empty and (not node.otherwise or texts[at + 1] != "}"):
                 yield "else" if node.otherwise else "if", at
     for loop in context.model.loops:
-        if texts[loop.body.first] == ";" and texts[loop.first] != "do":
+        if _is_empty(loop.body) and loop.keyword != "do":
             if texts[loop.last + 1] == "{" or not _works_in_its_header(context, loop):
-                yield texts[loop.first], loop.body.first
+                yield loop.keyword, loop.body.first
+
+
+def _is_empty(node: n.Statement) -> bool:
+    return isinstance(node, n.ExpressionStatement) and node.expression is None
 
 
 def _works_in_its_header(context: Context, loop: n.Loop) -> bool:
     """Whether it changes anything besides its own counters, as short code often has it do."""
     for part in (loop.condition, loop.step):
         for node in n.subexpressions(part) if isinstance(part, n.Expression) else ():
-            variable = context.model.names.get(node.at)
+            variable = node.variable
             if variable and variable.at < loop.first:
                 if any(write.at == node.at for write in variable.writes):
                     return True
-            if isinstance(context.model.callees.get(node.at), Routine):
+            if isinstance(node.callee, UserFunction):
                 return True
     return False
 
@@ -153,9 +155,7 @@ def stray_comma(context: Context, sequence: n.Sequence) -> None:
     Good:
         void main() { gl_FragColor = vec4(vec3(1.0, 0.5, 0.2), 1.0); }
     """
-    texts = context.texts
-    first, last = n.extent(sequence)
-    if texts[last + 1] == ",":
+    if isinstance(context.model.parent_of(sequence), n.Sequence):
         return  # only a part of a longer one
     parts: list[n.Expression] = [sequence]
     while isinstance(parts[0], n.Sequence):
@@ -165,25 +165,20 @@ def stray_comma(context: Context, sequence: n.Sequence) -> None:
     message = (
         f"only `{context.code(parts[-1])}` counts here; what is before the comma is thrown away"
     )
-    context.report(sequence, message, *_as_vector(context, first - 1, last + 1, parts))
+    context.report(sequence, message, *_as_vector(context, sequence, parts))
 
 
-def _as_vector(
-    context: Context, opening: int, closing: int, parts: list[n.Expression]
-) -> tuple[str, _Fix]:
-    model, texts = context.model, context.texts
-    types = [model.types[each.at] for each in parts]
-    size = sum(each.scalars for each in types)
-    if texts[opening] == "(" and texts[closing] == ")" and all(each.is_basic for each in types):
-        around = model.callees.get(opening - 2)
-        is_doubled = texts[opening - 1] == "(" and texts[closing + 1] == ")"
-        if is_doubled and isinstance(around, Type) and around.scalars == size:
-            fix = [context.edits.replace(at, "") for at in (opening, closing)]
-            return "remove the inner brackets", fix
-        for at in (opening - 1, closing + 1):
-            beside = model.types[at]
-            if texts[at] in _ARITHMETIC and beside.is_vector and beside.length == size:
-                return f"put `{beside}` in front", context.edits.wrap(opening, beside.name, "")
+def _as_vector(context: Context, node: n.Sequence, parts: list[n.Expression]) -> tuple[str, _Fix]:
+    group, size = context.model.parent_of(node), sum(each.type.scalars for each in parts)
+    if isinstance(group, n.Group) and all(each.type.is_basic for each in parts):
+        around = context.model.parent_of(group)
+        if isinstance(around, n.Call) and around.arguments == [group]:
+            if isinstance(around.callee, Type) and around.callee.scalars == size:
+                fix = [context.edits.replace(at, "") for at in (group.at, group.last)]
+                return "remove the inner brackets", fix
+        if around and around.operator in _ARITHMETIC:
+            if (type := around.type).is_vector and type.length == size:
+                return f"put `{type}` in front", context.edits.wrap(group.at, type.name, "")
     return "is the name of a constructor or a function missing?", []
 
 
@@ -229,16 +224,13 @@ def _report_lost(context: Context, parameter: Variable, write: Write) -> None:
 
 def _is_lost(context: Context, parameter: Variable, write: Write) -> bool:
     first, last = n.extent(write.cause)
-    if (
-        context.texts[first - 1] not in (";", "{", "}", ")", "else")
-        or context.texts[last + 1] != ";"
-    ):
+    if not _is_a_statement(context, write.cause):
         return False  # the value of the assignment is used
     if isinstance(write.cause, n.Call) and len(write.cause.arguments) > 1:
-        callee = context.model.callees[write.cause.at]
+        callee = write.cause.callee
         outputs = (
             [p for p in callee.parameters if p.storage in ("out", "inout")]
-            if isinstance(callee, Routine)
+            if isinstance(callee, UserFunction)
             else []
         )
         if len(outputs) != 1:
@@ -250,13 +242,17 @@ def _is_lost(context: Context, parameter: Variable, write: Write) -> bool:
     return all(at in own or first <= at <= last for at in parameter.uses if loops[-1].holds(at))
 
 
-def _is_leftover(context: Context, routine: Routine, parameter: Variable) -> bool:
+def _is_a_statement(context: Context, node: n.Expression) -> bool:
+    statements = (each for top in context.model.tree for each in n.substatements(top))
+    return any(isinstance(e, n.ExpressionStatement) and e.expression is node for e in statements)
+
+
+def _is_leftover(context: Context, routine: UserFunction, parameter: Variable) -> bool:
     """Whether it is the last step of a series, as `p *= 2.0` after the last octave of a noise."""
     if routine.result is VOID or len(parameter.uses) == len(parameter.writes):
         return False
-    names = context.model.names
     callers_look = any(
-        (variable := names.get(n.first_token(argument)))
+        (variable := context.model.variable_at(n.first_token(argument)))
         and variable.uses[-1] > n.last_token(argument)
         for argument in context.definitions.arguments_for(parameter)
         if _is_assignable(context, argument)
@@ -264,7 +260,7 @@ def _is_leftover(context: Context, routine: Routine, parameter: Variable) -> boo
     return len(parameter.writes) > 1 or not callers_look
 
 
-def _made_inout(context: Context, routine: Routine, parameter: Variable) -> _Fix:
+def _made_inout(context: Context, routine: UserFunction, parameter: Variable) -> _Fix:
     arguments = context.definitions.arguments_for(parameter)
     if not context.is_whole or len(context.analysis.compiled) > 1:
         return []  # a call that we have not seen may pass a constant
@@ -273,6 +269,6 @@ def _made_inout(context: Context, routine: Routine, parameter: Variable) -> _Fix
     if not all(_is_assignable(context, each) for each in arguments):
         return []
     written = routine.node.parameters[routine.parameters.index(parameter)].type
-    if context.texts[written.first] == "in":
+    if written.qualifiers[:1] == [(written.first, "in")]:
         return [context.edits.replace(written.first, "inout")]
     return context.edits.wrap(written.first, "inout ", "")

@@ -1,9 +1,10 @@
 """Values that browsers make zero and native drivers leave to chance."""
 
-from shadertool.glsl.check.model import GLOBAL, Routine, Variable, Write
+from shadertool.glsl import nodes as n
+from shadertool.glsl.check.model import GLOBAL
 from shadertool.glsl.dialects.dialect import ES_100
 from shadertool.glsl.dialects.types import VOID, swizzle_indices
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import UserFunction, Variable, Write
 from shadertool.lint.context import Context
 from shadertool.lint.edits import FileEdit
 from shadertool.lint.outline import Region
@@ -108,7 +109,7 @@ def _is_set_first(
     context: Context, variable: Variable, writes: list[Write], uses: list[int]
 ) -> bool:
     """Whether its first mentions in a function set all of it, on every path to the others."""
-    texts, is_vector = context.texts, variable.type.is_vector
+    is_vector = variable.type.is_vector
     everything = (1 << variable.type.length) - 1 if is_vector else 1  # a bit for each component
     known: dict[int, int] = {}  # those that are set, by the start of a region
     for write, use in zip(writes, uses, strict=False):
@@ -117,13 +118,14 @@ def _is_set_first(
         region = context.outline.region_at(use)
         if not region or region.is_whole_loop:
             return False
-        if variable.name in texts[use + 1 : n.last_token(write.cause) + 1]:
+        if n.variables_in(write.cause).count(variable) > 1:
             return False
         components = known.get(region.first, 0)
-        if texts[use + 1] in ("=", ",", ")"):  # an assignment, or an `out` argument
+        target = n.ungrouped(write.target)
+        if target.variable:
             components = everything
-        elif is_vector and texts[use + 1] == "." and texts[use + 3] == "=":
-            for index in swizzle_indices(texts[use + 2]) or ():
+        elif is_vector and isinstance(target, n.Member) and target.base.variable:
+            for index in swizzle_indices(target.name) or ():
                 components |= 1 << index
         known[region.first] = components
         while components == everything:
@@ -148,7 +150,7 @@ def _may_be_set_when_off(context: Context, variable: Variable, read: int) -> boo
 def _is_likely_set(context: Context, variable: Variable, read: int) -> bool:
     """Whether the author has seen to it in a way that the flow does not show."""
     write = next((each for each in variable.writes if each.at == read), None)
-    if write and isinstance(callee := context.model.callees.get(write.cause.at), Routine):
+    if write and isinstance(callee := write.cause.callee, UserFunction):
         passed = [n.first_token(each) for each in n.operands(write.cause)]
         parameter = callee.parameters[passed.index(read)] if read in passed else None
         if parameter and parameter.writes and not parameter.writes[0].also_reads:
@@ -168,7 +170,8 @@ def _is_likely_set(context: Context, variable: Variable, read: int) -> bool:
     here = context.outline.region_at(read)
     if here and any(each.routine is not here.routine for each in branches.values()):
         return True  # a function leaves it behind for its callers
-    if not variable.type.is_basic and context.texts[read + 1] != ".":
+    is_field_read = isinstance(context.model.parent_of(context.model.names[read]), n.Member)
+    if not variable.type.is_basic and not is_field_read:
         return True  # it is handed on or indexed, and the parts that are unset may never be read
     # As in `if (hit) use(point);`, where `point` was set along with `hit`.
     return any(
@@ -182,20 +185,20 @@ def _is_likely_set(context: Context, variable: Variable, read: int) -> bool:
 def _keeps_the_best(context: Context, branch: Region) -> bool:
     """As `if (d < best) { best = d; ... }` does in a loop, where the first round always wins."""
     test = branch.condition
-    if not isinstance(test, n.Binary) or context.texts[test.at] not in ("<", "<=", ">", ">="):
+    if not isinstance(test, n.Binary) or test.operator not in ("<", "<=", ">", ">="):
         return False
     if not isinstance(branch.owner, n.If) or not any(
         each.is_whole_loop for each in context.outline.around(branch.first)
     ):
         return False
-    sides = [context.model.names.get(n.first_token(each)) for each in (test.left, test.right)]
+    sides = [context.model.variable_at(n.first_token(each)) for each in (test.left, test.right)]
     return any(branch.holds(write.at) for side in sides if side for write in side.writes)
 
 
 def _is_set_in_first_round(context: Context, variable: Variable, read: int) -> bool:
     """Whether a loop sets all of it in its first round, whatever conditions it has."""
     for write in variable.writes:
-        if write.also_reads or write.conditional or context.texts[write.at + 1] != "=":
+        if write.conditional or not write.assigns_whole:
             continue
         loops = [each for each in context.outline.around(write.at) if each.is_whole_loop]
         if not loops or read <= n.last_token(write.cause):
@@ -232,7 +235,7 @@ def _set_first(context: Context, variable: Variable) -> list[FileEdit | None]:
 
 
 @lint("function")
-def missing_return(context: Context, routine: Routine) -> None:
+def missing_return(context: Context, routine: UserFunction) -> None:
     """A function can reach its end without returning a value.
 
     What the caller then gets differs from one driver to the next. A function that ends in a table

@@ -2,9 +2,10 @@
 
 from collections import Counter
 
-from shadertool.glsl.check.model import GLOBAL, Overloads, Routine, Variable
+from shadertool.glsl import nodes as n
+from shadertool.glsl.check.model import GLOBAL, Overloads
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.lint.context import Context
 from shadertool.lint.edits import FileEdit, removal
 from shadertool.lint.registry import lint
@@ -88,7 +89,7 @@ def _removal(context: Context, variable: Variable) -> list[FileEdit | None]:
 
 
 @lint("function", severity="note", default=False)
-def unused_function(context: Context, routine: Routine) -> None:
+def unused_function(context: Context, routine: UserFunction) -> None:
     """A function is never called.
 
     It still has to compile on every device. Functions in included files are not reported.

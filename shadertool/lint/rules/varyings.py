@@ -1,6 +1,6 @@
 """What the vertex shader hands to the fragment shader."""
 
-from shadertool.glsl.check.model import Variable
+from shadertool.glsl.nodes import Variable
 from shadertool.lint.context import Context
 from shadertool.lint.registry import lint
 from shadertool.lint.zeroing import zeroed_at_top
@@ -72,7 +72,7 @@ def _is_plainly_set(context: Context, variable: Variable) -> bool:
     region = context.outline.region_at(write.at)
     if not region or region.parent or region.routine is not context.model.main:
         return False
-    is_whole = context.texts[write.at + 1] == "=" and not write.conditional
+    is_whole = write.assigns_whole and not write.conditional
     return is_whole and not context.outline.jumps_in(region.first, write.at)
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check.constants import fold
 from shadertool.glsl.check.model import Model
-from shadertool.glsl.parse import nodes as n
 from shadertool.lint.outline import Outline
 from shadertool.lint.values.counting import Counts
 
@@ -15,7 +15,7 @@ _LONGEST_STATEMENT = 400  # in tokens; a longer one is looked at only that far b
 class Conditions:
     def __init__(self, model: Model, outline: Outline, counts: Counts) -> None:
         self._model, self._outline, self._counts = model, outline, counts
-        self._choices = {each.at: each for each in model.choices}
+        self._choices = {each.at: each for each in model.ternaries}
 
     def before(self, at: int) -> Iterator[n.Expression | None]:
         """Of branches, loops, jumps, `?:`, `&&` and `||`. None stands for too many to look at."""
@@ -39,8 +39,8 @@ class Conditions:
             if (choice := self._choices.get(token)) and at <= n.last_token(choice):
                 yield choice.condition
         for token in tested_before(model.texts, at):
-            if token in model.names and not model.names[token].value:
-                yield n.Name(token)
+            if (variable := model.variable_at(token)) and not variable.value:
+                yield model.names[token]
 
 
 def _statement_before(texts: list[str], at: int) -> range:

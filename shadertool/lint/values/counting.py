@@ -1,7 +1,7 @@
 """Reads the header of a `for` loop that counts."""
 
-from shadertool.glsl.check.model import Model, Variable
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl import nodes as n
+from shadertool.glsl.nodes import Variable
 
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!=", "==": "=="}
 _SIGNS = {"+": 1, "-": -1}
@@ -40,30 +40,27 @@ class Count:
 class Counts(dict[n.Loop, Count | None]):
     """Each loop is read once, when it is first asked for."""
 
-    def __init__(self, model: Model) -> None:
-        self._model = model
-
     def __missing__(self, loop: n.Loop) -> Count | None:
-        count = self[loop] = _count_of(self._model, loop)
+        count = self[loop] = _count_of(loop)
         return count
 
 
-def _count_of(model: Model, loop: n.Loop) -> Count | None:
+def _count_of(loop: n.Loop) -> Count | None:
     if not loop.start or not isinstance(test := loop.condition, n.Expression):
         return None
     if type(test) is n.Group:
         test = n.ungrouped(test)
-    if type(test) is not n.Binary or (operator := model.texts[test.at]) not in MIRRORED:
+    if type(test) is not n.Binary or (operator := test.operator) not in MIRRORED:
         return None
     sides = (test.left, operator, test.right), (test.right, MIRRORED[operator], test.left)
     for side, comparison, limit in sides:
-        counter = model.names.get(side.at) or model.names.get(n.ungrouped(side).at)
-        if counter and counter.type.is_scalar and (start := _start(model, loop, counter)):
+        counter = side.variable or n.ungrouped(side).variable
+        if counter and counter.type.is_scalar and (start := _start(loop, counter)):
             count = Count(counter, start, test, comparison, limit)
             changes = [w.cause for w in counter.writes if loop.start.last < w.at <= loop.last]
             count.changes = len(changes)
             if count.changes == 1 and (changes[0] is loop.step or changes[0] in _parts(loop.step)):
-                count.stride, count.sign = _stride(model, changes[0], counter)
+                count.stride, count.sign = _stride(changes[0], counter)
                 count.step = changes[0] if count.sign else None
             return count
     return None
@@ -78,22 +75,23 @@ def _parts(node: n.Expression | None) -> list[n.Expression]:
     return [*parts, node] if node else []
 
 
-def _start(model: Model, loop: n.Loop, counter: Variable) -> n.Expression | None:
+def _start(loop: n.Loop, counter: Variable) -> n.Expression | None:
     if counter.declaration is loop.start and counter.declarator:
         return counter.declarator.initializer
-    for part in _parts(loop.start.expression) if isinstance(loop.start, n.Evaluation) else ():
-        if isinstance(part, n.Assign) and model.texts[part.at] == "=":
-            if model.names.get(part.left.at) is counter:
+    start = loop.start.expression if isinstance(loop.start, n.ExpressionStatement) else None
+    for part in _parts(start):
+        if isinstance(part, n.Assign) and part.operator == "=":
+            if part.left.variable is counter:
                 return part.right
     return None
 
 
-def _stride(model: Model, step: n.Expression, counter: Variable) -> tuple[n.Expression | None, int]:
+def _stride(step: n.Expression, counter: Variable) -> tuple[n.Expression | None, int]:
     """The sign is 0 if the step does something other than add or subtract."""
-    operator, stride = model.texts[step.at], None
+    operator, stride = step.operator, None
     if type(step) is n.Assign:
         stride = step.right
         if operator == "=" and isinstance(stride, n.Binary):
-            if model.names.get(stride.left.at) is counter:
-                operator, stride = model.texts[stride.at], stride.right
+            if stride.left.variable is counter:
+                operator, stride = stride.operator, stride.right
     return stride, _SIGNS.get(operator[0], 0)

@@ -3,12 +3,13 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 
-from shadertool.glsl.check.model import GLOBAL, Model, Routine, Variable, Write
+from shadertool.glsl import nodes as n
+from shadertool.glsl.check.model import GLOBAL, Model
 from shadertool.glsl.dialects.builtins import Signature
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import UserFunction, Variable, Write
 from shadertool.lint.outline import Outline
-from shadertool.source.lazy import cached_property
 
 _LONGEST_CHAIN = 8
 
@@ -22,13 +23,14 @@ def values_given(variable: Variable) -> list[n.Expression]:
     return given
 
 
-def are_same(model: Model, one: n.Expression, other: n.Expression) -> bool:
+def are_same(one: n.Expression, other: n.Expression) -> bool:
     """Whether two expressions are spelt alike."""
-    if model.texts[one.at] != model.texts[other.at]:
+    if type(one) is not type(other) or (one.operator, one.name) != (other.operator, other.name):
         return False
-    (first, last), (start, end) = n.extent(one), n.extent(other)
-    texts = model.texts
-    return last - first == end - start and texts[first : last + 1] == texts[start : end + 1]
+    if isinstance(one, n.Literal) and isinstance(other, n.Literal):
+        return one.text == other.text
+    parts, others = n.operands(one), n.operands(other)
+    return len(parts) == len(others) and all(map(are_same, parts, others))
 
 
 def _end_of(write: Write) -> int:
@@ -70,7 +72,7 @@ class Definitions:
         for _ in range(_LONGEST_CHAIN):
             while type(node) is n.Group:
                 node = node.inner
-            variable = self.model.names.get(node.at) if type(node) is n.Name else None
+            variable = node.variable if type(node) is n.Name else None
             if not variable or not (value := self._held(variable, node.at)):
                 break
             node = value
@@ -79,12 +81,10 @@ class Definitions:
     def _held(self, variable: Variable, at: int) -> n.Expression | None:
         found = self.reaching(variable, at)
         if type(found) is Write:
-            cause = found.cause
-            if type(cause) is n.Assign and type(cause.left) is n.Name:
-                return cause.right if self.model.texts[cause.at] == "=" else None
-        elif found and variable.declarator and variable.storage != "uniform":
+            return n.operands(found.cause)[1] if found.assigns_whole else None
+        if found and variable.declarator and variable.storage != "uniform":
             return variable.declarator.initializer
-        elif found and len(arguments := self.arguments_for(variable)) == 1:
+        if found and len(arguments := self.arguments_for(variable)) == 1:
             return arguments[0]
         return None
 
@@ -101,32 +101,32 @@ class Definitions:
         return [call.arguments[index] for call in self._calls[routine]]
 
     @cached_property
-    def _calls(self) -> dict[Routine, list[n.Call]]:
-        found: dict[Routine, list[n.Call]] = defaultdict(list)
+    def _calls(self) -> dict[UserFunction, list[n.Call]]:
+        found: dict[UserFunction, list[n.Call]] = defaultdict(list)
         for routine in self.model.routines:
             for call, callee in routine.calls:
                 found[callee].append(call)
         return found
 
-    def results_of(self, routine: Routine) -> list[n.Expression]:
+    def results_of(self, routine: UserFunction) -> list[n.Expression]:
         node = routine.definition
         jumps = self._outline.jumps_in(node.first, node.last) if node else []
         return [jump.value for jump in jumps if jump.value]
 
     def feeding(self, variable: Variable) -> Iterator[n.Expression]:
         """Every expression whose value may go into the variable, however far back."""
-        seen: set[Variable | Routine] = {variable}
+        seen: set[Variable | UserFunction] = {variable}
         waiting = self._given_to(variable)
         while waiting:
             yield (node := waiting.pop())
-            source = self.model.names.get(node.at) or self.model.callees.get(node.at)
+            source = node.variable or node.callee
             if isinstance(source, Variable):
                 waiting += () if source in seen else self._given_to(source)
                 seen.add(source)
-            elif isinstance(source, Routine):
+            elif isinstance(source, UserFunction):
                 waiting += () if source in seen else self.results_of(source)
                 seen.add(source)
-            elif isinstance(node, n.Choice):
+            elif isinstance(node, n.Ternary):
                 waiting += (node.then, node.otherwise)
             elif isinstance(node, n.Index):
                 waiting.append(node.base)
@@ -138,8 +138,8 @@ class Definitions:
     def _given_to(self, variable: Variable) -> list[n.Expression]:
         given = values_given(variable) + self.arguments_for(variable)
         for write in variable.writes:
-            callee = self.model.callees.get(write.cause.at)
-            if isinstance(callee, Routine):
+            callee = write.cause.callee
+            if isinstance(callee, UserFunction):
                 for parameter, argument in zip(
                     callee.parameters, n.operands(write.cause), strict=False
                 ):

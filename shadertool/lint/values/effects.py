@@ -1,16 +1,18 @@
 """Whether working out an expression changes anything."""
 
-from shadertool.glsl.check.model import GLOBAL, Model, Routine, Variable
+from functools import cached_property
+
+from shadertool.glsl import nodes as n
+from shadertool.glsl.check.model import GLOBAL, Model
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.types import ERROR, VOID
-from shadertool.glsl.parse import nodes as n
-from shadertool.source.lazy import cached_property
+from shadertool.glsl.nodes import UserFunction, Variable
 
 
 class Effects:
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._of_routines: dict[Routine, bool] = {}
+        self._of_routines: dict[UserFunction, bool] = {}
 
     @cached_property
     def _written_globals(self) -> list[Variable]:
@@ -19,37 +21,37 @@ class Effects:
 
     def are_in(self, node: n.Expression) -> bool:
         """True also if a part of it is not understood."""
-        model, waiting = self._model, [node]
+        waiting = [node]
         for node in waiting:
-            if type(node) is n.Assign or model.types[node.at] is ERROR:
+            if type(node) is n.Assign or node.type is ERROR:
                 return True
-            callee = model.callees.get(node.at)
+            callee = node.callee
             if type(callee) is Signature:
                 if callee.out_parameter is not None or callee.result is VOID:
                     return True
-            elif type(callee) is Routine:
+            elif type(callee) is UserFunction:
                 if self._has_effect(callee):
                     return True
-            elif model.texts[node.at] in {"++", "--"}:
+            elif node.operator in {"++", "--"}:
                 return True
             if type(node) is not n.Name and type(node) is not n.FloatLiteral:
                 waiting += n.operands(node)
         return False
 
-    def _has_effect(self, routine: Routine) -> bool:
+    def _has_effect(self, routine: UserFunction) -> bool:
         if routine not in self._of_routines:
             self._of_routines[routine] = True  # for a function that calls itself
             self._of_routines[routine] = self._reaches_outside(routine)
         return self._of_routines[routine]
 
-    def _reaches_outside(self, routine: Routine) -> bool:
+    def _reaches_outside(self, routine: UserFunction) -> bool:
         model, node = self._model, routine.definition
         # One that returns nothing is there for its effects, even if an `#if` has removed them.
         if not (node and node.body and node.body.statements) or routine.result is VOID:
             return True
         if any(each.storage in ("out", "inout") for each in routine.parameters):
             return True
-        if "discard" in model.texts[node.first : node.last]:
+        if any(e.keyword == "discard" and node.first < e.first < node.last for e in model.jumps):
             return True
         for variable in self._written_globals:
             if any(node.first < write.at < node.last for write in variable.writes):

@@ -4,12 +4,13 @@ float d = 1.0, last;
 for (int i = 0; i < 8; i++) { if (d < 0.001) break; last = d; ... }
 """
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check import arithmetic
 from shadertool.glsl.check.constants import fold
-from shadertool.glsl.check.model import GLOBAL, Model, Value, Variable
+from shadertool.glsl.check.model import GLOBAL, Model
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.types import Type
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import Value, Variable
 from shadertool.lint.outline import Outline, Region
 
 _MOST_STEPS = 100
@@ -23,7 +24,7 @@ def is_reached_at_once(model: Model, outline: Outline, at: int, loop: Region) ->
         return False
     return all(
         any(first_round.enters(each) is False for each in outline.around(jump.first))
-        or model.texts[jump.first] in ("return", "discard")
+        or jump.keyword in ("return", "discard")
         for jump in outline.jumps_in(loop.first, at)
     )
 
@@ -46,9 +47,7 @@ class _FirstRound:
     def enters(self, region: Region) -> bool | None:
         """None if that is not known."""
         owner = region.owner
-        if isinstance(owner, n.Loop) and (
-            self._model.texts[owner.first] == "do" or not owner.condition
-        ):
+        if isinstance(owner, n.Loop) and (owner.keyword == "do" or not owner.condition):
             return True
         if not region.condition or isinstance(owner, n.Switch):
             return None
@@ -64,12 +63,12 @@ class _FirstRound:
         if isinstance(node, n.Literal):
             return fold(model, node)
         if isinstance(node, n.Name):
-            variable = model.names.get(node.at)
+            variable = node.variable
             if not variable or variable.value:
                 return variable.value if variable else None
             given = self._given(variable, node.at)
             return self._value(given) if given else None
-        name, operands, callee = model.texts[node.at], n.operands(node), model.callees.get(node.at)
+        name, operands, callee = node.operator or node.name, n.operands(node), node.callee
         if name in ("&&", "||"):
             sides, deciding = [self._value(each) for each in operands], (name == "||",)
             return deciding if deciding in sides else sides[0] and sides[1]
@@ -81,7 +80,7 @@ class _FirstRound:
             if not (value := self._value(operand)):
                 return None
             values.append(value)
-        types = [model.types[each.at] for each in operands]
+        types = [each.type for each in operands]
         if isinstance(callee, Type):
             return arithmetic.construct(callee, values, types)
         return arithmetic.apply(name, values, types)
@@ -94,12 +93,11 @@ class _FirstRound:
         earlier = [write for write in earlier if not self._is_in_step(write.at, at)]
         if not earlier:
             return variable.declarator.initializer if variable.declarator else None
-        write, cause = earlier[-1], earlier[-1].cause
+        write = earlier[-1]
         region = self._outline.region_at(write.at)
         if write.conditional or not (region and region.holds(at)):
             return None
-        is_plain = isinstance(cause, n.Assign) and self._model.texts[write.at + 1] == "="
-        return n.operands(cause)[1] if is_plain else None
+        return n.operands(write.cause)[1] if write.assigns_whole else None
 
     def _is_in_step(self, write: int, at: int) -> bool:
         region = self._outline.region_at(write)

@@ -1,12 +1,13 @@
 """The ranges of a shader's inputs, where the language or a firm habit settles them."""
 
 import re
+from functools import cached_property
 from math import inf
 
-from shadertool.glsl.check.model import Model, Variable
+from shadertool.glsl.check.model import Model
 from shadertool.glsl.dialects.builtins import Signature
+from shadertool.glsl.nodes import Variable
 from shadertool.lint.values.intervals import SCREEN, Range
-from shadertool.source.lazy import cached_property
 
 # The picture is taken to be a square, since what goes wrong on that goes wrong on any shape.
 _SIDE = 1024.0
@@ -56,7 +57,7 @@ class Inputs:
         model, found = self._model, set()
         pixel = model.builtins.get("gl_FragCoord")
         for at in pixel.uses if pixel else ():
-            divisor = model.names.get(at + 4)
+            divisor = model.variable_at(at + 4)
             if divisor and divisor.storage == "uniform" and divisor.type.name == "vec2":
                 if model.texts[at + 1 : at + 4] in ([".", "xy", "/"], [".", "st", "/"]):
                     found.add(divisor)
@@ -74,8 +75,8 @@ class Inputs:
     def _looked_up(self) -> set[Variable | None]:
         model = self._model
         return {
-            model.names.get(call.arguments[1].at)
+            call.arguments[1].variable
             for call in model.builtin_calls
-            if type(callee := model.callees[call.at]) is Signature and callee.is_lookup
+            if type(callee := call.callee) is Signature and callee.is_lookup
             if len(call.arguments) > 1
         }

@@ -2,10 +2,11 @@
 
 from typing import NamedTuple
 
-from shadertool.glsl.check.model import Model, Routine, Variable
+from shadertool.glsl import nodes as n
+from shadertool.glsl.check.model import Model
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.words import PRECISIONS
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import UserFunction, Variable
 
 
 class Precision(NamedTuple):
@@ -25,17 +26,16 @@ class Precisions:
         return self._known[node.at]
 
     def _work_out(self, node: n.Expression) -> Precision | None:
-        model = self._model
-        if isinstance(node, n.Name):
-            variable = model.names.get(node.at)
+        if isinstance(node, (n.Name, n.Hole)):
+            variable = node.variable
             return self.of_variable(variable) if variable else Precision("highp", None)
-        callee, operands = model.callees.get(node.at), n.operands(node)
-        if isinstance(callee, Routine):
+        callee, operands = node.callee, n.operands(node)
+        if isinstance(callee, UserFunction):
             return self._of_type(callee.node.result, callee.result.base)
-        if isinstance(node, n.Member) and (fields := model.types[node.base.at].fields):
-            field = fields.get(model.texts[node.at])
+        if isinstance(node, n.Member) and (fields := node.base.type.fields):
+            field = fields.get(node.name)
             return self._matching_default(field.precision, node.at) if field else None
-        if isinstance(node, n.Choice):
+        if isinstance(node, n.Ternary):
             operands = operands[1:]
         elif isinstance(node, (n.Index, n.Assign)) or (
             isinstance(callee, Signature) and callee.is_lookup
@@ -54,35 +54,38 @@ class Precisions:
             return self._of_type(
                 variable.declaration.type, item.name if item.has_sampler else item.base
             )
-        # A parameter's type has just one word, so that is where a qualifier would be.
-        if variable.at > 1 and self._model.texts[variable.at - 2] == variable.precision:
-            return Precision(variable.precision, variable.at - 2)
+        for function in self._model.routines:
+            for each in (function.definition or function.node).parameters:
+                if each.declarator and each.declarator.variable is variable:
+                    return self._written(each.type) or self._matching_default(
+                        variable.precision, variable.at
+                    )
         return self._matching_default(variable.precision, variable.at)
 
     def default(self, type: str, at: int) -> Precision | None:
         """What the statements before this token have set."""
         model = self._model
         for node in reversed(model.precisions):
-            if node.last < at and model.texts[node.type.at] == type and self._is_in_force(node, at):
-                return Precision(model.texts[node.precision], node.precision)
+            if node.last < at and node.type.name == type and self._is_in_force(node, at):
+                return Precision(node.precision, node.precision_at)
         word = model.dialect.precisions[model.stage].get(type)
         return Precision(word, None) if word else None
 
     def _is_in_force(self, statement: n.DefaultPrecision, at: int) -> bool:
         if statement in self._model.tree:
             return True
-        depth = 0
-        for text in self._model.texts[statement.last : at]:
-            depth += (text == "{") - (text == "}")
-            if depth < 0:
-                return False
-        return True
+        nested = (each for top in self._model.tree for each in n.substatements(top))
+        scopes = (each for each in nested if isinstance(each, n.Block))
+        return all(at <= each.last for each in scopes if each.first < statement.first < each.last)
 
     def _of_type(self, written: n.TypeName, type: str) -> Precision | None:
-        for at in written.qualifiers:
-            if self._model.texts[at] in PRECISIONS:
-                return Precision(self._model.texts[at], at)
-        return self.default(type, written.at)
+        return self._written(written) or self.default(type, written.at)
+
+    @staticmethod
+    def _written(type: n.TypeName) -> Precision | None:
+        return next(
+            (Precision(word, at) for at, word in type.qualifiers if word in PRECISIONS), None
+        )
 
     def _matching_default(self, word: str | None, at: int) -> Precision | None:
         default = self.default("float", at)

@@ -1,14 +1,14 @@
 """The range of each component of an expression, worked out backwards from it on demand."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from math import inf
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check.constants import fold
-from shadertool.glsl.check.model import Routine, Variable, Write
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.types import INTEGERS, MATRICES, VECTORS, Type, swizzle_indices
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import UserFunction, Variable, Write
 from shadertool.glsl.variants import Variant
 from shadertool.lint.outline import Outline
 from shadertool.lint.values import intervals
@@ -23,7 +23,6 @@ from shadertool.lint.values.patterns import (
     is_short,
     is_unit,
 )
-from shadertool.source.lazy import cached_property
 
 # One for each component of a vector. Anything else has one, which for all but a number is unknown.
 Components = tuple[Range, ...]
@@ -38,7 +37,6 @@ _ALL_COMPONENTS = 0b1111
 # Of the types whose values are followed.
 _SIZES = {each: size for sizes in VECTORS.values() for size, each in sizes.items()}
 _MATRICES = frozenset(MATRICES.values())
-_LITERALS = frozenset((n.FloatLiteral, n.IntLiteral, n.UintLiteral, n.BoolLiteral))
 
 
 @lru_cache(maxsize=1024)
@@ -63,8 +61,7 @@ class Ranges:
     def __init__(
         self, variant: Variant, outline: Outline, definitions: Definitions, counts: Counts
     ) -> None:
-        self._model, self._texts = variant.model, variant.model.texts
-        self._types, self._guesses = variant.model.types, variant.overrides
+        self._model, self._guesses = variant.model, variant.overrides
         self._outline, self._definitions, self._counts = outline, definitions, counts
         self._inputs = Inputs(variant.model)
         self._known: dict[int, Components] = {}
@@ -79,7 +76,7 @@ class Ranges:
     def of(self, node: n.Expression) -> Components:
         """Whatever conditions it stands under."""
         self._steps = 0
-        if has_unknown_operand(self._model, self._inputs, node):
+        if has_unknown_operand(self._inputs, node):
             return self._unknown(node)
         return self._evaluate(node)
 
@@ -100,21 +97,20 @@ class Ranges:
         return tested, False
 
     def _evaluate(self, node: n.Expression) -> Components:
-        if type(node) in _LITERALS:
+        if isinstance(node, n.Literal):
             return self._literal(node)
         at = node.at
         if at in self._known and not self._arguments:
             return self._known[at]
         self._steps += 1
-        result = self._types[at]
+        result = node.type
         found: Components | None
         if self._steps > _MOST_STEPS or result not in _SIZES:
             found = None
         elif type(node) is n.Name:
-            variable = self._model.names.get(at)
-            found = self._variable(variable, at) if variable else None
+            found = self._variable(node.variable, at) if node.variable else None
         elif type(node) is n.Binary:
-            found = self._binary(self._texts[at], node.left, node.right, result)
+            found = self._binary(node.operator, node.left, node.right, result)
         elif type(node) is n.Call:
             found = self._call(node, result)
         else:
@@ -128,15 +124,16 @@ class Ranges:
         return found
 
     def _other(self, node: n.Expression) -> Components | None:
-        text = self._texts[node.at]
         if type(node) is n.Group:
             return self._evaluate(node.inner)
-        if type(node) is n.Member and self._types[node.base.at].is_vector:
-            return tuple(map(self._evaluate(node.base).__getitem__, swizzle_indices(text) or ()))
-        if type(node) is n.Unary and text in ("-", "+", "!"):
-            operation = intervals.negate if text == "-" else intervals.anything
+        if type(node) is n.Member and node.base.type.is_vector:
+            return tuple(
+                map(self._evaluate(node.base).__getitem__, swizzle_indices(node.name) or ())
+            )
+        if type(node) is n.Unary and node.operator in ("-", "+", "!"):
+            operation = intervals.negate if node.operator == "-" else intervals.anything
             return tuple(map(operation, self._evaluate(node.operand)))
-        if type(node) is n.Choice:
+        if type(node) is n.Ternary:
             sides = [self._evaluate(node.then), self._evaluate(node.otherwise)]
             either = _each(lambda *both: intervals.hull(both), sides)
             return _depending(either, self._mentioned(node.condition))
@@ -144,30 +141,28 @@ class Ranges:
             return tuple(map(point, fold(self._model, node) or ()))
         return None
 
-    def _literal(self, node: n.Expression) -> Components:
+    def _literal(self, node: n.Literal) -> Components:
         if self._guesses and node.at in self._model.stream.sites:
             piece, index = self._model.stream.written(self._model.stream.origins[node.at])
             if piece.texts[index] in self._guesses:
                 return (unknown(_GUESSED),)
-        text = self._texts[node.at]
-        if type(node) is n.FloatLiteral or len(text) == 1:
-            return _number(text)
+        if type(node) is n.FloatLiteral or len(node.text) == 1:
+            return _number(node.text)
         value = fold(self._model, node)
         return (point(value[0]) if value else unknown(0),)
 
     def _unknown(self, node: n.Expression) -> Components:
-        return (unknown(self._mentioned(node)),) * _SIZES.get(self._types[node.at], 1)
+        return (unknown(self._mentioned(node)),) * _SIZES.get(node.type, 1)
 
     def _mentioned(self, node: n.Expression) -> int:
         """The sources that stand for all the variables in it, but for those that only index."""
-        names, indexes = self._model.names, self._model.indexes
-        if type(node) is n.Name and node.at in names:
-            return self._bit(names[node.at]) * _ALL_COMPONENTS
-        (at, last), sources = n.extent(node), 0
-        while at <= last:
-            if at in names:
-                sources |= self._bit(names[at])
-            at = indexes[at].last if at in indexes else at + 1
+        sources, waiting = 0, [node]
+        while waiting:
+            part = waiting.pop()
+            if part.variable:
+                sources |= self._bit(part.variable)
+            else:
+                waiting += [part.base] if type(part) is n.Index else reversed(n.operands(part))
         return sources * _ALL_COMPONENTS or self._bit(node)
 
     def _bit(self, source: object) -> int:
@@ -205,7 +200,7 @@ class Ranges:
                 return self._written(found)
         if variable.declarator:
             initializer = variable.declarator.initializer
-            if initializer and has_unknown_operand(self._model, self._inputs, initializer):
+            if initializer and has_unknown_operand(self._inputs, initializer):
                 return self._unknown(initializer)
             return self._evaluate(initializer) if initializer else None
         return self._arguments.get(variable) or self._passed(variable)
@@ -214,11 +209,11 @@ class Ranges:
         cause = write.cause
         if not isinstance(cause, n.Assign):
             return None
-        target, operator = cause.left, self._texts[cause.at][:-1]
-        if type(target) is n.Name and has_unknown_operand(self._model, self._inputs, cause.right):
+        target, operator = cause.left, cause.operator[:-1]
+        if type(target) is n.Name and has_unknown_operand(self._inputs, cause.right):
             return self._unknown(cause)
         if operator:
-            value = self._binary(operator, target, cause.right, self._model.types[cause.at])
+            value = self._binary(operator, target, cause.right, cause.type)
         else:
             value = self._evaluate(cause.right)
         if type(target) is n.Name:
@@ -226,7 +221,7 @@ class Ranges:
         if not (value and isinstance(target, n.Member) and isinstance(target.base, n.Name)):
             return None
         whole = list(self._evaluate(target.base))
-        for index, each in zip(swizzle_indices(self._texts[target.at]) or (), value, strict=False):
+        for index, each in zip(swizzle_indices(target.name) or (), value, strict=False):
             whole[index] = each
         return tuple(whole)
 
@@ -267,12 +262,12 @@ class Ranges:
     def _binary(
         self, operator: str, left: n.Expression, right: n.Expression, type: Type
     ) -> Components | None:
-        if self._types[left.at] not in _SIZES or self._types[right.at] not in _SIZES:
+        if left.type not in _SIZES or right.type not in _SIZES:
             return None
         first = self._evaluate(left)
         if type.base == "bool":
             return (intervals.anything(*first, *self._evaluate(right)),)
-        if operator == "*" and are_same(self._model, left, right):
+        if operator == "*" and are_same(left, right):
             return tuple(map(intervals.square, first))
         if are_unknown(first):
             return (unknown(sources_of(first) | self._mentioned(right)),) * _SIZES.get(type, 1)
@@ -288,12 +283,12 @@ class Ranges:
         return found
 
     def _call(self, call: n.Call, result: Type) -> Components | None:
-        callee = self._model.callees.get(call.at)
+        callee = call.callee
         if type(callee) is Signature:
             return self._built_in(call, callee.name)
-        if type(callee) is Routine:
+        if type(callee) is UserFunction:
             return self._result(call, callee)
-        if callee is None or not _MATRICES.isdisjoint([self._types[x.at] for x in call.arguments]):
+        if callee is None or not _MATRICES.isdisjoint([x.type for x in call.arguments]):
             return None
         scalars: Components = sum(map(self._evaluate, call.arguments), ())
         if result.base == "bool":
@@ -302,7 +297,7 @@ class Ranges:
             scalars = tuple(map(intervals.truncate, scalars))
         return scalars * result.length if len(scalars) == 1 else scalars[: result.length]
 
-    def _result(self, call: n.Call, routine: Routine) -> Components | None:
+    def _result(self, call: n.Call, routine: UserFunction) -> Components | None:
         """Short functions with one `return` are followed, with the arguments of this call."""
         if not is_short(routine):
             return None
@@ -343,7 +338,7 @@ class Ranges:
 
     def _dot(self, left: n.Expression, right: n.Expression) -> Range:
         one = self._evaluate(left)
-        if are_same(self._model, left, right):
+        if are_same(left, right):
             found = intervals.total([intervals.square(each) for each in one])
             return (
                 Range(1.0, 1.0, True, found.sources) if is_unit(self._definitions, left) else found

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from shadertool.glsl.check.model import Routine, Variable
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl import nodes as n
+from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.lint.outline import Outline, Region
 from shadertool.lint.values.conditions import tested_before
 from shadertool.lint.values.definitions import Definitions
 
-_Source = Variable | Routine  # a routine stands for what it returns
+_Source = Variable | UserFunction  # a routine stands for what it returns
 _OF_A_TRIANGLE = ("gl_FrontFacing", "gl_PrimitiveID")
 
 
@@ -38,11 +38,11 @@ class Unevenness:
     def __init__(self, definitions: Definitions, outline: Outline) -> None:
         self._model, self._definitions, self._outline = definitions.model, definitions, outline
         self._known: dict[_Source, bool] = {}
-        self._callers: dict[Routine, Stretch | None] = {}
+        self._callers: dict[UserFunction, Stretch | None] = {}
         self._after_discards = [
             suspect
             for jump in outline.jumps
-            if self._model.texts[jump.first] == "discard"
+            if jump.keyword == "discard"
             for suspect in self._after(jump)
         ]
 
@@ -70,19 +70,19 @@ class Unevenness:
             if condition := region.condition:
                 yield Stretch(region.first, region.last, n.first_token(condition)), [condition]
         start = regions[-1].first if regions else 0
-        for choice in self._model.choices:
+        for choice in self._model.ternaries:
             if start <= choice.at <= at:
                 stretch = Stretch(choice.at, n.last_token(choice), n.first_token(choice))
                 yield stretch, [choice.condition]
         end = max((each.last for each in regions if each.is_whole_loop), default=at)
         for jump in self._outline.jumps_in(start, end):
-            if self._model.texts[jump.first] != "discard":
+            if jump.keyword != "discard":
                 yield from self._after(jump)
         yield from self._after_discards
 
     def _after(self, jump: n.Jump) -> Iterator[_Suspect]:
         """What the pixels that take the jump leave out."""
-        word, passed = self._model.texts[jump.first], list[Region]()
+        word, passed = jump.keyword, list[Region]()
         for region in self._outline.around(jump.first):
             passed.append(region)
             is_left = region.is_whole_loop or (word == "break" and type(region.owner) is n.Switch)
@@ -103,7 +103,9 @@ class Unevenness:
     def _end_of_if(passed: list[Region], jump: n.Jump) -> int:
         return passed[0].owner.last + 1 if isinstance(passed[0].owner, n.If) else jump.last + 1
 
-    def _after_calls(self, routine: Routine, discard: int, seen: set[Routine]) -> Iterator[Stretch]:
+    def _after_calls(
+        self, routine: UserFunction, discard: int, seen: set[UserFunction]
+    ) -> Iterator[Stretch]:
         seen.add(routine)
         for at in routine.uses:
             caller = self._outline.routine_at(at)
@@ -114,9 +116,9 @@ class Unevenness:
                     yield from self._after_calls(caller, discard, seen)
 
     def _sources_in(self, first: int, last: int) -> list[_Source]:
-        names, callees = self._model.names, self._model.callees
-        found = [names.get(at) or callees.get(at) for at in range(first, last + 1)]
-        return [each for each in found if type(each) is Variable or type(each) is Routine]
+        model = self._model
+        found = [model.variable_at(at) or model.callee_at(at) for at in range(first, last + 1)]
+        return [each for each in found if type(each) is Variable or type(each) is UserFunction]
 
     def _differs(self, node: n.Expression | None) -> bool:
         return node is not None and any(map(self._is_uneven, self._sources_in(*n.extent(node))))
@@ -145,7 +147,7 @@ class Unevenness:
     def _given_to(self, target: _Source) -> Iterator[n.Expression | None]:
         """Each expression that goes into it, or decides whether it is given a value."""
         outline = self._outline
-        if isinstance(target, Routine):
+        if isinstance(target, UserFunction):
             node = target.definition
             for jump in outline.jumps_in(node.first, node.last) if node else ():
                 for region in outline.around(jump.first) if jump.value else ():

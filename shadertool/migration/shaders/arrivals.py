@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from shadertool.glsl.signs import MAIN
 from shadertool.js.expression import Expression
@@ -21,7 +22,6 @@ from shadertool.migration.evidence import Draft
 from shadertool.migration.plan import Remark
 from shadertool.migration.scripts.requests import SAY, is_in_a_call
 from shadertool.migration.shaders.pieces import Piece
-from shadertool.source.lazy import cached_property
 
 _SHOWS = ("textContent", "innerText", "innerHTML", "title", "placeholder")
 _FROM_THE_VISITOR = re.compile(

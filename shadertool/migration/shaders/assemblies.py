@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate, combinations
 
 from shadertool.glsl.dialects.types import Stage
@@ -13,7 +14,6 @@ from shadertool.hosts.host import RAW
 from shadertool.migration.shaders.pieces import Piece
 from shadertool.migration.shaders.reading import Reading
 from shadertool.migration.shaders.tracing import Stretch, Tracer
-from shadertool.source.lazy import cached_property
 from shadertool.source.text import Edit, Span
 
 

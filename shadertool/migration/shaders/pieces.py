@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from shadertool.formats.suffixes import format_of, suffix_of
@@ -24,7 +25,6 @@ from shadertool.js.script_tree import (
 from shadertool.migration.page import Page
 from shadertool.migration.scripts import editing
 from shadertool.source.excerpt import Excerpt, Segment
-from shadertool.source.lazy import cached_property
 from shadertool.source.text import (
     LINE_END,
     Edit,

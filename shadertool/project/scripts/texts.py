@@ -1,6 +1,7 @@
 """What the text that a script hands to WebGL declares, in any `#if` branch."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
 from shadertool.glsl import paste
@@ -8,7 +9,6 @@ from shadertool.glsl.dialects.words import PRECISIONS, UNKNOWN
 from shadertool.glsl.preprocess.lexer import Lexed, is_identifier
 from shadertool.source.diagnostic import LimitExceeded
 from shadertool.source.excerpt import Excerpt, Segment
-from shadertool.source.lazy import cached_property
 from shadertool.source.text import Span
 
 _STORAGES = ("uniform", "attribute", "varying", "in", "out")

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
@@ -16,7 +17,6 @@ from shadertool.project.surroundings.listing import Listing, listing_of
 from shadertool.project.surroundings.outline import Outline, has_words
 from shadertool.source.encodings import encode
 from shadertool.source.files import folders_above, read_source
-from shadertool.source.lazy import cached_property
 
 _GLSL_SIGNS = ("vec2", "vec3", "vec4", "uniform ", "#define", "#extension", "#version", "float ")
 _OPEN_DEFINE = re.compile(r"#define +(?:\$\{|[\"'])")

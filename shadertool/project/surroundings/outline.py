@@ -6,7 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from itertools import accumulate, islice
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -28,7 +28,6 @@ from shadertool.hosts.host import Host
 from shadertool.js.script_files import format_in
 from shadertool.source.diagnostic import LimitExceeded
 from shadertool.source.excerpt import Excerpt
-from shadertool.source.lazy import cached_property
 from shadertool.source.text import SourceFile
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import cache
+from functools import cache, cached_property
 
 from shadertool import limits
 from shadertool.extract.snippet import Snippet
@@ -29,7 +29,6 @@ from shadertool.project.surroundings.outline import language_words
 from shadertool.project.surroundings.typos import misspelt_as
 from shadertool.source.diagnostic import Diagnostic, fix_of
 from shadertool.source.files import TREE, Workspace
-from shadertool.source.lazy import cached_property
 
 Amendment = Callable[[Environment], Environment]
 _MANY = 3

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from shadertool.errors import ShaderError
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check.constants import whole_number
 from shadertool.glsl.dialects import builtins
-from shadertool.glsl.parse import nodes as n
 from shadertool.glsl.variants import Variant
 from shadertool.project.flatten import Role
 from shadertool.source.text import Edit
@@ -70,11 +70,11 @@ def _bound(variant: Variant, index: n.Index | None) -> int:
     model = variant.model
     if not any(name == builtins.DRAW_BUFFERS for _, name, _ in variant.stream.extensions):
         return 1
-    counter = model.names.get(index.index.at) if index else None
+    counter = index.index.variable if index else None
     for loop in model.loops:
         test = loop.condition
-        if counter and isinstance(test, n.Binary) and model.names.get(test.left.at) is counter:
-            limit, operator = whole_number(model, test.right), model.texts[test.at]
+        if counter and isinstance(test, n.Binary) and test.left.variable is counter:
+            limit, operator = whole_number(model, test.right), test.operator
             if (
                 limit is not None
                 and operator in ("<", "<=")
@@ -149,9 +149,9 @@ def _precision(copy: WorkingCopy, at: int) -> str:
     for variant in copy.analysis.variants:
         model = variant.model
         defaults = [
-            model.texts[node.precision]
+            node.precision
             for node in model.precisions
-            if model.texts[node.type.at] == "float"
+            if node.type.name == "float"
             and copy.lexed.starts[variant.stream.use(node.first).first] < at
         ]
         if defaults[-1:] in ([], ["lowp"]):

@@ -3,9 +3,9 @@
 from bisect import bisect_left
 from collections.abc import Iterator
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check.constants import fold
-from shadertool.glsl.check.model import Variable
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import Variable
 from shadertool.glsl.preprocess.preprocessor import macro_of
 from shadertool.glsl.variants import Variant
 from shadertool.source.text import Edit
@@ -81,7 +81,7 @@ def _as_function(
     """The value stays where it is, with its directives, and a function is put around it."""
     texts, value = variant.model.texts, declarator.initializer
     end = copy.end(variant, declarator.at)
-    yield Edit(end, end, f"; void {function}() {{ {texts[declarator.at]}")
+    yield Edit(end, end, f"; void {function}() {{ {declarator.name}")
     closing = (n.last_token(value) if value else declarator.name_end) + 1
     type = " ".join(texts[declaration.first : declaration.type.last + 1])
     rest = f" {type} " if texts[closing] == "," else ""

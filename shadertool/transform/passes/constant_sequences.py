@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check.constants import fold
-from shadertool.glsl.parse import nodes as n
 from shadertool.source.text import Edit
 from shadertool.transform.working_copy import WorkingCopy
 
@@ -14,7 +14,7 @@ def remove_constant_sequences(copy: WorkingCopy) -> Iterator[Edit]:
     for variant in copy.variants:
         for node in variant.model.sequences:
             left = n.ungrouped(node.left)
-            is_array = variant.model.types[left.at].has_array and isinstance(left, n.Name)
+            is_array = left.type.has_array and isinstance(left, n.Name)
             if is_array or fold(variant.model, node):
                 start, end = (
                     copy.start(variant, n.first_token(each)) for each in (node, node.right)

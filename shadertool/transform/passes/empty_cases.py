@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl import nodes as n
 from shadertool.source.text import Edit
 from shadertool.transform.working_copy import WorkingCopy
 
@@ -23,4 +23,4 @@ def _does_nothing(statement: n.Statement) -> bool:
         return all(map(_does_nothing, statement.statements))
     if isinstance(statement, n.Declaration):
         return not any(each.initializer for each in statement.declarators)
-    return isinstance(statement, n.Evaluation) and statement.expression is None
+    return isinstance(statement, n.ExpressionStatement) and statement.expression is None

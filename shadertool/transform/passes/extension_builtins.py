@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from shadertool.errors import ShaderError
+from shadertool.glsl import nodes as n
 from shadertool.glsl.dialects import builtins, newer_builtins
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.dialect import DIALECTS
-from shadertool.glsl.parse import nodes as n
 from shadertool.glsl.variants import Variant
 from shadertool.source.text import Edit
 from shadertool.transform.placing import below_declarations, first_use, whole_lines
@@ -50,14 +50,14 @@ def _uses(variant: Variant) -> Iterator[tuple[int, str]]:
         if variable.uses and (extension := model.dialect.variables[name].extension):
             yield variable.uses[0], extension
     for call in model.builtin_calls:
-        callee = model.callees.get(call.at)
+        callee = call.callee
         if isinstance(callee, Signature) and callee.extension:
             yield call.at, callee.extension
     for node in model.tree:
         if isinstance(node, n.Declaration | n.DefaultLayout):
-            for at in [*node.type.qualifiers, *(item.at for item in node.type.layout)]:
-                if model.texts[at] in _WORDS:
-                    yield at, _WORDS[model.texts[at]]
+            for at, word in [*node.type.qualifiers, *((e.at, e.name) for e in node.type.layout)]:
+                if word in _WORDS:
+                    yield at, _WORDS[word]
 
 
 def replace_draw_id(copy: WorkingCopy) -> Iterator[Edit]:

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from shadertool.glsl import nodes as n
 from shadertool.glsl.check.constants import fold
-from shadertool.glsl.parse import nodes as n
 from shadertool.glsl.variants import Variant
 from shadertool.hosts.unrolling import unrolled_loops
 from shadertool.source.text import Edit
@@ -20,7 +20,7 @@ def remove_loop_indexed_samplers(copy: WorkingCopy) -> Iterator[Edit]:
     loops = unrolled_loops(copy.origin.host, copy.text) if copy.keep_host else []
     for variant in copy.variants:
         model = variant.model
-        if not any(model.types[index.at].has_sampler for index in model.indexes.values()):
+        if not any(index.type.has_sampler for index in model.indexes.values()):
             continue
         for call in [*model.builtin_calls, *(call for r in model.routines for call, _ in r.calls)]:
             for index in _counted_indices(variant, call):
@@ -38,9 +38,7 @@ def remove_loop_indexed_samplers(copy: WorkingCopy) -> Iterator[Edit]:
 
 def _counted_indices(variant: Variant, call: n.Call) -> Iterator[n.Index]:
     for node in call.arguments:
-        while variant.model.types[node.at].has_sampler and isinstance(
-            node, n.Index | n.Member | n.Group
-        ):
+        while node.type.has_sampler and isinstance(node, n.Index | n.Member | n.Group):
             if isinstance(node, n.Index) and fold(variant.model, node.index) is None:
                 yield node
             node = n.operands(node)[0]
@@ -64,7 +62,7 @@ def _chain(copy: WorkingCopy, variant: Variant, call: n.Call, index: n.Index) ->
         if counter.isidentifier() and index.index.at not in variant.stream.sites
         else f"({counter})"
     )
-    choices = [str(number) for number in range(variant.model.types[index.base.at].length)]
+    choices = [str(number) for number in range(index.base.type.length)]
     if size := _switchable_size(copy, variant, index):
         choices = [
             f"{k} < {size} ? {k} : 0" if k else "0" for k in range(max(len(choices), _MOST_UNITS))
@@ -75,7 +73,7 @@ def _chain(copy: WorkingCopy, variant: Variant, call: n.Call, index: n.Index) ->
 
 def _switchable_size(copy: WorkingCopy, variant: Variant, index: n.Index) -> str:
     """The array's size as it is written, if a #define from outside can change it."""
-    variable = variant.model.names.get(index.base.at)
+    variable = index.base.variable
     if not (variable and variable.declarator and variable.declarator.dimensions):
         return ""
     size, lexed = variable.declarator.dimensions[0].size, copy.lexed

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from shadertool.errors import ShaderError
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl import nodes as n
 from shadertool.glsl.variants import Variant
 from shadertool.source.text import Edit
 from shadertool.transform.placing import below_declarations, first_use, whole_lines
@@ -41,5 +41,5 @@ def _calls_in_constants(variant: Variant) -> Iterator[int]:
     ]
     for value in filter(None, values):
         for node in n.subexpressions(value):
-            if isinstance(node, n.Call) and model.texts[node.at] in _FUNCTIONS:
+            if isinstance(node, n.Call) and node.name in _FUNCTIONS:
                 yield node.at

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl import nodes as n
 from shadertool.source.text import Edit
 from shadertool.transform.working_copy import WorkingCopy
 
@@ -12,4 +12,4 @@ def remove_result_structs(copy: WorkingCopy) -> Iterator[Edit]:
         for node in variant.model.tree:
             if isinstance(node, n.Function) and node.result.struct_name is not None:
                 end = copy.end(variant, node.result.last)
-                yield Edit(end, end, f"; {variant.model.texts[node.result.struct_name]}")
+                yield Edit(end, end, f"; {node.result.struct_name[1]}")

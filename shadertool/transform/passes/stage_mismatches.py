@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from shadertool.glsl.check.model import Variable
+from shadertool.glsl import nodes as n
 from shadertool.glsl.dialects.words import PRECISIONS
 from shadertool.glsl.link import Mismatch, mismatches
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import Variable
 from shadertool.glsl.variants import Variant
 from shadertool.source.text import Edit
 from shadertool.transform.working_copy import WorkingCopy
@@ -49,7 +49,7 @@ def match_varying_qualifiers(copy: WorkingCopy) -> Iterator[Edit]:
 
 def _qualifiers(variant: Variant, variable: Variable) -> set[str]:
     written = variable.declaration.type.qualifiers if variable.declaration else []
-    found = {variant.model.texts[at] for at in written} & {"centroid"}
+    found = {word for _, word in written} & {"centroid"}
     by_pragma = variant.preprocessor.invariant_all and variable.storage == "output"
     return found | {"invariant"} if variable.invariant or by_pragma else found
 
@@ -58,8 +58,7 @@ def _with_qualifiers(
     copy: WorkingCopy, variant: Variant, declaration: n.Declaration, words: set[str]
 ) -> Iterator[Edit]:
     """330 fixes their order: `invariant`, the interpolation, `centroid`, and `in` or `out`."""
-    texts = variant.model.texts
-    storage = next(at for at in declaration.type.qualifiers if texts[at] in ("in", "out"))
+    storage = next(at for at, word in declaration.type.qualifiers if word in ("in", "out"))
     for word, token in (("invariant", declaration.first), ("centroid", storage)):
         if word in words:
             start = copy.start(variant, token)

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from shadertool.glsl.check.model import GLOBAL, Routine, Variable
+from shadertool.glsl import nodes as n
+from shadertool.glsl.check.model import GLOBAL
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import Type
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.glsl.preprocess.nesting import depth_at
 from shadertool.glsl.variants import Variant
 from shadertool.source.text import Edit, indent_at, line_start
@@ -208,7 +209,7 @@ def _assignments(
 
 
 def _final_return(
-    copy: WorkingCopy, variant: Variant, routine: Routine, shapes: DeclarationShapes
+    copy: WorkingCopy, variant: Variant, routine: UserFunction, shapes: DeclarationShapes
 ) -> Iterator[Edit]:
     function = routine.definition
     if not function or not function.body:

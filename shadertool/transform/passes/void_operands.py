@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from shadertool.glsl.check.model import Routine, Variable
+from shadertool.glsl import nodes as n
 from shadertool.glsl.dialects.types import VOID
-from shadertool.glsl.parse import nodes as n
+from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.glsl.variants import Variant
 from shadertool.source.text import Edit
 from shadertool.transform.placing import before
@@ -16,13 +16,13 @@ def remove_void_operands(copy: WorkingCopy) -> Iterator[Edit]:
     wrapped: set[str] = set()
     for variant in copy.variants:
         model = variant.model
-        nodes: list[n.Expression] = [*model.choices, *model.sequences]
+        nodes: list[n.Expression] = [*model.ternaries, *model.sequences]
         operands = [n.ungrouped(each) for node in nodes for each in n.operands(node)]
         for call in sorted(
-            (each for each in operands if model.types[each.at] is VOID), key=lambda each: each.at
+            (each for each in operands if each.type is VOID), key=lambda each: each.at
         ):
-            callee = model.callees.get(call.at)
-            if isinstance(callee, Routine):
+            callee = call.callee
+            if isinstance(callee, UserFunction):
                 name = copy.namer.fresh(f"call_{callee.name.strip('_')}")
                 yield Edit(copy.start(variant, call.at), copy.end(variant, call.at), name)
                 if str(callee) not in wrapped:
@@ -30,7 +30,7 @@ def remove_void_operands(copy: WorkingCopy) -> Iterator[Edit]:
                     yield _wrapper(copy, variant, callee, name, call.at)
 
 
-def _wrapper(copy: WorkingCopy, variant: Variant, callee: Routine, name: str, at: int) -> Edit:
+def _wrapper(copy: WorkingCopy, variant: Variant, callee: UserFunction, name: str, at: int) -> Edit:
     caller = next(node for node in variant.model.tree if node.first <= at <= node.last)
     arguments = [copy.namer.fresh(f"argument{number}") for number in range(len(callee.parameters))]
     parameters = list(map(_declaration, callee.parameters, arguments))
