@@ -30,10 +30,10 @@ WORDS_300 = (
 
 def mutated(rng, text, words=WORDS):
     lexed = tokens(text)
-    at = rng.randrange(len(lexed.texts))
+    at = rng.randrange(len(lexed.tokens))
     start, end = lexed.starts[at], lexed.ends[at]
     near = rng.choice(
-        [word for word in lexed.texts if word.isidentifier() == lexed.texts[at].isidentifier()]
+        [word for word in lexed.tokens if word.isidentifier() == lexed.tokens[at].isidentifier()]
     )
     lines = text.split("\n")
     lines.insert(rng.randrange(len(lines)), rng.choice(lines))
@@ -44,8 +44,8 @@ def mutated(rng, text, words=WORDS):
             near,
             near,
             rng.choice(words),
-            f"{rng.choice(words)} {lexed.texts[at]}",
-            f"{lexed.texts[at]} {rng.choice(words)}",
+            f"{rng.choice(words)} {lexed.tokens[at]}",
+            f"{lexed.tokens[at]} {rng.choice(words)}",
             None,
         ]
     )

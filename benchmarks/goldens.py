@@ -26,7 +26,7 @@ def changed_constants(corpus):
     for path in sorted([*corpus.glob("*.frag"), *corpus.glob("*.vert")]):
         text, golden = path.read_text(), Image.open(corpus / "goldens" / f"{path.stem}.png")
         lexed = tokens(text)
-        for word, start, end in zip(lexed.texts, lexed.starts, lexed.ends, strict=True):
+        for word, start, end in zip(lexed.tokens, lexed.starts, lexed.ends, strict=True):
             values = (
                 [float(word) * 1.02, float(word) * 1.1, float(word) + 1]
                 if word[0].isdigit()

@@ -55,7 +55,7 @@ def is_the_authors(search: Search) -> bool:
 def renamed_once(text: str, rng: random.Random, counts: Counter[str]) -> str:
     path = "/unsaved/shader.frag"
     workspace, lexed = Workspace({path: text}), tokens(text)
-    names = [at for at, word in enumerate(lexed.texts) if word.isidentifier()]
+    names = [at for at, word in enumerate(lexed.tokens) if word.isidentifier()]
     for at in rng.sample(names, len(names)):
         word = workspace.read(path).span(*lexed.span(at)[1:])
         search = search_for(word, workspace, Configuration(), [])
@@ -64,7 +64,7 @@ def renamed_once(text: str, rng: random.Random, counts: Counter[str]) -> str:
     else:
         return text
     is_fresh = rng.random() < 0.5
-    new = f"fresh{rng.randrange(10**6)}" if is_fresh else lexed.texts[rng.choice(names)]
+    new = f"fresh{rng.randrange(10**6)}" if is_fresh else lexed.tokens[rng.choice(names)]
     kind = "to a fresh name" if is_fresh else "to a word of the shader"
     try:
         found = rename(search, new)

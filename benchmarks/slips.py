@@ -44,13 +44,13 @@ def slipped(rng, suffix, text, kind):
     lexed = tokens(text)
     live = analyse_text(text, "vertex" if suffix == "vert" else "fragment").model.stream.origins
     directed = {at for each in lexed.directives for at in range(each.first, each.stop)}
-    places = [at for at in sorted(set(live) - directed) if suits(lexed.texts[at])]
+    places = [at for at in sorted(set(live) - directed) if suits(lexed.tokens[at])]
     if not places:
         return text, 0, 0
     at = rng.choice(places)
-    new = text[: lexed.starts[at]] + change(rng, lexed.texts[at]) + text[lexed.ends[at] :]
+    new = text[: lexed.starts[at]] + change(rng, lexed.tokens[at]) + text[lexed.ends[at] :]
     return new, *(
-        text.count("\n", 0, lexed.starts[each]) + 1 for each in (at, partner(lexed.texts, at))
+        text.count("\n", 0, lexed.starts[each]) + 1 for each in (at, partner(lexed.tokens, at))
     )
 
 

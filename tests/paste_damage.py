@@ -109,7 +109,7 @@ RESTORED, LEFT, WRONG = "restored", "left as an error", "wrong in silence"
 
 
 def code_tokens(text):
-    return tokens(without_switched_off(without_comments(text))).texts
+    return tokens(without_switched_off(without_comments(text))).tokens
 
 
 def outcome(authored, damaged, suffix):
@@ -127,7 +127,7 @@ def _by_lines(authored, fixed):
     wanted, got = (lines_of(text) for text in (authored, fixed))
     for one, other in zip(wanted, got, strict=False):
         is_damaged = not other.isascii() or re.search(r"&#?\w+;|^\s*\d", other)
-        if not is_damaged and tokens(one).texts != tokens(other).texts:
+        if not is_damaged and tokens(one).tokens != tokens(other).tokens:
             return WRONG
     return LEFT
 

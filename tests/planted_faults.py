@@ -19,7 +19,7 @@ FLIPS = {"<": ">=", ">": "<=", "==": "!=", "!=": "=="}
 
 
 def swapped_uniforms(lexed, original):
-    texts = lexed.texts
+    texts = lexed.tokens
     uniforms = [texts[at + 1 : at + 3] for at, text in enumerate(texts) if text == "uniform"]
     for kind, one in uniforms:
         for other in (name for type, name in uniforms if type == kind and name > one):
@@ -31,7 +31,7 @@ def swapped_uniforms(lexed, original):
 
 
 def dropped_zeroings(lexed, original):
-    texts = lexed.texts
+    texts = lexed.tokens
     for at, text in enumerate(texts):
         if text == "=" and ";" in texts[at:] and f"{texts[at - 1]} =" not in original:
             end = texts.index(";", at)
@@ -40,11 +40,11 @@ def dropped_zeroings(lexed, original):
 
 
 def flipped_branches(lexed, original):
-    return ([(at, at, FLIPS[text])] for at, text in enumerate(lexed.texts) if text in FLIPS)
+    return ([(at, at, FLIPS[text])] for at, text in enumerate(lexed.tokens) if text in FLIPS)
 
 
 def changed_constants(lexed, original):
-    for at, text in enumerate(lexed.texts):
+    for at, text in enumerate(lexed.tokens):
         if "." in text and text != ".":
             yield [(at, at, f"{float(text) * 1.25 + 0.125:.4f}")]
 

@@ -22,9 +22,9 @@ def test_only_the_unchanged_bodies_are_emptied():
     analysis = analyse_text(text + MAIN, "fragment")
     guessed = analysis.compiled[1]
     assert guessed.is_abridged and guessed.is_clean
-    assert "8.0" in guessed.stream.texts and "7.0" not in guessed.stream.texts
-    assert "7.0" in analysis.variants[1].stream.texts
-    assert "7.0" in analysis.variant({"EXTRA": "1"}).stream.texts
+    assert "8.0" in guessed.stream.tokens and "7.0" not in guessed.stream.tokens
+    assert "7.0" in analysis.variants[1].stream.tokens
+    assert "7.0" in analysis.variant({"EXTRA": "1"}).stream.tokens
 
 
 @pytest.mark.parametrize(
@@ -95,8 +95,8 @@ def test_what_the_changed_code_does_not_lead_to_is_left_out():
     )
     guessed = analyse_text(TOP + text + MAIN, "fragment").compiled[1]
     assert guessed.is_abridged and guessed.is_clean
-    assert {"idle", "N", "near", "main"} <= set(guessed.stream.texts)
-    assert {"spare", "far"}.isdisjoint(guessed.stream.texts)
+    assert {"idle", "N", "near", "main"} <= set(guessed.stream.tokens)
+    assert {"spare", "far"}.isdisjoint(guessed.stream.tokens)
 
 
 def test_a_name_that_was_left_out_is_still_suggested():
@@ -116,7 +116,7 @@ def test_a_function_that_only_a_guess_runs_keeps_its_body():
     text = TOP + "float f();\nfloat g() { return 7.0; }\nfloat f() { return g(); }\n"
     text += "void idle() {}\nvoid main() {\n" + either("f();") + "}"
     guessed = analyse_text(text, "fragment").compiled[1]
-    assert guessed.is_abridged and "7.0" in guessed.stream.texts
+    assert guessed.is_abridged and "7.0" in guessed.stream.tokens
 
 
 def test_a_function_that_only_a_guess_calls_is_linted():

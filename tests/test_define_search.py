@@ -13,10 +13,10 @@ def search(text, **given):
     """For the branch that holds the word `wanted`: the defines, and whether they reach it."""
     analysis = analyse_text(text + "\nvoid main() {}", "vertex")
     lexed = analysis.code.lexed
-    at = lexed.texts.index("wanted")
+    at = lexed.tokens.index("wanted")
     branch = [each for each in conditionals(lexed) if each.head.stop <= at < each.stop][-1]
     found = Search(lexed, analysis.default, branch, **given).overrides()
-    return found, found is not None and "wanted" in analysis.variant(found).stream.texts
+    return found, found is not None and "wanted" in analysis.variant(found).stream.tokens
 
 
 def under(*heads):
@@ -70,7 +70,7 @@ def test_it_finds_defines_exactly_where_trying_them_all_does():
         text = under("#define A 0", "#define B 0", *heads)
         analysis = analyse_text(text, "vertex")
         values = [{"A": str(a), "B": str(b)} for a in range(-1, 5) for b in range(-1, 5)]
-        is_live = any("wanted" in analysis.variant(each).stream.texts for each in values)
+        is_live = any("wanted" in analysis.variant(each).stream.tokens for each in values)
         found, is_reached = search(text)
         assert (found is not None) == is_reached == is_live, text
         outcomes.add(is_live)

@@ -12,7 +12,7 @@ from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import TYPES_300
 from shadertool.glsl.packing import rows_needed
 from shadertool.glsl.parse import tables
-from shadertool.glsl.parse.parser import parse_texts
+from shadertool.glsl.parse.parser import parse_tokens
 from shadertool.glsl.prelude import host_code
 from tests.front_end import checked, fixed, only, preprocessed, shader
 from tests.material import tokens
@@ -30,7 +30,7 @@ from tests.material import tokens
     ],
 )
 def test_the_kind_of_a_token_depends_on_the_dialect(text, old, new):
-    assert tokens(text).texts == [text]
+    assert tokens(text).tokens == [text]
     found = [tables.terminals_of(each, each.keywords)[text] for each in (ES_100, ES_300)]
     assert [tables.load().terminal_names[each] for each in found] == [
         old or "INVALID",
@@ -42,13 +42,13 @@ def test_the_kind_of_a_token_depends_on_the_dialect(text, old, new):
     ("dialect", "expected"), [(ES_100, "100 1"), (ES_300, "300 1"), (GLSL_330, "330 GL_ES")]
 )
 def test_predefined_macros(dialect, expected):
-    assert preprocessed("__VERSION__ GL_ES", dialect).texts == expected.split()
+    assert preprocessed("__VERSION__ GL_ES", dialect).tokens == expected.split()
 
 
 def test_only_desktop_glsl_pastes_tokens_and_takes_unknown_names_as_zero():
     text = "#define x 1\n#define JOIN(a, b) a ## b\n#if !NOTHING\nJOIN(x, y)\n#endif"
     stream = preprocessed(text, GLSL_330)
-    assert (stream.texts, stream.diagnostics) == (["xy"], [])
+    assert (stream.tokens, stream.diagnostics) == (["xy"], [])
     assert only(preprocessed(text, ES_300)).rule == "preprocessor"
 
 
@@ -84,7 +84,7 @@ def test_directives_give_their_cause(text, cause):
 
 
 def parsed(text):
-    return parse_texts(tokens(text).texts, ES_300)
+    return parse_tokens(tokens(text).tokens, ES_300)
 
 
 def test_what_follows_the_bracket_tells_a_type_from_an_element():
@@ -179,7 +179,7 @@ def test_an_unknown_stage_refuses_nothing_that_either_stage_takes():
 
 def test_declared_names_of_blocks_and_array_types():
     text = "uniform A { vec2 a, b; }; uniform C { int c; } d; float[2] e = float[2](f, g), h;"
-    assert declared_names(tokens(text).texts, outermost=True) == set("abdeh")
+    assert declared_names(tokens(text).tokens, outermost=True) == set("abdeh")
 
 
 def test_a_matrix_is_packed_as_the_square_that_holds_it():

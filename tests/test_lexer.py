@@ -27,14 +27,14 @@ def test_spacing_cuts_any_text_as_the_pattern_does():
 
 @pytest.mark.parametrize("odd", ["\0", "\x1c", "\xa0", "é", "@", "\\"])
 def test_an_odd_character_is_a_token(odd):
-    assert Lexed.of_text(f"a{odd}1.0 \n#if {odd} \n").texts == ["a", odd, "1.0", "#", "if", odd]
+    assert Lexed.of_text(f"a{odd}1.0 \n#if {odd} \n").tokens == ["a", odd, "1.0", "#", "if", odd]
 
 
 def test_single_offsets_are_those_of_the_table_in_any_order():
     chance = random.Random(2)
     for text in soups([*"a ab 1 ; ; + = é # \\ /**/".split(), " ", "\r\n", "\\\n", "\\\r\n"]):
         lexed, table = Lexed.of_text(text), Lexed.of_text(text)
-        for at in chance.sample(range(len(lexed.texts)), len(lexed.texts)):
+        for at in chance.sample(range(len(lexed.tokens)), len(lexed.tokens)):
             assert (lexed.start(at), lexed.end(at)) == (table.starts[at], table.ends[at]), text
 
 
@@ -50,6 +50,6 @@ def test_only_a_comment_that_is_open_is_reported(text, start):
 def test_files_with_one_text_share_its_tokens_and_keep_their_own_places():
     files = [SourceFile(name, "float x; /*") for name in ("a.glsl", "b.glsl")]
     first, second = (Lexed.of_shared(Excerpt.whole(file)) for file in files)
-    assert first.texts is second.texts
+    assert first.tokens is second.tokens
     for lexed, file in zip((first, second), files, strict=True):
         assert lexed.file is lexed.span(1).file is lexed.unclosed_comment.span.file is file

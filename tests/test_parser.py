@@ -8,7 +8,7 @@ from lark import Lark, LarkError
 from shadertool.glsl import nodes as n
 from shadertool.glsl.dialects.dialect import GLSL_330
 from shadertool.glsl.parse import tables
-from shadertool.glsl.parse.parser import parse_texts
+from shadertool.glsl.parse.parser import parse_tokens
 from shadertool.glsl.parse.tables import GRAMMAR
 from shadertool.glsl.preprocess.lexer import OPERATORS
 from shadertool.glsl.preprocess.preprocessor import Preprocessor, Surroundings
@@ -56,7 +56,7 @@ def shared_verdict(lark, texts):
         is_valid = bool(lark.parse(" ".join(texts)))
     except LarkError:
         is_valid = False
-    assert (parse_texts(texts, GLSL_330, KEYWORDS) is not None) == is_valid, " ".join(texts)
+    assert (parse_tokens(texts, GLSL_330, KEYWORDS) is not None) == is_valid, " ".join(texts)
     return is_valid
 
 
@@ -65,7 +65,7 @@ def test_conformance_cases_whole_and_with_a_token_dropped(shared, lark):
     for case in conformance_cases("shaders")[::3] + conformance_cases("shaders-300")[::4]:
         preprocessor = Preprocessor(tokens(case["source"]), Surroundings())
         preprocessor.run()
-        texts = preprocessor.stream.texts
+        texts = preprocessor.stream.tokens
         dropped = texts[: len(texts) // 2] + texts[len(texts) // 2 + 1 :]
         verdicts += [shared_verdict(lark, each) for each in (texts, dropped) if each]
     assert min(verdicts.count(True), verdicts.count(False)) > 500
@@ -73,7 +73,7 @@ def test_conformance_cases_whole_and_with_a_token_dropped(shared, lark):
 
 def test_each_rare_construct_with_a_few_tokens_changed(lark):
     lines = DECLARATIONS.splitlines() + [f"void f() {{ {s} }}" for s in STATEMENTS.splitlines()]
-    samples, chance, verdicts = [tokens(line).texts for line in lines], random.Random(1), []
+    samples, chance, verdicts = [tokens(line).tokens for line in lines], random.Random(1), []
     assert all(shared_verdict(lark, texts) for texts in samples)
     for _ in range(12_000):
         texts = list(chance.choice(samples))
@@ -111,11 +111,11 @@ def without(monkeypatch):
     [("do_loop", "do a; while (a);"), ("ternary", "a ? b : c;"), ("uint_literal", "1u;")],
 )
 def test_a_construct_that_the_grammar_lacks_is_refused(alias, statement, without):
-    texts = tokens(f"void f() {{ {statement} }}").texts
-    assert parse_texts(texts, GLSL_330) is not None
+    texts = tokens(f"void f() {{ {statement} }}").tokens
+    assert parse_tokens(texts, GLSL_330) is not None
     without(alias)
-    assert parse_texts(texts, GLSL_330) is None
-    assert parse_texts(tokens("void f() { a = 1; }").texts, GLSL_330) is not None
+    assert parse_tokens(texts, GLSL_330) is None
+    assert parse_tokens(tokens("void f() { a = 1; }").tokens, GLSL_330) is not None
 
 
 def bracketed(node):
@@ -138,6 +138,6 @@ def bracketed(node):
     ],
 )
 def test_operators_bind_as_the_specification_says(expression, tree):
-    texts = tokens(f"void f() {{ {expression}; }}").texts
-    [function] = parse_texts(texts, GLSL_330)
+    texts = tokens(f"void f() {{ {expression}; }}").tokens
+    [function] = parse_tokens(texts, GLSL_330)
     assert bracketed(function.body.statements[0].expression) == tree

@@ -28,8 +28,8 @@ def mutants(draw):
     text = draw(st.sampled_from(SHADERS))
     for _ in range(draw(st.integers(1, 3))):
         lexed = tokens(text + ";")
-        at = draw(st.integers(0, max(len(lexed.texts) - 1, 0)))
-        if lexed.texts:
+        at = draw(st.integers(0, max(len(lexed.tokens) - 1, 0)))
+        if lexed.tokens:
             end = draw(st.sampled_from([lexed.starts[at], lexed.ends[at]]))
             text = f"{text[: lexed.starts[at]]}{draw(pieces | st.just(''))} {text[end:]}"
     return text

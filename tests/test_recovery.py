@@ -4,7 +4,7 @@ import pytest
 
 from shadertool import limits
 from shadertool.glsl.dialects.dialect import ES_100
-from shadertool.glsl.parse.parser import parse, parse_texts
+from shadertool.glsl.parse.parser import parse, parse_tokens
 from tests.front_end import preprocessed
 from tests.material import tokens
 
@@ -46,7 +46,7 @@ def mended(text):
 def test_one_slip_gives_one_message_and_the_authors_tokens_back(sound, slip, line):
     stream, tree = mended(SOUND.replace(sound, slip))
     assert [each.span.line for each in stream.diagnostics] == [line]
-    assert (stream.texts, len(tree), stream.recovered) == (tokens(SOUND).texts, 3, True)
+    assert (stream.tokens, len(tree), stream.recovered) == (tokens(SOUND).tokens, 3, True)
 
 
 def test_slips_in_two_statements_are_both_reported():
@@ -57,7 +57,7 @@ def test_slips_in_two_statements_are_both_reported():
 def test_a_statement_that_cannot_be_mended_is_dropped_and_the_rest_is_kept():
     stream, tree = mended(SOUND.replace("float sum = 0.0;", "float sum = ) * ] ? ( ;"))
     assert [each.span.line for each in stream.diagnostics] == [6]
-    assert len(tree) == 3 and "discard" in stream.texts
+    assert len(tree) == 3 and "discard" in stream.tokens
 
 
 def test_whichever_token_is_missing_the_result_parses_and_the_slip_is_reported():
@@ -65,8 +65,8 @@ def test_whichever_token_is_missing_the_result_parses_and_the_slip_is_reported()
     for start, end in zip(lexed.starts, lexed.ends, strict=True):
         text = SOUND[:start] + " " + SOUND[end:]
         stream, _ = mended(text)
-        assert parse_texts(stream.texts) is not None, text
-        assert bool(stream.diagnostics) == (parse_texts(tokens(text).texts) is None), text
+        assert parse_tokens(stream.tokens) is not None, text
+        assert bool(stream.diagnostics) == (parse_tokens(tokens(text).tokens) is None), text
 
 
 def test_it_gives_up_past_the_limit():

@@ -101,10 +101,10 @@ def _leans_on_application(shader: Shader) -> bool:
 
 def _names_descriptor_set(shader: Shader) -> bool:
     """As in `layout(set = 0)`."""
-    texts = shader.code.lexed.texts
+    tokens = shader.code.lexed.tokens
     return any(
-        text == "set" and texts[at - 1] in "(," and texts[at + 1 : at + 2] == ["="]
-        for at, text in enumerate(texts)
+        text == "set" and tokens[at - 1] in "(," and tokens[at + 1 : at + 2] == ["="]
+        for at, text in enumerate(tokens)
     )
 
 

@@ -154,6 +154,6 @@ def has_gap(lexed: Lexed, replaced: set[str]) -> bool:
         at for d in lexed.directives if d.name != "include" for at in range(d.first + 3, d.stop)
     }
     return any(
-        text in marks and at not in in_macros and lexed.texts[at - 1] not in BEFORE_A_VALUE
-        for at, text in enumerate(lexed.texts)
+        text in marks and at not in in_macros and lexed.tokens[at - 1] not in BEFORE_A_VALUE
+        for at, text in enumerate(lexed.tokens)
     )

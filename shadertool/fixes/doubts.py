@@ -78,13 +78,13 @@ def demote_in_macros(shader: Shader, proposals: Proposals, trials: Trials) -> No
     if not found:
         return
     definitions = Counter(
-        piece.texts[directive.first + 2]
+        piece.tokens[directive.first + 2]
         for piece in shader.code.pieces
         for directive in piece.directives
         if directive.name == "define" and piece.arguments(directive)[1:2] == ["("]
     )
     varying = {name for name, count in definitions.items() if count > 1}
-    uses_one = cache(lambda examined: not varying.isdisjoint(examined.statement.texts))
+    uses_one = cache(lambda examined: not varying.isdisjoint(examined.statement.tokens))
     for each in found:
         examined = trials.as_loaded.at(each.span)
         if examined and (examined.statement.is_directive or uses_one(examined)):
@@ -93,12 +93,12 @@ def demote_in_macros(shader: Shader, proposals: Proposals, trials: Trials) -> No
 
 def _is_plainly_es_300(shader: Shader) -> bool:
     code = shader.code
-    if shader.code.lexed.texts[:2] == ["#", "version"]:
+    if shader.code.lexed.tokens[:2] == ["#", "version"]:
         return False
     if not code.words.isdisjoint(("in", "out")):
         for _, first, stop in statements_of(code.lexed):
-            texts = code.lexed.texts[first : min(first + 2, stop)]
-            if texts[0] in ("in", "out") or texts in (["flat", "in"], ["flat", "out"]):
+            tokens = code.lexed.tokens[first : min(first + 2, stop)]
+            if tokens[0] in ("in", "out") or tokens in (["flat", "in"], ["flat", "out"]):
                 return True
     if not _ONLY_IN_ES_100.isdisjoint(code.words):
         return False
@@ -181,9 +181,9 @@ def _is_lasting(error: Diagnostic) -> bool:
 
 def _may_end_with_semicolon(statement: Statement) -> bool:
     """Not after a placeholder: neither a known one, nor `{TAPS}`, which does nothing as GLSL."""
-    texts = statement.texts
-    following = statement.piece.texts[statement.stop : statement.stop + 1]
-    if UNKNOWN in (*texts[-2:], *following):
+    tokens = statement.tokens
+    following = statement.piece.tokens[statement.stop : statement.stop + 1]
+    if UNKNOWN in (*tokens[-2:], *following):
         return False
-    is_declaration = len(texts) > 2 and texts[0].isidentifier() and texts[1].isidentifier()
-    return is_declaration or texts == [";"] or not _DOES_SOMETHING.isdisjoint(texts)
+    is_declaration = len(tokens) > 2 and tokens[0].isidentifier() and tokens[1].isidentifier()
+    return is_declaration or tokens == [";"] or not _DOES_SOMETHING.isdisjoint(tokens)

@@ -79,7 +79,7 @@ def _names_in(piece: Lexed) -> dict[str, _Name]:
     visible: dict[str, list[tuple[str, int]]] = {}  # each declaration's spelling and depth
     scopes: list[list[str]] = [[]]
     for at, role in _roles(piece):
-        text = piece.texts[at]
+        text = piece.tokens[at]
         if role == "open":
             scopes.append([])
         elif role == "close":
@@ -106,8 +106,8 @@ def _names_in(piece: Lexed) -> dict[str, _Name]:
 
 def _roles(piece: Lexed) -> Iterator[tuple[int, str]]:
     """Each name as a `declaration`, `use` or `field`, and where scopes `open` and `close`."""
-    reader = _RoleReader(piece.texts)
-    for at, text in enumerate(piece.texts):
+    reader = _RoleReader(piece.tokens)
+    for at, text in enumerate(piece.tokens):
         if text.isidentifier():
             role = None if text in KEYWORDS else reader.name(at)
         else:
@@ -117,8 +117,8 @@ def _roles(piece: Lexed) -> Iterator[tuple[int, str]]:
 
 
 class _RoleReader:
-    def __init__(self, texts: list[str]) -> None:
-        self._texts = texts
+    def __init__(self, tokens: list[str]) -> None:
+        self._tokens = tokens
         self._types = {*TYPES, *ES3_TYPES, "struct"}
         self._brackets = 0
         self._list_depth: int | None = None  # the brackets around a list such as `float a, b`
@@ -126,7 +126,7 @@ class _RoleReader:
         self._has_header = False
 
     def name(self, at: int) -> str:
-        text, before = self._texts[at], self._texts[at - 1] if at else ""
+        text, before = self._tokens[at], self._tokens[at - 1] if at else ""
         is_listed = before == "," and self._brackets == self._list_depth and text not in self._types
         if before == "struct":
             self._types.add(text)
@@ -136,7 +136,7 @@ class _RoleReader:
         return "field" if before == "." else "use"
 
     def sign(self, at: int) -> str | None:
-        text, had_header = self._texts[at], self._has_header
+        text, had_header = self._tokens[at], self._has_header
         if text == "(":
             self._has_header |= not self._brackets and self._starts_header(at)
             self._brackets += 1
@@ -154,7 +154,7 @@ class _RoleReader:
         return None
 
     def _starts_header(self, bracket: int) -> bool:
-        before = self._texts[max(bracket - 2, 0) : bracket]
+        before = self._tokens[max(bracket - 2, 0) : bracket]
         return before[-1:] == ["for"] or (len(before) == 2 and before[0] in self._types)
 
 

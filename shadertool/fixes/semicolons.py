@@ -47,32 +47,32 @@ def with_missing_ones(shader: Shader) -> list[Diagnostic]:
 def _missing(piece: Lexed, after: int) -> Diagnostic:
     span, end = piece.span(after), piece.ends[after]
     fix = fix_of("add `;`", piece.excerpt.edit(end, end, ";"), safe=True)
-    message = f"a `;` is missing after `{piece.texts[after]}`"
+    message = f"a `;` is missing after `{piece.tokens[after]}`"
     return Diagnostic("syntax", message, span._replace(start=span.end), "", fix)
 
 
 def _statement_ends(piece: Lexed) -> list[int]:
     """The last tokens of lines that surely end a statement. Macros and `#if` branches are left."""
-    texts, ends = piece.texts, []
+    tokens, ends = piece.tokens, []
     directives = {each.first: each for each in piece.directives}
     macros = {
-        texts[d.first + 2] for d in piece.directives if d.name == "define" and piece.arguments(d)
+        tokens[d.first + 2] for d in piece.directives if d.name == "define" and piece.arguments(d)
     }
     opened: list[int] = []
     at = branch_depth = 0
-    while at < len(texts) - 1:
+    while at < len(tokens) - 1:
         if directive := directives.get(at):
             branch_depth += depth_change(directive)
             at = directive.stop
             continue
-        word = texts[at]
+        word = tokens[at]
         if word in ("(", "["):
             opened.append(at)
         elif word in (")", "]") and opened:
-            word = texts[opened.pop() - 1]
+            word = tokens[opened.pop() - 1]
         is_free = not opened and not branch_depth and word not in macros
-        may_end = is_free and word not in ("if", "for", "while") and _ends_operand(texts[at])
-        if may_end and _starts_line(piece, at + 1) and _starts_statement(texts[at + 1 : at + 8]):
+        may_end = is_free and word not in ("if", "for", "while") and _ends_operand(tokens[at])
+        if may_end and _starts_line(piece, at + 1) and _starts_statement(tokens[at + 1 : at + 8]):
             ends.append(at)
         at += 1
     return ends
@@ -83,7 +83,7 @@ def _starts_line(piece: Lexed, at: int) -> bool:
     text, above, start = piece.excerpt.text, piece.ends[at - 1], piece.starts[at]
     if not LINE_END.search(text, above, start):
         return False
-    return piece.texts[at] in KEYWORDS or _indent(text, start) <= _indent(text, above)
+    return piece.tokens[at] in KEYWORDS or _indent(text, start) <= _indent(text, above)
 
 
 def _indent(text: str, offset: int) -> int:
@@ -96,13 +96,13 @@ def _ends_operand(text: str) -> bool:
     return is_name or text in _ENDERS or text.lstrip(".")[:1].isdigit()
 
 
-def _starts_statement(texts: list[str]) -> bool:
-    first, second = [*texts, ""][:2]
+def _starts_statement(tokens: list[str]) -> bool:
+    first, second = [*tokens, ""][:2]
     if first in _STARTERS or first in PRECISIONS:
         return True
     if first in TYPES:
         return second.isidentifier()
-    rest = texts[1:]
+    rest = tokens[1:]
     while rest[:1] == ["."]:
         rest = rest[2:]
     return first.isidentifier() and not _ASSIGNMENTS.isdisjoint(rest[:1])

@@ -21,25 +21,25 @@ class Statement(NamedTuple):
     stop: int
 
     @property
-    def texts(self) -> list[str]:
-        return self.piece.texts[self.first : self.stop]
+    def tokens(self) -> list[str]:
+        return self.piece.tokens[self.first : self.stop]
 
     @property
     def is_directive(self) -> bool:
-        return self.piece.texts[self.first] == "#"
+        return self.piece.tokens[self.first] == "#"
 
     @property
     def is_closed(self) -> bool:
         """Whether it has its end, or there is more after it."""
-        is_last = self.stop == len(self.piece.texts)
-        return not is_last or self.is_directive or self.piece.texts[-1] in (";", "{", "}")
+        is_last = self.stop == len(self.piece.tokens)
+        return not is_last or self.is_directive or self.piece.tokens[-1] in (";", "{", "}")
 
     def reads_as_code(self) -> bool:
         """A rough test, for where the compiler's word is not to be had."""
         if self.is_directive:
             return True
         words_in_a_row = 0
-        for before, text in pairwise(["", *self.texts]):
+        for before, text in pairwise(["", *self.tokens]):
             if not text.isascii() or not (
                 text in _SIGNS or _is_number(text) or text.isidentifier()
             ):
@@ -58,35 +58,35 @@ def was_given_up(shader: Shader) -> bool:
     if shader.analysis.dialect is not ES_100:
         return False
     stream = shader.analysis.model.stream
-    return stream.cut_short and not stream.texts
+    return stream.cut_short and not stream.tokens
 
 
 def statements_of(piece: Lexed) -> Iterator[Statement]:
-    texts, first, at = piece.texts, 0, 0
+    tokens, first, at = piece.tokens, 0, 0
     directives = {each.first: each.stop for each in piece.directives}
-    closers = _closers(texts)
-    while at < len(texts):
+    closers = _closers(tokens)
+    while at < len(tokens):
         if at in directives:
             if first < at:
                 yield Statement(piece, first, at)
             yield Statement(piece, at, directives[at])
             first = at = directives[at]
-        elif at in closers and (texts[at] == "(" or not _opens_block(texts, first, at)):
+        elif at in closers and (tokens[at] == "(" or not _opens_block(tokens, first, at)):
             at = closers[at] + 1
         else:
             at += 1
-            if texts[at - 1] in (";", "{", "}"):
+            if tokens[at - 1] in (";", "{", "}"):
                 yield Statement(piece, first, at)
                 first = at
-    if first < len(texts):
-        yield Statement(piece, first, len(texts))
+    if first < len(tokens):
+        yield Statement(piece, first, len(tokens))
 
 
-def _closers(texts: list[str]) -> dict[int, int]:
+def _closers(tokens: list[str]) -> dict[int, int]:
     """For each `(` and `{` that is closed. Only the brackets of a `for` may hold a `;`."""
     closers, braces, rounds = {}, list[int](), list[int]()
     opened_by, closed_by = {"(": rounds, "{": braces}, {")": rounds, "}": braces}
-    for at, text in enumerate(texts):
+    for at, text in enumerate(tokens):
         if text in opened_by:
             opened_by[text].append(at)
         elif closed_by.get(text):
@@ -94,13 +94,13 @@ def _closers(texts: list[str]) -> dict[int, int]:
         elif text == "#":
             rounds.clear()
         elif text == ";" and not braces[-1:] > rounds[-1:]:
-            while rounds and texts[rounds[-1] - 1] != "for":
+            while rounds and tokens[rounds[-1] - 1] != "for":
                 rounds.pop()
     return closers
 
 
-def _opens_block(texts: list[str], first: int, at: int) -> bool:
-    return at == first or texts[at - 1] in _BEFORE_A_BLOCK or texts[at - 1] not in _SIGNS
+def _opens_block(tokens: list[str], first: int, at: int) -> bool:
+    return at == first or tokens[at - 1] in _BEFORE_A_BLOCK or tokens[at - 1] not in _SIGNS
 
 
 def _is_number(text: str) -> bool:

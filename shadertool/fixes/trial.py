@@ -73,7 +73,7 @@ class Trial:
                 stream = shader.analysis.model.stream
             except (LimitExceeded, RecursionError):
                 continue  # only in a later version, which was not compiled until now
-            if stream.cut_short and not stream.texts:
+            if stream.cut_short and not stream.tokens:
                 continue
             untold[shader] = {}
             told = {(each.rule, each.span) for each in shader.diagnostics}

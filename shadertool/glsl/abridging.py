@@ -22,10 +22,10 @@ _ALWAYS_NEEDED = frozenset("uniform attribute varying in out layout invariant pr
 class _Declaration:
     """Something at the top level. Its head is all of it but a function's body."""
 
-    def __init__(self, place: int, texts: list[str], head_length: int, stream: Stream) -> None:
-        self.texts, self.head_length = texts, head_length
-        self.has_body = head_length < len(texts)
-        head = texts[:head_length]
+    def __init__(self, place: int, tokens: list[str], head_length: int, stream: Stream) -> None:
+        self.tokens, self.head_length = tokens, head_length
+        self.has_body = head_length < len(tokens)
+        head = tokens[:head_length]
         self.head = (place, *head)
         self.head_words = set(head)
         self.names = _declared_by(head) - stream.dialect.keywords
@@ -35,7 +35,7 @@ class _Declaration:
 
     @cached_property
     def body_words(self) -> set[str]:
-        return set(self.texts[self.head_length :])
+        return set(self.tokens[self.head_length :])
 
 
 _Callees = dict[_Declaration, list[_Declaration]]
@@ -49,18 +49,18 @@ class Outline:
         self.declarations: list[_Declaration] = []
         self.by_place: dict[int, list[_Declaration]] = {}
         known = default.by_place if default else {}
-        texts, origins, sites, at = stream.texts, stream.origins, stream.sites, 0
-        while at < len(texts):
+        tokens, origins, sites, at = stream.tokens, stream.origins, stream.sites, 0
+        while at < len(tokens):
             place = sites[at].first if at in sites else origins[at]
             for declaration in known.get(place, ()):
-                if texts[at : at + len(declaration.texts)] == declaration.texts:
+                if tokens[at : at + len(declaration.tokens)] == declaration.tokens:
                     break
             else:
-                body, stop = _extent(texts, at)
-                declaration = _Declaration(place, texts[at:stop], body - at, stream)
+                body, stop = _extent(tokens, at)
+                declaration = _Declaration(place, tokens[at:stop], body - at, stream)
                 self.by_place.setdefault(place, []).append(declaration)
             self.declarations.append(declaration)
-            at += len(declaration.texts)
+            at += len(declaration.tokens)
 
     @cached_property
     def run_from_main(self) -> set[_Declaration]:
@@ -94,20 +94,20 @@ def abridge(stream: Stream, default: Outline, keeps_heads: bool) -> None:
         _cut(stream, declarations, whole, _needed(declarations, whole))
 
 
-def _extent(texts: list[str], at: int) -> tuple[int, int]:
+def _extent(tokens: list[str], at: int) -> tuple[int, int]:
     """Where the head of the declaration at this token stops, and where all of it does."""
     try:
-        while texts[at] != ";":
-            if texts[at] == "{":
+        while tokens[at] != ";":
+            if tokens[at] == "{":
                 opening, depth = at, 1
                 while depth:
-                    after, at = at + 1, texts.index("}", at + 1)
-                    depth += texts[after:at].count("{") - 1
-                if opening and texts[opening - 1] == ")":
+                    after, at = at + 1, tokens.index("}", at + 1)
+                    depth += tokens[after:at].count("{") - 1
+                if opening and tokens[opening - 1] == ")":
                     return opening, at + 1
             at += 1
     except (IndexError, ValueError):  # it never ends
-        return len(texts), len(texts)
+        return len(tokens), len(tokens)
     return at + 1, at + 1
 
 
@@ -204,12 +204,12 @@ def _cut(
     kept: list[int] = []
     stop = 0
     for each in declarations:
-        start, stop = stop, stop + len(each.texts)
+        start, stop = stop, stop + len(each.tokens)
         if each.has_body and each in needed and each not in whole:
             stream.emptied_bodies.add(len(kept) + each.head_length)
             kept += range(start, start + each.head_length + 1)
             kept.append(stop - 1)
         elif each in needed:
             kept += range(start, stop)
-    stream.rearrange(list(map(stream.texts.__getitem__, kept)), kept)
+    stream.rearrange(list(map(stream.tokens.__getitem__, kept)), kept)
     stream.is_abridged = True

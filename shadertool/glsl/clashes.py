@@ -23,11 +23,11 @@ def new_keywords(source: Dialect, target: Target) -> frozenset[str]:
     return (TARGET_KEYWORDS[target] | DIALECTS[target].reserved - source.reserved) - source.keywords
 
 
-def layout_words(texts: list[str], dialect: Dialect) -> set[int]:
+def layout_words(tokens: list[str], dialect: Dialect) -> set[int]:
     """The tokens in the brackets of a `layout`, which are no names."""
     found, is_inside = set[int](), False
     if "layout" in dialect.keywords:
-        for at, text in enumerate(texts):
+        for at, text in enumerate(tokens):
             is_inside = text == "layout" or (is_inside and text != ")")
             if is_inside:
                 found.add(at)
@@ -42,9 +42,9 @@ def keyword_clashes(analysis: Analysis, target: Target) -> set[str]:
         return set()
     found = {word for word in suspects if _follows_a_type(analysis, word)}
     for variant in analysis.variants:
-        texts = variant.stream.texts
-        skipped = layout_words(texts, dialect)
-        found |= {text for at, text in enumerate(texts) if text in suspects and at not in skipped}
+        tokens = variant.stream.tokens
+        skipped = layout_words(tokens, dialect)
+        found |= {text for at, text in enumerate(tokens) if text in suspects and at not in skipped}
     return found
 
 
@@ -87,7 +87,7 @@ def function_clashes(analysis: Analysis, target: Target) -> set[str]:
 
 def _follows_a_type(analysis: Analysis, word: str) -> bool:
     return any(
-        piece.texts[at - 1] in TYPES_300 or piece.texts[at - 1] == "struct"
+        piece.tokens[at - 1] in TYPES_300 or piece.tokens[at - 1] == "struct"
         for piece in analysis.code.pieces
         for at in piece.places(word)
         if at

@@ -114,7 +114,7 @@ class Code:
         """The words that are not only ever fields."""
         found: set[str] = set()
         for piece in self.pieces:
-            found.update(compress(piece.texts, map(".".__ne__, ["", *piece.texts])))
+            found.update(compress(piece.tokens, map(".".__ne__, ["", *piece.tokens])))
         return frozenset(found)
 
     @cached_property
@@ -122,13 +122,13 @@ class Code:
         return self.defines_function("main")
 
     def defines_function(self, name: str) -> bool:
-        return any(_defines(piece.texts, name) for piece in self.pieces if name in piece.words)
+        return any(_defines(piece.tokens, name) for piece in self.pieces if name in piece.words)
 
 
-def _defines(texts: list[str], name: str) -> bool:
-    for at in range(len(texts) - 2, 0, -1):  # from the end, where `main` usually is
-        if texts[at] == name and texts[at + 1] == "(":
-            if texts[at - 1].isidentifier() and texts[at - 1] != "return":
+def _defines(tokens: list[str], name: str) -> bool:
+    for at in range(len(tokens) - 2, 0, -1):  # from the end, where `main` usually is
+        if tokens[at] == name and tokens[at + 1] == "(":
+            if tokens[at - 1].isidentifier() and tokens[at - 1] != "return":
                 return True
     return False
 
@@ -137,22 +137,22 @@ def _in_and_out_variables(piece: Lexed) -> Iterator[tuple[str, str]]:
     """The qualifier and the name of each. Those of parameters come after a `(` or a comma."""
     if piece.words.isdisjoint(("in", "out")):
         return
-    texts = piece.texts
+    tokens = piece.tokens
     line_starts = {0, *(directive.stop for directive in piece.directives)}
     for at in sorted([*piece.places("in"), *piece.places("out")]):
-        if texts[at - 1] in _BEFORE_IN_OR_OUT or at in line_starts:
-            words = list(takewhile(str.isidentifier, texts[at : at + 5]))
-            is_declaration = len(words) > 2 and texts[at + len(words) :][:1] in (
+        if tokens[at - 1] in _BEFORE_IN_OR_OUT or at in line_starts:
+            words = list(takewhile(str.isidentifier, tokens[at : at + 5]))
+            is_declaration = len(words) > 2 and tokens[at + len(words) :][:1] in (
                 [";"],
                 ["["],
                 [","],
             )
-            if is_declaration and not depth_at(piece, at) and not _is_in_brackets(texts, at):
-                yield texts[at], words[-1]
+            if is_declaration and not depth_at(piece, at) and not _is_in_brackets(tokens, at):
+                yield tokens[at], words[-1]
 
 
-def _is_in_brackets(texts: list[str], at: int) -> bool:
-    before = texts[:at]
+def _is_in_brackets(tokens: list[str], at: int) -> bool:
+    before = tokens[:at]
     return before.count("(") + before.count("{") > before.count(")") + before.count("}")
 
 
@@ -162,7 +162,7 @@ def _with_statement_holes_ended(lexed: Lexed) -> Lexed:
         return lexed
     after_directives = {directive.stop for directive in lexed.directives}
     edits, starts_statement, depth = [], True, 0
-    for at, text in enumerate(lexed.texts):
+    for at, text in enumerate(lexed.tokens):
         is_first = starts_statement or at in after_directives
         is_statement = text == UNKNOWN and is_first and _ends_its_line(lexed, at)
         depth += (text == "{") - (text == "}")
@@ -176,7 +176,7 @@ def _with_statement_holes_ended(lexed: Lexed) -> Lexed:
 
 def _ends_its_line(lexed: Lexed, at: int) -> bool:
     """Whether the line ends after the token, and the next one does not carry its statement on."""
-    if at + 1 == len(lexed.texts):
+    if at + 1 == len(lexed.tokens):
         return True
-    following, gap = lexed.texts[at + 1], lexed.code[lexed.ends[at] : lexed.starts[at + 1]]
+    following, gap = lexed.tokens[at + 1], lexed.code[lexed.ends[at] : lexed.starts[at + 1]]
     return (following.isidentifier() or following in "#}") and bool(LINE_END.search(gap))

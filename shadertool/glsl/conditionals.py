@@ -152,26 +152,26 @@ class Search:
                 seen.update(macro.body)
         if head.name in ("ifdef", "ifndef"):
             return bool(words) and (words[0] in expander.macros) == (head.name == "ifdef")
-        texts = _with_defined_answered(words, expander.macros)
-        tokens = expander.expand([(text, head.first, UNHIDDEN) for text in texts])
+        tokens = _with_defined_answered(words, expander.macros)
+        expanded = expander.expand([(text, head.first, UNHIDDEN) for text in tokens])
         try:
-            return bool(Expression([token[0] for token in tokens], lambda _: False).whole())
+            return bool(Expression([token[0] for token in expanded], lambda _: False).whole())
         except BadExpression:
             return None
 
 
 def _with_defined_answered(words: list[str], macros: dict[str, Macro]) -> list[str]:
-    texts, at = [], 0
+    tokens, at = [], 0
     while at < len(words):
         if words[at] == "defined":
             length = 4 if words[at + 1 : at + 2] == ["("] else 2
             is_defined = any(word in macros for word in words[at + 1 : at + length])
-            texts.append(str(int(is_defined)))
+            tokens.append(str(int(is_defined)))
             at += length
         else:
-            texts.append(words[at])
+            tokens.append(words[at])
             at += 1
-    return texts
+    return tokens
 
 
 def _number(word: str) -> int | None:

@@ -22,23 +22,23 @@ _by_piece: WeakKeyDictionary[Lexed, Declared] = WeakKeyDictionary()
 
 
 def declared_names(
-    texts: list[str], outermost: bool = False, structs: Iterable[str] = ()
+    tokens: list[str], outermost: bool = False, structs: Iterable[str] = ()
 ) -> frozenset[str]:
     """With `outermost`, parameters, locals and fields are left out. `structs` are more types."""
-    declared = _declared(texts, structs)
+    declared = _declared(tokens, structs)
     return declared.outermost if outermost else declared.anywhere
 
 
 def declared_in(piece: Lexed) -> Declared:
     if (declared := _by_piece.get(piece)) is None:
-        declared = _by_piece[piece] = _declared(piece.texts)
+        declared = _by_piece[piece] = _declared(piece.tokens)
     return declared
 
 
-def _declared(texts: list[str], structs: Iterable[str] = ()) -> Declared:
+def _declared(tokens: list[str], structs: Iterable[str] = ()) -> Declared:
     introducers, found, outermost = {*_INTRODUCERS, *structs}, [], []
     depth, list_depth, struct_depth = 0, None, None
-    for before, text in pairwise(_as_plain_declarations(texts)):
+    for before, text in pairwise(_as_plain_declarations(tokens)):
         if text in _DEPTH_CHANGES:
             change = _DEPTH_CHANGES[text]
             depth += change
@@ -66,58 +66,58 @@ def _declared(texts: list[str], structs: Iterable[str] = ()) -> Declared:
 
 def is_declared_at(piece: Lexed, at: int) -> bool | None:
     """Whether this token declares its name. None if only `declared_names` can tell."""
-    before = piece.texts[at - 1] if at else ";"
-    if before in _INTRODUCERS or (before == "," and _is_in_a_plain_list(piece.texts, at)):
+    before = piece.tokens[at - 1] if at else ";"
+    if before in _INTRODUCERS or (before == "," and _is_in_a_plain_list(piece.tokens, at)):
         return True
-    is_instance = before == "}" and piece.texts[at + 1 : at + 2] in ([";"], ["["])
+    is_instance = before == "}" and piece.tokens[at + 1 : at + 2] in ([";"], ["["])
     may_follow_a_struct = "struct" in piece.words and before.isidentifier()
     return None if before in (",", "]") or is_instance or may_follow_a_struct else False
 
 
-def _is_in_a_plain_list(texts: list[str], at: int) -> bool:
+def _is_in_a_plain_list(tokens: list[str], at: int) -> bool:
     """As the `c` in `float a, b, c`."""
     for name in range(at - 2, max(at - _LONGEST_LIST, 0), -2):
-        if not texts[name].isidentifier() or texts[name] in _INTRODUCERS:
+        if not tokens[name].isidentifier() or tokens[name] in _INTRODUCERS:
             break
-        if texts[name - 1] != ",":
-            return texts[name - 1] in TYPES_330
+        if tokens[name - 1] != ",":
+            return tokens[name - 1] in TYPES_330
     return False
 
 
-def _as_plain_declarations(texts: list[str]) -> list[str]:
+def _as_plain_declarations(tokens: list[str]) -> list[str]:
     """Rewrites `float[2] a` and uniform blocks into forms that declare the same names."""
     plain, done = [], 0
-    for at in compress(count(), map({"[", "{"}.__contains__, texts)):
-        text = texts[at]
-        if text == "[" and texts[at - 1] in TYPES_330 and "]" in texts[at : at + 3]:
-            end = texts.index("]", at) + 1
-            if texts[end : end + 1] != ["("]:
-                plain += texts[done:at]
+    for at in compress(count(), map({"[", "{"}.__contains__, tokens)):
+        text = tokens[at]
+        if text == "[" and tokens[at - 1] in TYPES_330 and "]" in tokens[at : at + 3]:
+            end = tokens.index("]", at) + 1
+            if tokens[end : end + 1] != ["("]:
+                plain += tokens[done:at]
                 done = max(done, end)
-        elif text == "{" and at > max(done, 1) and texts[at - 2] == "uniform":
-            end = next((i for i in range(at, len(texts)) if texts[i] == "}"), len(texts))
-            has_instance = texts[end + 1 : end + 2] != [";"]
-            members = texts[at + 1 : end]
-            plain += texts[done:at]
+        elif text == "{" and at > max(done, 1) and tokens[at - 2] == "uniform":
+            end = next((i for i in range(at, len(tokens)) if tokens[i] == "}"), len(tokens))
+            has_instance = tokens[end + 1 : end + 2] != [";"]
+            members = tokens[at + 1 : end]
+            plain += tokens[done:at]
             plain += ["{", *members, "}", "float"] if has_instance else members
             done = end + 1
-    return plain + texts[done:]
+    return plain + tokens[done:]
 
 
 def declared_globally_in(pieces: Iterable[Lexed]) -> frozenset[str]:
     return frozenset().union(*(declared_in(piece).outermost for piece in pieces))
 
 
-def declared_varyings(texts: list[str], keyword: str = "varying") -> dict[str, str]:
+def declared_varyings(tokens: list[str], keyword: str = "varying") -> dict[str, str]:
     """The type of the first name in each `varying` declaration, by that name.
 
     `keyword` may be the stage's newer word for it, `in` or `out`, which also marks parameters.
     """
     found, depth = {}, 0
-    for at, text in enumerate(texts):
+    for at, text in enumerate(tokens):
         depth += (text == "(") - (text == ")")
         if text == "varying" or (text == keyword and not depth):
-            words = list(takewhile(str.isidentifier, texts[at + 1 : at + 6]))
+            words = list(takewhile(str.isidentifier, tokens[at + 1 : at + 6]))
             if len(words) > 1:
                 found[words[-1]] = words[-2]
     return found

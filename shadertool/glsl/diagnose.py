@@ -94,10 +94,10 @@ class _Diagnosis:
         environment, stream = self.environment, self.default.stream
         if Unseen.ENGINE not in environment.unseen or environment.unseen.is_part:
             return
-        last = len(stream.texts) - 1
-        if last > stream.prelude_length and stream.from_host(last) and stream.texts[last] == "}":
+        last = len(stream.tokens) - 1
+        if last > stream.prelude_length and stream.from_host(last) and stream.tokens[last] == "}":
             if not (environment.wrapping.epilogue or environment.chunks):
-                span = self.code.lexed.span(len(self.code.lexed.texts) - 1)
+                span = self.code.lexed.span(len(self.code.lexed.tokens) - 1)
                 hint = "unless the engine adds the rest, close it with `}`"
                 message = "the shader ends inside a `{`"
                 yield Diagnostic("syntax", message, span, hint, severity="warning")
@@ -132,8 +132,8 @@ class _Diagnosis:
             return
         fixed = prelude.names_in(self.environment.wrapping.prelude)
         for at in model.redeclared_host_names:
-            if model.texts[at] in fixed and model.own(at):
-                message = f"{host} already declares `{model.texts[at]}`"
+            if model.tokens[at] in fixed and model.own(at):
+                message = f"{host} already declares `{model.tokens[at]}`"
                 yield model.stream.diagnostic(
                     "redefinition", message, at, hint="remove this declaration"
                 )

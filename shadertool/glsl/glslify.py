@@ -63,16 +63,16 @@ def _requires(piece: Lexed, files: IncludedFiles) -> Iterator[tuple[str, Lexed |
 def _not_renamed(module: Lexed) -> set[str]:
     macros = (each for each in module.directives if each.name == "define")
     names = {name for each in macros for name in module.arguments(each)[:1]}
-    for at, text in enumerate(module.texts):
-        if text in ("uniform", "attribute", "varying") and ";" in module.texts[at : at + 40]:
-            names |= declared_names(module.texts[at : module.texts.index(";", at) + 1])
+    for at, text in enumerate(module.tokens):
+        if text in ("uniform", "attribute", "varying") and ";" in module.tokens[at : at + 40]:
+            names |= declared_names(module.tokens[at : module.tokens.index(";", at) + 1])
     return names
 
 
 def _stand_ins(name: str, module: Lexed) -> list[str]:
     """One for each overload of what it exports. There are none unless all their types are plain."""
     exports = [each[1] for each in map(_EXPORT.search, _lines_for_tools(module)) if each]
-    texts, found = [each for each in module.texts if each not in _PRECISIONS], set()
+    texts, found = [each for each in module.tokens if each not in _PRECISIONS], set()
     for at, text in enumerate(texts):
         if text not in exports or texts[at + 1 : at + 2] != ["("] or ")" not in texts[at:]:
             continue

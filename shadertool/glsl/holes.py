@@ -91,7 +91,7 @@ class Holes:
 
     def _is_about_a_varying(self, diagnostic: Diagnostic) -> bool:
         file, start, end = diagnostic.span
-        return file.text[start:end] in declared_varyings(self._code.lexed.texts)
+        return file.text[start:end] in declared_varyings(self._code.lexed.tokens)
 
     @cached_property
     def _conditions(self) -> _Places:
@@ -107,11 +107,11 @@ class Holes:
     @cached_property
     def _beside_gaps(self) -> _Places:
         lexed = self._code.lexed
-        texts = [*lexed.texts, ""]
+        tokens = [*lexed.tokens, ""]
         gaps = {
             at
             for at in lexed.places(UNKNOWN)
-            if texts[at - 1] not in BEFORE_A_VALUE or texts[at + 1] not in _AFTER_A_VALUE
+            if tokens[at - 1] not in BEFORE_A_VALUE or tokens[at + 1] not in _AFTER_A_VALUE
         }
         return _statements_with(lexed, gaps)
 
@@ -119,27 +119,27 @@ class Holes:
     def _annotated_uniforms(self) -> _Places:
         """As in `uniform vec2 size : [512, 256];`."""
         lexed = self._code.lexed
-        colons = {at for at in lexed.places(":") if "uniform" in lexed.texts[max(at - 4, 0) : at]}
+        colons = {at for at in lexed.places(":") if "uniform" in lexed.tokens[max(at - 4, 0) : at]}
         return _statements_with(lexed, colons)
 
     @cached_property
     def _beside_unseen_macros(self) -> _Places:
         """An undeclared word in capitals may be a macro, and stand for any piece of syntax."""
-        code, texts = self._code, [*self._code.lexed.texts, ""]
+        code, tokens = self._code, [*self._code.lexed.tokens, ""]
         macros = {
             at
-            for at, text in enumerate(texts)
+            for at, text in enumerate(tokens)
             if text.isupper() and text.isidentifier() and text not in code.declared
-            if texts[at - 1] != "."
-            if texts[at - 1] not in BEFORE_A_VALUE or texts[at + 1] not in _AFTER_A_VALUE
+            if tokens[at - 1] != "."
+            if tokens[at - 1] not in BEFORE_A_VALUE or tokens[at + 1] not in _AFTER_A_VALUE
         }
         return _statements_with(code.lexed, macros)
 
 
 def _statements_with(lexed: Lexed, tokens: set[int]) -> _Places:
     """A directive counts as a statement, and so does the head of a block."""
-    ends = {at + 1 for at, text in enumerate(lexed.texts) if text in ";{}"}
+    ends = {at + 1 for at, text in enumerate(lexed.tokens) if text in ";{}"}
     ends.update(end for each in lexed.directives for end in (each.first, each.stop))
-    bounds = sorted({0, len(lexed.texts), *ends})
+    bounds = sorted({0, len(lexed.tokens), *ends})
     numbers = {bisect_right(bounds, at) for at in tokens}
     return _Places(lexed.span(at) for n in numbers for at in range(bounds[n - 1], bounds[n]))

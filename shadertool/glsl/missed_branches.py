@@ -26,7 +26,7 @@ def reach_missed(code: Code, environment: Environment, guessed: list[Variant]) -
     default, variants = guessed[0], list(guessed)
     sound = [each for each in variants if not each.is_bad_guess]
     settled = {branch for each in sound for branch in each.preprocessor.branches.reached}
-    tokens = len(default.stream.texts) + 1
+    tokens = len(default.stream.tokens) + 1
     attempts_left = min(limits.CONFIGURATIONS - len(variants), limits.TOKENS // tokens)
     conditionals_of, unchecked = cache(_conditionals_by_head), []
 
@@ -48,7 +48,7 @@ def reach_missed(code: Code, environment: Environment, guessed: list[Variant]) -
             conditional = conditionals_of(branch.piece).get(branch.directive)
             if not conditional:
                 continue  # its directive is misspelt, which is an error already
-            if is_only_precision(branch.piece.texts[conditional.head.stop : conditional.stop]):
+            if is_only_precision(branch.piece.tokens[conditional.head.stop : conditional.stop]):
                 continue
             attempts_left -= 1
             try:

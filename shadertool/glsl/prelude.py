@@ -41,32 +41,32 @@ def host_code(text: str) -> Lexed:
 @lru_cache(maxsize=512)
 def items_of(text: str) -> list[Item]:
     lexed = host_code(text)
-    texts = lexed.texts
+    tokens = lexed.tokens
     directives = {directive.first: directive for directive in lexed.directives}
-    structs = {name for word, name in pairwise(texts) if word == "struct"}
+    structs = {name for word, name in pairwise(tokens) if word == "struct"}
     items, first, at, depth = [], 0, 0, 0
-    while at < len(texts):
+    while at < len(tokens):
         if directive := directives.get(at):
             depth += depth_change(directive)
             at, ends = directive.stop, True
         else:
-            depth += (texts[at] == "{") - (texts[at] == "}")
-            ends = texts[at] == ";" or (texts[at] == "}" and "(" in texts[first:at])
+            depth += (tokens[at] == "{") - (tokens[at] == "}")
+            ends = tokens[at] == ";" or (tokens[at] == "}" and "(" in tokens[first:at])
             at += 1
-        if (ends and not depth) or at == len(texts):
-            own = texts[first:at]
+        if (ends and not depth) or at == len(tokens):
+            own = tokens[first:at]
             names = declared_names(own, outermost=True, structs=structs) or _with_own_type(own)
             items.append(Item(lexed.source(first, at - 1), names, frozenset(own)))
             first = at
     return items
 
 
-def _with_own_type(texts: list[str]) -> frozenset[str]:
+def _with_own_type(tokens: list[str]) -> frozenset[str]:
     """The names in a declaration whose type is a struct from another item."""
-    words = list(takewhile(str.isidentifier, texts[:4]))
+    words = list(takewhile(str.isidentifier, tokens[:4]))
     if len(words) < 2 or words[0] in _DECLARE_NOTHING:
         return frozenset()
-    return declared_names(["float", *texts[len(words) - 1 :]], outermost=True)
+    return declared_names(["float", *tokens[len(words) - 1 :]], outermost=True)
 
 
 @lru_cache(maxsize=512)

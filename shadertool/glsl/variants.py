@@ -14,7 +14,7 @@ from shadertool.glsl.check.model import Model
 from shadertool.glsl.code import Code
 from shadertool.glsl.dialects.words import stage_by_words
 from shadertool.glsl.environment import Environment
-from shadertool.glsl.parse.parser import parse, parse_texts
+from shadertool.glsl.parse.parser import parse, parse_tokens
 from shadertool.glsl.preprocess.branches import Branch, Overrides
 from shadertool.glsl.preprocess.preprocessor import Preprocessor, Surroundings
 from shadertool.glsl.preprocess.stream import Stream
@@ -64,7 +64,7 @@ class Variant:
         words = {word for _, macro in self.preprocessor.definitions for word in macro.body}
         for tokens in filter(None, self.preprocessor.branches.skipped):
             piece, start = self.stream.written(tokens[0])
-            words.update(piece.texts[start : start + len(tokens)])
+            words.update(piece.tokens[start : start + len(tokens)])
         return words
 
     @property
@@ -193,7 +193,7 @@ def compile_variant(
     elif _may_stop_short(environment) and (left_open := _braces_left_open(preprocessor.stream)) > 0:
         preprocessor = preprocess("", "}" * left_open)
     stream, unseen = preprocessor.stream, _unseen(environment, preprocessor)
-    stage = environment.stage or stage_by_words(set(stream.texts))
+    stage = environment.stage or stage_by_words(set(stream.tokens))
     if default and not stream.diagnostics:
         from shadertool.glsl.abridging import abridge
 
@@ -251,7 +251,7 @@ def _unseen(environment: Environment, preprocessor: Preprocessor) -> Unseen:
         unseen |= Unseen.INCLUDE
     if preprocessor.has_build_step and not environment.is_raw:
         unseen |= Unseen.BUILD_STEP
-    if environment.stage is None and "main" not in preprocessor.stream.texts:
+    if environment.stage is None and "main" not in preprocessor.stream.tokens:
         unseen |= Unseen.STAGE
     return unseen
 
@@ -270,7 +270,7 @@ def _may_stop_short(environment: Environment) -> bool:
 
 
 def _braces_left_open(stream: Stream) -> int:
-    return min(stream.texts.count("{") - stream.texts.count("}"), limits.BRACKET_DEPTH)
+    return min(stream.tokens.count("{") - stream.tokens.count("}"), limits.BRACKET_DEPTH)
 
 
 def _any_name(_: str) -> bool:
@@ -279,12 +279,12 @@ def _any_name(_: str) -> bool:
 
 def _is_function_body(stream: Stream) -> bool:
     """Whether a piece with no `main` is statements, as chunks and tutorials' snippets often are."""
-    texts = stream.texts[stream.prelude_length :]
+    tokens = stream.tokens[stream.prelude_length :]
     depth = 0
-    for at, text in enumerate(texts):
+    for at, text in enumerate(tokens):
         if not depth and text == "(" and at > 1:
-            if texts[at - 1].isidentifier() and texts[at - 2].isidentifier():
-                if texts[at - 2] not in ("return", "else"):
+            if tokens[at - 1].isidentifier() and tokens[at - 2].isidentifier():
+                if tokens[at - 2] not in ("return", "else"):
                     return False
         depth += (text == "{") - (text == "}")
-    return "=" in texts or parse_texts(texts, stream.dialect) is None
+    return "=" in tokens or parse_tokens(tokens, stream.dialect) is None

@@ -231,7 +231,7 @@ class _Signs:
     def _is_declared_with_a_typo(self, name: str) -> bool:
         """`projectionMatrix` beside a declared `projectionMatrx` is no sign of an engine."""
         close = nearest(name, sorted(self.code.declared_globally))
-        return close is not None and (self.code.lexed.texts.count(close) == 1 or len(name) > 8)
+        return close is not None and (self.code.lexed.tokens.count(close) == 1 or len(name) > 8)
 
 
 def _has_isf_header(code: Code) -> bool:

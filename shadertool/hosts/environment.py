@@ -213,7 +213,7 @@ def _shadowed_in_a_branch(code: Code, wrapping: Wrapping) -> set[str]:
         for each in defines
         for name in names.intersection(lexed.arguments(each)[:1])
         if depth_at(lexed, each.first)
-        if not any(lexed.texts[at - 1] in TYPES for at in lexed.places(name))
+        if not any(lexed.tokens[at - 1] in TYPES for at in lexed.places(name))
     }
 
 

@@ -70,7 +70,7 @@ class SuppliedNames:
 
 @lru_cache(maxsize=512)
 def _declared_in(chunk: Lexed) -> frozenset[str]:
-    return declared_names(chunk.texts)
+    return declared_names(chunk.tokens)
 
 
 @lru_cache(maxsize=4)
@@ -80,7 +80,7 @@ def _shared_words(container: Container) -> set[str]:
     words = container.loose_words | replaced
     for snippet in container.snippets:
         if snippet.kind == "fence" or not re.search(r"\bvoid\s+main\s*\(", snippet.excerpt.text):
-            words |= declared_names(Lexed(snippet.excerpt).texts)
+            words |= declared_names(Lexed(snippet.excerpt).tokens)
     return words
 
 

@@ -68,9 +68,9 @@ def _spelt(value: float, scale: float) -> str:
 
 
 def _in_text(lexed: Lexed) -> Iterator[Swatch]:
-    texts = lexed.texts
-    for at, text in enumerate(texts[:-3]):
-        if text in ("vec3", "vec4") and texts[at + 1] == "(":
+    tokens = lexed.tokens
+    for at, text in enumerate(tokens[:-3]):
+        if text in ("vec3", "vec4") and tokens[at + 1] == "(":
             swatch = _literal(lexed, at)
             if swatch and _is_colour(lexed, at, swatch):
                 yield swatch
@@ -78,15 +78,15 @@ def _in_text(lexed: Lexed) -> Iterator[Swatch]:
 
 def _literal(lexed: Lexed, at: int) -> Swatch | None:
     """A constructor of plain numbers from 0 to 1. Alpha may also be a name."""
-    texts, size = lexed.texts, int(lexed.texts[at][-1])
-    inside = list(takewhile(")".__ne__, texts[at + 2 : at + 11]))
+    tokens, size = lexed.tokens, int(lexed.tokens[at][-1])
+    inside = list(takewhile(")".__ne__, tokens[at + 2 : at + 11]))
     closing, arguments = at + 2 + len(inside), inside[::2]
-    if closing == len(texts) or set(inside[1::2]) - {","} or len(arguments) not in (1, size):
+    if closing == len(tokens) or set(inside[1::2]) - {","} or len(arguments) not in (1, size):
         return None
     values = [_value(each) for each in takewhile(_NUMBER.fullmatch, arguments)]
     if len(values) < min(len(arguments), 3) or len(inside) % 2 == 0:
         return None
-    divisor = texts[closing + 1 : closing + 3]
+    divisor = tokens[closing + 1 : closing + 3]
     is_bytes = len(divisor) == 2 and divisor[0] == "/" and _value(divisor[1]) == 255
     scale = 255.0 if is_bytes else 1.0
     if max(values) > scale:
@@ -121,9 +121,9 @@ def _is_colour(lexed: Lexed, at: int, swatch: Swatch) -> bool:
 
 def _names_around(lexed: Lexed, at: int) -> Iterator[str]:
     """What it is added to, the calls that it is in, and what it is assigned to or defines."""
-    texts, directive = lexed.texts, Token(lexed, at).directive
+    tokens, directive = lexed.tokens, Token(lexed, at).directive
     first = directive.first if directive else max(at - _LONGEST_STATEMENT, 0)
-    before = list(takewhile(lambda each: each not in _STATEMENT_ENDS, reversed(texts[first:at])))
+    before = list(takewhile(lambda each: each not in _STATEMENT_ENDS, reversed(tokens[first:at])))
     before.reverse()
     if len(before) > 1 and before[-1] in ("+", "-"):
         yield before[-2]
@@ -135,4 +135,4 @@ def _names_around(lexed: Lexed, at: int) -> Iterator[str]:
         target = before[: assignments[-1]][::-1]
         yield from takewhile(lambda each: each not in (",", "(", ")"), target[:4])
     if directive and directive.name == "define":
-        yield texts[directive.first + 2]
+        yield tokens[directive.first + 2]

@@ -31,11 +31,11 @@ class Cursor:
         self.last = bisect_left(lexed.starts, self.inside) - 1  # that starts before it
         following = self.last + 1
         starts_word = lexed.starts[following : following + 1] == [self.inside] and (
-            lexed.texts[following].isidentifier() or not self._is_in(self.last)
+            lexed.tokens[following].isidentifier() or not self._is_in(self.last)
         )
         self.written = following if starts_word else self.last
         self.is_on_word = starts_word or self._is_in(self.last)
-        self.word = lexed.texts[self.written] if self.is_on_word else ""
+        self.word = lexed.tokens[self.written] if self.is_on_word else ""
         self.variant = self._first_variant_with_the_token()
         self.model, origins = self.variant.model, self.variant.stream.origins
         self.dialect = self.model.dialect
@@ -94,7 +94,7 @@ class Cursor:
             owner = next((each for each in self.named_types if each.name == name), ERROR)
         if self.word not in owner.fields:
             return None
-        named = (each for each in fields if self.model.texts[each.at] == self.word)
+        named = (each for each in fields if self.model.tokens[each.at] == self.word)
         found = (e for e in named if e.owner and owner_name(e.owner) == owner.name)
         return owner, next(found, None)
 
@@ -105,7 +105,7 @@ class Cursor:
             for each, macro in self.variant.preprocessor.definitions
             if each == name and macro.name_at is not None
         ]
-        size = len(self.lexed.texts)
+        size = len(self.lexed.tokens)
         above = [each for each in named if not self.written < (each.name_at or 0) < size]
         return above[-1] if above else next(iter(named), None)
 
@@ -115,7 +115,7 @@ class Cursor:
         stream = self.model.stream
         earlier = (
             at
-            for at in reversed(range(len(stream.texts)))
+            for at in reversed(range(len(stream.tokens)))
             if stream.use(at).first <= self.written and stream.in_main(at)
         )
         found = next(earlier, stream.prelude_length - 1)
@@ -123,7 +123,7 @@ class Cursor:
         includes = [each for each in self.lexed.directives if each.name == "include"]
         own = stream.use(found).first if found >= stream.prelude_length else -1
         if any(own < each.first <= self.written for each in includes):
-            while found + 1 < len(stream.texts) and not stream.in_main(found + 1):
+            while found + 1 < len(stream.tokens) and not stream.in_main(found + 1):
                 found += 1
         return found
 
@@ -143,13 +143,13 @@ class Cursor:
 
     def _dropped(self, known: dict[str, Variable]) -> Iterator[Variable]:
         """The locals of a branch that is off, or of a half-typed line that the parser dropped."""
-        texts = self.lexed.texts
+        tokens = self.lexed.tokens
         types = {**self.dialect.types, **{each.name: each for each in self.named_types}}
-        for at in declared_before(texts, self.last, types):
-            if texts[at] not in known or known[texts[at]].depth <= GLOBAL:
-                type = types[texts[at - 1]]
-                type = type.array(0) if texts[at + 1] == "[" else type
-                yield Variable(texts[at], type, "local", None, _UNCOMPILED, GLOBAL + 1)
+        for at in declared_before(tokens, self.last, types):
+            if tokens[at] not in known or known[tokens[at]].depth <= GLOBAL:
+                type = types[tokens[at - 1]]
+                type = type.array(0) if tokens[at + 1] == "[" else type
+                yield Variable(tokens[at], type, "local", None, _UNCOMPILED, GLOBAL + 1)
 
     def host_items(self) -> Iterator[tuple[str, prelude.Item]]:
         """Each name that the host would declare if the shader used it."""
@@ -165,7 +165,7 @@ class Cursor:
 
     def type_before(self, written: int) -> Type:
         """The type of the value that ends just before this written token."""
-        texts, at = self.lexed.texts, written - 1
+        tokens, at = self.lexed.tokens, written - 1
         if at < 0:
             return ERROR
         origins = self.model.stream.origins
@@ -174,25 +174,25 @@ class Cursor:
             if known is not ERROR:
                 return known
         # The line is half typed, so the checker may have passed over it.
-        if texts[at] in (")", "]"):
+        if tokens[at] in (")", "]"):
             return self._type_of_brackets(at)
-        if at and texts[at - 1] == ".":
-            return member_type(self.type_before(at - 1), texts[at])
-        return self._type_of_name(texts[at])
+        if at and tokens[at - 1] == ".":
+            return member_type(self.type_before(at - 1), tokens[at])
+        return self._type_of_name(tokens[at])
 
     def _type_of_brackets(self, closing: int) -> Type:
-        texts = self.lexed.texts
-        opening = open_bracket(texts, closing - 1)
+        tokens = self.lexed.tokens
+        opening = open_bracket(tokens, closing - 1)
         if not opening:
             return ERROR
-        if texts[closing] == "]":
+        if tokens[closing] == "]":
             return self.type_before(opening).element or ERROR
-        name = texts[opening - 1]
+        name = tokens[opening - 1]
         results = {each.result for each in self.model.routines if each.name == name}
         results |= {each.result for each in self.builtin_overloads(name)}
         results |= {each for each in self.named_types if each.name == name}
         if len(results) > 1:  # as with `normalize`, which gives what it takes
-            commas = commas_in(texts, opening, closing - 1)
+            commas = commas_in(tokens, opening, closing - 1)
             given = [self.type_before(each) for each in (*commas, closing)]
             results = {max(results.intersection(given), key=lambda e: e.scalars, default=ERROR)}
         return results.pop() if results else self.dialect.types.get(name, ERROR)

@@ -36,13 +36,13 @@ class Help(NamedTuple):
 
 
 def signature_help(cursor: Cursor) -> Help | None:
-    texts, at = cursor.lexed.texts, cursor.last
+    tokens, at = cursor.lexed.tokens, cursor.last
     if cursor.is_in_comment:
         return None
-    while (name := enclosing_call(texts, at)) is not None:
-        is_declaration = name > 0 and texts[name - 1] in cursor.dialect.types
-        if not is_declaration and (overloads := _overloads(cursor, texts[name])):
-            commas = commas_in(texts, name + 1, cursor.last)
+    while (name := enclosing_call(tokens, at)) is not None:
+        is_declaration = name > 0 and tokens[name - 1] in cursor.dialect.types
+        if not is_declaration and (overloads := _overloads(cursor, tokens[name])):
+            commas = commas_in(tokens, name + 1, cursor.last)
             given = [_argument_type(cursor, each) for each in commas]
             called = _called(cursor, name)
             ranks = [_misfit(each, given, called) for each in overloads]
@@ -53,11 +53,11 @@ def signature_help(cursor: Cursor) -> Help | None:
 
 def _argument_type(cursor: Cursor, comma: int) -> Type:
     """Known only if it is one operand, since `v * 2.0` does not have the type of its end."""
-    texts, at = cursor.lexed.texts, comma - 1
-    while texts[at] not in ("(", ","):
-        if texts[at] in (")", "]"):
-            at = open_bracket(texts, at - 1) or 0
-        elif not (texts[at] == "." or texts[at].replace(".", "").replace("_", "").isalnum()):
+    tokens, at = cursor.lexed.tokens, comma - 1
+    while tokens[at] not in ("(", ","):
+        if tokens[at] in (")", "]"):
+            at = open_bracket(tokens, at - 1) or 0
+        elif not (tokens[at] == "." or tokens[at].replace(".", "").replace("_", "").isalnum()):
             return ERROR
         if at == 0:
             return ERROR

@@ -6,11 +6,11 @@ from shadertool.glsl.check.model import Model
 from shadertool.glsl.dialects.types import ERROR, Type
 
 
-def open_bracket(texts: Sequence[str], at: int) -> int | None:
+def open_bracket(tokens: Sequence[str], at: int) -> int | None:
     """The innermost `(` or `[` that is still open after this token, within its statement."""
     depth = 0
     for index in range(at, -1, -1):
-        text = texts[index]
+        text = tokens[index]
         if text in (";", "{", "}"):
             return None
         if text in (")", "]"):
@@ -22,59 +22,59 @@ def open_bracket(texts: Sequence[str], at: int) -> int | None:
     return None
 
 
-def enclosing_call(texts: Sequence[str], at: int) -> int | None:
+def enclosing_call(tokens: Sequence[str], at: int) -> int | None:
     """The name before the innermost open `(` that has one."""
-    while (bracket := open_bracket(texts, at)) is not None:
-        if bracket and texts[bracket] == "(" and texts[bracket - 1].isidentifier():
+    while (bracket := open_bracket(tokens, at)) is not None:
+        if bracket and tokens[bracket] == "(" and tokens[bracket - 1].isidentifier():
             return bracket - 1
         at = bracket - 1
     return None
 
 
-def commas_in(texts: Sequence[str], bracket: int, last: int) -> list[int]:
+def commas_in(tokens: Sequence[str], bracket: int, last: int) -> list[int]:
     """Those that part the arguments after an opening bracket, as far as the token `last`."""
     found, depth = [], 0
     for at in range(bracket + 1, last + 1):
-        depth += (texts[at] in ("(", "[")) - (texts[at] in (")", "]"))
-        if texts[at] == "," and not depth:
+        depth += (tokens[at] in ("(", "[")) - (tokens[at] in (")", "]"))
+        if tokens[at] == "," and not depth:
             found.append(at)
     return found
 
 
-def declared_before(texts: Sequence[str], at: int, types: Container[str]) -> list[int]:
+def declared_before(tokens: Sequence[str], at: int, types: Container[str]) -> list[int]:
     """Each variable's name that follows a type, and is still in scope after this token."""
     scopes: list[list[int]] = [[]]
     header: list[int] = []  # parameters and counters, which belong to the block that follows
     brackets = 0
-    for index, text in enumerate(texts[: at + 1]):
+    for index, text in enumerate(tokens[: at + 1]):
         brackets = max(brackets + (text == "(") - (text == ")"), 0)
         if text == "{":
             scopes.append(header)
         elif text == "}" and len(scopes) > 1:
             scopes.pop()
-        elif index and texts[index - 1] in types and text.isidentifier() and index < at:
-            if texts[index + 1] != "(":
+        elif index and tokens[index - 1] in types and text.isidentifier() and index < at:
+            if tokens[index + 1] != "(":
                 (header if brackets else scopes[-1]).append(index)
         if text in ("{", "}") or (text == ";" and not brackets):
             header, brackets = [], 0
     return [each for scope in (*scopes[1:], header) for each in scope]
 
 
-def is_in_layout(texts: Sequence[str], at: int) -> bool:
+def is_in_layout(tokens: Sequence[str], at: int) -> bool:
     """Whether a word at this place is an item of `layout(...)`."""
-    if not at or texts[at - 1] not in ("(", ","):
+    if not at or tokens[at - 1] not in ("(", ","):
         return False
-    call = enclosing_call(texts, at - 1)
-    return call is not None and texts[call] == "layout"
+    call = enclosing_call(tokens, at - 1)
+    return call is not None and tokens[call] == "layout"
 
 
 def type_ending_at(model: Model, at: int) -> Type:
     """The type of the name, call, element or bracketed value whose last token this is."""
-    texts = model.texts
-    if texts[at] in (")", "]"):
-        bracket = open_bracket(texts, at - 1)
+    tokens = model.tokens
+    if tokens[at] in (")", "]"):
+        bracket = open_bracket(tokens, at - 1)
         if bracket is None:
             return ERROR
-        at = bracket - 1 if texts[at] == ")" and model.callee_at(bracket - 1) else bracket
+        at = bracket - 1 if tokens[at] == ")" and model.callee_at(bracket - 1) else bracket
     node = model.expression_at(at)
     return node.type if node else ERROR

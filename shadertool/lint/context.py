@@ -69,7 +69,7 @@ class Context:
         self, analysis: Analysis, variant: Variant, device: Device, findings: Findings
     ) -> None:
         self.analysis, self.variant, self.device = analysis, variant, device
-        self.model, self.stream, self.texts = variant.model, variant.stream, variant.stream.texts
+        self.model, self.stream, self.tokens = variant.model, variant.stream, variant.stream.tokens
         self.is_whole = not variant.unseen.hides_declarations
         self.is_guessed = variant is not analysis.default
         self.edits = Edits(variant.stream)
@@ -160,7 +160,7 @@ class Context:
         names = {name, *(other for other, macro in preprocessor.definitions if name in macro.body)}
         return any(
             start < run.start < end
-            and not names.isdisjoint(stream.main.texts[run.start : run.stop])
+            and not names.isdisjoint(stream.main.tokens[run.start : run.stop])
             for run in preprocessor.branches.skipped
         )
 

@@ -39,18 +39,18 @@ def suggestions(cursor: Cursor) -> list[Suggestion]:
 
 
 def _by_place(cursor: Cursor) -> Iterator[Suggestion]:
-    texts, last = cursor.lexed.texts, cursor.last
+    tokens, last = cursor.lexed.tokens, cursor.last
     is_touching = last >= 0 and cursor.inside <= cursor.lexed.ends[last]
-    is_number = is_touching and texts[last].lstrip(".")[:1].isdigit()
+    is_number = is_touching and tokens[last].lstrip(".")[:1].isdigit()
     if cursor.is_in_comment or is_number:
         return
-    at = last if is_touching and texts[last].isidentifier() else last + 1  # the word being typed
+    at = last if is_touching and tokens[last].isidentifier() else last + 1  # the word being typed
     directive = _directive(cursor)
     if directive and (directive.name != "define" or at <= directive.first + 2):
         yield from _in_directive(cursor, directive, at - directive.first)
-    elif at and texts[at - 1] == ".":
+    elif at and tokens[at - 1] == ".":
         yield from _members(cursor, at - 1)
-    elif cursor.dialect.has(Feature.LAYOUT) and is_in_layout(texts, at):
+    elif cursor.dialect.has(Feature.LAYOUT) and is_in_layout(tokens, at):
         yield from _keywords(_layout_words(cursor))
     else:
         yield from _declared(cursor)

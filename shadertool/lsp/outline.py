@@ -108,7 +108,7 @@ def _type_name(statement: n.Statement) -> n.TypeName:
 def _item(model: Model, declared: Declared, kind: Kind, detail: str) -> Item:
     name = model.stream.span(declared.at)
     whole = model.stream.span(declared.statement.first, declared.statement.last)
-    return Item(model.texts[declared.at], kind, detail, _around(name, whole), name)
+    return Item(model.tokens[declared.at], kind, detail, _around(name, whole), name)
 
 
 def _around(name: Span, whole: Span) -> Span:

@@ -45,7 +45,7 @@ def rewritten_container(file: SourceFile, ports: list[PortedShader]) -> str:
 def _lines(text: str) -> list[list[str]]:
     """What the compiler sees: the tokens, and where directives end."""
     lexed = Lexed.of_text(text)
-    return [lexed.texts, *(lexed.texts[each.first : each.stop] for each in lexed.directives)]
+    return [lexed.tokens, *(lexed.tokens[each.first : each.stop] for each in lexed.directives)]
 
 
 def _file_edits(excerpt: Excerpt, edits: Iterable[Edit]) -> Iterator[Edit]:

@@ -82,7 +82,7 @@ def _missing_text(shader: Shader) -> Iterator[Hole]:
 
 def _filled_in(shader: Shader) -> Iterator[Hole]:
     lexed = shader.code.lexed
-    spans = [lexed.span(at) for at, text in enumerate(lexed.texts) if text == UNKNOWN]
+    spans = [lexed.span(at) for at, text in enumerate(lexed.tokens) if text == UNKNOWN]
     for span in dict.fromkeys(spans):
         what = f"`{_quoted(span)}` is filled in when the application runs"
         yield Hole(span, what, "make it a constant, or a macro that -D gives")
@@ -146,15 +146,15 @@ def _unknown_names(shader: Shader) -> list[str]:
 def _first_use(shader: Shader, names: Collection[str]) -> Span:
     wanted = set(names)
     for piece in shader.code.pieces:
-        for at, text in enumerate(piece.texts):
-            if text in wanted and piece.texts[at - 1] != ".":
+        for at, text in enumerate(piece.tokens):
+            if text in wanted and piece.tokens[at - 1] != ".":
                 return piece.span(at)
     return _start(shader)
 
 
 def _start(shader: Shader) -> Span:
     lexed = shader.code.lexed
-    return lexed.span(0) if lexed.texts else lexed.excerpt.span(0, 0)
+    return lexed.span(0) if lexed.tokens else lexed.excerpt.span(0, 0)
 
 
 def _quoted(span: Span) -> str:

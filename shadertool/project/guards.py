@@ -59,7 +59,7 @@ class Guards:
         heads = []
         earlier: Conditional | None = branch
         while earlier:
-            heads.append(tuple(piece.texts[earlier.head.first : earlier.head.stop]))
+            heads.append(tuple(piece.tokens[earlier.head.first : earlier.head.stop]))
             earlier = earlier.previous
         is_steady = not any(self._changes[word] for head in heads for word in head)
         return tuple(heads) if is_steady else (branch, copy)
@@ -77,12 +77,12 @@ class Guards:
         is_around_all = (
             outer.head.first == 0
             and outer.stop == closing.first
-            and closing.stop == len(piece.texts)
+            and closing.stop == len(piece.tokens)
         )
         if not is_around_all or definition.name != "define" or not piece.arguments(definition):
             return None
         name = piece.arguments(definition)[0]
-        test = [word for word in piece.texts[1 : opening.stop] if word not in "()"]
+        test = [word for word in piece.tokens[1 : opening.stop] if word not in "()"]
         return name if test in (["ifndef", name], ["if", "!", "defined", name]) else None
 
     def _branches_of(self, piece: Lexed) -> list[Conditional]:

@@ -80,8 +80,8 @@ def likely_stage(snippet: Snippet, code: Code) -> Stage | None:
         return stage
     if len(code.outputs) != 1 or not code.has_main or code.has_holes or "include" in code.words:
         return None
-    texts = code.lexed.texts
-    is_a_colour = texts[texts.index(code.outputs[0]) - 1].endswith("vec4")
+    tokens = code.lexed.tokens
+    is_a_colour = tokens[tokens.index(code.outputs[0]) - 1].endswith("vec4")
     has_precision = code.version == "330" or not code.words.isdisjoint(PRECISIONS)
     return "fragment" if is_a_colour and has_precision else None
 
@@ -112,11 +112,11 @@ def _partner(
     if len(named) == 1 and name and not is_in_prose:
         return named[0]
     # A guess must not lead to a link error, so it has to fit already.
-    wanted = declared_varyings(codes[fragment].lexed.texts, "in").items()
+    wanted = declared_varyings(codes[fragment].lexed.tokens, "in").items()
     fitting = [
         each
         for each in named or vertices
-        if wanted <= declared_varyings(codes[each].lexed.texts, "out").items()
+        if wanted <= declared_varyings(codes[each].lexed.tokens, "out").items()
     ]
     start = fragment.excerpt.span(0, 0).start
     return min(fitting, key=lambda v: abs(v.excerpt.span(0, 0).start - start + 1), default=None)

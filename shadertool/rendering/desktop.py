@@ -29,10 +29,10 @@ def as_desktop_glsl(text: str) -> str:
         return apply_edits(text, [Edit(start, end, _IN_PLACE_OF_300_ES)])
     edits, at = [Edit(start, end, "120")], version.stop
     extensions = {each.first: each.stop for each in lexed.directives if each.name == "extension"}
-    while at < len(lexed.texts):
-        word, stop = lexed.texts[at], at + 1
+    while at < len(lexed.tokens):
+        word, stop = lexed.tokens[at], at + 1
         if word == "precision" or at in extensions:
-            stop = extensions.get(at) or lexed.texts.index(";", at) + 1
+            stop = extensions.get(at) or lexed.tokens.index(";", at) + 1
             edits.append(Edit(lexed.starts[at], lexed.ends[stop - 1], ""))
         elif word in _IN_DESKTOP_GLSL:
             edits.append(Edit(lexed.starts[at], lexed.ends[at], _IN_DESKTOP_GLSL[word]))

@@ -66,14 +66,14 @@ def _samplers_of_two_precisions(models: list[Model]) -> set[str]:
 class _Speller:
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.tokens = list(model.texts)
+        self.spelt = list(model.tokens)
 
     def text(self, highp_samplers: Collection[str]) -> str:
         self._set_overloads_apart()
         self._rename_mesas_keywords()
         if draw_id := self.model.builtins.get("gl_DrawID"):
             for at in draw_id.uses:
-                self.tokens[at] = "0"  # there is one draw
+                self.spelt[at] = "0"  # there is one draw
         for variable in self.model.variables:
             if variable.storage in ("local", "global"):
                 self._zero_where_declared(variable)
@@ -85,7 +85,7 @@ class _Speller:
         self._hide_unused_inputs()
         new_main = self._wrap_main()
         self._drop_what_the_shader_declares_again()
-        spaced = (token + ("\n" if token[-1] in ";{}" else " ") for token in self.tokens if token)
+        spaced = (token + ("\n" if token[-1] in ";{}" else " ") for token in self.spelt if token)
         return "".join(spaced) + new_main
 
     def _set_overloads_apart(self) -> None:
@@ -95,28 +95,28 @@ class _Speller:
         places = [node.at for node in model.tree if isinstance(node, n.Function)]
         places += [at for at, call in model.calls.items() if isinstance(call.callee, UserFunction)]
         for at in places:
-            if model.texts[at] in builtins:
-                self.tokens[at] = f"shadertool_{model.texts[at]}"
+            if model.tokens[at] in builtins:
+                self.spelt[at] = f"shadertool_{model.tokens[at]}"
 
     def _rename_mesas_keywords(self) -> None:
         """Renames the words that only Mesa reserves, unless a scene may give a value to one."""
         model = self.model
         given = {*model.interface.uniforms, *model.interface.attributes}
-        names = _MESAS_KEYWORDS.intersection(model.texts) - given
+        names = _MESAS_KEYWORDS.intersection(model.tokens) - given
         if names and model.dialect.has(Feature.LAYOUT):
-            qualifiers = layout_words(model.texts, model.dialect)
-            for at, text in enumerate(model.texts):
+            qualifiers = layout_words(model.tokens, model.dialect)
+            for at, text in enumerate(model.tokens):
                 if text in names and at not in qualifiers:
-                    self.tokens[at] = f"shadertool_{text}"
+                    self.spelt[at] = f"shadertool_{text}"
 
     def _zero_where_declared(self, variable: Variable) -> None:
         declaration, declarator = variable.declaration, variable.declarator
         if not declaration or not declarator or declarator.initializer:
             return
         if self._takes_a_value(variable.type):
-            self.tokens[declarator.name_end] += f" = {_zero(variable.type)}"
+            self.spelt[declarator.name_end] += f" = {_zero(variable.type)}"
             return
-        is_in_a_block = self.model.texts[declaration.first - 1] in ("{", "}", ";", ":")
+        is_in_a_block = self.model.tokens[declaration.first - 1] in ("{", "}", ";", ":")
         if variable.storage == "global" or not is_in_a_block:
             return
         statements = " ".join(_zeroing(variable.name, variable.type))
@@ -124,9 +124,9 @@ class _Speller:
         is_read_by_neighbour = any(at < declaration.last for at in variable.uses)
         if is_read_by_neighbour and type_name != "struct":
             precision = variable.precision or ""
-            self.tokens[declarator.name_end + 1] = f"; {statements} {precision} {type_name}"
+            self.spelt[declarator.name_end + 1] = f"; {statements} {precision} {type_name}"
         else:
-            self.tokens[declaration.last] += f" {statements}"
+            self.spelt[declaration.last] += f" {statements}"
 
     def _takes_a_value(self, type: Type) -> bool:
         """Whether a variable of this type can be zeroed by an initializer."""
@@ -145,15 +145,15 @@ class _Speller:
         if result is not VOID and not ends_in_return and result.name != "struct":
             opening.append("{")
             closing += [f"{result} {_RESULT};", *_zeroing(_RESULT, result), f"return {_RESULT}; }}"]
-        self.tokens[body.first], self.tokens[body.last] = " ".join(opening), " ".join(closing)
+        self.spelt[body.first], self.spelt[body.last] = " ".join(opening), " ".join(closing)
 
     def _make_highp(self, sampler: Variable) -> None:
         """Makes a sampler `highp`. Only browsers let the stages disagree on its precision."""
         if sampler.declaration:
             at = sampler.declaration.type.at
-            self.tokens[at] = f"highp {self.model.texts[at]}"
-            if self.tokens[at - 1] in PRECISIONS:
-                self.tokens[at - 1] = ""
+            self.spelt[at] = f"highp {self.model.tokens[at]}"
+            if self.spelt[at - 1] in PRECISIONS:
+                self.spelt[at - 1] = ""
 
     def _hide_unused_inputs(self) -> None:
         """Renames unused inputs, which browsers do not hold against the other stage."""
@@ -164,9 +164,9 @@ class _Speller:
         names = {variable.name for variable in unused}
         places = [variable.at for variable in unused]
         for node in self.model.invariants:
-            places += [at for at in range(node.first, node.last) if self.tokens[at] in names]
+            places += [at for at in range(node.first, node.last) if self.spelt[at] in names]
         for at in places:
-            self.tokens[at] = f"shadertool_{self.model.stage}_{self.tokens[at].lstrip('_')}"
+            self.spelt[at] = f"shadertool_{self.model.stage}_{self.spelt[at].lstrip('_')}"
 
     def _wrap_main(self) -> str:
         """A new `main`, which zeroes the outputs and the globals that take no initializer."""
@@ -182,7 +182,7 @@ class _Speller:
                     statements += _zeroing(place, type)
         for node in model.tree:
             if isinstance(node, n.Function) and node.name == "main":
-                self.tokens[node.at] = _OWN_MAIN
+                self.spelt[node.at] = _OWN_MAIN
         return f"void main() {{ {' '.join(statements)} {_OWN_MAIN}(); }}\n"
 
     def _starts_unset(self, variable: Variable) -> bool:
@@ -205,7 +205,7 @@ class _Speller:
         for node in model.tree:
             if node.first < prelude_length and not own.isdisjoint(_declared(node)):
                 for at in range(node.first, node.last + 1):
-                    self.tokens[at] = ""
+                    self.spelt[at] = ""
 
 
 def _declared(node: n.Statement) -> list[str]:

@@ -25,8 +25,8 @@ def at_full_precision(text: str) -> str:
         bottom = f"\n\nvoid main() {{ {_MAIN}(); gl_FragColor = {_COLOUR}; }}\n"
     edits = [
         Edit(lexed.starts[at], lexed.ends[at], words[word])
-        for at, word in enumerate(lexed.texts)
-        if word in words and lexed.texts[at - 1] not in ("define", "invariant")
+        for at, word in enumerate(lexed.tokens)
+        if word in words and lexed.tokens[at - 1] not in ("define", "invariant")
     ]
     at = next_line_start(lexed.code, lexed.ends[version.stop - 1])
     return apply_edits(text, [Edit(at, at, top + "\n"), *edits]) + bottom

@@ -9,34 +9,34 @@ from shadertool.source.text import Edit, apply_edits
 def with_unlucky_values(text: str) -> str:
     """A port whose plain variables start at 3 where it gives them no value, so that it shows."""
     lexed = Lexed.of_text(text)
-    code = [at for at in range(len(lexed.texts)) if at not in lexed.in_directives]
-    texts = [lexed.texts[at] for at in code]
+    code = [at for at in range(len(lexed.tokens)) if at not in lexed.in_directives]
+    tokens = [lexed.tokens[at] for at in code]
     edits = []
     is_in_struct = False  # or in a uniform block
-    for index, word in enumerate(texts):
-        opens_block = word == "{" and texts[index - 2] == "uniform"
+    for index, word in enumerate(tokens):
+        opens_block = word == "{" and tokens[index - 2] == "uniform"
         is_in_struct = opens_block or word == "struct" or (is_in_struct and word != "}")
         if word in TYPES_300 and TYPES_300[word].is_basic and not is_in_struct:
-            for name in _unset_names(texts, index):
+            for name in _unset_names(tokens, index):
                 at = code[name]
                 if code[name + 1] == at + 1:  # or else an `#if` may hold its value
                     edits.append(Edit(lexed.ends[at], lexed.ends[at], f" = {word}(3)"))
     return apply_edits(text, edits)
 
 
-def _unset_names(texts: list[str], type_at: int) -> list[int]:
+def _unset_names(tokens: list[str], type_at: int) -> list[int]:
     """Of the declaration that starts with this type, if one does."""
-    first = type_at - 1 if texts[type_at - 1] in PRECISIONS else type_at
-    starts_loop = texts[max(first - 2, 0) : first] == ["for", "("]
-    starts_statement = first == 0 or texts[first - 1] in (";", "{", "}", ":") or starts_loop
-    if not starts_statement or not is_identifier("".join(texts[type_at + 1 : type_at + 2])):
+    first = type_at - 1 if tokens[type_at - 1] in PRECISIONS else type_at
+    starts_loop = tokens[max(first - 2, 0) : first] == ["for", "("]
+    starts_statement = first == 0 or tokens[first - 1] in (";", "{", "}", ":") or starts_loop
+    if not starts_statement or not is_identifier("".join(tokens[type_at + 1 : type_at + 2])):
         return []
     names, depth = [], 0
-    for at in range(type_at + 1, len(texts) - 1):
-        if texts[at] in (";", "{"):
+    for at in range(type_at + 1, len(tokens) - 1):
+        if tokens[at] in (";", "{"):
             break
-        depth += (texts[at] == "(") - (texts[at] == ")")
-        starts_declarator = at == type_at + 1 or (texts[at - 1] == "," and not depth)
-        if starts_declarator and is_identifier(texts[at]) and texts[at + 1] in (",", ";"):
+        depth += (tokens[at] == "(") - (tokens[at] == ")")
+        starts_declarator = at == type_at + 1 or (tokens[at - 1] == "," and not depth)
+        if starts_declarator and is_identifier(tokens[at]) and tokens[at + 1] in (",", ";"):
             names.append(at)
     return names

@@ -33,12 +33,12 @@ def _uniforms(lexed: Lexed) -> Iterator[tuple[str, str, str]]:
     """Each name, with the text between it and the next token, and that after its statement."""
 
     def gap_after(at: int) -> str:
-        end = lexed.starts[at + 1] if at + 1 < len(lexed.texts) else None
+        end = lexed.starts[at + 1] if at + 1 < len(lexed.tokens) else None
         return lexed.excerpt.text[lexed.ends[at] : end]
 
-    texts = [*lexed.texts, ";"]
+    tokens = [*lexed.tokens, ";"]
     for first in lexed.places("uniform"):
-        last = min(texts.index(";", first), len(lexed.texts) - 1)
+        last = min(tokens.index(";", first), len(lexed.tokens) - 1)
         for at in range(first + 2, last):
-            if texts[at].isidentifier() and texts[at + 1] in (",", ";", "["):
-                yield texts[at], gap_after(at), gap_after(last)
+            if tokens[at].isidentifier() and tokens[at + 1] in (",", ";", "["):
+                yield tokens[at], gap_after(at), gap_after(last)

@@ -66,8 +66,8 @@ def _as_one_draw(port: PortedShader) -> str:
     words = {port.spellings.get("gl_DrawID", "gl_DrawID"): "0", MULTI_DRAW: "SHADERTOOL_MULTI_DRAW"}
     edits = {
         at: Edit(lexed.starts[at], lexed.ends[at], words[word])
-        for at, word in enumerate(lexed.texts)
-        if word in words and lexed.texts[at - 1] != "int"
+        for at, word in enumerate(lexed.tokens)
+        if word in words and lexed.tokens[at - 1] != "int"
     }
     for each in lexed.directives:
         if each.name == "extension" and lexed.arguments(each)[:1] == [MULTI_DRAW]:

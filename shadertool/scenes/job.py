@@ -195,7 +195,7 @@ class RenderJob:
         shader = self.parts[""].program.fragment
         if shader is None or shader.analysis.dialect not in (ES_100, ES_300):
             return ""
-        if not draws_again or not lookups.may_hide_nan(shader.analysis.model.texts):
+        if not draws_again or not lookups.may_hide_nan(shader.analysis.model.tokens):
             return ""
         try:
             drawing = lookups.passing_nan_on(self.drawing(drawings.original_drawing))

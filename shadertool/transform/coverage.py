@@ -239,14 +239,14 @@ class Explorer:
         return not _NOTHING_TO_PORT.issuperset(self._body(branch))
 
     def _body(self, branch: Conditional) -> list[str]:
-        return self._lexed.texts[branch.head.stop : branch.stop]
+        return self._lexed.tokens[branch.head.stop : branch.stop]
 
     def _code(self, branch: Conditional) -> list[str]:
         """Its body without the tests of the branches in it."""
         inner = (each.head for each in self._branches if each.parent is branch)
         tests = {at for head in inner for at in range(head.first, head.stop)}
-        texts = self._lexed.texts
-        return [texts[at] for at in range(branch.head.stop, branch.stop) if at not in tests]
+        tokens = self._lexed.tokens
+        return [tokens[at] for at in range(branch.head.stop, branch.stop) if at not in tests]
 
     def _label(self, branch: Conditional) -> str:
         span = self._lexed.span(branch.head.first)

@@ -102,7 +102,7 @@ def check_shared_names(copy: WorkingCopy) -> None:
     for variant in copy.variants:
         model = variant.model
         for name in copy.renames.keys() & model.globals.keys():
-            for at, text in enumerate(model.texts):
+            for at, text in enumerate(model.tokens):
                 variable = model.variable_at(at)
                 is_global = model.callee_at(at) or (variable and variable is model.globals[name])
                 if text == name and (is_global or at == model.globals[name].at):

@@ -13,7 +13,7 @@ from shadertool.source.text import Edit
 
 def written_out(lexed: Lexed, variant: Variant, site: Site, newline: str) -> Edit:
     """One level deep: other macros in its body and arguments stay as they are."""
-    name = lexed.texts[site.first]
+    name = lexed.tokens[site.first]
     macro = dict(variant.preprocessor.definitions).get(name)
     definitions = [
         each
@@ -33,7 +33,7 @@ def written_out(lexed: Lexed, variant: Variant, site: Site, newline: str) -> Edi
         if last == site.last:
             return None
         last += 1
-        return lexed.texts[last], last, UNHIDDEN
+        return lexed.tokens[last], last, UNHIDDEN
 
     expander = Expander(Stream(lexed, variant.model.dialect), lambda word, _: word)
     expander.macros[name] = macro
@@ -53,12 +53,12 @@ def _spelt(lexed: Lexed, origins: list[int], body: range, newline: str) -> str:
             parts.append(newline)
         elif before >= 0 and before not in lasts and _is_spaced(lexed, before, at, body):
             parts.append(" ")
-        parts.append(lexed.texts[at] + newline if at in lasts else lexed.texts[at])
+        parts.append(lexed.tokens[at] + newline if at in lasts else lexed.tokens[at])
     return "".join(parts)
 
 
 def _is_spaced(lexed: Lexed, one: int, other: int, body: range) -> bool:
-    pair = lexed.texts[one], lexed.texts[other]
+    pair = lexed.tokens[one], lexed.tokens[other]
     if macro_of("".join(pair)).body != pair:
         return True  # or else `-x` with `-1` would become `--1`
     if other in body or other == one + 1:

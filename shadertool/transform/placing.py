@@ -95,9 +95,9 @@ def first_use(copy: WorkingCopy, names: Collection[str]) -> int:
     """Where any configuration first compiles one of these words, other than as `invariant`."""
     offsets = [len(copy.text)]
     for variant in copy.variants:
-        texts = variant.model.texts
-        for at, text in enumerate(texts):
-            if text in names and texts[at - 1] != "invariant":
+        tokens = variant.model.tokens
+        for at, text in enumerate(tokens):
+            if text in names and tokens[at - 1] != "invariant":
                 offsets.append(copy.lexed.starts[variant.stream.use(at).first])
                 break
     return min(offsets)
@@ -115,16 +115,16 @@ def below_declarations(copy: WorkingCopy, limit: int) -> int:
     own = next(each for each in copy.edited.ranges if each.start == top)
     if blank := LINE_END.match(copy.text, top, own.stop):
         best = blank.end()  # as after a script's tag or a string's quote
-    for at, text in enumerate(lexed.texts):
+    for at, text in enumerate(lexed.tokens):
         end = lexed.ends[at]
         if end <= top:
             continue
-        if end > limit or (text == "{" and at not in hidden and lexed.texts[at - 1] == ")"):
+        if end > limit or (text == "{" and at not in hidden and lexed.tokens[at - 1] == ")"):
             break
         if at not in hidden:
             depth += (text in "({") - (text in ")}")
             is_between = text == ";" and not depth
-        is_last = at not in hidden or at + 1 not in hidden or lexed.texts[at + 1] == "#"
+        is_last = at not in hidden or at + 1 not in hidden or lexed.tokens[at + 1] == "#"
         is_outside = at not in conditional
         if is_between and is_last and is_outside and copy.edited.role_at(end) is Role.OWN:
             best = end

@@ -164,7 +164,7 @@ class WorkingCopy:
     def respelling(self, spellings: Mapping[str, str]) -> Iterator[Edit]:
         """Changes these words wherever they are written, also in macros and in every branch."""
         if not self.lexed.words.isdisjoint(spellings):
-            for at, text in enumerate(self.lexed.texts):
+            for at, text in enumerate(self.lexed.tokens):
                 if text in spellings:
                     yield self.respelt(at, spellings[text])
 

@@ -85,7 +85,7 @@ def _instance(c: Context, declarator: n.Declarator, type: Type, role: Storage) -
 def _member(c: Context, member: Member, role: Storage) -> Variable:
     at = member.declarator.at
     type = ERROR if at in c.stream.doubtful else member.field.type
-    variable = Variable(c.texts[at], type, role, member.field.precision, at, c.depth)
+    variable = Variable(c.tokens[at], type, role, member.field.precision, at, c.depth)
     variable.declaration, variable.declarator = member.declaration, member.declarator
     variable.interpolation = stage_variables.interpolation_of(member.qualifiers)
     return variable
@@ -94,7 +94,7 @@ def _member(c: Context, member: Member, role: Storage) -> Variable:
 def default_layout(c: Context, node: n.DefaultLayout) -> None:
     qualifiers = typenames.read_qualifiers(c, node.type.qualifiers)
     if "layout" not in qualifiers:
-        message = f"a type and a name are missing after `{c.texts[node.last - 1]}`"
+        message = f"a type and a name are missing after `{c.tokens[node.last - 1]}`"
         c.report("syntax", message, node.last - 1)
     elif not c.require_newer(Feature.LAYOUT, "`layout`", node.first):
         return

@@ -57,7 +57,7 @@ def _taken_words(dialect: Dialect) -> frozenset[str]:
 class Context:
     def __init__(self, model: Model, outside: Outside) -> None:
         self.model, self.outside = model, outside
-        self.stream, self.texts = model.stream, model.texts
+        self.stream, self.tokens = model.stream, model.tokens
         self.dialect, self.features = model.dialect, model.dialect.features
         self.functions = self.dialect.functions(model.stage)
         self.plain_calls = _plain_calls(self.dialect, model.stage)
@@ -122,10 +122,10 @@ class Context:
 
     def redefinition(self, message: str, at: int, earlier: int) -> None:
         related = self.place(earlier, "first declared here")
-        self.report("redefinition", message, at, related=related, subject=self.texts[at])
+        self.report("redefinition", message, at, related=related, subject=self.tokens[at])
 
     def check_name(self, at: int) -> None:
-        name, cause = self.texts[at], None
+        name, cause = self.tokens[at], None
         if name in self._taken:
             what = "a reserved word" if name in self.dialect.reserved else "a keyword"
             if name not in ES_100.reserved and name not in ES_100.keywords:
@@ -192,7 +192,7 @@ class Context:
             hint=hint,
             fix=fix,
             spelling=spelling,
-            subject=self.texts[at],
+            subject=self.tokens[at],
             cause=feature,
         )
         return False
@@ -204,7 +204,7 @@ class Context:
 
     def _statement_start(self, at: int) -> int:
         nearby = range(at, max(at - _LONGEST_STATEMENT, 0), -1)
-        return next((token for token in nearby if self.texts[token - 1] in "{;}"), nearby.stop)
+        return next((token for token in nearby if self.tokens[token - 1] in "{;}"), nearby.stop)
 
     def sees_all_of(self, node: n.Statement) -> bool:
         """Whether no syntax error, misspelling or hole in it could be hiding a keyword."""
@@ -228,7 +228,7 @@ class Context:
             mentioned = any(name == extension for _, name, _ in self.stream.extensions)
             self.report(
                 "missing-extension",
-                f"`{self.texts[at]}` needs the extension `{extension}`",
+                f"`{self.tokens[at]}` needs the extension `{extension}`",
                 at,
                 hint=f'the page must also call gl.getExtension("{in_script}")',
                 fix=None if mentioned else self.stream.prologue(line, at),

@@ -70,7 +70,7 @@ class _Analysis:
         if self.global_bits:  # a call reaches only globals
             self._track_calls(tracked, ends)
         self.events.sort(key=itemgetter(0))
-        self.orders = [*map(itemgetter(0), self.events), len(model.texts) + 1]
+        self.orders = [*map(itemgetter(0), self.events), len(model.tokens) + 1]
         # A statement that holds none of these leaves the state as it is.
         self.marks = sorted([*self.orders, *map(attrgetter("first"), model.jumps + model.loops)])
 
@@ -139,23 +139,23 @@ class _Analysis:
 
     def _selected(self, variable: Variable, at: int) -> tuple[int, bool]:
         """The scalars that the selectors after a name pick, and whether that is exact."""
-        texts, type, start = self.model.texts, variable.type, 0
-        if texts[at + 1] not in {".", "[", ")"}:
+        tokens, type, start = self.model.tokens, variable.type, 0
+        if tokens[at + 1] not in {".", "[", ")"}:
             return (1 << type.scalars) - 1, True
         while True:
             node = self.model.indexes.get(at + 1)
             index = whole_number(self.model, node.index) if node else None
-            if texts[at + 1] == "." and texts[at + 2] in type.fields:
-                start += type.offset_of(texts[at + 2])
-                type, at = type.fields[texts[at + 2]].type, at + 2
-            elif texts[at + 1] == "." and texts[at + 3] not in ".[":
-                return sum({1 << start + i for i in swizzle_indices(texts[at + 2]) or ()}), True
+            if tokens[at + 1] == "." and tokens[at + 2] in type.fields:
+                start += type.offset_of(tokens[at + 2])
+                type, at = type.fields[tokens[at + 2]].type, at + 2
+            elif tokens[at + 1] == "." and tokens[at + 3] not in ".[":
+                return sum({1 << start + i for i in swizzle_indices(tokens[at + 2]) or ()}), True
             elif node and type.element and index is not None:
                 type, at = type.element, node.last
                 start += index * type.scalars
             else:
-                bracketed = texts[at + 1] == ")" and texts[at + 2] in ".["
-                is_exact = texts[at + 1] not in ".[" and not bracketed
+                bracketed = tokens[at + 1] == ")" and tokens[at + 2] in ".["
+                is_exact = tokens[at + 1] not in ".[" and not bracketed
                 return ((1 << type.scalars) - 1) << start, is_exact
 
     def _summary(self, routine: UserFunction) -> tuple[_Needs, int]:
@@ -195,7 +195,7 @@ class _Analysis:
             elif variable is None:
                 callee = self.model.callee_at(at)
                 if type(callee) is UserFunction and any(self._summary(callee)):
-                    surely = {"?", "&&", "||"}.isdisjoint(self.model.texts[first:at])
+                    surely = {"?", "&&", "||"}.isdisjoint(self.model.tokens[first:at])
                     state = self._enter(callee, state, surely)
             elif unset := mask & ~state:
                 if variable.depth <= GLOBAL:

@@ -70,7 +70,7 @@ def _declare(c: Context, routine: UserFunction, key: tuple[Type, ...]) -> UserFu
 
 
 def _check_builtin_name(c: Context, at: int, key: tuple[Type, ...]) -> None:
-    name, hint = c.texts[at], "remove yours, or give it another name"
+    name, hint = c.tokens[at], "remove yours, or give it another name"
     older = ES_100.functions(c.model.stage).get(name, {})
     extension = next(iter(c.functions[name].values())).extension
     if c.dialect is ES_300 and name in REDEFINABLE_300:

@@ -21,7 +21,7 @@ def _other_dialect(c: Context) -> Dialect:
 
 def named_type(c: Context, at: int) -> Type:
     """For a name that is none of the dialect's own types."""
-    name = c.texts[at]
+    name = c.tokens[at]
     symbol = c.visible.get(name)
     if isinstance(symbol, StructName):
         return symbol.type
@@ -49,7 +49,7 @@ def foreign_signature(c: Context, name: str, given: tuple[Type, ...]) -> Signatu
 
 def not_a_variable(c: Context, at: int) -> Variable | None:
     """For a name in an expression that no declared variable has."""
-    name = c.texts[at]
+    name = c.tokens[at]
     symbol, builtin = c.visible.get(name), c.dialect.variables.get(name)
     if builtin and (c.model.stage in builtin.stages or not c.outside.stage_known):
         if builtin.extension:

@@ -124,7 +124,7 @@ def _advice(
 
 
 def require_integer_operator(c: Context, at: int) -> bool:
-    operator = c.texts[at]
+    operator = c.tokens[at]
     hint = "in WebGL 1, use `mod(x, y)` on floats" if operator[0] == "%" else NEWER_HINT
     message = f"GLSL ES 1.00 has no `{operator}` operator; it came with GLSL ES 3.00"
     return c.require(Feature.INTEGER_OPERATORS, message, at, hint, spelling=True)

@@ -72,7 +72,7 @@ class Model:
 
     def __init__(self, stream: Stream, tree: list[n.Statement], stage: Stage) -> None:
         self.stream, self.tree, self.stage = stream, tree, stage
-        self.dialect, self.texts = stream.dialect, stream.texts
+        self.dialect, self.tokens = stream.dialect, stream.tokens
         self.names: dict[int, n.Name] = {}  # that stand for a variable, by token
         self.calls: dict[int, n.Call] = {}  # by the token of their name
         self.variables: list[Variable] = []

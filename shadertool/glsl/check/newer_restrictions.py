@@ -35,7 +35,7 @@ def check(c: Context) -> None:
 
 def _check_numbers(c: Context) -> None:
     for at in c.whole_numbers:
-        text = c.texts[at]
+        text = c.tokens[at]
         if len(text) >= _SHORTEST_OVERFLOW and integer_value(text) > 0xFFFFFFFF:
             hint = "if it is meant as a float, give it a point"
             message = f"`{text}` does not fit in 32 bits"
@@ -88,7 +88,7 @@ def _initializer(variable: Variable) -> n.Expression | None:
 
 
 def _check_way_out(c: Context, loop: n.Loop) -> None:
-    if not c.sees_all_of(loop) or "return" in c.texts[loop.first : loop.last]:
+    if not c.sees_all_of(loop) or "return" in c.tokens[loop.first : loop.last]:
         return
     if not _breaks(c, loop.body):
         message = "this loop can never end, and WebGL 2 refuses that"

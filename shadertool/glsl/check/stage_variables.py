@@ -50,14 +50,14 @@ def _require_flat(c: Context, at: int, storage: Storage, qualifiers: Qualifiers)
     fix = None
     if word := [qualifiers[each] for each in ("in", "out") if each in qualifiers]:
         if qualifiers.keys() <= {"in", "out", "invariant"}:
-            fix = c.stream.respell(word[0], f"flat {c.texts[word[0]]}")
+            fix = c.stream.respell(word[0], f"flat {c.tokens[word[0]]}")
     message = "whole numbers cannot be interpolated, so this must be `flat`"
     c.report("bad-qualifier", message, at, hint="say so in both stages", fix=fix)
 
 
 def read_layout(c: Context, node: n.Declaration, type: Type, storage: Storage) -> dict[str, int]:
     allowed: tuple[str, ...] = ()
-    if node.declarators and (name := c.texts[node.declarators[0].at]) in _REDECLARED_LAYOUTS:
+    if node.declarators and (name := c.tokens[node.declarators[0].at]) in _REDECLARED_LAYOUTS:
         allowed = _REDECLARED_LAYOUTS[name]
     elif storage == "input" and not c.is_stage("fragment"):
         allowed = ("location",)

@@ -172,7 +172,7 @@ def _missing_precision(c: Context, at: int, type: Type) -> None:
         line = f"precision highp {name};"
         c.report(
             "missing-precision",
-            f"this {c.texts[at]} has no precision, and {lack}",
+            f"this {c.tokens[at]} has no precision, and {lack}",
             at,
             hint=f"start the shader with `{line}`",
             fix=c.stream.prologue(line, at),

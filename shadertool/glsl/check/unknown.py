@@ -25,7 +25,7 @@ _MOST_SUGGESTIONS = 150
 
 def note(c: Context, at: int, role: str) -> None:
     """Records a use of an undeclared variable, function or type."""
-    name = c.texts[at]
+    name = c.tokens[at]
     if name == UNKNOWN or at in c.stream.doubtful or _near_syntax_error(c, name):
         return
     if name not in c.unknown:

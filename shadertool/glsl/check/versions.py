@@ -62,7 +62,7 @@ def explain(c: Context, name: str, uses: list[int]) -> bool:
 def _report(
     c: Context, rule: str, cause: Feature, message: str, at: int, hint: str, fix: Fix | None
 ) -> None:
-    name = c.texts[at]
+    name = c.tokens[at]
     c.report(rule, message, at, hint=hint, fix=fix, spelling=True, subject=name, cause=cause)
 
 
@@ -85,13 +85,13 @@ def _declared_output(c: Context, uses: list[int]) -> tuple[str, Fix | None]:
         fix = fix_of(f"write `{name}`", *_respelt(c, uses, name), safe=False)
         return f"write to the output `{name}`", fix
     name = "fragColor"
-    while name in c.texts or name in c.outside.macros:
+    while name in c.tokens or name in c.outside.macros:
         name = f"out{name[0].upper()}{name[1:]}"
     line = f"out highp vec4 {name};"
     hint = f"declare `{line}`, and write to that"
     function = next(node for node in c.model.tree if uses[0] <= node.last)
     if not c.stream.in_main(function.first) or c.stream.origins[uses[0]] >= len(
-        c.stream.main.texts
+        c.stream.main.tokens
     ):
         return hint, None
     newline = newline_of(c.stream.main.excerpt.text)

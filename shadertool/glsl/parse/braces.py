@@ -9,10 +9,10 @@ class _Open(NamedTuple):
     indent: int
 
 
-def _line_indents(texts: Sequence[str], indents: Sequence[int | None]) -> list[int]:
+def _line_indents(tokens: Sequence[str], indents: Sequence[int | None]) -> list[int]:
     """For each token, the indent of its line; a line inside parentheses continues the last."""
     result, current, depth = [], 0, 0
-    for text, indent in zip(texts, indents, strict=True):
+    for text, indent in zip(tokens, indents, strict=True):
         if indent is not None and depth <= 0:
             current = indent
         depth = 0 if text in "{}" else depth + (text == "(") - (text == ")")
@@ -20,11 +20,11 @@ def _line_indents(texts: Sequence[str], indents: Sequence[int | None]) -> list[i
     return result
 
 
-def _pairs(texts: Sequence[str]) -> dict[int, int]:
+def _pairs(tokens: Sequence[str]) -> dict[int, int]:
     """Each brace's partner, by counting alone."""
     partners: dict[int, int] = {}
     opened = []
-    for at, text in enumerate(texts):
+    for at, text in enumerate(tokens):
         if text == "{":
             opened.append(at)
         elif text == "}" and opened:
@@ -33,13 +33,13 @@ def _pairs(texts: Sequence[str]) -> dict[int, int]:
     return partners
 
 
-def places_to_close(texts: Sequence[str], indents: Sequence[int | None]) -> Iterator[int]:
+def places_to_close(tokens: Sequence[str], indents: Sequence[int | None]) -> Iterator[int]:
     """Tokens before which a block seems to end without its `}`."""
-    levels, partners = _line_indents(texts, indents), _pairs(texts)
+    levels, partners = _line_indents(tokens, indents), _pairs(tokens)
     opened: list[_Open] = []
-    for at, text in enumerate(texts):
+    for at, text in enumerate(tokens):
         indent = indents[at]
-        if opened and indent is not None and texts[at - 1] in "{;}":
+        if opened and indent is not None and tokens[at - 1] in "{;}":
             block = opened[-1]
             closer = partners.get(block.at)
             well_closed = closer is not None and indents[closer] == block.indent
@@ -55,10 +55,10 @@ def places_to_close(texts: Sequence[str], indents: Sequence[int | None]) -> Iter
             opened.pop()
 
 
-def places_to_open(texts: Sequence[str], indents: Sequence[int | None]) -> Iterator[int]:
+def places_to_open(tokens: Sequence[str], indents: Sequence[int | None]) -> Iterator[int]:
     """Tokens before which a block seems to start without its `{`."""
-    levels, partners = _line_indents(texts, indents), _pairs(texts)
-    for at, text in enumerate(texts):
+    levels, partners = _line_indents(tokens, indents), _pairs(tokens)
+    for at, text in enumerate(tokens):
         if text != "}" or (at in partners and levels[partners[at]] == levels[at]):
             continue
         head = at - 1
@@ -66,8 +66,10 @@ def places_to_open(texts: Sequence[str], indents: Sequence[int | None]) -> Itera
             head -= 1
         depth = 0
         for after in range(max(head, 0), at):
-            depth += (texts[after] == "(") - (texts[after] == ")")
-            ends_head = texts[after] == ")" or (texts[after] == "else" and texts[after + 1] != "if")
-            if ends_head and not depth and texts[after + 1] not in "{;":
+            depth += (tokens[after] == "(") - (tokens[after] == ")")
+            ends_head = tokens[after] == ")" or (
+                tokens[after] == "else" and tokens[after + 1] != "if"
+            )
+            if ends_head and not depth and tokens[after + 1] not in "{;":
                 yield after + 1
                 break

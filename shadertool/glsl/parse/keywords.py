@@ -13,11 +13,11 @@ _QUALIFIERS = ("attribute", "varying", "flat", "smooth", "centroid", "noperspect
 _DISPUTED = frozenset((*_QUALIFIERS, "layout", "switch", "case", "default")) | ES3_TYPES
 
 
-def keywords_as_meant(texts: list[str], dialect: Dialect) -> frozenset[str]:
+def keywords_as_meant(tokens: list[str], dialect: Dialect) -> frozenset[str]:
     as_keyword: set[str] = set()
     as_name: set[str] = set()
     declared: set[str] = set()
-    padded = [";", *texts, ";", ";"]
+    padded = [";", *tokens, ";", ";"]
     for at, text in enumerate(padded):
         if text in _DISPUTED:
             (as_keyword if _stands_as_keyword(padded, at) else as_name).add(text)
@@ -30,8 +30,8 @@ def keywords_as_meant(texts: list[str], dialect: Dialect) -> frozenset[str]:
     return (dialect.keywords | borrowed) - (declared - as_keyword)
 
 
-def _stands_as_keyword(texts: list[str], at: int) -> bool:
-    before, text, after = texts[at - 1 : at + 2]
+def _stands_as_keyword(tokens: list[str], at: int) -> bool:
+    before, text, after = tokens[at - 1 : at + 2]
     if text in ES3_TYPES:
         return is_identifier(after) or (after in "([" and not is_identifier(before))
     if text in _QUALIFIERS:

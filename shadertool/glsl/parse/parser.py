@@ -20,37 +20,37 @@ def parse(stream: Stream, whole: bool = True) -> list[Statement]:
     """
     dialect = stream.dialect
     _check_nesting(stream)
-    if (tree := parse_texts(stream.texts, dialect)) is not None:
+    if (tree := parse_tokens(stream.tokens, dialect)) is not None:
         return tree
     from shadertool.glsl.parse.keywords import keywords_as_meant
 
-    keywords = keywords_as_meant(stream.texts, dialect)
+    keywords = keywords_as_meant(stream.tokens, dialect)
     if keywords != dialect.keywords:
-        tree = parse_texts(stream.texts, dialect, keywords)
+        tree = parse_tokens(stream.tokens, dialect, keywords)
     if tree is None:
         from shadertool.glsl.parse.recovery import Recovery
 
         Recovery(stream, whole, keywords).run()
-        tree = parse_texts(stream.texts, dialect, keywords)
+        tree = parse_tokens(stream.tokens, dialect, keywords)
     return tree or []
 
 
-def parse_texts(
-    texts: list[str], dialect: Dialect = ES_100, keywords: frozenset[str] | None = None
+def parse_tokens(
+    tokens: list[str], dialect: Dialect = ES_100, keywords: frozenset[str] | None = None
 ) -> list[Statement] | None:
     """None if there is a syntax error."""
-    if not texts:
+    if not tokens:
         return []
     tables = lalr.load()
     actions, rules = tables.actions, tables.rules
     terminal_of = lalr.terminals_of(dialect, keywords or dialect.keywords).__getitem__
-    terminals = [*map(terminal_of, texts), lalr.END]
+    terminals = [*map(terminal_of, tokens), lalr.END]
     # The top of the stack is `value`, which led from the state `below` to `state`. The rest is
     # a chain of tuples, which Python pushes and pops more quickly than it does a list.
     state, below = tables.start, 0
     value: Any = None
     rest: Any = None
-    for token, terminal in zip(enumerate([*texts, ""]), terminals, strict=True):
+    for token, terminal in zip(enumerate([*tokens, ""]), terminals, strict=True):
         action = actions[state][terminal]
         while action < 0:
             _, length, build, gotos = rules[-action]
@@ -76,14 +76,14 @@ def parse_texts(
             break
         rest = below, value, rest
         below, state, value = state, action, token
-    return value if state == tables.accept and token[0] == len(texts) else None
+    return value if state == tables.accept and token[0] == len(tokens) else None
 
 
 def _check_nesting(stream: Stream) -> None:
-    texts, most = stream.texts, limits.BRACKET_DEPTH
-    if len(texts) <= most or sum(map("".join(texts).count, "([{")) <= most:
+    tokens, most = stream.tokens, limits.BRACKET_DEPTH
+    if len(tokens) <= most or sum(map("".join(tokens).count, "([{")) <= most:
         return
-    if max(accumulate(filter(None, map(_NESTING.get, texts))), default=0) > most:
-        depths = list(accumulate(_NESTING.get(text, 0) for text in texts))
+    if max(accumulate(filter(None, map(_NESTING.get, tokens))), default=0) > most:
+        depths = list(accumulate(_NESTING.get(text, 0) for text in tokens))
         message = f"brackets are nested deeper than the limit of {most:,}"
         raise LimitExceeded(message, stream.span(depths.index(most + 1)))

@@ -18,17 +18,17 @@ CLOSER = {opener: closer for closer, opener in OPENER.items()}
 
 
 class Correction(NamedTuple):
-    """Put `texts` in place of `length` tokens, from `at` on."""
+    """Put `tokens` in place of `length` tokens, from `at` on."""
 
     cost: float
     at: int
     length: int
-    texts: tuple[str, ...]
+    tokens: tuple[str, ...]
 
 
 def bad_number(stream: Stream, token: int) -> tuple[str, Diagnostic]:
     """The literal that was probably meant, and the diagnostic."""
-    text = stream.texts[token]
+    text = stream.tokens[token]
     rule, hint, fix, meant = "syntax", "", None, UNKNOWN
     message = f"`{text}` is not a number"
     cause = None
@@ -50,7 +50,7 @@ def bad_number(stream: Stream, token: int) -> tuple[str, Diagnostic]:
 
 
 def unexpected(stream: Stream, token: int) -> Diagnostic:
-    text, hint = stream.texts[token], ""
+    text, hint = stream.tokens[token], ""
     if not text.isascii() or not text.isprintable():
         message = f"{typography.name_of(text[0])} cannot be used outside a comment"
         hint = "names may only have the letters A to Z, digits and `_`"
@@ -77,7 +77,7 @@ def missing(stream: Stream, text: str, after: int, certain: bool) -> Diagnostic:
 
 
 def unclosed(stream: Stream, opener: int, last_inside: int) -> Diagnostic:
-    text = stream.texts[opener]
+    text = stream.tokens[opener]
     end = stream.span(last_inside)
     note = (end._replace(start=end.end), f"the `{CLOSER[text]}` may belong here")
     edit = stream.insertion(last_inside, CLOSER[text], after=True)
@@ -88,13 +88,13 @@ def unclosed(stream: Stream, opener: int, last_inside: int) -> Diagnostic:
 
 
 def unopened(stream: Stream, closer: int) -> Diagnostic:
-    text = stream.texts[closer]
+    text = stream.tokens[closer]
     message = f"this `{text}` has no `{OPENER[text]}` before it"
     return stream.diagnostic("syntax", message, closer, spelling=True)
 
 
 def replaced(stream: Stream, token: int, meant: str) -> Diagnostic:
-    text = stream.texts[token]
+    text = stream.tokens[token]
     if meant == UNKNOWN and text in stream.dialect.keywords:
         message = f"`{text}` is a keyword, so it cannot be used as a name"
         is_new = text not in ES_100.keywords and text not in ES_100.reserved

@@ -42,7 +42,7 @@ class _Tokens:
         self.lexed = lexed = Lexed.of_text(code)
         self.partners: dict[int, int] = {}
         opened: list[int] = []
-        for at, text in enumerate(lexed.texts):
+        for at, text in enumerate(lexed.tokens):
             if text in ("(", "["):
                 opened.append(at)
             elif text in (")", "]") and opened:
@@ -54,7 +54,7 @@ class _Tokens:
         }
 
     def __getitem__(self, at: int) -> str:
-        return self.lexed.texts[at] if 0 <= at < len(self.lexed.texts) else ";"
+        return self.lexed.tokens[at] if 0 <= at < len(self.lexed.tokens) else ";"
 
     def at_offset(self, offset: int) -> int:
         return bisect_right(self.lexed.starts, offset) - 1
@@ -87,7 +87,7 @@ class _Tokens:
                 at = self.partners[at + 1]
             else:
                 break
-        return min(at, len(self.lexed.texts) - 1)
+        return min(at, len(self.lexed.tokens) - 1)
 
     def product_start(self, at: int) -> int:
         """The first token of the product that ends here."""
@@ -144,7 +144,7 @@ def _may_lack_operand(tokens: _Tokens, offset: int) -> bool:
 def _times_readings(tokens: _Tokens, offset: int) -> list[Reading]:
     at, code = tokens.at_offset(offset), tokens.code
     times, letter = respelling(offset, offset + 1, "*"), respelling(offset, offset + 1, "x")
-    if tokens[at] != "*" or not 0 < at < len(tokens.lexed.texts) - 1:
+    if tokens[at] != "*" or not 0 < at < len(tokens.lexed.tokens) - 1:
         return [times]
     # WordPress turns the x of mat2x2 and 0x10 into a times sign.
     if code[offset - 1].isdigit() and code[offset + 1].isalnum():

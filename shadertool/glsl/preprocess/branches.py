@@ -141,9 +141,9 @@ class Branches:
         for index in range(_position(piece, head) + 1, len(piece.directives)):
             other = piece.directives[index]
             if not depth and other.name in ("elif", "else", "endif"):
-                return piece.texts[head.stop : other.first]
+                return piece.tokens[head.stop : other.first]
             depth += depth_change(other)
-        return piece.texts[head.stop :]
+        return piece.tokens[head.stop :]
 
     def _wish(self, group: _Group) -> Overrides | None:
         """The smallest change to the macros that would select the group's newest branch."""
@@ -208,11 +208,11 @@ def is_only_precision(body: list[str]) -> bool:
 
 
 def _with_defined_answered(tokens: list[Token], macros: Container[str]) -> list[Token]:
-    texts, answered, at = [*map(text_of, tokens)], [], 0
+    words, answered, at = [*map(text_of, tokens)], [], 0
     while at < len(tokens):
-        if texts[at] == "defined":
-            is_bracketed = texts[at + 1 : at + 4 : 2] == ["(", ")"]
-            name = texts[at + 1 + is_bracketed] if at + 1 < len(texts) else ""
+        if words[at] == "defined":
+            is_bracketed = words[at + 1 : at + 4 : 2] == ["(", ")"]
+            name = words[at + 1 + is_bracketed] if at + 1 < len(words) else ""
             if not is_identifier(name):
                 raise BadDirective("`defined` needs a macro name, as in `defined(NAME)`")
             answered.append(("1" if name in macros else "0", *tokens[at][1:]))

@@ -57,8 +57,8 @@ def wrapped(value: int) -> int:
 class Expression:
     """Reads expressions from expanded tokens. `assumed(name)` says if a name may count as 0."""
 
-    def __init__(self, texts: list[str], assumed: Callable[[str], bool]) -> None:
-        self.rest = texts[::-1]
+    def __init__(self, tokens: list[str], assumed: Callable[[str], bool]) -> None:
+        self.rest = tokens[::-1]
         self._assumed = assumed
 
     def whole(self) -> int:

@@ -35,7 +35,7 @@ class BadDirective(Exception):
 
 def tokens(piece: Lexed, base: int, directive: Directive) -> list[Token]:
     start, stop = directive.first + 2, directive.stop
-    return list(zip(piece.texts[start:stop], count(base + start), repeat(UNHIDDEN)))
+    return list(zip(piece.tokens[start:stop], count(base + start), repeat(UNHIDDEN)))
 
 
 def only_name(piece: Lexed, directive: Directive) -> str:
@@ -51,7 +51,7 @@ def definition(piece: Lexed, base: int, directive: Directive) -> tuple[str, Macr
         piece.macro_forms[first] = _macro_form(piece, directive)
     parameters, body = piece.macro_forms[first]
     origins = range(base + stop - len(body), base + stop)
-    return piece.texts[first + 2], Macro(parameters, body, origins, base + first + 2)
+    return piece.tokens[first + 2], Macro(parameters, body, origins, base + first + 2)
 
 
 def _macro_form(

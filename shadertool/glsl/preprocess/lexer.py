@@ -80,7 +80,7 @@ class Lexed:
         self.code = code = without_comments(excerpt.text)
         self._joined = CONTINUATION.sub("", code) if "\\" in code else code
         self._has_continuations = len(self._joined) < len(code)
-        self.texts: list[str] = []
+        self.tokens: list[str] = []
         self.directives: list[Directive] = []
         self.code_words: set[str] = set()  # those outside the directives
         self.words = self._cut()
@@ -121,7 +121,7 @@ class Lexed:
     def defined_names(self) -> frozenset[str]:
         """The words of its code that one of its directives may make a macro."""
         heads = [each for each in self.directives if each.name in ("define", "extension")]
-        names = [self.texts[first + 2] for _, first, stop in heads if first + 2 < stop]
+        names = [self.tokens[first + 2] for _, first, stop in heads if first + 2 < stop]
         return frozenset(self.code_words.intersection(names))
 
     @cached_property
@@ -131,18 +131,18 @@ class Lexed:
 
     @cached_property
     def starts(self) -> list[int]:
-        return self._real(list(map(sub, self._joined_ends, map(len, self.texts))), bisect_right)
+        return self._real(list(map(sub, self._joined_ends, map(len, self.tokens))), bisect_right)
 
     def end(self, token: int) -> int:
         counted, ends = self._counted, self._counted_ends
         before = bisect_right(counted, token) - 1
         if counted[before] == token:
             return ends[before]
-        last = self.texts[token][-1]
+        last = self.tokens[token][-1]
         if len(counted) > _MOST_COUNTINGS or last == "\\":
             return self.ends[token]
         # Only blanks are left out of the tokens, so the code has its last character as often.
-        times = "".join(self.texts[counted[before] + 1 : token + 1]).count(last)
+        times = "".join(self.tokens[counted[before] + 1 : token + 1]).count(last)
         stop = ends[before + 1] if before + 1 < len(ends) else len(self.code)
         end = stop - len(self.code[ends[before] : stop].split(last, times)[-1])
         counted.insert(before + 1, token)
@@ -150,7 +150,7 @@ class Lexed:
         return end
 
     def start(self, token: int) -> int:
-        text = self.texts[token]
+        text = self.tokens[token]
         start = self.end(token) - len(text)
         if self._has_continuations and not self.code.startswith(text, start):
             return self.starts[token]
@@ -164,7 +164,7 @@ class Lexed:
         at = -1
         try:
             while word in self.words:
-                yield (at := self.texts.index(word, at + 1))
+                yield (at := self.tokens.index(word, at + 1))
         except ValueError:
             return
 
@@ -172,13 +172,13 @@ class Lexed:
         """Each token that is one of these or of those asked for before, so one search serves."""
         if not self._sought.issuperset(names):
             sought = self._sought.union(names)
-            numbers = numbers_below(len(self.texts))
-            self._found = list(compress(numbers, map(sought.__contains__, self.texts)))
+            numbers = numbers_below(len(self.tokens))
+            self._found = list(compress(numbers, map(sought.__contains__, self.tokens)))
             self._sought = sought
         return self._found
 
     def arguments(self, directive: Directive) -> list[str]:
-        return self.texts[directive.first + 2 : directive.stop]
+        return self.tokens[directive.first + 2 : directive.stop]
 
     def source(self, first: int, last: int) -> str:
         return self.excerpt.text[self.start(first) : self.end(last)]
@@ -207,20 +207,20 @@ class Lexed:
     def _cut(self) -> frozenset[str]:
         """Finds the tokens and the directives, and returns the words."""
         text, cut = prepared(self._joined.replace("\r", "\n") + "\n")
-        texts, done, of_directives = self.texts, 0, []
+        tokens, done, of_directives = self.tokens, 0, []
         for start, end in _directive_lines(text):
             if start > done:
-                texts += (code := cut(text[done:start]))
+                tokens += (code := cut(text[done:start]))
                 self.code_words.update(code)
-            line, first, done = cut(text[start:end]), len(texts), end + 1
-            texts += line
+            line, first, done = cut(text[start:end]), len(tokens), end + 1
+            tokens += line
             of_directives += line
-            self.directives.append(Directive(line[1] if len(line) > 1 else "", first, len(texts)))
+            self.directives.append(Directive(line[1] if len(line) > 1 else "", first, len(tokens)))
             if first > limits.TOKENS:
                 break
-        texts += (code := cut(text[done:]))
+        tokens += (code := cut(text[done:]))
         self.code_words.update(code)
-        if len(texts) > limits.TOKENS:
+        if len(tokens) > limits.TOKENS:
             message = f"this shader is longer than the limit of {limits.TOKENS:,} tokens"
             raise LimitExceeded(message, self.excerpt.span(0, 0))
         words = frozenset(self.code_words)
@@ -235,7 +235,7 @@ class Lexed:
     @cached_property
     def _joined_ends(self) -> list[int]:
         at, find = 0, self._joined.index
-        return [at := find(text, at) + len(text) for text in self.texts]
+        return [at := find(text, at) + len(text) for text in self.tokens]
 
     def _real(self, offsets: list[int], bisect: Callable[[list[int], int], int]) -> list[int]:
         """From offsets in the text with continued lines joined."""

@@ -59,11 +59,11 @@ class Expander:
         if origins and parameters is None and not pastes and self._names.isdisjoint(body):
             self.used.add(name)
             self._spend(len(body) + 1, origin, 1)
-            stream.texts += body
+            stream.tokens += body
             stream.origins += origins
         else:
             tokens = self.expand(use, more)
-            stream.texts += map(text_of, tokens)
+            stream.tokens += map(text_of, tokens)
             stream.origins += map(_origin_of, tokens)
 
     def expand(

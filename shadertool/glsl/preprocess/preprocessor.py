@@ -58,7 +58,7 @@ def _predefined(dialect: Dialect) -> dict[str, Macro]:
 
 @lru_cache(maxsize=1024)
 def macro_of(value: str) -> Macro:
-    return Macro(None, tuple(Lexed.of_text(value).texts))
+    return Macro(None, tuple(Lexed.of_text(value).tokens))
 
 
 class Preprocessor:
@@ -94,7 +94,7 @@ class Preprocessor:
     def run(self) -> None:
         if self.surroundings.prelude:
             self._read(self.surroundings.prelude)
-            self.stream.prelude_length = len(self.stream.texts)
+            self.stream.prelude_length = len(self.stream.tokens)
         self._read(self.stream.main)
         if self.surroundings.epilogue:
             self._read(self.surroundings.epilogue)
@@ -102,12 +102,12 @@ class Preprocessor:
     def _read(self, piece: Lexed) -> None:
         stream = self.stream
         base = 0 if piece is stream.main and not self._readers else stream.add_piece(piece)
-        if base + len(piece.texts) > limits.TOKENS:
+        if base + len(piece.tokens) > limits.TOKENS:
             message = f"with its includes, this is past the limit of {limits.TOKENS:,} tokens"
             raise LimitExceeded(message, stream.main.excerpt.span(0, 0))
         reader = _Reader(piece, base)
         self._readers.append(reader)
-        branches, length = self.branches, len(piece.texts)
+        branches, length = self.branches, len(piece.tokens)
         depth = branches.depth
         while reader.at < length:
             if reader.at == reader.stop:
@@ -124,7 +124,7 @@ class Preprocessor:
         branches.close_all(depth)
         longest = self.dialect.limits.token_length
         if piece.longest_word > longest:
-            at = piece.texts.index(max(piece.words, key=len))
+            at = piece.tokens.index(max(piece.words, key=len))
             message = f"WebGL allows at most {longest} characters in a name or number"
             stream.diagnostics.append(Diagnostic("webgl-limit", message, piece.span(at)))
 
@@ -132,44 +132,44 @@ class Preprocessor:
         """Copies tokens up to the next directive, in runs between macro uses."""
         stream, macros, base, numbers = self.stream, self.macros, reader.base, reader.numbers
         piece, at, stop = reader.piece, reader.at, reader.stop
-        texts, uses = piece.texts, reader.possible_uses
+        tokens, uses = piece.tokens, reader.possible_uses
         if uses is None:
             names = piece.code_words.intersection(macros) | piece.defined_names
             uses = reader.possible_uses = piece.places_of_at_least(names)
         for use in uses and uses[bisect_left(uses, at) : bisect_left(uses, stop)]:
-            if use < at or texts[use] not in macros:
+            if use < at or tokens[use] not in macros:
                 continue
-            stream.texts += texts[at:use]
+            stream.tokens += tokens[at:use]
             stream.origins += numbers[base + at : base + use]
-            at, tokens = use + 1, [(texts[use], base + use, UNHIDDEN)]
-            if macros[texts[use]].parameters is not None:
-                at = _after_arguments(texts, at, stop)
+            at, call = use + 1, [(tokens[use], base + use, UNHIDDEN)]
+            if macros[tokens[use]].parameters is not None:
+                at = _after_arguments(tokens, at, stop)
                 origins = numbers[base + use + 1 : base + at]
-                tokens += zip(texts[use + 1 : at], origins, repeat(UNHIDDEN))
-            reader.at, reader.use, first = at, use, len(stream.texts)
-            self.expander.emit(tokens, self._following)
+                call += zip(tokens[use + 1 : at], origins, repeat(UNHIDDEN))
+            reader.at, reader.use, first = at, use, len(stream.tokens)
+            self.expander.emit(call, self._following)
             at = reader.at
             site = Site(base + use, base + at - 1)
-            for token in range(first, len(stream.texts)):
+            for token in range(first, len(stream.tokens)):
                 stream.sites[token] = site
         if at < stop:
-            stream.texts += texts[at:stop]
+            stream.tokens += tokens[at:stop]
             stream.origins += numbers[base + at : base + stop]
             reader.at = stop
 
     def _following(self, only_bracket: bool) -> Token | None:
         reader = self._readers[-1]
-        texts = reader.piece.texts
-        if only_bracket and texts[reader.at : reader.at + 1] != ["("]:
+        tokens = reader.piece.tokens
+        if only_bracket and tokens[reader.at : reader.at + 1] != ["("]:
             return None
-        while reader.at < len(texts):
+        while reader.at < len(tokens):
             if reader.at == reader.stop:
                 self._directive(reader)
             elif not self.branches.active:
                 reader.at = reader.stop
             else:
                 reader.at += 1
-                return texts[reader.at - 1], reader.base + reader.at - 1, UNHIDDEN
+                return tokens[reader.at - 1], reader.base + reader.at - 1, UNHIDDEN
         return None
 
     def _directive(self, reader: _Reader) -> None:
@@ -269,7 +269,7 @@ class Preprocessor:
         for name, enabled in directives.extension_changes(words, self.dialect):
             if name in self.surroundings.withheld:
                 continue
-            self.stream.extensions.append((len(self.stream.texts), name, enabled))
+            self.stream.extensions.append((len(self.stream.tokens), name, enabled))
             if enabled and name == words[0] and name in self.dialect.extensions:
                 self.macros.setdefault(name, macro_of("1"))  # the page has asked for it, then
         if not self.dialect.has(Feature.LATE_EXTENSIONS) and not reader.piece.from_host:
@@ -277,9 +277,9 @@ class Preprocessor:
 
     def _refuse_late_extension(self, name: str) -> None:
         stream = self.stream
-        if len(stream.texts) > stream.prelude_length:
+        if len(stream.tokens) > stream.prelude_length:
             hint = "move it up, to just below the `#version` line"
-        elif stream.texts and self.surroundings.writes_version:
+        elif stream.tokens and self.surroundings.writes_version:
             hint = "the host puts its own code in front of yours, so ask the host for the extension"
         else:
             return
@@ -347,16 +347,16 @@ class _Reader:
     def __init__(self, piece: Lexed, base: int) -> None:
         self.piece, self.base = piece, base
         self.at = self.use = self.line_shift = self.file_number = 0
-        self.numbers = numbers_below(base + len(piece.texts))
+        self.numbers = numbers_below(base + len(piece.tokens))
         self.possible_uses: list[int] | None = None  # the tokens that may name a macro
         self._directives = ahead = piece.directives[::-1]
-        self.stop = ahead[-1].first if ahead else len(piece.texts)
+        self.stop = ahead[-1].first if ahead else len(piece.tokens)
         self._counted = (0, 1)
 
     def take_directive(self) -> Directive:
         ahead = self._directives
         _, self.use, self.at = directive = ahead.pop()
-        self.stop = ahead[-1].first if ahead else len(self.piece.texts)
+        self.stop = ahead[-1].first if ahead else len(self.piece.tokens)
         return directive
 
     def line(self, token: int) -> int:
@@ -367,15 +367,15 @@ class _Reader:
         return line + self.line_shift
 
 
-def _after_arguments(texts: list[str], start: int, stop: int) -> int:
+def _after_arguments(tokens: list[str], start: int, stop: int) -> int:
     """The token after the brackets that open at `start`. Just `start` unless they close in time."""
     depth = 0
     for at in range(start, stop):
-        if texts[at] == "(":
+        if tokens[at] == "(":
             depth += 1
         elif not depth:
             break
-        elif texts[at] == ")":
+        elif tokens[at] == ")":
             depth -= 1
             if not depth:
                 return at + 1

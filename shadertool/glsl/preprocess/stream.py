@@ -29,13 +29,13 @@ def _places_in(tokens: list[int], wanted: Collection[int]) -> Iterable[int]:
 class Stream:
     """Written tokens are numbered through all pieces, the shader's own first.
 
-    `origins[i]` is the written token that spells `texts[i]`. If a macro produced it,
+    `origins[i]` is the written token that spells `tokens[i]`. If a macro produced it,
     `sites[i]` is the outermost macro use.
     """
 
     def __init__(self, main: Lexed, dialect: Dialect) -> None:
         self.main, self.dialect = main, dialect
-        self.texts: list[str] = []
+        self.tokens: list[str] = []
         self.origins: list[int] = []
         self.sites: dict[int, Site] = {}
         self.pieces = [main]
@@ -54,13 +54,13 @@ class Stream:
         self.doubtful_words: set[str] = set()
 
     def add_piece(self, piece: Lexed) -> int:
-        self.bases.append(self.bases[-1] + len(self.pieces[-1].texts))
+        self.bases.append(self.bases[-1] + len(self.pieces[-1].tokens))
         self.pieces.append(piece)
         return self.bases[-1]
 
-    def rearrange(self, texts: list[str], sources: list[int]) -> None:
+    def rearrange(self, tokens: list[str], sources: list[int]) -> None:
         """Replaces the tokens; each new one stands where the old token in `sources` stood."""
-        self.texts, self.origins = texts, list(map(self.origins.__getitem__, sources))
+        self.tokens, self.origins = tokens, list(map(self.origins.__getitem__, sources))
         self.sites = {new: self.sites[sources[new]] for new in _places_in(sources, self.sites)}
         self.doubtful = set(_places_in(sources, self.doubtful))
         self.prelude_length = bisect_left(sources, self.prelude_length)
@@ -104,10 +104,10 @@ class Stream:
         if len(self.pieces) == 1:
             return False
         origin = self.use(token).first
-        return origin >= len(self.main.texts) and self.written(origin)[0].from_host
+        return origin >= len(self.main.tokens) and self.written(origin)[0].from_host
 
     def in_main(self, token: int) -> bool:
-        return len(self.pieces) == 1 or self.use(token).first < len(self.main.texts)
+        return len(self.pieces) == 1 or self.use(token).first < len(self.main.tokens)
 
     def span(self, first: int, last: int | None = None) -> Span:
         if not self.origins:
@@ -139,7 +139,7 @@ class Stream:
         if self.origins and self.in_macro_body(first):
             piece, index = self.written(self.origins[first])
             name = self.written(self.sites[first].first)
-            macro = name[0].texts[name[1]]
+            macro = name[0].tokens[name[1]]
             if not piece.from_host and spelling:
                 span, notes = piece.span(index), [(span, f"`{macro}` is used here"), *notes]
             elif not piece.from_host:
@@ -147,7 +147,7 @@ class Stream:
                 fix = None
             else:
                 fix = None
-        if UNKNOWN in (subject, *self.texts[first : first + 1]) and last in (None, first):
+        if UNKNOWN in (subject, *self.tokens[first : first + 1]) and last in (None, first):
             cause = Cause.HOLE
         return Diagnostic(
             rule, message, span, hint, fix, tuple(notes), subject=subject, cause=cause
@@ -187,7 +187,7 @@ class Stream:
         """A fix that replaces the token where it is spelt."""
         piece, index = self.written(self.origins[token])
         edit = piece.excerpt.edit(piece.start(index), piece.end(index), text)
-        title = f"write `{text}`" if text else f"remove the `{self.texts[token]}`"
+        title = f"write `{text}`" if text else f"remove the `{self.tokens[token]}`"
         return fix_of(title, edit, safe=safe)
 
     def insertion(self, token: int, text: str, after: bool) -> Edit | None:

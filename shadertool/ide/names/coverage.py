@@ -78,6 +78,6 @@ def _answers_for_most_of(layout: Layout, tokens: list[Token]) -> dict[Branch, bo
 
 def _is_guard(test: Branch) -> bool:
     piece, head = test
-    following = piece.texts[head.stop : head.stop + 3]
+    following = piece.tokens[head.stop : head.stop + 3]
     is_first = head.name == "ifndef" and head.first == 0
     return is_first and following == ["#", "define", *piece.arguments(head)]

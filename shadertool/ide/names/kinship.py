@@ -99,7 +99,7 @@ class Reading:
     def is_in(self, text: Excerpt) -> bool:
         """Whether this text has the shader in it. Its start may be shared with other shaders."""
         lexed = self.shader.code.lexed
-        end = lexed.span(len(lexed.texts) - 1) if lexed.texts else None
+        end = lexed.span(len(lexed.tokens) - 1) if lexed.tokens else None
         return end is not None and text.offset_of(end.file, end.start) is not None
 
 

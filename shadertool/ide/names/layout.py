@@ -28,7 +28,7 @@ class Token(NamedTuple):
 
     @property
     def text(self) -> str:
-        return self.piece.texts[self.at]
+        return self.piece.tokens[self.at]
 
     @property
     def span(self) -> Span:
@@ -36,7 +36,7 @@ class Token(NamedTuple):
 
     @property
     def before(self) -> str:
-        return self.piece.texts[self.at - 1] if self.at else ""
+        return self.piece.tokens[self.at - 1] if self.at else ""
 
     @property
     def directive(self) -> Directive | None:
@@ -102,7 +102,9 @@ class Layout:
     def spellings(self, word: str) -> Iterator[Token]:
         for piece in self.includers:
             if word in piece.words:
-                yield from (Token(piece, at) for at, text in enumerate(piece.texts) if text == word)
+                yield from (
+                    Token(piece, at) for at, text in enumerate(piece.tokens) if text == word
+                )
 
     def position(self, token: Token) -> Position:
         includer = self.includers[token.piece]
@@ -119,7 +121,7 @@ class Layout:
         if site.piece in self.includers:
             return self.position(site)
         is_prelude = at < stream.prelude_length
-        return (-1 if is_prelude else len(stream.main.texts), site.at)
+        return (-1 if is_prelude else len(stream.main.tokens), site.at)
 
     def route(self, token: Token) -> list[tuple[Branch, bool]]:
         """Each `#if` test on the way to a token, the innermost first, with the answer it needs."""

@@ -44,7 +44,7 @@ class Mention(NamedTuple):
 
 
 def mentions_of(layout: Layout, variants: list[Variant], name: str) -> list[Mention]:
-    if not any(layout.spellings(name)) and name not in layout.analysis.model.texts:
+    if not any(layout.spellings(name)) and name not in layout.analysis.model.tokens:
         return []
     compiled = _compiled(layout, variants, name)
     seen = {each.token for each in compiled}
@@ -62,8 +62,8 @@ def _compiled(layout: Layout, variants: list[Variant], name: str) -> list[Mentio
     found: dict[Mention, None] = {}
     for variant in variants:
         model, known = variant.model, {(each.token, each.position) for each in found}
-        declared = {each.at: each for each in declarations(model) if model.texts[each.at] == name}
-        for at in (at for at, text in enumerate(model.texts) if text == name):
+        declared = {each.at: each for each in declarations(model) if model.tokens[each.at] == name}
+        for at in (at for at, text in enumerate(model.tokens) if text == name):
             mention = _mention(layout, model, declared, at)
             # Past a syntax error the scopes are guesses, so another variant's word counts for more.
             if not variant.stream.recovered or (mention.token, mention.position) not in known:
@@ -86,7 +86,7 @@ def _mention(layout: Layout, model: Model, declared: dict[int, Declared], at: in
             first, last = (layout.position_in(stream, each) for each in own.scope)
             return mention._replace(scope=(first, last))
         return mention
-    if model.texts[at - 1] == ".":
+    if model.tokens[at - 1] == ".":
         return mention._replace(role="member", meaning=_member_meaning(model, at))
     return mention._replace(meaning=_used_meaning(model, declared, at))
 
@@ -110,13 +110,13 @@ def _member_meaning(model: Model, at: int) -> Meaning | None:
 
 
 def _used_meaning(model: Model, declared: dict[int, Declared], at: int) -> Meaning | None:
-    name, variable = model.texts[at], model.variable_at(at)
+    name, variable = model.tokens[at], model.variable_at(at)
     if variable and variable.at in declared:
         return _declared_meaning(model, declared[variable.at])
     if variable and variable.is_builtin:
         return LANGUAGE
     is_builtin_call = isinstance(model.callee_at(at), Signature)
-    if is_builtin_call or is_in_layout(model.texts, at):
+    if is_builtin_call or is_in_layout(model.tokens, at):
         return LANGUAGE
     # Types and the shader's own functions are left to the rules of scope.
     is_keyword = name in model.dialect.keywords and not declared
@@ -140,8 +140,8 @@ def _uncompiled(layout: Layout, token: Token) -> Mention | None:
 
 def _for_glslify(token: Token) -> Mention | None:
     """The `a` of `glslify: a = require(./b, c=d)`, and of `glslify: export(a)`; and the `d`."""
-    before = token.piece.texts[max(token.at - 2, 0) : token.at]
-    after = token.piece.texts[token.at + 1 : token.at + 2]
+    before = token.piece.tokens[max(token.at - 2, 0) : token.at]
+    after = token.piece.tokens[token.at + 1 : token.at + 2]
     if before == ["glslify", ":"] and after == ["="]:
         return Mention(token, "declaration", GLOBAL)
     is_used = before == ["export", "("] or (token.before == "=" and after in ([","], [")"]))

@@ -78,7 +78,7 @@ def _under_uneven_branch(context: Context, lookups: bool, proviso: str) -> None:
     for call in calls:
         if not (stretch := unevenness.around(call.at)):
             continue
-        name, jump = call.name, model.texts[stretch.cause]
+        name, jump = call.name, model.tokens[stretch.cause]
         if stretch.is_after_jump:
             message = f"`{name}` is undefined once a neighbouring pixel has taken the `{jump}`"
             hint, note = f"call it before the `{jump}` can happen", "only some pixels get here"

@@ -26,10 +26,10 @@ def _ends_an_operand(text: str) -> bool:
     return is_name_or_number and text not in ("return", "else", "case")
 
 
-def _loose_operators(texts: Sequence[str], macros: Mapping[str, Macro]) -> set[str]:
+def _loose_operators(tokens: Sequence[str], macros: Mapping[str, Macro]) -> set[str]:
     """The binary operators that stand outside all brackets; none unless it is an expression."""
     found, nesting, before = set(), 0, ""
-    for text in texts:
+    for text in tokens:
         if text in {"(", "["}:
             nesting += 1
         elif text in {")", "]"}:
@@ -68,16 +68,16 @@ def _splitter(before: Sequence[str], inside: set[str], after: str) -> str | None
     return None
 
 
-def _arguments(texts: list[str], opening: int) -> tuple[list[range], int]:
+def _arguments(tokens: list[str], opening: int) -> tuple[list[range], int]:
     """The tokens of each argument, and the closing bracket."""
-    if texts[opening : opening + 1] != ["("]:
+    if tokens[opening : opening + 1] != ["("]:
         return [], opening
     found, nesting, start = [], 0, opening + 1
-    for at in range(opening, len(texts)):
-        if texts[at] not in {"(", ",", ")"}:
+    for at in range(opening, len(tokens)):
+        if tokens[at] not in {"(", ",", ")"}:
             continue
-        nesting += (texts[at] == "(") - (texts[at] == ")")
-        if not nesting or (nesting == 1 and texts[at] == ","):
+        nesting += (tokens[at] == "(") - (tokens[at] == ")")
+        if not nesting or (nesting == 1 and tokens[at] == ","):
             found.append(range(start, at))
             start = at + 1
         if not nesting:
@@ -116,7 +116,7 @@ def macro_brackets(context: Context) -> None:
                 suspects[name] = _Definition(name, macro, loose, bare)
     if suspects:
         for piece, at, stretch in _uses(context, suspects):
-            _check(context, suspects[piece.texts[at]], piece, at, stretch)
+            _check(context, suspects[piece.tokens[at]], piece, at, stretch)
 
 
 def _bare_parameters(macro: Macro) -> list[int]:
@@ -149,8 +149,8 @@ def _uses(
         if piece.from_host:
             continue
         directives = piece.directives
-        for at in compress(count(), map(suspects.__contains__, piece.texts)):
-            name, index = piece.texts[at], bisect_right(directives, at, key=attrgetter("first"))
+        for at in compress(count(), map(suspects.__contains__, piece.tokens)):
+            name, index = piece.tokens[at], bisect_right(directives, at, key=attrgetter("first"))
             start = directives[index - 1].stop if index else 0
             if at < start:
                 outer = used.get(base + directives[index - 1].first + 2)
@@ -159,8 +159,8 @@ def _uses(
                         yield piece, at, range(outer.origins.start - base, start)
                 continue
             defined = (suspects[name].macro.name_at or 0) - base
-            if base + start not in skipped and not at < defined < len(piece.texts):
-                stop = directives[index].first if index < len(directives) else len(piece.texts)
+            if base + start not in skipped and not at < defined < len(piece.tokens):
+                stop = directives[index].first if index < len(directives) else len(piece.tokens)
                 yield piece, at, range(start, stop)
 
 
@@ -168,15 +168,15 @@ def _check(
     context: Context, definition: _Definition, piece: Lexed, at: int, stretch: range
 ) -> None:
     name, macro, loose = definition.name, definition.macro, definition.loose
-    texts, last, message = piece.texts, at, None
+    tokens, last, message = piece.tokens, at, None
     if macro.parameters is not None:
-        arguments, last = _arguments(texts, at + 1)
+        arguments, last = _arguments(tokens, at + 1)
         if not arguments:
             return
         message = _split_argument(context, definition, piece, arguments)
     if loose and not message:
-        before = texts[max(stretch.start, at - 2) : at]
-        if operator := _splitter(before, loose, texts[last + 1] if last + 1 in stretch else ""):
+        before = tokens[max(stretch.start, at - 2) : at]
+        if operator := _splitter(before, loose, tokens[last + 1] if last + 1 in stretch else ""):
             message = f"`{name}` has no brackets, so this `{operator}` takes only a part of it"
     if message:
         _report(context, definition, Diagnostic("", message, piece.span(at, last)))
@@ -190,7 +190,7 @@ def _split_argument(
     given = dict(zip(definition.macro.parameters or (), arguments, strict=False))
     for place in definition.bare:
         tokens = given.get(body[place], range(0))
-        inside = _loose_operators(piece.texts[tokens.start : tokens.stop], macros)
+        inside = _loose_operators(piece.tokens[tokens.start : tokens.stop], macros)
         before, after = body[max(place - 2, 0) : place], "".join(body[place + 1 : place + 2])
         if inside and (operator := _splitter(before, inside, after)):
             argument = " ".join(piece.source(tokens[0], tokens[-1]).split())

@@ -79,12 +79,12 @@ def _removal(context: Context, variable: Variable) -> list[FileEdit | None]:
     if declarator.initializer and context.effects.are_in(declarator.initializer):
         return []
     if len(declaration.declarators) == 1:
-        stands_alone = context.texts[declaration.first - 1] in (";", "{", "}")
+        stands_alone = context.tokens[declaration.first - 1] in (";", "{", "}")
         is_needed = not stands_alone and context.outline.routine_at(variable.at)
         return [] if is_needed else [context.edits.remove((declaration.first, declaration.last))]
     last = n.last_token(declarator.initializer) if declarator.initializer else declarator.name_end
     if declarator is declaration.declarators[0]:
-        return [context.edits.replace((variable.at, last + 2), context.texts[last + 2])]
+        return [context.edits.replace((variable.at, last + 2), context.tokens[last + 2])]
     return [context.edits.remove((variable.at - 1, last))]
 
 
@@ -124,8 +124,8 @@ def _is_surely_unused(context: Context, name: str, at: int) -> bool:
         return True
     # A script may put a use of it into a hole.
     region = context.outline.region_at(at)
-    end = region.last if region and region.routine.node.at != at else len(context.texts)
-    return UNKNOWN not in context.texts[at:end]
+    end = region.last if region and region.routine.node.at != at else len(context.tokens)
+    return UNKNOWN not in context.tokens[at:end]
 
 
 @lint(severity="note", default=False)
@@ -152,11 +152,11 @@ def unused_macro(context: Context) -> None:
         for each in lexed.directives
         if each.name == "define"
         and lexed.arguments(each)
-        and lexed.texts[each.first + 2] not in used
+        and lexed.tokens[each.first + 2] not in used
     ]
-    mentions = Counter(lexed.texts if idle else ())
+    mentions = Counter(lexed.tokens if idle else ())
     for directive in idle:
-        name = lexed.texts[directive.first + 2]
+        name = lexed.tokens[directive.first + 2]
         if mentions[name] == 1 and name != "SHADER_NAME":  # debuggers show that one
             message, span = f"the macro `{name}` is never used", lexed.span(directive.first + 2)
             fix = [removal(lexed, directive.first, directive.stop - 1)]

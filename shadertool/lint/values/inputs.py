@@ -59,7 +59,7 @@ class Inputs:
         for at in pixel.uses if pixel else ():
             divisor = model.variable_at(at + 4)
             if divisor and divisor.storage == "uniform" and divisor.type.name == "vec2":
-                if model.texts[at + 1 : at + 4] in ([".", "xy", "/"], [".", "st", "/"]):
+                if model.tokens[at + 1 : at + 4] in ([".", "xy", "/"], [".", "st", "/"]):
                     found.add(divisor)
         return found
 

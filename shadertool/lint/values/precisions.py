@@ -46,7 +46,7 @@ class Precisions:
 
     def of_variable(self, variable: Variable) -> Precision | None:
         if variable.name == "gl_FragCoord":  # ES 1.00 says mediump, but devices give more
-            return self.default("float", len(self._model.texts))
+            return self.default("float", len(self._model.tokens))
         if not variable.precision:
             return None
         if variable.declaration:

@@ -89,7 +89,7 @@ class Ranges:
     def _tested(self, node: n.Expression) -> tuple[int, bool]:
         """The sources that the conditions on the way to it depend on, and if it may never run."""
         tested = 0
-        for condition in self._conditions.before(n.first_token(node)):
+        for condition in self._conditions.before(node):
             sources = sources_of(self._evaluate(condition)) & ~SCREEN if condition else 0
             if not sources or self._steps > _MOST_STEPS:
                 return tested, True
@@ -144,7 +144,7 @@ class Ranges:
     def _literal(self, node: n.Literal) -> Components:
         if self._guesses and node.at in self._model.stream.sites:
             piece, index = self._model.stream.written(self._model.stream.origins[node.at])
-            if piece.texts[index] in self._guesses:
+            if piece.tokens[index] in self._guesses:
                 return (unknown(_GUESSED),)
         if type(node) is n.FloatLiteral or len(node.text) == 1:
             return _number(node.text)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from shadertool.glsl import nodes as n
 from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.lint.outline import Outline, Region
-from shadertool.lint.values.conditions import tested_before
+from shadertool.lint.values.conditions import tests_within_statement
 from shadertool.lint.values.definitions import Definitions
 
 _Source = Variable | UserFunction  # a routine stands for what it returns
@@ -52,9 +52,10 @@ class Unevenness:
         for stretch, conditions in sorted(suspects, key=lambda each: each[0], reverse=True):
             if any(map(self._differs, conditions)):
                 return stretch
-        for tested in tested_before(self._model.texts, at):
-            if any(map(self._is_uneven, self._sources_in(tested, tested))):
-                return Stretch(at, at, tested)
+        for test, _ in tests_within_statement(self._model, self._model.calls[at]):
+            for part in n.subexpressions(test):
+                if any(map(self._is_uneven, self._sources_in(part.at, part.at))):
+                    return Stretch(at, at, part.at)
         routine = self._outline.routine_at(at)
         if routine is None:
             return None
@@ -110,7 +111,7 @@ class Unevenness:
         for at in routine.uses:
             caller = self._outline.routine_at(at)
             if caller and caller.definition:
-                end = self._model.texts.index(";", at)
+                end = self._model.tokens.index(";", at)
                 yield Stretch(end, caller.definition.last, discard, True)
                 if caller not in seen:
                     yield from self._after_calls(caller, discard, seen)

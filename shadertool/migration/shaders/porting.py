@@ -119,7 +119,7 @@ def _function_around(lexed: Lexed, token: int) -> int | None:
     if token in lexed.in_directives:
         return None
     first = depth = 0
-    for at, text in enumerate(lexed.texts[:token]):
+    for at, text in enumerate(lexed.tokens[:token]):
         is_code = at not in lexed.in_directives
         if is_code:
             depth += (text == "{") - (text == "}")

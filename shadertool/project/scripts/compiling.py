@@ -40,7 +40,7 @@ def check(facts: Facts, texts: ShaderTexts) -> Iterator[Diagnostic]:
 
 def _text_before(source: Source, lexed: Lexed, version: Directive) -> Iterator[Diagnostic]:
     start, span = lexed.start(version.first), lexed.span(version.first, version.stop - 1)
-    before, tokens = lexed.excerpt.text[:start], lexed.texts[: version.first]
+    before, tokens = lexed.excerpt.text[:start], lexed.tokens[: version.first]
     if lexed.excerpt.span(0, 0).file is span.file and format_in(span.file) == "glsl":
         return  # it is reported when that file is checked
     related = ((source.call.span, "the text is handed over here"),)
@@ -91,7 +91,7 @@ def _not_asked_for(
         return
     name, span = words[0], lexed.span(directive.first + 2)
     wanted = _SCRIPT_NAMES.get(name, name.removeprefix("GL_"))
-    uses = (at for at, text in enumerate(lexed.texts) if text in _WEBGL_1_ONLY.get(name, ()))
+    uses = (at for at, text in enumerate(lexed.tokens) if text in _WEBGL_1_ONLY.get(name, ()))
     is_needed = words[2] == "require" or any(not depth_at(lexed, at) for at in uses)
     if name in _WEBGL_1_ONLY and versions == {2}:
         if is_needed and not is_conditional(source.call) and "version" not in lexed.words:

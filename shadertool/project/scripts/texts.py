@@ -48,8 +48,8 @@ class ShaderText:
         return list(self._declarations())
 
     def _declarations(self) -> Iterator[Declared]:
-        texts, depth, storage, kind = self.lexed.texts, 0, "", ""
-        for at, text in enumerate(texts):
+        tokens, depth, storage, kind = self.lexed.tokens, 0, "", ""
+        for at, text in enumerate(tokens):
             if at in self.lexed.in_directives:
                 continue
             depth += (text in "([{") - (text in ")]}")
@@ -59,7 +59,7 @@ class ShaderText:
                 continue
             elif text in _STORAGES:
                 storage, kind = text, ""
-            elif storage and texts[at + 1 : at + 2] in ([";"], [","], ["["]) and kind:
+            elif storage and tokens[at + 1 : at + 2] in ([";"], [","], ["["]) and kind:
                 yield Declared(text, storage, kind, self.lexed, at)
             elif storage:
                 kind = text

@@ -29,7 +29,7 @@ _OF_ONE_STAGE = frozenset(("in", "out", "attribute", "varying"))
 
 class _Declaration(NamedTuple):
     names: frozenset[str]
-    texts: tuple[str, ...]  # of a function, only its head
+    tokens: tuple[str, ...]  # of a function, only its head
     is_function: bool
     is_certain: bool
 
@@ -83,55 +83,55 @@ def _shader_texts(files: tuple[str, ...]) -> Iterator[Lexed]:
 def _declarations(lexed: Lexed) -> Iterator[_Declaration]:
     """Those outside functions, in every `#if` branch."""
     directives = {each.first: each for each in lexed.directives}
-    texts: list[str] = []
+    tokens: list[str] = []
     at = depth = 0
     is_function, is_certain = False, True
-    while at < len(lexed.texts):
+    while at < len(lexed.tokens):
         if directive := directives.get(at):
             if directive.name == "define":
                 yield _Declaration(frozenset(lexed.arguments(directive)[:1]), (), False, False)
-            is_certain = is_certain and (is_function or not texts)
+            is_certain = is_certain and (is_function or not tokens)
             at = directive.stop
             continue
-        text, at = lexed.texts[at], at + 1
-        is_function = is_function or (text == "{" and not depth and texts[-1:] == [")"])
+        text, at = lexed.tokens[at], at + 1
+        is_function = is_function or (text == "{" and not depth and tokens[-1:] == [")"])
         depth += (text == "{") - (text == "}")
         if not is_function:
-            texts.append(text)
+            tokens.append(text)
         if not depth and text == ("}" if is_function else ";"):
-            yield _declaration(texts, is_function, is_certain)
-            texts, is_function, is_certain = [], False, True
+            yield _declaration(tokens, is_function, is_certain)
+            tokens, is_function, is_certain = [], False, True
 
 
-def _declaration(texts: list[str], is_function: bool, is_certain: bool) -> _Declaration:
-    is_prototype = texts[-2:] == [")", ";"] and "=" not in texts
-    if (is_function or is_prototype) and "(" in texts:
-        name = texts[texts.index("(") - 1]
-        head = tuple(texts[:-1] if is_prototype else texts)
+def _declaration(tokens: list[str], is_function: bool, is_certain: bool) -> _Declaration:
+    is_prototype = tokens[-2:] == [")", ";"] and "=" not in tokens
+    if (is_function or is_prototype) and "(" in tokens:
+        name = tokens[tokens.index("(") - 1]
+        head = tuple(tokens[:-1] if is_prototype else tokens)
         return _Declaration(frozenset([name]), head, True, is_certain)
-    names = declared_names(texts, outermost=True) or frozenset(filter(is_identifier, texts[1:2]))
-    is_certain = is_certain and _OF_ONE_STAGE.isdisjoint(texts) and texts[0] != "precision"
-    return _Declaration(names - language_words(), tuple(texts), False, is_certain)
+    names = declared_names(tokens, outermost=True) or frozenset(filter(is_identifier, tokens[1:2]))
+    is_certain = is_certain and _OF_ONE_STAGE.isdisjoint(tokens) and tokens[0] != "precision"
+    return _Declaration(names - language_words(), tuple(tokens), False, is_certain)
 
 
 def _signature(declaration: _Declaration) -> tuple[str, ...]:
     """Without what may differ between two declarations of one thing: a value, parameters' names."""
-    texts = declaration.texts
+    tokens = declaration.tokens
     if not declaration.is_function:
-        return texts
+        return tokens
     own = _own_names(declaration) - declaration.names
-    return tuple(text for text in texts if text not in own and text not in ("in", "const"))
+    return tuple(text for text in tokens if text not in own and text not in ("in", "const"))
 
 
 def _own_names(declaration: _Declaration) -> set[str]:
     """The names that it gives to things, with those of parameters and fields."""
-    texts = declaration.texts
+    tokens = declaration.tokens
     named = {
         text
-        for (before, text), after in zip(pairwise(texts), texts[2:], strict=False)
+        for (before, text), after in zip(pairwise(tokens), tokens[2:], strict=False)
         if is_identifier(before) and is_identifier(text) and not is_identifier(after)
     }
-    return (named | declared_names(list(texts))) - language_words()
+    return (named | declared_names(list(tokens))) - language_words()
 
 
 def _agree(declarations: list[_Declaration]) -> bool:
@@ -153,15 +153,15 @@ def _in_order(by_name: dict[str, list[_Declaration]]) -> list[str]:
 
 
 def _needs(declaration: _Declaration) -> set[str]:
-    pairs = pairwise(("", *declaration.texts))
+    pairs = pairwise(("", *declaration.tokens))
     used = {text for before, text in pairs if is_identifier(text) and before != "."}
     return used - _own_names(declaration) - language_words() - {"std140"}
 
 
 def _stub(declaration: _Declaration) -> str:
-    head = " ".join(declaration.texts)
+    head = " ".join(declaration.tokens)
     if not declaration.is_function:
         return head
-    returned = " ".join(declaration.texts[: declaration.texts.index("(") - 1])
+    returned = " ".join(declaration.tokens[: declaration.tokens.index("(") - 1])
     body = f"int {STUB};" if returned == "void" else f"{returned} {STUB}; return {STUB};"
     return f"{head} {{ {body} }}"

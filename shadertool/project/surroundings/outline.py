@@ -81,12 +81,12 @@ class WholeShader(NamedTuple):
 
 
 def _whole_shader(snippet: Snippet, code: Code) -> WholeShader:
-    lexed, texts = code.lexed, code.lexed.texts
+    lexed, tokens = code.lexed, code.lexed.tokens
     in_directives = {at for each in lexed.directives for at in range(each.first, each.stop)}
-    used = {t for at, t in enumerate(texts) if at not in in_directives and texts[at - 1] != "."}
-    names = used - code.declared - language_words() - _layout_words(texts) - {UNKNOWN}
+    used = {t for at, t in enumerate(tokens) if at not in in_directives and tokens[at - 1] != "."}
+    names = used - code.declared - language_words() - _layout_words(tokens) - {UNKNOWN}
     return WholeShader(
-        hash(tuple(texts)),
+        hash(tuple(tokens)),
         snippet.stage(code.stage) or "fragment",
         frozenset(name for name in names if is_identifier(name) and not name.startswith("gl_")),
         code.declared_globally,
@@ -95,14 +95,14 @@ def _whole_shader(snippet: Snippet, code: Code) -> WholeShader:
     )
 
 
-def _layout_words(texts: list[str]) -> set[str]:
+def _layout_words(tokens: list[str]) -> set[str]:
     """Those in `layout(...)`, and the names of blocks."""
     found = set()
-    for at, text in enumerate(texts):
+    for at, text in enumerate(tokens):
         if text == "layout":
-            found.update(texts[at + 2 : at + 3])
-        elif text == "uniform" and texts[at + 2 : at + 3] == ["{"]:
-            found.add(texts[at + 1])
+            found.update(tokens[at + 2 : at + 3])
+        elif text == "uniform" and tokens[at + 2 : at + 3] == ["{"]:
+            found.add(tokens[at + 1])
     return found
 
 
@@ -277,8 +277,8 @@ def _is_letter(character: str) -> bool:
 
 def global_names(lexed: Lexed) -> frozenset[str]:
     """Those that it declares outside its functions, also with types that it does not declare."""
-    names, depth, texts = set(declared_names(lexed.texts, outermost=True)), 0, lexed.texts
-    for before, text, after in zip(texts, texts[1:], texts[2:], strict=False):
+    names, depth, tokens = set(declared_names(lexed.tokens, outermost=True)), 0, lexed.tokens
+    for before, text, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
         depth += (before in "([{") - (before in ")]}")
         if depth <= 0 and after in ";=[(" and is_identifier(before) and before not in _NO_TYPES:
             names.add(text)

@@ -152,7 +152,7 @@ class Outside:
     def _with_suggestion(self, diagnostic: Diagnostic, analysis: Analysis) -> Diagnostic:
         name, lexed = diagnostic.subject, analysis.code.lexed
         is_error = diagnostic.rule == "undeclared-name" and diagnostic.severity == "error"
-        if not is_error or diagnostic.fix or lexed.texts.count(name) != 1:
+        if not is_error or diagnostic.fix or lexed.tokens.count(name) != 1:
             return diagnostic
         is_open = self._snippet.prefix is None and name not in analysis.code.declared
         meant = self._misspelt_in_the_project(name) if is_open else None
@@ -161,7 +161,7 @@ class Outside:
     def _typos(self, analysis: Analysis) -> Iterator[Diagnostic]:
         lexed, supplies = analysis.code.lexed, analysis.environment.supplies
         assumed = {name for variant in analysis.compiled for name in variant.model.assumed}
-        counts = Counter(lexed.texts)
+        counts = Counter(lexed.tokens)
         is_all_in_the_project = analysis.unseen & ~Unseen.VALUE is Unseen.ENGINE
         for name in sorted(assumed & lexed.words - language_words())[: limits.OUTSIDE_NAMES]:
             if counts[name] == 1 and (meant := self._meant_by(name, analysis)):
@@ -209,8 +209,8 @@ def _older_word_from_outside(analysis: Analysis, definers: dict[str, str]) -> st
 
 def _is_a_piece(analysis: Analysis) -> bool:
     """Whether it is only statements, or only the start or the end of a shader."""
-    texts = analysis.code.lexed.texts
-    is_cut = texts.count("{") != texts.count("}") or "void" not in texts
+    tokens = analysis.code.lexed.tokens
+    is_cut = tokens.count("{") != tokens.count("}") or "void" not in tokens
     return is_cut and not analysis.environment.entry
 
 
@@ -249,7 +249,7 @@ def _times_in(text: str, name: str) -> int:
 
 
 def _typo(lexed: Lexed, name: str, meant: str) -> Diagnostic:
-    at = lexed.texts.index(name)
+    at = lexed.tokens.index(name)
     edit = lexed.excerpt.edit(lexed.starts[at], lexed.ends[at], meant)
     return Diagnostic(
         "undeclared-name",
@@ -264,5 +264,5 @@ def _typo(lexed: Lexed, name: str, meant: str) -> Diagnostic:
 def _nowhere(lexed: Lexed, name: str) -> Diagnostic:
     message = f"`{name}` is not declared, and nothing in the project seems to supply it"
     hint = "declare it; if an engine does that, set `prelude`"
-    span = lexed.span(lexed.texts.index(name))
+    span = lexed.span(lexed.tokens.index(name))
     return Diagnostic("undeclared-name", message, span, hint, severity="warning", subject=name)

@@ -9,14 +9,14 @@ from shadertool.transform.working_copy import WorkingCopy
 
 
 def remove_attribute_and_varying(copy: WorkingCopy) -> Iterator[Edit]:
-    texts, location = copy.lexed.texts, 0
+    tokens, location = copy.lexed.tokens, 0
     if copy.lexed.words.isdisjoint(("attribute", "varying")):
         return
-    for at, text in enumerate(texts):
+    for at, text in enumerate(tokens):
         if text == "varying":
             yield copy.respelt(at, "out" if copy.stage == "vertex" else "in")
         elif text == "attribute":
-            following = [word for word in texts[at + 1 : at + 40] if word not in PRECISIONS]
+            following = [word for word in tokens[at + 1 : at + 40] if word not in PRECISIONS]
             kind, name, *rest = [*following, "", ";"]
             new = copy.render(
                 "attribute.glsl", name=copy.renames.get(name, name), location=location

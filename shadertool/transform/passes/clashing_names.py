@@ -29,9 +29,9 @@ def agree_on_names(copies: list[WorkingCopy]) -> None:
 
 def _has_field(copy: WorkingCopy, name: str) -> bool:
     return name in copy.lexed.words and any(
-        variant.model.texts[at] == name
+        variant.model.tokens[at] == name
         for variant in copy.variants
-        for at in _fields_by_position(variant.model.texts)
+        for at in _fields_by_position(variant.model.tokens)
     )
 
 
@@ -47,17 +47,17 @@ def _shared_names(copy: WorkingCopy) -> set[str]:
 
 
 def rename_clashing_names(copy: WorkingCopy) -> Iterator[Edit]:
-    texts, renames = copy.lexed.texts, copy.renames
+    tokens, renames = copy.lexed.tokens, copy.renames
     lookups = NEWER_LOOKUPS if copy.dialect.has(Feature.OLDER_BUILTINS) else {}
     wanted = copy.lexed.words & (renames.keys() | lookups.keys() | copy.field_renames.keys())
     if not wanted:
         return
     fields = _written_fields(copy, wanted - new_keywords(copy.dialect, copy.target))
-    built_in = _built_in_calls(copy) | layout_words(texts, copy.dialect) if renames else set()
+    built_in = _built_in_calls(copy) | layout_words(tokens, copy.dialect) if renames else set()
     removed: set[int] = set()  # by the pass for `invariant`
     if "invariant" in copy.lexed.words and (copy.stage, copy.target) == ("fragment", "300es"):
-        removed = {at for at in range(1, len(texts)) if texts[at - 1] == "invariant"}
-    for at, text in enumerate(texts):
+        removed = {at for at in range(1, len(tokens)) if tokens[at - 1] == "invariant"}
+    for at, text in enumerate(tokens):
         if text not in wanted or at in removed:
             continue
         if at in fields:
@@ -71,7 +71,10 @@ def rename_clashing_names(copy: WorkingCopy) -> Iterator[Edit]:
 
 def _built_in_calls(copy: WorkingCopy) -> set[int]:
     """The written tokens that call a built-in whose name the shader also uses for itself."""
-    both, texts = copy.renames.keys() & copy.dialect.functions(copy.stage).keys(), copy.lexed.texts
+    both, tokens = (
+        copy.renames.keys() & copy.dialect.functions(copy.stage).keys(),
+        copy.lexed.tokens,
+    )
     if not both:
         return set()
     theirs, ours = set[int](), set[int]()
@@ -82,15 +85,15 @@ def _built_in_calls(copy: WorkingCopy) -> set[int]:
         functions |= {r.name for r in model.routines} | {
             name for name, _ in variant.preprocessor.definitions
         }
-        for at, text in enumerate(model.texts):
+        for at, text in enumerate(model.tokens):
             if text in both:
                 (theirs if at in calls else ours).add(origins[at])
                 if origins[at] in theirs and origins[at] in ours and at in variant.stream.sites:
                     raise InsideMacro(variant, at)
     unseen = [
-        at for at, text in enumerate(texts[:-1]) if text in both - functions and at not in ours
+        at for at, text in enumerate(tokens[:-1]) if text in both - functions and at not in ours
     ]
-    return theirs | {at for at in unseen if texts[at + 1] == "("}
+    return theirs | {at for at in unseen if tokens[at + 1] == "("}
 
 
 def _written_fields(copy: WorkingCopy, names: frozenset[str]) -> set[int]:
@@ -98,15 +101,15 @@ def _written_fields(copy: WorkingCopy, names: frozenset[str]) -> set[int]:
     fields, others = set[int](), set[int]()
     for variant in copy.variants:
         model, origins = variant.model, variant.stream.origins
-        found = _fields_by_position(model.texts)
-        for at, text in enumerate(model.texts):
+        found = _fields_by_position(model.tokens)
+        for at, text in enumerate(model.tokens):
             if text in names:
                 (fields if at in found else others).add(origins[at])
                 if origins[at] in fields and origins[at] in others and at in variant.stream.sites:
                     raise InsideMacro(variant, at)
     # What never leaves the preprocessor is in a dead branch, or is itself replaced.
-    unseen = _fields_by_position(copy.lexed.texts) - others - _replaced_tokens(copy, names)
-    return fields | {at for at in unseen if copy.lexed.texts[at] in names}
+    unseen = _fields_by_position(copy.lexed.tokens) - others - _replaced_tokens(copy, names)
+    return fields | {at for at in unseen if copy.lexed.tokens[at] in names}
 
 
 def _replaced_tokens(copy: WorkingCopy, names: frozenset[str]) -> set[int]:
@@ -121,14 +124,14 @@ def _replaced_tokens(copy: WorkingCopy, names: frozenset[str]) -> set[int]:
     return found
 
 
-def _fields_by_position(texts: list[str]) -> set[int]:
+def _fields_by_position(tokens: list[str]) -> set[int]:
     """The names after a dot, and those that a struct declares."""
     found, inside = set(), False
-    for at, text in enumerate(texts):
-        if text == "{" and "struct" in texts[max(at - 2, 0) : at]:
+    for at, text in enumerate(tokens):
+        if text == "{" and "struct" in tokens[max(at - 2, 0) : at]:
             inside = True
         elif text == "}":
             inside = False
-        elif texts[at - 1] == "." or (inside and texts[at + 1 : at + 2] in ([";"], [","], ["["])):
+        elif tokens[at - 1] == "." or (inside and tokens[at + 1 : at + 2] in ([";"], [","], ["["])):
             found.add(at)
     return found

@@ -36,7 +36,7 @@ def draw_buffers(copy: WorkingCopy) -> Buffers:
             counts.append(len(written))
     for at in _buffer_mentions(copy):
         if at not in seen:
-            index = "".join(lexed.texts[at + 1 : at + 4])[1:-1]
+            index = "".join(lexed.tokens[at + 1 : at + 4])[1:-1]
             indices.update([int(index)] if index.isdigit() else range(_ALL_BUFFERS))
     size = max(indices, default=0) + 1
     return Buffers(size, min(counts, default=len(indices)) < size, is_computed)
@@ -61,8 +61,10 @@ def _indices(variant: Variant) -> dict[int, int | None]:
 
 def _buffer_mentions(copy: WorkingCopy) -> list[int]:
     """Calling it `invariant` does not count: that may stand beside gl_FragColor."""
-    texts = copy.lexed.texts if "gl_FragData" in copy.lexed.words else []
-    return [at for at, t in enumerate(texts) if t == "gl_FragData" and texts[at - 1] != "invariant"]
+    tokens = copy.lexed.tokens if "gl_FragData" in copy.lexed.words else []
+    return [
+        at for at, t in enumerate(tokens) if t == "gl_FragData" and tokens[at - 1] != "invariant"
+    ]
 
 
 def _bound(variant: Variant, index: n.Index | None) -> int:
@@ -117,8 +119,8 @@ def replace_colour_builtins(copy: WorkingCopy) -> Iterator[Edit]:
         "output.glsl", name=name, count=count, staging=staging, precision=_precision(copy, at)
     )
     yield whole_lines(copy, at, text)
-    for token, word in enumerate(lexed.texts):
-        if word in spellings and lexed.texts[token - 1] != "invariant":
+    for token, word in enumerate(lexed.tokens):
+        if word in spellings and lexed.tokens[token - 1] != "invariant":
             yield copy.respelt(token, spellings[word])
 
 

@@ -79,12 +79,12 @@ def _as_function(
     function: str,
 ) -> Iterator[Edit]:
     """The value stays where it is, with its directives, and a function is put around it."""
-    texts, value = variant.model.texts, declarator.initializer
+    tokens, value = variant.model.tokens, declarator.initializer
     end = copy.end(variant, declarator.at)
     yield Edit(end, end, f"; void {function}() {{ {declarator.name}")
     closing = (n.last_token(value) if value else declarator.name_end) + 1
-    type = " ".join(texts[declaration.first : declaration.type.last + 1])
-    rest = f" {type} " if texts[closing] == "," else ""
+    type = " ".join(tokens[declaration.first : declaration.type.last + 1])
+    rest = f" {type} " if tokens[closing] == "," else ""
     yield Edit(copy.start(variant, closing), copy.end(variant, closing), f"; }}{rest}")
 
 

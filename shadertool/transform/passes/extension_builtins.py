@@ -29,7 +29,7 @@ def refuse_missing_extensions(copy: WorkingCopy) -> Iterator[Edit]:
     target = DIALECTS[copy.target]
     for variant in copy.variants:
         for at, extension in _uses(variant):
-            word = variant.model.texts[at]
+            word = variant.model.tokens[at]
             if extension in builtins.EXTENSIONS or word in (_DRAW_ID, *target.variables):
                 continue
             span = variant.stream.span(at)

@@ -31,7 +31,7 @@ def pin_line_numbers(copy: WorkingCopy) -> Iterator[Edit]:
         for each in lexed.directives
         if each.name == "define"
         for at in range(each.first, each.stop)
-        if lexed.texts[at] == "__LINE__"
+        if lexed.tokens[at] == "__LINE__"
     ]
     name = copy.namer.fresh("SOURCE_LINE")
     for start, number in pinned.items():

@@ -46,7 +46,7 @@ def _counted_indices(variant: Variant, call: n.Call) -> Iterator[n.Index]:
 
 def _is_unrolled(copy: WorkingCopy, variant: Variant, index: n.Index, loop: re.Match[str]) -> bool:
     """Whether the host makes a constant of the index, which it finds by its text."""
-    if variant.model.texts[index.at + 1 : index.last] != [loop["counter"]]:
+    if variant.model.tokens[index.at + 1 : index.last] != [loop["counter"]]:
         return False
     offset = copy.lexed.starts[variant.stream.origins[index.at + 1]]
     return loop.start("body") <= offset < loop.end("body")

@@ -22,7 +22,7 @@ def replace_packing_functions(copy: WorkingCopy) -> Iterator[Edit]:
         for at in _calls_in_constants(variant):
             span = variant.stream.span(at)
             raise ShaderError(
-                f"`{variant.model.texts[at]}` on line {span.line} gives a"
+                f"`{variant.model.tokens[at]}` on line {span.line} gives a"
                 " constant, which nothing in GLSL 3.30 can; write its value there instead"
             )
     names = {name: copy.namer.fresh(name + "_") for name in used}

@@ -12,10 +12,10 @@ def remove_sampler_precisions(copy: WorkingCopy) -> Iterator[Edit]:
     samplers = {word for word in lexed.words & types.keys() if types[word].has_sampler}
     if not samplers:
         return
-    for at, text in enumerate(lexed.texts):
-        if text not in samplers or lexed.texts[at - 1] not in PRECISIONS:
+    for at, text in enumerate(lexed.tokens):
+        if text not in samplers or lexed.tokens[at - 1] not in PRECISIONS:
             continue
-        if lexed.texts[at - 2] != "precision":
+        if lexed.tokens[at - 2] != "precision":
             yield copy.removal(lexed.starts[at - 1], lexed.ends[at - 1])
-        elif lexed.texts[at + 1 : at + 2] == [";"]:
+        elif lexed.tokens[at + 1 : at + 2] == [";"]:
             yield copy.removal(lexed.starts[at - 2], lexed.ends[at + 1])

@@ -70,7 +70,7 @@ def _set_aside(copy: WorkingCopy, mismatch: Mismatch) -> list[Edit]:
     name = mismatch.vertex.name
     storage = (mismatch.vertex if mismatch.idle == "vertex" else mismatch.fragment).storage
     seen = {origin for variant in copy.variants for origin in variant.stream.origins}
-    if any(text == name and at not in seen for at, text in enumerate(copy.lexed.texts)):
+    if any(text == name and at not in seen for at, text in enumerate(copy.lexed.tokens)):
         return []  # a configuration that was not analysed may use it
     edits: list[Edit] = []
     for variant in copy.variants:
@@ -83,7 +83,7 @@ def _set_aside(copy: WorkingCopy, mismatch: Mismatch) -> list[Edit]:
         edits += [
             copy.respelt(variant.stream.origins[at], copy.namer.fresh(f"unused_{name.lstrip('_')}"))
             for at in places
-            if variant.model.texts[at] == name
+            if variant.model.tokens[at] == name
         ]
     return edits
 
@@ -98,5 +98,5 @@ def _make_highp(copy: WorkingCopy, names: set[str]) -> Iterator[Edit]:
         for variable in variant.model.stored_as("uniform"):
             if variable.name in names and variable.precision != "highp" and variable.declaration:
                 type = variable.declaration.type.at
-                first = type - (variant.model.texts[type - 1] in PRECISIONS)
+                first = type - (variant.model.tokens[type - 1] in PRECISIONS)
                 yield Edit(copy.start(variant, first), copy.start(variant, type), "highp ")

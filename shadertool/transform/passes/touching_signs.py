@@ -12,7 +12,7 @@ def separate_touching_signs(copy: WorkingCopy) -> Iterator[Edit]:
     for variant in copy.variants:
         stream = variant.stream
         for one, other in pairwise(stream.sites):
-            sign, written = stream.texts[one], stream.origins[one]
-            is_doubled = other == one + 1 and sign in ("+", "-") and stream.texts[other][0] == sign
+            sign, written = stream.tokens[one], stream.origins[one]
+            is_doubled = other == one + 1 and sign in ("+", "-") and stream.tokens[other][0] == sign
             if is_doubled and stream.in_macro_body(one) and not lexed.spaced(written + 1):
                 yield Edit(lexed.ends[written], lexed.ends[written], " ")

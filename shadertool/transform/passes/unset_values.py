@@ -162,7 +162,7 @@ def _zero_by_macro(
     site = sites.get(written.at)
     if site and site.first == site.last and type.is_basic:
         if sites.get(written.at - 1) != site != sites.get(written.at + 1):
-            return f"{copy.lexed.texts[site.first]}(0)"
+            return f"{copy.lexed.tokens[site.first]}(0)"
     return None
 
 

@@ -39,7 +39,7 @@ def replace_webgl_macros(copy: WorkingCopy) -> Iterator[Edit]:
         return
     gone, harmless = _extension_groups(copy), _precision_groups(copy)
     directive_at = {at: each for each in lexed.directives for at in range(each.first, each.stop)}
-    for at, text in enumerate(lexed.texts):
+    for at, text in enumerate(lexed.tokens):
         if text not in suspects or at in gone:
             continue
         within = directive_at[at].name if at in directive_at else ""
@@ -49,7 +49,7 @@ def replace_webgl_macros(copy: WorkingCopy) -> Iterator[Edit]:
 
 
 def _stand_in(copy: WorkingCopy, at: int, is_tested: bool) -> Iterator[Edit]:
-    name = copy.lexed.texts[at]
+    name = copy.lexed.tokens[at]
     if name == _EVERYWHERE or (copy.target == "300es" and name in ("GL_ES", builtins.MULTI_DRAW)):
         return
     value = copy.dialect.macros.get(name)
@@ -94,5 +94,5 @@ def _contents(lexed: Lexed) -> Iterator[tuple[range, set[str], list[Directive]]]
     """Of each `#if` group: its tokens, the words of its code, and its directives but the tests."""
     for group in groups(lexed):
         tokens = range(group[0].first, group[-1].stop)
-        code = {lexed.texts[at] for at in tokens if at not in lexed.in_directives}
+        code = {lexed.tokens[at] for at in tokens if at not in lexed.in_directives}
         yield tokens, code, [each for each in group if each.name not in (*_TESTS, "else", "endif")]

@@ -57,25 +57,25 @@ def _void_operand(text: str) -> str | None:
         return None
     preprocessor = Preprocessor(Lexed.of_text(text), Surroundings())
     preprocessor.run()
-    texts = [";", *preprocessor.stream.texts, ";"]
+    tokens = [";", *preprocessor.stream.tokens, ";"]
     closing: dict[int, int] = {}
     openings: list[int] = []
     results: dict[str, set[str]] = {}
     depth = 0
-    for at, token in enumerate(texts):
+    for at, token in enumerate(tokens):
         depth += (token == "{") - (token == "}")
         if token == "(":
             if not depth and not openings:
-                results.setdefault(texts[at - 1], set()).add(texts[at - 2])
+                results.setdefault(tokens[at - 1], set()).add(tokens[at - 2])
             openings.append(at)
         elif token == ")" and openings:
             closing[openings.pop()] = at
     for opening, last in closing.items():
         first = opening - 1
-        name = texts[first]
+        name = tokens[first]
         if results.get(name) == {"void"}:
             while closing.get(first - 1) == last + 1:
                 first, last = first - 1, last + 1
-            if texts[first - 1] in ("?", ":", ",") or texts[last + 1] in (":", ","):
+            if tokens[first - 1] in ("?", ":", ",") or tokens[last + 1] in (":", ","):
                 return name
     return None
