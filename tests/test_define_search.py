@@ -5,7 +5,7 @@ import random
 import pytest
 
 from shadertool.glsl.analysis import analyse_text
-from shadertool.glsl.conditionals import Search, Undecided
+from shadertool.glsl.define_search import Undecided, defines_for
 from shadertool.glsl.preprocess.nesting import conditionals
 
 
@@ -15,7 +15,7 @@ def search(text, **given):
     lexed = analysis.code.lexed
     at = lexed.tokens.index("wanted")
     branch = [each for each in conditionals(lexed) if each.head.stop <= at < each.stop][-1]
-    found = Search(lexed, analysis.default, branch, **given).overrides()
+    found = defines_for(lexed, branch, analysis.default, **given)
     return found, found is not None and "wanted" in analysis.variant(found).stream.tokens
 
 

@@ -11,9 +11,10 @@ from shadertool.glsl.diagnose import diagnose
 from shadertool.glsl.dialects.dialect import DIALECTS, ES_100, Dialect
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.environment import Environment
+from shadertool.glsl.guessing import guess_variants
 from shadertool.glsl.preprocess.branches import Branch, Overrides
 from shadertool.glsl.unseen import Unseen
-from shadertool.glsl.variants import Variant, compile_variant, guess_variants
+from shadertool.glsl.variants import Variant, compile_variant
 from shadertool.source.diagnostic import Diagnostic, LimitExceeded
 from shadertool.source.excerpt import Excerpt
 from shadertool.source.text import SourceFile
@@ -90,14 +91,10 @@ def analyse(
     """
     unchecked: list[Branch] = []
     try:
-        if not environment.is_other_version and not configurations:
-            variants = guess_variants(code, environment)
-            if variants[0].preprocessor.branches.missed:
-                from shadertool.glsl.missed_branches import reach_missed
-
-                variants, unchecked = reach_missed(code, environment, variants)
-        else:
-            variants = [compile_variant(code, environment, each) for each in configurations or [{}]]
+        variants = [compile_variant(code, environment, each) for each in configurations or [{}]]
+        may_guess = not (environment.is_other_version or configurations)
+        if may_guess and variants[0].preprocessor.branches.missed:
+            variants, unchecked = guess_variants(code, environment, variants[0])
     except RecursionError:
         message = f"an expression or a chain is nested past the limit of {limits.TREE_DEPTH:,}"
         raise LimitExceeded(message, code.lexed.excerpt.span(0, 0)) from None

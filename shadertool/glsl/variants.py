@@ -1,8 +1,8 @@
-"""Compiles a shader under its default `#if` configuration, and enough others for each branch."""
+"""Compiles a shader under one `#if` configuration."""
 
 from __future__ import annotations
 
-from collections.abc import Container, Mapping
+from collections.abc import Mapping
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Final
 
@@ -19,8 +19,6 @@ from shadertool.glsl.preprocess.branches import Branch, Overrides
 from shadertool.glsl.preprocess.preprocessor import Preprocessor, Surroundings
 from shadertool.glsl.preprocess.stream import Stream
 from shadertool.glsl.unseen import Unseen
-from shadertool.source.diagnostic import Diagnostic, LimitExceeded
-from shadertool.source.spelling import nearest
 from shadertool.source.text import Span
 
 if TYPE_CHECKING:
@@ -94,99 +92,22 @@ class Variant:
         return Outline(self.stream)
 
 
-def guess_variants(code: Code, environment: Environment) -> list[Variant]:
-    """The default variant, and then a few more that reach as many branches as they can.
-
-    Those are abridged where that hides no error.
-    """
-    most = limits.BLENDED_CONFIGURATIONS
-    default = compile_variant(code, environment, {}, settled=())
-    variants = [default]
-    reached = set(default.preprocessor.branches.reached)
-    wishes = default.preprocessor.branches.wishes
-    while len(variants) < most:
-        wishes = {branch: wish for branch, wish in wishes.items() if branch not in reached}
-        if not wishes:
-            break
-        share = -(-len(wishes) // (most - len(variants)))
-        overrides, granted = _blend(wishes, share)
-        reached.add(granted[0])
-        if any(each.overrides == overrides for each in variants):
-            continue
-        settled, is_blend = reached.union(wishes), len(granted) > 1
-        variant = compile_guess(code, environment, default, overrides, settled, is_blend)
-        if variant is None:
-            continue
-        variants.append(variant)
-        reached |= variant.preprocessor.branches.reached
-        for branch, wish in variant.preprocessor.branches.wishes.items():
-            wishes.setdefault(branch, overrides | wish)
-    return variants
-
-
-def compile_guess(
-    code: Code,
-    environment: Environment,
-    default: Variant,
-    overrides: Overrides,
-    settled: Container[Branch] | None = None,
-    is_blend: bool = False,
-) -> Variant | None:
-    """None for a guess that runs into a limit, as one does that switches off an include guard."""
-    compiled = partial(compile_variant, code, environment, overrides, settled, is_blend)
-    try:
-        variant = compiled(default=default if default.is_clean else None)
-        if variant.is_abridged and _needs_the_rest(variant, default, code):
-            return compiled()
-    except LimitExceeded:
-        return None
-    return variant
-
-
-def _needs_the_rest(variant: Variant, default: Variant, code: Code) -> bool:
-    """A syntax error may have any cause, and what was left out may be the name that was meant."""
-
-    def may_suggest_more(diagnostic: Diagnostic) -> bool:
-        if diagnostic.rule != "undeclared-name":
-            return diagnostic.rule == "undefined-function"
-        name = diagnostic.subject
-        if name.isupper() or code.declares(name):
-            return False  # that only shows a bad guess, and is not reported
-        return bool(nearest(name, default.model.globals.keys() - variant.model.globals.keys()))
-
-    return variant.stream.recovered or any(map(may_suggest_more, variant.stream.diagnostics))
-
-
 def describe(overrides: Overrides) -> str:
     """As in `with FOG=1, no SHADOWS`."""
     parts = [f"no {k}" if v is None else f"{k}={v}" for k, v in overrides.items()]
     return "with " + ", ".join(parts[:4]) + (", ..." if len(parts) > 4 else "")
 
 
-def _blend(wishes: dict[Branch, Overrides], most: int) -> tuple[Overrides, list[Branch]]:
-    blended: Overrides = {}
-    granted: list[Branch] = []
-    for branch, wish in wishes.items():
-        if len(granted) < most and all(blended.get(k, v) == v for k, v in wish.items()):
-            blended |= wish
-            granted.append(branch)
-    return blended, granted
-
-
 def compile_variant(
     code: Code,
     environment: Environment,
     overrides: Overrides,
-    settled: Container[Branch] | None = None,
     is_blend: bool = False,
     forced: Mapping[Branch, bool] | None = None,
     default: Variant | None = None,
 ) -> Variant:
-    """With `settled`, its preprocessor also looks for defines that reach all other branches.
-
-    Given the `default` variant, it is abridged.
-    """
-    preprocess = partial(_preprocess, code, environment, overrides, settled, forced or {})
+    """Given the `default` variant, it is abridged."""
+    preprocess = partial(_preprocess, code, environment, overrides, forced or {})
     preprocessor = preprocess("", environment.wrapping.epilogue)
     if Unseen.LIBRARY in environment.unseen and _is_function_body(preprocessor.stream):
         preprocessor = preprocess("void main() {", "}")
@@ -216,7 +137,6 @@ def _preprocess(
     code: Code,
     environment: Environment,
     overrides: Overrides,
-    settled: Container[Branch] | None,
     forced: Mapping[Branch, bool],
     before: str,
     after: str,
@@ -228,7 +148,6 @@ def _preprocess(
         dialect=environment.dialect,
         defines=environment.defines,
         overrides=overrides,
-        settled=settled,
         forced=forced,
         prelude=prelude.host_code(before) if before else None,
         epilogue=prelude.host_code(after) if after else None,

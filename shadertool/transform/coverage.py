@@ -5,8 +5,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from shadertool.errors import ShaderError
-from shadertool.glsl.conditionals import Search, Undecided
 from shadertool.glsl.declared import declared_names
+from shadertool.glsl.define_search import Undecided, defines_for
 from shadertool.glsl.dialects.words import PRECISIONS
 from shadertool.glsl.preprocess.branches import Overrides
 from shadertool.glsl.preprocess.lexer import Directive, is_identifier
@@ -87,18 +87,18 @@ class Explorer:
             return
         base = self._best[branch.parent] if branch.parent else self.variants[0]
         try:
-            overrides = Search(self._lexed, base, branch).overrides()
+            changes = defines_for(self._lexed, branch, base)
         except Undecided:
             if branch not in self._best:
                 self._give_up(branch)
             return
-        variant = None if overrides is None else self._run(overrides)
+        variant = None if changes is None else self._run(base.overrides | changes)
         if variant and branch in self._reached_by(variant):
             self._keep(variant)
             self._best[branch] = variant
         elif branch in self._best:
             return
-        elif overrides is None or self._is_decided_by_the_shader(branch):
+        elif changes is None or self._is_decided_by_the_shader(branch):
             self._dead.add(branch)
         else:
             self._give_up(branch)

@@ -1,8 +1,7 @@
-"""`#if` groups: which branch is live, and which defines would reach the others."""
+"""`#if` groups: which branch is live, and what the macros were at each test."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Container, Iterator, Mapping
-from itertools import islice, product
+from collections.abc import Callable, Container, Mapping
 from typing import NamedTuple
 
 from shadertool.glsl.dialects.cause import Cause
@@ -17,7 +16,6 @@ from shadertool.glsl.preprocess.nesting import depth_change
 from shadertool.glsl.preprocess.stream import Stream
 from shadertool.source.diagnostic import Diagnostic
 
-_MOST_GUESSES = 200
 Overrides = dict[str, str | None]
 
 
@@ -41,15 +39,14 @@ class Branches:
         stream: Stream,
         expander: Expander,
         supplies: Callable[[str], bool],
-        settled: Container[Branch] | None,
         forced: Mapping[Branch, bool],
     ) -> None:
         self.active = True
-        self._settled, self._forced = settled, forced
+        self._forced = forced
         self.skipped: list[range] = []
         self.reached: set[Branch] = set()
         self.missed: list[Branch] = []  # the user's own branches that were met, and were off
-        self.wishes: dict[Branch, Overrides] = {}
+        self.tested: dict[Branch, dict[str, Macro]] = {}  # the macros that each test leads to
         self.assumed: set[str] = set()
         self._stream, self._expander, self._supplies = stream, expander, supplies
         self._groups: list[_Group] = []
@@ -96,8 +93,10 @@ class Branches:
     def _enter(self, group: _Group, head: Directive) -> None:
         branch = Branch(group.piece, head)
         self.active = False
+        if branch not in self.tested:
+            self.tested[branch] = macros_behind(group.piece.arguments(head), self._expander.macros)
         try:
-            self.active = not group.taken and self._holds(group, head, self._assume)
+            self.active = not group.taken and self._holds(group, head)
         except (BadDirective, BadExpression) as error:
             # What the branch declares is now unknown, so uses of it are no further error.
             self._stream.doubtful_words.update(self._body(group.piece, head))
@@ -111,29 +110,20 @@ class Branches:
             self.reached.add(branch)
         elif not group.piece.from_host:
             self.missed.append(branch)
-            is_wanted = self._settled is not None and branch not in self._settled
-            if is_wanted and branch not in self.wishes:
-                if wish := self._wish(group):
-                    self.wishes[branch] = wish
 
     def _assume(self, name: str) -> bool:
         if supplied := self._supplies(name):
             self.assumed.add(name)
         return supplied or self._undefined_is_zero
 
-    def _counts_as_zero(self, name: str) -> bool:
+    def counts_as_zero(self, name: str) -> bool:
+        """Whether an `#if` may have this name although it is no macro."""
         return self._undefined_is_zero or self._supplies(name)
 
-    def _holds(self, group: _Group, head: Directive, assumed: Callable[[str], bool]) -> bool:
-        macros = self._expander.macros
-        if head.name == "else":
-            return True
-        if self._forced and Branch(group.piece, head) in self._forced:
+    def _holds(self, group: _Group, head: Directive) -> bool:
+        if self._forced and head.name != "else" and Branch(group.piece, head) in self._forced:
             return self._forced[Branch(group.piece, head)]
-        if head.name in ("ifdef", "ifndef"):
-            return (directives.only_name(group.piece, head) in macros) == (head.name == "ifdef")
-        tokens = _with_defined_answered(directives.tokens(group.piece, group.base, head), macros)
-        return bool(Expression([*map(text_of, self._expander.expand(tokens))], assumed).whole())
+        return holds(group.piece, group.base, head, self._expander, self._assume)
 
     @staticmethod
     def _body(piece: Lexed, head: Directive) -> list[str]:
@@ -145,56 +135,27 @@ class Branches:
             depth += depth_change(other)
         return piece.tokens[head.stop :]
 
-    def _wish(self, group: _Group) -> Overrides | None:
-        """The smallest change to the macros that would select the group's newest branch."""
-        *earlier, head = group.heads
-        if is_only_precision(self._body(group.piece, head)):
-            return None
-        macros, reported = self._expander.macros, len(self._stream.diagnostics)
-        for guess in islice(self._guesses(group), _MOST_GUESSES):
-            before = {name: macros.get(name) for name in guess}
-            self._set({k: Macro(None, (v,)) if v else None for k, v in guess.items()})
-            try:
-                if self._holds(group, head, self._counts_as_zero) and not any(
-                    self._holds(group, other, self._counts_as_zero) for other in earlier
-                ):
-                    return guess
-            except (BadDirective, BadExpression):
-                pass
-            finally:
-                self._set(before)
-                del self._stream.diagnostics[reported:]
-        return None
 
-    def _set(self, macros: dict[str, Macro | None]) -> None:
-        for name, macro in macros.items():
-            if macro:
-                self._expander.macros[name] = macro
-            else:
-                self._expander.macros.pop(name, None)
+def holds(
+    piece: Lexed, base: int, head: Directive, expander: Expander, is_zero: Callable[[str], bool]
+) -> bool:
+    """Whether a branch's own test is true. Raises BadDirective or BadExpression."""
+    if head.name == "else":
+        return True
+    if head.name in ("ifdef", "ifndef"):
+        return (directives.only_name(piece, head) in expander.macros) == (head.name == "ifdef")
+    tokens = _with_defined_answered(directives.tokens(piece, base, head), expander.macros)
+    return bool(Expression([*map(text_of, expander.expand(tokens))], is_zero).whole())
 
-    def _guesses(self, group: _Group) -> Iterator[Overrides]:
-        macros = self._expander.macros
-        words = [word for head in group.heads[::-1] for word in group.piece.arguments(head)]
-        names = [
-            word
-            for word in dict.fromkeys(words)
-            if is_identifier(word)
-            and word != "defined"
-            and not word.startswith(("GL_", "__", "WEBGL1_", "WEBGL2_"))
-            and not (word in macros and macros[word].parameters is not None)
-        ][:6]
-        known = [*words, *(text for name in names if name in macros for text in macros[name].body)]
-        numbers = [
-            int(word) for word in known if word.isascii() and word.isdigit() and len(word) < 9
-        ]
-        near = [1, *numbers, *(number + 1 for number in numbers), 0]
-        values: list[str | None] = [*map(str, dict.fromkeys(near)), None]
-        for name in names:
-            for value in values:
-                yield {name: value}
-        for choice in product(("1", None), repeat=len(names)) if len(names) > 1 else ():
-            yield dict(zip(names, choice, strict=True))
+
+def macros_behind(words: list[str], macros: Mapping[str, Macro]) -> dict[str, Macro]:
+    """The macros among the words, and those that they use in their turn."""
+    found, waiting = {}, list(words)
+    for word in waiting:
+        if word in macros and word not in found:
+            found[word] = macros[word]
+            waiting += macros[word].body
+    return found
 
 
 def is_only_precision(body: list[str]) -> bool:

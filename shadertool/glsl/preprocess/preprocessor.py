@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Mapping
 from functools import cache, lru_cache, partial
 from itertools import repeat
 from typing import NamedTuple
@@ -41,8 +41,6 @@ class Surroundings(NamedTuple):
     # Whether the application may provide this name in a way that we cannot see.
     supplies: Callable[[str], bool] = frozenset[str]().__contains__
     dialect: Dialect = ES_100
-    # If given, it looks for the defines that reach each branch that is off and not one of these.
-    settled: Container[Branch] | None = None
     # The host puts the #version line and then its prelude in front, so the shader can have none.
     writes_version: bool = False
     above_version: AboveVersion = "nothing"
@@ -78,11 +76,7 @@ class Preprocessor:
             if value is not None:
                 self.macros[name] = macro_of(value)
         self.branches = Branches(
-            self.stream,
-            self.expander,
-            surroundings.supplies,
-            surroundings.settled,
-            surroundings.forced,
+            self.stream, self.expander, surroundings.supplies, surroundings.forced
         )
         self.definitions: list[tuple[str, Macro]] = []
         self.stream.extensions += [(0, name, True) for name in surroundings.extensions]
