@@ -5,7 +5,6 @@ import pytest
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check import flow
 from shadertool.glsl.check.context import Outside
-from shadertool.glsl.declared import declared_names
 from shadertool.glsl.dialects.cause import Cause
 from shadertool.glsl.dialects.dialect import ES_100, ES_300, GLSL_330
 from shadertool.glsl.dialects.features import Feature
@@ -175,11 +174,6 @@ def test_an_unknown_stage_refuses_nothing_that_either_stage_takes():
     top = "flat in int a; layout(location = 0) out ivec4 b; layout(location = 1) in ivec2 c;"
     model = checked(shader(top), ES_300, "vertex", Outside(stage_known=False))
     assert model.stream.diagnostics == []
-
-
-def test_declared_names_of_blocks_and_array_types():
-    text = "uniform A { vec2 a, b; }; uniform C { int c; } d; float[2] e = float[2](f, g), h;"
-    assert declared_names(tokens(text).tokens, outermost=True) == set("abdeh")
 
 
 def test_a_matrix_is_packed_as_the_square_that_holds_it():

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from itertools import count
 
 from shadertool.fixes.proposals import Proposal, Proposals
-from shadertool.glsl.dialects.types import TYPES
-from shadertool.glsl.dialects.words import ES3_TYPES, KEYWORDS
+from shadertool.glsl.dialects.words import KEYWORDS
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.project.program import Shader
 from shadertool.source import typography
@@ -74,88 +73,31 @@ def _own_names(shader: Shader, piece: Lexed) -> Iterator[tuple[str, str, list[Sp
 
 
 def _names_in(piece: Lexed) -> dict[str, _Name]:
-    """Follows the scopes by brackets alone, which works in any version and in broken code."""
     names: dict[str, _Name] = {}
-    visible: dict[str, list[tuple[str, int]]] = {}  # each declaration's spelling and depth
-    scopes: list[list[str]] = [[]]
-    for at, role in _roles(piece):
-        text = piece.tokens[at]
-        if role == "open":
-            scopes.append([])
-        elif role == "close":
-            for plain in scopes.pop() if len(scopes) > 1 else []:
-                visible[plain].pop()
-        else:
-            span = piece.span(at)
-            spelling = _spelling(span, text)
-            name, stack = names.setdefault(text, _Name()), visible.setdefault(text, [])
-            name.places.setdefault(spelling, []).append(span)
-            differs = bool(stack) and stack[-1][0] != spelling
-            if role == "declaration":
-                name.declared.add(spelling)
-                name.would_merge |= differs and stack[-1][1] == len(scopes)
-                if differs or not stack or stack[-1][1] != len(scopes):
-                    stack.append((spelling, len(scopes)))
-                    scopes[-1].append(text)
-            elif role == "use" and differs:
-                is_declared = any(each == spelling for each, _ in stack)
-                name.would_merge |= is_declared
-                name.needs_merging |= not is_declared
-    return names
-
-
-def _roles(piece: Lexed) -> Iterator[tuple[int, str]]:
-    """Each name as a `declaration`, `use` or `field`, and where scopes `open` and `close`."""
-    reader = _RoleReader(piece.tokens)
+    declarations = {each.at: each for each in piece.declarations}
+    # Of each plain name, the declarations in scope: their spellings, and where their scopes end.
+    visible: dict[str, list[tuple[str, int]]] = {}
     for at, text in enumerate(piece.tokens):
-        if text.isidentifier():
-            role = None if text in KEYWORDS else reader.name(at)
-        else:
-            role = reader.sign(at)
-        if role:
-            yield at, role
-
-
-class _RoleReader:
-    def __init__(self, tokens: list[str]) -> None:
-        self._tokens = tokens
-        self._types = {*TYPES, *ES3_TYPES, "struct"}
-        self._brackets = 0
-        self._list_depth: int | None = None  # the brackets around a list such as `float a, b`
-        # The scope of parameters or of a `for` is open, and goes on into the body.
-        self._has_header = False
-
-    def name(self, at: int) -> str:
-        text, before = self._tokens[at], self._tokens[at - 1] if at else ""
-        is_listed = before == "," and self._brackets == self._list_depth and text not in self._types
-        if before == "struct":
-            self._types.add(text)
-        if before == "define" or before in self._types or is_listed:
-            self._list_depth = None if before == "define" else self._brackets
-            return "declaration"
-        return "field" if before == "." else "use"
-
-    def sign(self, at: int) -> str | None:
-        text, had_header = self._tokens[at], self._has_header
-        if text == "(":
-            self._has_header |= not self._brackets and self._starts_header(at)
-            self._brackets += 1
-            return "open" if self._has_header and not had_header else None
-        if text == "{":
-            self._has_header, self._brackets = False, 0
-            return None if had_header else "open"
-        if text == "}" or (text == ";" and had_header and not self._brackets):
-            self._has_header, self._list_depth = False, None
-            return "close"
-        if text == ")":
-            self._brackets = max(self._brackets - 1, 0)
-        if text == ";" or self._brackets < (self._list_depth or 0):
-            self._list_depth = None
-        return None
-
-    def _starts_header(self, bracket: int) -> bool:
-        before = self._tokens[max(bracket - 2, 0) : bracket]
-        return before[-1:] == ["for"] or (len(before) == 2 and before[0] in self._types)
+        if not text.isidentifier() or text in KEYWORDS:
+            continue
+        span = piece.span(at)
+        spelling = _spelling(span, text)
+        name, stack = names.setdefault(text, _Name()), visible.setdefault(text, [])
+        name.places.setdefault(spelling, []).append(span)
+        while stack and stack[-1][1] < at:
+            stack.pop()
+        differs = bool(stack) and stack[-1][0] != spelling
+        if declared := declarations.get(at):
+            end = declared.scope_end or len(piece.tokens)
+            name.declared.add(spelling)
+            name.would_merge |= differs and stack[-1][1] == end
+            if stack[-1:] != [(spelling, end)]:
+                stack.append((spelling, end))
+        elif differs and piece.tokens[at - 1] != ".":
+            is_declared = any(each == spelling for each, _ in stack)
+            name.would_merge |= is_declared
+            name.needs_merging |= not is_declared
+    return names
 
 
 def _spelling(span: Span, plain: str) -> str:

@@ -14,6 +14,7 @@ from shadertool.glsl.dialects.builtins import COLOUR_OUTPUTS
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.includes import walk
 from shadertool.glsl.preprocess.stream import Stream
+from shadertool.glsl.scanner import scan, top_level_extent
 
 # A declaration with one of these counts towards a limit, a link or a default, even if it is unused.
 _ALWAYS_NEEDED = frozenset("uniform attribute varying in out layout invariant precision".split())
@@ -22,13 +23,13 @@ _ALWAYS_NEEDED = frozenset("uniform attribute varying in out layout invariant pr
 class _Declaration:
     """Something at the top level. Its head is all of it but a function's body."""
 
-    def __init__(self, place: int, tokens: list[str], head_length: int, stream: Stream) -> None:
+    def __init__(self, place: int, tokens: list[str], head_length: int) -> None:
         self.tokens, self.head_length = tokens, head_length
         self.has_body = head_length < len(tokens)
         head = tokens[:head_length]
         self.head = (place, *head)
         self.head_words = set(head)
-        self.names = _declared_by(head) - stream.dialect.keywords
+        self.names = {each.name for each in scan(head, only_global=True)}
         start = head[: head.index("(")] if "(" in self.head_words else head
         self.is_always_needed = not _ALWAYS_NEEDED.isdisjoint(start)
         self.is_prototype = head[-2:] == [")", ";"] and "=" not in start
@@ -56,8 +57,8 @@ class Outline:
                 if tokens[at : at + len(declaration.tokens)] == declaration.tokens:
                     break
             else:
-                body, stop = _extent(tokens, at)
-                declaration = _Declaration(place, tokens[at:stop], body - at, stream)
+                body, stop = top_level_extent(tokens, at)
+                declaration = _Declaration(place, tokens[at:stop], body - at)
                 self.by_place.setdefault(place, []).append(declaration)
             self.declarations.append(declaration)
             at += len(declaration.tokens)
@@ -91,43 +92,7 @@ def abridge(stream: Stream, default: Outline, keeps_heads: bool) -> None:
     if keeps_heads or any("precision" in each.head_words for each in different):
         _cut(stream, declarations, whole, set(declarations))
     else:
-        _cut(stream, declarations, whole, _needed(declarations, whole))
-
-
-def _extent(tokens: list[str], at: int) -> tuple[int, int]:
-    """Where the head of the declaration at this token stops, and where all of it does."""
-    try:
-        while tokens[at] != ";":
-            if tokens[at] == "{":
-                opening, depth = at, 1
-                while depth:
-                    after, at = at + 1, tokens.index("}", at + 1)
-                    depth += tokens[after:at].count("{") - 1
-                if opening and tokens[opening - 1] == ")":
-                    return opening, at + 1
-            at += 1
-    except (IndexError, ValueError):  # it never ends
-        return len(tokens), len(tokens)
-    return at + 1, at + 1
-
-
-def _declared_by(head: list[str]) -> set[str]:
-    """At least each global name that it declares."""
-    openers = "([{" if head[0] == "struct" and head.count("struct") == 1 else "(["
-    closers = ")]}"[: len(openers)]
-    names, depth, in_initializer, name = set(), 0, False, ""
-    for text in head:
-        if not depth and not in_initializer and text.isidentifier():
-            name = text  # of several words in a row, those before the last are its type
-            continue
-        names.add(name)
-        if text in openers:
-            depth += 1
-        elif text in closers:
-            depth -= 1
-        elif not depth and text in "=,;":
-            in_initializer = text == "="
-    return names - {""}
+        _cut(stream, declarations, whole, _live_declarations(declarations, whole))
 
 
 def _extensions(stream: Stream) -> list[tuple[str, bool]]:
@@ -183,8 +148,9 @@ def _run_from_main(callees: _Callees) -> set[_Declaration]:
     return set(walk([each for each in callees if "main" in each.names], callees.__getitem__))
 
 
-def _needed(declarations: list[_Declaration], whole: set[_Declaration]) -> set[_Declaration]:
-    """Those that stay whole, and all that they lead to."""
+def _live_declarations(
+    declarations: list[_Declaration], whole: set[_Declaration]
+) -> set[_Declaration]:
     needed, mentioned = set(whole), {"main"}
     for each in whole:
         mentioned.update(each.head_words, each.body_words)

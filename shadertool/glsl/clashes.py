@@ -6,7 +6,6 @@ from shadertool.glsl.analysis import Analysis
 from shadertool.glsl.check.model import GLOBAL
 from shadertool.glsl.dialects import builtins
 from shadertool.glsl.dialects.dialect import DIALECTS, ES_100, Dialect
-from shadertool.glsl.dialects.types import TYPES_300
 from shadertool.glsl.dialects.words import (
     NEWER_LOOKUPS,
     TARGET_FUNCTIONS,
@@ -40,7 +39,7 @@ def keyword_clashes(analysis: Analysis, target: Target) -> set[str]:
     suspects = analysis.code.words & new_keywords(dialect, target)
     if not suspects:
         return set()
-    found = {word for word in suspects if _follows_a_type(analysis, word)}
+    found = {word for word in suspects if _is_declared(analysis, word)}
     for variant in analysis.variants:
         tokens = variant.stream.tokens
         skipped = layout_words(tokens, dialect)
@@ -76,7 +75,7 @@ def function_clashes(analysis: Analysis, target: Target) -> set[str]:
                     found.add(name)
     if any(variant.preprocessor.branches.skipped for variant in analysis.variants):
         unseen = {
-            word for word in suspects - found - _WRITTEN_BY_PORTS if _follows_a_type(analysis, word)
+            word for word in suspects - found - _WRITTEN_BY_PORTS if _is_declared(analysis, word)
         }
         unseen -= {v.name for variant in analysis.variants for v in variant.model.variables}
         found |= {
@@ -85,10 +84,6 @@ def function_clashes(analysis: Analysis, target: Target) -> set[str]:
     return found
 
 
-def _follows_a_type(analysis: Analysis, word: str) -> bool:
-    return any(
-        piece.tokens[at - 1] in TYPES_300 or piece.tokens[at - 1] == "struct"
-        for piece in analysis.code.pieces
-        for at in piece.places(word)
-        if at
-    )
+def _is_declared(analysis: Analysis, word: str) -> bool:
+    declared = (each for piece in analysis.code.pieces for each in piece.declarations)
+    return any(each.name == word and each.kind not in ("macro", "block") for each in declared)

@@ -1,17 +1,18 @@
 """A shader as tokens, and what can be told from those before its environment is known."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
-from itertools import compress, takewhile
+from itertools import compress
 
 from shadertool.glsl import paste
-from shadertool.glsl.declared import declared_globally_in, declared_in, is_declared_at
 from shadertool.glsl.dialects.builtins import COLOUR_OUTPUTS
+from shadertool.glsl.dialects.types import TYPES_330
 from shadertool.glsl.dialects.words import NEWER_LOOKUPS, UNKNOWN, stage_by_words
 from shadertool.glsl.includes import IncludedFiles, reachable
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.glsl.preprocess.nesting import depth_at
+from shadertool.glsl.scanner import Declared, names_of
 from shadertool.source.excerpt import Excerpt
 from shadertool.source.text import LINE_END, Edit
 
@@ -19,7 +20,6 @@ _KNOWN_VERSION = r"3[012]0 es|330 compatibility|(1[1-5]0|330|4[0-6]0)(?: core| c
 _OLDER_WORDS = frozenset(
     ("attribute", "varying", "gl_FragDepthEXT", *COLOUR_OUTPUTS, *NEWER_LOOKUPS)
 )
-_BEFORE_IN_OR_OUT = frozenset("flat smooth centroid invariant ) ; }".split())
 
 
 class Code:
@@ -72,42 +72,48 @@ class Code:
 
     @cached_property
     def has_in_or_out(self) -> bool:
-        """Whether it declares a variable with `in` or `out`, outside every `#if`."""
         return bool(self._in_and_out)
 
     @property
-    def outputs(self) -> list[str]:
-        """The names of those variables that it declares with `out`."""
-        return [name for word, name in self._in_and_out if word == "out"]
+    def outputs(self) -> list[Declared]:
+        return [each for each in self._in_and_out if each.storage == "out"]
 
     @cached_property
-    def _in_and_out(self) -> list[tuple[str, str]]:
-        return [each for piece in self.pieces for each in _in_and_out_variables(piece)]
+    def _in_and_out(self) -> list[Declared]:
+        """The variables that it declares with `in` or `out`, outside every `#if`."""
+        return [
+            each
+            for piece in self.pieces
+            if not piece.words.isdisjoint(("in", "out"))
+            for each in piece.globals
+            if each.kind == "variable" and each.storage in ("in", "out")
+            if not (each.is_in_macro or each.is_in_block or depth_at(piece, each.at))
+        ]
+
+    def varyings(self, keyword: str = "varying") -> dict[str, str]:
+        """The type of each, by name. `keyword` may be the stage's newer word, `in` or `out`."""
+        declared = self.lexed.globals
+        return {each.name: each.type for each in declared if each.storage in ("varying", keyword)}
 
     @cached_property
     def declared(self) -> frozenset[str]:
-        return frozenset().union(*(declared_in(piece).anywhere for piece in self.pieces))
+        return names_of(each for piece in self.pieces for each in piece.declarations)
 
     def declares(self, name: str) -> bool:
-        """Whether it is in `declared`. The tokens beside it mostly settle that more quickly."""
-        is_unsure = False
-        for piece in self.pieces:
-            for at in piece.places(name):
-                if answer := is_declared_at(piece, at):
-                    return True
-                is_unsure = is_unsure or answer is None
-        return is_unsure and name in self.declared
+        """Whether it is in `declared`. Most names that are asked about need no full scan."""
+        before = {piece.tokens[at - 1] for piece in self.pieces for at in piece.places(name)}
+        if not before.isdisjoint(TYPES_330):
+            return True
+        return any(e.isidentifier() or e in ",]}" for e in before) and name in self.declared
 
     @cached_property
     def declared_globally(self) -> frozenset[str]:
         """`#define iTime (iTime * 2.0)` does not count, since it needs the name from elsewhere."""
-        return declared_globally_in(self.pieces) - self._macros_that_use_their_name()
-
-    def _macros_that_use_their_name(self) -> set[str]:
         definitions = [
             p.arguments(d) for p in self.pieces for d in p.directives if d.name == "define"
         ]
-        return {words[0] for words in definitions if words and words[0] in words[1:]}
+        wrapping = {words[0] for words in definitions if words and words[0] in words[1:]}
+        return global_names(self.pieces) - wrapping
 
     @cached_property
     def free_words(self) -> frozenset[str]:
@@ -125,35 +131,16 @@ class Code:
         return any(_defines(piece.tokens, name) for piece in self.pieces if name in piece.words)
 
 
+def global_names(pieces: Iterable[Lexed]) -> frozenset[str]:
+    return names_of(each for piece in pieces for each in piece.globals)
+
+
 def _defines(tokens: list[str], name: str) -> bool:
     for at in range(len(tokens) - 2, 0, -1):  # from the end, where `main` usually is
         if tokens[at] == name and tokens[at + 1] == "(":
             if tokens[at - 1].isidentifier() and tokens[at - 1] != "return":
                 return True
     return False
-
-
-def _in_and_out_variables(piece: Lexed) -> Iterator[tuple[str, str]]:
-    """The qualifier and the name of each. Those of parameters come after a `(` or a comma."""
-    if piece.words.isdisjoint(("in", "out")):
-        return
-    tokens = piece.tokens
-    line_starts = {0, *(directive.stop for directive in piece.directives)}
-    for at in sorted([*piece.places("in"), *piece.places("out")]):
-        if tokens[at - 1] in _BEFORE_IN_OR_OUT or at in line_starts:
-            words = list(takewhile(str.isidentifier, tokens[at : at + 5]))
-            is_declaration = len(words) > 2 and tokens[at + len(words) :][:1] in (
-                [";"],
-                ["["],
-                [","],
-            )
-            if is_declaration and not depth_at(piece, at) and not _is_in_brackets(tokens, at):
-                yield tokens[at], words[-1]
-
-
-def _is_in_brackets(tokens: list[str], at: int) -> bool:
-    before = tokens[:at]
-    return before.count("(") + before.count("{") > before.count(")") + before.count("}")
 
 
 def _with_statement_holes_ended(lexed: Lexed) -> Lexed:

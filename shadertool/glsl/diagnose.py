@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from shadertool.glsl import prelude
-from shadertool.glsl.code import Code
-from shadertool.glsl.declared import declared_globally_in
+from shadertool.glsl.code import Code, global_names
 from shadertool.glsl.dialects.cause import Cause
 from shadertool.glsl.environment import Environment, Likelihood
 from shadertool.glsl.holes import Holes
@@ -152,9 +151,7 @@ class _Diagnosis:
         ]
 
     def _is_declared_nowhere(self, diagnostic: Diagnostic) -> bool:
-        return diagnostic.subject not in self.code.declared | declared_globally_in(
-            self.environment.chunks
-        )
+        return diagnostic.subject not in self.code.declared | global_names(self.environment.chunks)
 
     def _is_no_error(self, diagnostic: Diagnostic) -> bool:
         """Whether a script holds the line that is missing, or a chunk has the field for it."""

@@ -8,7 +8,6 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from shadertool.glsl.declared import declared_names
 from shadertool.glsl.dialects.types import TYPES_330
 from shadertool.glsl.includes import IncludedFiles, walk
 from shadertool.glsl.preprocess.lexer import Lexed
@@ -61,12 +60,8 @@ def _requires(piece: Lexed, files: IncludedFiles) -> Iterator[tuple[str, Lexed |
 
 
 def _not_renamed(module: Lexed) -> set[str]:
-    macros = (each for each in module.directives if each.name == "define")
-    names = {name for each in macros for name in module.arguments(each)[:1]}
-    for at, text in enumerate(module.tokens):
-        if text in ("uniform", "attribute", "varying") and ";" in module.tokens[at : at + 40]:
-            names |= declared_names(module.tokens[at : module.tokens.index(";", at) + 1])
-    return names
+    inputs = ("uniform", "attribute", "varying")
+    return {each.name for each in module.globals if each.kind == "macro" or each.storage in inputs}
 
 
 def _stand_ins(name: str, module: Lexed) -> list[str]:

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from shadertool.glsl.code import Code
-from shadertool.glsl.declared import declared_varyings
 from shadertool.glsl.dialects.cause import Cause
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.words import UNKNOWN
@@ -91,7 +90,7 @@ class Holes:
 
     def _is_about_a_varying(self, diagnostic: Diagnostic) -> bool:
         file, start, end = diagnostic.span
-        return file.text[start:end] in declared_varyings(self._code.lexed.tokens)
+        return file.text[start:end] in self._code.varyings()
 
     @cached_property
     def _conditions(self) -> _Places:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from shadertool.glsl import link_blocks
 from shadertool.glsl.analysis import Analysis
 from shadertool.glsl.check.model import Model
-from shadertool.glsl.declared import declared_globally_in
+from shadertool.glsl.code import global_names
 from shadertool.glsl.dialects.dialect import ES_100, ES_300
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import Stage
@@ -172,7 +172,7 @@ def _contrast(variable: Variable, given: object, taken: object) -> str:
 
 def _may_be_declared(vertex: Analysis, name: str) -> bool:
     """By the application, or already reported as undeclared in the vertex shader."""
-    if vertex.environment.adds_defines and name in vertex.code.declared | declared_globally_in(
+    if vertex.environment.adds_defines and name in vertex.code.declared | global_names(
         vertex.environment.chunks
     ):
         return True

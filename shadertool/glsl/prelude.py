@@ -3,16 +3,14 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from shadertool.glsl.declared import declared_names
 from shadertool.glsl.preprocess.lexer import Lexed
-from shadertool.glsl.preprocess.nesting import depth_change
+from shadertool.glsl.preprocess.nesting import groups
+from shadertool.glsl.scanner import names_of, top_level_extent
 from shadertool.source.excerpt import Excerpt
 from shadertool.source.text import SourceFile
 
-_DECLARE_NOTHING = ("precision", "invariant")
 STUB = "shadertool_stub"  # is in the body of each function of which only the signature is true
 
 
@@ -40,33 +38,20 @@ def host_code(text: str) -> Lexed:
 
 @lru_cache(maxsize=512)
 def items_of(text: str) -> list[Item]:
-    lexed = host_code(text)
-    tokens = lexed.tokens
+    lexed, items, first = host_code(text), [], 0
     directives = {directive.first: directive for directive in lexed.directives}
-    structs = {name for word, name in pairwise(tokens) if word == "struct"}
-    items, first, at, depth = [], 0, 0, 0
-    while at < len(tokens):
-        if directive := directives.get(at):
-            depth += depth_change(directive)
-            at, ends = directive.stop, True
+    ends_of_groups = {group[0].first: group[-1].stop for group in groups(lexed)}
+    while first < len(lexed.tokens):
+        if first in directives:
+            stop = ends_of_groups.get(first, directives[first].stop)
         else:
-            depth += (tokens[at] == "{") - (tokens[at] == "}")
-            ends = tokens[at] == ";" or (tokens[at] == "}" and "(" in tokens[first:at])
-            at += 1
-        if (ends and not depth) or at == len(tokens):
-            own = tokens[first:at]
-            names = declared_names(own, outermost=True, structs=structs) or _with_own_type(own)
-            items.append(Item(lexed.source(first, at - 1), names, frozenset(own)))
-            first = at
+            stop = top_level_extent(lexed.tokens, first)[1]
+        names = names_of(each for each in lexed.globals if first <= each.at < stop)
+        items.append(
+            Item(lexed.source(first, stop - 1), names, frozenset(lexed.tokens[first:stop]))
+        )
+        first = stop
     return items
-
-
-def _with_own_type(tokens: list[str]) -> frozenset[str]:
-    """The names in a declaration whose type is a struct from another item."""
-    words = list(takewhile(str.isidentifier, tokens[:4]))
-    if len(words) < 2 or words[0] in _DECLARE_NOTHING:
-        return frozenset()
-    return declared_names(["float", *tokens[len(words) - 1 :]], outermost=True)
 
 
 @lru_cache(maxsize=512)

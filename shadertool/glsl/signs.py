@@ -5,7 +5,7 @@ All of these take code without comments.
 
 import re
 
-MAIN = re.compile(r"\bvoid\s+main\s*\(")
+MAIN = re.compile(r"void(?<!\wvoid)\s+main\s*\(")  # a leading `\b` would slow the search
 OLD_WORD = re.compile(
     r"\b(?:attribute|varying)\s+(?:\w+\s+)?(?:float|vec[234]|mat[234])\b"
     r"|\bgl_Frag(?:Color|Data|DepthEXT)\b|\btexture(?:2D|Cube)\w*\s*\("

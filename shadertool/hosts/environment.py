@@ -9,10 +9,9 @@ from shadertool.extract.snippet import Snippet
 from shadertool.formats.stage_names import stage_by_name
 from shadertool.formats.suffixes import stage_by_suffix
 from shadertool.glsl import prelude
-from shadertool.glsl.code import Code
-from shadertool.glsl.declared import declared_globally_in
+from shadertool.glsl.code import Code, global_names
 from shadertool.glsl.dialects.dialect import ES_100, GLSL_330
-from shadertool.glsl.dialects.types import TYPES, Stage
+from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.dialects.words import stage_by_words
 from shadertool.glsl.environment import RESPELT_WORDS, Environment, Likelihood
 from shadertool.glsl.includes import IncludedFiles, Resolver, bare_name, included_name, reachable
@@ -196,7 +195,7 @@ def _needed_declarations(
     if not wrapping.prelude and not wrapping.optional:
         return ()
     words = code.words.union(*(chunk.words for chunk in chunks))
-    declared = code.declared_globally | declared_globally_in(chunks) if wrapping.optional else ()
+    declared = code.declared_globally | global_names(chunks) if wrapping.optional else ()
     if declared and not prelude.names_in(wrapping.optional).isdisjoint(declared):
         declared = frozenset(declared) - _shadowed_in_a_branch(code, wrapping)
     return tuple(prelude.needed(wrapping, words, declared))
@@ -213,7 +212,7 @@ def _shadowed_in_a_branch(code: Code, wrapping: Wrapping) -> set[str]:
         for each in defines
         for name in names.intersection(lexed.arguments(each)[:1])
         if depth_at(lexed, each.first)
-        if not any(lexed.tokens[at - 1] in TYPES for at in lexed.places(name))
+        if all(other.kind == "macro" for other in lexed.declarations if other.name == name)
     }
 
 

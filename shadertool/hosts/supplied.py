@@ -6,10 +6,11 @@ from functools import lru_cache
 
 from shadertool.extract.snippet import Container, Snippet
 from shadertool.glsl.code import Code
-from shadertool.glsl.declared import declared_names
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.prelude import names_in
 from shadertool.glsl.preprocess.lexer import Lexed
+from shadertool.glsl.scanner import names_of
+from shadertool.glsl.signs import MAIN
 from shadertool.hosts.host import Host
 from shadertool.source.spelling import nearest
 
@@ -41,7 +42,7 @@ class SuppliedNames:
     def _is_in_a_chunk(self, name: str) -> bool:
         """It may be declared in a branch that the material's settings switch on."""
         mentioning = [chunk for chunk in self._chunks if name in chunk.words]
-        return any(name in _declared_in(chunk) for chunk in mentioning)
+        return any(name in names_of(chunk.declarations) for chunk in mentioning)
 
     def _is_in_the_container(self, name: str) -> bool:
         if self._snippet.kind == "file" or name in self._code.declared:
@@ -68,19 +69,14 @@ class SuppliedNames:
         return self._snippet.kind == "fence" and is_bare
 
 
-@lru_cache(maxsize=512)
-def _declared_in(chunk: Lexed) -> frozenset[str]:
-    return declared_names(chunk.tokens)
-
-
 @lru_cache(maxsize=4)
 def _shared_words(container: Container) -> set[str]:
     """Those that a page or a script may put into any of its shaders."""
     replaced = {word for each in container.placeholders for word in re.findall(r"\w+", each)}
     words = container.loose_words | replaced
     for snippet in container.snippets:
-        if snippet.kind == "fence" or not re.search(r"\bvoid\s+main\s*\(", snippet.excerpt.text):
-            words |= declared_names(Lexed(snippet.excerpt).tokens)
+        if snippet.kind == "fence" or not MAIN.search(snippet.excerpt.text):
+            words |= names_of(Lexed(snippet.excerpt).declarations)
     return words
 
 

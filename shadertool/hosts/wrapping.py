@@ -75,7 +75,7 @@ def _in_newer_words(added: Wrapping, code: Code, stage: Stage, kept: frozenset[s
         return added
     words = (in_host | in_shader) - names_in(added.prelude) - names_in(added.optional)
     words -= {word for word in in_host & code.words if word in code.declared_globally}
-    output = next(iter(code.outputs), _OUTPUT)
+    output = code.outputs[0].name if code.outputs else _OUTPUT
     spellings = {"attribute": "in", "varying": "out" if stage == "vertex" else "in"}
     spellings |= NEWER_SPELLINGS
     if stage == "fragment":

@@ -13,7 +13,7 @@ from shadertool.glsl.preprocess.macros import Macro
 from shadertool.glsl.variants import Variant
 from shadertool.ide.declarations import Declared, declarations, owner_name, type_of
 from shadertool.ide.names.layout import Token
-from shadertool.ide.tokens import commas_in, declared_before, open_bracket, type_ending_at
+from shadertool.ide.tokens import commas_in, open_bracket, type_ending_at
 from shadertool.project.loading import Loaded
 from shadertool.project.program import Shader
 
@@ -143,13 +143,14 @@ class Cursor:
 
     def _dropped(self, known: dict[str, Variable]) -> Iterator[Variable]:
         """The locals of a branch that is off, or of a half-typed line that the parser dropped."""
-        tokens = self.lexed.tokens
         types = {**self.dialect.types, **{each.name: each for each in self.named_types}}
-        for at in declared_before(tokens, self.last, types):
-            if tokens[at] not in known or known[tokens[at]].depth <= GLOBAL:
-                type = types[tokens[at - 1]]
-                type = type.array(0) if tokens[at + 1] == "[" else type
-                yield Variable(tokens[at], type, "local", None, _UNCOMPILED, GLOBAL + 1)
+        for each in self.lexed.declarations:
+            is_in_scope = each.at < self.last < (each.scope_end or len(self.lexed.tokens))
+            is_local = each.kind in ("variable", "parameter") and not each.is_global
+            if is_local and is_in_scope and (type := types.get(each.type)):
+                if each.name not in known or known[each.name].depth <= GLOBAL:
+                    type = type.array(0) if self.lexed.tokens[each.at + 1] == "[" else type
+                    yield Variable(each.name, type, "local", None, _UNCOMPILED, GLOBAL + 1)
 
     def host_items(self) -> Iterator[tuple[str, prelude.Item]]:
         """Each name that the host would declare if the shader used it."""

@@ -1,6 +1,6 @@
 """Small questions about a list of tokens, for code that may be only half typed."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 
 from shadertool.glsl.check.model import Model
 from shadertool.glsl.dialects.types import ERROR, Type
@@ -39,25 +39,6 @@ def commas_in(tokens: Sequence[str], bracket: int, last: int) -> list[int]:
         if tokens[at] == "," and not depth:
             found.append(at)
     return found
-
-
-def declared_before(tokens: Sequence[str], at: int, types: Container[str]) -> list[int]:
-    """Each variable's name that follows a type, and is still in scope after this token."""
-    scopes: list[list[int]] = [[]]
-    header: list[int] = []  # parameters and counters, which belong to the block that follows
-    brackets = 0
-    for index, text in enumerate(tokens[: at + 1]):
-        brackets = max(brackets + (text == "(") - (text == ")"), 0)
-        if text == "{":
-            scopes.append(header)
-        elif text == "}" and len(scopes) > 1:
-            scopes.pop()
-        elif index and tokens[index - 1] in types and text.isidentifier() and index < at:
-            if tokens[index + 1] != "(":
-                (header if brackets else scopes[-1]).append(index)
-        if text in ("{", "}") or (text == ";" and not brackets):
-            header, brackets = [], 0
-    return [each for scope in (*scopes[1:], header) for each in scope]
 
 
 def is_in_layout(tokens: Sequence[str], at: int) -> bool:

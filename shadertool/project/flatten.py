@@ -8,7 +8,7 @@ from shadertool import limits
 from shadertool.errors import ShaderError
 from shadertool.glsl import prelude
 from shadertool.glsl.check.model import Overloads
-from shadertool.glsl.declared import declared_globally_in
+from shadertool.glsl.code import global_names
 from shadertool.glsl.dialects import builtins
 from shadertool.glsl.dialects.dialect import ES_100
 from shadertool.glsl.environment import Likelihood
@@ -204,7 +204,7 @@ def _items_used(shader: Shader) -> list[prelude.Item]:
         used |= mentioned - shader.code.declared
     used |= mentioned - shader.code.declared - {v.name for v in shader.analysis.model.variables}
     chosen = prelude.needed(shader.environment.wrapping, used, shader.code.declared_globally)
-    own = shader.code.declared_globally | declared_globally_in(shader.environment.chunks)
+    own = shader.code.declared_globally | global_names(shader.environment.chunks)
     fixed = prelude.items_of(shader.environment.wrapping.prelude)
     return [
         i for i in chosen if i in shader.environment.prelude and not (i in fixed and i.names & own)

@@ -8,7 +8,6 @@ from shadertool.extract.snippet import Container, Snippet
 from shadertool.formats.stage_names import name_without_stage
 from shadertool.formats.suffixes import split_name
 from shadertool.glsl.code import Code
-from shadertool.glsl.declared import declared_varyings
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.dialects.words import PRECISIONS
 
@@ -80,8 +79,7 @@ def likely_stage(snippet: Snippet, code: Code) -> Stage | None:
         return stage
     if len(code.outputs) != 1 or not code.has_main or code.has_holes or "include" in code.words:
         return None
-    tokens = code.lexed.tokens
-    is_a_colour = tokens[tokens.index(code.outputs[0]) - 1].endswith("vec4")
+    is_a_colour = code.outputs[0].type.endswith("vec4")
     has_precision = code.version == "330" or not code.words.isdisjoint(PRECISIONS)
     return "fragment" if is_a_colour and has_precision else None
 
@@ -112,12 +110,8 @@ def _partner(
     if len(named) == 1 and name and not is_in_prose:
         return named[0]
     # A guess must not lead to a link error, so it has to fit already.
-    wanted = declared_varyings(codes[fragment].lexed.tokens, "in").items()
-    fitting = [
-        each
-        for each in named or vertices
-        if wanted <= declared_varyings(codes[each].lexed.tokens, "out").items()
-    ]
+    wanted = codes[fragment].varyings("in").items()
+    fitting = [each for each in named or vertices if wanted <= codes[each].varyings("out").items()]
     start = fragment.excerpt.span(0, 0).start
     return min(fitting, key=lambda v: abs(v.excerpt.span(0, 0).start - start + 1), default=None)
 

@@ -37,8 +37,7 @@ def _uniforms(lexed: Lexed) -> Iterator[tuple[str, str, str]]:
         return lexed.excerpt.text[lexed.ends[at] : end]
 
     tokens = [*lexed.tokens, ";"]
-    for first in lexed.places("uniform"):
-        last = min(tokens.index(";", first), len(lexed.tokens) - 1)
-        for at in range(first + 2, last):
-            if tokens[at].isidentifier() and tokens[at + 1] in (",", ";", "["):
-                yield tokens[at], gap_after(at), gap_after(last)
+    for each in lexed.globals:
+        if each.storage == "uniform":
+            last = min(tokens.index(";", each.at), len(lexed.tokens) - 1)
+            yield each.name, gap_after(each.at), gap_after(last)

@@ -5,12 +5,12 @@ from itertools import islice
 from typing import NamedTuple
 
 from shadertool.errors import ShaderError
-from shadertool.glsl.declared import declared_names
 from shadertool.glsl.define_search import Undecided, defines_for
 from shadertool.glsl.dialects.words import PRECISIONS
 from shadertool.glsl.preprocess.branches import Overrides
 from shadertool.glsl.preprocess.lexer import Directive, is_identifier
 from shadertool.glsl.preprocess.nesting import Conditional, conditionals, depth_at
+from shadertool.glsl.scanner import names_of
 from shadertool.glsl.variants import Variant
 from shadertool.project.completeness import advice_on, supplied_names
 from shadertool.source.diagnostic import LimitExceeded
@@ -140,9 +140,10 @@ class Explorer:
 
     def _companions(self, branch: Conditional, words: set[str]) -> Iterator[Overrides]:
         """The configurations of branches that declare what this one uses, or the reverse."""
-        live = self._reached_by(self._best[branch])
+        live, declared = self._reached_by(self._best[branch]), self._lexed.declarations
         for other, variant in self._best.items():
-            if other not in live and not words.isdisjoint(declared_names(self._body(other))):
+            inside = (each for each in declared if other.head.stop <= each.at < other.stop)
+            if other not in live and not words.isdisjoint(names_of(inside)):
                 yield variant.overrides
 
     def _report(self, broken: list[Conditional]) -> None:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from shadertool import limits
 from shadertool.glsl.preprocess.cutting import prepared
+from shadertool.glsl.scanner import Declared, scan
 from shadertool.source.diagnostic import Diagnostic, LimitExceeded
 from shadertool.source.excerpt import Excerpt
 from shadertool.source.text import SourceFile, Span
@@ -108,6 +109,15 @@ class Lexed:
     def in_directives(self) -> frozenset[int]:
         """The tokens that are part of a directive."""
         return frozenset(at for _, first, stop in self.directives for at in range(first, stop))
+
+    @cached_property
+    def declarations(self) -> list[Declared]:
+        return scan(self.tokens, self.directives)
+
+    @cached_property
+    def globals(self) -> list[Declared]:
+        """Its macros, and what it declares outside functions. This takes a much shorter scan."""
+        return scan(self.tokens, self.directives, only_global=True)
 
     @cached_property
     def file(self) -> SourceFile:

@@ -11,7 +11,7 @@ from shadertool.js.holders import name_given
 from shadertool.js.script_tree import called_name, operator_of, properties_of
 from shadertool.project.scripts.places import is_in_a_helper, renaming
 from shadertool.project.scripts.programs import Programs
-from shadertool.project.scripts.texts import Declared, ShaderText, ShaderTexts
+from shadertool.project.scripts.texts import Input, ShaderText, ShaderTexts
 from shadertool.source.diagnostic import Diagnostic
 from shadertool.source.spelling import nearest
 
@@ -121,7 +121,7 @@ def _base(name: str) -> str:
 
 def _absent(use: _Use, in_use: set[str]) -> Iterator[Diagnostic]:
     name, written = use.name
-    declared = [each for shader in use.shaders for each in shader.declarations]
+    declared = [each for shader in use.shaders for each in shader.inputs]
     parts = re.findall(r"[^\W\d]\w*", name)
     absent = [part for part in parts if not any(part in each.words for each in use.shaders)]
     if name.startswith("gl_") or not absent:
@@ -168,7 +168,7 @@ def _is_index(last: str) -> bool:
     return last.isdigit() or last.isupper()
 
 
-def _of_the_other_kind(use: _Use, declared: list[Declared]) -> Iterator[Diagnostic]:
+def _of_the_other_kind(use: _Use, declared: list[Input]) -> Iterator[Diagnostic]:
     other = "attribute" if use.kind == "uniform" else "uniform"
     if declared and all(each.storage == other for each in declared) and not use.may_be_meant:
         yield Diagnostic(

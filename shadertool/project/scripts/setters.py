@@ -8,7 +8,7 @@ from shadertool.js.facts import Facts, Lookup
 from shadertool.js.script_tree import callee_of, field
 from shadertool.project.scripts.places import choices_around, is_in_a_helper
 from shadertool.project.scripts.programs import Programs
-from shadertool.project.scripts.texts import Declared
+from shadertool.project.scripts.texts import Input
 from shadertool.source.diagnostic import Diagnostic
 
 _MATRICES = ("2", "3", "4", "2x3", "2x4", "3x2", "3x4", "4x2", "4x3")
@@ -54,20 +54,20 @@ def check(facts: Facts, programs: Programs) -> Iterator[Diagnostic]:
             yield _wrong(call, method, uniform)
 
 
-def _uniforms(programs: Programs, lookups: list[Lookup]) -> list[Declared]:
+def _uniforms(programs: Programs, lookups: list[Lookup]) -> list[Input]:
     """All that these may find. Empty if one of them is not known."""
-    found: list[Declared] = []
+    found: list[Input] = []
     for lookup in lookups:
         name = re.sub(r"\[\d+\]$", "", lookup.name.text) if lookup.name else ""
         shaders = programs.searched_by(lookup).shaders
-        declared = [e for s in shaders for e in s.declarations if e[:2] == (name, "uniform")]
+        declared = [e for s in shaders for e in s.inputs if e[:2] == (name, "uniform")]
         if not declared or not all(setters_for(each.type) for each in declared):
             return []
         found += declared
     return found
 
 
-def _wrong(call: Expression, method: str, uniform: Declared) -> Diagnostic:
+def _wrong(call: Expression, method: str, uniform: Input) -> Diagnostic:
     right = setters_for(uniform.type)[0]
     right += "v" if method.endswith("v") or "Matrix" in right else ""
     name = call.at(field(callee_of(call.node), "property") or call.node)

@@ -1,29 +1,21 @@
 """What the text that a script hands to WebGL declares, in any `#if` branch."""
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 from shadertool.glsl import paste
-from shadertool.glsl.dialects.words import PRECISIONS, UNKNOWN
-from shadertool.glsl.preprocess.lexer import Lexed, is_identifier
+from shadertool.glsl.dialects.words import UNKNOWN
+from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.source.diagnostic import LimitExceeded
 from shadertool.source.excerpt import Excerpt, Segment
 from shadertool.source.text import Span
 
-_STORAGES = ("uniform", "attribute", "varying", "in", "out")
 
-
-class Declared(NamedTuple):
+class Input(NamedTuple):
     name: str
     storage: str  # as it is written
     type: str
-    lexed: Lexed
-    at: int
-
-    @property
-    def span(self) -> Span:
-        return self.lexed.span(self.at)
+    span: Span
 
 
 class ShaderText:
@@ -44,25 +36,14 @@ class ShaderText:
         return "main" in self.words and not any(UNKNOWN in each for each in self.words)
 
     @cached_property
-    def declarations(self) -> list[Declared]:
-        return list(self._declarations())
-
-    def _declarations(self) -> Iterator[Declared]:
-        tokens, depth, storage, kind = self.lexed.tokens, 0, "", ""
-        for at, text in enumerate(tokens):
-            if at in self.lexed.in_directives:
-                continue
-            depth += (text in "([{") - (text in ")]}")
-            if text in ";{":
-                storage = ""
-            elif depth or text in PRECISIONS or not is_identifier(text):
-                continue
-            elif text in _STORAGES:
-                storage, kind = text, ""
-            elif storage and tokens[at + 1 : at + 2] in ([";"], [","], ["["]) and kind:
-                yield Declared(text, storage, kind, self.lexed, at)
-            elif storage:
-                kind = text
+    def inputs(self) -> list[Input]:
+        """Its uniforms, attributes and varyings, other than those in blocks."""
+        return [
+            Input(each.name, each.storage, each.type, self.lexed.span(each.at))
+            for each in self.lexed.globals
+            if each.kind == "variable" and each.storage not in ("", "const")
+            if not (each.is_in_block or each.is_in_macro)
+        ]
 
 
 class ShaderTexts:

@@ -14,13 +14,13 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from shadertool.errors import InputError
-from shadertool.glsl.declared import declared_names
 from shadertool.glsl.prelude import STUB
 from shadertool.glsl.preprocess.lexer import Lexed, is_identifier
+from shadertool.glsl.scanner import names_of, scan, top_level_extent
 from shadertool.hosts.host import Host
 from shadertool.hosts.packages import Packages, glsl_in
 from shadertool.project.surroundings.listing import listing_of
-from shadertool.project.surroundings.outline import global_names, language_words
+from shadertool.project.surroundings.outline import language_words
 from shadertool.source.diagnostic import LimitExceeded
 from shadertool.source.files import TREE, Workspace, read_source
 
@@ -63,7 +63,7 @@ def _extended(host: Host, files: tuple[str, ...], stamps: tuple[str, ...]) -> Ho
     """The stamps only make this run again when a file has changed."""
     by_name: dict[str, list[_Declaration]] = {}
     for lexed in _shader_texts(files):
-        for name in global_names(lexed):
+        for name in names_of(lexed.globals) - language_words():
             by_name.setdefault(name, [])
         for declaration in _declarations(lexed):
             for name in declaration.names:
@@ -81,37 +81,23 @@ def _shader_texts(files: tuple[str, ...]) -> Iterator[Lexed]:
 
 
 def _declarations(lexed: Lexed) -> Iterator[_Declaration]:
-    """Those outside functions, in every `#if` branch."""
-    directives = {each.first: each for each in lexed.directives}
-    tokens: list[str] = []
-    at = depth = 0
-    is_function, is_certain = False, True
-    while at < len(lexed.tokens):
-        if directive := directives.get(at):
-            if directive.name == "define":
-                yield _Declaration(frozenset(lexed.arguments(directive)[:1]), (), False, False)
-            is_certain = is_certain and (is_function or not tokens)
-            at = directive.stop
-            continue
-        text, at = lexed.tokens[at], at + 1
-        is_function = is_function or (text == "{" and not depth and tokens[-1:] == [")"])
-        depth += (text == "{") - (text == "}")
-        if not is_function:
-            tokens.append(text)
-        if not depth and text == ("}" if is_function else ";"):
-            yield _declaration(tokens, is_function, is_certain)
-            tokens, is_function, is_certain = [], False, True
-
-
-def _declaration(tokens: list[str], is_function: bool, is_certain: bool) -> _Declaration:
-    is_prototype = tokens[-2:] == [")", ";"] and "=" not in tokens
-    if (is_function or is_prototype) and "(" in tokens:
-        name = tokens[tokens.index("(") - 1]
-        head = tuple(tokens[:-1] if is_prototype else tokens)
-        return _Declaration(frozenset([name]), head, True, is_certain)
-    names = declared_names(tokens, outermost=True) or frozenset(filter(is_identifier, tokens[1:2]))
-    is_certain = is_certain and _OF_ONE_STAGE.isdisjoint(tokens) and tokens[0] != "precision"
-    return _Declaration(names - language_words(), tuple(tokens), False, is_certain)
+    """What it declares outside its functions, in every `#if` branch."""
+    for macro in (each for each in lexed.globals if each.kind == "macro"):
+        yield _Declaration(frozenset([macro.name]), (), False, False)
+    places = [at for at in range(len(lexed.tokens)) if at not in lexed.in_directives]
+    code, first = [lexed.tokens[at] for at in places], 0
+    while first < len(code):
+        body, stop = top_level_extent(code, first)
+        head = code[first:body]
+        declared = scan(head, only_global=True)
+        is_function = any(each.kind == "function" for each in declared)
+        has_directive = places[min(body, stop - 1)] - places[first] != min(body, stop - 1) - first
+        is_certain = not has_directive and (is_function or _OF_ONE_STAGE.isdisjoint(head))
+        tokens = head[:-1] if is_function and head[-1] == ";" else head
+        yield _Declaration(
+            names_of(declared) - language_words(), tuple(tokens), is_function, is_certain
+        )
+        first = stop
 
 
 def _signature(declaration: _Declaration) -> tuple[str, ...]:
@@ -125,13 +111,7 @@ def _signature(declaration: _Declaration) -> tuple[str, ...]:
 
 def _own_names(declaration: _Declaration) -> set[str]:
     """The names that it gives to things, with those of parameters and fields."""
-    tokens = declaration.tokens
-    named = {
-        text
-        for (before, text), after in zip(pairwise(tokens), tokens[2:], strict=False)
-        if is_identifier(before) and is_identifier(text) and not is_identifier(after)
-    }
-    return (named | declared_names(list(tokens))) - language_words()
+    return {each.name for each in scan(list(declaration.tokens))} - language_words()
 
 
 def _agree(declarations: list[_Declaration]) -> bool:

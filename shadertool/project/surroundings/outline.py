@@ -16,14 +16,15 @@ from shadertool.extract.placeholders import with_holes
 from shadertool.extract.snippet import Container, Snippet
 from shadertool.formats.conventions import Conventions
 from shadertool.formats.suffixes import format_of
-from shadertool.glsl.code import Code
-from shadertool.glsl.declared import declared_names
+from shadertool.glsl.clashes import layout_words
+from shadertool.glsl.code import Code, global_names
 from shadertool.glsl.dialects.dialect import ES_100, ES_300
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.includes import bare_name, include_directives, included_name
 from shadertool.glsl.prelude import names_in
 from shadertool.glsl.preprocess.lexer import Lexed, is_identifier
+from shadertool.glsl.signs import MAIN
 from shadertool.hosts.host import Host
 from shadertool.js.script_files import format_in
 from shadertool.source.diagnostic import LimitExceeded
@@ -37,12 +38,10 @@ if TYPE_CHECKING:
 
 Mention = Literal["uniform", "define", "other"]
 _LARGEST_BUNDLE = 2 * 1024 * 1024
-_MAIN = re.compile(r"void(?<!\wvoid)\s+main\s*\(")  # a leading `\b` would slow the search
 _BEFORE_A_NAME = re.compile(
     r"(?:\b(?:[biu]?vec\d|mat[\dx]+|float|u?int|bool|void|struct|define|[iu]?sampler\w+)\b[^;(){}]*"
     r"|(?:\A|[\n;}`'\"]|\\n|\b(?:uniform|in|out|varying|const))\s*\w+\s+|\}\s*)\Z"
 )
-_NO_TYPES = frozenset("return else case const var let function new".split())
 _GLSL_STATEMENT = re.compile(
     r"#\s*define\b|\b(?:[biu]?vec[234]|mat[234]|float|int|bool|void|struct|uniform|varying)\b"
 )
@@ -82,9 +81,9 @@ class WholeShader(NamedTuple):
 
 def _whole_shader(snippet: Snippet, code: Code) -> WholeShader:
     lexed, tokens = code.lexed, code.lexed.tokens
-    in_directives = {at for each in lexed.directives for at in range(each.first, each.stop)}
-    used = {t for at, t in enumerate(tokens) if at not in in_directives and tokens[at - 1] != "."}
-    names = used - code.declared - language_words() - _layout_words(tokens) - {UNKNOWN}
+    no_names = lexed.in_directives | layout_words(tokens, ES_300)
+    used = {text for at, text in enumerate(tokens) if at not in no_names and tokens[at - 1] != "."}
+    names = used - {each.name for each in lexed.declarations} - language_words() - {UNKNOWN}
     return WholeShader(
         hash(tuple(tokens)),
         snippet.stage(code.stage) or "fragment",
@@ -93,17 +92,6 @@ def _whole_shader(snippet: Snippet, code: Code) -> WholeShader:
         [included_name(lexed, each) for each in include_directives(lexed)],
         not code.words.isdisjoint(("precision", "highp", "mediump", "lowp")),
     )
-
-
-def _layout_words(tokens: list[str]) -> set[str]:
-    """Those in `layout(...)`, and the names of blocks."""
-    found = set()
-    for at, text in enumerate(tokens):
-        if text == "layout":
-            found.update(tokens[at + 2 : at + 3])
-        elif text == "uniform" and tokens[at + 2 : at + 3] == ["{"]:
-            found.add(tokens[at + 1])
-    return found
 
 
 class _Summary(NamedTuple):
@@ -134,7 +122,7 @@ def _summary_of(file: SourceFile, conventions: Conventions) -> _Summary:
     scripts = [] if format_in(file) == "glsl" else container.application.own
     return _Summary(
         [_whole_shader(snippet, code) for snippet, code in whole.items()],
-        frozenset().union(*(global_names(c.lexed) for c in codes.values() if not c.has_main)),
+        global_names(code.lexed for code in codes.values() if not code.has_main) - language_words(),
         {bare_name(each).rpartition("/")[2] for each in included},
         [(script.excerpt, script.dialect) for script in scripts],
         [start for start, _ in ranges],
@@ -157,7 +145,7 @@ class Outline:
 
     @cached_property
     def has_main(self) -> bool:
-        return bool(_MAIN.search(self.file.text))
+        return bool(MAIN.search(self.file.text))
 
     @cached_property
     def _summary(self) -> _Summary:
@@ -188,7 +176,7 @@ class Outline:
             return False
         script = _script(self.file, Excerpt.whole(self.file), dialect)
         nodes = ((script, script.node_at(at)) for at in _offsets(name, script.text))
-        return any(not _MAIN.search(t) and name in _declared_in(t) for t in _strings(nodes))
+        return any(not MAIN.search(t) and name in _declared_in(t) for t in _strings(nodes))
 
     def has_loose_text(self, words: str) -> bool:
         """Whether a script has these words in a string that is no whole shader."""
@@ -253,7 +241,7 @@ def _declared_in(source: str) -> frozenset[str]:
     text = re.sub(r"\$\{[^{}]*\}", UNKNOWN, re.sub(r"\\[nrt]", "\n", source))
     if _GLSL_STATEMENT.search(text) and re.search(r"[;{#]", text):
         with suppress(LimitExceeded):
-            return global_names(Lexed(Excerpt.whole(SourceFile("", text))))
+            return global_names([Lexed.of_text(text)]) - language_words()
     return frozenset()
 
 
@@ -273,13 +261,3 @@ def has_words(text: str, words: str) -> bool:
 
 def _is_letter(character: str) -> bool:
     return character.isalnum() or character == "_"
-
-
-def global_names(lexed: Lexed) -> frozenset[str]:
-    """Those that it declares outside its functions, also with types that it does not declare."""
-    names, depth, tokens = set(declared_names(lexed.tokens, outermost=True)), 0, lexed.tokens
-    for before, text, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
-        depth += (before in "([{") - (before in ")]}")
-        if depth <= 0 and after in ";=[(" and is_identifier(before) and before not in _NO_TYPES:
-            names.add(text)
-    return frozenset(names - language_words())
