@@ -15,10 +15,10 @@ from collections import Counter
 from pathlib import Path
 
 from shadertool.browser.comparison import why_no_proof
-from shadertool.browser.record import Run
+from shadertool.browser.record import PageRun
 from shadertool.browser.session import Browser
-from shadertool.commands.migrate import Order, migrate
-from shadertool.migration.site import Site
+from shadertool.commands.migrate import MigrateOptions, migrate
+from shadertool.migration.site import Website
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import Entry
 
@@ -26,9 +26,9 @@ COLUMNS = ("WebGL 2, all 300 es", "WebGL 2, some ES 1.00", "left untouched", "dr
 
 
 class Recording(Browser):
-    runs: list[Run]
+    runs: list[PageRun]
 
-    def run(self, page, root, replaced=None, steps=None, device=None) -> Run:
+    def run(self, page, root, replaced=None, steps=None, device=None) -> PageRun:
         run = super().run(page, root, replaced, steps, device)
         self.runs += [] if device else [run]
         return run
@@ -55,8 +55,8 @@ def outcome(browser: Recording, root: Path, page: Path) -> tuple[str, str]:
     with tempfile.TemporaryDirectory() as folder:
         copy = shutil.copytree(root, os.path.join(folder, "site"), ignore=other_pages)
         path = os.path.join(copy, page.relative_to(root))
-        site = Site([Entry(path, None)], Configuration(), root=copy)
-        (result,) = migrate(site, browser, Order(write=False)).results
+        site = Website([Entry(path, None)], Configuration(), root=copy)
+        (result,) = migrate(site, browser, MigrateOptions(write=False)).results
     if not browser.runs or why_no_proof(browser.runs[0]):
         return COLUMNS[3], result.detail
     if not result.is_good:

@@ -180,10 +180,10 @@ def migrate(
     """Moves a page, or the pages of a folder, to WebGL 2. Files change only with `write`."""
     from shadertool.browser.session import DEFAULT_TIMEOUT, Browser
     from shadertool.commands import migrate as run
-    from shadertool.migration.site import Site
+    from shadertool.migration.site import Website
 
     given = _input(path, None, _section(None, None, defines, include_paths))
-    site = Site(
+    site = Website(
         given.entries,
         given.configuration,
         [os.fspath(each) for each in pages],
@@ -192,7 +192,7 @@ def migrate(
     site.require_work(verify)
     seconds = timeout or DEFAULT_TIMEOUT
     with Browser(browser, allow_network, seconds) if verify else nullcontext() as started:
-        outcome = run.migrate(site, started, run.Order(write, is_strict=strict))
+        outcome = run.migrate(site, started, run.MigrateOptions(write, is_strict=strict))
     if outcome.failures:
         raise InputError(outcome.failures[0])
     return [

@@ -16,7 +16,7 @@ import pytest
 from shadertool.browser.comparison import change_between, compare, differs_from_itself
 from shadertool.browser.finding import NoBrowser, find_browser
 from shadertool.browser.session import NO_SANDBOX, Browser
-from shadertool.browser.site import ORIGIN, Site, default_root
+from shadertool.browser.site import ORIGIN, ServedFolder, default_root
 from shadertool.errors import InputError
 from tests.pages import FRAGMENT, page, worker
 from tests.support import need, read, write
@@ -240,7 +240,7 @@ def test_nothing_above_the_root_is_served(path):
     Path("site/up").symlink_to("..")
     Path("site/sub/index.html").symlink_to("../../secret")
     Path("site/alias").symlink_to("inside")
-    site = Site("site")
+    site = ServedFolder("site")
     assert site.load(f"{ORIGIN}/{path}") is None
     assert site.load(f"{ORIGIN}/{os.path.abspath('secret')}") is None
     assert site.load(f"{ORIGIN}/Alias?v=2").data == b"yes"
@@ -256,7 +256,7 @@ def test_no_dot_file_is_served(path):
     write({f".site/{name}": "text" for name in (".env", ".git/config", "sub/.key", "a.b")})
     Path(".site/link").symlink_to(".env")
     Path(".site/git").symlink_to(".git")
-    site = Site(".site")
+    site = ServedFolder(".site")
     assert site.load(f"{ORIGIN}/{path}") is None
     assert site.load(f"{ORIGIN}/a.b").data == b"text"
     with pytest.raises(InputError, match="never served"):

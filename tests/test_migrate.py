@@ -13,7 +13,7 @@ import pytest
 from shadertool import check, migrate
 from shadertool.browser.session import Browser
 from shadertool.commands import migrate as migration
-from shadertool.migration.site import Site
+from shadertool.migration.site import Website
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import discover
 from tests.material import MODULES
@@ -209,8 +209,8 @@ class Watched:
 
 def migrated(browser, *paths, pages=()):
     configuration = Configuration()
-    site = Site(discover(paths, configuration).entries, configuration, pages)
-    return migration.migrate(site, browser, migration.Order()).results
+    site = Website(discover(paths, configuration).entries, configuration, pages)
+    return migration.migrate(site, browser, migration.MigrateOptions()).results
 
 
 def everything():

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from shadertool.browser.degradation import Degradation, degradations
-from shadertool.browser.record import Picture, Pixels, Problem, Reading, Run
+from shadertool.browser.record import PageRun, Picture, Pixels, Problem, Readback
 from shadertool.source.spelling import listed, plural
 
 Verdict = Literal["same", "different", "inconclusive"]
@@ -18,7 +18,7 @@ _NAMED_AT_MOST = 3
 
 
 @dataclass
-class Difference:
+class CanvasDifference:
     canvas: str
     moment: str
     before: Pixels | None  # None if the canvas was not there
@@ -27,14 +27,14 @@ class Difference:
 
 
 @dataclass
-class Comparison:
+class RunComparison:
     verdict: Verdict
     reason: str
-    before: Run
-    after: Run
+    before: PageRun
+    after: PageRun
     new_problems: list[Problem] = field(default_factory=list)
     degradations: list[Degradation] = field(default_factory=list)
-    differences: list[Difference] = field(default_factory=list)
+    differences: list[CanvasDifference] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)  # what the runs could not show
 
     @property
@@ -49,7 +49,7 @@ class Comparison:
         return shown.pixels, other.pixels if other else np.zeros_like(shown.pixels)
 
 
-def main_picture(run: Run) -> Picture | None:
+def main_picture(run: PageRun) -> Picture | None:
     """The last picture of the largest WebGL canvas that shows something."""
     return max(
         reversed(run.pictures),
@@ -58,9 +58,9 @@ def main_picture(run: Run) -> Picture | None:
     )
 
 
-def compare(before: Run, after: Run, may_fall_back: bool = False) -> Comparison:
+def compare(before: PageRun, after: PageRun, may_fall_back: bool = False) -> RunComparison:
     """With `may_fall_back`, the page may lose features, as long as it looks the same."""
-    result = Comparison("different", "", before, after, notes=notes_on(before, after))
+    result = RunComparison("different", "", before, after, notes=notes_on(before, after))
     if before.failure:
         return replace(result, verdict="inconclusive", reason=why_no_proof(before) or "")
     if after.failure:
@@ -94,7 +94,7 @@ def when(problem: Problem) -> str:
     return f" after {problem.step}" if problem.step else ""
 
 
-def differs_from_itself(comparison: Comparison, again: Run) -> Comparison:
+def differs_from_itself(comparison: RunComparison, again: PageRun) -> RunComparison:
     """Withdraws `different` if a second run of the unchanged page differs too."""
     control = compare(comparison.before, again)
     has_other_evidence = comparison.new_problems or comparison.degradations
@@ -105,7 +105,7 @@ def differs_from_itself(comparison: Comparison, again: Run) -> Comparison:
     return replace(comparison, verdict="inconclusive", reason=reason)
 
 
-def why_no_proof(run: Run) -> str | None:
+def why_no_proof(run: PageRun) -> str | None:
     """Why another run that equals this one would show nothing."""
     if run.failure:
         return f"the page does not run: {run.failure}"
@@ -122,7 +122,7 @@ def why_no_proof(run: Run) -> str | None:
     return with_likely_cause(reason, run)
 
 
-def with_likely_cause(reason: str, run: Run) -> str:
+def with_likely_cause(reason: str, run: PageRun) -> str:
     causes = [reason]
     if run.refused:
         causes.append(f"it may need {run.refused[0]}, which --allow-network lets it load")
@@ -136,7 +136,7 @@ def with_likely_cause(reason: str, run: Run) -> str:
     return "; ".join(causes)
 
 
-def notes_on(*runs: Run) -> list[str]:
+def notes_on(*runs: PageRun) -> list[str]:
     notes = []
     if refused := sorted({each for run in runs for each in run.refused}):
         notes.append(f"refused, without --allow-network: {', '.join(refused)}")
@@ -151,18 +151,18 @@ def notes_on(*runs: Run) -> list[str]:
     return notes
 
 
-def _shows_webgl(run: Run) -> bool:
+def _shows_webgl(run: PageRun) -> bool:
     return any(each.context is not None and not each.blank for each in run.pictures)
 
 
-def _only_computes(run: Run) -> bool:
+def _only_computes(run: PageRun) -> bool:
     """Whether a page that shows nothing reads back something. One pixel only tests the browser."""
     results = [each for each in run.readings if each.width * each.height > 1]
     has_drawn = any(context.draws for context in run.contexts)
     return has_drawn and any(len(set(each.values)) > 2 for each in results)
 
 
-def _changed_readings(before: Run, after: Run) -> Iterator[str]:
+def _changed_readings(before: PageRun, after: PageRun) -> Iterator[str]:
     """A reading that is gone counts only where it was the proof; else it was a test."""
     for size in dict.fromkeys((each.width, each.height) for each in before.readings):
         earlier, later = (
@@ -174,7 +174,7 @@ def _changed_readings(before: Run, after: Run) -> Iterator[str]:
             yield f"the {size[0]}x{size[1]} pixels that the page reads back have changed"
 
 
-def _agree(before: Reading, after: Reading) -> bool:
+def _agree(before: Readback, after: Readback) -> bool:
     old, new = (np.array(each.values, float) for each in (before, after))
     if old.shape != new.shape:
         return False
@@ -182,11 +182,11 @@ def _agree(before: Reading, after: Reading) -> bool:
     return bool(np.allclose(old, new, relative, absolute, equal_nan=True))
 
 
-def _by_canvas_and_moment(run: Run) -> dict[tuple[str, str], Picture]:
+def _by_canvas_and_moment(run: PageRun) -> dict[tuple[str, str], Picture]:
     return {(each.canvas, each.moment): each for each in run.pictures}
 
 
-def _differences(before: Run, after: Run) -> list[Difference]:
+def _differences(before: PageRun, after: PageRun) -> list[CanvasDifference]:
     earlier, later = _by_canvas_and_moment(before), _by_canvas_and_moment(after)
     found = []
     for canvas, moment in earlier | later:
@@ -200,7 +200,7 @@ def _differences(before: Run, after: Run) -> list[Difference]:
         if change:
             pixels = [each.pixels if each else None for each in (old, new)]
             message = f"{moment}, {canvas} {change}"
-            found.append(Difference(canvas, moment, pixels[0], pixels[1], message))
+            found.append(CanvasDifference(canvas, moment, pixels[0], pixels[1], message))
     return found
 
 

@@ -3,8 +3,8 @@
 import re
 from collections.abc import AsyncIterator, Collection, Iterator
 
-from shadertool.browser.steps import KEY_CODES, Step
-from shadertool.browser.tab import Tab
+from shadertool.browser.steps import KEY_CODES, UserAction
+from shadertool.browser.tab import BrowserTab
 
 MOST_STEPS = 100
 # Drawing in software is slow. Past this many pixels, several steps share their frames.
@@ -20,16 +20,16 @@ _KEY_EVENT = re.compile(r"(?i)key(?:down|up|press)")
 _MODIFIERS = {"ctrlKey": "Control", "shiftKey": "Shift", "altKey": "Alt"}
 
 
-class Explorer:
+class ControlExplorer:
     """Looks again after each step, since one control may bring up others."""
 
-    def __init__(self, tab: Tab, avoided: Collection[Step]) -> None:
+    def __init__(self, tab: BrowserTab, avoided: Collection[UserAction]) -> None:
         self._tab, self._avoided = tab, avoided
-        self._done: set[Step] = set()
+        self._done: set[UserAction] = set()
         self._worked: set[tuple[int, str, str]] = set()  # a control's number, action and value
-        self.untried: list[Step] = []  # what was avoided, or past the budget
+        self.untried: list[UserAction] = []  # what was avoided, or past the budget
 
-    async def steps(self) -> AsyncIterator[Step]:
+    async def steps(self) -> AsyncIterator[UserAction]:
         last_pixel = await self._tab.call("countPixels") + _MOST_PIXELS
         while (waiting := await self._waiting()) and len(self._done) < MOST_STEPS:
             number, step = waiting[0]
@@ -40,13 +40,13 @@ class Explorer:
             yield step._replace(runs_frames=is_cheap or is_due)
         self.untried = [*self._avoided, *(step for _, step in waiting)]
         if self._done and await self._tab.call("countPixels") < last_pixel:
-            yield Step("drag")  # with the tool or the scene that the controls have chosen
-        yield Step("resize", value="640x520")
+            yield UserAction("drag")  # with the tool or the scene that the controls have chosen
+        yield UserAction("resize", value="640x520")
 
-    async def _waiting(self) -> list[tuple[int, Step]]:
+    async def _waiting(self) -> list[tuple[int, UserAction]]:
         """Each control gets its first step before any gets its second."""
         found = await self._tab.call("findControls")
-        ranked = [(rank, number, Step(*step)) for rank, number, *step in found["controls"]]
+        ranked = [(rank, number, UserAction(*step)) for rank, number, *step in found["controls"]]
         if listeners := found["keyListeners"]:
             keys = _key_steps(listeners, self._tab.site.scripts_with(_KEY_EVENT))
             ranked += [(rank, _KEYBOARD, step) for rank, step in keys]
@@ -58,18 +58,18 @@ class Explorer:
         ]
 
 
-def _key_steps(listeners: list[str], scripts: list[str]) -> Iterator[tuple[int, Step]]:
+def _key_steps(listeners: list[str], scripts: list[str]) -> Iterator[tuple[int, UserAction]]:
     """A step for each key that the page names, and one that presses all the others in turn."""
     literals = [each for text in listeners for each in re.finditer(_LITERAL, text)]
     literals += [each for text in scripts for each in _KEY_TEST.finditer(text)]
     named = list(dict.fromkeys(key for each in literals for key in _keys_meant_by(each)))
     for at, key in enumerate(named):
-        yield at // 8, Step("key", value=key)
+        yield at // 8, UserAction("key", value=key)
     if others := [each for each in KEY_CODES if each not in named]:
-        yield 1, Step("key", value=" ".join(others))
+        yield 1, UserAction("key", value=" ".join(others))
     for flag, modifier in _MODIFIERS.items():
         if named and any(flag in each for each in listeners):
-            yield 1, Step("key", value=" ".join(f"{modifier}+{each}" for each in named))
+            yield 1, UserAction("key", value=" ".join(f"{modifier}+{each}" for each in named))
 
 
 def _keys_meant_by(literal: re.Match[str]) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from shadertool import limits
-from shadertool.browser.tab import Tab
+from shadertool.browser.tab import BrowserTab
 
 _NOT_PRINT = re.compile(r"[^!-~]+")
 
@@ -16,7 +16,7 @@ def squeezed(text: str) -> str:
 
 
 @dataclass
-class Coverage:
+class ScriptCoverage:
     """One script, squeezed. Offsets count the characters of that text."""
 
     text: str
@@ -27,12 +27,12 @@ class Coverage:
         return bool(around) and min(around)[1]
 
 
-async def start(tab: Tab) -> None:
+async def start(tab: BrowserTab) -> None:
     await tab.send("Profiler.enable")
     await tab.send("Profiler.startPreciseCoverage", callCount=True, detailed=True)
 
 
-async def collect(tab: Tab) -> list[Coverage]:
+async def collect(tab: BrowserTab) -> list[ScriptCoverage]:
     from playwright.async_api import Error
 
     scripts = (await tab.send("Profiler.takePreciseCoverage"))["result"]
@@ -52,13 +52,13 @@ async def collect(tab: Tab) -> list[Coverage]:
     return found
 
 
-def _coverage(source: str, ranges: list[dict[str, Any]]) -> Coverage:
+def _coverage(source: str, ranges: list[dict[str, Any]]) -> ScriptCoverage:
     units = source.encode("utf-16-le", "surrogatepass")  # which Chromium's offsets count
     moved, done, length = {}, 0, 0
     for offset in sorted({each[end] for each in ranges for end in ("startOffset", "endOffset")}):
         length += len(squeezed(units[done * 2 : offset * 2].decode("utf-16-le", "ignore")))
         moved[offset], done = length, offset
-    return Coverage(
+    return ScriptCoverage(
         squeezed(source),
         [(moved[e["startOffset"]], moved[e["endOffset"]], e["count"] > 0) for e in ranges],
     )

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from shadertool.browser.record import ExtensionRequest, Place, Run
+from shadertool.browser.record import ExtensionRequest, PageRun, StackFrame
 from shadertool.errors import InputError
 from shadertool.source.files import read_source
 
@@ -36,10 +36,10 @@ class Degradation:
     kind: Literal["extension", "format", "feature", "attribute", "lookup", "uniform"]
     subject: str
     message: str
-    stack: list[Place]
+    stack: list[StackFrame]
 
 
-def degradations(before: Run, after: Run) -> list[Degradation]:
+def degradations(before: PageRun, after: PageRun) -> list[Degradation]:
     return [
         *_lost_extensions(before, after),
         *_lowered_formats(before, after),
@@ -50,8 +50,8 @@ def degradations(before: Run, after: Run) -> list[Degradation]:
     ]
 
 
-def _lost_extensions(before: Run, after: Run) -> Iterator[Degradation]:
-    def granted(run: Run) -> set[str]:
+def _lost_extensions(before: PageRun, after: PageRun) -> Iterator[Degradation]:
+    def granted(run: PageRun) -> set[str]:
         return {e.name.lower() for c in run.contexts for e in c.extensions if e.granted}
 
     in_use = _features(after) | {each.format for c in after.contexts for each in c.storage}
@@ -74,7 +74,7 @@ def _expects_null(request: ExtensionRequest) -> bool:
     return False
 
 
-def _lowered_formats(before: Run, after: Run) -> Iterator[Degradation]:
+def _lowered_formats(before: PageRun, after: PageRun) -> Iterator[Degradation]:
     had, has = _storage(before), _storage(after)
     stacks = {(s.format, s.width, s.height): s.stack for c in after.contexts for s in c.storage}
     gained, kinds_left = has - had, {kind for kind, _, _ in has}
@@ -93,7 +93,7 @@ def _lowered_formats(before: Run, after: Run) -> Iterator[Degradation]:
     yield from found.values()
 
 
-def _failed_lookups(before: Run, after: Run) -> Iterator[Degradation]:
+def _failed_lookups(before: PageRun, after: PageRun) -> Iterator[Degradation]:
     earlier = [each for program in before.programs for each in program.lookups]
     failed = [each for p in after.programs if p.ok for each in p.lookups if not each.found]
     more = Counter(e.name for e in failed) - Counter(e.name for e in earlier if not e.found)
@@ -104,7 +104,7 @@ def _failed_lookups(before: Run, after: Run) -> Iterator[Degradation]:
             yield Degradation("lookup", lookup.name, message, lookup.stack)
 
 
-def _unset_uniforms(before: Run, after: Run) -> Iterator[Degradation]:
+def _unset_uniforms(before: PageRun, after: PageRun) -> Iterator[Degradation]:
     """Uniforms are counted, since a port may rename them."""
     earlier, later = ([each for each in run.programs if each.draws] for run in (before, after))
     if len(earlier) != len(later):
@@ -116,12 +116,12 @@ def _unset_uniforms(before: Run, after: Run) -> Iterator[Degradation]:
             yield Degradation("uniform", name, message, new.stack)
 
 
-def _lost_features(before: Run, after: Run) -> Iterator[Degradation]:
+def _lost_features(before: PageRun, after: PageRun) -> Iterator[Degradation]:
     for feature in sorted(_features(before) - _features(after)):
         yield Degradation("feature", feature, f"the page no longer uses {feature}", [])
 
 
-def _changed_attributes(before: Run, after: Run) -> Iterator[Degradation]:
+def _changed_attributes(before: PageRun, after: PageRun) -> Iterator[Degradation]:
     earlier = {context.canvas: context for context in before.contexts if context.draws}
     for context in after.contexts:
         if not context.draws or context.canvas not in earlier:
@@ -133,11 +133,11 @@ def _changed_attributes(before: Run, after: Run) -> Iterator[Degradation]:
                 yield Degradation("attribute", name, message, context.stack)
 
 
-def _features(run: Run) -> set[str]:
+def _features(run: PageRun) -> set[str]:
     return {feature for context in run.contexts for feature in context.features}
 
 
-def _storage(run: Run) -> Counter[tuple[str, int, int]]:
+def _storage(run: PageRun) -> Counter[tuple[str, int, int]]:
     counts: Counter[tuple[str, int, int]] = Counter()
     for context in run.contexts:
         for each in context.storage:

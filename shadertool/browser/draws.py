@@ -15,8 +15,8 @@ from shadertool.browser.buffers import (
     block_member,
     indices_of,
 )
-from shadertool.browser.record import Pixels, Run
-from shadertool.browser.tab import Tab
+from shadertool.browser.record import PageRun, Pixels
+from shadertool.browser.tab import BrowserTab
 
 SCRIPT_PARTS = ("resources", "texels", "draws")
 Rectangle = tuple[int, int, int, int]
@@ -45,7 +45,7 @@ class State:
 
 
 @dataclass
-class Target:
+class DrawTarget:
     is_canvas: bool
     size: tuple[int, int]
     alpha: bool
@@ -55,7 +55,7 @@ class Target:
 
 
 @dataclass
-class Texture:
+class BoundTexture:
     shape: str  # "2D", "Cube", "3D" or "2DArray"
     wrap: list[int]
     min_filter: int
@@ -73,7 +73,7 @@ class Attribute:
 
 
 @dataclass
-class Draw:
+class RecordedDraw:
     time: float
     mode: int
     first: int
@@ -82,15 +82,15 @@ class Draw:
     instances: int
     attributes: dict[str, Attribute]
     uniforms: dict[str, Numbers]  # a row for each element; the name of an array ends in [0]
-    textures: dict[str, Texture]
-    target: Target
+    textures: dict[str, BoundTexture]
+    target: DrawTarget
     state: State
     picture: Pixels | None  # the canvas just after this draw, if nothing else was on it
     is_overdrawn: bool  # whether more went onto that picture afterwards
     draws_in_frame: int  # with this program; the others are not kept
 
 
-async def play(tab: Tab, run: Run, draws: dict[int, Draw]) -> None:
+async def play(tab: BrowserTab, run: PageRun, draws: dict[int, RecordedDraw]) -> None:
     """As `visit.play`, and fills in a draw for each index into `run.programs` that has one."""
     await tab.call("copyDrawsAt", visit.LAST_MOMENT)
     await visit.play(tab, run)
@@ -99,9 +99,9 @@ async def play(tab: Tab, run: Run, draws: dict[int, Draw]) -> None:
             draws[index] = _decoded(kept)
 
 
-def _decoded(kept: dict[str, Any]) -> Draw:
+def _decoded(kept: dict[str, Any]) -> RecordedDraw:
     buffers = [visit.unpacked(each) for each in kept["buffers"]]
-    drawn, target = kept["range"], msgspec.convert(kept["target"], Target)
+    drawn, target = kept["range"], msgspec.convert(kept["target"], DrawTarget)
     first = drawn.get("first", 0)
     indices = indices_of(drawn, buffers) if "buffer" in drawn else None
     vertices = first + drawn["count"] if indices is None else max(int(indices.max()) + 1, 1)
@@ -113,7 +113,7 @@ def _decoded(kept: dict[str, Any]) -> Draw:
     if kept["picture"]:
         pixels = np.frombuffer(visit.unpacked(kept["picture"]), np.uint8)
         picture = pixels.reshape(target.size[1], target.size[0], 4)[::-1]
-    return Draw(
+    return RecordedDraw(
         kept["time"],
         drawn["mode"],
         first,
@@ -145,7 +145,7 @@ def _attribute(fields: Fields, buffers: list[bytes], vertices: int, instances: i
     )
 
 
-def _texture(fields: Fields) -> Texture:
+def _texture(fields: Fields) -> BoundTexture:
     texels = np.frombuffer(visit.unpacked(fields["data"]), fields["number"])
     layers, height, width = fields["layers"], fields["height"], fields["width"]
     if fields["number"] == "uint8":
@@ -153,4 +153,4 @@ def _texture(fields: Fields) -> Texture:
     else:
         texels = np.moveaxis(texels.reshape(layers, 4, height, width), 1, -1)
     settings = "shape wrap min_filter mag_filter is_anisotropic has_own_mipmaps compares_otherwise"
-    return Texture(**{name: fields[name] for name in settings.split()}, texels=texels)
+    return BoundTexture(**{name: fields[name] for name in settings.split()}, texels=texels)

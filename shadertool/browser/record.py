@@ -9,15 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
-    from shadertool.browser.coverage import Coverage
-    from shadertool.browser.steps import Step
+    from shadertool.browser.coverage import ScriptCoverage
+    from shadertool.browser.steps import UserAction
 
 Pixels = NDArray[np.uint8]  # row from the top, column, RGBA
 ProblemKind = Literal["exception", "compile", "link", "gl", "framebuffer", "console", "alert"]
 
 
 @dataclass(frozen=True)
-class Place:
+class StackFrame:
     """A place in a served file. The path is real and absolute; lines and columns count from 1."""
 
     path: str
@@ -29,77 +29,77 @@ class Place:
 class ExtensionRequest:
     name: str
     granted: bool
-    stack: list[Place]  # innermost call first, here and below
+    stack: list[StackFrame]  # innermost call first, here and below
 
 
 @dataclass
-class Storage:
+class Allocation:
     """Textures or renderbuffers of one kind and size that a context made."""
 
     format: str  # "8-bit", "half-float", "float", "sRGB", "depth" or "integer"
     width: int
     height: int
     count: int
-    stack: list[Place]
+    stack: list[StackFrame]
 
 
 @dataclass
-class Context:
+class CanvasContext:
     canvas: str  # "#id", or "canvas 2"
     version: int  # of WebGL: 1 or 2
     attributes: dict[str, bool]
-    stack: list[Place]
+    stack: list[StackFrame]
     draws: int
     extensions: list[ExtensionRequest]
-    storage: list[Storage]
+    storage: list[Allocation]
     features: list[str]  # what it used of that which WebGL 1 has only as an extension
 
 
 @dataclass
-class Shader:
+class CompiledShader:
     """One source that was compiled."""
 
-    context: int  # an index into `Run.contexts`
+    context: int  # an index into `PageRun.contexts`
     stage: Literal["vertex", "fragment"]
     source: str
     ok: bool
     log: str
-    stack: list[Place]  # of `shaderSource`
+    stack: list[StackFrame]  # of `shaderSource`
 
 
 @dataclass
-class Lookup:
+class LocationQuery:
     """A call of `getUniformLocation` or `getAttribLocation`."""
 
     name: str
     found: bool
-    stack: list[Place]
+    stack: list[StackFrame]
 
 
 @dataclass
-class Program:
+class LinkedProgram:
     """Two sources that were linked."""
 
     context: int
-    vertex: Shader
-    fragment: Shader
+    vertex: CompiledShader
+    fragment: CompiledShader
     ok: bool
     log: str
     draws: int
-    stack: list[Place]  # of `linkProgram`
-    lookups: list[Lookup]
+    stack: list[StackFrame]  # of `linkProgram`
+    lookups: list[LocationQuery]
     uniforms_set: list[str]
 
 
 @dataclass
-class Reading:
+class Readback:
     """A sample of what the page got from `readPixels`."""
 
     width: int
     height: int
     values: list[float | None]  # None for NaN and infinity
     is_float: bool
-    stack: list[Place]
+    stack: list[StackFrame]
 
 
 @dataclass
@@ -109,7 +109,7 @@ class Problem:
     kind: ProblemKind
     subject: str
     message: str
-    stack: list[Place]
+    stack: list[StackFrame]
     step: str = ""  # that brought it about; empty while the page loads and is dragged
 
 
@@ -119,7 +119,7 @@ class Upload:
     format: int
     type: int
     is_empty: bool
-    stack: list[Place]
+    stack: list[StackFrame]
 
 
 @dataclass
@@ -127,13 +127,13 @@ class TextureUse:
     """What was done with one texture, or with several that were treated alike."""
 
     uploads: list[Upload]
-    linear_filters: list[list[Place]]  # the stack of each call that turned filtering on
+    linear_filters: list[list[StackFrame]]  # the stack of each call that turned filtering on
     samplers: list[tuple[int, str]]  # of a LUMINANCE float texture: the program, and the uniform
     is_filtered: bool  # at the end
     is_attached: bool  # as a colour buffer
     has_mipmaps: bool
     has_values: bool  # of a LUMINANCE float texture: whether any was not zero
-    drawn_as: str | None  # its `Storage.format`, if something was drawn into it
+    drawn_as: str | None  # its `Allocation.format`, if something was drawn into it
 
 
 @dataclass
@@ -141,7 +141,7 @@ class MemberUse:
     """A place that read a call or a constant of an extension of WebGL 1."""
 
     name: str
-    stack: list[Place]
+    stack: list[StackFrame]
 
 
 @dataclass
@@ -149,7 +149,7 @@ class Hazard:
     """A call that gives no error in WebGL 2, but has another effect there."""
 
     kind: Literal["index 255", "index 65535", "depth-stencil"]
-    stack: list[Place]
+    stack: list[StackFrame]
 
 
 @dataclass
@@ -162,25 +162,25 @@ class Picture:
 
 
 @dataclass
-class Run:
+class PageRun:
     page: str
-    contexts: list[Context] = field(default_factory=list)
-    shaders: list[Shader] = field(default_factory=list)
-    programs: list[Program] = field(default_factory=list)
+    contexts: list[CanvasContext] = field(default_factory=list)
+    shaders: list[CompiledShader] = field(default_factory=list)
+    programs: list[LinkedProgram] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)  # in order of time
     pictures: list[Picture] = field(default_factory=list)
-    readings: list[Reading] = field(default_factory=list)
+    readings: list[Readback] = field(default_factory=list)
     files: list[str] = field(default_factory=list)  # real paths of all that was served
     missing: list[str] = field(default_factory=list)  # asked for, but not under the root
     refused: list[str] = field(default_factory=list)  # addresses on the network
     unwatched: list[str] = field(default_factory=list)  # where it may draw without our seeing
     failure: str | None = None  # why the run did not reach its end: a hang or a crash
     # The rest is filled in only when the page's controls are used.
-    steps: list[Step] = field(default_factory=list)
-    untried: list[Step] = field(default_factory=list)  # too slow, or past the budget
+    steps: list[UserAction] = field(default_factory=list)
+    untried: list[UserAction] = field(default_factory=list)  # too slow, or past the budget
     # The steps that started the drawing, or led to a new extension or a new kind of texture.
-    steps_for_devices: list[Step] = field(default_factory=list)
-    coverage: list[Coverage] = field(default_factory=list)
+    steps_for_devices: list[UserAction] = field(default_factory=list)
+    coverage: list[ScriptCoverage] = field(default_factory=list)
     textures: list[TextureUse] = field(default_factory=list)
     members: list[MemberUse] = field(default_factory=list)
     hazards: list[Hazard] = field(default_factory=list)

@@ -12,13 +12,13 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from shadertool.browser import coverage, draws, visit
-from shadertool.browser.comparison import Comparison, compare, differs_from_itself
-from shadertool.browser.devices import Device
+from shadertool.browser.comparison import RunComparison, compare, differs_from_itself
+from shadertool.browser.devices import LimitedDevice
 from shadertool.browser.finding import NoBrowser, find_browser
-from shadertool.browser.record import Run
-from shadertool.browser.site import ORIGIN, Site
-from shadertool.browser.steps import Step
-from shadertool.browser.tab import PageFailed, Tab, injected_script
+from shadertool.browser.record import PageRun
+from shadertool.browser.site import ORIGIN, ServedFolder
+from shadertool.browser.steps import UserAction
+from shadertool.browser.tab import BrowserTab, PageFailed, injected_script
 
 if TYPE_CHECKING:
     from playwright import async_api
@@ -89,9 +89,9 @@ class Browser:
         page: str,
         root: str,
         replaced: Mapping[str, bytes] | None = None,
-        steps: Sequence[Step] | None = None,
-        device: Device | None = None,
-    ) -> Run:
+        steps: Sequence[UserAction] | None = None,
+        device: LimitedDevice | None = None,
+    ) -> PageRun:
         """Loads the page and does these steps or, with none given, tries each of its controls.
 
         `replaced` gives other contents for some files. Nothing is written.
@@ -102,9 +102,9 @@ class Browser:
                 f"window[Symbol.for('shadertool')].control.playDevice?.(...{json.dumps(device)});"
             )
 
-        def attempt(*avoided: Step) -> Run:
+        def attempt(*avoided: UserAction) -> PageRun:
             play = partial(visit.use, steps=steps, avoided=avoided, is_brief=bool(device))
-            site = Site(root, replaced)
+            site = ServedFolder(root, replaced)
             return self._wait_for(self._visit(page, site, script, play, steps is None))
 
         run = attempt()
@@ -114,15 +114,15 @@ class Browser:
 
     def verify(
         self,
-        before: Run,
+        before: PageRun,
         root: str,
         replaced: Mapping[str, bytes],
         replaced_before: Mapping[str, bytes] | None = None,
-        device: Device | None = None,
-    ) -> Comparison:
+        device: LimitedDevice | None = None,
+    ) -> RunComparison:
         """Whether the page does the same in the steps of `before`, with these files replaced."""
 
-        def again(files: Mapping[str, bytes] | None) -> Run:
+        def again(files: Mapping[str, bytes] | None) -> PageRun:
             return self.run(before.page, root, files, before.steps, device)
 
         comparison = compare(before, before if before.failure else again(replaced), bool(device))
@@ -130,11 +130,11 @@ class Browser:
             return differs_from_itself(comparison, again(replaced_before))
         return comparison
 
-    def capture(self, page: str, root: str) -> tuple[Run, dict[int, draws.Draw]]:
+    def capture(self, page: str, root: str) -> tuple[PageRun, dict[int, draws.RecordedDraw]]:
         """A run, and one draw of each of its programs that drew, by the program's index."""
-        found: dict[int, draws.Draw] = {}
+        found: dict[int, draws.RecordedDraw] = {}
         script, play = injected_script(*draws.SCRIPT_PARTS), partial(draws.play, draws=found)
-        return self._wait_for(self._visit(page, Site(root), script, play)), found
+        return self._wait_for(self._visit(page, ServedFolder(root), script, play)), found
 
     def _wait_for(self, work: Coroutine[Any, Any, T]) -> T:
         return _outside_any_loop(partial(self._loop.run, work))
@@ -142,15 +142,15 @@ class Browser:
     async def _visit(
         self,
         page: str,
-        site: Site,
+        site: ServedFolder,
         script: str,
-        play: Callable[[Tab, Run], Awaitable[None]],
+        play: Callable[[BrowserTab, PageRun], Awaitable[None]],
         wants_coverage: bool = False,
-    ) -> Run:
+    ) -> PageRun:
         from playwright.async_api import Error
 
-        address, run = site.address_of(page), Run(page)
-        tab = Tab(site, self._allow_network, self.timeout)
+        address, run = site.address_of(page), PageRun(page)
+        tab = BrowserTab(site, self._allow_network, self.timeout)
         chromium = await self._started()
         try:
             context = await chromium.new_context(

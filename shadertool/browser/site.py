@@ -41,7 +41,7 @@ def default_root(page: str) -> str:
     return working if is_inside(own, working) and not is_inside(home, working) else own
 
 
-class Site:
+class ServedFolder:
     def __init__(self, root: str, replaced: Mapping[str, bytes] | None = None) -> None:
         if not os.path.isdir(root):
             raise InputError(f"{root}: the root must be a folder")

@@ -3,7 +3,7 @@
 import string
 from typing import Literal, NamedTuple
 
-from shadertool.browser.tab import FRAME, Tab
+from shadertool.browser.tab import FRAME, BrowserTab
 
 Action = Literal["click", "dblclick", "select", "key", "scroll", "drag", "resize"]
 _NAMED_KEYS = {
@@ -41,7 +41,7 @@ _WORDS: dict[Action, str] = {
 }
 
 
-class Step(NamedTuple):
+class UserAction(NamedTuple):
     """`target` is a CSS selector, or `:nth-match(selector, number)` for one of several matches.
 
     In it, ` >> ` leads into a frame or a shadow root.
@@ -58,7 +58,7 @@ class Step(NamedTuple):
         return _WORDS[self.action].format(target=self.target, value=value)
 
 
-async def perform(tab: Tab, step: Step) -> None:
+async def perform(tab: BrowserTab, step: UserAction) -> None:
     """Does the step, and runs the frames in which the page answers it.
 
     A step whose target is not there does nothing.
@@ -81,7 +81,7 @@ async def perform(tab: Tab, step: Step) -> None:
         await tab.step(delay)
 
 
-async def drag(tab: Tab) -> bool:
+async def drag(tab: BrowserTab) -> bool:
     """Presses the pointer on the main canvas, and moves it. False if there is no canvas."""
     path = await tab.call("dragPath")
     if path:
@@ -93,5 +93,5 @@ async def drag(tab: Tab) -> bool:
     return bool(path)
 
 
-async def release(tab: Tab) -> None:
+async def release(tab: BrowserTab) -> None:
     await tab.in_time(tab.page.mouse.up())

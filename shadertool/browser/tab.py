@@ -10,7 +10,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from shadertool.browser.site import Site
+from shadertool.browser.site import ServedFolder
 
 if TYPE_CHECKING:
     from playwright.async_api import BrowserContext, ConsoleMessage, Request, Route
@@ -33,8 +33,8 @@ def injected_script(*more_parts: str) -> str:
     return "(() => {\n" + "\n".join(parts) + "\n})();"
 
 
-class Tab:
-    def __init__(self, site: Site, allow_network: bool, timeout: float) -> None:
+class BrowserTab:
+    def __init__(self, site: ServedFolder, allow_network: bool, timeout: float) -> None:
         self.site = site
         self.refused: set[str] = set()
         self.webgl_warnings: list[str] = []

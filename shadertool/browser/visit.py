@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from shadertool.browser import coverage, record
-from shadertool.browser.controls import Explorer
-from shadertool.browser.record import Picture, Pixels, Place, Run
-from shadertool.browser.steps import Step, drag, perform, release
-from shadertool.browser.tab import FRAME, Tab
+from shadertool.browser.controls import ControlExplorer
+from shadertool.browser.record import PageRun, Picture, Pixels, StackFrame
+from shadertool.browser.steps import UserAction, drag, perform, release
+from shadertool.browser.tab import FRAME, BrowserTab
 
 USE_PARTS = ("resources", "uses", "steps")  # of the injected script
 # Milliseconds between frames. Some pages ignore a frame that comes a second after the last.
@@ -28,7 +28,7 @@ _SECONDS_FOR_A_LATE_START = 30
 _MOST_LATE_STARTS = 4  # that are waited for after steps
 
 
-async def play(tab: Tab, run: Run) -> None:
+async def play(tab: BrowserTab, run: PageRun) -> None:
     """Runs some frames and drags the pointer, and fills in the run."""
     camera = _Camera(tab)
     await _watch(tab, camera)
@@ -36,7 +36,11 @@ async def play(tab: Tab, run: Run) -> None:
 
 
 async def use(
-    tab: Tab, run: Run, steps: Sequence[Step] | None, avoided: Sequence[Step], is_brief: bool
+    tab: BrowserTab,
+    run: PageRun,
+    steps: Sequence[UserAction] | None,
+    avoided: Sequence[UserAction],
+    is_brief: bool,
 ) -> None:
     """As `play`, and then does these steps. With none given, it tries each control of the page."""
     camera = _Camera(tab)
@@ -44,7 +48,7 @@ async def use(
     tab.is_read_only = True  # a button may be one that orders or deletes something
     needs, late_starts = await tab.call("countNeeds"), _MOST_LATE_STARTS
 
-    async def take(step: Step) -> None:
+    async def take(step: UserAction) -> None:
         nonlocal needs, late_starts
         run.steps.append(step)
         was_waiting = await tab.call("countPixels") == 0
@@ -57,7 +61,7 @@ async def use(
             run.steps_for_devices.append(step._replace(runs_frames=True))
 
     if steps is None:
-        explorer = Explorer(tab, avoided)
+        explorer = ControlExplorer(tab, avoided)
         async for step in explorer.steps():
             await take(step)
         run.untried = explorer.untried
@@ -69,7 +73,7 @@ async def use(
         run.coverage = await coverage.collect(tab)
 
 
-async def _watch(tab: Tab, camera: "_Camera") -> None:
+async def _watch(tab: BrowserTab, camera: "_Camera") -> None:
     for moment, steps in _MOMENTS.items():
         for milliseconds in steps:
             await tab.step(milliseconds)
@@ -83,7 +87,7 @@ async def _watch(tab: Tab, camera: "_Camera") -> None:
     await camera.take("after the drag")
 
 
-async def _glance(tab: Tab, camera: "_Camera") -> None:
+async def _glance(tab: BrowserTab, camera: "_Camera") -> None:
     """The same two seconds in three frames, with no drag."""
     for moment, steps in _MOMENTS.items():
         await tab.step(min(sum(steps), _LONGEST_FRAME))
@@ -91,7 +95,7 @@ async def _glance(tab: Tab, camera: "_Camera") -> None:
         await camera.take(moment)
 
 
-async def _wait_for_a_late_start(tab: Tab) -> bool:
+async def _wait_for_a_late_start(tab: BrowserTab) -> bool:
     """Whether there was anything to wait for."""
     for second in range(_SECONDS_FOR_A_LATE_START):
         if not await tab.call("isYetToDraw"):
@@ -100,7 +104,7 @@ async def _wait_for_a_late_start(tab: Tab) -> bool:
     return True
 
 
-async def _finish(tab: Tab, run: Run, camera: "_Camera") -> None:
+async def _finish(tab: BrowserTab, run: PageRun, camera: "_Camera") -> None:
     _fill_in(run, await tab.call("report"), tab)
     run.pictures = _named(camera.pictures, run)
 
@@ -110,7 +114,7 @@ def unpacked(data: str) -> bytes:
 
 
 class _Camera:
-    def __init__(self, tab: Tab) -> None:
+    def __init__(self, tab: BrowserTab) -> None:
         self._tab = tab
         self._last: dict[int, Pixels] = {}
         self.pictures: list[Picture] = []
@@ -147,7 +151,7 @@ def _shows_only(pixels: Pixels, background: Sequence[float]) -> bool:
     return not colour.any() or bool(np.abs(colour - np.clip(background[:3], 0, 1) * 255).max() <= 1)
 
 
-def _named(pictures: list[Picture], run: Run) -> list[Picture]:
+def _named(pictures: list[Picture], run: PageRun) -> list[Picture]:
     """Numbers only the canvases that show something, since a test for WebGL may come and go."""
     shown = sorted({each.context for each in pictures if each.context is not None})
     names: list[str] = []
@@ -164,18 +168,18 @@ def _named(pictures: list[Picture], run: Run) -> list[Picture]:
     ]
 
 
-def _placer(tab: Tab) -> Callable[[dict[str, Any]], dict[str, Any]]:
+def _placer(tab: BrowserTab) -> Callable[[dict[str, Any]], dict[str, Any]]:
     """A function that turns the addresses in a record's stack into places in files."""
     path_of = cache(tab.site.path_of)
 
     def placed(fields: dict[str, Any]) -> dict[str, Any]:
         found = [(path_of(address), line, column) for address, line, column in fields["stack"]]
-        return fields | {"stack": [Place(path, *place) for path, *place in found if path]}
+        return fields | {"stack": [StackFrame(path, *place) for path, *place in found if path]}
 
     return placed
 
 
-def _fill_in_uses(run: Run, report: dict[str, Any], tab: Tab) -> None:
+def _fill_in_uses(run: PageRun, report: dict[str, Any], tab: BrowserTab) -> None:
     placed = _placer(tab)
     for fields in report["textures"]:
         fields["uploads"] = [record.Upload(**placed(each)) for each in fields["uploads"]]
@@ -185,19 +189,19 @@ def _fill_in_uses(run: Run, report: dict[str, Any], tab: Tab) -> None:
     run.hazards = [record.Hazard(**placed(each)) for each in report["hazards"]]
 
 
-def _fill_in(run: Run, report: dict[str, Any], tab: Tab) -> None:
+def _fill_in(run: PageRun, report: dict[str, Any], tab: BrowserTab) -> None:
     placed = _placer(tab)
     for fields in map(placed, report["contexts"]):
         identifier = fields.pop("id")
         fields["extensions"] = [record.ExtensionRequest(**placed(e)) for e in fields["extensions"]]
-        fields["storage"] = [record.Storage(**placed(each)) for each in fields["storage"]]
-        run.contexts.append(record.Context(identifier and f"#{identifier}", **fields))
-    run.shaders = [record.Shader(**placed(each)) for each in report["shaders"]]
+        fields["storage"] = [record.Allocation(**placed(each)) for each in fields["storage"]]
+        run.contexts.append(record.CanvasContext(identifier and f"#{identifier}", **fields))
+    run.shaders = [record.CompiledShader(**placed(each)) for each in report["shaders"]]
     for fields in map(placed, report["programs"]):
         stages = {stage: run.shaders[fields[stage]] for stage in ("vertex", "fragment")}
-        fields["lookups"] = [record.Lookup(**placed(each)) for each in fields["lookups"]]
-        run.programs.append(record.Program(**fields | stages))
-    run.readings = [record.Reading(**placed(each)) for each in report["readings"]]
+        fields["lookups"] = [record.LocationQuery(**placed(each)) for each in fields["lookups"]]
+        run.programs.append(record.LinkedProgram(**fields | stages))
+    run.readings = [record.Readback(**placed(each)) for each in report["readings"]]
     run.problems = [record.Problem(**placed(each)) for each in report["problems"]]
     for problem in run.problems:
         if problem.kind == "gl":

@@ -4,7 +4,7 @@ import os
 
 import click
 
-from shadertool.browser.record import Place
+from shadertool.browser.record import StackFrame
 from shadertool.browser.session import Browser
 from shadertool.cli import console
 from shadertool.cli.browsing import browser_options
@@ -47,7 +47,7 @@ def command(
     return console.CLEAN
 
 
-def _place(place: Place) -> str:
+def _place(place: StackFrame) -> str:
     return f"{shortest(place.path)}:{place.line}"
 
 

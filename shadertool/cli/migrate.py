@@ -10,11 +10,11 @@ from shadertool.browser.session import Browser
 from shadertool.cli import console
 from shadertool.cli.browsing import browser_options
 from shadertool.cli.inputs import Inputs, takes_inputs
-from shadertool.commands.migrate import Order, Outcome, migrate
+from shadertool.commands.migrate import MigrateOptions, MigrateOutcome, migrate
 from shadertool.errors import WriteError
 from shadertool.migration.plan import Remark
-from shadertool.migration.results import Result
-from shadertool.migration.site import Site
+from shadertool.migration.results import PageResult
+from shadertool.migration.site import Website
 from shadertool.report import earlier, migrations
 from shadertool.source.spelling import plural
 from shadertool.support.templating import templates
@@ -69,14 +69,16 @@ def command(
     if found.failures:
         return console.CANNOT
     entries = earlier.without_reports(found.entries, {report: earlier.is_page} if report else {})
-    site = Site(entries, configuration, pages, root)
+    site = Website(entries, configuration, pages, root)
     site.require_work(verify)
     writer = Writer()
     writer.protect([*site.pages, *(each.path for each in entries), *configuration.files()])
     if report:
         writer.reserve(report, earlier.is_page)
     with Browser(executable, allow_network, timeout) if verify else nullcontext() as browser:
-        outcome = migrate(site, browser, Order(not diff, bool(report), strict), console.progress)
+        outcome = migrate(
+            site, browser, MigrateOptions(not diff, bool(report), strict), console.progress
+        )
     evidence = {each: _evidence(each, writer) for each in outcome.results if not diff}
     for result in outcome.results:
         _tell_result(result, evidence.get(result, {}))
@@ -94,7 +96,7 @@ def command(
     return console.CLEAN if all(each.is_good for each in outcome.results) else console.FOUND_ERRORS
 
 
-def _evidence(result: Result, writer: Writer) -> dict[str, str]:
+def _evidence(result: PageResult, writer: Writer) -> dict[str, str]:
     if result.is_good or result.status == "held":
         return {}
     try:
@@ -104,7 +106,7 @@ def _evidence(result: Result, writer: Writer) -> dict[str, str]:
         return {}
 
 
-def _tell_result(result: Result, evidence: dict[str, str]) -> None:
+def _tell_result(result: PageResult, evidence: dict[str, str]) -> None:
     detail = result.detail if result.is_good else f"{result.detail}; nothing was changed"
     console.tell(result.status, _TONES.get(result.status, "error"), f"{result.path}: {detail}")
     if result.is_good:
@@ -152,7 +154,7 @@ def _tell_remarks(label: str, role: str, remarks: list[Remark]) -> None:
         console.tell(f"  {label}", role, f"{path}:{first}: {message}{more}")
 
 
-def _tell_summary(outcome: Outcome, is_dry: bool) -> None:
+def _tell_summary(outcome: MigrateOutcome, is_dry: bool) -> None:
     for text in outcome.notes:
         console.note(text)
     for text in outcome.failures:

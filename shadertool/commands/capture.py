@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from shadertool.browser.comparison import notes_on, with_likely_cause
-from shadertool.browser.draws import Draw
-from shadertool.browser.record import Program, Run
+from shadertool.browser.draws import RecordedDraw
+from shadertool.browser.record import LinkedProgram, PageRun
 from shadertool.browser.session import Browser
 from shadertool.browser.site import PAGE_SUFFIXES, default_root
 from shadertool.errors import InputError
@@ -21,8 +21,8 @@ from shadertool.writing.writer import Writer
 @dataclass
 class Captured:
     name: str
-    program: Program
-    draw: Draw | None
+    program: LinkedProgram
+    draw: RecordedDraw | None
     files: dict[str, bytes]  # by their paths from the output folder
     trial: Trial
     left_out: list[str]
@@ -30,7 +30,7 @@ class Captured:
 
 @dataclass
 class Outcome:
-    run: Run
+    run: PageRun
     programs: list[Captured]
     notes: list[str] = field(default_factory=list)
 
@@ -60,10 +60,10 @@ def capture(page: str, folder: str, root: str | None, browser: Browser) -> Outco
 
 
 def _distinct_programs(
-    run: Run, draws: Mapping[int, Draw]
-) -> Iterator[tuple[str, Program, Draw | None]]:
+    run: PageRun, draws: Mapping[int, RecordedDraw]
+) -> Iterator[tuple[str, LinkedProgram, RecordedDraw | None]]:
     """Programs with the same sources are one. Each is named after the page, and numbered."""
-    by_sources: dict[tuple[str, str], tuple[Program, Draw | None]] = {}
+    by_sources: dict[tuple[str, str], tuple[LinkedProgram, RecordedDraw | None]] = {}
     for index, program in enumerate(run.programs):
         sources = program.vertex.source, program.fragment.source
         if program.ok and (sources not in by_sources or by_sources[sources][1] is None):
@@ -76,7 +76,7 @@ def _distinct_programs(
         yield f"{stem}-{number}", program, draw
 
 
-def _captured(name: str, program: Program, draw: Draw | None) -> Captured:
+def _captured(name: str, program: LinkedProgram, draw: RecordedDraw | None) -> Captured:
     data = DataFolder(name)
     scene = scene_of(draw, data) if draw else Scene()
     files = {

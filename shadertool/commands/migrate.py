@@ -16,14 +16,14 @@ from shadertool.formats.suffixes import format_of
 from shadertool.migration import proof
 from shadertool.migration.builds import Builds
 from shadertool.migration.page import Page
-from shadertool.migration.plan import Collision, Plan, Remark, edited_texts
+from shadertool.migration.plan import Collision, MigrationPlan, Remark, edited_texts
 from shadertool.migration.planning import plan_page
 from shadertool.migration.proof import Prover
-from shadertool.migration.results import Result
+from shadertool.migration.results import PageResult
 from shadertool.migration.scripts.reach import is_idle_helper
-from shadertool.migration.site import Site
+from shadertool.migration.site import Website
 from shadertool.project.config import shortest
-from shadertool.source.files import Change
+from shadertool.source.files import Change, relative_path
 from shadertool.source.spelling import listed, plural
 from shadertool.writing.recovery import recover
 from shadertool.writing.writer import Writer
@@ -32,33 +32,33 @@ if TYPE_CHECKING:
     from shadertool.browser.session import Browser
 
 # Passes on that many pages under a label, and may show how far they are.
-Progress = Callable[[Iterable[Result], int, str], Iterable[Result]]
+Progress = Callable[[Iterable[PageResult], int, str], Iterable[PageResult]]
 _WEBGL_1 = re.compile(
     r"""["'](?:experimental-)?webgl["']\s*[,)\]]|\bgl_FragColor\b|\battribute\s+vec"""
 )
 _MOST_LISTED = 5
 
 
-class Order(NamedTuple):
+class MigrateOptions(NamedTuple):
     write: bool = True
     wants_pictures: bool = False  # also of the pages that pass
     is_strict: bool = False  # whether a shader that stays ES 1.00 fails its page
 
 
 @dataclass
-class Outcome:
-    results: list[Result] = field(default_factory=list)
+class MigrateOutcome:
+    results: list[PageResult] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)  # that were made, or would be
     notes: list[str] = field(default_factory=list)
     failures: list[str] = field(default_factory=list)  # what could not be read or written
 
 
 def migrate(
-    site: Site,
+    site: Website,
     browser: Browser | None,
-    order: Order,
+    order: MigrateOptions,
     progress: Progress = lambda pages, count, label: pages,
-) -> Outcome:
+) -> MigrateOutcome:
     """Moves the site's pages to WebGL 2. With no browser nothing is proved."""
     prover = Prover(browser, site.root_of) if browser else None
     with limits.deep_recursion():
@@ -66,17 +66,19 @@ def migrate(
 
 
 class _Migration:
-    def __init__(self, site: Site, prover: Prover | None, order: Order, progress: Progress) -> None:
+    def __init__(
+        self, site: Website, prover: Prover | None, order: MigrateOptions, progress: Progress
+    ) -> None:
         self._site, self._prover, self._order, self._progress = site, prover, order, progress
-        self._outcome = Outcome()
+        self._outcome = MigrateOutcome()
         self._builds = cache(Builds)
-        self._idle: dict[Result, str] = {}  # the pages that made no context, and why
-        self._others: dict[Result, list[str]] = {}  # its files that no tag or import names
+        self._idle: dict[PageResult, str] = {}  # the pages that made no context, and why
+        self._others: dict[PageResult, list[str]] = {}  # its files that no tag or import names
 
-    def run(self) -> Outcome:
+    def run(self) -> MigrateOutcome:
         site, outcome = self._site, self._outcome
         outcome.notes += recover([*site.pages, *site.loose(set())], self._order.write)
-        pages = [Result(each) for each in site.pages]
+        pages = [PageResult(each) for each in site.pages]
         outcome.results = [
             e for e in self._progress(pages, len(pages), "Running") if self._examine(e)
         ]
@@ -95,7 +97,7 @@ class _Migration:
                 self._move(smaller, left_behind=[each for each in group if each not in smaller])
         return outcome
 
-    def _examine(self, result: Result) -> bool:
+    def _examine(self, result: PageResult) -> bool:
         """Learns which files the page uses, and repairs it if it is broken. False if unreadable."""
         site, prover = self._site, self._prover
         try:
@@ -131,7 +133,7 @@ class _Migration:
         loose = [each for each in loose if each not in taken]
         if self._prover is None and loose:
             if len(results) != 1 or results[0].status == "skipped":
-                results.append(Result(_name_for(loose)))
+                results.append(PageResult(_name_for(loose)))
             self._others[results[-1]] = [*self._others.get(results[-1], []), *loose]
             site.repair(self._page(results[-1]))
         elif left := [each for each in loose if _WEBGL_1.search(site.read(each))]:
@@ -140,13 +142,13 @@ class _Migration:
                 " changed; name a page that does with --page, or use --no-verify"
             )
 
-    def _page(self, result: Result) -> Page:
+    def _page(self, result: PageResult) -> Page:
         run = self._prover.before(result.path) if self._prover else None
         others = self._others.get(result, [])
         path = others[0] if os.path.isdir(result.path) else result.path
         return self._site.page(path, run, others)
 
-    def _plan(self, result: Result, prefers_calls: bool = False) -> None:
+    def _plan(self, result: PageResult, prefers_calls: bool = False) -> None:
         page = self._page(result)
         result.plan = plan_page(page, prefers_calls)
         result.files.update(os.path.realpath(each.path) for each in page.files)
@@ -158,7 +160,7 @@ class _Migration:
         if page.run and not (page.run.contexts or page.run.failure or page.run.unwatched):
             self._idle[result] = why_no_proof(page.run) or ""
 
-    def _skip_idle_pages(self, results: list[Result]) -> None:
+    def _skip_idle_pages(self, results: list[PageResult]) -> None:
         """Skips those that make no context, such as an index that links the others' helpers."""
         shared = {real for each in results if each not in self._idle for real in each.files}
         for result, reason in self._idle.items():
@@ -169,33 +171,33 @@ class _Migration:
                 run and proof.faults_of(result.path, run) and not self._is_only_tied(result)
             )
             if not (has_own_work or result.plan.obstacles or is_in_doubt):
-                result.status, result.detail, result.plan = "skipped", reason, Plan()
+                result.status, result.detail, result.plan = "skipped", reason, MigrationPlan()
 
-    def _agree_on_version_lines(self, results: list[Result]) -> None:
+    def _agree_on_version_lines(self, results: list[PageResult]) -> None:
         """A shared helper that adds the line for one page adds it for all."""
         helpers = {real for each in results for real in _edited(each, "version")}
         for result in results:
             if result.files & helpers and not _edited(result, "version") and result.plan.steps:
                 self._plan(result, prefers_calls=True)
 
-    def _idle_helpers(self, result: Result) -> set[str]:
+    def _idle_helpers(self, result: PageResult) -> set[str]:
         """The paths of the scripts whose only edit is to a `getContext` that it never reaches."""
         page = self._page(result)
         needed = {each.file.path for each in result.plan.steps if each.kind != "context"}
         idle = {each.file.path for each in page.scripts if is_idle_helper(page, each)}
         return idle - {page.file.path, *needed}
 
-    def _is_only_tied(self, result: Result) -> bool:
+    def _is_only_tied(self, result: PageResult) -> bool:
         return {each.file.path for each in result.plan.steps} <= self._idle_helpers(result)
 
-    def _untie(self, result: Result) -> bool:
+    def _untie(self, result: PageResult) -> bool:
         idle = self._idle_helpers(result)
         steps = [each for each in result.plan.steps if each.file.path not in idle]
         has_fewer = len(steps) < len(result.plan.steps)
         result.plan.steps = steps
         return has_fewer
 
-    def _move(self, group: list[Result], left_behind: Iterable[Result] = ()) -> None:
+    def _move(self, group: list[PageResult], left_behind: Iterable[PageResult] = ()) -> None:
         repaired = self._site.repaired.keys()
         edited = {real for each in group for real in _edited(each) | (each.files & repaired)}
         if any(edited & each.files for each in left_behind):
@@ -216,7 +218,7 @@ class _Migration:
             if blocker and result.is_good and result.changes:
                 result.status, result.detail = "held", f"it is held back by {blocker}"
 
-    def _changes(self, group: list[Result]) -> list[Change]:
+    def _changes(self, group: list[PageResult]) -> list[Change]:
         site, steps = self._site, [step for each in group for step in each.plan.steps]
         texts = edited_texts(steps)
         if texts:
@@ -228,7 +230,7 @@ class _Migration:
         changes = (Change(shortest(real), before[real], texts[real]) for real in sorted(texts))
         return [each for each in changes if each.before != each.after]
 
-    def _judge(self, result: Result, changes: list[Change]) -> None:
+    def _judge(self, result: PageResult, changes: list[Change]) -> None:
         result.changes = [each for each in changes if os.path.realpath(each.path) in result.files]
         repairs = (self._site.repairs.get(os.path.realpath(e.path), []) for e in result.changes)
         result.repairs = [finding for each in repairs for finding in each]
@@ -249,7 +251,7 @@ class _Migration:
             if self._order.is_strict:
                 result.status, result.detail = "refused", f"{left}, which --strict does not allow"
 
-    def _judge_unproved(self, result: Result) -> None:
+    def _judge_unproved(self, result: PageResult) -> None:
         """For a page that has no edits, or no browser to prove them."""
         if self._prover and not result.plan.obstacles:
             run = self._prover.before(result.path)
@@ -270,7 +272,7 @@ class _Migration:
         else:
             result.status, result.detail = "unchanged", "nothing is left to change"
 
-    def _harmed_bystander(self, first: Result, changes: list[Change]) -> str:
+    def _harmed_bystander(self, first: PageResult, changes: list[Change]) -> str:
         """The page that was not named and that these changes would break, if there is one."""
         changed, unproved = {os.path.realpath(each.path) for each in changes}, []
         for path in self._site.bystanders(first.path, changed):
@@ -307,15 +309,15 @@ class _Migration:
         return ""
 
 
-def _edited(result: Result, kind: str | None = None) -> set[str]:
+def _edited(result: PageResult, kind: str | None = None) -> set[str]:
     steps = (each for each in result.plan.steps if kind in (None, each.kind))
     return {os.path.realpath(path) for path in {each.file.path for each in steps}}
 
 
-def _groups(results: list[Result], repaired: set[str]) -> list[list[Result]]:
+def _groups(results: list[PageResult], repaired: set[str]) -> list[list[PageResult]]:
     """The pages that are tied together by a file that changes."""
     changing = repaired.union(*map(_edited, results))
-    groups: list[tuple[set[str], list[Result]]] = []
+    groups: list[tuple[set[str], list[PageResult]]] = []
     for result in results:
         files, members = result.files & changing, [result]
         for other in [each for each in groups if not files.isdisjoint(each[0])]:
@@ -327,4 +329,4 @@ def _groups(results: list[Result], repaired: set[str]) -> list[list[Result]]:
 
 def _name_for(paths: list[str]) -> str:
     """Files that no page loads are reported under the folder that holds them."""
-    return os.path.relpath(os.path.commonpath(list(map(os.path.abspath, paths))))
+    return relative_path(os.path.commonpath(list(map(os.path.abspath, paths))))

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from shadertool.js.expression import Expression, words_in
 from shadertool.js.holders import NAMING, name_given
+from shadertool.js.origin_search import OriginSearch
+from shadertool.js.properties import Properties
 from shadertool.js.script_tree import (
     CLASSES,
     FUNCTIONS,
@@ -25,15 +27,14 @@ from shadertool.js.script_tree import (
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from shadertool.js.origins import Origins
-
 Arguments = list[list[Expression]]  # of one call: for each parameter, what it may be given
 _GIVE_EACH_ELEMENT = ("forEach", "map", "flatMap", "filter", "some", "every", "find", "findIndex")
 
 
 class Callers:
-    def __init__(self, origins: Origins) -> None:
+    def __init__(self, origins: OriginSearch, properties: Properties) -> None:
         self._origins, self._application = origins, origins.application
+        self._properties = properties
         self._calls: dict[Expression, list[Arguments | None]] = {}
 
     def arguments_for(self, name: Expression, site: Node) -> list[Expression] | None:
@@ -49,9 +50,6 @@ class Callers:
 
     def is_never_called(self, function: Expression) -> bool:
         return not self._calls_of(function)
-
-    def returned(self, function: Expression) -> list[Expression]:
-        return list(map(function.at, self._origins.values.calls.returned(function)))
 
     def resolved_by(self, executor: Expression) -> list[Expression]:
         """The values of `new Promise((resolve) => ... resolve(value))`."""
@@ -142,7 +140,7 @@ class Callers:
 
     def _calls_through(self, holder: Expression) -> Iterator[Arguments | None]:
         script, node, _ = holder
-        parent, properties = script.parent(node), self._origins.properties
+        parent, properties = script.parent(node), self._properties
         if parent is None:
             return
         if callee_of(parent) == node:

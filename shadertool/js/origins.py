@@ -7,14 +7,12 @@ the way is lost, the answer has the expression at which that happened.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING
-
 from shadertool.js import exports
 from shadertool.js.application import specifier_of
 from shadertool.js.callers import Callers
 from shadertool.js.expression import Expression
-from shadertool.js.properties import AS_A_KEY, Properties
+from shadertool.js.origin_search import AS_A_KEY, Found, OriginSearch, leaves, reached
+from shadertool.js.properties import Properties
 from shadertool.js.scopes import Write
 from shadertool.js.script_tree import (
     CLASSES,
@@ -33,11 +31,6 @@ from shadertool.js.script_tree import (
 )
 from shadertool.js.values import Values, alternatives
 
-if TYPE_CHECKING:
-    pass
-
-Found = list[Expression]
-_MOST_NESTING = 40
 _GIVE_THEIR_ARGUMENTS = (
     *("Promise.all", "Promise.resolve", "Object.freeze", "Object.assign", "Object.create"),
     *("Array.from", "String"),
@@ -50,29 +43,11 @@ _KEEP_THEIR_TEXT = (
 )
 
 
-class Origins:
+class Origins(OriginSearch):
     def __init__(self, values: Values) -> None:
-        self.values, self.application = values, values.application
-        self.callers, self.properties = Callers(self), Properties(self)
-        self._sources: dict[Expression, Found | None] = {}
-        self._origins: dict[Expression, Found] = {}
-        self._open: set[Expression] = set()
-        self._cuts = 0  # how often a question has led back to itself, and so got a partial answer
-
-    def of(self, expression: Expression) -> Found:
-        """All that it may be, but for `null` and `undefined`. An instance is its class."""
-        if expression in self._origins:
-            return self._origins[expression]
-        cuts, found = self._cuts, self.of_any([expression])
-        if cuts == self._cuts:
-            self._origins[expression] = found
-        return found
-
-    def of_any(
-        self, expressions: Iterable[Expression], until: Callable[[Expression], object] | None = None
-    ) -> Found:
-        """An expression for which `until` holds is followed no further."""
-        return _leaves(expressions, lambda e: None if until and until(e) else self._sources_of(e))
+        super().__init__(values)
+        self.properties = Properties(self)
+        self.callers = Callers(self, self.properties)
 
     def inputs(self, expression: Expression) -> Found:
         """All that goes into it, even through calls and properties that we do not know."""
@@ -85,7 +60,7 @@ class Origins:
             others = [each.at(owner) if owner else each.receiver, *each.arguments]
             return [*found, *filter(None, others)]
 
-        return list(_reached([expression], step))
+        return list(reached([expression], step))
 
     def holders_of(self, value: Expression) -> Found:
         """The expressions that may have it, or have the array or object that it is written in."""
@@ -99,13 +74,9 @@ class Origins:
             found += [each for each in self.callers.holders(holder) if each not in found]
         return found
 
-    def on_the_way(self, expression: Expression) -> Found:
-        """The expression, its origins, and every expression that hands the value on between."""
-        return list(_reached([expression], self._sources_of))
-
     def text_parts(self, expression: Expression) -> Found:
         """Its origins and, through sums, templates and string methods, those of its parts."""
-        return _leaves([expression], self._parts_of)
+        return leaves([expression], self._parts_of)
 
     def _parts_of(self, text: Expression) -> Found | None:
         """A template is a part itself, so it is among its own."""
@@ -129,25 +100,12 @@ class Origins:
         if name == "RegExp":
             return text.arguments[:1]
         if node.type in FUNCTIONS:  # that `replace` asks for each replacement
-            return self.callers.returned(text)
+            return self.returned(text)
         if field(node, "arguments") and text_of(field(node, "arguments"))[:1] == "`":
             return [text.at(field(node, "arguments") or node)]
         return None
 
-    def _sources_of(self, expression: Expression) -> Found | None:
-        if expression not in self._sources:
-            if expression in self._open:
-                self._cuts += 1
-                return []
-            if len(self._open) > _MOST_NESTING:
-                return None
-            self._open.add(expression)
-            self._sources[expression] = self._step_back(expression)
-            self._open.remove(expression)
-        return self._sources[expression]
-
     def _step_back(self, expression: Expression) -> Found | None:
-        """None where the value is made. A list has the expression itself if a way is lost."""
         node, kind = expression.node, expression.node.type
         if expression.frame is AS_A_KEY:
             return None
@@ -230,7 +188,7 @@ class Origins:
             function = call.arguments[0]
         origins = self.of(function)
         if functions := [each for each in origins if each.node.type in FUNCTIONS]:
-            found = [value for each in functions for value in self.callers.returned(each)]
+            found = [value for each in functions for value in self.returned(each)]
             return found if len(functions) == len(origins) else [*found, call]
         if receiver and name in _GIVE_AN_ELEMENT:
             return self.properties.elements(self.of(receiver))
@@ -260,21 +218,3 @@ def is_made(origin: Expression) -> bool:
 
 def without_frames(expressions: Found | None) -> Found | None:
     return expressions and [each._replace(frame=None) for each in expressions]
-
-
-def _reached(
-    starts: Iterable[Expression], step: Callable[[Expression], Found | None]
-) -> Iterator[Expression]:
-    waiting = list(
-        dict.fromkeys(e if e.frame is AS_A_KEY else e._replace(frame=None) for e in starts)
-    )
-    seen = set(waiting)
-    for each in waiting:
-        yield each
-        fresh = [source for source in dict.fromkeys(step(each) or ()) if source not in seen]
-        seen.update(fresh)
-        waiting += fresh
-
-
-def _leaves(starts: Iterable[Expression], step: Callable[[Expression], Found | None]) -> Found:
-    return [e for e in _reached(starts, step) if (sources := step(e)) is None or e in sources]

@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple
 
 from shadertool.js import exports
-from shadertool.js.expression import Expression, Frame, calls_in, words_in
+from shadertool.js.expression import Expression, calls_in, words_in
+from shadertool.js.origin_search import AS_A_KEY, Found, OriginSearch
 from shadertool.js.script_tree import (
     CLASSES,
     FUNCTIONS,
@@ -24,18 +25,12 @@ from shadertool.js.script_tree import (
     text_of,
 )
 
-if TYPE_CHECKING:
-    from shadertool.js.origins import Origins
-
-Found = list[Expression]
 _SUBSCRIPT_STORE = re.compile(r"\]\s*=(?!=)")
 _NAMED_SUBSCRIPT = re.compile(r"(?<=[\w$)\].])\[(?!\s*(?:\d|[ij]\s*[\]+*-]))")
 _GLOBAL_OBJECTS = ("window", "self", "globalThis")
 _ARITHMETIC = ("-", "*", "/", "%", "&", "|", "<<", ">>")
 _OBJECTS = ("object", "array", "program", "arguments", *CLASSES, *FUNCTIONS)
 _LOST = ("formal_parameters", "this")  # such an origin may be any object of the scripts
-# The frame of the `a` in `{ a }` where it is meant as a key, and not as the variable.
-AS_A_KEY = cast(Frame, object())
 
 
 class Store(NamedTuple):
@@ -47,7 +42,7 @@ class Store(NamedTuple):
 
 
 class Properties:
-    def __init__(self, origins: Origins) -> None:
+    def __init__(self, origins: OriginSearch) -> None:
         self._origins, self._application = origins, origins.application
         self._named: dict[str, list[Store]] = {}
         self._spreading: set[Expression] = set()
@@ -159,7 +154,7 @@ class Properties:
         if called_name(node) in ("map", "flatMap"):
             given = self._origins.of_any(owner.arguments)
             functions = [each for each in given if each.node.type in FUNCTIONS]
-            results = [e for each in functions for e in self._origins.callers.returned(each)]
+            results = [e for each in functions for e in self._origins.returned(each)]
             return results or [owner]
         if owner.receiver and called_name(node) in ("slice", "concat"):
             return self._in_spread(owner, self.elements)
@@ -201,7 +196,7 @@ class Properties:
 
     def _got(self, member: Expression) -> Found:
         is_getter = any(each.type == "get" for each in member.node.children)
-        return self._origins.callers.returned(member) if is_getter else [member]
+        return self._origins.returned(member) if is_getter else [member]
 
     def _methods(self, name: str) -> Found:
         words = words_in(self._application.scripts, name)

@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from shadertool import limits
-from shadertool.migration.plan import Remark, Step
+from shadertool.migration.plan import PlannedEdit, Remark
 from shadertool.project.config import shortest
-from shadertool.source.files import PACKAGE_FOLDERS
+from shadertool.source.files import PACKAGE_FOLDERS, relative_path
 
 _OUTPUT_FOLDERS = {"dist", "build", "out", "output", "bundle", "bundles", "generated", "compiled"}
 _SAYS_BUILT = re.compile(r"(?i)\b(?:auto-?)?generated\b|do not edit|sourceMappingURL=|__webpack_")
@@ -45,9 +45,9 @@ class Builds:
         self._root = os.path.realpath(root)
         self._texts: dict[str, str] = {}
 
-    def doubts(self, steps: list[Step], used: set[str]) -> Iterator[Remark]:
+    def doubts(self, steps: list[PlannedEdit], used: set[str]) -> Iterator[Remark]:
         """`used` are the real paths of the files that the page itself loads."""
-        by_file: dict[str, list[Step]] = {}
+        by_file: dict[str, list[PlannedEdit]] = {}
         for step in steps:
             by_file.setdefault(os.path.realpath(step.file.path), []).append(step)
         for real, own in by_file.items():
@@ -91,7 +91,7 @@ class Builds:
         ]
 
     def _is_named_in(self, path: str, recipe: str) -> bool:
-        folder = os.path.basename(os.path.dirname(os.path.relpath(path, self._root)))
+        folder = os.path.basename(os.path.dirname(relative_path(path, self._root)))
         names = filter(None, [os.path.basename(path), folder])
         return any(re.search(rf"(?<![\w-]){re.escape(each)}(?![\w-])", recipe) for each in names)
 
@@ -102,7 +102,7 @@ class Builds:
         return is_smaller or not (is_alike or source.endswith((".js", ".html")))
 
     def _is_output(self, real: str) -> bool:
-        return not _OUTPUT_FOLDERS.isdisjoint(os.path.relpath(real, self._root).split(os.sep)[:-1])
+        return not _OUTPUT_FOLDERS.isdisjoint(relative_path(real, self._root).split(os.sep)[:-1])
 
     @cached_property
     def _build_texts(self) -> dict[str, str]:
@@ -134,7 +134,7 @@ def _letters(text: str) -> str:
     return re.sub(r"\\[nrt]|[^A-Za-z0-9]", "", text)
 
 
-def _window(step: Step) -> str:
+def _window(step: PlannedEdit) -> str:
     text, at = step.file.text, step.edits[-1].start
     before, after = _letters(text[max(at - 400, 0) : at]), _letters(text[at : at + 400])
     window = before[-_WINDOW // 2 :] + after[: _WINDOW // 2]

@@ -12,7 +12,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from shadertool.browser.coverage import Coverage, squeezed
+from shadertool.browser.coverage import ScriptCoverage, squeezed
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.js.expression import Expression, calls_in
 from shadertool.js.holders import name_given
@@ -26,11 +26,11 @@ from shadertool.js.script_tree import (
     key_of,
 )
 from shadertool.migration.page import Page
-from shadertool.migration.plan import Evidence, Kind, Plan, Remark, Step
+from shadertool.migration.plan import Evidence, Kind, MigrationPlan, PlannedEdit, Remark
 from shadertool.source.text import Edit
 
 if TYPE_CHECKING:
-    from shadertool.browser.record import Place
+    from shadertool.browser.record import StackFrame
 
 
 def evidence_of(*, seen: object = False, traced: object = False) -> Evidence | None:
@@ -41,11 +41,11 @@ class Draft:
     """The plan of one page while it is made, with what the run and the flow can tell."""
 
     def __init__(self, page: Page) -> None:
-        self.page, self.plan = page, Plan()
+        self.page, self.plan = page, MigrationPlan()
         self.values, self.origins = page.values, page.origins
-        self._coverage: dict[Script, list[Coverage]] = {}
+        self._coverage: dict[Script, list[ScriptCoverage]] = {}
 
-    def add(self, step: Step, evidence: Evidence | None, has_run: bool) -> None:
+    def add(self, step: PlannedEdit, evidence: Evidence | None, has_run: bool) -> None:
         if evidence:
             self.plan.steps.append(step._replace(evidence=evidence, has_run=has_run))
         else:
@@ -68,7 +68,7 @@ class Draft:
         if evidence and None in in_file:
             self.obstacle(place, f"do this by hand: {message}")
         elif in_file:
-            step = Step(kind, remark, place.span.file, tuple(filter(None, in_file)))
+            step = PlannedEdit(kind, remark, place.span.file, tuple(filter(None, in_file)))
             self.add(step, evidence, self.has_run(place))
 
     def replace(
@@ -119,7 +119,7 @@ class Draft:
         offset = len(squeezed(script.text[: place.node.start_byte]))
         return any(each.has_run(offset) for each in self._coverage[script])
 
-    def is_at(self, place: Expression, stack: Iterable[Place]) -> bool:
+    def is_at(self, place: Expression, stack: Iterable[StackFrame]) -> bool:
         """Whether a frame of the run's stack is in this expression."""
         file, start, end = place.span
         real = os.path.realpath(file.path)
@@ -136,7 +136,7 @@ class Draft:
             for each in stack
         )
 
-    def is_call_at(self, call: Expression, stack: Iterable[Place]) -> bool:
+    def is_call_at(self, call: Expression, stack: Iterable[StackFrame]) -> bool:
         """Whether this very call is in the stack, and not one among its arguments."""
         callee = callee_of(call.node) or call.node
         return self.is_at(call.at(field(callee, "property") or callee), stack)

@@ -36,11 +36,11 @@ from shadertool.migration.hidden_code import (
 from shadertool.project.config import shortest
 from shadertool.project.discovery import files_under
 from shadertool.source.excerpt import Excerpt
-from shadertool.source.files import PACKAGE_FOLDERS, Workspace
+from shadertool.source.files import PACKAGE_FOLDERS, Workspace, relative_path
 from shadertool.source.text import SourceFile
 
 if TYPE_CHECKING:
-    from shadertool.browser.record import Run
+    from shadertool.browser.record import PageRun
 
 _MODULE_STATEMENT = re.compile(r"(?m)^[ \t]*(?:import[\s{*\"']|export\s)")
 _BUILT = re.compile(r"\bdefine\.amd\b|__webpack_require__|sourceMappingURL=|@license|REVISION")
@@ -63,7 +63,7 @@ class Page:
         options: Options,
         may_edit: Callable[[str], bool],
         others: Iterable[str] = (),
-        run: Run | None = None,
+        run: PageRun | None = None,
     ) -> None:
         self.file, self.workspace = workspace.read(path), workspace
         self.options, self.run, self._may_edit = options, run, may_edit
@@ -109,8 +109,8 @@ class Page:
                 continue
             # A worker's names are its own, as a module's are.
             is_module = self.is_worker(file) or bool(_MODULE_STATEMENT.search(file.text))
-            if len(file.text) <= limits.FOLLOWED_SCRIPT_BYTES and not is_minified(file):
-                whole.addresses.append((quote(os.path.relpath(file.path, folder)), is_module))
+            if len(file.text) <= limits.FOLLOWED_SCRIPT_BYTES:
+                whole.addresses.append((quote(relative_path(file.path, folder)), is_module))
             elif _WEBGL_WORDS.search(file.text):  # the author's, and large only for its data
                 whole.own.append(Script(file, Excerpt.whole(file), dialect or "", is_module))
         self.written = dict(text for script in whole.scripts for text in written_by(script))
@@ -247,10 +247,7 @@ def is_library(file: SourceFile) -> bool:
     """Somebody else's build, which is upgraded and not edited."""
     if not set(file.path.split(os.sep)).isdisjoint(PACKAGE_FOLDERS):
         return True
-    if format_of(file.path) not in SCRIPT_FORMATS:
-        return False
-    if is_minified(file):
-        is_mostly_code = len(re.findall(r"[;}]", file.text)) * 200 > len(file.text)  # and not data
-        return is_mostly_code or ".min." in os.path.basename(file.path)
-    is_large = len(file.text) > limits.FOLLOWED_SCRIPT_BYTES
-    return is_large and bool(_BUILT.search(file.text))
+    is_large = (
+        format_of(file.path) in SCRIPT_FORMATS and len(file.text) > limits.FOLLOWED_SCRIPT_BYTES
+    )
+    return is_minified(file) or (is_large and bool(_BUILT.search(file.text)))

@@ -35,7 +35,7 @@ def where(span: Span) -> str:
     return f"{span.file.path}:{span.line}"
 
 
-class Step(NamedTuple):
+class PlannedEdit(NamedTuple):
     """Edits to one file that have one purpose."""
 
     kind: Kind
@@ -47,8 +47,8 @@ class Step(NamedTuple):
 
 
 @dataclass
-class Plan:
-    steps: list[Step] = field(default_factory=list)
+class MigrationPlan:
+    steps: list[PlannedEdit] = field(default_factory=list)
     obstacles: list[Remark] = field(default_factory=list)  # nothing moves until these are seen to
     doubts: list[Remark] = field(default_factory=list)  # no run settles them, so nothing moves
     hints: list[Remark] = field(default_factory=list)  # doubts that a proof which passes settles
@@ -72,7 +72,7 @@ class Collision(Exception):
         self.remark = remark
 
 
-def edited_texts(steps: Iterable[Step]) -> dict[str, str]:
+def edited_texts(steps: Iterable[PlannedEdit]) -> dict[str, str]:
     """The new text of each file, by its real path."""
     files: dict[str, SourceFile] = {}
     edits: dict[str, list[Edit]] = {}

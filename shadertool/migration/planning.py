@@ -11,30 +11,32 @@ from shadertool.js.facts import WEBGL_1_CONTEXTS, WEBGL_2_CONTEXTS
 from shadertool.js.script_tree import text_of
 from shadertool.migration.evidence import Draft
 from shadertool.migration.page import Page
-from shadertool.migration.plan import Collision, Plan, Remark, edited_texts, where
+from shadertool.migration.plan import Collision, MigrationPlan, Remark, edited_texts, where
 from shadertool.migration.scripts import contexts, searches, three, twgl
 from shadertool.migration.scripts.differences import doubt_differences
 from shadertool.migration.scripts.extensions import plan_extensions
 from shadertool.migration.scripts.indices import plan_indices
 from shadertool.migration.scripts.lookups import plan_lookups
-from shadertool.migration.scripts.texture_uses import Texture, TextureUses
+from shadertool.migration.scripts.luminance import doubt_luminance
+from shadertool.migration.scripts.texture_uses import PageTexture, TextureUses
 from shadertool.migration.scripts.textures import plan_textures
 from shadertool.migration.shaders import words
 from shadertool.migration.shaders.arrivals import Arrivals
 from shadertool.migration.shaders.assemblies import Assembly
-from shadertool.migration.shaders.channels import doubt_luminance
 from shadertool.migration.shaders.gathering import Assemblies
 from shadertool.migration.shaders.moving import Move
 from shadertool.migration.shaders.pieces import Piece, pieces_of
-from shadertool.migration.shaders.porting import RENAME_COMMENT
 from shadertool.migration.shaders.tracing import Tracer
 from shadertool.source.text import SourceFile
 from shadertool.transform.interface import Rename
 
+_RENAME_COMMENT = re.compile(r"// The (\w+) (\S+) is now (\S+): the application has to ")
 _LOADS_A_SCRIPT = re.compile(r"(?i)<script[^>]*\ssrc=")
 
 
-def plan_page(page: Page, prefers_calls: bool = False, may_be_half_done: bool = False) -> Plan:
+def plan_page(
+    page: Page, prefers_calls: bool = False, may_be_half_done: bool = False
+) -> MigrationPlan:
     """`prefers_calls` puts `#version` into `shaderSource`, for a helper that other pages share.
 
     With `may_be_half_done`, asking for WebGL 2 is no sign that the script is ready for it.
@@ -89,7 +91,7 @@ def _doubt_unwatched_code(draft: Draft) -> None:
                 draft.doubt_at(Remark.at(call.span, message))
 
 
-def _clashing_edits(page: Page, plan: Plan) -> Iterator[Remark]:
+def _clashing_edits(page: Page, plan: MigrationPlan) -> Iterator[Remark]:
     """The obstacle that edits which were planned one by one overlap, or break a script."""
     try:
         texts = edited_texts(plan.steps)
@@ -119,7 +121,7 @@ def _is_on_webgl2(draft: Draft) -> bool:
     return bool(new) and not contexts.has_webgl1_only_code(draft, page.scripts)
 
 
-def _plan_scripts(draft: Draft, is_on_webgl2: bool) -> list[Texture]:
+def _plan_scripts(draft: Draft, is_on_webgl2: bool) -> list[PageTexture]:
     """The edits that do not depend on the shaders. Returns the textures that they concern."""
     contexts.plan_contexts(draft)
     three.plan_renderer(draft)
@@ -141,7 +143,7 @@ def _plan_scripts(draft: Draft, is_on_webgl2: bool) -> list[Texture]:
     return uses.textures
 
 
-def _plan_shaders(draft: Draft, textures: list[Texture], prefers_calls: bool) -> None:
+def _plan_shaders(draft: Draft, textures: list[PageTexture], prefers_calls: bool) -> None:
     page = draft.page
     page.values.renew()
     arrivals, tracer = Arrivals(draft), Tracer(pieces_of(page))
@@ -189,7 +191,7 @@ def _undrawn(ported: Collection[Assembly]) -> Iterator[Remark]:
 
 def _renamed_earlier(assemblies: list[Assembly]) -> list[Rename]:
     """The renames that an earlier `port` left in comments, for the application to follow."""
-    return [Rename(*found) for each in assemblies for found in RENAME_COMMENT.findall(each.text)]
+    return [Rename(*found) for each in assemblies for found in _RENAME_COMMENT.findall(each.text)]
 
 
 def _by_word(renames: list[Rename]) -> dict[str, str]:

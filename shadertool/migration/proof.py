@@ -8,14 +8,14 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
-from shadertool.browser.comparison import Comparison, when, why_no_proof
+from shadertool.browser.comparison import RunComparison, when, why_no_proof
 from shadertool.browser.devices import devices_for
-from shadertool.browser.record import Place, Problem, Run
+from shadertool.browser.record import PageRun, Problem, StackFrame
 from shadertool.browser.session import Browser
 from shadertool.errors import InputError
 from shadertool.migration.page import is_library
 from shadertool.migration.plan import Remark, line_in
-from shadertool.migration.results import Pictures, Result
+from shadertool.migration.results import PageResult, Pictures
 from shadertool.migration.scripts.differences import HAZARDS
 from shadertool.project.config import shortest
 from shadertool.rendering.pictures import png
@@ -42,24 +42,24 @@ class Prover:
         self._packed: dict[str, bytes] = {}
         self._repairs: dict[str, dict[str, bytes]] = {}
 
-    def before(self, page: str) -> Run:
+    def before(self, page: str) -> PageRun:
         if page not in self._packed:
             return self.repaired(page, {})
-        run: Run = pickle.loads(zlib.decompress(self._packed[page]))
+        run: PageRun = pickle.loads(zlib.decompress(self._packed[page]))
         return run
 
-    def repaired(self, page: str, texts: Mapping[str, str]) -> Run:
+    def repaired(self, page: str, texts: Mapping[str, str]) -> PageRun:
         """Runs the page with its paste damage undone, and takes that for what it should draw."""
         self._repairs[page] = {path: as_stored(path, text) for path, text in texts.items()}
         run = self._browser.run(page, self._root_of(page), self._repairs[page])
         self._packed[page] = zlib.compress(pickle.dumps(run), 1)
         return run
 
-    def compared(self, page: str, changes: list[Change]) -> Comparison:
+    def compared(self, page: str, changes: list[Change]) -> RunComparison:
         before, root = self.before(page), self._root_of(page)
         return self._browser.verify(before, root, _replaced(changes), self._repairs[page])
 
-    def prove(self, result: Result, changes: list[Change], wants_pictures: bool) -> None:
+    def prove(self, result: PageResult, changes: list[Change], wants_pictures: bool) -> None:
         """Gives the result its status, and its evidence."""
         comparison = self.compared(result.path, changes)
         before, places = comparison.before, _Places(result.path, changes)
@@ -97,7 +97,9 @@ class Prover:
         ):
             result.pictures = Pictures(*map(png, pictures))
 
-    def _on_other_devices(self, comparison: Comparison, changes: list[Change]) -> Comparison | None:
+    def _on_other_devices(
+        self, comparison: RunComparison, changes: list[Change]
+    ) -> RunComparison | None:
         """The first comparison that fails, on a device which ran the page before."""
         page, steps = comparison.before.page, comparison.before.steps_for_devices
         root, repairs = self._root_of(page), self._repairs[page]
@@ -114,18 +116,18 @@ def _replaced(changes: list[Change]) -> dict[str, bytes]:
     return {each.path: as_stored(each.path, each.after) for each in changes}
 
 
-def old_contexts(page: str, run: Run) -> list[Remark]:
+def old_contexts(page: str, run: PageRun) -> list[Remark]:
     return list(_Places(page, []).old_contexts(run))
 
 
-def _hazards_left(result: Result, run: Run) -> Iterator[Remark]:
+def _hazards_left(result: PageResult, run: PageRun) -> Iterator[Remark]:
     is_widened = any(each.kind == "index" for each in result.plan.steps)
     for hazard in run.hazards:
         if not (is_widened and hazard.kind.startswith("index")):
             yield _Places(result.path, []).remark(hazard.stack, HAZARDS[hazard.kind])
 
 
-def faults_of(page: str, run: Run) -> list[Remark]:
+def faults_of(page: str, run: PageRun) -> list[Remark]:
     """The errors that keep a part of the page from running, so that nothing can be said of it."""
     advice = ", or let it load what was refused with --allow-network" if run.refused else ""
     return [
@@ -134,7 +136,7 @@ def faults_of(page: str, run: Run) -> list[Remark]:
     ]
 
 
-def _old_errors(run: Run) -> list[Problem]:
+def _old_errors(run: PageRun) -> list[Problem]:
     """An exception after a step does not count: a visitor may be unable to take that step."""
     return [
         e
@@ -147,14 +149,14 @@ def _first_line(problem: Problem) -> str:
     return problem.message.strip().partition("\n")[0]
 
 
-def _was_ported_too_early(run: Run) -> bool:
+def _was_ported_too_early(run: PageRun) -> bool:
     return any(
         run.contexts[each.context].version == 1 and "#version 300 es" in each.source
         for each in run.shaders
     ) and bool(why_no_proof(run))
 
 
-def _only_clears(comparison: Comparison, result: Result) -> bool:
+def _only_clears(comparison: RunComparison, result: PageResult) -> bool:
     """Whether the page has no shaders, and so nothing but its colour to show."""
     before = comparison.before
     is_whole = not (before.problems or before.refused or before.missing or before.failure)
@@ -169,7 +171,7 @@ class _Places:
         self._page = page
         self._changes = {os.path.realpath(each.path): each for each in changes}
 
-    def old_contexts(self, run: Run) -> Iterator[Remark]:
+    def old_contexts(self, run: PageRun) -> Iterator[Remark]:
         given_ports = {each.context for each in run.shaders if "#version 300" in each.source}
         has_moved = any(each.version == 2 for each in run.contexts)
         for number, context in enumerate(run.contexts):
@@ -179,7 +181,7 @@ class _Places:
                 advice = _BY_UPGRADE if all(map(_is_foreign, context.stack[:1])) else _BY_HAND
                 yield self.remark(context.stack[:1], _OLD_CONTEXT + advice)
 
-    def failures(self, comparison: Comparison) -> Iterator[Remark]:
+    def failures(self, comparison: RunComparison) -> Iterator[Remark]:
         for problem in comparison.new_problems[:_MOST_ERRORS]:
             message = f"on WebGL 2 this gives an error{when(problem)}: {_first_line(problem)}"
             yield self.remark(problem.stack, message)
@@ -191,20 +193,20 @@ class _Places:
             message = f"find out why, {comparison.differences[0].message}; this program draws there"
             yield self.remark(drawn[-1].stack if drawn else [], message)
 
-    def remark(self, stack: list[Place], message: str) -> Remark:
+    def remark(self, stack: list[StackFrame], message: str) -> Remark:
         place = next((each for each in stack if not _is_foreign(each)), next(iter(stack), None))
         if place is None:
             return Remark(self._page, 1, message)
         return Remark(shortest(place.path), self._line_before(place), message)
 
-    def _line_before(self, place: Place) -> int:
+    def _line_before(self, place: StackFrame) -> int:
         change = self._changes.get(place.path)
         if change is None:
             return place.line
         return line_in(change.before or "", change.after, place.line)
 
 
-def _is_foreign(place: Place) -> bool:
+def _is_foreign(place: StackFrame) -> bool:
     try:
         return is_library(read_source(place.path))
     except InputError:

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from shadertool.migration.plan import Plan, Remark, line_in
+from shadertool.migration.plan import MigrationPlan, Remark, line_in
 from shadertool.source.files import Change
 from shadertool.source.finding import Finding
 
@@ -29,13 +29,13 @@ class Pictures(NamedTuple):
 
 
 @dataclass(eq=False)
-class Result:
+class PageResult:
     """One page or, with no page to run, the files that were named."""
 
     path: str
     status: Status = "unchanged"
     detail: str = ""
-    plan: Plan = field(default_factory=Plan)
+    plan: MigrationPlan = field(default_factory=MigrationPlan)
     files: set[str] = field(default_factory=set)  # the real paths of all that it uses
     changes: list[Change] = field(default_factory=list)  # made only if it is good
     repairs: list[Finding] = field(default_factory=list)

@@ -19,10 +19,10 @@ from shadertool.source.files import Workspace, is_inside
 from shadertool.source.finding import Finding
 
 if TYPE_CHECKING:
-    from shadertool.browser.record import Run
+    from shadertool.browser.record import PageRun
 
 
-class Site:
+class Website:
     """The pages to migrate. One that was named brings the files that it loads, up to its root."""
 
     def __init__(
@@ -65,7 +65,7 @@ class Site:
         is_wider = entry and entry.root and is_inside(root, os.path.realpath(entry.root))
         return entry.root if entry and entry.root and is_wider else root
 
-    def page(self, path: str, run: Run | None = None, others: Iterable[str] = ()) -> Page:
+    def page(self, path: str, run: PageRun | None = None, others: Iterable[str] = ()) -> Page:
         is_named = os.path.realpath(path) in self._entries and format_of(path) == "html"
         root = os.path.realpath(self.root_of(path))
 

@@ -5,9 +5,10 @@ from collections import Counter
 from typing import Any, get_args
 
 from shadertool.migration.plan import Remark
-from shadertool.migration.results import Result, Status
+from shadertool.migration.results import PageResult, Status
 from shadertool.report import machine, page
 from shadertool.report.diff import patch, unified
+from shadertool.source.files import relative_path
 from shadertool.source.spelling import plural
 from shadertool.support.templating import Templates
 from shadertool.writing.writer import Writer
@@ -15,7 +16,7 @@ from shadertool.writing.writer import Writer
 _PROOF_FOLDER = "shadertool-proof"
 
 
-def summary(results: list[Result]) -> str:
+def summary(results: list[PageResult]) -> str:
     counts = Counter(each.status for each in results)
     parts = [f"{counts[name]} {name}" for name in get_args(Status) if counts[name]]
     text = f"{plural(counts.total(), 'page')}{': ' if parts else ''}{', '.join(parts)}."
@@ -24,7 +25,7 @@ def summary(results: list[Result]) -> str:
     return text
 
 
-def as_data(result: Result) -> dict[str, Any]:
+def as_data(result: PageResult) -> dict[str, Any]:
     def listed(remarks: list[Remark]) -> list[dict[str, Any]]:
         return [each._asdict() for each in remarks]
 
@@ -49,13 +50,13 @@ def as_data(result: Result) -> dict[str, Any]:
     }
 
 
-def as_page(results: list[Result], templates: Templates) -> bytes:
+def as_page(results: list[PageResult], templates: Templates) -> bytes:
     return page.page("Migration to WebGL 2", summary(results), map(_item, results), templates)
 
 
-def write_evidence(result: Result, writer: Writer) -> dict[str, str]:
+def write_evidence(result: PageResult, writer: Writer) -> dict[str, str]:
     """Both pictures, and the edits as a patch. Returns the path of each."""
-    name = os.path.relpath(result.path)
+    name = relative_path(result.path)
     name = os.path.basename(name) if name.startswith(os.pardir + os.sep) else name
     stem = os.path.join(_PROOF_FOLDER, os.path.splitext(name)[0])
     files = {"edits.diff": patch(result.changes)} if result.changes else {}
@@ -72,7 +73,7 @@ def write_evidence(result: Result, writer: Writer) -> dict[str, str]:
     return paths
 
 
-def _item(result: Result) -> page.Item:
+def _item(result: PageResult) -> page.Item:
     messages = [result.detail, *result.notes]
     if result.starts_with_the_patch:
         messages.append("To do: first make the edits below; the line numbers are from before them")

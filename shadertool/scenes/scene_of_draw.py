@@ -41,7 +41,7 @@ class DataFolder:
         return self.add_array(name, array) if array.size > _NUMBERS_IN_THE_SCENE else _listed(array)
 
 
-def scene_of(draw: draws.Draw, data: DataFolder) -> Scene:
+def scene_of(draw: draws.RecordedDraw, data: DataFolder) -> Scene:
     target = draw.target
     width, height = (min(max(side, 1), LARGEST_SIDE) for side in target.size)
     scene = Scene(
@@ -65,7 +65,7 @@ def scene_of(draw: draws.Draw, data: DataFolder) -> Scene:
     return scene
 
 
-def left_out(draw: draws.Draw) -> list[str]:
+def left_out(draw: draws.RecordedDraw) -> list[str]:
     """What the scene cannot hold."""
     found = []
     for name, texture in draw.textures.items():
@@ -104,7 +104,7 @@ def _uniform(name: str, elements: Numbers) -> tuple[str, Any]:
     return name.removesuffix("[0]"), rows if name.endswith("[0]") else rows[0]
 
 
-def _vertices(draw: draws.Draw, data: DataFolder) -> Vertices:
+def _vertices(draw: draws.RecordedDraw, data: DataFolder) -> Vertices:
     found = Vertices(mode=vertices.MODES[draw.mode], instances=draw.instances)
     if draw.indices is None:
         found.first, found.count = draw.first, draw.count
@@ -118,7 +118,7 @@ def _vertices(draw: draws.Draw, data: DataFolder) -> Vertices:
     return found
 
 
-def _texture(name: str, given: draws.Texture, data: DataFolder) -> Texture:
+def _texture(name: str, given: draws.BoundTexture, data: DataFolder) -> Texture:
     across, up = (_name_of(each, samplers.WRAPS) for each in given.wrap)
     texture = Texture(
         wrap=across if across == up else (across, up),

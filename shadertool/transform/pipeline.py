@@ -34,6 +34,8 @@ class PortedShader(NamedTuple):
     coverage: Coverage = Coverage()
     is_rewritten: bool = False  # if not, it was written in the target's dialect
     is_unchanged: bool = False  # it did not even need a `#version` line or its host's code
+    body_edits: tuple[Edit, ...] = ()  # `own_edits` without the header
+    macros: tuple[tuple[str, str], ...] = ()  # that the header defines, with their values
 
     @property
     def own_edits(self) -> list[Edit]:
@@ -137,17 +139,18 @@ def _explore(copy: WorkingCopy) -> Coverage:
 
 def _finished(copy: WorkingCopy, renames: list[Rename], coverage: Coverage) -> PortedShader:
     origin, own = copy.origin, copy.origin.code.lexed
-    values = {"renames": renames, "macros": copy.macros, "path": origin.file.path}
-    header = copy.render("header.glsl", version=VERSIONS[copy.target], **values)
+    values, macros = {"renames": renames, "path": origin.file.path}, copy.macros
+    header = copy.render("header.glsl", version=VERSIONS[copy.target], macros=macros, **values)
     whole = header + copy.edited.standing_alone()
     if copy.keep_host:
         whole = hosting.unrolled(origin.host, whole)
     if copy.keep_host and origin.host.writes_version:
-        values["macros"] = copy.macros | hosting.macros_for_chunks(copy)
-        header = copy.render("header.glsl", version="", **values)
+        macros = macros | hosting.macros_for_chunks(copy)
+        header = copy.render("header.glsl", version="", macros=macros, **values)
     if copy.keep_host:
         header += hosting.lost_precisions(copy)
     hosted, edits = copy.edited.without_host(), copy.edited.edits_by_piece()
+    body_edits = tuple(edits[own])
     if not hosted.lstrip().startswith(header.strip()):  # a hosted port may be ported again
         hosted = header + hosted
         edited = apply_edits(own.excerpt.text, edits[own])
@@ -164,4 +167,6 @@ def _finished(copy: WorkingCopy, renames: list[Rename], coverage: Coverage) -> P
         copy.buffers,
         coverage,
         _needs_passes(copy),
+        body_edits=body_edits,
+        macros=tuple(macros.items()),
     )

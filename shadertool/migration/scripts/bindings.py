@@ -17,7 +17,7 @@ class Event(NamedTuple):
     has_run: bool
 
 
-class Bindings:
+class TextureBindings:
     def __init__(self, draft: Draft) -> None:
         self._draft = draft
         calls = draft.webgl_calls("bindTexture")

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 
 from shadertool.js.expression import Expression
 from shadertool.js.script_tree import TRANSPARENT, text_of
+from shadertool.migration import editing
 from shadertool.migration.evidence import Draft
-from shadertool.migration.scripts import editing
 from shadertool.migration.scripts.formats import Pair, constant_name
 from shadertool.migration.scripts.receivers import Receivers, root_of
 from shadertool.migration.scripts.registry import CONTEXT_CLASS
-from shadertool.migration.scripts.texture_uses import Site
+from shadertool.migration.scripts.texture_uses import UploadCall
 from shadertool.source.text import Edit, indent_at, line_start, newline_of, next_line_start
 
 if TYPE_CHECKING:
@@ -31,12 +31,12 @@ class Choices:
         self._draft, self._receivers = draft, Receivers(draft)
         self._declared: set[tuple[Node | None, str]] = set()
 
-    def can_write(self, site: Site) -> bool:
+    def can_write(self, site: UploadCall) -> bool:
         """False if testing the format or the type would run some code twice."""
         return all(_is_pure(each) for each in (site.format, site.type) if self._may_vary(each))
 
     def edits(
-        self, site: Site, argument: Expression, names: dict[Pair, str], variable: str
+        self, site: UploadCall, argument: Expression, names: dict[Pair, str], variable: str
     ) -> list[Edit]:
         """Makes the argument the constant of that name, for each pair that has one."""
         context = self._context(site, argument)
@@ -53,7 +53,7 @@ class Choices:
             branches.append(f"{' && '.join(tests)} ? {context}.{name} :")
         return self._laid_out(argument, list(dict.fromkeys(branches)), variable) if names else []
 
-    def _context(self, site: Site, argument: Expression) -> str:
+    def _context(self, site: UploadCall, argument: Expression) -> str:
         receiver = site.call.receiver
         if site.is_direct and receiver and root_of(receiver.node):
             return receiver.script.source(receiver.node)

@@ -17,9 +17,9 @@ from shadertool.js.script_tree import (
     parts_of,
     text_of,
 )
+from shadertool.migration import editing
 from shadertool.migration.evidence import Draft, evidence_of
 from shadertool.migration.plan import Evidence
-from shadertool.migration.scripts import editing
 from shadertool.migration.scripts.fallbacks import without_fallback
 from shadertool.migration.scripts.registry import CONTEXT_CLASS
 

@@ -17,15 +17,15 @@ from shadertool.js.script_tree import (
     parts_of,
     text_of,
 )
+from shadertool.migration import editing
 from shadertool.migration.evidence import Draft
 from shadertool.migration.plan import Evidence
-from shadertool.migration.scripts import editing
-from shadertool.migration.scripts.guards import Guards, is_tested
+from shadertool.migration.scripts.guards import SettledTests, is_tested
 from shadertool.migration.scripts.holders import FIELDS, Holder, holder_of
-from shadertool.migration.scripts.members import Members
+from shadertool.migration.scripts.members import ExtensionMembers
 from shadertool.migration.scripts.receivers import Receivers
 from shadertool.migration.scripts.registry import CONTEXT_CLASS, EXTENSIONS
-from shadertool.migration.scripts.requests import SEARCHES, Mention, Requests
+from shadertool.migration.scripts.requests import SEARCHES, ExtensionMention, ExtensionRequests
 from shadertool.migration.scripts.successors import Successors
 from shadertool.migration.scripts.texture_uses import TextureUses
 
@@ -51,10 +51,10 @@ def plan_extensions(draft: Draft, uses: TextureUses, scripts: list[Script]) -> N
 class _Extensions:
     def __init__(self, draft: Draft, uses: TextureUses, scripts: list[Script]) -> None:
         self._draft, self._scripts = draft, scripts
-        self._receivers, self._asked = Receivers(draft), Requests(draft, scripts)
+        self._receivers, self._asked = Receivers(draft), ExtensionRequests(draft, scripts)
         self._successors = Successors(draft, uses)
-        self._members = Members(draft, self._receivers, self._successors, uses)
-        self._guards = {script: Guards(script) for script in draft.page.application.scripts}
+        self._members = ExtensionMembers(draft, self._receivers, self._successors, uses)
+        self._guards = {script: SettledTests(script) for script in draft.page.application.scripts}
         self._assumed: list[tuple[Expression, _Request]] = []
         self._requests: list[_Request] = []
         self._listed: dict[Expression, dict[Node, _Request]] = {}  # what goes from each list
@@ -86,7 +86,7 @@ class _Extensions:
         self._guards[test.script].assume(test.node, answer)
         self._assumed.append((test, request))
 
-    def _mention(self, mention: Mention) -> bool:
+    def _mention(self, mention: ExtensionMention) -> bool:
         """Sees to one place that spells the name. False for a string that has no evidence."""
         name, word = mention
         node = word.script.with_quotes(word.node)

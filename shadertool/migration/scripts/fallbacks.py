@@ -16,7 +16,7 @@ from shadertool.js.script_tree import (
     parts_of,
     text_of,
 )
-from shadertool.migration.scripts import editing
+from shadertool.migration import editing
 from shadertool.source.text import Edit
 
 if TYPE_CHECKING:

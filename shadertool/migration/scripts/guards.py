@@ -14,7 +14,7 @@ from shadertool.js.script_tree import (
     parts_of,
     text_of,
 )
-from shadertool.migration.scripts import editing
+from shadertool.migration import editing
 from shadertool.source.text import Edit
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def is_tested(script: Script, node: Node) -> bool:
     return operator == "!" or parent.type == "expression_statement"
 
 
-class Guards:
+class SettledTests:
     """The expressions of one script that are sure to be true, and can go without being run."""
 
     def __init__(self, script: Script) -> None:

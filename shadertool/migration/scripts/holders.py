@@ -14,8 +14,8 @@ from shadertool.js.script_tree import (
     field,
     text_of,
 )
+from shadertool.migration.editing import STATEMENT_LISTS
 from shadertool.migration.evidence import Draft
-from shadertool.migration.scripts.editing import STATEMENT_LISTS
 from shadertool.migration.scripts.guards import is_tested
 
 _BRANCHES = ("ternary_expression", "binary_expression", *FUNCTIONS)

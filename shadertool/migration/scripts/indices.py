@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from shadertool.js.expression import Expression
 from shadertool.js.script_tree import called_name, callee_of, field, text_of
+from shadertool.migration import editing
 from shadertool.migration.evidence import Draft
-from shadertool.migration.scripts import editing
 
 # By the kind of `Hazard`: the array and the type, each with the next wider one.
 _WIDER = {

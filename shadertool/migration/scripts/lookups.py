@@ -21,9 +21,9 @@ from shadertool.js.script_tree import (
     parts_of,
     text_of,
 )
+from shadertool.migration import editing
 from shadertool.migration.evidence import Draft, evidence_of
 from shadertool.migration.plan import Evidence
-from shadertool.migration.scripts import editing
 from shadertool.source.text import Edit
 
 # The calls with which libraries take names, or tables of values by name.

@@ -15,9 +15,9 @@ from shadertool.js.script_tree import (
     parts_of,
     text_of,
 )
+from shadertool.migration import editing
 from shadertool.migration.evidence import Draft, evidence_of
 from shadertool.migration.plan import Evidence
-from shadertool.migration.scripts import editing
 from shadertool.migration.scripts.formats import HALF_FLOAT_OES
 from shadertool.migration.scripts.receivers import Receivers, root_of
 from shadertool.migration.scripts.registry import (
@@ -37,7 +37,7 @@ _HALF_FLOAT_SPELLINGS = (f"0x{HALF_FLOAT_OES:X}", f"0x{HALF_FLOAT_OES:x}", str(H
 _NUMBERED = re.compile(r"(?:COLOR_ATTACHMENT|DRAW_BUFFER).*(_WEBGL)['\"`]$")
 
 
-class Members:
+class ExtensionMembers:
     def __init__(
         self, draft: Draft, receivers: Receivers, successors: Successors, uses: TextureUses
     ) -> None:

@@ -12,8 +12,8 @@ from shadertool.js.script_tree import STRINGS, called_name, key_of
 from shadertool.migration.evidence import Draft, evidence_of
 from shadertool.migration.plan import Evidence
 from shadertool.migration.scripts.registry import EXTENSIONS, VENDOR_PREFIXES
+from shadertool.migration.uses import is_in_a_call
 
-SAY = ("log", "warn", "error", "info", "alert", "Error", "writeText")  # these only show a text
 SEARCHES = ("includes", "has", "indexOf")
 _COMPUTED = (
     "this computes the name of an extension that WebGL 2 lacks; stop asking for it or,"
@@ -22,18 +22,18 @@ _COMPUTED = (
 _LOST = "if this asks for {}, stop that: WebGL 2 gives null for it. The name could not be traced"
 
 
-class Mention(NamedTuple):
+class ExtensionMention(NamedTuple):
     """A string, a property or a type that spells the name of an extension which WebGL 2 lacks."""
 
     extension: str
     word: Expression
 
 
-class Requests:
+class ExtensionRequests:
     def __init__(self, draft: Draft, scripts: list[Script]) -> None:
         self._draft = draft
         self.mentions = [
-            Mention(name, word)
+            ExtensionMention(name, word)
             for name in EXTENSIONS
             for word in words_in(
                 [e for e in scripts if name in e.text], *(e + name for e in VENDOR_PREFIXES)
@@ -58,7 +58,7 @@ class Requests:
         inputs = self._draft.origins.inputs(value)
         return any(called_name(each.node) == "getSupportedExtensions" for each in inputs)
 
-    def evidence(self, mention: Mention) -> Evidence | None:
+    def evidence(self, mention: ExtensionMention) -> Evidence | None:
         """That the string, or the key, is given to `getExtension` or sought among the supported."""
         draft, (name, word) = self._draft, mention
         is_traced = self._is_traced(mention)
@@ -73,11 +73,11 @@ class Requests:
         )
         return evidence_of(seen=was_seen or (is_handed_on and not is_traced), traced=is_traced)
 
-    def _is_traced(self, mention: Mention) -> bool:
+    def _is_traced(self, mention: ExtensionMention) -> bool:
         word = mention.word
         return not self._traced.isdisjoint([word, word.at(word.script.with_quotes(word.node))])
 
-    def doubt_the_rest(self, unexplained: list[Mention]) -> None:
+    def doubt_the_rest(self, unexplained: list[ExtensionMention]) -> None:
         """`unexplained` are the strings that have no evidence."""
         draft = self._draft
         for call, parts in self._parts.items():
@@ -95,14 +95,3 @@ class Requests:
             if not draft.page.application.is_all_in_sight:
                 for holder in filter(is_in_a_call, draft.origins.holders_of(word)):
                     draft.doubt(holder, _LOST.format(name))
-
-
-def is_in_a_call(value: Expression) -> bool:
-    """Whether it is an argument, or a part of one, of a call that does more than show it."""
-    for each in value.script.above(value.node):
-        if each.type == "arguments":
-            call = value.script.parent(each) or each
-            return called_name(call) not in SAY
-        if each.type.endswith(("statement", "declarator")):
-            break
-    return False

@@ -22,7 +22,7 @@ from shadertool.migration.evidence import Draft
 from shadertool.migration.plan import Evidence
 from shadertool.migration.shaders.arrivals import Arrivals
 from shadertool.migration.shaders.assemblies import Assembly
-from shadertool.migration.shaders.porting import Port
+from shadertool.migration.shaders.porting import AssemblyPort
 from shadertool.migration.shaders.words import spellings_of
 from shadertool.source.text import Edit
 
@@ -43,7 +43,7 @@ _QUALIFIERS = ("attribute", "varying")
 
 
 def plan_searches(
-    draft: Draft, ports: Mapping[Assembly, Port], arrivals: Arrivals
+    draft: Draft, ports: Mapping[Assembly, AssemblyPort], arrivals: Arrivals
 ) -> set[Expression]:
     """Returns the literals that are patterns, and so no pieces of a shader."""
     searches = _Searches(draft, ports, arrivals)
@@ -57,7 +57,9 @@ def plan_searches(
 
 
 class _Searches:
-    def __init__(self, draft: Draft, ports: Mapping[Assembly, Port], arrivals: Arrivals) -> None:
+    def __init__(
+        self, draft: Draft, ports: Mapping[Assembly, AssemblyPort], arrivals: Arrivals
+    ) -> None:
         self._draft, self._ports, self._arrivals = draft, ports, arrivals
         self._pieces = {piece.literal for each in ports for piece in each.pieces}
         self._done: set[Expression] = set()

@@ -17,9 +17,9 @@ from shadertool.js.script_tree import (
     parts_of,
     text_of,
 )
+from shadertool.migration import editing
 from shadertool.migration.evidence import Draft
 from shadertool.migration.plan import Evidence
-from shadertool.migration.scripts import editing
 from shadertool.migration.scripts.holders import holder_of
 from shadertool.migration.scripts.registry import EXTENSIONS
 from shadertool.migration.scripts.texture_uses import TextureUses

@@ -18,16 +18,16 @@ from shadertool.js.script_tree import (
     text_of,
 )
 from shadertool.migration.evidence import Draft
-from shadertool.migration.scripts.bindings import Bindings, Event
+from shadertool.migration.scripts.bindings import Event, TextureBindings
 from shadertool.migration.scripts.formats import FLOATS, NAMES, Pair, constant_name
 
 if TYPE_CHECKING:
-    from shadertool.browser.record import Place, TextureUse
+    from shadertool.browser.record import StackFrame, TextureUse
 
 _UPLOADS = ("texImage2D", "texSubImage2D")
 
 
-class Site(NamedTuple):
+class UploadCall(NamedTuple):
     """A call of `texImage2D` or `texSubImage2D` as it is written."""
 
     call: Expression
@@ -40,14 +40,14 @@ class Site(NamedTuple):
 
 
 class Fill(NamedTuple):
-    site: Site | None  # None for a call that is not in the page's own scripts
+    site: UploadCall | None  # None for a call that is not in the page's own scripts
     pair: Pair
     is_empty: bool
     is_sure: bool = True  # False if the format and the type both vary, and may never meet
 
 
 @dataclass(eq=False)
-class Texture:
+class PageTexture:
     fills: list[Fill] = default(default_factory=list)
     filters: list[Expression] = default(default_factory=list)  # each `gl.LINEAR` that it gets
     filter_calls: list[Expression] = default(default_factory=list)  # that give it those
@@ -71,10 +71,10 @@ class Texture:
 
 class TextureUses:
     def __init__(self, draft: Draft) -> None:
-        self._draft, self._bindings = draft, Bindings(draft)
+        self._draft, self._bindings = draft, TextureBindings(draft)
         self.unread: list[Expression] = []  # uploads whose arguments are out of sight
         self.sites = list(self._sites())
-        self._traced: dict[Expression, Texture] = {}
+        self._traced: dict[Expression, PageTexture] = {}
         self._has_lost_attachment = False
         self._trace()
         run = draft.page.run
@@ -94,7 +94,7 @@ class TextureUses:
             return bool(alike) or self._draft.page.run is None or self._has_lost_attachment
         return any(e.may_be_a_target for e in alike) if alike else self._has_lost_attachment
 
-    def _sites(self) -> Iterator[Site]:
+    def _sites(self) -> Iterator[UploadCall]:
         draft = self._draft
         for name in _UPLOADS:
             for call in calls_in(draft.page.scripts, name):
@@ -109,7 +109,7 @@ class TextureUses:
 
     def _site(
         self, call: Expression, name: str, given: list[Expression], is_wrapper: bool = False
-    ) -> Iterator[Site]:
+    ) -> Iterator[UploadCall]:
         arguments: list[Expression] = []
         for each in given:
             array = each.at(parts_of(each.node)[0]) if each.node.type == "spread_element" else each
@@ -126,9 +126,11 @@ class TextureUses:
         if extra == 0 or (extra == 1 and is_wrapper):
             is_direct = not is_wrapper and arguments == call.arguments
             internal = arguments[2 + extra] if is_whole else None
-            yield Site(call, name, internal, arguments[-3], arguments[-2], arguments[-1], is_direct)
+            yield UploadCall(
+                call, name, internal, arguments[-3], arguments[-2], arguments[-1], is_direct
+            )
 
-    def _through_callers(self, call: Expression, name: str) -> Iterator[Site]:
+    def _through_callers(self, call: Expression, name: str) -> Iterator[UploadCall]:
         """`function upload(...args) { gl.texImage2D(...args); }` has its sites in its callers."""
         function = self._draft.values.application.scopes(call.script).function_around(call.node)
         parameters = parts_of(field(function, "parameters"))
@@ -171,13 +173,13 @@ class TextureUses:
     def _events(self, *names: str) -> list[Event]:
         return [e for call in self._draft.webgl_calls(*names) for e in self._bindings.events(call)]
 
-    def _bound_at(self, event: Event) -> list[Texture]:
+    def _bound_at(self, event: Event) -> list[PageTexture]:
         binding = self._bindings.bound_at(event)
         creations = self._bindings.creations(binding) if binding else []
-        found = [self._traced.setdefault(each, Texture()) for each in creations]
+        found = [self._traced.setdefault(each, PageTexture()) for each in creations]
         if not found:
             key = binding or event.call
-            found = [self._traced.setdefault(key, Texture(binding=key))]
+            found = [self._traced.setdefault(key, PageTexture(binding=key))]
         for texture in found:
             texture.has_run &= event.has_run
         return found
@@ -212,8 +214,8 @@ class TextureUses:
         found = self._draft.origins.of_any(self._draft.values.of(value), until=_is_linear)
         return list(filter(_is_linear, found))
 
-    def _from_run(self, seen: TextureUse) -> Texture:
-        texture = Texture(is_attached=seen.is_attached, seen=seen)
+    def _from_run(self, seen: TextureUse) -> PageTexture:
+        texture = PageTexture(is_attached=seen.is_attached, seen=seen)
         for upload in seen.uploads:
             sites = (
                 e
@@ -229,7 +231,7 @@ class TextureUses:
                 texture.filters += self._filters_in(call, stack)
         return texture
 
-    def _filters_in(self, call: Expression, stack: list[Place]) -> list[Expression]:
+    def _filters_in(self, call: Expression, stack: list[StackFrame]) -> list[Expression]:
         """The `gl.LINEAR` of a call that the run saw. It may be an argument of a caller."""
         found = [each for value in call.arguments[2:] for each in self._linear_filters(value)]
         is_call_at = self._draft.is_call_at
@@ -238,7 +240,7 @@ class TextureUses:
         return given or [each for each, its in callers.items() if its is None] or found
 
 
-def has_floats(texture: Texture, format_: str) -> bool:
+def has_floats(texture: PageTexture, format_: str) -> bool:
     return any(e.is_sure and e.pair[0] == format_ and e.pair[1] in FLOATS for e in texture.fills)
 
 

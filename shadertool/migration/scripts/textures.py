@@ -20,7 +20,12 @@ from shadertool.migration.scripts.formats import (
     constant_name,
     extension_for,
 )
-from shadertool.migration.scripts.texture_uses import Site, Texture, TextureUses, has_floats
+from shadertool.migration.scripts.texture_uses import (
+    PageTexture,
+    TextureUses,
+    UploadCall,
+    has_floats,
+)
 from shadertool.source.text import Edit, indent_at, newline_of
 
 _IS_SIZED = re.compile(r"\.(?:S?R|DEPTH)\w*\d")
@@ -51,7 +56,7 @@ class _Textures:
         self._draft, self._uses, self._choices = draft, uses, Choices(draft)
         self._possible = [each for each in SIZED if draft.page.asks_for(extension_for(each))]
 
-    def upload(self, site: Site) -> None:
+    def upload(self, site: UploadCall) -> None:
         draft, call = self._draft, site.call
         pairs, evidence = self._pairs(site)
         if not pairs or (site.internal and _IS_SIZED.search(text_of(site.internal.node))):
@@ -73,10 +78,10 @@ class _Textures:
         place = call if site.format.script is call.script else site.format
         draft.edit("texture", place, message, edits, evidence)
 
-    def _textures_at(self, site: Site) -> list[Texture]:
+    def _textures_at(self, site: UploadCall) -> list[PageTexture]:
         return [e for e in self._uses.textures if any(fill.site == site for fill in e.fills)]
 
-    def _pairs(self, site: Site) -> tuple[list[Pair], Evidence | None]:
+    def _pairs(self, site: UploadCall) -> tuple[list[Pair], Evidence | None]:
         """The kinds of texture that the call may be given, of those that need a change."""
         textures = self._textures_at(site)
         given = [(fill.pair, e.seen) for e in textures for fill in e.fills if fill.site == site]
@@ -109,19 +114,19 @@ class _Textures:
             return False
         return all(name in (other, UNKNOWN_NAME) for name, other in zip(given, pair, strict=True))
 
-    def _becomes_rgba(self, site: Site) -> bool:
+    def _becomes_rgba(self, site: UploadCall) -> bool:
         """Whether its RGB float textures are there to be drawn into, and never get RGB data."""
         alike = [each for each in self._textures_at(site) if has_floats(each, "RGB")]
         is_drawn_into = any(each.is_attached or self._is_named_alike(each) for each in alike)
         return is_drawn_into and all(fill.is_empty for each in alike for fill in each.fills)
 
-    def _is_named_alike(self, texture: Texture) -> bool:
+    def _is_named_alike(self, texture: PageTexture) -> bool:
         """Whether the variable or property that holds it is also given to a framebuffer."""
         same = self._draft.origins.properties.may_be_the_same
         calls = texture.doubtful_attachments
         return any(texture.binding and same(texture.binding, each.arguments[3]) for each in calls)
 
-    def doubt_rgb(self, texture: Texture) -> None:
+    def doubt_rgb(self, texture: PageTexture) -> None:
         sites = [each.site for each in texture.fills if each.site]
         if not has_floats(texture, "RGB") or all(map(self._becomes_rgba, sites)):
             return
@@ -145,7 +150,7 @@ class _Textures:
             for call in draft.webgl_calls("copyTexImage2D"):
                 draft.doubt(call, f"{message}; if this does, give it that sized format")
 
-    def unfilter(self, texture: Texture) -> None:
+    def unfilter(self, texture: PageTexture) -> None:
         """WebGL 2 reads a filtered depth texture as black. The filters of others stay."""
         if not _is_depth(texture):
             return
@@ -158,7 +163,7 @@ class _Textures:
         if is_left_as_it_starts or not others.isdisjoint(texture.filters):
             self._unfilter_after_upload(texture, evidence)
 
-    def _unfilter_after_upload(self, texture: Texture, evidence: Evidence | None) -> None:
+    def _unfilter_after_upload(self, texture: PageTexture, evidence: Evidence | None) -> None:
         """For a filter that other textures get from the same code, or that was never set."""
         site = next(each.site for each in texture.fills if each.site)
         script, node, _ = site.call
@@ -187,7 +192,7 @@ class _Textures:
             self._draft.doubt_at(Remark.at(site.call.span, f"{_UNFILTERED} after its last filter"))
 
 
-def _is_depth(texture: Texture) -> bool:
+def _is_depth(texture: PageTexture) -> bool:
     return bool(texture.formats) and all(each.startswith("DEPTH") for each in texture.formats)
 
 

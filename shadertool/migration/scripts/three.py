@@ -21,10 +21,10 @@ from shadertool.js.script_tree import (
     properties_of,
     text_of,
 )
+from shadertool.migration import editing
 from shadertool.migration.evidence import Draft
 from shadertool.migration.page import Page
 from shadertool.migration.plan import Remark, where
-from shadertool.migration.scripts import editing
 from shadertool.migration.shaders.assemblies import Assembly, assembled, pair_all
 from shadertool.migration.shaders.tracing import Tracer
 from shadertool.source.text import Edit
@@ -36,7 +36,7 @@ _STAGES: dict[str, Stage] = {"vertexShader": "vertex", "fragmentShader": "fragme
 _IN_ADDRESS = re.compile(r"three(?:\.js)?(?:@\^?0\.|/r|/0\.|/)(\d{2,3})\b")
 
 
-class Material(NamedTuple):
+class ThreeMaterial(NamedTuple):
     call: Expression
     options: Expression
     shaders: list[Assembly]  # empty if one of them is out of sight
@@ -85,18 +85,20 @@ def plan_renderer(draft: Draft) -> None:
                 draft.replace("three", word, message, "WebGLRenderer", "traced")
 
 
-def materials_of(page: Page, tracer: Tracer) -> list[Material]:
+def materials_of(page: Page, tracer: Tracer) -> list[ThreeMaterial]:
     found = []
     for call in _constructions(page.scripts, _HOSTS):
         host = _HOSTS[called_name(call.node)]
         for run in page.values.calls.runs(call):
             options = page.values.only(run.arguments[0]) if run.arguments else None
             if options and options.node.type == "object":
-                found.append(Material(call, options, _shaders(page, tracer, options, host)))
+                found.append(ThreeMaterial(call, options, _shaders(page, tracer, options, host)))
     return found
 
 
-def used_elsewhere(page: Page, tracer: Tracer, materials: list[Material]) -> dict[Assembly, str]:
+def used_elsewhere(
+    page: Page, tracer: Tracer, materials: list[ThreeMaterial]
+) -> dict[Assembly, str]:
     """The shaders that something without `glslVersion` may be given too, with the reason."""
     handled = {each.options.node for each in materials if each.shaders and _is_private(page, each)}
     shaders = [shader for each in materials for shader in each.shaders]
@@ -119,7 +121,7 @@ def used_elsewhere(page: Page, tracer: Tracer, materials: list[Material]) -> dic
     return found
 
 
-def _is_private(page: Page, material: Material) -> bool:
+def _is_private(page: Page, material: ThreeMaterial) -> bool:
     """Whether nothing else gets its options, as a `ShaderPass` might, which drops `glslVersion`."""
     call, options, _ = material
     if options.script is call.script and encloses(call.node, options.node):
@@ -143,7 +145,9 @@ def _shaders(page: Page, tracer: Tracer, options: Expression, host: str) -> list
     return stages
 
 
-def plan_materials(draft: Draft, materials: list[Material], ported: Container[Assembly]) -> None:
+def plan_materials(
+    draft: Draft, materials: list[ThreeMaterial], ported: Container[Assembly]
+) -> None:
     for call, options, shaders in materials:
         if not shaders or not all(each in ported for each in shaders):
             continue

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from shadertool.js.expression import Expression, calls_in
 from shadertool.js.script import Script
 from shadertool.js.script_tree import callee_of, field, properties_of, text_of
+from shadertool.migration import editing
 from shadertool.migration.evidence import Draft
-from shadertool.migration.scripts import editing
 from shadertool.migration.scripts.registry import CONTEXT_CLASS
 from shadertool.migration.scripts.textures import sized_format
 

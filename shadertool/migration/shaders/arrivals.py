@@ -20,10 +20,9 @@ from shadertool.js.script_tree import (
 )
 from shadertool.migration.evidence import Draft
 from shadertool.migration.plan import Remark
-from shadertool.migration.scripts.requests import SAY, is_in_a_call
 from shadertool.migration.shaders.pieces import Piece
+from shadertool.migration.uses import is_in_a_call, is_only_stored, is_shown
 
-_SHOWS = ("textContent", "innerText", "innerHTML", "title", "placeholder")
 _FROM_THE_VISITOR = re.compile(
     r"(?:window\.)?(?:localStorage|sessionStorage|location|indexedDB)$"
     r"|new (?:FileReader|WebSocket|URLSearchParams)\b|.*\.(?:files|dataTransfer)$"
@@ -79,8 +78,8 @@ class Arrivals:
         if literal is None or literal in self.parts:
             return True
         holders = self._origins.holders_of(literal)
-        uses = [each for each in holders if not _is_only_stored(each)]
-        if uses and all(map(_is_shown, uses)):
+        uses = [each for each in holders if not is_only_stored(each)]
+        if uses and all(map(is_shown, uses)):
             return False
         is_closed = self._sinks and not self._openings and application.is_a_whole_page
         return not is_closed or any(map(self._is_given_to_own_code, holders))
@@ -189,21 +188,3 @@ def _at_line_starts(text: Expression) -> Iterator[Expression]:
         last = field(part, "right") if is_sum(part) else part
         is_text = last is not None and last.type in (*STRINGS, "string_fragment", "escape_sequence")
         before = key_of(last) if is_text else ""
-
-
-def _is_only_stored(value: Expression) -> bool:
-    parent = value.script.parent(value.node)
-    return parent is not None and parent.type in ("variable_declarator", "pair", "array", "object")
-
-
-def _is_shown(value: Expression) -> bool:
-    script, node, _ = value
-    while (parent := script.parent(node)) and (
-        is_sum(parent) or parent.type.startswith("template")
-    ):
-        node = parent
-    call = script.call_given(node)
-    if call:
-        return called_name(call) in SAY
-    is_assigned = parent is not None and field(parent, "right") == node
-    return is_assigned and text_of(field(field(parent, "left"), "property")) in _SHOWS

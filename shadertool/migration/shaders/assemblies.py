@@ -6,15 +6,23 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, combinations
+from typing import NamedTuple
 
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.preprocess.lexer import without_comments
 from shadertool.glsl.signs import MAIN, version_number
 from shadertool.hosts.host import RAW
 from shadertool.migration.shaders.pieces import Piece
-from shadertool.migration.shaders.reading import Reading
-from shadertool.migration.shaders.tracing import Stretch, Tracer
+from shadertool.migration.shaders.tracing import TracedText, Tracer
+from shadertool.project.program import Program
 from shadertool.source.text import Edit, Span
+
+
+class CheckedAssembly(NamedTuple):
+    program: Program | None  # None if it has an error
+    text: str = ""  # with each hole filled, at the same length
+    prefix: str = ""  # what the script has to be putting before it
+    error: str = ""
 
 
 @dataclass(eq=False)
@@ -22,14 +30,14 @@ class Assembly:
     """One whole shader. What is only known when the page runs is `UNKNOWN` in its text."""
 
     stage: Stage
-    stretches: list[Stretch]
+    stretches: list[TracedText]
     place: Span  # to name it by
     was_compiled: bool = False
     drawn_with: list[Assembly] = field(default_factory=list)  # the partners of its draws
     sinks: set[str] = field(default_factory=set)  # the files whose `shaderSource` gets it
     partners: list[Assembly] = field(default_factory=list)
     host: str = RAW
-    reading: Reading | None = None  # if it has been analysed
+    reading: CheckedAssembly | None = None  # if it has been analysed
 
     @cached_property
     def text(self) -> str:

@@ -28,7 +28,7 @@ from shadertool.source.excerpt import Excerpt
 from shadertool.source.text import Span
 
 if TYPE_CHECKING:
-    from shadertool.browser.record import Place, Run, Shader
+    from shadertool.browser.record import CompiledShader, PageRun, StackFrame
 
 _INCLUDE = re.compile(r"""#[ \t]*include[ \t]*["<]([^">\n]+)[">]""")
 _MOST_GUESSES = 6  # at what a script puts before a shader, or rounds of includes
@@ -57,7 +57,7 @@ class Assemblies:
         self.found.append(assembly)
         self._seen.update(assembly.pieces)
 
-    def _from_run(self, run: Run) -> None:
+    def _from_run(self, run: PageRun) -> None:
         by_source: dict[tuple[str, str], list[Assembly]] = {}
         for shader in run.shaders:
             key = shader.stage, shader.source
@@ -76,7 +76,7 @@ class Assemblies:
                     vertex.drawn_with.append(fragment)
                     fragment.drawn_with.append(vertex)
 
-    def _compiled(self, shader: Shader) -> list[Assembly]:
+    def _compiled(self, shader: CompiledShader) -> list[Assembly]:
         """The assemblies for a compiled shader. Several materials of an engine may share it."""
         assembly = assembled(self._tracer, shader.source, shader.stage, self._caller(shader.stack))
         if engines := [e for e in self.found if e.host != RAW and e.place == assembly.place]:
@@ -85,7 +85,7 @@ class Assemblies:
         self._add(assembly)
         return [assembly]
 
-    def _caller(self, stack: list[Place]) -> Span:
+    def _caller(self, stack: list[StackFrame]) -> Span:
         for place in stack:
             if file := self._page.read(place.path):
                 at = min(file.offset(place.line, place.column), len(file.text))

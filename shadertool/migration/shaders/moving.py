@@ -15,11 +15,11 @@ from shadertool.glsl.dialects import builtins
 from shadertool.glsl.preprocess.lexer import without_comments
 from shadertool.hosts.host import RAW
 from shadertool.migration.evidence import Draft, evidence_of
-from shadertool.migration.plan import Evidence, Remark, Step, where
+from shadertool.migration.plan import Evidence, PlannedEdit, Remark, where
 from shadertool.migration.shaders import version_line
 from shadertool.migration.shaders.assemblies import Assembly
 from shadertool.migration.shaders.pieces import Piece
-from shadertool.migration.shaders.porting import PieceEdit, Port, Porter
+from shadertool.migration.shaders.porting import AssemblyPort, PieceEdit, Porter
 from shadertool.migration.shaders.reading import without_place
 from shadertool.source.text import Edit
 
@@ -47,7 +47,7 @@ class Move:
         self._draft, self._spare = draft, spare
         self._old = [each for each in assemblies if each.is_old]
         self._sinks = version_line.sinks_of(draft)
-        self.ports: dict[Assembly, Port] = {}
+        self.ports: dict[Assembly, AssemblyPort] = {}
         self.staying = {each: reason for each, reason in barred.items() if each.is_old}
         self._through_calls: list[Assembly] = []  # which get `#version` from `shaderSource`
         porter = Porter(page, self._old)
@@ -189,7 +189,9 @@ def add_edits(
             draft.plan.obstacles.append(Remark.at(piece.span(edit.start), message))
         else:
             draft.add(
-                Step("shader", remark, piece.file, tuple(in_file)), evidence, evidence == "seen"
+                PlannedEdit("shader", remark, piece.file, tuple(in_file)),
+                evidence,
+                evidence == "seen",
             )
 
 

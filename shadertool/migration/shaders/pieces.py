@@ -22,8 +22,8 @@ from shadertool.js.script_tree import (
     parts_of,
     text_of,
 )
+from shadertool.migration import editing
 from shadertool.migration.page import Page
-from shadertool.migration.scripts import editing
 from shadertool.source.excerpt import Excerpt, Segment
 from shadertool.source.text import (
     LINE_END,

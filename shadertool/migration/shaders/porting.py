@@ -23,10 +23,6 @@ from shadertool.support.templating import templates
 from shadertool.transform.interface import Rename
 from shadertool.transform.pipeline import PortedShader, port_program
 
-RENAME_COMMENT = re.compile(r"// The (\w+) (\S+) is now (\S+): the application has to [^\r\n]*")
-# The version goes where the page needs it, and here the application does follow.
-_HEADER = re.compile(rf"(?:#version 300 es|{RENAME_COMMENT.pattern})\r?\n")
-_EXTENSION_MACRO = re.compile(rf"#define WEBGL1_({'|'.join(builtins.EXTENSIONS)}) 1\r?\n")
 _OUTPUT = re.compile(r"\s*(?:layout\([^)]*\)\s*)?out (?:\w+p )?vec4 [\w\[\]]+;\s*")
 
 
@@ -36,7 +32,7 @@ class PieceEdit(NamedTuple):
 
 
 @dataclass
-class Port:
+class AssemblyPort:
     edits: list[PieceEdit] = field(default_factory=list)
     text: str = ""  # without `#version`
     renames: list[Rename] = field(default_factory=list)
@@ -49,7 +45,7 @@ class Porter:
         self._page = page
         self._users = Counter(piece for each in assemblies for piece in each.pieces)
 
-    def port(self, assembly: Assembly) -> Port:
+    def port(self, assembly: Assembly) -> AssemblyPort:
         """Raises ShaderError, with the reason why it has to stay as it is."""
         if not assembly.pieces:
             raise ShaderError("its text is not in a file that may be edited")
@@ -59,14 +55,14 @@ class Porter:
         program = self._with_partner(assembly, prefix + text) or program
         ports = port_program(program, "300es", templates(), keep_host=assembly.host != RAW)
         ported = next(each for each in ports if each.origin.stage == assembly.stage)
-        edits = self._with_own_output(assembly, list(self._edits_of(ported, len(prefix))))
+        edits = self._with_own_output(assembly, self._edits_of(ported, len(prefix)))
         spellings = dict(ported.spellings)
         if ported.colour_output and "gl_FragColor" in text:
             spellings["gl_FragColor"] = ported.colour_output
         shared_out = [each for edit in edits for each in _shared_out(assembly, edit)]
         notes = ported.notes if assembly.host == RAW else []
         new = apply_edits(assembly.text, edits)
-        return Port(shared_out, new, ported.renames, spellings, notes)
+        return AssemblyPort(shared_out, new, ported.renames, spellings, notes)
 
     def _with_partner(self, assembly: Assembly, text: str) -> Program | None:
         """The program with its only partner, so that the two can agree on their declarations."""
@@ -80,18 +76,26 @@ class Porter:
         has_errors = program.link_errors or any(each.errors for each in program.shaders)
         return None if has_errors else program
 
-    def _edits_of(self, ported: PortedShader, shift: int) -> Iterator[Edit]:
-        for start, end, text in ported.own_edits:
-            if start == 0:
-                text = _EXTENSION_MACRO.sub(self._if_asked_for, _HEADER.sub("", text))
-            if text or start < end:
-                yield Edit(max(start - shift, 0), max(end - shift, 0), text)
+    def _edits_of(self, ported: PortedShader, shift: int) -> list[Edit]:
+        """The port's edits. Of its header, only the macros that the page needs are kept.
 
-    def _if_asked_for(self, line: re.Match[str]) -> str:
-        """Keeps the line that turns an extension's branches on only if the page asked for it."""
-        name, page = builtins.EXTENSIONS[line[1]], self._page
-        is_asked_for = page.asks_for(name) or not (page.run or page.application.is_all_in_sight)
-        return line[0] if is_asked_for else ""
+        The `#version` line is placed later, and the script follows the renames itself.
+        """
+        edits = [
+            Edit(max(start - shift, 0), max(end - shift, 0), text)
+            for start, end, text in ported.body_edits
+        ]
+        macros = (each for each in ported.macros if self._is_needed(each[0]))
+        if defines := "".join(f"#define {name} {value}\n" for name, value in macros):
+            first = edits.pop(0) if edits and edits[0].start == 0 else Edit(0, 0, "")
+            edits.insert(0, first._replace(text=defines + first.text))
+        return edits
+
+    def _is_needed(self, macro: str) -> bool:
+        """False if it turns on the branches of an extension that the page never asks for."""
+        extension, page = builtins.EXTENSIONS.get(macro.removeprefix("WEBGL1_")), self._page
+        is_all_known = page.run or page.application.is_all_in_sight
+        return extension is None or page.asks_for(extension) or not is_all_known
 
     def _with_own_output(self, assembly: Assembly, edits: list[Edit]) -> list[Edit]:
         """Keeps the colour output out of a piece that other shaders share, and may not want."""

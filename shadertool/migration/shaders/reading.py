@@ -6,32 +6,22 @@ import os
 import re
 from collections.abc import Mapping
 from itertools import islice, product
-from typing import TYPE_CHECKING, NamedTuple
 
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.hosts.host import AUTO, RAW
 from shadertool.migration.page import Page
+from shadertool.migration.shaders.assemblies import Assembly, CheckedAssembly
 from shadertool.project.loading import load
 from shadertool.project.program import Program
 from shadertool.source.files import Workspace
-
-if TYPE_CHECKING:
-    from shadertool.migration.shaders.assemblies import Assembly
 
 _STAND_INS = ("1", "1.0", "", "vec3(1.0)", "true")  # for a value that a script fills in
 _MOST_GUESSES = 27
 _PRECISION = "precision highp float;\n"
 
 
-class Reading(NamedTuple):
-    program: Program | None  # None if it has an error
-    text: str = ""  # with each hole filled, at the same length
-    prefix: str = ""  # what the script has to be putting before it
-    error: str = ""
-
-
-def read(page: Page, assembly: Assembly) -> Reading:
+def read(page: Page, assembly: Assembly) -> CheckedAssembly:
     holes = assembly.text.count(UNKNOWN)
     alike = [(each,) * holes for each in _STAND_INS]
     mixed = islice(product(_STAND_INS[:3], repeat=holes), _MOST_GUESSES)
@@ -45,11 +35,11 @@ def read(page: Page, assembly: Assembly) -> Reading:
         program = loaded(page, assembly, {assembly.stage: prefix + text})
         errors = [each.message for shader in program.shaders for each in shader.errors]
         if program.shaders and not errors:
-            return Reading(program, text, prefix)
+            return CheckedAssembly(program, text, prefix)
         error = error or (f"it has an error: {errors[0]}" if errors else "it is past a limit")
     if holes:
         error = "the script fills a part of it in, and no run has compiled it"
-    return Reading(None, error=error)
+    return CheckedAssembly(None, error=error)
 
 
 def loaded(page: Page, assembly: Assembly, texts: Mapping[Stage, str]) -> Program:

@@ -22,7 +22,7 @@ _MOST_WORDS = 4000  # that are compared one by one
 _WORD = re.compile(r"\w+|\S")
 
 
-class Stretch(NamedTuple):
+class TracedText(NamedTuple):
     """Text of a shader, and where it starts in its piece. What the script computed has none."""
 
     text: str
@@ -47,7 +47,7 @@ class Tracer:
     def __init__(self, pieces: list[Piece]) -> None:
         self.pieces = pieces
 
-    def trace(self, text: str, near: Span) -> list[Stretch]:
+    def trace(self, text: str, near: Span) -> list[TracedText]:
         """The same shader, as its pieces spell it. Of two equal pieces, the nearer is taken."""
         text = ascii_only(text)
         tiling = _Tiling(text, near)
@@ -176,7 +176,7 @@ class _Tiling:
         spans = (each.piece.span() for each in chain)
         return min((e.file.path != near.file.path, abs(e.start - near.start)) for e in spans)
 
-    def stretches(self) -> Iterator[Stretch]:
+    def stretches(self) -> Iterator[TracedText]:
         done, trailing = 0, ""
         for match in sorted(self._matches, key=lambda each: each.at):
             piece, last = match.piece, match.start + match.length - 1
@@ -185,11 +185,11 @@ class _Tiling:
             own = piece.plain[start:end]
             between = self.text[done : self._offsets[match.at]]
             if missing := _missing(between, trailing, own[: len(own) - len(own.lstrip())]):
-                yield Stretch(missing)
-            yield Stretch(piece.text[start:end], piece, start)
+                yield TracedText(missing)
+            yield TracedText(piece.text[start:end], piece, start)
             done, trailing = self._offsets[match.end - 1] + 1, own[len(own.rstrip()) :]
         if missing := _missing(self.text[done:], trailing, ""):
-            yield Stretch(missing)
+            yield TracedText(missing)
 
 
 def _missing(between: str, trailing: str, leading: str) -> str:

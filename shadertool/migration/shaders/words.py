@@ -14,7 +14,7 @@ from shadertool.migration.plan import Remark
 from shadertool.migration.shaders.assemblies import Assembly
 from shadertool.migration.shaders.moving import add_edits
 from shadertool.migration.shaders.pieces import Piece
-from shadertool.migration.shaders.porting import PieceEdit, Port
+from shadertool.migration.shaders.porting import AssemblyPort, PieceEdit
 from shadertool.source.text import Edit
 
 _ABSORBED = re.compile(
@@ -22,7 +22,7 @@ _ABSORBED = re.compile(
 )
 
 
-def spellings_of(ports: Iterable[Port]) -> dict[str, str]:
+def spellings_of(ports: Iterable[AssemblyPort]) -> dict[str, str]:
     """The new word for each old one, but for `varying`, which depends on the stage."""
     found = {"attribute": "in", **NEWER_SPELLINGS}
     for port in ports:
@@ -48,7 +48,9 @@ def _is_old_glsl(text: str) -> bool:
     return not is_prose and bool(re.search(r"gl_|vec[234]|mat[234]|float|texture", code))
 
 
-def plan_spare_pieces(draft: Draft, spare: list[Piece], ports: Mapping[Assembly, Port]) -> None:
+def plan_spare_pieces(
+    draft: Draft, spare: list[Piece], ports: Mapping[Assembly, AssemblyPort]
+) -> None:
     spellings = spellings_of(ports.values())
     for piece in spare:
         stage = _stage_nearby(piece, ports)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from shadertool.glsl.preprocess.lexer import without_comments
 from shadertool.migration.evidence import Draft
 from shadertool.migration.plan import Remark
-from shadertool.migration.scripts.texture_uses import Texture, has_floats
+from shadertool.migration.scripts.texture_uses import PageTexture, has_floats
 from shadertool.migration.shaders.assemblies import Assembly
 
 _ONE_CHANNEL = (
@@ -21,7 +21,7 @@ _SWIZZLE = re.compile(r"\s*\.\s*(\w+)")
 _ALL_CHANNELS = "*"
 
 
-def doubt_luminance(draft: Draft, textures: list[Texture], shaders: list[Assembly]) -> None:
+def doubt_luminance(draft: Draft, textures: list[PageTexture], shaders: list[Assembly]) -> None:
     """A picture shows the lost channels only if the texture had values when it was drawn."""
     alike = [each for each in textures if has_floats(each, "LUMINANCE")]
     sampled = [each for each in alike if each.seen and each.seen.samplers]
@@ -43,7 +43,9 @@ def doubt_luminance(draft: Draft, textures: list[Texture], shaders: list[Assembl
             draft.doubt_at(Remark.at(sites[0].call.span, _ONE_CHANNEL), is_shown)
 
 
-def _readers(draft: Draft, texture: Texture, shaders: list[Assembly]) -> Iterator[tuple[str, str]]:
+def _readers(
+    draft: Draft, texture: PageTexture, shaders: list[Assembly]
+) -> Iterator[tuple[str, str]]:
     """Each shader that may sample the texture, with the uniform's name if the run has shown it."""
     run = draft.page.run
     if not (run and texture.seen and texture.seen.samplers):
