@@ -27,6 +27,7 @@ class ControlExplorer:
         self._tab, self._avoided = tab, avoided
         self._done: set[UserAction] = set()
         self._worked: set[tuple[int, str, str]] = set()  # a control's number, action and value
+        self._repeats: list[tuple[int, UserAction]] = []
         self.untried: list[UserAction] = []  # what was avoided, or past the budget
 
     async def steps(self) -> AsyncIterator[UserAction]:
@@ -37,7 +38,11 @@ class ControlExplorer:
             self._worked.add((number, step.action, step.value))
             is_cheap = await self._tab.call("countPixels") < last_pixel
             is_due = len(self._done) % _STEPS_THAT_SHARE_FRAMES == 0
+            shaders = await self._tab.call("countShaders")
             yield step._replace(runs_frames=is_cheap or is_due)
+            # A button such as "next effect" is pressed for as long as it brings new shaders.
+            if step.action == "click" and await self._tab.call("countShaders") > shaders:
+                self._repeats.append((number, step._replace(value=str(len(self._done)))))
         self.untried = [*self._avoided, *(step for _, step in waiting)]
         if self._done and await self._tab.call("countPixels") < last_pixel:
             yield UserAction("drag")  # with the tool or the scene that the controls have chosen
@@ -47,6 +52,7 @@ class ControlExplorer:
         """Each control gets its first step before any gets its second."""
         found = await self._tab.call("findControls")
         ranked = [(rank, number, UserAction(*step)) for rank, number, *step in found["controls"]]
+        ranked += [(rank, *each) for rank, each in enumerate(self._repeats, 1)]
         if listeners := found["keyListeners"]:
             keys = _key_steps(listeners, self._tab.site.scripts_with(_KEY_EVENT))
             ranked += [(rank, _KEYBOARD, step) for rank, step in keys]

@@ -33,7 +33,7 @@ _GIVEN_BY = {
 
 @dataclass
 class Degradation:
-    kind: Literal["extension", "format", "feature", "attribute", "lookup", "uniform"]
+    kind: Literal["extension", "format", "feature", "attribute", "lookup", "uniform", "name"]
     subject: str
     message: str
     stack: list[StackFrame]
@@ -47,6 +47,7 @@ def degradations(before: PageRun, after: PageRun) -> list[Degradation]:
         *_unset_uniforms(before, after),
         *_lost_features(before, after),
         *_changed_attributes(before, after),
+        *_changed_short_names(before, after),
     ]
 
 
@@ -131,6 +132,17 @@ def _changed_attributes(before: PageRun, after: PageRun) -> Iterator[Degradation
             if value != earlier[context.canvas].attributes.get(name):
                 message = f"the context of {context.canvas} now has {name}: {str(value).lower()}"
                 yield Degradation("attribute", name, message, context.stack)
+
+
+def _changed_short_names(before: PageRun, after: PageRun) -> Iterator[Degradation]:
+    """WebGL 2 has more calls and constants, and a new one may take an old one's short name."""
+    for old, new in zip(before.contexts, after.contexts, strict=False):
+        for name, meaning in old.short_names.items():
+            if (now := new.short_names.get(name, meaning)) != meaning:
+                use = re.compile(rf"\.{re.escape(name)}(?![\w$])")
+                if any(use.search(each.text) for each in before.coverage):
+                    message = f"the context's short name `{name}` was {meaning}, and is now {now}"
+                    yield Degradation("name", name, message, new.stack)
 
 
 def _features(run: PageRun) -> set[str]:

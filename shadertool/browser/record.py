@@ -53,6 +53,7 @@ class CanvasContext:
     extensions: list[ExtensionRequest]
     storage: list[Allocation]
     features: list[str]  # what it used of that which WebGL 1 has only as an extension
+    short_names: dict[str, str | float]  # the call or constant behind each name that a loop gave
 
 
 @dataclass

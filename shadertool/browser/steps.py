@@ -5,7 +5,9 @@ from typing import Literal, NamedTuple
 
 from shadertool.browser.tab import FRAME, BrowserTab
 
-Action = Literal["click", "dblclick", "select", "key", "scroll", "drag", "resize"]
+Action = Literal[
+    "click", "dblclick", "contextmenu", "hover", "select", "key", "scroll", "drag", "resize"
+]
 _NAMED_KEYS = {
     8: "Backspace",
     9: "Tab",
@@ -33,6 +35,8 @@ KEY_CODES |= {each: ord(each.upper()) for each in _CHARACTERS}
 _WORDS: dict[Action, str] = {
     "click": "a click on {target}",
     "dblclick": "a double click on {target}",
+    "contextmenu": "a right click on {target}",
+    "hover": "pointing at {target}",
     "select": "setting {target} to `{value}`",
     "key": "pressing {value}",
     "scroll": "scrolling over {target}",

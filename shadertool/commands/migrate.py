@@ -183,7 +183,9 @@ class _Migration:
     def _idle_helpers(self, result: PageResult) -> set[str]:
         """The paths of the scripts whose only edit is to a `getContext` that it never reaches."""
         page = self._page(result)
-        needed = {each.file.path for each in result.plan.steps if each.kind != "context"}
+        needed = {
+            each.file.path for each in result.plan.steps if each.kind not in ("context", "type")
+        }
         idle = {each.file.path for each in page.scripts if is_idle_helper(page, each)}
         return idle - {page.file.path, *needed}
 

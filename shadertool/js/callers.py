@@ -84,7 +84,7 @@ class Callers:
             yield holder
             for name in sorted(set(self._names_for(holder)) - names):
                 names.add(name)
-                reads = (each for each in self._reads(name) if each not in holders)
+                reads = (each for each in self.reads(name) if each not in holders)
                 holders += [each for each in reads if start in self._origins.on_the_way(each)]
             if function.node.type in CLASSES:
                 holders += _super_calls(holder)
@@ -122,7 +122,8 @@ class Callers:
             found += [each] if each.node.type in FUNCTIONS else []
         return found
 
-    def _reads(self, name: str) -> Iterator[Expression]:
+    def reads(self, name: str) -> Iterator[Expression]:
+        """Each place that reads a variable or a property of this name."""
         for word in words_in(self._application.scripts, name):
             parent = word.script.parent(word.node)
             read = parent if parent and field(parent, "property") == word.node else word.node

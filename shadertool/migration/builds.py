@@ -39,7 +39,7 @@ _WINDOW = 40  # letters and digits around an edit
 
 
 class Builds:
-    """Those of the project in one root folder."""
+    """The builds of the project in one root folder."""
 
     def __init__(self, root: str) -> None:
         self._root = os.path.realpath(root)
@@ -106,7 +106,13 @@ class Builds:
 
     @cached_property
     def _build_texts(self) -> dict[str, str]:
-        return {e: self._text(e) for e in self._files if _BUILD_FILE.fullmatch(os.path.basename(e))}
+        """The text of each file that is named like a recipe, or is a script that writes files."""
+        return {
+            each: self._text(each)
+            for each in self._files
+            if _BUILD_FILE.fullmatch(os.path.basename(each))
+            or (each.endswith((".js", ".mjs", ".cjs")) and "writeFile" in self._text(each))
+        }
 
     @cached_property
     def _files(self) -> list[str]:

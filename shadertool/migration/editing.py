@@ -94,6 +94,8 @@ def _without_lines(script: Script, start: int, end: int) -> Edit:
     first, stop = line_start(text, start), next_line_start(text, end)
     rest = text[end:stop].strip()
     if text[first:start].strip() or (rest and not rest.startswith("//")):
+        if not rest:
+            return Edit(len(text[:start].rstrip(" \t")), end, "")
         spaces = len(text[end:stop]) - len(text[end:stop].lstrip(" \t"))
         return Edit(start, end + spaces, "")
     follows_a_gap = first > 0 and not text[line_start(text, first - 2) : first].strip()

@@ -113,7 +113,17 @@ def added_addresses(origins: Origins) -> Iterator[tuple[Script, str]]:
         yield from _strings_in(origins, value)
 
 
-def _strings_in(origins: Origins, address: Expression) -> Iterator[tuple[Script, str]]:
+def fetched_addresses(origins: Origins) -> Iterator[tuple[Script, str]]:
+    """The files whose text the scripts may download."""
+    for call in calls_in(origins.application.scripts, "fetch", "ajax", "get", "open"):
+        at = 1 if called_name(call.node) == "open" else 0
+        for argument in call.arguments[at : at + 1]:
+            yield from _strings_in(origins, argument, suffix=r"\w+")
+
+
+def _strings_in(
+    origins: Origins, address: Expression, suffix: str = "m?js"
+) -> Iterator[tuple[Script, str]]:
     for each in origins.inputs(address):
-        if each.node.type in STRINGS and re.search(r"\.m?js(?:\?.*)?$", key_of(each.node)):
+        if each.node.type in STRINGS and re.search(rf"\.{suffix}(?:\?.*)?$", key_of(each.node)):
             yield each.script, key_of(each.node)

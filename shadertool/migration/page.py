@@ -29,15 +29,17 @@ from shadertool.js.script_files import format_in, is_minified
 from shadertool.js.script_tree import is_sum
 from shadertool.migration.hidden_code import (
     added_addresses,
+    fetched_addresses,
     handlers_in,
     worker_addresses,
     written_by,
 )
+from shadertool.migration.uses import is_shown
 from shadertool.project.config import shortest
 from shadertool.project.discovery import files_under
 from shadertool.source.excerpt import Excerpt
 from shadertool.source.files import PACKAGE_FOLDERS, Workspace, relative_path
-from shadertool.source.text import SourceFile
+from shadertool.source.text import SourceFile, Span
 
 if TYPE_CHECKING:
     from shadertool.browser.record import PageRun
@@ -47,6 +49,8 @@ _BUILT = re.compile(r"\bdefine\.amd\b|__webpack_require__|sourceMappingURL=|@lic
 _FILE_NAME = re.compile(r"""["'`}]([\w@./-]*\.\w+)(?:\?[\w=]*)?["'`]""")
 _DATA_SUFFIXES = (".json", ".txt")
 _MOST_ROUNDS = 4
+_WRITES_CODE = re.compile(r"\bBlob\b|srcdoc|\.write(?:ln)?\(|data:text/|<script|\.download\b")
+_OLD_REQUEST = re.compile(r"getContext\s*\((?!\W*(?:2d|webgl2))")
 _WEBGL_WORDS = re.compile(r"getContext|shaderSource|getExtension|gl_Position|gl_Frag")
 
 
@@ -154,6 +158,28 @@ class Page:
             literal.at(each) in self.written
             for each in [literal.node, *takewhile(is_sum, literal.script.above(literal.node))]
         )
+
+    @property
+    def unread_requests(self) -> Iterator[Span]:
+        """Each `getContext` in text that the page may write out as code, and that we cannot read.
+
+        Such text is built line by line, or is a template in an element or a file.
+        """
+        if not any(_WRITES_CODE.search(each.without_comments) for each in self.scripts):
+            return
+        for script in self.scripts:
+            for found in _OLD_REQUEST.finditer(script.text):
+                word = script.node_at(found.start())
+                string = Expression(script, script.with_quotes(word))
+                if word.type == "string_fragment" and not is_shown(string):
+                    if not self.is_written_code(string):
+                        yield string.span
+        read = {os.path.realpath(each.file.path) for each in self.application.scripts}
+        files = (self._file_named(*each) for each in fetched_addresses(self.origins))
+        texts = [Excerpt.whole(e) for e in files if e and os.path.realpath(e.path) not in read]
+        for text in [*texts, *self.application.elements.values()]:
+            if "<" in text.text and not any(each.text == text.text for each in self.scripts):
+                yield from (text.span(*each.span()) for each in _OLD_REQUEST.finditer(text.text))
 
     def asks_for(self, extension: str) -> bool:
         contexts = self.run.contexts if self.run else []

@@ -11,7 +11,16 @@ from typing import Literal, NamedTuple
 from shadertool.source.text import LINE_END, Edit, SourceFile, Span, apply_edits
 
 Kind = Literal[
-    "context", "extension", "texture", "index", "version", "shader", "name", "search", "three"
+    "context",
+    "extension",
+    "texture",
+    "index",
+    "version",
+    "shader",
+    "name",
+    "search",
+    "three",
+    "type",
 ]
 Evidence = Literal["seen", "traced"]  # by the run, or through the script's flow
 

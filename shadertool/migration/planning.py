@@ -71,16 +71,26 @@ def _unmoved_context(draft: Draft) -> Iterator[Remark]:
 def _doubt_unwatched_code(draft: Draft) -> None:
     """For the contexts that the proof cannot have compared: in a worker, or in a written page."""
     page = draft.page
+    has_drawn = page.run and any(each.draws and not each.stack for each in page.run.contexts)
+    if any(each.kind == "shader" for each in draft.plan.steps):
+        for span in page.unread_requests:
+            message = (
+                "if this is a page or a worker that is given the ported shaders, ask for"
+                ' "webgl2" here, and give its code the same edits'
+            )
+            draft.doubt_at(Remark.at(span, message), is_settled=bool(has_drawn))
     if page.run is None:
         return
     workers = [each for each in page.scripts if page.is_worker(each.file)]
     for call in contexts.asks_for(draft, workers, WEBGL_1_CONTEXTS):
         message = "the proof cannot watch this worker's context; try the worker yourself"
         draft.doubt_at(Remark.at(call.span, message))
-    if any(each.draws and not each.stack for each in page.run.contexts):
+    if has_drawn:
         return  # a written page has drawn, and was compared
     # It may lean on any code of this page, and only its context and shaders are sure to fit.
-    has_other_edits = any(each.kind not in ("context", "shader") for each in draft.plan.steps)
+    has_other_edits = any(
+        each.kind not in ("context", "shader", "type") for each in draft.plan.steps
+    )
     for text, scripts in page.written.items():
         if has_other_edits or _LOADS_A_SCRIPT.search(text_of(text.node)):
             for call in contexts.asks_for(draft, scripts, WEBGL_1_CONTEXTS):

@@ -82,7 +82,7 @@ class PageResult:
         """The edits to scripts that the proof never went through."""
         steps = self.plan.steps if self.status == "migrated" else []
         ran = {each.remark for each in steps if each.has_run}
-        return sorted({each.remark for each in steps if each.kind != "shader"} - ran)
+        return sorted({each.remark for each in steps if each.kind not in ("shader", "type")} - ran)
 
     @property
     def edits(self) -> list[Remark]:

@@ -11,6 +11,7 @@ const GL_ERRORS = {
 };
 // Asking for errors waits for the GPU. Later calls are checked together, at the end of the frame.
 const CHECKED_CALLS = 60;
+const MOST_OWN_PROPERTIES = 100; // that a page gives its context one by one
 const VENDOR_SUFFIX = /(OES|ANGLE|WEBGL|EXT)$/;
 const DRAW_CALL = /^(multiD|d)raw(Arrays|Elements|RangeElements)/;
 const CHANGES_CANVAS = /^(clear$|clearBuffer|blitFramebuffer)/;
@@ -72,7 +73,7 @@ function watchMethods(prototype) {
   for (const [name, { value }] of Object.entries(Object.getOwnPropertyDescriptors(prototype))) {
     if (typeof value === "function" && name !== "constructor") {
       originals[name] = value;
-      prototype[name] = watchedCall(name, value);
+      prototype[name] = Object.defineProperty(watchedCall(name, value), "name", { value: name });
     }
   }
   return originals;
@@ -91,6 +92,14 @@ for (const type of [window.WebGLRenderingContext, GL].filter(Boolean)) {
     context.unreadErrors.delete(code);
     return code;
   };
+}
+
+// Size-limited games give every call and constant a short name, in a loop over the context.
+function shortNames(context) {
+  const meaning = (value) => (typeof value === "function" ? value.name.replace("bound ", "") : value);
+  const own = Object.entries(context.raw).map(([name, value]) => [name, meaning(value)]);
+  const known = own.filter(([, value]) => ["string", "number"].includes(typeof value));
+  return Object.fromEntries(known.length > MOST_OWN_PROPERTIES ? known : []);
 }
 
 function watchContext(gl, canvas, keepsPicture) {

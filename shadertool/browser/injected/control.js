@@ -57,6 +57,7 @@ function report() {
       extensions: [...context.extensions.values()],
       storage: [...context.storage.values()],
       features: [...context.features],
+      short_names: shortNames(context),
     })),
     shaders: shared.shaders,
     programs: shared.programs.map(

@@ -4,6 +4,12 @@
 const INTO = " >> ";
 const LONGEST_ANSWER_MS = 5000;
 const PRESSES = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
+const POINTER_ACTIONS = {
+  dblclick: ["dblclick"],
+  contextmenu: ["contextmenu"],
+  scroll: ["wheel", "mousewheel"],
+  hover: ["pointerover", "pointerenter", "mouseover", "mouseenter"],
+};
 const KEY_EVENTS = ["keydown", "keypress", "keyup"];
 const BUTTONS = `button, summary, [role=button], a[href^="#"], a[href^="javascript:"],
   input:is([type=button], [type=submit], [type=image], [type=reset], [type=radio])`;
@@ -76,18 +82,19 @@ function waysToUse(element) {
     const [low, high] = [Number(element.min || 0), Number(element.max || 100)];
     return [["select", String(low + (high - low) * 0.3)]];
   }
-  if (element.matches(BUTTONS)) return [["click", ""]];
+  if (element.matches(BUTTONS)) return [["click", ""], ...otherPointerActions(element)];
   if (isField(element)) {
     if (element.matches("input[type=number]")) return [["select", element.value]];
     const isText = element.matches("textarea, input:not([type=file], [type=hidden])");
     return isText && hears(element, "input", "keyup") ? [["select", ""]] : [];
   }
   const isClickable = hears(element, "click", "mousedown", "pointerdown") || looksClickable(element);
-  return [
-    ...(isClickable ? [["click", ""]] : []),
-    ...(hears(element, "dblclick") ? [["dblclick", ""]] : []),
-    ...(hears(element, "wheel", "mousewheel") ? [["scroll", ""]] : []),
-  ];
+  return [...(isClickable ? [["click", ""]] : []), ...otherPointerActions(element)];
+}
+
+function otherPointerActions(element) {
+  const heard = Object.entries(POINTER_ACTIONS).filter(([, types]) => hears(element, ...types));
+  return heard.map(([action]) => [action, ""]);
 }
 
 // A framework listens at the root, and then only the pointer's shape tells what can be clicked.
@@ -181,6 +188,12 @@ function pressKeys(chords, codes) {
 const ACTIONS = {
   click,
   dblclick: (element) => fire(element, "MouseEvent", "dblclick", middleOf(element)),
+  contextmenu: (element) => fire(element, "MouseEvent", "contextmenu", middleOf(element)),
+  hover(element) {
+    for (const type of POINTER_ACTIONS.hover) {
+      fire(element, "PointerEvent", type, { ...middleOf(element), bubbles: /over/.test(type) });
+    }
+  },
   scroll(element) {
     const details = { ...middleOf(element), deltaY: 100, wheelDeltaY: -120 };
     fire(element, "WheelEvent", "wheel", details);
@@ -241,6 +254,7 @@ let lastTimerBeforeStep = 0;
 if (window === window.top) {
   Object.assign(shared.control, {
     findControls,
+    countShaders: () => new Set(shared.shaders.map((each) => each.source)).size,
     releaseKey: () => releaseKey(),
     beginStep(name) {
       shared.step = name;

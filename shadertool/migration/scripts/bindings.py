@@ -49,6 +49,8 @@ class TextureBindings:
         one, other = bind.chain[depth], event.chain[depth]
         if one.script is not other.script or one.node.end_byte >= other.node.end_byte:
             return False
+        if one.frame_around(other.node) is not other.frame_around(one.node):
+            return False  # they are in different rounds of a loop
         scopes = self._draft.values.application.scopes(one.script)
         return scopes.function_around(one.node) == scopes.function_around(other.node)
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from shadertool.js.expression import Expression
-from shadertool.js.script_tree import TRANSPARENT, text_of
+from shadertool.js.script_tree import MEMBERS, TRANSPARENT, text_of
 from shadertool.migration import editing
 from shadertool.migration.evidence import Draft
 from shadertool.migration.scripts.formats import Pair, constant_name
@@ -122,4 +122,4 @@ def _is_pure(value: Expression) -> bool:
 
 def _operand(value: Expression) -> str:
     text = value.script.source(value.node)
-    return text if root_of(value.node) else f"({text})"
+    return text if value.node.type in ("identifier", *MEMBERS) else f"({text})"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from shadertool.js.expression import Expression, words_in
@@ -22,6 +23,8 @@ from shadertool.migration.evidence import Draft, evidence_of
 from shadertool.migration.plan import Evidence
 from shadertool.migration.scripts.fallbacks import without_fallback
 from shadertool.migration.scripts.registry import CONTEXT_CLASS
+from shadertool.migration.uses import compared_with, is_data, is_key, other_reads
+from shadertool.source.text import Edit
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -29,6 +32,7 @@ if TYPE_CHECKING:
 _OLD_NAMES = (*WEBGL_1_CONTEXTS, "3d")
 _ALL_NAMES = (*_OLD_NAMES, *WEBGL_2_CONTEXTS)
 _SIGNS_OF_BOTH = (CONTEXT_CLASS, "isWebGL2", "isWebgl2", "isGL2")
+_TYPE_IN_A_COMMENT = re.compile(r"@\w+\s*\{[^{}\n2]*\b(WebGLRenderingContext)\b[^{}\n2]*\}")
 _ASKS = 'ask for a "webgl2" context'
 _DROPS = "drop the fallback to WebGL 1, which cannot run ES 3.00 shaders"
 
@@ -72,14 +76,31 @@ def plan_contexts(draft: Draft) -> None:
         old = [each for each in names if key_of(each.node) in _OLD_NAMES]
         first = next((each for each in earlier if _repeats(draft, call, each)), None)
         if len(old) == 1 and first and (edits := without_fallback(call, first)):
-            draft.edit("context", call, _DROPS, edits, evidence)
+            draft.edit("context", first, _DROPS, edits, evidence)
             continue
         if names:
             earlier.append(call)
         elif not all(map(is_made, draft.origins.of(call.arguments[0]))):
             _doubt_a_lost_name(draft, call)
-        for name in old:
-            _ask_for_webgl2(draft, name, evidence)
+        if not any(_has_another_meaning(draft, each) for each in old):
+            for name in old:
+                _ask_for_webgl2(draft, name, evidence)
+        elif names == draft.origins.of(call.arguments[0]):
+            quote = text_of(old[0].node)[0]
+            draft.replace("context", call.arguments[0], _ASKS, f"{quote}webgl2{quote}", evidence)
+        else:
+            draft.obstacle(call, f"{_ASKS} here; the page also uses the name for something else")
+
+
+def _has_another_meaning(draft: Draft, name: Expression) -> bool:
+    """Whether the page also shows the name, or looks something up by it, or tests for it."""
+    arguments = [each.arguments[0] for each in _requests(draft)]
+    return not _is_name_list(name.script.parent(name.node)) and any(
+        is_key(read)
+        or is_data(read)
+        or any(key_of(each.node) in _OLD_NAMES for each in compared_with(read))
+        for read in other_reads(draft.origins, name, arguments)
+    )
 
 
 def _ask_for_webgl2(draft: Draft, name: Expression, evidence: Evidence | None) -> None:
@@ -122,6 +143,12 @@ def plan_class_names(draft: Draft, scripts: list[Script]) -> None:
     for word in words_in(draft.page.scripts, "WebGLRenderingContext"):
         if _is_the_type(word) or (word.script in scripts and _is_the_class(draft, word)):
             draft.replace("context", word, message, CONTEXT_CLASS, "traced")
+    for script in scripts:
+        for found in _TYPE_IN_A_COMMENT.finditer(script.text):
+            comment = Expression(script, script.node_at(found.start()))
+            if comment.node.type == "comment":
+                edit = Edit(*found.span(1), CONTEXT_CLASS)
+                draft.edit("type", comment, message, [edit], "traced")
 
 
 def _is_the_type(word: Expression) -> bool:

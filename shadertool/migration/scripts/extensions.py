@@ -64,7 +64,8 @@ class _Extensions:
     def run(self) -> None:
         draft = self._draft
         self._members.plan(self._scripts)
-        unexplained = [each for each in self._asked.mentions if not self._mention(each)]
+        mentions = sorted(self._asked.mentions, key=lambda each: each.word.node.start_byte)
+        unexplained = [each for each in mentions if not self._mention(each)]
         self._asked.doubt_the_rest(unexplained)
         for request in self._requests:
             self._remove(request)
@@ -101,8 +102,7 @@ class _Extensions:
         elif (evidence := self._asked.evidence(mention)) is None:
             return word.node.type != "string_fragment"
         elif self._successors.of(name):
-            self._successors.ask(name, word, evidence)
-            self._successors.drop_unused_holder(word, self._members.moved, evidence)
+            self._successors.ask(name, word, evidence, self._members.moved)
         elif self._goes_to_a_wrapper(name, word) and parent.type != "array":
             pass
         elif not self._use(_Request(name, word.at(node), evidence)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shadertool.js.expression import Expression
 from shadertool.js.literals import number_text
-from shadertool.js.script_tree import field, text_of
+from shadertool.js.script_tree import field, key_of, text_of
 
 Pair = tuple[str, str]  # WebGL 1's format and type
 HALF_FLOAT_OES = 0x8D61
@@ -51,7 +51,12 @@ def constant_name(value: Expression) -> str:
     if value.node.type == "number":
         text = number_text(value.node) or ""
         return NAMES.get(int(text), UNKNOWN_NAME) if text.isdecimal() else UNKNOWN_NAME
-    name = text_of(field(value.node, "property"))
+    index = field(value.node, "index")
+    name = (
+        key_of(index)
+        if index and index.type == "string"
+        else text_of(field(value.node, "property"))
+    )
     for suffix in ("_OES", "_EXT", "_WEBGL"):
         name = name.removesuffix(suffix)
     return name if name in NAMES.values() else UNKNOWN_NAME

@@ -23,7 +23,8 @@ from shadertool.js.script_tree import (
 )
 from shadertool.migration import editing
 from shadertool.migration.evidence import Draft, evidence_of
-from shadertool.migration.plan import Evidence
+from shadertool.migration.plan import Evidence, Remark
+from shadertool.migration.uses import finds_an_element, other_reads
 from shadertool.source.text import Edit
 
 # The calls with which libraries take names, or tables of values by name.
@@ -52,10 +53,16 @@ class _Lookups:
         self._seen = set(re.findall(r"\w+", looked_up))
 
     def run(self) -> None:
-        for call in self._draft.webgl_calls(*LOOKUPS):
-            if len(call.arguments) >= 2:
-                self._add_name(call.arguments[-1])
+        calls = self._draft.webgl_calls(*LOOKUPS)
+        arguments = [call.arguments[-1] for call in calls if len(call.arguments) >= 2]
+        for argument in arguments:
+            self._add_name(argument)
         own = set(self._parts)
+        for name in (each for each in own if key_of(each.node) in self._names):
+            for read in filter(finds_an_element, other_reads(self._origins, name, arguments)):
+                old = key_of(name.node)
+                message = f"`{old}` is now `{self._names[old]}`; give this element the new name"
+                self._draft.doubt_at(Remark.at(read.span, message))
         self._add_what_libraries_get()
         self._spread()
         for part in self._parts:

@@ -11,7 +11,6 @@ from shadertool.js.script_tree import (
     called_name,
     field,
     key_of,
-    operator_of,
     parts_of,
     text_of,
 )
@@ -28,12 +27,17 @@ from shadertool.migration.scripts.registry import (
 )
 from shadertool.migration.scripts.successors import Successors
 from shadertool.migration.scripts.texture_uses import TextureUses
+from shadertool.migration.uses import compared_with, is_data, other_reads
 from shadertool.source.text import Edit
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 _HALF_FLOAT_SPELLINGS = (f"0x{HALF_FLOAT_OES:X}", f"0x{HALF_FLOAT_OES:x}", str(HALF_FLOAT_OES))
+_TYPE_AND_DATA = (
+    "this number is the type of a texture, and also data; give the texture HALF_FLOAT,"
+    " which has another number in WebGL 2"
+)
 _NUMBERED = re.compile(r"(?:COLOR_ATTACHMENT|DRAW_BUFFER).*(_WEBGL)['\"`]$")
 
 
@@ -179,13 +183,13 @@ class ExtensionMembers:
         was_seen = any(each.pair[1] == "HALF_FLOAT" for each in fills) and len(numbers) == 1
         was_seen &= not (has_name or words_in(draft.page.application.scripts, "HALF_FLOAT_OES"))
         for number in numbers:
-            compared = [
-                e for each in draft.origins.holders_of(number) for e in _compared_with(each)
-            ]
+            compared = [e for each in draft.origins.holders_of(number) for e in compared_with(each)]
             is_traced = number in on_the_way or not on_the_way.isdisjoint(
                 draft.origins.of_any(compared)
             )
-            if evidence := evidence_of(seen=was_seen, traced=is_traced):
+            if any(map(is_data, other_reads(draft.origins, number, types))):
+                draft.obstacle(number, _TYPE_AND_DATA)
+            elif evidence := evidence_of(seen=was_seen, traced=is_traced):
                 message = "HALF_FLOAT has another number in WebGL 2"
                 draft.replace("extension", number, message, "0x140B", evidence)
 
@@ -205,16 +209,6 @@ class ExtensionMembers:
             if is_patched and (is_class or self._receivers.is_used_as_context(member.at(owner))):
                 return statement
         return None
-
-
-def _compared_with(value: Expression) -> list[Expression]:
-    parent = value.script.parent(value.node)
-    if parent and parent.type == "switch_case":
-        subject = field(value.script.grandparent(parent), "value")
-        return [value.at(subject)] if subject else []
-    if parent and operator_of(parent) in ("==", "===", "!=", "!=="):
-        return [value.at(each) for each in parts_of(parent) if each != value.node]
-    return []
 
 
 def _types_of(draft: Draft, name: Expression) -> list[Node]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping
-from itertools import islice
 
 from shadertool.js.expression import Expression, calls_in, words_in
 from shadertool.js.origins import is_made
@@ -12,10 +11,7 @@ from shadertool.js.script import Script
 from shadertool.js.script_tree import (
     STRINGS,
     called_name,
-    field,
     key_of,
-    operator_of,
-    parts_of,
     text_of,
 )
 from shadertool.migration.evidence import Draft
@@ -24,6 +20,7 @@ from shadertool.migration.shaders.arrivals import Arrivals
 from shadertool.migration.shaders.assemblies import Assembly
 from shadertool.migration.shaders.porting import AssemblyPort
 from shadertool.migration.shaders.words import spellings_of
+from shadertool.migration.uses import compared_with
 from shadertool.source.text import Edit
 
 _MAKE_A_REGEX = ("match", "matchAll", "search")
@@ -36,7 +33,6 @@ _WEBGL_WORDS = re.compile(
 )
 # In a pattern a word may follow an escape, as in `\battribute`.
 _WORD = re.compile(r"(?:\\\\?[bsnt]|(?<![\w\\]))([A-Za-z_]\w*)")
-_EQUALS = ("==", "===", "!=", "!==")
 _MESSAGE = "search the shader for the words that it has in ES 3.00"
 _BUILT_IN = ("gl_", "texture2D", "textureCube")
 _QUALIFIERS = ("attribute", "varying")
@@ -160,16 +156,7 @@ class _Searches:
     def respell_comparisons(self, script: Script) -> None:
         """Changes `words[0] === "attribute"`, where the words are those of a shader."""
         for word in words_in([script], "attribute") if "attribute" in self.changed else ():
-            string, test = (
-                islice(script.above(word.node), 2)
-                if word.node.type == "string_fragment"
-                else (word.node, word.node)
-            )
-            if test.type == "switch_case":
-                others = [field(script.grandparent(test), "value")]
-            else:
-                others = [e for e in parts_of(test) if e != string and operator_of(test) in _EQUALS]
-            for other in (word.at(each) for each in others if each):
+            for other in compared_with(word.at(script.with_quotes(word.node))):
                 origins = self._draft.origins.of(other)
                 if any(key_of(each.node) == "attribute" for each in origins if is_made(each)):
                     continue  # the script makes that word itself

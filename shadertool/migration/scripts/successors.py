@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Iterator
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from shadertool.js.expression import Expression
 from shadertool.js.holders import name_given
 from shadertool.js.script_tree import (
     arguments_of,
     called_name,
+    callee_of,
     field,
     key_of,
     operator_of,
@@ -25,6 +27,9 @@ from shadertool.migration.scripts.registry import EXTENSIONS
 from shadertool.migration.scripts.texture_uses import TextureUses
 from shadertool.source.text import Edit
 
+if TYPE_CHECKING:
+    from tree_sitter import Node
+
 _HALF_FLOATS = "OES_texture_half_float"
 _TAKE_ANY_EXPRESSION = (
     *("variable_declarator", "assignment_expression", "expression_statement", "return_statement"),
@@ -35,6 +40,7 @@ _TAKE_ANY_EXPRESSION = (
 class Successors:
     def __init__(self, draft: Draft, uses: TextureUses) -> None:
         self._draft, self._uses = draft, uses
+        self._asked: set[tuple[Node | None, str]] = set()  # each block, with a request in it
 
     def of(self, name: str) -> tuple[str, ...]:
         """Any one of these will do. A page that only samples floats needs none."""
@@ -51,12 +57,22 @@ class Successors:
         """Where just one name fits: of the extension's own successors, the most widely offered."""
         return EXTENSIONS[name].successors[-1]
 
-    def ask(self, name: str, word: Expression, evidence: Evidence) -> None:
+    def ask(
+        self, name: str, word: Expression, evidence: Evidence, moved: Container[Expression] = ()
+    ) -> None:
+        """`moved` are the reads of the extension that now name the context."""
         script, successors = word.script, self.of(name)
         node = script.call_given(script.with_quotes(word.node))
         edits = [editing.replaced(word.node, self.only(name))]
         if node and called_name(node) == "getExtension" and self._returns_null(word.at(node)):
             edits = self._in_turn(word.at(node), text_of(word.node), successors)
+        if node and (statement := self._statement_that_only_asks(word.at(node), moved)):
+            request = script.parent(statement), f"{text_of(callee_of(node))} {successors}"
+            if request in self._asked:
+                edits = editing.without_statement(script, statement)
+            elif statement.start_byte < node.start_byte:  # a variable that is no longer used
+                edits.append(Edit(statement.start_byte, node.start_byte, ""))
+            self._asked.add(request)
         purpose = ", to draw into float textures" if "color_buffer" in successors[0] else ""
         message = f"ask for {' or '.join(successors)} in place of {name}{purpose}"
         edits += self._in_warnings(word, name, self.only(name))
@@ -71,6 +87,9 @@ class Successors:
         script, node, _ = call
         parent = script.parent(node) or node
         left = field(parent, "left") if operator_of(parent) == "||" else None
+        if operator_of(parent) == "&&" and parts_of(parent)[0] != node:
+            if any(self._is_the_same(e, successors) for e in arguments_of(parts_of(parent)[0])):
+                return editing.only(parts_of(parent)[0], parent)
         earlier = [key_of(e) for e in arguments_of(left)] if left and left != node else []
         asked = {
             new for each in earlier for new in (self.of(each) if each in EXTENSIONS else [each])
@@ -81,6 +100,9 @@ class Successors:
         is_bare = len(calls) == 1 or left or parent.type in _TAKE_ANY_EXPRESSION
         text = " || ".join(calls)
         return [editing.replaced(node, text if is_bare else f"({text})")]
+
+    def _is_the_same(self, name: Node, successors: tuple[str, ...]) -> bool:
+        return key_of(name) in EXTENSIONS and self.of(key_of(name)) == successors
 
     def _in_warnings(self, word: Expression, name: str, successor: str) -> Iterator[Edit]:
         """What the page tells its visitor in a branch that tests this request."""
@@ -95,17 +117,16 @@ class Successors:
             if text.type == "string_fragment" and words & tested:
                 yield Edit(*found.span(), successor)
 
-    def drop_unused_holder(
-        self, word: Expression, moved: Container[Expression], evidence: Evidence
-    ) -> None:
-        """`const ext = request;` becomes `request;` once all uses of `ext` name the context."""
-        script = word.script
-        call = script.call_given(script.with_quotes(word.node))
-        declaration = script.grandparent(call) if call else None
-        holder = holder_of(self._draft, word.at(call)) if call else None
-        if call and declaration and holder and holder.reads and len(parts_of(declaration)) == 1:
-            is_unused = all(each in moved for each in holder.reads) and not holder.is_public
-            if is_unused and len(holder.declarators) == 1 and not holder.assignments:
-                edit = Edit(declaration.start_byte, call.start_byte, "")
-                message = "drop this variable, which is no longer used"
-                self._draft.edit("extension", word, message, [edit], evidence)
+    def _statement_that_only_asks(
+        self, call: Expression, moved: Container[Expression]
+    ) -> Node | None:
+        """The statement `request;`, or `const ext = request;` if nothing will read `ext`."""
+        parent, declaration = call.script.parent(call.node), call.script.grandparent(call.node)
+        if parent and parent.type == "expression_statement":
+            return parent
+        holder = holder_of(self._draft, call)
+        if not (holder and holder.reads and len(parts_of(declaration)) == 1):
+            return None
+        is_unused = all(each in moved for each in holder.reads) and not holder.is_public
+        is_simple = len(holder.declarators) == 1 and not holder.assignments
+        return declaration if is_unused and is_simple else None

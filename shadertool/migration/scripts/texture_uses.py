@@ -9,10 +9,12 @@ from dataclasses import field as default
 from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
-from shadertool.js.expression import Expression, calls_in
+from shadertool.js.expression import Expression, calls_in, words_in
 from shadertool.js.script_tree import (
+    MEMBERS,
     NOTHING,
     called_name,
+    callee_of,
     field,
     parts_of,
     text_of,
@@ -103,9 +105,35 @@ class TextureUses:
                         yield from self._site(call, name, call.arguments, is_wrapper=True)
                 elif call.receiver:
                     yield from self._site(call, name, call.arguments)
-            for call in calls_in(draft.page.scripts, "apply", "call"):
-                if call.receiver and text_of(field(call.receiver.node, "property")) == name:
-                    yield from self._site(call, name, call.arguments[1:])
+            for word in words_in(draft.page.scripts, name):
+                if not word.script.call_of(word.node):
+                    yield from self._indirect_sites(word, name)
+
+    def _indirect_sites(self, word: Expression, name: str) -> Iterator[UploadCall]:
+        """The calls that go through `apply`, `call`, `bind`, or the method's name in a string."""
+        script, origins = word.script, self._draft.origins
+        spelling = script.with_quotes(word.node)
+        method = word.at(script.parent(spelling) or spelling)
+        if call := script.call_given(spelling):  # as in `run("texImage2D", ...)`
+            given = word.at(call).arguments
+            if word.node.type == "string_fragment":
+                yield from self._site(
+                    word.at(call), name, given[given.index(word.at(spelling)) + 1 :]
+                )
+        elif method.node.type in MEMBERS:
+            outer = method.at(script.grandparent(method.node) or method.node)
+            through = called_name(outer.node) if outer.receiver == method else ""
+            if through in ("apply", "call"):
+                yield from self._site(outer, name, outer.arguments[1:])
+                return
+            bound = outer.arguments[1:] if through == "bind" else []
+            for holder in origins.callers.holders(method):
+                node = holder.script.parent(holder.node)
+                if node and callee_of(node) == holder.node:
+                    caller = holder.at(node)
+                    if called_name(node) != name:  # else it has been found by its name
+                        sites = self._site(caller, name, [*bound, *caller.arguments])
+                        yield from (each._replace(is_direct=False) for each in sites)
 
     def _site(
         self, call: Expression, name: str, given: list[Expression], is_wrapper: bool = False

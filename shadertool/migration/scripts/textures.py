@@ -178,12 +178,20 @@ class _Textures:
             f"{gl}.texParameteri({target}, {gl}.TEXTURE_{each}_FILTER, {gl}.NEAREST);"
             for each in ("MIN", "MAG")
         ]
-        if not all(map(_is_depth, self._textures_at(site))):
+        is_only_for_depth = all(map(_is_depth, self._textures_at(site)))
+        if not is_only_for_depth:
             given = script.source(site.format.node)
             test = " || ".join(f"{given} === {gl}.{each}" for each in sorted(texture.formats))
             lines = [f"if ({test}) {{", *(f"  {each}" for each in lines), "}"]
         own = [each.node for each in texture.filter_calls if each.script is script]
         setters = [e for e in parts_of(block) if any(encloses(e, call) for call in own)]
+        others = (
+            e for each in self._uses.textures if not _is_depth(each) for e in each.filter_calls
+        )
+        is_shared = any(e.script is script and encloses(s, e.node) for e in others for s in setters)
+        if is_shared and is_only_for_depth:  # such as a loop, after which another texture is bound
+            self._draft.doubt_at(Remark.at(site.call.span, _UNFILTERED))
+            return
         at = max(each.end_byte for each in [statement, *setters])
         gap = newline_of(script.text) + indent_at(script.text, statement.start_byte)
         edit = Edit(at, at, "".join(gap + each for each in lines))

@@ -27,6 +27,9 @@ _FROM_THE_VISITOR = re.compile(
     r"(?:window\.)?(?:localStorage|sessionStorage|location|indexedDB)$"
     r"|new (?:FileReader|WebSocket|URLSearchParams)\b|.*\.(?:files|dataTransfer)$"
 )
+_FROM_THE_MARKUP = re.compile(
+    r"\.(?:value|dataset)$|^(?:atob|prompt|unescape|decodeURI\w*)\(|\.getAttribute\([\"']data-"
+)
 _REMOTE = re.compile(r"(?:https?:)?//")
 _REMOTE_SHADER = re.compile(r"https?://[^\s\"'`]+\.(?:glsl|frag|vert|fs|vs)(?=[?\"'`])")
 _LATER = (
@@ -122,8 +125,18 @@ class Arrivals:
                 draft.doubt_at(
                     Remark.at(opening.span, _LATER.format("the visitor or from storage"))
                 )
+            elif any(_FROM_THE_MARKUP.search(text_of(each.node)) for each in inputs):
+                if not self._is_read_from(opening, ported):
+                    draft.doubt(opening, _LATER.format("a field, an attribute or encoded text"))
             for address in self._addresses(inputs):
                 self._doubt_address(opening, address)
+
+    @staticmethod
+    def _is_read_from(opening: Expression, ported: list[Piece]) -> bool:
+        """Whether it is the value of a `<textarea>` whose text is ported."""
+        starts = (each.file.text[: each.span().start] for each in ported if not each.literal)
+        is_value = text_of(field(opening.node, "property")) == "value"
+        return is_value and any(re.search(r"(?i)<textarea[^<>]*>$", e[-500:]) for e in starts)
 
     def _rivals(self, ported: list[Piece]) -> Iterator[Expression]:
         """The `other` of `other || shader`, for a shader that gets there through a library."""

@@ -77,7 +77,7 @@ class Tracer:
         for number, piece in enumerate(self.pieces):
             if len(piece.squeezed) < _SHORTEST_SEED:
                 continue
-            for at in tiling.places_of(piece.squeezed):
+            for at in tiling.places_of(piece):
                 if (number, at) in seen:
                     continue
                 first = number
@@ -142,13 +142,13 @@ class _Tiling:
         self._offsets = offsets_of_print(text)
         self._matches: list[_Match] = []
 
-    def places_of(self, wanted: str) -> Iterator[int]:
-        """Where the text stands, but for the places in the middle of a word."""
-        at = -1
+    def places_of(self, piece: Piece) -> Iterator[int]:
+        """Where the piece stands. A piece of one word does not count inside a longer word."""
+        at, wanted = -1, piece.squeezed
         while (at := self.squeezed.find(wanted, at + 1)) >= 0:
             edges = self._offsets[at], self._offsets[at + len(wanted) - 1] + 1
             inside = [re.fullmatch(r"\w\w", self.text[each - 1 : each + 1]) for each in edges]
-            if not any(inside) or not wanted.isidentifier():
+            if not any(inside) or not piece.text.strip().isidentifier():
                 yield at
 
     def take_all(self, chains: list[list[_Match]]) -> None:
