@@ -108,7 +108,8 @@ def differs_from_itself(comparison: RunComparison, again: PageRun) -> RunCompari
 def why_no_proof(run: PageRun) -> str | None:
     """Why another run that equals this one would show nothing."""
     if run.failure:
-        return f"the page does not run: {run.failure}"
+        advice = "; --timeout gives it longer" if "did not answer" in run.failure else ""
+        return f"the page does not run: {run.failure}{advice}"
     if run.unwatched:
         return f"the page has {run.unwatched[0]}, which cannot be watched"
     if _shows_webgl(run) or _only_computes(run):
@@ -144,7 +145,7 @@ def notes_on(*runs: PageRun) -> list[str]:
         notes.append(f"not found under the root folder: {listed(missing, _NAMED_AT_MOST)}")
     if untried := [str(each) for each in runs[0].untried]:
         notes.append(f"not tried, for want of time or steps: {listed(untried, _NAMED_AT_MOST)}")
-    if _shows_webgl(runs[0]):
+    if _shows_webgl(runs[0]) and not any(each.is_copy for each in runs[0].pictures):
         shown = {each.context for each in runs[0].pictures if not each.blank}
         blank = {e.canvas for e in runs[0].pictures if e.context not in {*shown, None}}
         notes += [f"{name} stayed blank, so nothing on it is proved" for name in sorted(blank)]
@@ -152,7 +153,9 @@ def notes_on(*runs: PageRun) -> list[str]:
 
 
 def _shows_webgl(run: PageRun) -> bool:
-    return any(each.context is not None and not each.blank for each in run.pictures)
+    return any(
+        (each.context is not None or each.is_copy) and not each.blank for each in run.pictures
+    )
 
 
 def _only_computes(run: PageRun) -> bool:

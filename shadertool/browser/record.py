@@ -160,6 +160,7 @@ class Picture:
     pixels: Pixels
     context: int | None  # None for a canvas without WebGL
     blank: bool  # one colour, which no shader drew
+    is_copy: bool = False  # whether it is a 2D canvas to which the page copies what WebGL drew
 
 
 @dataclass

@@ -131,7 +131,9 @@ class _Camera:
             if context is None:
                 flat_canvases += 1
                 name = f"#{taken['id']}" if taken["id"] else f"2D canvas {flat_canvases}"
-                self.pictures.append(Picture(name, moment, pixels, None, _is_flat(pixels)))
+                self.pictures.append(
+                    Picture(name, moment, pixels, None, _is_flat(pixels), taken["isCopy"])
+                )
             else:
                 self._last[context] = pixels
                 is_blank = not taken["hasDrawnToCanvas"] or _shows_only(pixels, taken["background"])

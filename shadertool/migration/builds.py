@@ -12,6 +12,8 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from shadertool import limits
+from shadertool.formats.suffixes import SCRIPT_FORMATS, format_of
+from shadertool.glsl.preprocess.lexer import without_comments
 from shadertool.migration.plan import PlannedEdit, Remark
 from shadertool.project.config import shortest
 from shadertool.source.files import PACKAGE_FOLDERS, relative_path
@@ -20,21 +22,9 @@ _OUTPUT_FOLDERS = {"dist", "build", "out", "output", "bundle", "bundles", "gener
 _SAYS_BUILT = re.compile(r"(?i)\b(?:auto-?)?generated\b|do not edit|sourceMappingURL=|__webpack_")
 _BUILD_FILE = re.compile(
     r"(?i)package\.json|tsconfig\.json|(?:make|cake|rake|gulp|grunt|ever)file.*|.*\.config\.\w+"
-    r"|.*\.(?:sh|py|bat|mk)|.*(?:build|bundle|compile|generate|make|pack).*\.[cm]?[jt]s"
+    r"|.*\.(?:sh|py|rb|pl|php|bat|cmd|ps1|mk)|.*(?:build|bundle|compile|generate|make|pack).*\.[cm]?[jt]s"
 )
 _COMPILED_LANGUAGES = (".ts", ".tsx", ".jsx", ".coffee")
-_SOURCE_SUFFIXES = (
-    *_COMPILED_LANGUAGES,
-    ".js",
-    ".mjs",
-    ".html",
-    ".txt",
-    ".glsl",
-    ".frag",
-    ".vert",
-    ".fs",
-    ".vs",
-)
 _WINDOW = 40  # letters and digits around an edit
 
 
@@ -52,9 +42,10 @@ class Builds:
             by_file.setdefault(os.path.realpath(step.file.path), []).append(step)
         for real, own in by_file.items():
             candidates = [each for each in self._may_be_sources(real) if each not in used]
-            windows = [(step, _window(step)) for step in own] if candidates else []
+            windows = [(e, _window(e, edit.start)) for e in own for edit in e.edits if candidates]
             for source in candidates:
-                text = _letters(self._text(source))
+                code = self._text(source)
+                text = f"{_letters(code)} {_letters(without_comments(code))}"
                 if shared := [e for e, window in windows if window and window in text]:
                     message = (
                         f"a build makes this file from {shortest(source)}, and would undo its"
@@ -66,17 +57,16 @@ class Builds:
     def _may_be_sources(self, real: str) -> list[str]:
         text, stem = self._text(real), os.path.splitext(os.path.basename(real))[0]
         others = [
-            e
-            for e in self._files
-            if e != real and e.endswith(_SOURCE_SUFFIXES) and not self._is_output(e)
+            e for e in self._files if e != real and _may_hold_code(e) and not self._is_output(e)
         ]
         says_so = _SAYS_BUILT.search(text[:300] + text[-300:])
         if says_so or (self._is_output(real) and self._build_texts):
             return others
-        name = os.path.basename(real)
-        recipes = [
-            each for path, each in self._build_texts.items() if name in each and path != real
-        ]
+        name, folder = os.path.basename(real), os.path.basename(os.path.dirname(real))
+        made = re.compile(
+            rf"{re.escape(name)}|(?i:out\w*|dest|-o)\W+(?:__dirname\W+)?{re.escape(folder)}\b"
+        )
+        recipes = [e for path, e in self._build_texts.items() if made.search(e) and path != real]
         return [
             each
             for each in others
@@ -135,13 +125,18 @@ class Builds:
         return self._texts[path]
 
 
+def _may_hold_code(path: str) -> bool:
+    is_code = format_of(path) in ("glsl", "html", "component", *SCRIPT_FORMATS)
+    return is_code or path.endswith((".txt", *_COMPILED_LANGUAGES))
+
+
 def _letters(text: str) -> str:
     """What is left of a text however it is quoted, indented or minified."""
     return re.sub(r"\\[nrt]|[^A-Za-z0-9]", "", text)
 
 
-def _window(step: PlannedEdit) -> str:
-    text, at = step.file.text, step.edits[-1].start
+def _window(step: PlannedEdit, at: int) -> str:
+    text = step.file.text
     before, after = _letters(text[max(at - 400, 0) : at]), _letters(text[at : at + 400])
     window = before[-_WINDOW // 2 :] + after[: _WINDOW // 2]
     return window if len(window) > _WINDOW // 2 else ""

@@ -82,10 +82,10 @@ class Draft:
 
     def doubt(self, place: Expression, message: str) -> None:
         """A fault that the proof would show, if only the run went through this place."""
-        if not self._is_dead(place):
+        if not self.is_dead(place):
             self.doubt_at(Remark.at(place.span, message), self.has_run(place))
 
-    def _is_dead(self, place: Expression) -> bool:
+    def is_dead(self, place: Expression) -> bool:
         """Whether it is in a function that did not run, and whose name the page never uses."""
         application, script = self.page.application, place.script
         if not application.is_page or self.has_run(place):

@@ -199,6 +199,9 @@ class Page:
         modules = (each for each in self.application.scripts if each.is_module)
         return bool(self.shader_files) or any(re.search(GLSL_WORD, each.text) for each in modules)
 
+    def uses(self, file: SourceFile) -> bool:
+        return any(os.path.realpath(e.path) == os.path.realpath(file.path) for e in self.files)
+
     def is_editable(self, file: SourceFile) -> bool:
         return not is_library(file) and self._may_edit(os.path.realpath(file.path))
 

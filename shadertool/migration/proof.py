@@ -25,6 +25,8 @@ _MOST_ERRORS = 5
 _OLD_CONTEXT = "this still makes a WebGL 1 context; "
 _BY_HAND = 'ask for "webgl2" here, or in the source that this file is built from'
 _BY_UPGRADE = "it is a library, which is not edited: upgrade it, or hand it a WebGL 2 context"
+_IN_WRITTEN_CODE = 'ask for "webgl2" in the code that the page writes'
+_UNWATCHED = "the proof cannot watch {}; try that part yourself"
 _DRAWS_NOTHING = (
     "make the page draw in the proof, or name a page that does with --page;"
     " --no-verify makes the edits unproved"
@@ -69,7 +71,7 @@ class Prover:
         if comparison.verdict == "same" and is_clear:
             comparison = self._on_other_devices(comparison, changes) or comparison
         result.detail = comparison.reason
-        result.notes += comparison.notes
+        result.notes += [*comparison.notes, *_notes_on_exceptions(before)]
         old_contexts = list(places.old_contexts(comparison.after))
         result.failures = old_contexts or list(places.failures(comparison))
         errors = [*_old_errors(before), *comparison.new_problems]
@@ -82,6 +84,10 @@ class Prover:
             result.status, result.detail = "inconclusive", reason
             if not before.unwatched:
                 result.old_faults = result.old_faults or [Remark(result.path, 1, _DRAWS_NOTHING)]
+            elif not result.plan.doubts:
+                result.failures.append(
+                    Remark(result.path, 1, _UNWATCHED.format(before.unwatched[0]))
+                )
         elif result.old_faults:
             result.status, result.detail = "inconclusive", "something has to be put right first"
         elif result.plan.obstacles:
@@ -137,12 +143,19 @@ def faults_of(page: str, run: PageRun) -> list[Remark]:
 
 
 def _old_errors(run: PageRun) -> list[Problem]:
-    """An exception after a step does not count: a visitor may be unable to take that step."""
-    return [
-        e
-        for e in run.problems
-        if e.kind in ("compile", "link") or (e.kind == "exception" and not e.step)
-    ]
+    return [e for e in run.problems if e.kind in ("compile", "link") or _is_a_bug(e, run)]
+
+
+def _is_a_bug(problem: Problem, run: PageRun) -> bool:
+    """An exception after a step may only mean that a visitor could not take that step then."""
+    is_misspelt = problem.message.startswith("ReferenceError") and not (run.refused or run.missing)
+    return problem.kind == "exception" and (not problem.step or is_misspelt)
+
+
+def _notes_on_exceptions(run: PageRun) -> Iterator[str]:
+    found = [e for e in run.problems if e.kind == "exception" and not _is_a_bug(e, run)]
+    for each in found[:_MOST_ERRORS]:
+        yield f"the original throws{when(each)}, so that part is unproved: {_first_line(each)}"
 
 
 def _first_line(problem: Problem) -> str:
@@ -178,7 +191,8 @@ class _Places:
             # Beside a new context, one that never draws is only a test for WebGL.
             is_in_use = context.draws or number in given_ports or (run.shaders and not has_moved)
             if context.version == 1 and is_in_use:
-                advice = _BY_UPGRADE if all(map(_is_foreign, context.stack[:1])) else _BY_HAND
+                advice = _BY_UPGRADE if any(map(_is_foreign, context.stack[:1])) else _BY_HAND
+                advice = advice if context.stack else _IN_WRITTEN_CODE
                 yield self.remark(context.stack[:1], _OLD_CONTEXT + advice)
 
     def failures(self, comparison: RunComparison) -> Iterator[Remark]:
@@ -190,7 +204,8 @@ class _Places:
                 yield self.remark(each.stack, each.message)
         if comparison.differences and not (comparison.new_problems or comparison.degradations):
             drawn = [each for each in comparison.after.programs if each.draws]
-            message = f"find out why, {comparison.differences[0].message}; this program draws there"
+            change = comparison.differences[0].message
+            message = f"find out why this program draws another picture: {change}"
             yield self.remark(drawn[-1].stack if drawn else [], message)
 
     def remark(self, stack: list[StackFrame], message: str) -> Remark:

@@ -6,6 +6,13 @@ after(HTMLCanvasElement.prototype, "getContext", (canvas, [kind], context) => {
   if (context && (kind === "2d" || kind === "bitmaprenderer")) flatCanvases.add(canvas);
 });
 
+// Some engines copy what WebGL drew to a 2D canvas, and then clear their own.
+shared.copies ??= new WeakSet();
+after(CanvasRenderingContext2D.prototype, "drawImage", ({ canvas }, [source]) => {
+  const hasDrawn = (context) => context.canvas === source && context.drawsSinceClear;
+  if (shared.contexts.some(hasDrawn)) shared.copies.add(canvas);
+});
+
 // What a browser does between frames, and does not do now that the drawing buffer is preserved.
 function discardLastFrame({ raw, version }) {
   const switches = [GL.SCISSOR_TEST, ...(version === 2 ? [GL.RASTERIZER_DISCARD] : [])].filter(
@@ -133,7 +140,8 @@ async function takePictures() {
     if (!canvas.isConnected || !canvas.width || !canvas.height) continue;
     try {
       const { width, height, bytes } = readFlatCanvas(canvas);
-      pictures.push({ id: canvas.id, width, height, data: await packed(bytes) });
+      const isCopy = shared.copies.has(canvas);
+      pictures.push({ id: canvas.id, isCopy, width, height, data: await packed(bytes) });
     } catch {
       shared.unwatched.add("a canvas that holds an image from another site");
     }

@@ -17,22 +17,25 @@ class Event(NamedTuple):
     has_run: bool
 
 
-class TextureBindings:
-    def __init__(self, draft: Draft) -> None:
-        self._draft = draft
-        calls = draft.webgl_calls("bindTexture")
-        self._binds = [e for call in calls if len(call.arguments) == 2 for e in self.events(call)]
-
-    def events(self, call: Expression) -> list[Event]:
-        self._draft.values.renew()
-        found = []
-        for run in self._draft.values.calls.runs(call):
+def events_of(draft: Draft, calls: list[Expression]) -> list[Event]:
+    """Each run of these calls that the scripts show. A function that nothing uses has none."""
+    found = []
+    for call in (each for each in calls if not draft.is_dead(each)):
+        draft.values.renew()
+        for run in draft.values.calls.runs(call):
             chain, frame = [run], run.frame
             while frame and frame.call not in chain:
                 chain[:0] = [frame.call] if frame.call else []
                 frame = frame.call.frame if frame.call else frame.outer
-            found.append(Event(run, tuple(chain), all(map(self._draft.has_run, chain))))
-        return found
+            found.append(Event(run, tuple(chain), all(map(draft.has_run, chain))))
+    return found
+
+
+class TextureBindings:
+    def __init__(self, draft: Draft) -> None:
+        self._draft = draft
+        events = events_of(draft, draft.webgl_calls("bindTexture"))
+        self._binds = [each for each in events if len(each.call.arguments) == 2]
 
     def bound_at(self, event: Event) -> Expression | None:
         """The argument of the last `bindTexture` before it, in its function or in a caller."""

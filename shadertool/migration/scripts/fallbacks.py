@@ -17,6 +17,7 @@ from shadertool.js.script_tree import (
     text_of,
 )
 from shadertool.migration import editing
+from shadertool.migration.scripts.receivers import root_of
 from shadertool.source.text import Edit
 
 if TYPE_CHECKING:
@@ -41,12 +42,18 @@ def without_fallback(call: Expression, first: Expression) -> list[Edit]:
             target = field(script.parent(parent), "left")
             if text_of(target) != text_of(parts[0]):  # as in `gl = gl || ...`
                 break
+        elif parent.type == "ternary_expression" and node == parts[2]:
+            if text_of(parts[0]) in (text_of(parts[1]), _holder_of(first)):
+                return editing.only(parts[1], parent)
+            break
         elif operator_of(parent) in ("||=", "??="):
             is_guarded = True
         elif parent.type == "expression_statement":
             if is_guarded:
                 return editing.without_statement(script, parent)
-            return _without_retry(script, parent) or _without_assignment(call.at(parent), first)
+            return _without_retry(call.at(parent), first) or _without_assignment(
+                call.at(parent), first
+            )
         elif parent.type not in (*_WRAPPERS, "assignment_expression"):
             break
         node = parent
@@ -58,28 +65,33 @@ def without_fallback(call: Expression, first: Expression) -> list[Edit]:
 
 
 def _with_brackets(script: Script, chain: Node) -> Node:
-    """With those that only a cast needed, as in `(a || b) as WebGLRenderingContext`."""
-    brackets, cast = script.parent(chain), script.grandparent(chain)
-    is_cast = cast is not None and cast.type in ("as_expression", "non_null_expression")
-    return (
-        brackets if brackets and is_cast and brackets.type == "parenthesized_expression" else chain
-    )
+    """The chain `a || b`, with the brackets or the second cast that `a` alone does not need."""
+    around, first = script.parent(chain) or chain, parts_of(chain)[0]
+    if around.type == first.type == "as_expression":
+        return around
+    is_operand = (script.parent(around) or around).type.endswith("_expression")
+    is_needless = is_operand and first.type == "call_expression"
+    return around if around.type == "parenthesized_expression" and is_needless else chain
 
 
-def _without_retry(script: Script, statement: Node) -> list[Edit]:
+def _without_retry(retry: Expression, first: Expression) -> list[Edit]:
     """The edits that remove `if (!gl) { gl = ...; }`, which may also log that it falls back."""
-    node = statement
+    script, node = retry.script, retry.node
     while parent := script.parent(node):
         if parent.type == "statement_block":
             others = (each for each in parts_of(parent) if each != node)
             if not all(text_of(each).startswith("console.") for each in others):
                 return []
         elif parent.type == "if_statement":
-            if _tested_for_failure(parent) and not field(parent, "alternative"):
-                return editing.without_statement(script, parent)
-            return []
+            tested = _tested_for_failure(parent)
+            if field(parent, "alternative") or tested is None:
+                return []
+            if tested.type == "assignment_expression":  # as in `if (!(gl = first))`
+                return [*editing.only(tested, parent), Edit(parent.end_byte, parent.end_byte, ";")]
+            is_retry = text_of(tested) == _holder_of(first) or _comes_first(first, retry)
+            return editing.without_statement(script, parent) if is_retry and root_of(tested) else []
         elif parent.type == "catch_clause":
-            return editing.without_statement(script, statement)
+            return editing.without_statement(script, retry.node)
         elif parent.type != "try_statement":
             return []
         node = parent
@@ -93,10 +105,10 @@ def _without_assignment(statement: Expression, first: Expression) -> list[Edit]:
     if text_of(field(parts_of(node)[0], "left")) != holder or not _comes_first(first, statement):
         return []
     outer, siblings = script.grandparent(node), parts_of(script.parent(node))
-    if outer and _tested_for_failure(outer) == holder and not field(outer, "alternative"):
+    if outer and text_of(_tested_for_failure(outer)) == holder and not field(outer, "alternative"):
         rest = [e for e in siblings if e != node and not text_of(e).startswith("console.")]
         # What follows a second test for failure that leaves the function was for the fallback.
-        if rest and _tested_for_failure(rest[0]) == holder and _exits(rest[0]):
+        if rest and text_of(_tested_for_failure(rest[0])) == holder and _exits(rest[0]):
             return editing.only_statements(script, [rest[0]], outer)
     return editing.without_statement(script, node)
 
@@ -125,14 +137,17 @@ def _comes_first(first: Expression, later: Expression) -> bool:
     return False
 
 
-def _tested_for_failure(statement: Node) -> str:
+def _tested_for_failure(statement: Node) -> Node | None:
     """The `gl` of `if (!gl)` or `if (gl == null)`."""
     if statement.type != "if_statement":
-        return ""
+        return None
     condition = parts_of(field(statement, "condition"))[0]
     operands = [each for each in parts_of(condition) if each.type not in NOTHING]
     is_failure = operator_of(condition) in ("!", "==", "===") and len(operands) == 1
-    return text_of(operands[0]) if is_failure else ""
+    if not is_failure:
+        return None
+    is_bracketed = operands[0].type == "parenthesized_expression"
+    return parts_of(operands[0])[0] if is_bracketed else operands[0]
 
 
 def _exits(test: Node) -> bool:

@@ -20,7 +20,7 @@ from shadertool.js.script_tree import (
     text_of,
 )
 from shadertool.migration.evidence import Draft
-from shadertool.migration.scripts.bindings import Event, TextureBindings
+from shadertool.migration.scripts.bindings import Event, TextureBindings, events_of
 from shadertool.migration.scripts.formats import FLOATS, NAMES, Pair, constant_name
 
 if TYPE_CHECKING:
@@ -174,7 +174,7 @@ class TextureUses:
 
     def _trace(self) -> None:
         for site in self.sites:
-            for event in self._bindings.events(site.call):
+            for event in events_of(self._draft, [site.call]):
                 format_, type_, data = (
                     event.call.at(e.node) if e.script is site.call.script else e
                     for e in (site.format, site.type, site.data)
@@ -199,7 +199,7 @@ class TextureUses:
         self._has_lost_attachment |= not all(map(self._draft.has_run, by_library))
 
     def _events(self, *names: str) -> list[Event]:
-        return [e for call in self._draft.webgl_calls(*names) for e in self._bindings.events(call)]
+        return events_of(self._draft, self._draft.webgl_calls(*names))
 
     def _bound_at(self, event: Event) -> list[PageTexture]:
         binding = self._bindings.bound_at(event)

@@ -35,6 +35,7 @@ _RGB_TARGET = "WebGL 2 cannot draw into an RGB float texture; make it RGBA, and 
 _MAY_BE_RGB = "if this attaches an RGB float texture, make that RGBA: WebGL 2 cannot draw into it"
 _RGB_MIPMAPS = "WebGL 2 makes no mipmaps of an RGB float texture; make it RGBA, and its data too"
 _NOW_HAS_ALPHA = "this target is now RGBA; a shader that reads its alpha no longer gets 1"
+_DEPTH_IS_RED = "WebGL 2 gives this depth texture's value in `.r` only; make shaders read that"
 _UNFILTERED = "WebGL 2 does not filter depth textures, so ask for NEAREST"
 
 
@@ -155,6 +156,8 @@ class _Textures:
         if not _is_depth(texture):
             return
         evidence = evidence_of(seen=texture.seen, traced=True)
+        for site in (each.site for each in texture.fills if each.site):
+            self._draft.doubt_at(Remark.at(site.call.span, _DEPTH_IS_RED), is_settled=True)
         others = {e for each in self._uses.textures if not _is_depth(each) for e in each.filters}
         for linear in (each for each in texture.filters if each not in others):
             word = linear.at(field(linear.node, "property") or linear.node)
@@ -188,7 +191,8 @@ class _Textures:
         others = (
             e for each in self._uses.textures if not _is_depth(each) for e in each.filter_calls
         )
-        is_shared = any(e.script is script and encloses(s, e.node) for e in others for s in setters)
+        later = [each for each in setters if each.start_byte > statement.start_byte]
+        is_shared = any(e.script is script and encloses(s, e.node) for e in others for s in later)
         if is_shared and is_only_for_depth:  # such as a loop, after which another texture is bound
             self._draft.doubt_at(Remark.at(site.call.span, _UNFILTERED))
             return

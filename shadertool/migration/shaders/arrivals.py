@@ -27,8 +27,9 @@ _FROM_THE_VISITOR = re.compile(
     r"(?:window\.)?(?:localStorage|sessionStorage|location|indexedDB)$"
     r"|new (?:FileReader|WebSocket|URLSearchParams)\b|.*\.(?:files|dataTransfer)$"
 )
-_FROM_THE_MARKUP = re.compile(
+_FROM_OUTSIDE_THE_CODE = re.compile(
     r"\.(?:value|dataset)$|^(?:atob|prompt|unescape|decodeURI\w*)\(|\.getAttribute\([\"']data-"
+    r"|^(?:e|ev|evt|event|msg|message)\.data$"
 )
 _REMOTE = re.compile(r"(?:https?:)?//")
 _REMOTE_SHADER = re.compile(r"https?://[^\s\"'`]+\.(?:glsl|frag|vert|fs|vs)(?=[?\"'`])")
@@ -125,9 +126,11 @@ class Arrivals:
                 draft.doubt_at(
                     Remark.at(opening.span, _LATER.format("the visitor or from storage"))
                 )
-            elif any(_FROM_THE_MARKUP.search(text_of(each.node)) for each in inputs):
+            elif any(_FROM_OUTSIDE_THE_CODE.search(text_of(each.node)) for each in inputs):
                 if not self._is_read_from(opening, ported):
-                    draft.doubt(opening, _LATER.format("a field, an attribute or encoded text"))
+                    draft.doubt(
+                        opening, _LATER.format("a field, an attribute, a message or encoded text")
+                    )
             for address in self._addresses(inputs):
                 self._doubt_address(opening, address)
 
@@ -179,15 +182,16 @@ class Arrivals:
             if remote := next(filter(_REMOTE.match, texts), None):
                 if not (self._has_the_network and draft.has_run(opening)):
                     draft.doubt_at(Remark.at(origin.span, _LATER.format(remote.partition("${")[0])))
-            elif (
-                whole is not None
-                and not page.application.fetched(whole)
-                and not draft.has_run(opening)
-            ):
-                if not page.application.imported(origin.script, whole):
+            elif whole is None:
+                if not page.has_shader_files:
+                    draft.doubt(opening, _LATER.format("an address that is computed"))
+            elif not draft.has_run(opening):
+                application = page.application
+                file = application.fetched(whole) or application.imported(origin.script, whole)
+                if file is None:
                     draft.doubt(opening, _LATER.format(f"{whole}, which is not in the project,"))
-            elif whole is None and not page.has_shader_files:
-                draft.doubt(opening, _LATER.format("an address that is computed"))
+                elif MAIN.search(file.text) and not page.uses(file):
+                    draft.doubt(opening, _LATER.format(whole))
 
 
 def _at_line_starts(text: Expression) -> Iterator[Expression]:
