@@ -322,3 +322,21 @@ def test_each_control_is_used_and_the_same_steps_are_done_again(worker):
     ]
     (own,) = (each for each in run.coverage if "attachShadow" in each.text)
     assert [own.has_run(own.text.index(f'say("{e}')) for e in ("held", "never")] == [True, False]
+
+
+def test_a_button_is_pressed_for_as_long_as_it_brings_new_shaders(worker):
+    script = """let count = 0; draw(); view.onclick = () => {
+      const shader = gl.createShader(gl.VERTEX_SHADER);
+      gl.shaderSource(shader, `void main() {} // ${Math.min(++count, 4)}`);
+      gl.compileShader(shader);
+    };"""
+    run = run_page(worker, page(script))
+    # The drag brings the first shader, and the last click brings none.
+    assert [each.action for each in run.steps].count("click") == 4
+
+
+def test_a_copy_on_a_2d_canvas_is_a_proof(worker):
+    script = """const copy = document.body.appendChild(document.createElement("canvas"));
+    draw(); copy.getContext("2d").drawImage(view, 0, 0); gl.clear(gl.COLOR_BUFFER_BIT);"""
+    run = run_page(worker, page(script))
+    assert compare(run, run).verdict == "same"

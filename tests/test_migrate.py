@@ -465,6 +465,17 @@ UNSAFE = {
         "DEPTH_STENCIL_ATTACHMENT",
     ),
     "an exception before": ("draw(); missing();", "inconclusive", "missing is not defined"),
+    "a misspelling behind a control": (
+        "draw(); view.onmouseenter = () => missing();",
+        "inconclusive",
+        "missing is not defined",
+    ),
+    "a short name that a new call takes": (
+        """for (const n in gl) if (gl[n]?.call) gl[n.match(/^..|[A-Z]/g).join("")] ??= gl[n];
+        draw(); ontouchend = () => gl.crS(gl.VERTEX_SHADER);""",
+        "different",
+        "`crS` was createShader",
+    ),
     "a worker's context": (
         """draw(); new Worker("worker.js");""",
         "inconclusive",

@@ -98,6 +98,51 @@ FOLLOWED = """
     function fill(type) { gl.texImage2D(T, 0, type === gl.HALF_FLOAT ? gl.RGBA16F : gl.RGBA, 1, 1, 0, gl.RGBA, type, type === 0x140B ? a : b); }
     fill(TYPES.half);
 
+    # a name that is also a label
+    const mode = "webgl";
+    other.getContext(mode), show(labels[mode]);
+    =>>
+    const mode = "webgl";
+    other.getContext("webgl2"), show(labels[mode]);
+
+    # uploads that are bound, or called by name
+    gl.getExtension("OES_texture_float");
+    const upload = gl.texImage2D.bind(gl, T, 0);
+    upload(gl.RGBA, 1, 1, 0, gl.RGBA, gl.FLOAT, data);
+    gl["texImage2D"](T, 0, gl.RGBA, 1, 1, 0, gl.RGBA, gl["FLOAT"], data);
+    call("texImage2D", T, 0, gl.RGB, 1, 1, 0, gl.RGB, gl.FLOAT, data);
+    =>>
+    const upload = gl.texImage2D.bind(gl, T, 0);
+    upload(gl.RGBA32F, 1, 1, 0, gl.RGBA, gl.FLOAT, data);
+    gl["texImage2D"](T, 0, gl.RGBA32F, 1, 1, 0, gl.RGBA, gl["FLOAT"], data);
+    call("texImage2D", T, 0, gl.RGB32F, 1, 1, 0, gl.RGB, gl.FLOAT, data);
+
+    # two requests that become the same
+    const full = gl.getExtension("OES_texture_float") && gl.getExtension("WEBGL_color_buffer_float");
+    gl.getExtension("OES_texture_float");
+    gl.getExtension("WEBGL_color_buffer_float");
+    gl.framebufferTexture2D(F, gl.COLOR_ATTACHMENT0, T, target, 0);
+    =>>
+    const full = gl.getExtension("EXT_color_buffer_float");
+    gl.getExtension("EXT_color_buffer_float");
+    gl.framebufferTexture2D(F, gl.COLOR_ATTACHMENT0, T, target, 0);
+
+    # fallbacks in conditions
+    /** @param {WebGLRenderingContext} a */
+    function one(c, a) { if (!(a = c.getContext("webgl"))) a = c.getContext("experimental-webgl"); return a; }
+    function two(c) { const a = c.getContext("webgl"); return a ? a : c.getContext("experimental-webgl"); }
+    =>>
+    /** @param {WebGL2RenderingContext} a */
+    function one(c, a) { a = c.getContext("webgl2"); return a; }
+    function two(c) { const a = c.getContext("webgl2"); return a; }
+
+    # a piece that ends in the middle of a word
+    const input = "attribute vec";
+    gl.shaderSource(s, input + "4 p;" + input + "2 uv;" + "void main() { gl_Position = p + uv.x; }");
+    =>>
+    const input = "in vec";
+    gl.shaderSource(s, "#version 300 es\\n" + input + "4 p;" + input + "2 uv;" + "void main() { gl_Position = p + uv.x; }");
+
     # an extension that is copied and tested
     function Device() {
       var ext = gl.getExtension("ANGLE_instanced_arrays");
@@ -334,6 +379,17 @@ DOUBTS = {
     "https://example.test/a.frag": COMPILES
     + 'fetch("https://example.test/a.frag").then((r) => r.text()).then((text) => gl.shaderSource(s, text));',
     "from storage": COMPILES + 'gl.shaderSource(s, localStorage.getItem("saved"));',
+    "an attribute": COMPILES + "gl.shaderSource(s, button.dataset.shader);",
+    "give this element": COMPILES
+    + 'const name = "smooth"; gl.getUniformLocation(p, name), document.getElementById(name);',
+    "a page or a worker": COMPILES
+    + """html = "<script>"; html += 'c.getContext("webgl");'; frame.srcdoc = html;""",
+    "empty an attachment": "function set(at, b) { gl.framebufferRenderbuffer(F, at, R, b); }"
+    "set(gl.DEPTH_ATTACHMENT, depth); set(gl.DEPTH_STENCIL_ATTACHMENT, null);",
+    "does not filter depth": """gl.getExtension("WEBGL_depth_texture");
+    const a = gl.createTexture(), b = gl.createTexture();
+    gl.bindTexture(T, a); gl.texImage2D(T, 0, gl.DEPTH_COMPONENT, 2, 2, 0, gl.DEPTH_COMPONENT, gl.UNSIGNED_INT, null);
+    for (const t of [a, b]) { gl.bindTexture(T, t); gl.texParameteri(T, MIN, gl.LINEAR); }""",
     "`smooth` in index.html": COMPILES + "gl.getUniformLocation(p, button.dataset.name);",
 }
 
@@ -345,6 +401,21 @@ def test_a_doubt_stops_the_write(said):
     (result,) = migrate("index.html", verify=False, write=True)
     assert (result.status, read("index.html")) == ("inconclusive", page)
     assert said in result.todo[0].message
+
+
+def test_a_number_that_is_a_type_and_also_data_is_left_to_the_author():
+    script = """gl.getExtension("OES_texture_half_float"); const n = 36193; title.innerText = n;
+    gl.texImage2D(T, 0, gl.RGBA, 1, 1, 0, gl.RGBA, n, null);"""
+    write({"main.js": OLD + script})
+    (result,) = migrate("main.js", verify=False)
+    assert (result.status, "also data" in result.todo[0].message) == ("refused", True)
+
+
+def test_a_function_that_nothing_calls_asks_for_no_extension():
+    script = "function unused(map) { gl.framebufferTexture2D(F, gl.COLOR_ATTACHMENT0, T, map, 0); }"
+    write({"index.html": f"<script>{OLD}{RGB}{script}</script>"})
+    (result,) = migrate("index.html", verify=False, write=True)
+    assert (result.status, "getExtension" in read("index.html")) == ("unverified", False)
 
 
 def test_a_luminance_texture_that_is_read_as_red_is_no_doubt():
@@ -360,6 +431,18 @@ def test_a_luminance_texture_that_is_read_as_red_is_no_doubt():
             True,
         ),
         ({"main.js": COMPILES, "main.ts": COMPILES}, True),
+        (
+            {"www/a.js": COMPILES, "app/b.ts": COMPILES, "package.json": "tsc app --outDir www"},
+            True,
+        ),
+        (
+            {
+                "all.js": COMPILES,
+                "a.vsh": VERTEX.replace(";", "; // a comment\n"),
+                "embed.js": "writeFileSync('all.js', wrap('a.vsh'))",
+            },
+            True,
+        ),
         ({"main.js": f"// Generated. Do not edit.\n{COMPILES}", "a/a.vert": VERTEX}, True),
         ({"main.js": COMPILES, "old/copy.js": COMPILES, "package.json": "{}"}, False),
         (
