@@ -54,7 +54,7 @@ def indices_of(drawn: Fields, buffers: Sequence[bytes]) -> Numbers:
 
 
 def attribute_column(column: Fields, shape: Shape, buffers: Sequence[bytes], count: int) -> Numbers:
-    """`count` rows, as the shader sees them."""
+    """The values of one attribute for `count` vertices, as the shader sees them."""
     if "constant" in column:
         row = np.array(column["constant"], float)[: shape.rows]
         return np.tile(row, (count, 1)).astype(shape.number)

@@ -59,7 +59,7 @@ def main_picture(run: PageRun) -> Picture | None:
 
 
 def compare(before: PageRun, after: PageRun, may_fall_back: bool = False) -> RunComparison:
-    """With `may_fall_back`, the page may lose features, as long as it looks the same."""
+    """Compares two runs. With `may_fall_back`, a lost feature is no difference."""
     result = RunComparison("different", "", before, after, notes=notes_on(before, after))
     if before.failure:
         return replace(result, verdict="inconclusive", reason=why_no_proof(before) or "")

@@ -165,6 +165,8 @@ class Picture:
 
 @dataclass
 class PageRun:
+    """Everything that was recorded while a page ran once."""
+
     page: str
     contexts: list[CanvasContext] = field(default_factory=list)
     shaders: list[CompiledShader] = field(default_factory=list)

@@ -52,7 +52,7 @@ _OFFLINE_FLAGS = (
 
 
 class Browser:
-    """`timeout` is how many seconds a page may take to load, or to draw one frame."""
+    """One Chromium. A page has `timeout` seconds to load, and as long for each frame."""
 
     def __init__(
         self,

@@ -42,6 +42,8 @@ def default_root(page: str) -> str:
 
 
 class ServedFolder:
+    """The files that a page may load. Some may be replaced by texts in memory."""
+
     def __init__(self, root: str, replaced: Mapping[str, bytes] | None = None) -> None:
         if not os.path.isdir(root):
             raise InputError(f"{root}: the root must be a folder")
@@ -68,7 +70,7 @@ class ServedFolder:
         return address.startswith(f"{ORIGIN}/")
 
     def path_of(self, address: str) -> str | None:
-        """None if the address leads out of the root or to a dot file, even through a link."""
+        """The file at this address. It is None for a dot file, or a file outside the root."""
         relative = _relative(address)
         if not self.owns(address) or "\0" in relative or _is_hidden(relative):
             return None

@@ -46,10 +46,11 @@ _WORDS: dict[Action, str] = {
 
 
 class UserAction(NamedTuple):
-    """`target` is a CSS selector, or `:nth-match(selector, number)` for one of several matches.
+    """One step of the proof, such as a click.
 
-    In it, ` >> ` leads into a frame or a shadow root.
-    `value` is what to select, a size such as `640x480`, or keys such as `w Control+z Space`.
+    `target` is a CSS selector, or `:nth-match(selector, number)` for one of several matches. In it,
+    ` >> ` leads into a frame or a shadow root. `value` is what to select, a size such as `640x480`,
+    or keys such as `w Control+z Space`.
     """
 
     action: Action

@@ -119,7 +119,11 @@ class _Migration:
         return True
 
     def _share_out_loose_files(self) -> None:
-        """Gives each page the shader files beside those that it loads. With no run, all others."""
+        """Assigns to pages the files that no page loads.
+
+        A page gets the shader files in the folders of the shaders that it loads. With no browser,
+        the remaining scripts and shaders are migrated too.
+        """
         site, results = self._site, self._outcome.results
         loose = site.loose({real for each in results for real in each.files})
         for result in results:
@@ -161,7 +165,7 @@ class _Migration:
             self._idle[result] = why_no_proof(page.run) or ""
 
     def _skip_idle_pages(self, results: list[PageResult]) -> None:
-        """Skips those that make no context, such as an index that links the others' helpers."""
+        """Skips the pages that make no context, such as an index that loads shared helpers."""
         shared = {real for each in results if each not in self._idle for real in each.files}
         for result, reason in self._idle.items():
             has_own_work = _edited(result, "shader") or not _edited(result) <= shared
@@ -254,7 +258,7 @@ class _Migration:
                 result.status, result.detail = "refused", f"{left}, which --strict does not allow"
 
     def _judge_unproved(self, result: PageResult) -> None:
-        """For a page that has no edits, or no browser to prove them."""
+        """Sets the status of a page that has no edits, or no browser to prove them."""
         if self._prover and not result.plan.obstacles:
             run = self._prover.before(result.path)
             result.failures = proof.old_contexts(result.path, run)

@@ -32,6 +32,8 @@ _GIVE_EACH_ELEMENT = ("forEach", "map", "flatMap", "filter", "some", "every", "f
 
 
 class Callers:
+    """Finds the calls of a function, also through the variables that hold it."""
+
     def __init__(self, origins: OriginSearch, properties: Properties) -> None:
         self._origins, self._application = origins, origins.application
         self._properties = properties
@@ -59,7 +61,7 @@ class Callers:
         return [value for each in calls for value in executor.at(each).arguments[:1]]
 
     def _calls_of(self, function: Expression) -> list[Arguments | None]:
-        """None stands for a call by code that we do not see."""
+        """The arguments of each call of the function. None stands for a call out of sight."""
         if function not in self._calls:
             found = self._calls[function] = []
             for holder in self.holders(function):

@@ -31,7 +31,10 @@ class OriginSearch(ABC):
         """
 
     def of(self, expression: Expression) -> Found:
-        """All that it may be, but for `null` and `undefined`. An instance is its class."""
+        """The expressions that may make this value, but for `null` and `undefined`.
+
+        The origin of an instance is its class.
+        """
         if expression in self._origins:
             return self._origins[expression]
         cuts, found = self._cuts, self.of_any([expression])
@@ -42,7 +45,7 @@ class OriginSearch(ABC):
     def of_any(
         self, expressions: Iterable[Expression], until: Callable[[Expression], object] | None = None
     ) -> Found:
-        """An expression for which `until` holds is followed no further."""
+        """The origins of all these expressions. The search stops where `until` is true."""
         return leaves(expressions, lambda e: None if until and until(e) else self._sources_of(e))
 
     def on_the_way(self, expression: Expression) -> Found:

@@ -50,7 +50,7 @@ class Origins(OriginSearch):
         self.callers = Callers(self, self.properties)
 
     def inputs(self, expression: Expression) -> Found:
-        """All that goes into it, even through calls and properties that we do not know."""
+        """Every expression that goes into the value, even through unknown calls."""
 
         def step(each: Expression) -> Found:
             found = self._parts_of(each) or []
@@ -75,11 +75,11 @@ class Origins(OriginSearch):
         return found
 
     def text_parts(self, expression: Expression) -> Found:
-        """Its origins and, through sums, templates and string methods, those of its parts."""
+        """The origins of a text and of its parts, through sums, templates and string methods."""
         return leaves([expression], self._parts_of)
 
     def _parts_of(self, text: Expression) -> Found | None:
-        """A template is a part itself, so it is among its own."""
+        """The direct parts of a text. A template has text of its own, so it is among them."""
         node, name = text.node, called_name(text.node)
         if text.frame is AS_A_KEY:
             return None

@@ -42,6 +42,8 @@ class Store(NamedTuple):
 
 
 class Properties:
+    """Finds the values of properties and elements, wherever they are stored."""
+
     def __init__(self, origins: OriginSearch) -> None:
         self._origins, self._application = origins, origins.application
         self._named: dict[str, list[Store]] = {}
@@ -261,7 +263,7 @@ class Properties:
 
     @cached_property
     def computed_stores(self) -> list[Store]:
-        """Those whose key is not spelt out."""
+        """The stores whose key is computed, as in `table[name] = value` or `list.push(value)`."""
         found = [_store(each) for each in self._subscript_assignments()]
         for call in calls_in(self._application.scripts, "push", "unshift"):
             found += [Store(call.receiver, None, each) for each in call.arguments if call.receiver]

@@ -36,7 +36,7 @@ class Builds:
         self._texts: dict[str, str] = {}
 
     def doubts(self, steps: list[PlannedEdit], used: set[str]) -> Iterator[Remark]:
-        """`used` are the real paths of the files that the page itself loads."""
+        """One remark for each edited file that is built. `used` are the files of the page."""
         by_file: dict[str, list[PlannedEdit]] = {}
         for step in steps:
             by_file.setdefault(os.path.realpath(step.file.path), []).append(step)

@@ -60,7 +60,7 @@ class Draft:
         edits: Iterable[Edit],
         evidence: Evidence | None,
     ) -> None:
-        """`edits` are to the script's text, which may be only a part of its file."""
+        """Adds edits to the plan. Their offsets are in the script, which may be part of a page."""
         remark = Remark.at(place.span, message)
         in_file = [place.script.excerpt.edit(*each) for each in edits]
         if not self.page.is_editable(place.script.file):
@@ -81,7 +81,7 @@ class Draft:
         self.plan.obstacles.append(Remark.at(place.span, message))
 
     def doubt(self, place: Expression, message: str) -> None:
-        """A fault that the proof would show, if only the run went through this place."""
+        """Notes a possible fault. It is settled if the run went through this place."""
         if not self.is_dead(place):
             self.doubt_at(Remark.at(place.span, message), self.has_run(place))
 
@@ -147,7 +147,7 @@ class Draft:
         return [each for each in calls if each.receiver and not self.own_functions(each)]
 
     def own_functions(self, call: Expression) -> list[Expression]:
-        """What it calls, if that is surely the page's own code."""
+        """The functions that the call runs. It is empty unless all are the page's own."""
         found = self.origins.of(call.at(callee_of(call.node) or call.node))
         return found if all(each.node.type in FUNCTIONS for each in found) else []
 

@@ -55,9 +55,10 @@ _WEBGL_WORDS = re.compile(r"getContext|shaderSource|getExtension|gl_Position|gl_
 
 
 class Page:
-    """`others` are files that belong to it though no tag or import says so.
+    """A page with all of its code.
 
-    `may_edit` says of a real path whether the user has handed it to us.
+    `others` are files that belong to it though no tag or import says so. `may_edit` tells by its
+    real path whether the user has handed a file to us.
     """
 
     def __init__(
@@ -207,7 +208,7 @@ class Page:
 
     @cached_property
     def scripts(self) -> list[Script]:
-        """Those that may be edited."""
+        """The scripts that may be edited."""
         return [each for each in self.application.scripts if self.is_editable(each.file)]
 
     @cached_property
@@ -257,7 +258,7 @@ class Page:
 
     @property
     def may_use_webgl(self) -> bool:
-        """False only if all of its code is in sight, and none of it could ask for a context."""
+        """Whether it may ask for a context, or has code that we cannot see."""
         texts = (each.text for each in self.files)
         return not self.application.is_all_in_sight or any(
             re.search(r"(?i)webgl|getContext|createElement\(.script|import\(", text)

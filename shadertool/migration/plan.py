@@ -57,6 +57,8 @@ class PlannedEdit(NamedTuple):
 
 @dataclass
 class MigrationPlan:
+    """The edits for one page, and all that stands in their way."""
+
     steps: list[PlannedEdit] = field(default_factory=list)
     obstacles: list[Remark] = field(default_factory=list)  # nothing moves until these are seen to
     doubts: list[Remark] = field(default_factory=list)  # no run settles them, so nothing moves
@@ -104,7 +106,7 @@ def line_in(text: str, other_version: str, line: int) -> int:
 
 
 def _outermost(file: SourceFile, edits: list[Edit]) -> list[Edit]:
-    """Without repeats, and without the edits to code that another edit removes."""
+    """The edits in order, without repeats or edits to code that another edit removes."""
     kept: list[Edit] = []
     ordered = sorted(dict.fromkeys(edits), key=lambda e: (e.start, e.start < e.end, -e.end))
     for edit in ordered:

@@ -37,9 +37,10 @@ _LOADS_A_SCRIPT = re.compile(r"(?i)<script[^>]*\ssrc=")
 def plan_page(
     page: Page, prefers_calls: bool = False, may_be_half_done: bool = False
 ) -> MigrationPlan:
-    """`prefers_calls` puts `#version` into `shaderSource`, for a helper that other pages share.
+    """Plans the migration of one page.
 
-    With `may_be_half_done`, asking for WebGL 2 is no sign that the script is ready for it.
+    `prefers_calls` puts `#version` into `shaderSource`, for a helper that other pages share. With
+    `may_be_half_done`, asking for WebGL 2 is no sign that the script is ready for it.
     """
     draft = Draft(page)
     plan = draft.plan
@@ -69,7 +70,7 @@ def _unmoved_context(draft: Draft) -> Iterator[Remark]:
 
 
 def _doubt_unwatched_code(draft: Draft) -> None:
-    """For the contexts that the proof cannot have compared: in a worker, or in a written page."""
+    """Doubts the contexts that the proof did not see: those of workers and written pages."""
     page = draft.page
     has_drawn = page.run and any(each.draws and not each.stack for each in page.run.contexts)
     if any(each.kind == "shader" for each in draft.plan.steps):

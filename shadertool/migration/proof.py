@@ -24,7 +24,10 @@ from shadertool.source.files import Change, as_stored, read_source
 _MOST_ERRORS = 5
 _OLD_CONTEXT = "this still makes a WebGL 1 context; "
 _BY_HAND = 'ask for "webgl2" here, or in the source that this file is built from'
-_BY_UPGRADE = "it is a library, which is not edited: upgrade it, or hand it a WebGL 2 context"
+_BY_UPGRADE = (
+    "a library or a bundle is not edited: upgrade the library,"
+    " or migrate the bundle's sources with --no-verify and build it again"
+)
 _IN_WRITTEN_CODE = 'ask for "webgl2" in the code that the page writes'
 _UNWATCHED = "the proof cannot watch {}; try that part yourself"
 _DRAWS_NOTHING = (
@@ -38,6 +41,8 @@ _PORTED_TOO_EARLY = (
 
 
 class Prover:
+    """Runs pages before and after their edits. It remembers each first run."""
+
     def __init__(self, browser: Browser, root_of: Callable[[str], str]) -> None:
         self._browser, self._root_of = browser, root_of
         # The pictures of some hundred pages would fill the memory as they are.

@@ -22,7 +22,7 @@ GOOD: tuple[Status, ...] = ("migrated", "unverified", "unchanged", "skipped")
 
 
 class Pictures(NamedTuple):
-    """As PNG files."""
+    """A page's canvas before and after the edits, as PNG files."""
 
     before: bytes
     after: bytes

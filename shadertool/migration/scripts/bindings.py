@@ -58,6 +58,6 @@ class TextureBindings:
         return scopes.function_around(one.node) == scopes.function_around(other.node)
 
     def creations(self, texture: Expression) -> list[Expression]:
-        """Each run of `createTexture` that it may be. Empty if it may also be something else."""
+        """The runs of `createTexture` that made the texture. It is empty if one is unknown."""
         found = self._draft.values.of(texture)
         return found if all(called_name(each.node) == "createTexture" for each in found) else []

@@ -25,20 +25,23 @@ _BEGIN_WITH_THE_CALL = ("member_expression", "call_expression", *TRANSPARENT)
 
 
 class Choices:
-    """Each choice tests only what can vary. A long one gets a variable before the call."""
+    """Writes expressions such as `type === gl.FLOAT ? gl.RGBA32F : format`.
+
+    Only an argument that can vary is tested. A long choice gets a variable before the call.
+    """
 
     def __init__(self, draft: Draft) -> None:
         self._draft, self._receivers = draft, Receivers(draft)
         self._declared: set[tuple[Node | None, str]] = set()
 
     def can_write(self, site: UploadCall) -> bool:
-        """False if testing the format or the type would run some code twice."""
+        """Whether the format and the type can be tested without running any code twice."""
         return all(_is_pure(each) for each in (site.format, site.type) if self._may_vary(each))
 
     def edits(
         self, site: UploadCall, argument: Expression, names: dict[Pair, str], variable: str
     ) -> list[Edit]:
-        """Makes the argument the constant of that name, for each pair that has one."""
+        """The edits that give the argument the constant in `names` for each format and type."""
         context = self._context(site, argument)
         operands = [_operand(e) if self._may_vary(e) else None for e in (site.format, site.type)]
         branches = []

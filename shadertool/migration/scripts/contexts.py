@@ -104,7 +104,7 @@ def _has_another_meaning(draft: Draft, name: Expression) -> bool:
 
 
 def _ask_for_webgl2(draft: Draft, name: Expression, evidence: Evidence | None) -> None:
-    """Of `["webgl", "experimental-webgl"]`, which a loop tries in turn, one name is left."""
+    """Replaces the name. A list such as `["webgl", "experimental-webgl"]` keeps one entry."""
     array = name.script.parent(name.node)
     if array and _is_name_list(array):
         first, *rest = parts_of(array)

@@ -44,7 +44,7 @@ class _Request(NamedTuple):
 
 
 def plan_extensions(draft: Draft, uses: TextureUses, scripts: list[Script]) -> None:
-    """`scripts` are those that know only WebGL 1."""
+    """Edits the uses of extensions in `scripts`, which know only WebGL 1."""
     _Extensions(draft, uses, scripts).run()
 
 
@@ -117,7 +117,7 @@ class _Extensions:
         self._draft.replace("extension", word, f"write the type {new} for {name}", new, "traced")
 
     def _entry(self, name: str, word: Expression, entry: Expression) -> None:
-        """`table.OES_...`, where the table gets its keys from the names that are asked for."""
+        """Edits `table.OES_...`, where the table has a key for each name that is asked for."""
         if not any(self._draft.calls_behind(entry, "getExtension")) or self._is_own_key(name):
             return
         if self._successors.of(name):

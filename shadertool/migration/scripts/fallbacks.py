@@ -28,7 +28,7 @@ _EXITS = ("return_statement", "throw_statement")
 
 
 def without_fallback(call: Expression, first: Expression) -> list[Edit]:
-    """No edits if the call may also run when the first has not."""
+    """The edits that remove the call. There are none if it may run when the first has not."""
     script, node, is_guarded, edits = call.script, call.node, False, list[Edit]()
     while parent := script.parent(node):
         parts = parts_of(parent)

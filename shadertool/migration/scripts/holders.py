@@ -45,7 +45,7 @@ class Holder:
         return [each for each in tests if any(_runs_before(fill, each) for fill in self._fills)]
 
     def is_only_tested(self, moved: Container[Expression]) -> bool:
-        """`moved` are the reads that now name the context."""
+        """Whether the page only tests it, apart from the `moved` reads, which now name `gl`."""
         uses = [*(each for each in self.reads if each not in moved), *self.assignments]
         return not self.is_public and all(is_tested(each.script, each.node) for each in uses)
 
@@ -113,7 +113,7 @@ def _mentions(draft: Draft, target: Expression) -> Iterator[Expression]:
 
 
 def _value_of(write: Expression) -> Expression | None:
-    """None if it only declares or clears."""
+    """The value that is stored. It is None for a bare declaration, and for `null`."""
     node = field(write.node, "value") or field(write.node, "right")
     return write.at(node) if node and node.type not in NOTHING else None
 

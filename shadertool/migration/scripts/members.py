@@ -42,6 +42,8 @@ _NUMBERED = re.compile(r"(?:COLOR_ATTACHMENT|DRAW_BUFFER).*(_WEBGL)['\"`]$")
 
 
 class ExtensionMembers:
+    """Plans the edits to the calls and constants of extensions."""
+
     def __init__(
         self, draft: Draft, receivers: Receivers, successors: Successors, uses: TextureUses
     ) -> None:

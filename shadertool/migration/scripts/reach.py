@@ -33,7 +33,7 @@ def _name_of(script: Script, function: Node) -> str:
 
 
 def _only_names(script: Script, word: Node) -> bool:
-    """Its declaration, or its export under the same name."""
+    """Whether the word only declares the function, or exports it under the same name."""
     parent = script.parent(word)
     if word.type == "shorthand_property_identifier" or word == field(parent, "name"):
         return True

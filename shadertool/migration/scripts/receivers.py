@@ -28,6 +28,8 @@ _MEMBERS = (
 
 
 class Receivers:
+    """Finds an expression for the context that is valid at a given place."""
+
     def __init__(self, draft: Draft) -> None:
         self._draft, self._values, self._application = draft, draft.values, draft.values.application
         self._in_script: dict[Script, list[Expression]] = {}

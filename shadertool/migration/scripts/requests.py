@@ -59,7 +59,7 @@ class ExtensionRequests:
         return any(called_name(each.node) == "getSupportedExtensions" for each in inputs)
 
     def evidence(self, mention: ExtensionMention) -> Evidence | None:
-        """That the string, or the key, is given to `getExtension` or sought among the supported."""
+        """The evidence that this name reaches `getExtension`, or a search of the extensions."""
         draft, (name, word) = self._draft, mention
         is_traced = self._is_traced(mention)
         contexts = draft.page.run.contexts if draft.page.run else []
@@ -78,7 +78,7 @@ class ExtensionRequests:
         return not self._traced.isdisjoint([word, word.at(word.script.with_quotes(word.node))])
 
     def doubt_the_rest(self, unexplained: list[ExtensionMention]) -> None:
-        """`unexplained` are the strings that have no evidence."""
+        """Doubts computed names, and the `unexplained` names, which have no evidence."""
         draft = self._draft
         for call, parts in self._parts.items():
             texts = [key_of(e.node).partition("${")[0] for e in parts if e.node.type in STRINGS]

@@ -43,7 +43,7 @@ class Successors:
         self._asked: set[tuple[Node | None, str]] = set()  # each block, with a request in it
 
     def of(self, name: str) -> tuple[str, ...]:
-        """Any one of these will do. A page that only samples floats needs none."""
+        """The extensions of which any one replaces this one. Sampling floats needs none."""
         extension = EXTENSIONS[name]
         if extension.texel_type and not self._uses.is_drawn_into(extension.texel_type):
             return ()
@@ -54,13 +54,13 @@ class Successors:
         return extension.successors
 
     def only(self, name: str) -> str:
-        """Where just one name fits: of the extension's own successors, the most widely offered."""
+        """The most widely offered successor, for a place where only one name fits."""
         return EXTENSIONS[name].successors[-1]
 
     def ask(
         self, name: str, word: Expression, evidence: Evidence, moved: Container[Expression] = ()
     ) -> None:
-        """`moved` are the reads of the extension that now name the context."""
+        """Asks for the successors. `moved` are the reads that now name the context."""
         script, successors = word.script, self.of(name)
         node = script.call_given(script.with_quotes(word.node))
         edits = [editing.replaced(word.node, self.only(name))]
@@ -83,7 +83,7 @@ class Successors:
         return not any(e.script.words("throw", e.node) for e in self._draft.own_functions(call))
 
     def _in_turn(self, call: Expression, name: str, successors: tuple[str, ...]) -> list[Edit]:
-        """`getExtension(a) || getExtension(b)`, less what the same chain has asked for already."""
+        """Writes `getExtension(a) || getExtension(b)`, less what the chain already asks for."""
         script, node, _ = call
         parent = script.parent(node) or node
         left = field(parent, "left") if operator_of(parent) == "||" else None
@@ -105,7 +105,7 @@ class Successors:
         return key_of(name) in EXTENSIONS and self.of(key_of(name)) == successors
 
     def _in_warnings(self, word: Expression, name: str, successor: str) -> Iterator[Edit]:
-        """What the page tells its visitor in a branch that tests this request."""
+        """Renames the extension in the messages of a branch that tests this request."""
         script = word.script
         above = list(script.above(word.node))
         holders = {name_given(*pair) for pair in pairwise(above[:5])}

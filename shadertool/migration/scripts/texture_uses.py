@@ -42,6 +42,8 @@ class UploadCall(NamedTuple):
 
 
 class Fill(NamedTuple):
+    """One upload to a texture, with one format and type."""
+
     site: UploadCall | None  # None for a call that is not in the page's own scripts
     pair: Pair
     is_empty: bool
@@ -50,6 +52,8 @@ class Fill(NamedTuple):
 
 @dataclass(eq=False)
 class PageTexture:
+    """One texture, with all that the page does to it."""
+
     fills: list[Fill] = default(default_factory=list)
     filters: list[Expression] = default(default_factory=list)  # each `gl.LINEAR` that it gets
     filter_calls: list[Expression] = default(default_factory=list)  # that give it those
@@ -159,7 +163,7 @@ class TextureUses:
             )
 
     def _through_callers(self, call: Expression, name: str) -> Iterator[UploadCall]:
-        """`function upload(...args) { gl.texImage2D(...args); }` has its sites in its callers."""
+        """The callers of a helper such as `function upload(...a) { gl.texImage2D(...a); }`."""
         function = self._draft.values.application.scopes(call.script).function_around(call.node)
         parameters = parts_of(field(function, "parameters"))
         if function and [each.type for each in parameters] == ["rest_pattern"]:

@@ -40,7 +40,7 @@ _UNFILTERED = "WebGL 2 does not filter depth textures, so ask for NEAREST"
 
 
 def plan_textures(draft: Draft, uses: TextureUses, scripts: list[Script]) -> None:
-    """`scripts` are those that know only WebGL 1."""
+    """Edits the textures that `scripts` make. Those scripts know only WebGL 1."""
     textures = _Textures(draft, uses)
     for site in uses.sites:
         if site.call.script in scripts:
@@ -167,7 +167,7 @@ class _Textures:
             self._unfilter_after_upload(texture, evidence)
 
     def _unfilter_after_upload(self, texture: PageTexture, evidence: Evidence | None) -> None:
-        """For a filter that other textures get from the same code, or that was never set."""
+        """Adds calls that set NEAREST, where the filter is shared or was never set."""
         site = next(each.site for each in texture.fills if each.site)
         script, node, _ = site.call
         statement, receiver = script.parent(node), site.call.receiver

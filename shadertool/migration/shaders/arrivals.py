@@ -40,6 +40,8 @@ _LATER = (
 
 
 class Arrivals:
+    """The texts that may reach `shaderSource`."""
+
     def __init__(self, draft: Draft) -> None:
         self._draft, self._origins = draft, draft.origins
         calls = [each for each in draft.webgl_calls("shaderSource") if len(each.arguments) == 2]
@@ -51,7 +53,10 @@ class Arrivals:
         ]
 
     def _wholes(self, text: Expression, seen: set[Expression]) -> Iterator[Expression]:
-        """Its parts, but for those that go into a line or beside a `main` that is written out."""
+        """The parts of the text that may be a whole shader.
+
+        A part that goes into the middle of a line, or beside a `main` that is written out, is none.
+        """
         for origin in self._origins.of(text):
             if origin in seen:
                 continue
@@ -77,7 +82,7 @@ class Arrivals:
                 yield origin
 
     def may_arrive(self, piece: Piece) -> bool:
-        """False for a string that the page only shows, or that has no way to any shader."""
+        """Whether the piece may get into a shader. A string that is only shown does not."""
         literal, application = piece.literal, self._draft.page.application
         if literal is None or literal in self.parts:
             return True
@@ -115,7 +120,7 @@ class Arrivals:
         return {each for each in inputs if each.node.type in STRINGS}
 
     def doubt_later_shaders(self, ported: list[Piece]) -> None:
-        """For the shaders that the page may get from somewhere that we cannot port."""
+        """Doubts the shaders that the page may get from somewhere that we cannot port."""
         draft = self._draft
         self._doubt_remote_files()
         for opening in dict.fromkeys([*self._openings, *self._rivals(ported)]):

@@ -19,6 +19,8 @@ from shadertool.source.text import Edit, Span
 
 
 class CheckedAssembly(NamedTuple):
+    """The result of checking an assembled shader."""
+
     program: Program | None  # None if it has an error
     text: str = ""  # with each hole filled, at the same length
     prefix: str = ""  # what the script has to be putting before it

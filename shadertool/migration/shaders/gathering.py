@@ -38,7 +38,7 @@ class Assemblies:
     """Gathers them from the best evidence first. Later evidence adds only those with new pieces."""
 
     def __init__(self, page: Page, tracer: Tracer, given: list[Assembly]) -> None:
-        """`given` are an engine's, which it hands to the browser with its own code around them."""
+        """`given` are the shaders of an engine's materials, which the engine wraps in its code."""
         self._page, self._tracer = page, tracer
         self.found = list(given)
         self._seen = {piece for each in given for piece in each.pieces}
@@ -122,7 +122,7 @@ class Assemblies:
                 self._written(piece.excerpt, None)
 
     def _in_the_page(self, snippet: Snippet) -> Iterator[Excerpt]:
-        """Its texts, with the holes filled that only the page's other scripts can fill."""
+        """The snippet's texts, with the holes filled that only the page's other scripts can fill."""
         if snippet.expression is None or UNKNOWN not in snippet.excerpt.text:
             return
         own, node, _ = snippet.expression

@@ -30,9 +30,10 @@ _NEEDS_ES_300 = re.compile(
 
 
 class Move:
-    """`spare` are pieces of GLSL that are in no shader that we know, and may go into any.
+    """The ports of the shaders of one page.
 
-    `barred` has the shaders that must stay as they are, each with the reason.
+    `spare` are pieces of GLSL that are in no shader that we know, and may go into any. `barred` has
+    the shaders that must stay as they are, each with the reason.
     """
 
     def __init__(

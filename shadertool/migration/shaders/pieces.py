@@ -130,7 +130,7 @@ def offsets_of_print(text: str) -> list[int]:
 
 
 def pieces_of(page: Page) -> list[Piece]:
-    """In the order in which they are written, and only in files that may be edited."""
+    """The pieces in the files that may be edited, in the order in which they are written."""
     found = [each for script in page.scripts for each in _literals(script)]
     # A text that is a script has its own literals, which are the pieces.
     found = [each for each in found if not (each.literal and page.is_written_code(each.literal))]
@@ -195,7 +195,7 @@ def _has_quotes(script: Script, node: Node) -> bool:
 
 
 def _parts(script: Script, literal: Node) -> Iterator[list[Segment]]:
-    """Its text, in one list for each stretch between the `${}` of a template."""
+    """The literal's text, in one list for each stretch between the `${}` of a template."""
     segments: list[Segment] = []
     for part in literals.pieces_of(script, literal, _escape(script, literal)):
         if isinstance(part, Segment):

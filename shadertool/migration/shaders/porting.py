@@ -92,7 +92,7 @@ class Porter:
         return edits
 
     def _is_needed(self, macro: str) -> bool:
-        """False if it turns on the branches of an extension that the page never asks for."""
+        """Whether the macro is kept. One for an extension that is never asked for is not."""
         extension, page = builtins.EXTENSIONS.get(macro.removeprefix("WEBGL1_")), self._page
         is_all_known = page.run or page.application.is_all_in_sight
         return extension is None or page.asks_for(extension) or not is_all_known

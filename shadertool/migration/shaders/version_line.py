@@ -52,9 +52,9 @@ def may_add_a_prefix(draft: Draft) -> bool:
 
 
 def may_get_a_prefix(assembly: Assembly, assemblies: list[Assembly]) -> bool:
-    """For a shader that we have not seen arrive: whether text may go before it on its way.
+    """Whether text may be put before a shader that we have not seen arrive.
 
-    It may if it cannot do without, or if that happens to the others of its stage.
+    That is so if the shader needs such text, or if the others of its stage get some.
     """
     if assembly.was_compiled or assembly.sinks:
         return False

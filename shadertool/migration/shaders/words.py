@@ -72,7 +72,7 @@ def respelt(text: str, spellings: Mapping[str, str]) -> Iterator[Edit]:
 
 
 def _stage_nearby(piece: Piece, ports: Iterable[Assembly]) -> str | None:
-    """That of the shaders whose pieces stand on both sides of it."""
+    """The stage of the shaders whose pieces stand on both sides of this piece."""
     at = piece.span().start
     stages = set()
     for assembly in ports:
