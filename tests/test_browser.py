@@ -340,3 +340,24 @@ def test_a_copy_on_a_2d_canvas_is_a_proof(worker):
     draw(); copy.getContext("2d").drawImage(view, 0, 0); gl.clear(gl.COLOR_BUFFER_BIT);"""
     run = run_page(worker, page(script))
     assert compare(run, run).verdict == "same"
+
+
+def test_a_page_that_is_saved_or_shown_later_runs_in_a_frame(worker):
+    markup = '<button id="save"></button><p><button></button><button></button></p>'
+    script = """const text = (word) => `<script>console.error("${word}")<\\/script>`;
+    save.onclick = () => Object.assign(document.createElement("a"), {
+      href: "data:text/plain," + encodeURIComponent(text("saved")), download: "a.html"}).click();
+    document.querySelector("p").lastChild.onclick = async () => {
+      const frame = document.body.appendChild(document.createElement("iframe"));
+      await fetch("index.html"); frame.srcdoc = text("shown");
+    };"""
+    run = run_page(worker, page(script).replace("<script>", markup + "<script>", 1))
+    assert ([each.message for each in run.problems], run.untried) == (["saved", "shown"], [])
+
+
+def test_a_repeated_step_moves_the_clock_as_far_as_the_first_time(worker):
+    script = """view.onwheel = () => setTimeout(() => {}, 700);
+    (function frame(time) { draw(time / 9000 || 0); requestAnimationFrame(frame); })();"""
+    run = run_page(worker, page(script))
+    other = {"index.html": page(script.replace("700", "1500")).encode()}
+    assert worker.verify(run, ".", other).verdict == "same"

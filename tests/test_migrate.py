@@ -502,6 +502,13 @@ def test_a_page_that_looks_the_same_is_still_left_alone(worker, kind):
     assert advice in result.to_do[0].message
 
 
+def test_a_bundle_that_shows_a_webgl_1_canvas_is_not_called_done(worker):
+    markup = '<canvas id="c"></canvas><script src="app.min.js"></script>'
+    write({"index.html": markup, "app.min.js": 'c.getContext("webgl")'})
+    (result,) = migrated(worker, "index.html")
+    assert (result.status, result.to_do[0].path) == ("refused", "app.min.js")
+
+
 def test_the_advice_for_a_failed_page_leads_on():
     need("chromium")
     need("patch")

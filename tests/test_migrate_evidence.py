@@ -127,6 +127,14 @@ FOLLOWED = """
     gl.getExtension("EXT_color_buffer_float");
     gl.framebufferTexture2D(F, gl.COLOR_ATTACHMENT0, T, target, 0);
 
+    # a successor that the page already tries, and a test that cannot fail
+    const half = gl.getExtension("OES_texture_half_float") || gl.getExtension("EXT_color_buffer_half_float");
+    if (options.smooth && gl.getExtension("OES_standard_derivatives") == null) stop();
+    gl.framebufferTexture2D(F, gl.COLOR_ATTACHMENT0, T, target, 0), use(half);
+    =>>
+    const half = gl.getExtension("EXT_color_buffer_float") || gl.getExtension("EXT_color_buffer_half_float");
+    gl.framebufferTexture2D(F, gl.COLOR_ATTACHMENT0, T, target, 0), use(half);
+
     # fallbacks in conditions
     /** @param {WebGLRenderingContext} a */
     function one(c, a) { if (!(a = c.getContext("webgl"))) a = c.getContext("experimental-webgl"); return a; }

@@ -109,7 +109,7 @@ class Browser:
 
         run = attempt()
         if run.failure and run.steps and steps is None:  # such as a button for a very long render
-            return attempt(run.steps[-1]._replace(runs_frames=True))
+            return attempt(run.steps[-1]._replace(runs_frames=True, delay=None))
         return run
 
     def verify(

@@ -48,25 +48,25 @@ _WORDS: dict[Action, str] = {
 class UserAction(NamedTuple):
     """One step of the proof, such as a click.
 
-    `target` is a CSS selector, or `:nth-match(selector, number)` for one of several matches. In it,
-    ` >> ` leads into a frame or a shadow root. `value` is what to select, a size such as `640x480`,
-    or keys such as `w Control+z Space`.
+    `target` is a CSS selector, in which ` >> ` leads into a frame or a shadow root. `value` is what
+    to select, a size such as `640x480`, or keys such as `w Control+z Space`.
     """
 
     action: Action
     target: str = ""
     value: str = ""
     runs_frames: bool = True  # if not, the page answers in the frames of a later step
+    delay: float | None = None  # how far the clock moved for its timers, in an earlier run
 
     def __str__(self) -> str:
         value = self.value if len(self.value) <= 40 else f"{self.value[:36]} ..."
         return _WORDS[self.action].format(target=self.target, value=value)
 
 
-async def perform(tab: BrowserTab, step: UserAction) -> None:
+async def perform(tab: BrowserTab, step: UserAction) -> UserAction:
     """Does the step, and runs the frames in which the page answers it.
 
-    A step whose target is not there does nothing.
+    A step whose target is not there does nothing. The result repeats the step with the same clock.
     """
     await tab.call("beginStep", str(step))
     if step.action == "drag":
@@ -82,8 +82,11 @@ async def perform(tab: BrowserTab, step: UserAction) -> None:
     if step.runs_frames:
         await tab.step(FRAME)
     await tab.call("releaseKey")
-    if step.runs_frames and (delay := await tab.call("delayOfAnswer")):
-        await tab.step(delay)
+    if step.runs_frames and step.delay is None:
+        step = step._replace(delay=await tab.call("delayOfAnswer"))
+    if step.delay:
+        await tab.step(step.delay)
+    return step
 
 
 async def drag(tab: BrowserTab) -> bool:

@@ -52,7 +52,7 @@ async def use(
         nonlocal needs, late_starts
         run.steps.append(step)
         was_waiting = await tab.call("countPixels") == 0
-        await perform(tab, step)
+        run.steps[-1] = await perform(tab, step)
         if step.runs_frames:
             if late_starts:
                 late_starts -= await _wait_for_a_late_start(tab)

@@ -289,7 +289,7 @@ class _Migration:
                 if comparison.before.contexts or proof.faults_of(path, comparison.before):
                     return (
                         f"{path}, which shares a file with it and cannot be proved"
-                        f" ({comparison.reason})"
+                        f" ({comparison.reason}); --no-verify makes the edits unproved"
                     )
             elif comparison.verdict == "different":
                 return (

@@ -194,7 +194,9 @@ class _Places:
         has_moved = any(each.version == 2 for each in run.contexts)
         for number, context in enumerate(run.contexts):
             # Beside a new context, one that never draws is only a test for WebGL.
-            is_in_use = context.draws or number in given_ports or (run.shaders and not has_moved)
+            is_shown = any(each.context == number for each in run.pictures)
+            is_the_only_one = (run.shaders or is_shown) and not has_moved
+            is_in_use = context.draws or number in given_ports or is_the_only_one
             if context.version == 1 and is_in_use:
                 advice = _BY_UPGRADE if any(map(_is_foreign, context.stack[:1])) else _BY_HAND
                 advice = advice if context.stack else _IN_WRITTEN_CODE

@@ -1,17 +1,32 @@
 // What the run calls from outside.
 
-shared.frames.push({ window, advanceClock, finishLoading, tickMedia, flatCanvases, isWaiting });
+shared.frames.push({
+  window,
+  document,
+  advanceClock,
+  finishLoading,
+  tickMedia,
+  flatCanvases,
+  isWaiting,
+});
 
-// A frame that was removed runs no more tasks, so waiting for it would never end.
+function isGone(frame) {
+  try {
+    return frame.window.closed || frame.window.document !== frame.document;
+  } catch {
+    return true; // it has gone on to another origin
+  }
+}
+
+// A frame that is removed or gets another document runs no more tasks, so we must not wait for it.
 async function inEachFrame(action) {
   for (const frame of shared.frames) {
-    const isGone = () => frame.window.closed || frame.window[SHARED] !== shared;
-    try {
-      if (isGone()) continue;
-    } catch {
-      continue; // it has gone on to another origin
-    }
-    await Promise.race([action(frame), frame.left]);
+    if (isGone(frame)) continue;
+    let isDone = false;
+    const work = action(frame).finally(() => (isDone = true));
+    do {
+      await Promise.race([work, new Promise((resolve) => realTimeout(resolve, 50))]);
+    } while (!isDone && !isGone(frame));
   }
 }
 
@@ -80,7 +95,6 @@ function report() {
   };
 }
 
-shared.frames.at(-1).left = anyEvent(window, "pagehide");
 shared.control ??= {
   async step(milliseconds) {
     shared.now += milliseconds;

@@ -27,18 +27,16 @@ function listenersOf(target, types) {
   return [...added.map(([, each]) => each.handleEvent ?? each), ...assigned].filter(Boolean);
 }
 
+// It starts from the nearest id, so that elements which come and go elsewhere do not shift it.
 function selectorOf(element) {
   const root = element.getRootNode();
   const byId = element.id && `#${CSS.escape(element.id)}`;
   if (byId && root.querySelectorAll(byId).length === 1) return byId;
   const tag = CSS.escape(element.localName);
-  const alike = [...root.querySelectorAll(tag)];
-  return alike.length === 1 ? tag : `:nth-match(${tag}, ${alike.indexOf(element) + 1})`;
-}
-
-function select(root, selector) {
-  const [, inner = selector, number = 1] = /^:nth-match\((.*), (\d+)\)$/.exec(selector) ?? [];
-  return root?.querySelectorAll(inner)[number - 1];
+  if (root.querySelectorAll(tag).length === 1) return tag;
+  const siblings = [...element.parentNode.children].filter((e) => e.localName === element.localName);
+  const own = siblings.length > 1 ? `${tag}:nth-of-type(${siblings.indexOf(element) + 1})` : tag;
+  return `${element.parentElement ? selectorOf(element.parentElement) : ":host"} > ${own}`;
 }
 
 const insideOf = (element) => element?.shadowRoot ?? element?.contentDocument;
@@ -54,7 +52,8 @@ function* allElements(root = document, way = "") {
 
 function elementAt(target) {
   const [first, ...rest] = target.split(INTO);
-  return rest.reduce((at, each) => select(insideOf(at), each), select(document, first));
+  const inner = (at, each) => insideOf(at)?.querySelector(each);
+  return rest.reduce(inner, document.querySelector(first));
 }
 
 // The element and, for the top one of a document, the document and the window that it bubbles to.

@@ -15,6 +15,7 @@ from shadertool.js.script_tree import (
     text_of,
 )
 from shadertool.migration import editing
+from shadertool.migration.scripts.receivers import root_of
 from shadertool.source.text import Edit
 
 if TYPE_CHECKING:
@@ -77,6 +78,9 @@ class SettledTests:
             return None
         if operator in ("&&", "||"):
             left = self._answer(parts[0])
+            if left is None and root_of(parts[0]) and is_tested(self._script, node):
+                right = self._answer(parts[1])  # as in `wanted && false`
+                return right if right == (operator == "||") else None
             return self._answer(parts[1]) if left == (operator == "&&") else left
         compared = [each for each in parts if each.type not in NOTHING]
         if operator in _IS_EQUAL and len(compared) == 1 and self._answer(compared[0]):

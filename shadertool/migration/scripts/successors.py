@@ -94,6 +94,8 @@ class Successors:
         asked = {
             new for each in earlier for new in (self.of(each) if each in EXTENSIONS else [each])
         }
+        if left == node:  # the page may try a successor next
+            asked = set(map(key_of, arguments_of(parts_of(parent)[1]))) - {successors[0]}
         calls = [script.source(node).replace(name, e) for e in successors if e not in asked]
         if left and not calls:
             return editing.only(left, parent)

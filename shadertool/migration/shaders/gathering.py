@@ -122,7 +122,7 @@ class Assemblies:
                 self._written(piece.excerpt, None)
 
     def _in_the_page(self, snippet: Snippet) -> Iterator[Excerpt]:
-        """The snippet's texts, with the holes filled that only the page's other scripts can fill."""
+        """The snippet's texts, with the holes filled from the page's other scripts."""
         if snippet.expression is None or UNKNOWN not in snippet.excerpt.text:
             return
         own, node, _ = snippet.expression

@@ -258,6 +258,12 @@ def _without_literal(script: Script, literal: Node) -> list[Edit]:
     if _glue(script, literal) is not None and literal != parts_of(parent)[-1]:
         following = parts_of(parent)[parts_of(parent).index(literal) + 1]
         return [Edit(literal.start_byte, following.start_byte, "")]
+    if parent.type == "ternary_expression" and (brackets := script.parent(parent)):
+        # Nothing is left of `(hasIt ? "#extension ..." : "")`.
+        condition, *branches = parts_of(parent)
+        is_empty = all(e == literal or text_of(e) in ('""', "''") for e in branches)
+        is_plain = condition.type == "identifier" and brackets.type == "parenthesized_expression"
+        return _without_literal(script, brackets) if is_empty and is_plain else []
     left, right = field(parent, "left"), field(parent, "right")
     if is_sum(parent) and left and right and right.type in STRINGS:
         return editing.only(left if literal == right else right, parent)
