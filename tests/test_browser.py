@@ -16,7 +16,7 @@ import pytest
 from shadertool.browser.comparison import change_between, compare, differs_from_itself
 from shadertool.browser.finding import NoBrowser, find_browser
 from shadertool.browser.session import NO_SANDBOX, Browser
-from shadertool.browser.site import ORIGIN, Site, default_root
+from shadertool.browser.site import ORIGIN, ServedFolder, default_root
 from shadertool.errors import InputError
 from tests.pages import FRAGMENT, page, worker
 from tests.support import need, read, write
@@ -240,7 +240,7 @@ def test_nothing_above_the_root_is_served(path):
     Path("site/up").symlink_to("..")
     Path("site/sub/index.html").symlink_to("../../secret")
     Path("site/alias").symlink_to("inside")
-    site = Site("site")
+    site = ServedFolder("site")
     assert site.load(f"{ORIGIN}/{path}") is None
     assert site.load(f"{ORIGIN}/{os.path.abspath('secret')}") is None
     assert site.load(f"{ORIGIN}/Alias?v=2").data == b"yes"
@@ -256,7 +256,7 @@ def test_no_dot_file_is_served(path):
     write({f".site/{name}": "text" for name in (".env", ".git/config", "sub/.key", "a.b")})
     Path(".site/link").symlink_to(".env")
     Path(".site/git").symlink_to(".git")
-    site = Site(".site")
+    site = ServedFolder(".site")
     assert site.load(f"{ORIGIN}/{path}") is None
     assert site.load(f"{ORIGIN}/a.b").data == b"text"
     with pytest.raises(InputError, match="never served"):
@@ -322,3 +322,42 @@ def test_each_control_is_used_and_the_same_steps_are_done_again(worker):
     ]
     (own,) = (each for each in run.coverage if "attachShadow" in each.text)
     assert [own.has_run(own.text.index(f'say("{e}')) for e in ("held", "never")] == [True, False]
+
+
+def test_a_button_is_pressed_for_as_long_as_it_brings_new_shaders(worker):
+    script = """let count = 0; draw(); view.onclick = () => {
+      const shader = gl.createShader(gl.VERTEX_SHADER);
+      gl.shaderSource(shader, `void main() {} // ${Math.min(++count, 4)}`);
+      gl.compileShader(shader);
+    };"""
+    run = run_page(worker, page(script))
+    # The drag brings the first shader, and the last click brings none.
+    assert [each.action for each in run.steps].count("click") == 4
+
+
+def test_a_copy_on_a_2d_canvas_is_a_proof(worker):
+    script = """const copy = document.body.appendChild(document.createElement("canvas"));
+    draw(); copy.getContext("2d").drawImage(view, 0, 0); gl.clear(gl.COLOR_BUFFER_BIT);"""
+    run = run_page(worker, page(script))
+    assert compare(run, run).verdict == "same"
+
+
+def test_a_page_that_is_saved_or_shown_later_runs_in_a_frame(worker):
+    markup = '<button id="save"></button><p><button></button><button></button></p>'
+    script = """const text = (word) => `<script>console.error("${word}")<\\/script>`;
+    save.onclick = () => Object.assign(document.createElement("a"), {
+      href: "data:text/plain," + encodeURIComponent(text("saved")), download: "a.html"}).click();
+    document.querySelector("p").lastChild.onclick = async () => {
+      const frame = document.body.appendChild(document.createElement("iframe"));
+      await fetch("index.html"); frame.srcdoc = text("shown");
+    };"""
+    run = run_page(worker, page(script).replace("<script>", markup + "<script>", 1))
+    assert ([each.message for each in run.problems], run.untried) == (["saved", "shown"], [])
+
+
+def test_a_repeated_step_moves_the_clock_as_far_as_the_first_time(worker):
+    script = """view.onwheel = () => setTimeout(() => {}, 700);
+    (function frame(time) { draw(time / 9000 || 0); requestAnimationFrame(frame); })();"""
+    run = run_page(worker, page(script))
+    other = {"index.html": page(script.replace("700", "1500")).encode()}
+    assert worker.verify(run, ".", other).verdict == "same"

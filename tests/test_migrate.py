@@ -13,7 +13,7 @@ import pytest
 from shadertool import check, migrate
 from shadertool.browser.session import Browser
 from shadertool.commands import migrate as migration
-from shadertool.migration.site import Site
+from shadertool.migration.site import Website
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import discover
 from tests.material import MODULES
@@ -209,8 +209,8 @@ class Watched:
 
 def migrated(browser, *paths, pages=()):
     configuration = Configuration()
-    site = Site(discover(paths, configuration).entries, configuration, pages)
-    return migration.migrate(site, browser, migration.Order()).results
+    site = Website(discover(paths, configuration).entries, configuration, pages)
+    return migration.migrate(site, browser, migration.MigrateOptions()).results
 
 
 def everything():
@@ -465,6 +465,17 @@ UNSAFE = {
         "DEPTH_STENCIL_ATTACHMENT",
     ),
     "an exception before": ("draw(); missing();", "inconclusive", "missing is not defined"),
+    "a misspelling behind a control": (
+        "draw(); view.onmouseenter = () => missing();",
+        "inconclusive",
+        "missing is not defined",
+    ),
+    "a short name that a new call takes": (
+        """for (const n in gl) if (gl[n]?.call) gl[n.match(/^..|[A-Z]/g).join("")] ??= gl[n];
+        draw(); ontouchend = () => gl.crS(gl.VERTEX_SHADER);""",
+        "different",
+        "`crS` was createShader",
+    ),
     "a worker's context": (
         """draw(); new Worker("worker.js");""",
         "inconclusive",
@@ -489,6 +500,13 @@ def test_a_page_that_looks_the_same_is_still_left_alone(worker, kind):
     (result,) = migrated(worker, "index.html")
     assert (result.status, everything()) == (status, before)
     assert advice in result.to_do[0].message
+
+
+def test_a_bundle_that_shows_a_webgl_1_canvas_is_not_called_done(worker):
+    markup = '<canvas id="c"></canvas><script src="app.min.js"></script>'
+    write({"index.html": markup, "app.min.js": 'c.getContext("webgl")'})
+    (result,) = migrated(worker, "index.html")
+    assert (result.status, result.to_do[0].path) == ("refused", "app.min.js")
 
 
 def test_the_advice_for_a_failed_page_leads_on():

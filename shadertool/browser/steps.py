@@ -3,9 +3,11 @@
 import string
 from typing import Literal, NamedTuple
 
-from shadertool.browser.tab import FRAME, Tab
+from shadertool.browser.tab import FRAME, BrowserTab
 
-Action = Literal["click", "dblclick", "select", "key", "scroll", "drag", "resize"]
+Action = Literal[
+    "click", "dblclick", "contextmenu", "hover", "select", "key", "scroll", "drag", "resize"
+]
 _NAMED_KEYS = {
     8: "Backspace",
     9: "Tab",
@@ -33,6 +35,8 @@ KEY_CODES |= {each: ord(each.upper()) for each in _CHARACTERS}
 _WORDS: dict[Action, str] = {
     "click": "a click on {target}",
     "dblclick": "a double click on {target}",
+    "contextmenu": "a right click on {target}",
+    "hover": "pointing at {target}",
     "select": "setting {target} to `{value}`",
     "key": "pressing {value}",
     "scroll": "scrolling over {target}",
@@ -41,27 +45,28 @@ _WORDS: dict[Action, str] = {
 }
 
 
-class Step(NamedTuple):
-    """`target` is a CSS selector, or `:nth-match(selector, number)` for one of several matches.
+class UserAction(NamedTuple):
+    """One step of the proof, such as a click.
 
-    In it, ` >> ` leads into a frame or a shadow root.
-    `value` is what to select, a size such as `640x480`, or keys such as `w Control+z Space`.
+    `target` is a CSS selector, in which ` >> ` leads into a frame or a shadow root. `value` is what
+    to select, a size such as `640x480`, or keys such as `w Control+z Space`.
     """
 
     action: Action
     target: str = ""
     value: str = ""
     runs_frames: bool = True  # if not, the page answers in the frames of a later step
+    delay: float | None = None  # how far the clock moved for its timers, in an earlier run
 
     def __str__(self) -> str:
         value = self.value if len(self.value) <= 40 else f"{self.value[:36]} ..."
         return _WORDS[self.action].format(target=self.target, value=value)
 
 
-async def perform(tab: Tab, step: Step) -> None:
+async def perform(tab: BrowserTab, step: UserAction) -> UserAction:
     """Does the step, and runs the frames in which the page answers it.
 
-    A step whose target is not there does nothing.
+    A step whose target is not there does nothing. The result repeats the step with the same clock.
     """
     await tab.call("beginStep", str(step))
     if step.action == "drag":
@@ -77,11 +82,14 @@ async def perform(tab: Tab, step: Step) -> None:
     if step.runs_frames:
         await tab.step(FRAME)
     await tab.call("releaseKey")
-    if step.runs_frames and (delay := await tab.call("delayOfAnswer")):
-        await tab.step(delay)
+    if step.runs_frames and step.delay is None:
+        step = step._replace(delay=await tab.call("delayOfAnswer"))
+    if step.delay:
+        await tab.step(step.delay)
+    return step
 
 
-async def drag(tab: Tab) -> bool:
+async def drag(tab: BrowserTab) -> bool:
     """Presses the pointer on the main canvas, and moves it. False if there is no canvas."""
     path = await tab.call("dragPath")
     if path:
@@ -93,5 +101,5 @@ async def drag(tab: Tab) -> bool:
     return bool(path)
 
 
-async def release(tab: Tab) -> None:
+async def release(tab: BrowserTab) -> None:
     await tab.in_time(tab.page.mouse.up())

@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 from shadertool.js.expression import Expression, words_in
 from shadertool.js.holders import NAMING, name_given
+from shadertool.js.origin_search import OriginSearch
+from shadertool.js.properties import Properties
 from shadertool.js.script_tree import (
     CLASSES,
     FUNCTIONS,
@@ -25,15 +27,16 @@ from shadertool.js.script_tree import (
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from shadertool.js.origins import Origins
-
 Arguments = list[list[Expression]]  # of one call: for each parameter, what it may be given
 _GIVE_EACH_ELEMENT = ("forEach", "map", "flatMap", "filter", "some", "every", "find", "findIndex")
 
 
 class Callers:
-    def __init__(self, origins: Origins) -> None:
+    """Finds the calls of a function, also through the variables that hold it."""
+
+    def __init__(self, origins: OriginSearch, properties: Properties) -> None:
         self._origins, self._application = origins, origins.application
+        self._properties = properties
         self._calls: dict[Expression, list[Arguments | None]] = {}
 
     def arguments_for(self, name: Expression, site: Node) -> list[Expression] | None:
@@ -50,9 +53,6 @@ class Callers:
     def is_never_called(self, function: Expression) -> bool:
         return not self._calls_of(function)
 
-    def returned(self, function: Expression) -> list[Expression]:
-        return list(map(function.at, self._origins.values.calls.returned(function)))
-
     def resolved_by(self, executor: Expression) -> list[Expression]:
         """The values of `new Promise((resolve) => ... resolve(value))`."""
         names = _parameters(executor.node)[:1]
@@ -61,7 +61,7 @@ class Callers:
         return [value for each in calls for value in executor.at(each).arguments[:1]]
 
     def _calls_of(self, function: Expression) -> list[Arguments | None]:
-        """None stands for a call by code that we do not see."""
+        """The arguments of each call of the function. None stands for a call out of sight."""
         if function not in self._calls:
             found = self._calls[function] = []
             for holder in self.holders(function):
@@ -86,7 +86,7 @@ class Callers:
             yield holder
             for name in sorted(set(self._names_for(holder)) - names):
                 names.add(name)
-                reads = (each for each in self._reads(name) if each not in holders)
+                reads = (each for each in self.reads(name) if each not in holders)
                 holders += [each for each in reads if start in self._origins.on_the_way(each)]
             if function.node.type in CLASSES:
                 holders += _super_calls(holder)
@@ -124,7 +124,8 @@ class Callers:
             found += [each] if each.node.type in FUNCTIONS else []
         return found
 
-    def _reads(self, name: str) -> Iterator[Expression]:
+    def reads(self, name: str) -> Iterator[Expression]:
+        """Each place that reads a variable or a property of this name."""
         for word in words_in(self._application.scripts, name):
             parent = word.script.parent(word.node)
             read = parent if parent and field(parent, "property") == word.node else word.node
@@ -142,7 +143,7 @@ class Callers:
 
     def _calls_through(self, holder: Expression) -> Iterator[Arguments | None]:
         script, node, _ = holder
-        parent, properties = script.parent(node), self._origins.properties
+        parent, properties = script.parent(node), self._properties
         if parent is None:
             return
         if callee_of(parent) == node:

@@ -12,49 +12,40 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from shadertool import limits
-from shadertool.migration.plan import Remark, Step
+from shadertool.formats.suffixes import SCRIPT_FORMATS, format_of
+from shadertool.glsl.preprocess.lexer import without_comments
+from shadertool.migration.plan import PlannedEdit, Remark
 from shadertool.project.config import shortest
-from shadertool.source.files import PACKAGE_FOLDERS
+from shadertool.source.files import PACKAGE_FOLDERS, relative_path
 
 _OUTPUT_FOLDERS = {"dist", "build", "out", "output", "bundle", "bundles", "generated", "compiled"}
 _SAYS_BUILT = re.compile(r"(?i)\b(?:auto-?)?generated\b|do not edit|sourceMappingURL=|__webpack_")
 _BUILD_FILE = re.compile(
     r"(?i)package\.json|tsconfig\.json|(?:make|cake|rake|gulp|grunt|ever)file.*|.*\.config\.\w+"
-    r"|.*\.(?:sh|py|bat|mk)|.*(?:build|bundle|compile|generate|make|pack).*\.[cm]?[jt]s"
+    r"|.*\.(?:sh|py|rb|pl|php|bat|cmd|ps1|mk)|.*(?:build|bundle|compile|generate|make|pack).*\.[cm]?[jt]s"
 )
 _COMPILED_LANGUAGES = (".ts", ".tsx", ".jsx", ".coffee")
-_SOURCE_SUFFIXES = (
-    *_COMPILED_LANGUAGES,
-    ".js",
-    ".mjs",
-    ".html",
-    ".txt",
-    ".glsl",
-    ".frag",
-    ".vert",
-    ".fs",
-    ".vs",
-)
 _WINDOW = 40  # letters and digits around an edit
 
 
 class Builds:
-    """Those of the project in one root folder."""
+    """The builds of the project in one root folder."""
 
     def __init__(self, root: str) -> None:
         self._root = os.path.realpath(root)
         self._texts: dict[str, str] = {}
 
-    def doubts(self, steps: list[Step], used: set[str]) -> Iterator[Remark]:
-        """`used` are the real paths of the files that the page itself loads."""
-        by_file: dict[str, list[Step]] = {}
+    def doubts(self, steps: list[PlannedEdit], used: set[str]) -> Iterator[Remark]:
+        """One remark for each edited file that is built. `used` are the files of the page."""
+        by_file: dict[str, list[PlannedEdit]] = {}
         for step in steps:
             by_file.setdefault(os.path.realpath(step.file.path), []).append(step)
         for real, own in by_file.items():
             candidates = [each for each in self._may_be_sources(real) if each not in used]
-            windows = [(step, _window(step)) for step in own] if candidates else []
+            windows = [(e, _window(e, edit.start)) for e in own for edit in e.edits if candidates]
             for source in candidates:
-                text = _letters(self._text(source))
+                code = self._text(source)
+                text = f"{_letters(code)} {_letters(without_comments(code))}"
                 if shared := [e for e, window in windows if window and window in text]:
                     message = (
                         f"a build makes this file from {shortest(source)}, and would undo its"
@@ -66,17 +57,16 @@ class Builds:
     def _may_be_sources(self, real: str) -> list[str]:
         text, stem = self._text(real), os.path.splitext(os.path.basename(real))[0]
         others = [
-            e
-            for e in self._files
-            if e != real and e.endswith(_SOURCE_SUFFIXES) and not self._is_output(e)
+            e for e in self._files if e != real and _may_hold_code(e) and not self._is_output(e)
         ]
         says_so = _SAYS_BUILT.search(text[:300] + text[-300:])
         if says_so or (self._is_output(real) and self._build_texts):
             return others
-        name = os.path.basename(real)
-        recipes = [
-            each for path, each in self._build_texts.items() if name in each and path != real
-        ]
+        name, folder = os.path.basename(real), os.path.basename(os.path.dirname(real))
+        made = re.compile(
+            rf"{re.escape(name)}|(?i:out\w*|dest|-o)\W+(?:__dirname\W+)?{re.escape(folder)}\b"
+        )
+        recipes = [e for path, e in self._build_texts.items() if made.search(e) and path != real]
         return [
             each
             for each in others
@@ -91,7 +81,7 @@ class Builds:
         ]
 
     def _is_named_in(self, path: str, recipe: str) -> bool:
-        folder = os.path.basename(os.path.dirname(os.path.relpath(path, self._root)))
+        folder = os.path.basename(os.path.dirname(relative_path(path, self._root)))
         names = filter(None, [os.path.basename(path), folder])
         return any(re.search(rf"(?<![\w-]){re.escape(each)}(?![\w-])", recipe) for each in names)
 
@@ -102,11 +92,17 @@ class Builds:
         return is_smaller or not (is_alike or source.endswith((".js", ".html")))
 
     def _is_output(self, real: str) -> bool:
-        return not _OUTPUT_FOLDERS.isdisjoint(os.path.relpath(real, self._root).split(os.sep)[:-1])
+        return not _OUTPUT_FOLDERS.isdisjoint(relative_path(real, self._root).split(os.sep)[:-1])
 
     @cached_property
     def _build_texts(self) -> dict[str, str]:
-        return {e: self._text(e) for e in self._files if _BUILD_FILE.fullmatch(os.path.basename(e))}
+        """The text of each file that is named like a recipe, or is a script that writes files."""
+        return {
+            each: self._text(each)
+            for each in self._files
+            if _BUILD_FILE.fullmatch(os.path.basename(each))
+            or (each.endswith((".js", ".mjs", ".cjs")) and "writeFile" in self._text(each))
+        }
 
     @cached_property
     def _files(self) -> list[str]:
@@ -129,13 +125,18 @@ class Builds:
         return self._texts[path]
 
 
+def _may_hold_code(path: str) -> bool:
+    is_code = format_of(path) in ("glsl", "html", "component", *SCRIPT_FORMATS)
+    return is_code or path.endswith((".txt", *_COMPILED_LANGUAGES))
+
+
 def _letters(text: str) -> str:
     """What is left of a text however it is quoted, indented or minified."""
     return re.sub(r"\\[nrt]|[^A-Za-z0-9]", "", text)
 
 
-def _window(step: Step) -> str:
-    text, at = step.file.text, step.edits[-1].start
+def _window(step: PlannedEdit, at: int) -> str:
+    text = step.file.text
     before, after = _letters(text[max(at - 400, 0) : at]), _letters(text[at : at + 400])
     window = before[-_WINDOW // 2 :] + after[: _WINDOW // 2]
     return window if len(window) > _WINDOW // 2 else ""

@@ -29,31 +29,36 @@ from shadertool.js.script_files import format_in, is_minified
 from shadertool.js.script_tree import is_sum
 from shadertool.migration.hidden_code import (
     added_addresses,
+    fetched_addresses,
     handlers_in,
     worker_addresses,
     written_by,
 )
+from shadertool.migration.uses import is_shown
 from shadertool.project.config import shortest
 from shadertool.project.discovery import files_under
 from shadertool.source.excerpt import Excerpt
-from shadertool.source.files import PACKAGE_FOLDERS, Workspace
-from shadertool.source.text import SourceFile
+from shadertool.source.files import PACKAGE_FOLDERS, Workspace, relative_path
+from shadertool.source.text import SourceFile, Span
 
 if TYPE_CHECKING:
-    from shadertool.browser.record import Run
+    from shadertool.browser.record import PageRun
 
 _MODULE_STATEMENT = re.compile(r"(?m)^[ \t]*(?:import[\s{*\"']|export\s)")
 _BUILT = re.compile(r"\bdefine\.amd\b|__webpack_require__|sourceMappingURL=|@license|REVISION")
 _FILE_NAME = re.compile(r"""["'`}]([\w@./-]*\.\w+)(?:\?[\w=]*)?["'`]""")
 _DATA_SUFFIXES = (".json", ".txt")
 _MOST_ROUNDS = 4
+_WRITES_CODE = re.compile(r"\bBlob\b|srcdoc|\.write(?:ln)?\(|data:text/|<script|\.download\b")
+_OLD_REQUEST = re.compile(r"getContext\s*\((?!\W*(?:2d|webgl2))")
 _WEBGL_WORDS = re.compile(r"getContext|shaderSource|getExtension|gl_Position|gl_Frag")
 
 
 class Page:
-    """`others` are files that belong to it though no tag or import says so.
+    """A page with all of its code.
 
-    `may_edit` says of a real path whether the user has handed it to us.
+    `others` are files that belong to it though no tag or import says so. `may_edit` tells by its
+    real path whether the user has handed a file to us.
     """
 
     def __init__(
@@ -63,7 +68,7 @@ class Page:
         options: Options,
         may_edit: Callable[[str], bool],
         others: Iterable[str] = (),
-        run: Run | None = None,
+        run: PageRun | None = None,
     ) -> None:
         self.file, self.workspace = workspace.read(path), workspace
         self.options, self.run, self._may_edit = options, run, may_edit
@@ -109,8 +114,8 @@ class Page:
                 continue
             # A worker's names are its own, as a module's are.
             is_module = self.is_worker(file) or bool(_MODULE_STATEMENT.search(file.text))
-            if len(file.text) <= limits.FOLLOWED_SCRIPT_BYTES and not is_minified(file):
-                whole.addresses.append((quote(os.path.relpath(file.path, folder)), is_module))
+            if len(file.text) <= limits.FOLLOWED_SCRIPT_BYTES:
+                whole.addresses.append((quote(relative_path(file.path, folder)), is_module))
             elif _WEBGL_WORDS.search(file.text):  # the author's, and large only for its data
                 whole.own.append(Script(file, Excerpt.whole(file), dialect or "", is_module))
         self.written = dict(text for script in whole.scripts for text in written_by(script))
@@ -155,6 +160,28 @@ class Page:
             for each in [literal.node, *takewhile(is_sum, literal.script.above(literal.node))]
         )
 
+    @property
+    def unread_requests(self) -> Iterator[Span]:
+        """Each `getContext` in text that the page may write out as code, and that we cannot read.
+
+        Such text is built line by line, or is a template in an element or a file.
+        """
+        if not any(_WRITES_CODE.search(each.without_comments) for each in self.scripts):
+            return
+        for script in self.scripts:
+            for found in _OLD_REQUEST.finditer(script.text):
+                word = script.node_at(found.start())
+                string = Expression(script, script.with_quotes(word))
+                if word.type == "string_fragment" and not is_shown(string):
+                    if not self.is_written_code(string):
+                        yield string.span
+        read = {os.path.realpath(each.file.path) for each in self.application.scripts}
+        files = (self._file_named(*each) for each in fetched_addresses(self.origins))
+        texts = [Excerpt.whole(e) for e in files if e and os.path.realpath(e.path) not in read]
+        for text in [*texts, *self.application.elements.values()]:
+            if "<" in text.text and not any(each.text == text.text for each in self.scripts):
+                yield from (text.span(*each.span()) for each in _OLD_REQUEST.finditer(text.text))
+
     def asks_for(self, extension: str) -> bool:
         contexts = self.run.contexts if self.run else []
         was_seen = any(
@@ -173,12 +200,15 @@ class Page:
         modules = (each for each in self.application.scripts if each.is_module)
         return bool(self.shader_files) or any(re.search(GLSL_WORD, each.text) for each in modules)
 
+    def uses(self, file: SourceFile) -> bool:
+        return any(os.path.realpath(e.path) == os.path.realpath(file.path) for e in self.files)
+
     def is_editable(self, file: SourceFile) -> bool:
         return not is_library(file) and self._may_edit(os.path.realpath(file.path))
 
     @cached_property
     def scripts(self) -> list[Script]:
-        """Those that may be edited."""
+        """The scripts that may be edited."""
         return [each for each in self.application.scripts if self.is_editable(each.file)]
 
     @cached_property
@@ -228,7 +258,7 @@ class Page:
 
     @property
     def may_use_webgl(self) -> bool:
-        """False only if all of its code is in sight, and none of it could ask for a context."""
+        """Whether it may ask for a context, or has code that we cannot see."""
         texts = (each.text for each in self.files)
         return not self.application.is_all_in_sight or any(
             re.search(r"(?i)webgl|getContext|createElement\(.script|import\(", text)
@@ -247,10 +277,7 @@ def is_library(file: SourceFile) -> bool:
     """Somebody else's build, which is upgraded and not edited."""
     if not set(file.path.split(os.sep)).isdisjoint(PACKAGE_FOLDERS):
         return True
-    if format_of(file.path) not in SCRIPT_FORMATS:
-        return False
-    if is_minified(file):
-        is_mostly_code = len(re.findall(r"[;}]", file.text)) * 200 > len(file.text)  # and not data
-        return is_mostly_code or ".min." in os.path.basename(file.path)
-    is_large = len(file.text) > limits.FOLLOWED_SCRIPT_BYTES
-    return is_large and bool(_BUILT.search(file.text))
+    is_large = (
+        format_of(file.path) in SCRIPT_FORMATS and len(file.text) > limits.FOLLOWED_SCRIPT_BYTES
+    )
+    return is_minified(file) or (is_large and bool(_BUILT.search(file.text)))

@@ -11,7 +11,16 @@ from typing import Literal, NamedTuple
 from shadertool.source.text import LINE_END, Edit, SourceFile, Span, apply_edits
 
 Kind = Literal[
-    "context", "extension", "texture", "index", "version", "shader", "name", "search", "three"
+    "context",
+    "extension",
+    "texture",
+    "index",
+    "version",
+    "shader",
+    "name",
+    "search",
+    "three",
+    "type",
 ]
 Evidence = Literal["seen", "traced"]  # by the run, or through the script's flow
 
@@ -35,7 +44,7 @@ def where(span: Span) -> str:
     return f"{span.file.path}:{span.line}"
 
 
-class Step(NamedTuple):
+class PlannedEdit(NamedTuple):
     """Edits to one file that have one purpose."""
 
     kind: Kind
@@ -47,8 +56,10 @@ class Step(NamedTuple):
 
 
 @dataclass
-class Plan:
-    steps: list[Step] = field(default_factory=list)
+class MigrationPlan:
+    """The edits for one page, and all that stands in their way."""
+
+    steps: list[PlannedEdit] = field(default_factory=list)
     obstacles: list[Remark] = field(default_factory=list)  # nothing moves until these are seen to
     doubts: list[Remark] = field(default_factory=list)  # no run settles them, so nothing moves
     hints: list[Remark] = field(default_factory=list)  # doubts that a proof which passes settles
@@ -72,7 +83,7 @@ class Collision(Exception):
         self.remark = remark
 
 
-def edited_texts(steps: Iterable[Step]) -> dict[str, str]:
+def edited_texts(steps: Iterable[PlannedEdit]) -> dict[str, str]:
     """The new text of each file, by its real path."""
     files: dict[str, SourceFile] = {}
     edits: dict[str, list[Edit]] = {}
@@ -95,7 +106,7 @@ def line_in(text: str, other_version: str, line: int) -> int:
 
 
 def _outermost(file: SourceFile, edits: list[Edit]) -> list[Edit]:
-    """Without repeats, and without the edits to code that another edit removes."""
+    """The edits in order, without repeats or edits to code that another edit removes."""
     kept: list[Edit] = []
     ordered = sorted(dict.fromkeys(edits), key=lambda e: (e.start, e.start < e.end, -e.end))
     for edit in ordered:

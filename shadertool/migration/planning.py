@@ -11,33 +11,36 @@ from shadertool.js.facts import WEBGL_1_CONTEXTS, WEBGL_2_CONTEXTS
 from shadertool.js.script_tree import text_of
 from shadertool.migration.evidence import Draft
 from shadertool.migration.page import Page
-from shadertool.migration.plan import Collision, Plan, Remark, edited_texts, where
+from shadertool.migration.plan import Collision, MigrationPlan, Remark, edited_texts, where
 from shadertool.migration.scripts import contexts, searches, three, twgl
 from shadertool.migration.scripts.differences import doubt_differences
 from shadertool.migration.scripts.extensions import plan_extensions
 from shadertool.migration.scripts.indices import plan_indices
 from shadertool.migration.scripts.lookups import plan_lookups
-from shadertool.migration.scripts.texture_uses import Texture, TextureUses
+from shadertool.migration.scripts.luminance import doubt_luminance
+from shadertool.migration.scripts.texture_uses import PageTexture, TextureUses
 from shadertool.migration.scripts.textures import plan_textures
 from shadertool.migration.shaders import words
 from shadertool.migration.shaders.arrivals import Arrivals
 from shadertool.migration.shaders.assemblies import Assembly
-from shadertool.migration.shaders.channels import doubt_luminance
 from shadertool.migration.shaders.gathering import Assemblies
 from shadertool.migration.shaders.moving import Move
 from shadertool.migration.shaders.pieces import Piece, pieces_of
-from shadertool.migration.shaders.porting import RENAME_COMMENT
 from shadertool.migration.shaders.tracing import Tracer
 from shadertool.source.text import SourceFile
 from shadertool.transform.interface import Rename
 
+_RENAME_COMMENT = re.compile(r"// The (\w+) (\S+) is now (\S+): the application has to ")
 _LOADS_A_SCRIPT = re.compile(r"(?i)<script[^>]*\ssrc=")
 
 
-def plan_page(page: Page, prefers_calls: bool = False, may_be_half_done: bool = False) -> Plan:
-    """`prefers_calls` puts `#version` into `shaderSource`, for a helper that other pages share.
+def plan_page(
+    page: Page, prefers_calls: bool = False, may_be_half_done: bool = False
+) -> MigrationPlan:
+    """Plans the migration of one page.
 
-    With `may_be_half_done`, asking for WebGL 2 is no sign that the script is ready for it.
+    `prefers_calls` puts `#version` into `shaderSource`, for a helper that other pages share. With
+    `may_be_half_done`, asking for WebGL 2 is no sign that the script is ready for it.
     """
     draft = Draft(page)
     plan = draft.plan
@@ -67,18 +70,28 @@ def _unmoved_context(draft: Draft) -> Iterator[Remark]:
 
 
 def _doubt_unwatched_code(draft: Draft) -> None:
-    """For the contexts that the proof cannot have compared: in a worker, or in a written page."""
+    """Doubts the contexts that the proof did not see: those of workers and written pages."""
     page = draft.page
+    has_drawn = page.run and any(each.draws and not each.stack for each in page.run.contexts)
+    if any(each.kind == "shader" for each in draft.plan.steps):
+        for span in page.unread_requests:
+            message = (
+                "if this is a page or a worker that is given the ported shaders, ask for"
+                ' "webgl2" here, and give its code the same edits'
+            )
+            draft.doubt_at(Remark.at(span, message), is_settled=bool(has_drawn))
     if page.run is None:
         return
     workers = [each for each in page.scripts if page.is_worker(each.file)]
     for call in contexts.asks_for(draft, workers, WEBGL_1_CONTEXTS):
         message = "the proof cannot watch this worker's context; try the worker yourself"
         draft.doubt_at(Remark.at(call.span, message))
-    if any(each.draws and not each.stack for each in page.run.contexts):
+    if has_drawn:
         return  # a written page has drawn, and was compared
     # It may lean on any code of this page, and only its context and shaders are sure to fit.
-    has_other_edits = any(each.kind not in ("context", "shader") for each in draft.plan.steps)
+    has_other_edits = any(
+        each.kind not in ("context", "shader", "type") for each in draft.plan.steps
+    )
     for text, scripts in page.written.items():
         if has_other_edits or _LOADS_A_SCRIPT.search(text_of(text.node)):
             for call in contexts.asks_for(draft, scripts, WEBGL_1_CONTEXTS):
@@ -89,7 +102,7 @@ def _doubt_unwatched_code(draft: Draft) -> None:
                 draft.doubt_at(Remark.at(call.span, message))
 
 
-def _clashing_edits(page: Page, plan: Plan) -> Iterator[Remark]:
+def _clashing_edits(page: Page, plan: MigrationPlan) -> Iterator[Remark]:
     """The obstacle that edits which were planned one by one overlap, or break a script."""
     try:
         texts = edited_texts(plan.steps)
@@ -119,7 +132,7 @@ def _is_on_webgl2(draft: Draft) -> bool:
     return bool(new) and not contexts.has_webgl1_only_code(draft, page.scripts)
 
 
-def _plan_scripts(draft: Draft, is_on_webgl2: bool) -> list[Texture]:
+def _plan_scripts(draft: Draft, is_on_webgl2: bool) -> list[PageTexture]:
     """The edits that do not depend on the shaders. Returns the textures that they concern."""
     contexts.plan_contexts(draft)
     three.plan_renderer(draft)
@@ -141,7 +154,7 @@ def _plan_scripts(draft: Draft, is_on_webgl2: bool) -> list[Texture]:
     return uses.textures
 
 
-def _plan_shaders(draft: Draft, textures: list[Texture], prefers_calls: bool) -> None:
+def _plan_shaders(draft: Draft, textures: list[PageTexture], prefers_calls: bool) -> None:
     page = draft.page
     page.values.renew()
     arrivals, tracer = Arrivals(draft), Tracer(pieces_of(page))
@@ -189,7 +202,7 @@ def _undrawn(ported: Collection[Assembly]) -> Iterator[Remark]:
 
 def _renamed_earlier(assemblies: list[Assembly]) -> list[Rename]:
     """The renames that an earlier `port` left in comments, for the application to follow."""
-    return [Rename(*found) for each in assemblies for found in RENAME_COMMENT.findall(each.text)]
+    return [Rename(*found) for each in assemblies for found in _RENAME_COMMENT.findall(each.text)]
 
 
 def _by_word(renames: list[Rename]) -> dict[str, str]:

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from shadertool.migration.plan import Plan, Remark, line_in
+from shadertool.migration.plan import MigrationPlan, Remark, line_in
 from shadertool.source.files import Change
 from shadertool.source.finding import Finding
 
@@ -22,20 +22,20 @@ GOOD: tuple[Status, ...] = ("migrated", "unverified", "unchanged", "skipped")
 
 
 class Pictures(NamedTuple):
-    """As PNG files."""
+    """A page's canvas before and after the edits, as PNG files."""
 
     before: bytes
     after: bytes
 
 
 @dataclass(eq=False)
-class Result:
+class PageResult:
     """One page or, with no page to run, the files that were named."""
 
     path: str
     status: Status = "unchanged"
     detail: str = ""
-    plan: Plan = field(default_factory=Plan)
+    plan: MigrationPlan = field(default_factory=MigrationPlan)
     files: set[str] = field(default_factory=set)  # the real paths of all that it uses
     changes: list[Change] = field(default_factory=list)  # made only if it is good
     repairs: list[Finding] = field(default_factory=list)
@@ -82,7 +82,7 @@ class Result:
         """The edits to scripts that the proof never went through."""
         steps = self.plan.steps if self.status == "migrated" else []
         ran = {each.remark for each in steps if each.has_run}
-        return sorted({each.remark for each in steps if each.kind != "shader"} - ran)
+        return sorted({each.remark for each in steps if each.kind not in ("shader", "type")} - ran)
 
     @property
     def edits(self) -> list[Remark]:

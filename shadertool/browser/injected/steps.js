@@ -4,6 +4,12 @@
 const INTO = " >> ";
 const LONGEST_ANSWER_MS = 5000;
 const PRESSES = ["pointerdown", "mousedown", "pointerup", "mouseup", "click"];
+const POINTER_ACTIONS = {
+  dblclick: ["dblclick"],
+  contextmenu: ["contextmenu"],
+  scroll: ["wheel", "mousewheel"],
+  hover: ["pointerover", "pointerenter", "mouseover", "mouseenter"],
+};
 const KEY_EVENTS = ["keydown", "keypress", "keyup"];
 const BUTTONS = `button, summary, [role=button], a[href^="#"], a[href^="javascript:"],
   input:is([type=button], [type=submit], [type=image], [type=reset], [type=radio])`;
@@ -21,18 +27,16 @@ function listenersOf(target, types) {
   return [...added.map(([, each]) => each.handleEvent ?? each), ...assigned].filter(Boolean);
 }
 
+// It starts from the nearest id, so that elements which come and go elsewhere do not shift it.
 function selectorOf(element) {
   const root = element.getRootNode();
   const byId = element.id && `#${CSS.escape(element.id)}`;
   if (byId && root.querySelectorAll(byId).length === 1) return byId;
   const tag = CSS.escape(element.localName);
-  const alike = [...root.querySelectorAll(tag)];
-  return alike.length === 1 ? tag : `:nth-match(${tag}, ${alike.indexOf(element) + 1})`;
-}
-
-function select(root, selector) {
-  const [, inner = selector, number = 1] = /^:nth-match\((.*), (\d+)\)$/.exec(selector) ?? [];
-  return root?.querySelectorAll(inner)[number - 1];
+  if (root.querySelectorAll(tag).length === 1) return tag;
+  const siblings = [...element.parentNode.children].filter((e) => e.localName === element.localName);
+  const own = siblings.length > 1 ? `${tag}:nth-of-type(${siblings.indexOf(element) + 1})` : tag;
+  return `${element.parentElement ? selectorOf(element.parentElement) : ":host"} > ${own}`;
 }
 
 const insideOf = (element) => element?.shadowRoot ?? element?.contentDocument;
@@ -48,7 +52,8 @@ function* allElements(root = document, way = "") {
 
 function elementAt(target) {
   const [first, ...rest] = target.split(INTO);
-  return rest.reduce((at, each) => select(insideOf(at), each), select(document, first));
+  const inner = (at, each) => insideOf(at)?.querySelector(each);
+  return rest.reduce(inner, document.querySelector(first));
 }
 
 // The element and, for the top one of a document, the document and the window that it bubbles to.
@@ -76,18 +81,19 @@ function waysToUse(element) {
     const [low, high] = [Number(element.min || 0), Number(element.max || 100)];
     return [["select", String(low + (high - low) * 0.3)]];
   }
-  if (element.matches(BUTTONS)) return [["click", ""]];
+  if (element.matches(BUTTONS)) return [["click", ""], ...otherPointerActions(element)];
   if (isField(element)) {
     if (element.matches("input[type=number]")) return [["select", element.value]];
     const isText = element.matches("textarea, input:not([type=file], [type=hidden])");
     return isText && hears(element, "input", "keyup") ? [["select", ""]] : [];
   }
   const isClickable = hears(element, "click", "mousedown", "pointerdown") || looksClickable(element);
-  return [
-    ...(isClickable ? [["click", ""]] : []),
-    ...(hears(element, "dblclick") ? [["dblclick", ""]] : []),
-    ...(hears(element, "wheel", "mousewheel") ? [["scroll", ""]] : []),
-  ];
+  return [...(isClickable ? [["click", ""]] : []), ...otherPointerActions(element)];
+}
+
+function otherPointerActions(element) {
+  const heard = Object.entries(POINTER_ACTIONS).filter(([, types]) => hears(element, ...types));
+  return heard.map(([action]) => [action, ""]);
 }
 
 // A framework listens at the root, and then only the pointer's shape tells what can be clicked.
@@ -181,6 +187,12 @@ function pressKeys(chords, codes) {
 const ACTIONS = {
   click,
   dblclick: (element) => fire(element, "MouseEvent", "dblclick", middleOf(element)),
+  contextmenu: (element) => fire(element, "MouseEvent", "contextmenu", middleOf(element)),
+  hover(element) {
+    for (const type of POINTER_ACTIONS.hover) {
+      fire(element, "PointerEvent", type, { ...middleOf(element), bubbles: /over/.test(type) });
+    }
+  },
   scroll(element) {
     const details = { ...middleOf(element), deltaY: 100, wheelDeltaY: -120 };
     fire(element, "WheelEvent", "wheel", details);
@@ -241,6 +253,7 @@ let lastTimerBeforeStep = 0;
 if (window === window.top) {
   Object.assign(shared.control, {
     findControls,
+    countShaders: () => new Set(shared.shaders.map((each) => each.source)).size,
     releaseKey: () => releaseKey(),
     beginStep(name) {
       shared.step = name;

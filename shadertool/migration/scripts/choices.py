@@ -5,13 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from shadertool.js.expression import Expression
-from shadertool.js.script_tree import TRANSPARENT, text_of
+from shadertool.js.script_tree import MEMBERS, TRANSPARENT, text_of
+from shadertool.migration import editing
 from shadertool.migration.evidence import Draft
-from shadertool.migration.scripts import editing
 from shadertool.migration.scripts.formats import Pair, constant_name
 from shadertool.migration.scripts.receivers import Receivers, root_of
 from shadertool.migration.scripts.registry import CONTEXT_CLASS
-from shadertool.migration.scripts.texture_uses import Site
+from shadertool.migration.scripts.texture_uses import UploadCall
 from shadertool.source.text import Edit, indent_at, line_start, newline_of, next_line_start
 
 if TYPE_CHECKING:
@@ -25,20 +25,23 @@ _BEGIN_WITH_THE_CALL = ("member_expression", "call_expression", *TRANSPARENT)
 
 
 class Choices:
-    """Each choice tests only what can vary. A long one gets a variable before the call."""
+    """Writes expressions such as `type === gl.FLOAT ? gl.RGBA32F : format`.
+
+    Only an argument that can vary is tested. A long choice gets a variable before the call.
+    """
 
     def __init__(self, draft: Draft) -> None:
         self._draft, self._receivers = draft, Receivers(draft)
         self._declared: set[tuple[Node | None, str]] = set()
 
-    def can_write(self, site: Site) -> bool:
-        """False if testing the format or the type would run some code twice."""
+    def can_write(self, site: UploadCall) -> bool:
+        """Whether the format and the type can be tested without running any code twice."""
         return all(_is_pure(each) for each in (site.format, site.type) if self._may_vary(each))
 
     def edits(
-        self, site: Site, argument: Expression, names: dict[Pair, str], variable: str
+        self, site: UploadCall, argument: Expression, names: dict[Pair, str], variable: str
     ) -> list[Edit]:
-        """Makes the argument the constant of that name, for each pair that has one."""
+        """The edits that give the argument the constant in `names` for each format and type."""
         context = self._context(site, argument)
         operands = [_operand(e) if self._may_vary(e) else None for e in (site.format, site.type)]
         branches = []
@@ -53,7 +56,7 @@ class Choices:
             branches.append(f"{' && '.join(tests)} ? {context}.{name} :")
         return self._laid_out(argument, list(dict.fromkeys(branches)), variable) if names else []
 
-    def _context(self, site: Site, argument: Expression) -> str:
+    def _context(self, site: UploadCall, argument: Expression) -> str:
         receiver = site.call.receiver
         if site.is_direct and receiver and root_of(receiver.node):
             return receiver.script.source(receiver.node)
@@ -122,4 +125,4 @@ def _is_pure(value: Expression) -> bool:
 
 def _operand(value: Expression) -> str:
     text = value.script.source(value.node)
-    return text if root_of(value.node) else f"({text})"
+    return text if value.node.type in ("identifier", *MEMBERS) else f"({text})"

@@ -17,15 +17,15 @@ from shadertool.js.script_tree import (
     parts_of,
     text_of,
 )
+from shadertool.migration import editing
 from shadertool.migration.evidence import Draft
 from shadertool.migration.plan import Evidence
-from shadertool.migration.scripts import editing
-from shadertool.migration.scripts.guards import Guards, is_tested
+from shadertool.migration.scripts.guards import SettledTests, is_tested
 from shadertool.migration.scripts.holders import FIELDS, Holder, holder_of
-from shadertool.migration.scripts.members import Members
+from shadertool.migration.scripts.members import ExtensionMembers
 from shadertool.migration.scripts.receivers import Receivers
 from shadertool.migration.scripts.registry import CONTEXT_CLASS, EXTENSIONS
-from shadertool.migration.scripts.requests import SEARCHES, Mention, Requests
+from shadertool.migration.scripts.requests import SEARCHES, ExtensionMention, ExtensionRequests
 from shadertool.migration.scripts.successors import Successors
 from shadertool.migration.scripts.texture_uses import TextureUses
 
@@ -44,17 +44,17 @@ class _Request(NamedTuple):
 
 
 def plan_extensions(draft: Draft, uses: TextureUses, scripts: list[Script]) -> None:
-    """`scripts` are those that know only WebGL 1."""
+    """Edits the uses of extensions in `scripts`, which know only WebGL 1."""
     _Extensions(draft, uses, scripts).run()
 
 
 class _Extensions:
     def __init__(self, draft: Draft, uses: TextureUses, scripts: list[Script]) -> None:
         self._draft, self._scripts = draft, scripts
-        self._receivers, self._asked = Receivers(draft), Requests(draft, scripts)
+        self._receivers, self._asked = Receivers(draft), ExtensionRequests(draft, scripts)
         self._successors = Successors(draft, uses)
-        self._members = Members(draft, self._receivers, self._successors, uses)
-        self._guards = {script: Guards(script) for script in draft.page.application.scripts}
+        self._members = ExtensionMembers(draft, self._receivers, self._successors, uses)
+        self._guards = {script: SettledTests(script) for script in draft.page.application.scripts}
         self._assumed: list[tuple[Expression, _Request]] = []
         self._requests: list[_Request] = []
         self._listed: dict[Expression, dict[Node, _Request]] = {}  # what goes from each list
@@ -64,7 +64,8 @@ class _Extensions:
     def run(self) -> None:
         draft = self._draft
         self._members.plan(self._scripts)
-        unexplained = [each for each in self._asked.mentions if not self._mention(each)]
+        mentions = sorted(self._asked.mentions, key=lambda each: each.word.node.start_byte)
+        unexplained = [each for each in mentions if not self._mention(each)]
         self._asked.doubt_the_rest(unexplained)
         for request in self._requests:
             self._remove(request)
@@ -86,7 +87,7 @@ class _Extensions:
         self._guards[test.script].assume(test.node, answer)
         self._assumed.append((test, request))
 
-    def _mention(self, mention: Mention) -> bool:
+    def _mention(self, mention: ExtensionMention) -> bool:
         """Sees to one place that spells the name. False for a string that has no evidence."""
         name, word = mention
         node = word.script.with_quotes(word.node)
@@ -101,8 +102,7 @@ class _Extensions:
         elif (evidence := self._asked.evidence(mention)) is None:
             return word.node.type != "string_fragment"
         elif self._successors.of(name):
-            self._successors.ask(name, word, evidence)
-            self._successors.drop_unused_holder(word, self._members.moved, evidence)
+            self._successors.ask(name, word, evidence, self._members.moved)
         elif self._goes_to_a_wrapper(name, word) and parent.type != "array":
             pass
         elif not self._use(_Request(name, word.at(node), evidence)):
@@ -117,7 +117,7 @@ class _Extensions:
         self._draft.replace("extension", word, f"write the type {new} for {name}", new, "traced")
 
     def _entry(self, name: str, word: Expression, entry: Expression) -> None:
-        """`table.OES_...`, where the table gets its keys from the names that are asked for."""
+        """Edits `table.OES_...`, where the table has a key for each name that is asked for."""
         if not any(self._draft.calls_behind(entry, "getExtension")) or self._is_own_key(name):
             return
         if self._successors.of(name):

@@ -9,25 +9,27 @@ from dataclasses import field as default
 from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
-from shadertool.js.expression import Expression, calls_in
+from shadertool.js.expression import Expression, calls_in, words_in
 from shadertool.js.script_tree import (
+    MEMBERS,
     NOTHING,
     called_name,
+    callee_of,
     field,
     parts_of,
     text_of,
 )
 from shadertool.migration.evidence import Draft
-from shadertool.migration.scripts.bindings import Bindings, Event
+from shadertool.migration.scripts.bindings import Event, TextureBindings, events_of
 from shadertool.migration.scripts.formats import FLOATS, NAMES, Pair, constant_name
 
 if TYPE_CHECKING:
-    from shadertool.browser.record import Place, TextureUse
+    from shadertool.browser.record import StackFrame, TextureUse
 
 _UPLOADS = ("texImage2D", "texSubImage2D")
 
 
-class Site(NamedTuple):
+class UploadCall(NamedTuple):
     """A call of `texImage2D` or `texSubImage2D` as it is written."""
 
     call: Expression
@@ -40,14 +42,18 @@ class Site(NamedTuple):
 
 
 class Fill(NamedTuple):
-    site: Site | None  # None for a call that is not in the page's own scripts
+    """One upload to a texture, with one format and type."""
+
+    site: UploadCall | None  # None for a call that is not in the page's own scripts
     pair: Pair
     is_empty: bool
     is_sure: bool = True  # False if the format and the type both vary, and may never meet
 
 
 @dataclass(eq=False)
-class Texture:
+class PageTexture:
+    """One texture, with all that the page does to it."""
+
     fills: list[Fill] = default(default_factory=list)
     filters: list[Expression] = default(default_factory=list)  # each `gl.LINEAR` that it gets
     filter_calls: list[Expression] = default(default_factory=list)  # that give it those
@@ -71,10 +77,10 @@ class Texture:
 
 class TextureUses:
     def __init__(self, draft: Draft) -> None:
-        self._draft, self._bindings = draft, Bindings(draft)
+        self._draft, self._bindings = draft, TextureBindings(draft)
         self.unread: list[Expression] = []  # uploads whose arguments are out of sight
         self.sites = list(self._sites())
-        self._traced: dict[Expression, Texture] = {}
+        self._traced: dict[Expression, PageTexture] = {}
         self._has_lost_attachment = False
         self._trace()
         run = draft.page.run
@@ -94,7 +100,7 @@ class TextureUses:
             return bool(alike) or self._draft.page.run is None or self._has_lost_attachment
         return any(e.may_be_a_target for e in alike) if alike else self._has_lost_attachment
 
-    def _sites(self) -> Iterator[Site]:
+    def _sites(self) -> Iterator[UploadCall]:
         draft = self._draft
         for name in _UPLOADS:
             for call in calls_in(draft.page.scripts, name):
@@ -103,13 +109,39 @@ class TextureUses:
                         yield from self._site(call, name, call.arguments, is_wrapper=True)
                 elif call.receiver:
                     yield from self._site(call, name, call.arguments)
-            for call in calls_in(draft.page.scripts, "apply", "call"):
-                if call.receiver and text_of(field(call.receiver.node, "property")) == name:
-                    yield from self._site(call, name, call.arguments[1:])
+            for word in words_in(draft.page.scripts, name):
+                if not word.script.call_of(word.node):
+                    yield from self._indirect_sites(word, name)
+
+    def _indirect_sites(self, word: Expression, name: str) -> Iterator[UploadCall]:
+        """The calls that go through `apply`, `call`, `bind`, or the method's name in a string."""
+        script, origins = word.script, self._draft.origins
+        spelling = script.with_quotes(word.node)
+        method = word.at(script.parent(spelling) or spelling)
+        if call := script.call_given(spelling):  # as in `run("texImage2D", ...)`
+            given = word.at(call).arguments
+            if word.node.type == "string_fragment":
+                yield from self._site(
+                    word.at(call), name, given[given.index(word.at(spelling)) + 1 :]
+                )
+        elif method.node.type in MEMBERS:
+            outer = method.at(script.grandparent(method.node) or method.node)
+            through = called_name(outer.node) if outer.receiver == method else ""
+            if through in ("apply", "call"):
+                yield from self._site(outer, name, outer.arguments[1:])
+                return
+            bound = outer.arguments[1:] if through == "bind" else []
+            for holder in origins.callers.holders(method):
+                node = holder.script.parent(holder.node)
+                if node and callee_of(node) == holder.node:
+                    caller = holder.at(node)
+                    if called_name(node) != name:  # else it has been found by its name
+                        sites = self._site(caller, name, [*bound, *caller.arguments])
+                        yield from (each._replace(is_direct=False) for each in sites)
 
     def _site(
         self, call: Expression, name: str, given: list[Expression], is_wrapper: bool = False
-    ) -> Iterator[Site]:
+    ) -> Iterator[UploadCall]:
         arguments: list[Expression] = []
         for each in given:
             array = each.at(parts_of(each.node)[0]) if each.node.type == "spread_element" else each
@@ -126,10 +158,12 @@ class TextureUses:
         if extra == 0 or (extra == 1 and is_wrapper):
             is_direct = not is_wrapper and arguments == call.arguments
             internal = arguments[2 + extra] if is_whole else None
-            yield Site(call, name, internal, arguments[-3], arguments[-2], arguments[-1], is_direct)
+            yield UploadCall(
+                call, name, internal, arguments[-3], arguments[-2], arguments[-1], is_direct
+            )
 
-    def _through_callers(self, call: Expression, name: str) -> Iterator[Site]:
-        """`function upload(...args) { gl.texImage2D(...args); }` has its sites in its callers."""
+    def _through_callers(self, call: Expression, name: str) -> Iterator[UploadCall]:
+        """The callers of a helper such as `function upload(...a) { gl.texImage2D(...a); }`."""
         function = self._draft.values.application.scopes(call.script).function_around(call.node)
         parameters = parts_of(field(function, "parameters"))
         if function and [each.type for each in parameters] == ["rest_pattern"]:
@@ -144,7 +178,7 @@ class TextureUses:
 
     def _trace(self) -> None:
         for site in self.sites:
-            for event in self._bindings.events(site.call):
+            for event in events_of(self._draft, [site.call]):
                 format_, type_, data = (
                     event.call.at(e.node) if e.script is site.call.script else e
                     for e in (site.format, site.type, site.data)
@@ -169,15 +203,15 @@ class TextureUses:
         self._has_lost_attachment |= not all(map(self._draft.has_run, by_library))
 
     def _events(self, *names: str) -> list[Event]:
-        return [e for call in self._draft.webgl_calls(*names) for e in self._bindings.events(call)]
+        return events_of(self._draft, self._draft.webgl_calls(*names))
 
-    def _bound_at(self, event: Event) -> list[Texture]:
+    def _bound_at(self, event: Event) -> list[PageTexture]:
         binding = self._bindings.bound_at(event)
         creations = self._bindings.creations(binding) if binding else []
-        found = [self._traced.setdefault(each, Texture()) for each in creations]
+        found = [self._traced.setdefault(each, PageTexture()) for each in creations]
         if not found:
             key = binding or event.call
-            found = [self._traced.setdefault(key, Texture(binding=key))]
+            found = [self._traced.setdefault(key, PageTexture(binding=key))]
         for texture in found:
             texture.has_run &= event.has_run
         return found
@@ -212,8 +246,8 @@ class TextureUses:
         found = self._draft.origins.of_any(self._draft.values.of(value), until=_is_linear)
         return list(filter(_is_linear, found))
 
-    def _from_run(self, seen: TextureUse) -> Texture:
-        texture = Texture(is_attached=seen.is_attached, seen=seen)
+    def _from_run(self, seen: TextureUse) -> PageTexture:
+        texture = PageTexture(is_attached=seen.is_attached, seen=seen)
         for upload in seen.uploads:
             sites = (
                 e
@@ -229,7 +263,7 @@ class TextureUses:
                 texture.filters += self._filters_in(call, stack)
         return texture
 
-    def _filters_in(self, call: Expression, stack: list[Place]) -> list[Expression]:
+    def _filters_in(self, call: Expression, stack: list[StackFrame]) -> list[Expression]:
         """The `gl.LINEAR` of a call that the run saw. It may be an argument of a caller."""
         found = [each for value in call.arguments[2:] for each in self._linear_filters(value)]
         is_call_at = self._draft.is_call_at
@@ -238,7 +272,7 @@ class TextureUses:
         return given or [each for each, its in callers.items() if its is None] or found
 
 
-def has_floats(texture: Texture, format_: str) -> bool:
+def has_floats(texture: PageTexture, format_: str) -> bool:
     return any(e.is_sure and e.pair[0] == format_ and e.pair[1] in FLOATS for e in texture.fills)
 
 

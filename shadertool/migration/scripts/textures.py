@@ -20,7 +20,12 @@ from shadertool.migration.scripts.formats import (
     constant_name,
     extension_for,
 )
-from shadertool.migration.scripts.texture_uses import Site, Texture, TextureUses, has_floats
+from shadertool.migration.scripts.texture_uses import (
+    PageTexture,
+    TextureUses,
+    UploadCall,
+    has_floats,
+)
 from shadertool.source.text import Edit, indent_at, newline_of
 
 _IS_SIZED = re.compile(r"\.(?:S?R|DEPTH)\w*\d")
@@ -30,11 +35,12 @@ _RGB_TARGET = "WebGL 2 cannot draw into an RGB float texture; make it RGBA, and 
 _MAY_BE_RGB = "if this attaches an RGB float texture, make that RGBA: WebGL 2 cannot draw into it"
 _RGB_MIPMAPS = "WebGL 2 makes no mipmaps of an RGB float texture; make it RGBA, and its data too"
 _NOW_HAS_ALPHA = "this target is now RGBA; a shader that reads its alpha no longer gets 1"
+_DEPTH_IS_RED = "WebGL 2 gives this depth texture's value in `.r` only; make shaders read that"
 _UNFILTERED = "WebGL 2 does not filter depth textures, so ask for NEAREST"
 
 
 def plan_textures(draft: Draft, uses: TextureUses, scripts: list[Script]) -> None:
-    """`scripts` are those that know only WebGL 1."""
+    """Edits the textures that `scripts` make. Those scripts know only WebGL 1."""
     textures = _Textures(draft, uses)
     for site in uses.sites:
         if site.call.script in scripts:
@@ -51,7 +57,7 @@ class _Textures:
         self._draft, self._uses, self._choices = draft, uses, Choices(draft)
         self._possible = [each for each in SIZED if draft.page.asks_for(extension_for(each))]
 
-    def upload(self, site: Site) -> None:
+    def upload(self, site: UploadCall) -> None:
         draft, call = self._draft, site.call
         pairs, evidence = self._pairs(site)
         if not pairs or (site.internal and _IS_SIZED.search(text_of(site.internal.node))):
@@ -73,10 +79,10 @@ class _Textures:
         place = call if site.format.script is call.script else site.format
         draft.edit("texture", place, message, edits, evidence)
 
-    def _textures_at(self, site: Site) -> list[Texture]:
+    def _textures_at(self, site: UploadCall) -> list[PageTexture]:
         return [e for e in self._uses.textures if any(fill.site == site for fill in e.fills)]
 
-    def _pairs(self, site: Site) -> tuple[list[Pair], Evidence | None]:
+    def _pairs(self, site: UploadCall) -> tuple[list[Pair], Evidence | None]:
         """The kinds of texture that the call may be given, of those that need a change."""
         textures = self._textures_at(site)
         given = [(fill.pair, e.seen) for e in textures for fill in e.fills if fill.site == site]
@@ -109,19 +115,19 @@ class _Textures:
             return False
         return all(name in (other, UNKNOWN_NAME) for name, other in zip(given, pair, strict=True))
 
-    def _becomes_rgba(self, site: Site) -> bool:
+    def _becomes_rgba(self, site: UploadCall) -> bool:
         """Whether its RGB float textures are there to be drawn into, and never get RGB data."""
         alike = [each for each in self._textures_at(site) if has_floats(each, "RGB")]
         is_drawn_into = any(each.is_attached or self._is_named_alike(each) for each in alike)
         return is_drawn_into and all(fill.is_empty for each in alike for fill in each.fills)
 
-    def _is_named_alike(self, texture: Texture) -> bool:
+    def _is_named_alike(self, texture: PageTexture) -> bool:
         """Whether the variable or property that holds it is also given to a framebuffer."""
         same = self._draft.origins.properties.may_be_the_same
         calls = texture.doubtful_attachments
         return any(texture.binding and same(texture.binding, each.arguments[3]) for each in calls)
 
-    def doubt_rgb(self, texture: Texture) -> None:
+    def doubt_rgb(self, texture: PageTexture) -> None:
         sites = [each.site for each in texture.fills if each.site]
         if not has_floats(texture, "RGB") or all(map(self._becomes_rgba, sites)):
             return
@@ -145,11 +151,13 @@ class _Textures:
             for call in draft.webgl_calls("copyTexImage2D"):
                 draft.doubt(call, f"{message}; if this does, give it that sized format")
 
-    def unfilter(self, texture: Texture) -> None:
+    def unfilter(self, texture: PageTexture) -> None:
         """WebGL 2 reads a filtered depth texture as black. The filters of others stay."""
         if not _is_depth(texture):
             return
         evidence = evidence_of(seen=texture.seen, traced=True)
+        for site in (each.site for each in texture.fills if each.site):
+            self._draft.doubt_at(Remark.at(site.call.span, _DEPTH_IS_RED), is_settled=True)
         others = {e for each in self._uses.textures if not _is_depth(each) for e in each.filters}
         for linear in (each for each in texture.filters if each not in others):
             word = linear.at(field(linear.node, "property") or linear.node)
@@ -158,8 +166,8 @@ class _Textures:
         if is_left_as_it_starts or not others.isdisjoint(texture.filters):
             self._unfilter_after_upload(texture, evidence)
 
-    def _unfilter_after_upload(self, texture: Texture, evidence: Evidence | None) -> None:
-        """For a filter that other textures get from the same code, or that was never set."""
+    def _unfilter_after_upload(self, texture: PageTexture, evidence: Evidence | None) -> None:
+        """Adds calls that set NEAREST, where the filter is shared or was never set."""
         site = next(each.site for each in texture.fills if each.site)
         script, node, _ = site.call
         statement, receiver = script.parent(node), site.call.receiver
@@ -173,12 +181,21 @@ class _Textures:
             f"{gl}.texParameteri({target}, {gl}.TEXTURE_{each}_FILTER, {gl}.NEAREST);"
             for each in ("MIN", "MAG")
         ]
-        if not all(map(_is_depth, self._textures_at(site))):
+        is_only_for_depth = all(map(_is_depth, self._textures_at(site)))
+        if not is_only_for_depth:
             given = script.source(site.format.node)
             test = " || ".join(f"{given} === {gl}.{each}" for each in sorted(texture.formats))
             lines = [f"if ({test}) {{", *(f"  {each}" for each in lines), "}"]
         own = [each.node for each in texture.filter_calls if each.script is script]
         setters = [e for e in parts_of(block) if any(encloses(e, call) for call in own)]
+        others = (
+            e for each in self._uses.textures if not _is_depth(each) for e in each.filter_calls
+        )
+        later = [each for each in setters if each.start_byte > statement.start_byte]
+        is_shared = any(e.script is script and encloses(s, e.node) for e in others for s in later)
+        if is_shared and is_only_for_depth:  # such as a loop, after which another texture is bound
+            self._draft.doubt_at(Remark.at(site.call.span, _UNFILTERED))
+            return
         at = max(each.end_byte for each in [statement, *setters])
         gap = newline_of(script.text) + indent_at(script.text, statement.start_byte)
         edit = Edit(at, at, "".join(gap + each for each in lines))
@@ -187,7 +204,7 @@ class _Textures:
             self._draft.doubt_at(Remark.at(site.call.span, f"{_UNFILTERED} after its last filter"))
 
 
-def _is_depth(texture: Texture) -> bool:
+def _is_depth(texture: PageTexture) -> bool:
     return bool(texture.formats) and all(each.startswith("DEPTH") for each in texture.formats)
 
 

@@ -20,13 +20,16 @@ from shadertool.js.script_tree import (
 )
 from shadertool.migration.evidence import Draft
 from shadertool.migration.plan import Remark
-from shadertool.migration.scripts.requests import SAY, is_in_a_call
 from shadertool.migration.shaders.pieces import Piece
+from shadertool.migration.uses import is_in_a_call, is_only_stored, is_shown
 
-_SHOWS = ("textContent", "innerText", "innerHTML", "title", "placeholder")
 _FROM_THE_VISITOR = re.compile(
     r"(?:window\.)?(?:localStorage|sessionStorage|location|indexedDB)$"
     r"|new (?:FileReader|WebSocket|URLSearchParams)\b|.*\.(?:files|dataTransfer)$"
+)
+_FROM_OUTSIDE_THE_CODE = re.compile(
+    r"\.(?:value|dataset)$|^(?:atob|prompt|unescape|decodeURI\w*)\(|\.getAttribute\([\"']data-"
+    r"|^(?:e|ev|evt|event|msg|message)\.data$"
 )
 _REMOTE = re.compile(r"(?:https?:)?//")
 _REMOTE_SHADER = re.compile(r"https?://[^\s\"'`]+\.(?:glsl|frag|vert|fs|vs)(?=[?\"'`])")
@@ -37,6 +40,8 @@ _LATER = (
 
 
 class Arrivals:
+    """The texts that may reach `shaderSource`."""
+
     def __init__(self, draft: Draft) -> None:
         self._draft, self._origins = draft, draft.origins
         calls = [each for each in draft.webgl_calls("shaderSource") if len(each.arguments) == 2]
@@ -48,7 +53,10 @@ class Arrivals:
         ]
 
     def _wholes(self, text: Expression, seen: set[Expression]) -> Iterator[Expression]:
-        """Its parts, but for those that go into a line or beside a `main` that is written out."""
+        """The parts of the text that may be a whole shader.
+
+        A part that goes into the middle of a line, or beside a `main` that is written out, is none.
+        """
         for origin in self._origins.of(text):
             if origin in seen:
                 continue
@@ -74,13 +82,13 @@ class Arrivals:
                 yield origin
 
     def may_arrive(self, piece: Piece) -> bool:
-        """False for a string that the page only shows, or that has no way to any shader."""
+        """Whether the piece may get into a shader. A string that is only shown does not."""
         literal, application = piece.literal, self._draft.page.application
         if literal is None or literal in self.parts:
             return True
         holders = self._origins.holders_of(literal)
-        uses = [each for each in holders if not _is_only_stored(each)]
-        if uses and all(map(_is_shown, uses)):
+        uses = [each for each in holders if not is_only_stored(each)]
+        if uses and all(map(is_shown, uses)):
             return False
         is_closed = self._sinks and not self._openings and application.is_a_whole_page
         return not is_closed or any(map(self._is_given_to_own_code, holders))
@@ -112,7 +120,7 @@ class Arrivals:
         return {each for each in inputs if each.node.type in STRINGS}
 
     def doubt_later_shaders(self, ported: list[Piece]) -> None:
-        """For the shaders that the page may get from somewhere that we cannot port."""
+        """Doubts the shaders that the page may get from somewhere that we cannot port."""
         draft = self._draft
         self._doubt_remote_files()
         for opening in dict.fromkeys([*self._openings, *self._rivals(ported)]):
@@ -123,8 +131,20 @@ class Arrivals:
                 draft.doubt_at(
                     Remark.at(opening.span, _LATER.format("the visitor or from storage"))
                 )
+            elif any(_FROM_OUTSIDE_THE_CODE.search(text_of(each.node)) for each in inputs):
+                if not self._is_read_from(opening, ported):
+                    draft.doubt(
+                        opening, _LATER.format("a field, an attribute, a message or encoded text")
+                    )
             for address in self._addresses(inputs):
                 self._doubt_address(opening, address)
+
+    @staticmethod
+    def _is_read_from(opening: Expression, ported: list[Piece]) -> bool:
+        """Whether it is the value of a `<textarea>` whose text is ported."""
+        starts = (each.file.text[: each.span().start] for each in ported if not each.literal)
+        is_value = text_of(field(opening.node, "property")) == "value"
+        return is_value and any(re.search(r"(?i)<textarea[^<>]*>$", e[-500:]) for e in starts)
 
     def _rivals(self, ported: list[Piece]) -> Iterator[Expression]:
         """The `other` of `other || shader`, for a shader that gets there through a library."""
@@ -167,15 +187,16 @@ class Arrivals:
             if remote := next(filter(_REMOTE.match, texts), None):
                 if not (self._has_the_network and draft.has_run(opening)):
                     draft.doubt_at(Remark.at(origin.span, _LATER.format(remote.partition("${")[0])))
-            elif (
-                whole is not None
-                and not page.application.fetched(whole)
-                and not draft.has_run(opening)
-            ):
-                if not page.application.imported(origin.script, whole):
+            elif whole is None:
+                if not page.has_shader_files:
+                    draft.doubt(opening, _LATER.format("an address that is computed"))
+            elif not draft.has_run(opening):
+                application = page.application
+                file = application.fetched(whole) or application.imported(origin.script, whole)
+                if file is None:
                     draft.doubt(opening, _LATER.format(f"{whole}, which is not in the project,"))
-            elif whole is None and not page.has_shader_files:
-                draft.doubt(opening, _LATER.format("an address that is computed"))
+                elif MAIN.search(file.text) and not page.uses(file):
+                    draft.doubt(opening, _LATER.format(whole))
 
 
 def _at_line_starts(text: Expression) -> Iterator[Expression]:
@@ -189,21 +210,3 @@ def _at_line_starts(text: Expression) -> Iterator[Expression]:
         last = field(part, "right") if is_sum(part) else part
         is_text = last is not None and last.type in (*STRINGS, "string_fragment", "escape_sequence")
         before = key_of(last) if is_text else ""
-
-
-def _is_only_stored(value: Expression) -> bool:
-    parent = value.script.parent(value.node)
-    return parent is not None and parent.type in ("variable_declarator", "pair", "array", "object")
-
-
-def _is_shown(value: Expression) -> bool:
-    script, node, _ = value
-    while (parent := script.parent(node)) and (
-        is_sum(parent) or parent.type.startswith("template")
-    ):
-        node = parent
-    call = script.call_given(node)
-    if call:
-        return called_name(call) in SAY
-    is_assigned = parent is not None and field(parent, "right") == node
-    return is_assigned and text_of(field(field(parent, "left"), "property")) in _SHOWS

@@ -22,8 +22,8 @@ from shadertool.js.script_tree import (
     parts_of,
     text_of,
 )
+from shadertool.migration import editing
 from shadertool.migration.page import Page
-from shadertool.migration.scripts import editing
 from shadertool.source.excerpt import Excerpt, Segment
 from shadertool.source.text import (
     LINE_END,
@@ -130,7 +130,7 @@ def offsets_of_print(text: str) -> list[int]:
 
 
 def pieces_of(page: Page) -> list[Piece]:
-    """In the order in which they are written, and only in files that may be edited."""
+    """The pieces in the files that may be edited, in the order in which they are written."""
     found = [each for script in page.scripts for each in _literals(script)]
     # A text that is a script has its own literals, which are the pieces.
     found = [each for each in found if not (each.literal and page.is_written_code(each.literal))]
@@ -195,7 +195,7 @@ def _has_quotes(script: Script, node: Node) -> bool:
 
 
 def _parts(script: Script, literal: Node) -> Iterator[list[Segment]]:
-    """Its text, in one list for each stretch between the `${}` of a template."""
+    """The literal's text, in one list for each stretch between the `${}` of a template."""
     segments: list[Segment] = []
     for part in literals.pieces_of(script, literal, _escape(script, literal)):
         if isinstance(part, Segment):
@@ -258,6 +258,12 @@ def _without_literal(script: Script, literal: Node) -> list[Edit]:
     if _glue(script, literal) is not None and literal != parts_of(parent)[-1]:
         following = parts_of(parent)[parts_of(parent).index(literal) + 1]
         return [Edit(literal.start_byte, following.start_byte, "")]
+    if parent.type == "ternary_expression" and (brackets := script.parent(parent)):
+        # Nothing is left of `(hasIt ? "#extension ..." : "")`.
+        condition, *branches = parts_of(parent)
+        is_empty = all(e == literal or text_of(e) in ('""', "''") for e in branches)
+        is_plain = condition.type == "identifier" and brackets.type == "parenthesized_expression"
+        return _without_literal(script, brackets) if is_empty and is_plain else []
     left, right = field(parent, "left"), field(parent, "right")
     if is_sum(parent) and left and right and right.type in STRINGS:
         return editing.only(left if literal == right else right, parent)

@@ -22,7 +22,7 @@ _MOST_WORDS = 4000  # that are compared one by one
 _WORD = re.compile(r"\w+|\S")
 
 
-class Stretch(NamedTuple):
+class TracedText(NamedTuple):
     """Text of a shader, and where it starts in its piece. What the script computed has none."""
 
     text: str
@@ -47,7 +47,7 @@ class Tracer:
     def __init__(self, pieces: list[Piece]) -> None:
         self.pieces = pieces
 
-    def trace(self, text: str, near: Span) -> list[Stretch]:
+    def trace(self, text: str, near: Span) -> list[TracedText]:
         """The same shader, as its pieces spell it. Of two equal pieces, the nearer is taken."""
         text = ascii_only(text)
         tiling = _Tiling(text, near)
@@ -77,7 +77,7 @@ class Tracer:
         for number, piece in enumerate(self.pieces):
             if len(piece.squeezed) < _SHORTEST_SEED:
                 continue
-            for at in tiling.places_of(piece.squeezed):
+            for at in tiling.places_of(piece):
                 if (number, at) in seen:
                     continue
                 first = number
@@ -142,13 +142,13 @@ class _Tiling:
         self._offsets = offsets_of_print(text)
         self._matches: list[_Match] = []
 
-    def places_of(self, wanted: str) -> Iterator[int]:
-        """Where the text stands, but for the places in the middle of a word."""
-        at = -1
+    def places_of(self, piece: Piece) -> Iterator[int]:
+        """Where the piece stands. A piece of one word does not count inside a longer word."""
+        at, wanted = -1, piece.squeezed
         while (at := self.squeezed.find(wanted, at + 1)) >= 0:
             edges = self._offsets[at], self._offsets[at + len(wanted) - 1] + 1
             inside = [re.fullmatch(r"\w\w", self.text[each - 1 : each + 1]) for each in edges]
-            if not any(inside) or not wanted.isidentifier():
+            if not any(inside) or not piece.text.strip().isidentifier():
                 yield at
 
     def take_all(self, chains: list[list[_Match]]) -> None:
@@ -176,7 +176,7 @@ class _Tiling:
         spans = (each.piece.span() for each in chain)
         return min((e.file.path != near.file.path, abs(e.start - near.start)) for e in spans)
 
-    def stretches(self) -> Iterator[Stretch]:
+    def stretches(self) -> Iterator[TracedText]:
         done, trailing = 0, ""
         for match in sorted(self._matches, key=lambda each: each.at):
             piece, last = match.piece, match.start + match.length - 1
@@ -185,11 +185,11 @@ class _Tiling:
             own = piece.plain[start:end]
             between = self.text[done : self._offsets[match.at]]
             if missing := _missing(between, trailing, own[: len(own) - len(own.lstrip())]):
-                yield Stretch(missing)
-            yield Stretch(piece.text[start:end], piece, start)
+                yield TracedText(missing)
+            yield TracedText(piece.text[start:end], piece, start)
             done, trailing = self._offsets[match.end - 1] + 1, own[len(own.rstrip()) :]
         if missing := _missing(self.text[done:], trailing, ""):
-            yield Stretch(missing)
+            yield TracedText(missing)
 
 
 def _missing(between: str, trailing: str, leading: str) -> str:
