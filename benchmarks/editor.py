@@ -20,7 +20,7 @@ from pytest_lsp import ClientServerConfig, LanguageClient
 
 from shadertool.commands.check import check_entries
 from shadertool.project.config import Configuration
-from shadertool.project.discovery import Entry
+from shadertool.project.walking import Entry
 from tests.material import ray_marcher
 
 # Most keystrokes leave the line unfinished, which is the slower case.

@@ -21,7 +21,7 @@ from shadertool.commands.check import check_entries
 from shadertool.commands.fix import fix_entries
 from shadertool.formats.suffixes import format_of, suffix_of
 from shadertool.project.config import Configuration, Section
-from shadertool.project.discovery import Entry
+from shadertool.project.walking import Entry
 
 COLUMNS = ("files", "with shaders", "changed", "errors with no shader", "unreadable")
 SHOWN_PER_FILE = 3

@@ -20,7 +20,7 @@ from shadertool.browser.session import Browser
 from shadertool.commands.migrate import MigrateOptions, migrate
 from shadertool.migration.site import Website
 from shadertool.project.config import Configuration
-from shadertool.project.discovery import Entry
+from shadertool.project.walking import Entry
 
 COLUMNS = ("WebGL 2, all 300 es", "WebGL 2, some ES 1.00", "left untouched", "draws nothing")
 

@@ -14,11 +14,11 @@ from contextlib import closing
 from pathlib import Path
 
 from shadertool.browser.session import Browser
-from shadertool.ide.names.neighbours import Neighbours
 from shadertool.ide.names.renaming import rename
 from shadertool.ide.names.search import Refusal, search_for
 from shadertool.limits import deep_recursion
 from shadertool.project.config import Configuration
+from shadertool.project.index import Neighbours
 from shadertool.source.encodings import encode
 from shadertool.source.files import Workspace
 from shadertool.source.text import Edit, apply_edits

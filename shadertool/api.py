@@ -15,7 +15,8 @@ from shadertool.glsl.dialects.words import TARGETS, Target
 from shadertool.lint.devices import DeviceName
 from shadertool.migration.plan import Remark
 from shadertool.project.config import Configuration, Define, DialectName, Section
-from shadertool.project.discovery import Entry, discover
+from shadertool.project.discovery import discover
+from shadertool.project.walking import Entry
 from shadertool.source.files import Workspace
 from shadertool.source.finding import Finding
 from shadertool.source.spelling import did_you_mean

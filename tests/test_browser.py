@@ -16,8 +16,9 @@ import pytest
 from shadertool.browser.comparison import change_between, compare, differs_from_itself
 from shadertool.browser.finding import NoBrowser, find_browser
 from shadertool.browser.session import NO_SANDBOX, Browser
-from shadertool.browser.site import ORIGIN, ServedFolder, default_root
+from shadertool.browser.site import ORIGIN, ServedFolder
 from shadertool.errors import InputError
+from shadertool.source.roots import project_root
 from tests.pages import FRAGMENT, page, worker
 from tests.support import need, read, write
 
@@ -280,11 +281,11 @@ def test_the_sandbox_is_dropped_only_when_asked(monkeypatch):
 
 def test_the_default_root_is_the_project_and_never_the_home_folder(monkeypatch, tmp_path):
     write({"app/package.json": "{}", "app/demo/a.html": "", "loose/deep/b.html": ""})
-    assert default_root("app/demo/a.html") == str(tmp_path / "app")
-    assert default_root("loose/deep/b.html") == str(tmp_path)
+    assert project_root("app/demo/a.html") == str(tmp_path / "app")
+    assert project_root("loose/deep/b.html") == str(tmp_path)
     write({".git/HEAD": ""})
     monkeypatch.setenv("HOME", str(tmp_path))
-    assert default_root("loose/deep/b.html") == str(tmp_path / "loose/deep")
+    assert project_root("loose/deep/b.html") == str(tmp_path / "loose/deep")
 
 
 def test_one_line_says_how_to_get_what_is_missing(monkeypatch):

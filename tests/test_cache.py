@@ -17,7 +17,7 @@ from shadertool.checking import cache, job
 from shadertool.commands.check import check_entries
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import discover
-from shadertool.project.surroundings.listing import listing_of, listings_made_once
+from shadertool.project.listing import forget_listings, listing_of
 from tests.support import GOOD, TOOL, TYPO, VERTEX, fragment, run, write
 
 PROJECT = {
@@ -160,8 +160,8 @@ def test_a_project_that_changes_within_one_tick_of_the_clock_gets_another_stamp(
     )
     before = listing_of(os.path.abspath("src")).stamp
     write({"src/a.glsl": "float two;"})
-    with listings_made_once():  # as the next run would
-        assert listing_of(os.path.abspath("src")).stamp != before
+    forget_listings()  # as the next run would
+    assert listing_of(os.path.abspath("src")).stamp != before
 
 
 def test_fixes_and_related_places_come_back_as_they_were(checked):
@@ -177,6 +177,7 @@ def test_a_small_project_keeps_its_stamp_as_its_files_age(monkeypatch):
     written, stamps = os.stat("src/a.glsl").st_ctime_ns, set()
     for age in (0, 10**10):
         monkeypatch.setattr(time, "time_ns", lambda age=age: written + age)
+        forget_listings()
         stamps.add(listing_of(os.path.abspath("src")).stamp)
     assert len(stamps) == 1
 

@@ -6,9 +6,9 @@ from shadertool import check
 from shadertool.fixes.fixed_source import load_fixed
 from shadertool.hosts.options import Options
 from shadertool.project.config import Configuration
-from shadertool.project.discovery import Entry
 from shadertool.project.loading import load
 from shadertool.project.pairing import Evidence
+from shadertool.project.walking import Entry
 from shadertool.scenes.numbered import names_in_release_0_1
 from shadertool.source.files import Workspace
 from tests.support import places, run, write

@@ -316,7 +316,7 @@ def test_the_cache_knows_of_the_projects_other_files():
 
 
 def test_a_sound_shader_does_not_have_its_project_read(monkeypatch):
-    monkeypatch.delattr("shadertool.project.surroundings.listing.files_under")
+    monkeypatch.delattr("shadertool.project.listing.files_under")
     write({"a.frag": fragment("gl_FragColor = vec4(1.0);"), "b.frag": FOGGED})
     assert check("a.frag") == []
     with pytest.raises(NameError):

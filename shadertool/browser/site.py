@@ -14,7 +14,6 @@ from shadertool.source.files import is_inside
 ORIGIN = "http://shadertool.invalid"
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 _WASM = "application/wasm"  # which may not have a charset
-_PROJECT_MARKS = (".git", "package.json", "shadertool.toml")
 # A new table, since the global one follows the machine's settings.
 _TYPES = mimetypes.MimeTypes()
 for _suffix, _type in {".xhtml": "application/xhtml+xml", ".webp": "image/webp"}.items():
@@ -24,21 +23,6 @@ for _suffix, _type in {".xhtml": "application/xhtml+xml", ".webp": "image/webp"}
 class Content(NamedTuple):
     data: bytes
     media_type: str
-
-
-def default_root(page: str) -> str:
-    """The page's project, else the working folder if the page is in it, else its own folder.
-
-    The home folder and those above it are too much to serve without being asked.
-    """
-    own = os.path.dirname(os.path.realpath(page))
-    home, working = os.path.realpath(os.path.expanduser("~")), os.path.realpath(os.getcwd())
-    folder = own
-    while not is_inside(home, folder) and os.path.dirname(folder) != folder:
-        if any(os.path.exists(os.path.join(folder, mark)) for mark in _PROJECT_MARKS):
-            return folder
-        folder = os.path.dirname(folder)
-    return working if is_inside(own, working) and not is_inside(home, working) else own
 
 
 class ServedFolder:

@@ -11,8 +11,8 @@ from operator import attrgetter
 from shadertool import glslang
 from shadertool.checking.results import Checked, Job, Result, digest
 from shadertool.errors import InputError
-from shadertool.project.discovery import PassedOver
-from shadertool.project.surroundings.listing import listing_of
+from shadertool.project.listing import listing_of
+from shadertool.project.walking import PassedOver
 from shadertool.resources import PACKAGE, cache_folder, data_folder
 from shadertool.source.encodings import encode
 from shadertool.source.files import (

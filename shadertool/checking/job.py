@@ -19,9 +19,9 @@ from shadertool.glsl.analysis import Analysis
 from shadertool.limits import FOLLOWED_SCRIPT_BYTES, deep_recursion
 from shadertool.lint.walk import linter
 from shadertool.project.batch import read_group
-from shadertool.project.discovery import Entry, PassedOver
 from shadertool.project.loading import Loaded
 from shadertool.project.program import Program, Shader
+from shadertool.project.walking import Entry, PassedOver
 from shadertool.source.diagnostic import Diagnostic
 from shadertool.source.encodings import encode
 from shadertool.source.files import Workspace

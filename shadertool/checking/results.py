@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Literal, NamedTuple
 
 from shadertool.project.config import Settings
-from shadertool.project.discovery import Entry, PassedOver
+from shadertool.project.walking import Entry, PassedOver
 from shadertool.source.files import Shared
 from shadertool.source.finding import Finding
 

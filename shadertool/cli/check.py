@@ -15,7 +15,7 @@ from shadertool.errors import ShadertoolError
 from shadertool.formats.suffixes import format_of
 from shadertool.lint.devices import DeviceName
 from shadertool.project.config import Configuration
-from shadertool.project.discovery import Entry
+from shadertool.project.walking import Entry
 from shadertool.report import terminal
 from shadertool.source.encodings import encode_like
 from shadertool.source.files import Workspace

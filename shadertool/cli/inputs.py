@@ -9,7 +9,8 @@ import click
 from shadertool import limits
 from shadertool.cli.console import standard_input
 from shadertool.project.config import Configuration, DialectName, Section, parse_defines
-from shadertool.project.discovery import Found, discover
+from shadertool.project.discovery import discover
+from shadertool.project.walking import Found
 from shadertool.source.encodings import decode
 from shadertool.support import parallel
 

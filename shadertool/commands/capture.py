@@ -9,11 +9,12 @@ from shadertool.browser.comparison import notes_on, with_likely_cause
 from shadertool.browser.draws import RecordedDraw
 from shadertool.browser.record import LinkedProgram, PageRun
 from shadertool.browser.session import Browser
-from shadertool.browser.site import PAGE_SUFFIXES, default_root
+from shadertool.browser.site import PAGE_SUFFIXES
 from shadertool.errors import InputError
 from shadertool.rendering.scene import Scene
 from shadertool.rendering.scene_files import scene_text
 from shadertool.scenes.scene_of_draw import DataFolder, left_out, scene_of
+from shadertool.source.roots import project_root
 from shadertool.verify.captures import Trial, try_out
 from shadertool.writing.writer import Writer
 
@@ -41,7 +42,7 @@ def capture(page: str, folder: str, root: str | None, browser: Browser) -> Outco
         raise InputError(f"{page}: is not a page; name the .html file that loads the scripts")
     if os.path.exists(folder) and not os.path.isdir(folder):
         raise InputError(f"{folder}: is a file, and -o takes a folder")
-    run, draws = browser.capture(page, root or default_root(page))
+    run, draws = browser.capture(page, root or project_root(os.path.realpath(page)))
     if run.failure:
         raise InputError(f"{page}: the page does not run: {run.failure}")
     programs = [_captured(*each) for each in _distinct_programs(run, draws)]

@@ -11,10 +11,12 @@ from shadertool.checking.results import Checked, Extent, Job, Result, Run
 from shadertool.fixes.repeats import merge_repeats
 from shadertool.formats.suffixes import stage_by_suffix
 from shadertool.project.config import Configuration
-from shadertool.project.discovery import Entry, PassedOver, grouped
-from shadertool.project.surroundings.listing import listings_made_once, root_of
+from shadertool.project.discovery import grouped
+from shadertool.project.listing import forget_listings
+from shadertool.project.walking import Entry, PassedOver
 from shadertool.source.files import Workspace
 from shadertool.source.finding import Finding
+from shadertool.source.roots import project_root
 from shadertool.support import parallel
 
 _JOBS_PER_WORKER = 40
@@ -51,22 +53,22 @@ def check_entries(
     """Each of `users` is checked too, and counts only if it turns out to read one of `entries`."""
     run = Run(overlay or {}, {}, use_cache and try_fixes and not overlay, describe, try_fixes)
     jobs = [job for group in grouped(entries) for job in _jobs(group, configuration, run)]
-    with listings_made_once():
-        results = _results(jobs, workers, run.is_cached)
-        if libraries := _included_without_main(results, entries, Workspace(overlay)):
-            results = [
-                part
-                for job, result in zip(jobs, results, strict=True)
-                for part in _as_libraries(job, libraries) or [result]
-            ]
-        if users:
-            named = {os.path.realpath(entry.path) for entry in entries}
-            jobs = [job for group in grouped(users) for job in _jobs(group, configuration, run)]
-            results += [
-                result
-                for job, result in zip(jobs, _results(jobs, workers, run.is_cached), strict=True)
-                if not named.isdisjoint(map(os.path.realpath, _files_behind(job, result)))
-            ]
+    forget_listings()
+    results = _results(jobs, workers, run.is_cached)
+    if libraries := _included_without_main(results, entries, Workspace(overlay)):
+        results = [
+            part
+            for job, result in zip(jobs, results, strict=True)
+            for part in _as_libraries(job, libraries) or [result]
+        ]
+    if users:
+        named = {os.path.realpath(entry.path) for entry in entries}
+        jobs = [job for group in grouped(users) for job in _jobs(group, configuration, run)]
+        results += [
+            result
+            for job, result in zip(jobs, _results(jobs, workers, run.is_cached), strict=True)
+            if not named.isdisjoint(map(os.path.realpath, _files_behind(job, result)))
+        ]
     return _outcome(results)
 
 
@@ -152,5 +154,5 @@ def _is_included(entry: Entry, workspace: Workspace) -> bool:
     from shadertool.hosts.host import conventions_of
     from shadertool.project.surroundings.evidence import project_at
 
-    root = root_of(entry.path, entry.root or "", workspace)
+    root = project_root(entry.path, entry.root or "", workspace)
     return project_at(root, conventions_of()).is_included(entry.path)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from shadertool.commands.check import Outcome
 from shadertool.fixes.rounds import fix_in_rounds
 from shadertool.lint.registry import lints
-from shadertool.project.discovery import Entry
+from shadertool.project.walking import Entry
 from shadertool.source.files import Change
 from shadertool.source.finding import Finding
 

@@ -9,7 +9,7 @@ from shadertool.porting import destinations, in_place
 from shadertool.porting.job import Order, Result, port_batch
 from shadertool.project.batch import Progress, jobs_for, run_jobs, unshown
 from shadertool.project.config import Configuration
-from shadertool.project.discovery import Entry
+from shadertool.project.walking import Entry
 from shadertool.scenes.files_read import files_read
 from shadertool.source.files import Change, is_inside
 from shadertool.writing.recovery import recover

@@ -11,7 +11,7 @@ from shadertool.fixes.fixed_source import load_fixed_group
 from shadertool.glsl.dialects.words import Target
 from shadertool.project.batch import Progress, jobs_for, unshown
 from shadertool.project.config import Configuration
-from shadertool.project.discovery import Found
+from shadertool.project.walking import Found
 from shadertool.rendering import pictures
 from shadertool.rendering.drawing import NoRenderer
 from shadertool.rendering.pictures import Pixels

@@ -11,9 +11,9 @@ from shadertool.fixes.fixed_source import FixedSource, load_fixed_group
 from shadertool.project import batch
 from shadertool.project.batch import Job
 from shadertool.project.config import Configuration
-from shadertool.project.discovery import Entry, PassedOver
 from shadertool.project.program import Program
 from shadertool.project.stated import stated_vertex_file
+from shadertool.project.walking import Entry, PassedOver
 from shadertool.scenes.files_read import files_read, scenes_beside
 from shadertool.scenes.job import render_jobs
 from shadertool.source.finding import Finding

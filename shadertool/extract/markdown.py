@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 
 from shadertool.extract.snippet import Container, Snippet
-from shadertool.formats.marked_text import is_code_block
+from shadertool.formats.prose import is_code_block
 from shadertool.formats.stage_names import stage_by_name
 from shadertool.source.excerpt import Excerpt, Segment
 from shadertool.source.text import BOM, LINE_END, SourceFile

@@ -10,9 +10,9 @@ from shadertool.fixes.safety import load_vetted
 from shadertool.glsl import paste
 from shadertool.hosts.options import Options
 from shadertool.project.batch import read_group
-from shadertool.project.discovery import Entry
 from shadertool.project.loading import Loaded
 from shadertool.project.program import Program
+from shadertool.project.walking import Entry
 from shadertool.source.files import Workspace
 from shadertool.source.finding import Finding, finding_of
 

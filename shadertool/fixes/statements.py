@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from shadertool.formats.prose import is_plain_word
 from shadertool.glsl.dialects.dialect import ES_100
-from shadertool.glsl.dialects.words import ES3_KEYWORDS, KEYWORDS, UNKNOWN
 from shadertool.glsl.preprocess.lexer import OPERATORS, Lexed
 from shadertool.project.program import Shader
 
@@ -44,10 +44,10 @@ class Statement(NamedTuple):
                 text in _SIGNS or _is_number(text) or text.isidentifier()
             ):
                 return False
-            words_in_a_row = words_in_a_row + 1 if _is_plain_word(text) else 0
-            lacks_operator = (
-                _is_number(before) and (_is_number(text) or _is_plain_word(text))
-            ) or (_is_plain_word(before) and _is_number(text))
+            words_in_a_row = words_in_a_row + 1 if is_plain_word(text) else 0
+            lacks_operator = (_is_number(before) and (_is_number(text) or is_plain_word(text))) or (
+                is_plain_word(before) and _is_number(text)
+            )
             if words_in_a_row > 2 or lacks_operator:
                 return False
         return True
@@ -105,9 +105,3 @@ def _opens_block(tokens: list[str], first: int, at: int) -> bool:
 
 def _is_number(text: str) -> bool:
     return text.lstrip(".")[:1].isdigit()
-
-
-def _is_plain_word(text: str) -> bool:
-    """Not a keyword, and nothing that may stand for one."""
-    is_special = text in KEYWORDS or text in ES3_KEYWORDS or text == UNKNOWN or text.isupper()
-    return text.isidentifier() and not is_special

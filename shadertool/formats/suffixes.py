@@ -5,7 +5,7 @@ import re
 from functools import lru_cache
 from os.path import splitext
 
-from shadertool.formats.marked_text import GLSL_WORD, is_shader_file
+from shadertool.formats.prose import GLSL_WORD, is_shader_file
 from shadertool.formats.stage_names import stage_by_name
 from shadertool.glsl.dialects.types import Stage
 from shadertool.source.text import SourceFile

@@ -7,13 +7,11 @@ import html
 import re
 
 from shadertool.formats.conventions import Conventions
-from shadertool.formats.marked_text import GLSL_WORD
+from shadertool.formats.prose import COMMENT, GLSL_WORD, is_plain_word
 from shadertool.formats.stage_names import name_without_stage, stage_by_name
-from shadertool.glsl.dialects.words import ES3_KEYWORDS, KEYWORDS, UNKNOWN
 from shadertool.source import typography
 
 _ENTITY = re.compile(r"&#?\w{1,8};")
-_COMMENT = re.compile(r"(?s)//[^\r\n]*|/\*.*?(?:\*/|\Z)")
 _DIRECTIVE = re.compile(r"(?m)^[^\w\n#]*\d*[^\w\n#]*#[^\S\n]*[a-z]+\b(?:.*\\\r?\n)*.*")
 _PARAMETERS_AND_BODY = r"[^(){};]{0,200}\)[\s\d.:|]{0,80}\{"  # with any pasted line number
 _WRITES_OUTPUT = re.compile(r"\bgl_(?:Position|FragColor)\s*=")
@@ -25,12 +23,11 @@ _DECLARATION = re.compile(
 )
 _PUNCTUATION = re.compile(r"[^\W\d_](?:[:.!?](?:\s|\Z)|\s-\s)")
 _WORD_OR_MARK = re.compile(r"[^\W\d]\w*(?:'\w+)?|\S")
-_CODE_WORDS = KEYWORDS | ES3_KEYWORDS | {UNKNOWN}
 _EDGE = 400  # how much of each end is looked at
 
 
 def without_comments(text: str) -> str:
-    return _COMMENT.sub("", text)
+    return re.sub(COMMENT, "", text)
 
 
 def code_of(text: str) -> str:
@@ -78,7 +75,7 @@ def _is_introduction(opening: str) -> bool:
     before_code = re.search(
         r"(?<![\w$%@])(\w+)[,:]?[^\S\n]+[\"'`]?(?:void\s+main|gl_[A-Z])", opening
     )
-    if before_code and _is_plain(before_code[1]):
+    if before_code and is_plain_word(before_code[1]):
         return True
     return _is_sentence(opening, plain_words=3)
 
@@ -90,15 +87,10 @@ def _is_sentence(text: str, plain_words: int) -> bool:
     for line in text.splitlines():
         in_a_row = 0
         for word in _WORD_OR_MARK.findall(line):
-            in_a_row = in_a_row + 1 if _is_plain(word) else 0
+            in_a_row = in_a_row + 1 if is_plain_word(word) else 0
             if in_a_row == plain_words or _is_foreign(word):
                 return True
     return False
-
-
-def _is_plain(word: str) -> bool:
-    """Words in capitals are taken for macros."""
-    return word[0].isalpha() and word not in _CODE_WORDS and not word.isupper()
 
 
 def _is_foreign(word: str) -> bool:

@@ -11,8 +11,8 @@ from shadertool.commands.check import Outcome, check_entries
 from shadertool.formats.suffixes import format_of
 from shadertool.ide.cursor import Cursor, cursor_at
 from shadertool.project.config import Configuration
-from shadertool.project.discovery import Entry
 from shadertool.project.loading import Loaded, load
+from shadertool.project.walking import Entry
 from shadertool.source.files import Workspace
 from shadertool.source.finding import Finding, Related, TextEdit, range_of
 from shadertool.source.text import BOM, SourceFile, Span

@@ -11,8 +11,8 @@ from pygls.lsp.server import LanguageServer
 from shadertool.errors import ShadertoolError
 from shadertool.lsp import findings
 from shadertool.lsp.documents import Documents
-from shadertool.project.config import FILE_NAME
 from shadertool.source.files import folders_above
+from shadertool.source.roots import SETTINGS_FILE
 
 # In seconds. A file that is slow to check waits for a longer pause in the typing.
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.015, 0.5
@@ -122,7 +122,7 @@ def _refusal(documents: Documents, uri: str) -> str:
 
 
 def _configuration_paths(path: str) -> set[str]:
-    names = (FILE_NAME, "pyproject.toml")
+    names = (SETTINGS_FILE, "pyproject.toml")
     return {os.path.join(folder, name) for folder in folders_above(path) for name in names}
 
 

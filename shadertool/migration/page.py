@@ -15,7 +15,7 @@ from shadertool import limits
 from shadertool.errors import InputError
 from shadertool.extract.extraction import extract
 from shadertool.extract.snippet import Container
-from shadertool.formats.marked_text import GLSL_WORD
+from shadertool.formats.prose import GLSL_WORD
 from shadertool.formats.suffixes import SCRIPT_FORMATS, format_of
 from shadertool.glsl.signs import MAIN
 from shadertool.hosts.host import conventions_of
@@ -36,7 +36,7 @@ from shadertool.migration.hidden_code import (
 )
 from shadertool.migration.uses import is_shown
 from shadertool.project.config import shortest
-from shadertool.project.discovery import files_under
+from shadertool.project.walking import files_under
 from shadertool.source.excerpt import Excerpt
 from shadertool.source.files import PACKAGE_FOLDERS, Workspace, relative_path
 from shadertool.source.text import SourceFile, Span

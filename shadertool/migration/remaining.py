@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 from shadertool import limits
-from shadertool.browser.site import default_root
 from shadertool.errors import InputError
 from shadertool.formats.suffixes import SCRIPT_FORMATS, format_of
 from shadertool.migration.page import Page
@@ -15,6 +14,7 @@ from shadertool.migration.plan import Remaining, Remark, line_in
 from shadertool.migration.planning import plan_page
 from shadertool.project.config import Configuration, shortest
 from shadertool.source.files import Change, Workspace, folders_above, is_inside
+from shadertool.source.roots import project_root
 
 _PREFIX = "text is put before the shader here, and has to come after its `#version` line"
 _MOST_NEIGHBOURS = 200  # pages and scripts that are asked whether they use a ported file
@@ -71,5 +71,5 @@ def _applications(changes: list[Change]) -> Iterator[str]:
 
 
 def _folders_up_to_root(path: str) -> list[str]:
-    root = default_root(path)
+    root = project_root(os.path.realpath(path))
     return [each for each in folders_above(os.path.realpath(path)) if is_inside(each, root)]

@@ -7,16 +7,16 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from shadertool.browser.site import default_root
 from shadertool.errors import InputError
 from shadertool.fixes.fixed_source import load_fixed
 from shadertool.formats.suffixes import SCRIPT_FORMATS, format_of, is_other_json
 from shadertool.glsl import paste
 from shadertool.migration.page import Page, is_library
 from shadertool.project.config import Configuration, shortest
-from shadertool.project.discovery import Entry, files_under
+from shadertool.project.walking import Entry, files_under
 from shadertool.source.files import Workspace, is_inside
 from shadertool.source.finding import Finding
+from shadertool.source.roots import project_root
 
 if TYPE_CHECKING:
     from shadertool.browser.record import PageRun
@@ -61,7 +61,10 @@ class Website:
     def root_of(self, page: str) -> str:
         if self._root:
             return self._root
-        root, entry = default_root(page), self._entries.get(os.path.realpath(page))
+        root, entry = (
+            project_root(os.path.realpath(page)),
+            self._entries.get(os.path.realpath(page)),
+        )
         is_wider = entry and entry.root and is_inside(root, os.path.realpath(entry.root))
         return entry.root if entry and entry.root and is_wider else root
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from shadertool.errors import InputError, WriteError
 from shadertool.formats.suffixes import format_of, split_name, suffix_of
 from shadertool.porting.results import Output, Result
-from shadertool.project.discovery import Entry
+from shadertool.project.walking import Entry
 from shadertool.source.encodings import encode
 from shadertool.source.files import Change, is_inside, read_source
 from shadertool.writing import disk, ledger

@@ -12,7 +12,7 @@ from shadertool.porting.results import Result
 from shadertool.porting.survey import Outline, survey
 from shadertool.porting.ties import Tie, ties
 from shadertool.project.config import Configuration
-from shadertool.project.discovery import Entry
+from shadertool.project.walking import Entry
 from shadertool.source.files import Change
 from shadertool.writing.writer import Writer
 

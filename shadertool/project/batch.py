@@ -6,7 +6,8 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from shadertool.errors import InputError
 from shadertool.hosts.options import Options
 from shadertool.project.config import Configuration
-from shadertool.project.discovery import Entry, PassedOver, grouped, is_worth_reading
+from shadertool.project.discovery import grouped, is_worth_reading
+from shadertool.project.walking import Entry, PassedOver
 from shadertool.source.files import Workspace
 from shadertool.source.text import SourceFile
 from shadertool.support import parallel

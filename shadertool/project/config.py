@@ -13,11 +13,11 @@ from shadertool.hosts.host import AUTO, RAW, Host
 from shadertool.hosts.options import Options, StatedPair, StatedStage
 from shadertool.lint.devices import DEFAULT_DEVICE, DeviceName
 from shadertool.source.files import folder_of, is_inside, read_source, relative_path
+from shadertool.source.roots import SETTINGS_FILE
 from shadertool.source.spelling import did_you_mean
 from shadertool.source.text import BOM, SourceFile
 from shadertool.support import schema
 
-FILE_NAME = "shadertool.toml"
 DialectName = Literal["auto", "100", "300es", "330"]
 Define = str | bool | int | float
 
@@ -143,7 +143,7 @@ class Configuration:
     def _for_folder(self, folder: str) -> _Loaded | None:
         if folder not in self._nearest:
             found, whole = None, os.path.abspath(folder)
-            for name in (FILE_NAME, "pyproject.toml"):
+            for name in (SETTINGS_FILE, "pyproject.toml"):
                 if not found and os.path.isfile(os.path.join(whole, name)):
                     found = _load(shortest(os.path.join(whole, name)), named=False)
             if not found and os.path.dirname(whole) != whole:

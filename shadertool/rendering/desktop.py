@@ -27,14 +27,8 @@ def as_desktop_glsl(text: str) -> str:
     start, end = lexed.starts[version.first + 2], lexed.ends[version.stop - 1]
     if lexed.arguments(version) != ["100"]:
         return apply_edits(text, [Edit(start, end, _IN_PLACE_OF_300_ES)])
-    edits, at = [Edit(start, end, "120")], version.stop
-    extensions = {each.first: each.stop for each in lexed.directives if each.name == "extension"}
-    while at < len(lexed.tokens):
-        word, stop = lexed.tokens[at], at + 1
-        if word == "precision" or at in extensions:
-            stop = extensions.get(at) or lexed.tokens.index(";", at) + 1
-            edits.append(Edit(lexed.starts[at], lexed.ends[stop - 1], ""))
-        elif word in _IN_DESKTOP_GLSL:
-            edits.append(Edit(lexed.starts[at], lexed.ends[at], _IN_DESKTOP_GLSL[word]))
-        at = stop
+    dropped = [(each.first, each.stop - 1) for each in lexed.directives if each.name == "extension"]
+    dropped += [(at, lexed.tokens.index(";", at)) for at in lexed.places("precision")]
+    edits = [Edit(lexed.starts[first], lexed.ends[last], "") for first, last in dropped]
+    edits += [Edit(start, end, "120"), *lexed.respelling(_IN_DESKTOP_GLSL, ("precision",))]
     return apply_edits(text, edits)

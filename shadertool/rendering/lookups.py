@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.rendering.drawing import Drawing
-from shadertool.source.text import Edit, apply_edits
+from shadertool.source.text import apply_edits
 
 _COORDINATES = {
     "2D": "vec2",
@@ -34,8 +34,7 @@ def passing_nan_on(drawing: Drawing) -> Drawing:
     else:
         samplers = [f"{base}sampler{shape}" for base in ("", "i", "u") for shape in _COORDINATES]
         lookups = [(name, each) for name in _IN_ES_300 for each in samplers if each in lexed.words]
-    starts = [lexed.starts[at] for name in dict(lookups) for at in lexed.places(name)]
-    code = apply_edits(code, [Edit(start, start, "shadertool_") for start in starts])
+    code = apply_edits(code, lexed.respelling({name: f"shadertool_{name}" for name, _ in lookups}))
     wrappers = "".join(each for lookup in lookups for each in _wrappers(*lookup))
     fragment = f"{head}{precision} uniform highp float {_NOUGHT}; {wrappers}{code}"
     interface = drawing.interface._replace(roles=drawing.interface.roles | {_NOUGHT: "zero"})

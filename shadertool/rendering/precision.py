@@ -23,10 +23,6 @@ def at_full_precision(text: str) -> str:
         words |= {"gl_FragColor": _COLOUR, "main": _MAIN}
         top += f"highp vec4 {_COLOUR} = vec4(0.0);"
         bottom = f"\n\nvoid main() {{ {_MAIN}(); gl_FragColor = {_COLOUR}; }}\n"
-    edits = [
-        Edit(lexed.starts[at], lexed.ends[at], words[word])
-        for at, word in enumerate(lexed.tokens)
-        if word in words and lexed.tokens[at - 1] not in ("define", "invariant")
-    ]
+    edits = lexed.respelling(words, unless_after=("define", "invariant"))
     at = next_line_start(lexed.code, lexed.ends[version.stop - 1])
     return apply_edits(text, [Edit(at, at, top + "\n"), *edits]) + bottom

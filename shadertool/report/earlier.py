@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Mapping
 
-from shadertool.project.discovery import Entry
+from shadertool.project.walking import Entry
 from shadertool.writing import disk, ledger
 from shadertool.writing.writer import Recogniser
 

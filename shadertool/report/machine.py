@@ -8,8 +8,9 @@ from typing import Any
 from urllib.parse import quote
 
 from shadertool.report.terminal import printable
-from shadertool.source.files import folders_above, is_inside, relative_path
+from shadertool.source.files import is_inside, relative_path
 from shadertool.source.finding import Finding, Related, TextEdit, TextFix, fixes_of
+from shadertool.source.roots import repository_root
 from shadertool.version import VERSION
 
 _GITHUB_LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
@@ -71,11 +72,10 @@ def _from_the_root(path: str) -> str:
 
 def _checkout_around(folder: str) -> str:
     """GitHub's workspace may have come without `.git`."""
-    folders = (folder, *folders_above(folder))
-    if repository := next((each for each in folders if os.path.exists(f"{each}/.git")), None):
+    if repository := repository_root(folder):
         return repository
     workspace = os.path.realpath(os.environ.get("GITHUB_WORKSPACE", folder))
-    return workspace if workspace in folders else folder
+    return workspace if is_inside(folder, workspace) else folder
 
 
 def _escaped(text: str, also: str = "") -> str:

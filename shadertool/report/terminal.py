@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from shadertool import limits
 from shadertool.checking.results import Checked, Extent
 from shadertool.errors import InputError
-from shadertool.project.discovery import PassedOver
+from shadertool.project.walking import PassedOver
 from shadertool.source.files import Workspace
 from shadertool.source.finding import Finding, Related
 from shadertool.source.spelling import plural

@@ -63,17 +63,14 @@ def _as_one_draw(port: PortedShader) -> str:
     if MULTI_DRAW not in text and "gl_DrawID" not in port.spellings:
         return text
     lexed = Lexed.of_text(text)
-    words = {port.spellings.get("gl_DrawID", "gl_DrawID"): "0", MULTI_DRAW: "SHADERTOOL_MULTI_DRAW"}
-    edits = {
-        at: Edit(lexed.starts[at], lexed.ends[at], words[word])
-        for at, word in enumerate(lexed.tokens)
-        if word in words and lexed.tokens[at - 1] != "int"
-    }
+    draw_id = port.spellings.get("gl_DrawID", "gl_DrawID")
+    spellings = {draw_id: "0", MULTI_DRAW: "SHADERTOOL_MULTI_DRAW"}
+    edits = lexed.respelling(spellings, unless_after=("int", "extension"))
     for each in lexed.directives:
         if each.name == "extension" and lexed.arguments(each)[:1] == [MULTI_DRAW]:
             start, end = lexed.starts[each.first], lexed.ends[each.stop - 1]
-            edits[each.first + 2] = Edit(start, end, f"#define {words[MULTI_DRAW]} 1")
-    return apply_edits(text, edits.values())
+            edits.append(Edit(start, end, f"#define {spellings[MULTI_DRAW]} 1"))
+    return apply_edits(text, edits)
 
 
 def _as_written(shader: Shader, overrides: Overrides) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from shadertool.errors import ShadertoolError
 from shadertool.formats.suffixes import namesake_path, split_name
 from shadertool.project.config import Configuration
-from shadertool.project.discovery import Entry
+from shadertool.project.walking import Entry
 
 if TYPE_CHECKING:
     from shadertool.rendering.scene import Scene

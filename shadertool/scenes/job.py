@@ -16,8 +16,8 @@ from shadertool.glsl.dialects.dialect import ES_100, ES_300
 from shadertool.glsl.dialects.words import VERSIONS, Target
 from shadertool.hosts.options import Options
 from shadertool.project.config import define_texts
-from shadertool.project.discovery import Entry
 from shadertool.project.program import Program
+from shadertool.project.walking import Entry
 from shadertool.rendering import lookups, loop_probe, pictures
 from shadertool.rendering.drawing import Drawing, Floats, Frame, Refused
 from shadertool.rendering.pictures import Pixels

@@ -9,7 +9,6 @@ from shadertool.extract.shadertoy import IMAGE
 from shadertool.formats.suffixes import split_name
 from shadertool.hosts.host import Host
 from shadertool.hosts.options import Options
-from shadertool.project.config import FILE_NAME
 from shadertool.project.program import Program, Shader
 from shadertool.rendering.scene import PICTURE, Case, Scene
 from shadertool.rendering.scene_files import Table, read_cases
@@ -19,6 +18,7 @@ from shadertool.scenes.interface import samplers_of
 from shadertool.scenes.media import local_texture
 from shadertool.scenes.numbered import is_numbered
 from shadertool.source.files import names_in
+from shadertool.source.roots import SETTINGS_FILE
 
 _NO_OPTIONS = Options()
 
@@ -56,7 +56,7 @@ def cases_of(
 ) -> list[Case]:
     beside = scene_path(program, other_names)
     is_config = (
-        os.path.basename(beside) == FILE_NAME or os.path.abspath(beside) in options.config_files
+        os.path.basename(beside) == SETTINGS_FILE or os.path.abspath(beside) in options.config_files
     )
     if path is None and os.path.isfile(beside) and not is_config:
         path = beside

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 
@@ -160,13 +160,6 @@ class WorkingCopy:
 
     def respelt(self, written: int, text: str) -> Edit:
         return Edit(self.lexed.starts[written], self.lexed.ends[written], text)
-
-    def respelling(self, spellings: Mapping[str, str]) -> Iterator[Edit]:
-        """Changes these words wherever they are written, also in macros and in every branch."""
-        if not self.lexed.words.isdisjoint(spellings):
-            for at, text in enumerate(self.lexed.tokens):
-                if text in spellings:
-                    yield self.respelt(at, spellings[text])
 
     def removal(self, start: int, end: int) -> Edit:
         """With its line, if nothing else is on it."""

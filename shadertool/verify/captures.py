@@ -13,7 +13,7 @@ from shadertool.browser.record import Pixels
 from shadertool.errors import ShaderError, ShadertoolError
 from shadertool.fixes.fixed_source import load_fixed
 from shadertool.hosts.options import Options
-from shadertool.project.discovery import Entry
+from shadertool.project.walking import Entry
 from shadertool.rendering import pictures
 from shadertool.scenes.job import render_jobs
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from copy import copy
 from functools import cached_property, lru_cache
 from itertools import accumulate, compress
@@ -14,7 +14,7 @@ from shadertool.glsl.preprocess.cutting import prepared
 from shadertool.glsl.scanner import Declared, scan
 from shadertool.source.diagnostic import Diagnostic, LimitExceeded
 from shadertool.source.excerpt import Excerpt
-from shadertool.source.text import SourceFile, Span
+from shadertool.source.text import Edit, SourceFile, Span
 
 _LONG_OPERATORS = "<<= >>= ++ -- << >> <= >= == != && || ^^ += -= *= /= %= &= |= ^="
 OPERATORS = (*_LONG_OPERATORS.split(), *"()[]{}.,;+-*/%<>=!~&|^?:")
@@ -186,6 +186,17 @@ class Lexed:
             self._found = list(compress(numbers, map(sought.__contains__, self.tokens)))
             self._sought = sought
         return self._found
+
+    def respelling(
+        self, spellings: Mapping[str, str], unless_after: Container[str] = ()
+    ) -> list[Edit]:
+        """Edits that change these words wherever they stand, also in macros and in every branch."""
+        places = sorted(at for word in spellings for at in self.places(word))
+        return [
+            Edit(self.starts[at], self.ends[at], spellings[self.tokens[at]])
+            for at in places
+            if not at or self.tokens[at - 1] not in unless_after
+        ]
 
     def arguments(self, directive: Directive) -> list[str]:
         return self.tokens[directive.first + 2 : directive.stop]

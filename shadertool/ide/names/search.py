@@ -20,14 +20,15 @@ from shadertool.glsl.includes import walk
 from shadertool.hosts.host import conventions_of
 from shadertool.ide.names import kinship
 from shadertool.ide.names.kinship import Reading
-from shadertool.ide.names.lookups import Lookup, Lookups
 from shadertool.ide.names.mentions import GLOBAL, Meaning, Mention
-from shadertool.ide.names.neighbours import Neighbours
+from shadertool.js.shader_names import Lookup, Lookups
 from shadertool.project.config import Configuration
+from shadertool.project.index import ProjectIndex
 from shadertool.project.loading import Loaded, load
 from shadertool.project.scripts.handed import pairs_in_scripts
 from shadertool.project.stated import stated_vertex_file
-from shadertool.source.files import Workspace
+from shadertool.project.walking import files_under
+from shadertool.source.files import Workspace, is_inside
 from shadertool.source.text import Span
 
 
@@ -53,14 +54,18 @@ def search_for(
     word: Span, workspace: Workspace, configuration: Configuration, roots: list[str]
 ) -> "Search":
     """`roots` are the folders that are open in the editor."""
-    return Search(word, workspace, configuration, Neighbours(roots, word.file.path, workspace))
+    start = word.file.path
+    beside = [os.path.dirname(start)] if os.path.exists(start) else []
+    folders = [each for each in roots if is_inside(start, each)] or beside
+    paths = (each for folder in folders for each in files_under(folder))
+    return Search(word, workspace, configuration, ProjectIndex(paths, workspace, only_nearest=True))
 
 
 class Search:
     """Only the files that lead to the name, or that it leads to, are analysed."""
 
     def __init__(
-        self, word: Span, workspace: Workspace, configuration: Configuration, neighbours: Neighbours
+        self, word: Span, workspace: Workspace, configuration: Configuration, index: ProjectIndex
     ) -> None:
         self.word, self.name = word, word.file.text[word.start : word.end]
         self.loaded: dict[str, Loaded] = {}
@@ -68,7 +73,7 @@ class Search:
         self.mentions: dict[Place, list[tuple[Reading, Mention]]] = defaultdict(list)
         self.lookups: dict[Place, Lookup] = {}
         self.workspace, self._configuration = workspace, configuration
-        self._neighbours = neighbours
+        self._index = index
         self._readings: dict[str, list[Reading]] = {}
         self._linked: set[Reading] = set()  # those whose partner is sure
         self._ties: dict[Place | Symbol, set[Place | Symbol]] = defaultdict(set)
@@ -82,7 +87,7 @@ class Search:
         changed = {e: texts[real] for e in known if (real := os.path.realpath(e)) in texts}
         workspace = Workspace(self.workspace.overlay | changed)
         word = workspace.read(path).span(offset, offset + len(name))
-        search = Search(word, workspace, self._configuration, self._neighbours.after(changed))
+        search = Search(word, workspace, self._configuration, self._index.after(changed))
         # A file that has only the old name is not searched, and may be the one that breaks.
         for each, readings in self._readings.items():
             if each not in search.loaded and any(one.resolved.mentions for one in readings):
@@ -156,13 +161,11 @@ class Search:
 
     def _read_all(self, paths: Iterable[str]) -> list[Reading]:
         """Those that spell the name, or may include what does."""
-        paths, texts = list(paths), self._neighbours.texts
+        paths, texts = list(paths), self._index.texts
         including = [each for each in paths if "#include" in texts.get(each, "")]
-        wanted = self._neighbours.spelling(self.name, paths)
+        wanted = self._index.spelling(self.name, paths)
         wanted += [
-            each
-            for each in including
-            if self._neighbours.spelling(self.name, self._neighbours.below(each))
+            each for each in including if self._index.spelling(self.name, self._index.below(each))
         ]
         return list(dict.fromkeys(each for path in wanted for each in self._read(path)))
 
@@ -215,21 +218,21 @@ class Search:
 
     def _read_includers(self, path: str) -> None:
         if self._is_new("includers", path):
-            self._read_all(self._neighbours.above(path))
+            self._read_all(self._index.above(path))
             if pairs := self._configuration.settings(path).options.pairs:
-                files = self._neighbours.texts
+                files = self._index.texts
                 self._read_all(each for each in files if stated_vertex_file(pairs, each) == path)
 
     def _read_loose_files(self, path: str) -> None:
         """Shader files that nothing names may be put together with any in their folder."""
-        neighbours, folder = self._neighbours, os.path.dirname(path)
-        if format_of(path) != "glsl" or neighbours.naming(path) or not self._is_new("loose", path):
+        index, folder = self._index, os.path.dirname(path)
+        if format_of(path) != "glsl" or index.naming(path) or not self._is_new("loose", path):
             return
         own = self._read(path)
-        beside = [e for e in neighbours.texts if os.path.dirname(e) == folder and _is_glsl(e)]
+        beside = [e for e in index.texts if os.path.dirname(e) == folder and _is_glsl(e)]
         if not any(each.is_only_a_part for each in own):
             beside = self._possible_partners(own, beside)
-        loose = [e for e in neighbours.spelling(self.name, beside) if not neighbours.naming(e)]
+        loose = [e for e in index.spelling(self.name, beside) if not index.naming(e)]
         self._tie_unseen(list(dict.fromkeys([*own, *self._read_all(loose)])))
 
     def _possible_partners(self, own: list[Reading], paths: list[str]) -> list[str]:
@@ -239,16 +242,16 @@ class Search:
             counts = Counter(map(program_key, paths))
             return [each for each in paths if counts[program_key(each)] == 1]
         is_vertex = own[0].shader.stage == "vertex"
-        return [e for e in paths if ("gl_Position" in self._neighbours.texts[e]) != is_vertex]
+        return [e for e in paths if ("gl_Position" in self._index.texts[e]) != is_vertex]
 
     def _read_applications(self, path: str) -> None:
-        for top in self._neighbours.tops(path):
+        for top in self._index.tops(path):
             if self._is_new("application", top):
-                files = self._neighbours.below(top)
+                files = self._index.below(top)
                 readings = self._read_all(files)
                 self._tie_handed(files, readings)
                 self._tie_unseen(readings)
-                scripts = self._neighbours.spelling(self.name, filter(_is_script, files))
+                scripts = self._index.spelling(self.name, filter(_is_script, files))
                 lookups = self._lookups_in(top, scripts)
                 with_code = {each.span.file for each in lookups if each.kind == "code"}
                 for lookup in lookups:
@@ -259,7 +262,7 @@ class Search:
         shared = [each for each in readings if each.between_stages]
         if len({each.shader.file for each in shared}) < 2:
             return
-        above = {path for e in shared for path in self._neighbours.above(e.shader.file.path)}
+        above = {path for e in shared for path in self._index.above(e.shader.file.path)}
         for path in filter(_is_script, above.intersection(paths)):
             for pair in pairs_in_scripts(self._container(path), {}).across_files:
                 stages = [[e for e in readings if e.holds(each.file, each.entry)] for each in pair]
@@ -297,7 +300,7 @@ class Search:
         if (known := kinship.looked_in(lookup.texts, offering)) is not None:
             self._tie_lookup(lookup, known)
             return
-        below = self._neighbours.below(lookup.span.file.path)
+        below = self._index.below(lookup.span.file.path)
         if near := [each for each in offering if each.shader.file.path in below]:
             self._tie_lookup(lookup, near)
         elif lookup.is_sure or not lookup.is_property or self._is_in_a_page(lookup.span.file.path):
@@ -306,7 +309,7 @@ class Search:
             self._tie_lookup(lookup._replace(is_sure=is_sure), offering)
 
     def _is_in_a_page(self, script: str) -> bool:
-        return any(format_of(each) == "html" for each in self._neighbours.naming(script))
+        return any(format_of(each) == "html" for each in self._index.naming(script))
 
     def _tie_lookup(self, lookup: Lookup, readings: list[Reading]) -> None:
         place = place_of(lookup.span)
@@ -328,7 +331,7 @@ class Search:
         ]
         if not readings or any(each in self.lookups for each in self.places):
             return
-        spelling = self._neighbours.spelling(self.name, self._neighbours.texts)
+        spelling = self._index.spelling(self.name, self._index.texts)
         own = {os.path.abspath(self.spans[each].file.path) for each in self.places}
         others = [each for each in spelling if each not in own]
         strangers = [each for each in others if _is_script(each) and not self._has_shaders(each)]
@@ -340,14 +343,14 @@ class Search:
 
     def _read_unloaded_files(self, lookup: Lookup) -> None:
         """A lookup that leads to no shader means the only program that has the name, if one has."""
-        spelling = self._neighbours.spelling(self.name, filter(_is_glsl, self._neighbours.texts))
+        spelling = self._index.spelling(self.name, filter(_is_glsl, self._index.texts))
         if len(set(map(program_key, spelling))) == 1:
             self._tie_lookup(lookup, self._read_all(spelling))
 
     def _has_shaders(self, script: str) -> bool:
-        neighbours = self._neighbours
-        files = {each for top in neighbours.tops(script) for each in neighbours.below(top)}
-        texts = (neighbours.texts[each] for each in neighbours.spelling(self.name, files))
+        index = self._index
+        files = {each for top in index.tops(script) for each in index.below(top)}
+        texts = (index.texts[each] for each in index.spelling(self.name, files))
         return any(map(conventions_of().entry_point.search, texts))
 
 

@@ -21,17 +21,13 @@ from shadertool.js.script_tree import (
     parts_of,
     text_of,
 )
+from shadertool.js.shader_names import LISTS_OF_NAMES, NAMING_CALL, takes_names
 from shadertool.migration import editing
 from shadertool.migration.evidence import Draft, evidence_of
 from shadertool.migration.plan import Evidence, Remark
 from shadertool.migration.uses import finds_an_element, other_reads
 from shadertool.source.text import Edit
 
-# The calls with which libraries take names, or tables of values by name.
-_LIBRARY_CALL = re.compile(
-    r"\w*(?:[Uu]niform|FromArrays|[Aa]ttrib(?!ute))\w*|set(?:Int|Float|Vec|Mat|Texture|Bool|Attribute)\w*"
-)
-_LIBRARY_TABLES = ("uniforms", "attributes")
 _ASKS_THE_PROGRAM = ("getActiveUniform", "getActiveAttrib")
 _MOST_ROUNDS = 4
 
@@ -83,11 +79,11 @@ class _Lookups:
         """A library that we do not read looks up what it is given under these names."""
         draft = self._draft
         for script in draft.page.scripts:
-            for name in set(_LIBRARY_CALL.findall(script.text)) - LOOKUPS.keys():
+            for name in set(NAMING_CALL.findall(script.text)) - LOOKUPS.keys():
                 for call in (Expression(script, each) for each in script.calls(name)):
-                    if not draft.own_functions(call) and not self._is_of_the_dom(call):
+                    if not draft.own_functions(call) and self._takes_names(call):
                         self._add_given(call.arguments)
-        for word in words_in(draft.page.scripts, *_LIBRARY_TABLES):
+        for word in words_in(draft.page.scripts, *LISTS_OF_NAMES):
             parent = word.script.parent(word.node) or word.node
             if field(parent, "property") == word.node:
                 self._tables.update(e for e in self._origins.of(word.at(parent)) if not is_made(e))
@@ -112,10 +108,10 @@ class _Lookups:
             elif each.node.type == "object":
                 self._tables.add(each)
 
-    def _is_of_the_dom(self, call: Expression) -> bool:
+    def _takes_names(self, call: Expression) -> bool:
         values = self._origins.of_any(call.arguments[1:])
         is_geometry = any(called_name(each.node).endswith("BufferAttribute") for each in values)
-        return called_name(call.node).startswith("setAttribute") and not is_geometry
+        return is_geometry or takes_names(call.node)
 
     def _goes_to_a_library(self, options: Expression) -> bool:
         holders = self._origins.holders_of(options)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 
 from shadertool.glsl.dialects import builtins
 from shadertool.glsl.dialects.words import NEWER_SPELLINGS
-from shadertool.glsl.preprocess.lexer import without_comments
+from shadertool.glsl.preprocess.lexer import Lexed, without_comments
 from shadertool.glsl.signs import OLD_WORD
 from shadertool.migration.evidence import Draft
 from shadertool.migration.plan import Remark
@@ -55,7 +55,7 @@ def plan_spare_pieces(
     for piece in spare:
         stage = _stage_nearby(piece, ports)
         known = spellings | ({"varying": "out" if stage == "vertex" else "in"} if stage else {})
-        edits = list(respelt(piece.text, known))
+        edits = Lexed.of_text(piece.text).respelling(known, unless_after=(".",))
         edits += [Edit(*each.span(), "") for each in _ABSORBED.finditer(piece.text)]
         remark = Remark.at(piece.span(), "write the words of ES 3.00 in this piece of a shader")
         add_edits(draft, [PieceEdit(piece, each) for each in edits], remark, "traced")
@@ -63,12 +63,6 @@ def plan_spare_pieces(
             if (word := re.split(r"\W", old[0])[0]) not in known:
                 message = f"port this piece by hand: which shader gets its `{word}` is not known"
                 draft.plan.obstacles.append(Remark.at(piece.span(old.start()), message))
-
-
-def respelt(text: str, spellings: Mapping[str, str]) -> Iterator[Edit]:
-    for word in re.finditer(r"(?<![\w.])[A-Za-z_]\w*", without_comments(text)):
-        if word[0] in spellings:
-            yield Edit(*word.span(), spellings[word[0]])
 
 
 def _stage_nearby(piece: Piece, ports: Iterable[Assembly]) -> str | None:

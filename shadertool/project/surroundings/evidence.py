@@ -13,7 +13,7 @@ from shadertool.errors import InputError
 from shadertool.formats.conventions import Conventions
 from shadertool.formats.suffixes import format_of
 from shadertool.hosts.host import Host
-from shadertool.project.surroundings.listing import Listing, listing_of
+from shadertool.project.listing import Listing, listing_of
 from shadertool.project.surroundings.outline import Outline, has_words
 from shadertool.source.encodings import encode
 from shadertool.source.files import folders_above, read_source

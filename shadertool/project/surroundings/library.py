@@ -19,7 +19,7 @@ from shadertool.glsl.preprocess.lexer import Lexed, is_identifier
 from shadertool.glsl.scanner import names_of, scan, top_level_extent
 from shadertool.hosts.host import Host
 from shadertool.hosts.packages import Packages, glsl_in
-from shadertool.project.surroundings.listing import listing_of
+from shadertool.project.listing import listing_of
 from shadertool.project.surroundings.outline import language_words
 from shadertool.source.diagnostic import LimitExceeded
 from shadertool.source.files import TREE, Workspace, read_source

@@ -24,11 +24,11 @@ from shadertool.hosts.host import RAW, Host
 from shadertool.hosts.options import Options
 from shadertool.project.config import shortest
 from shadertool.project.surroundings.evidence import Project, project_at
-from shadertool.project.surroundings.listing import root_of
 from shadertool.project.surroundings.outline import language_words
 from shadertool.project.surroundings.typos import misspelt_as
 from shadertool.source.diagnostic import Diagnostic, fix_of
 from shadertool.source.files import TREE, Workspace
+from shadertool.source.roots import project_root
 
 Amendment = Callable[[Environment], Environment]
 _MANY = 3
@@ -48,7 +48,7 @@ class Outside:
         """None for text that is no file's, such as standard input."""
         if not os.path.isfile(self._path):
             return None
-        root = root_of(self._path, self._options.named_folder, self._files)
+        root = project_root(self._path, self._options.named_folder, self._files)
         project = project_at(root, self._snippet.container.conventions)
         self._files.listed[root + TREE] = project.listing.stamp
         return project

@@ -67,5 +67,5 @@ def replace_draw_id(copy: WorkingCopy) -> Iterator[Edit]:
     name = copy.builtins_as_uniforms[_DRAW_ID] = copy.namer.fresh("drawID")
     at = below_declarations(copy, first_use(copy, [_DRAW_ID]))
     yield whole_lines(copy, at, copy.render("draw_id.glsl", name=name))
-    yield from copy.respelling({_DRAW_ID: name})
+    yield from copy.lexed.respelling({_DRAW_ID: name})
     copy.notes.append(f"`{_DRAW_ID}` is now the uniform `{name}`; set it before each draw")

@@ -28,7 +28,7 @@ def replace_packing_functions(copy: WorkingCopy) -> Iterator[Edit]:
     names = {name: copy.namer.fresh(name + "_") for name in used}
     at = below_declarations(copy, first_use(copy, names))
     yield whole_lines(copy, at, copy.render("packing.glsl", names=names))
-    yield from copy.respelling(names)
+    yield from copy.lexed.respelling(names)
 
 
 def _calls_in_constants(variant: Variant) -> Iterator[int]:

@@ -23,6 +23,6 @@ _SPELLINGS = {
 
 def replace_removed_builtins(copy: WorkingCopy) -> Iterator[Edit]:
     spellings = _SPELLINGS[copy.target]
-    return copy.respelling(
+    yield from copy.lexed.respelling(
         {old: spellings[old] for old in spellings.keys() & copy.dialect.variables}
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from shadertool.project.config import Configuration
-from shadertool.project.discovery import IGNORED, Found
+from shadertool.project.walking import IGNORED, Found
 from shadertool.source.files import PACKAGE_FOLDERS, is_inside, names_in
 from shadertool.verify.goldens import places
 from shadertool.verify.goldens.case import Result

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from shadertool.glsl.dialects.words import KEYWORDS
+from shadertool.glsl.dialects.words import ES3_KEYWORDS, KEYWORDS, UNKNOWN
+from shadertool.source import typography
 
 if TYPE_CHECKING:
     pass
 
-_COMMENT = r"(?s)//[^\r\n]*|/\*.*?(?:\*/|\Z)"
+COMMENT = r"(?s)//[^\r\n]*|/\*.*?(?:\*/|\Z)"
 _MAIN = re.compile(r"(?m)^[ \t]*void\s+main\w*\s*\([\w\s,]*\)\s*\{")
 _TYPE = r"(?:void|float|u?int|bool|[biu]?vec[234]|mat[234]|[iu]?sampler\w+)"
 _DECLARATION = (
@@ -69,10 +70,9 @@ def _has_main(text: str) -> bool:
 def _code_of(text: str) -> str:
     """With paste damage undone, so that a badly damaged shader is still known for one."""
     from shadertool.glsl.paste.switched_off import without_switched_off
-    from shadertool.source import typography
 
     plain = re.sub(r"&(?:amp;)*(?:nbsp|#160|#32|#[xX][aA]0);", " ", typography.folded(text))
-    return without_switched_off(re.sub(_COMMENT, " ", plain))
+    return without_switched_off(re.sub(COMMENT, " ", plain))
 
 
 def _is_mostly_prose(code: str) -> bool:
@@ -90,3 +90,15 @@ def _is_mostly_prose(code: str) -> bool:
 
 
 GLSL_WORD = r"\bgl_[A-Z]|\bvec[234]\b|\bprecision\s+\w+p\b"
+
+
+def is_plain_word(word: str) -> bool:
+    """Whether it is no keyword, and no macro either: a word in capitals is taken for one."""
+    return (
+        (word[:1].isalpha() or word.isidentifier())
+        and word not in _CODE_WORDS
+        and not word.isupper()
+    )
+
+
+_CODE_WORDS = KEYWORDS | ES3_KEYWORDS | {UNKNOWN}

@@ -1,6 +1,6 @@
-"""Which files of a project name which others: by an include, an import, a `src` or an address.
+"""The index of a project: which files name which others, by an include, an import or an address.
 
-This only chooses the files that are worth analysing, so a quoted path counts wherever it stands.
+It only chooses the files that are worth analysing, so a quoted path counts wherever it stands.
 """
 
 import os
@@ -15,35 +15,38 @@ from shadertool.errors import InputError
 from shadertool.formats.suffixes import format_of
 from shadertool.glsl.includes import walk
 from shadertool.js.script_files import is_minified
-from shadertool.project.discovery import files_under
-from shadertool.source.files import Workspace, is_inside
+from shadertool.source.files import Workspace
 
-_QUOTED_PATH = re.compile(r"""(?:["'`<(!}]|\bsrc=)([\w@~./][\w@~./ -]{0,200})(?=["'`>)?#])""")
+_WRITTEN_PATH = re.compile(
+    r"""(?:["'`<(!}]|\bsrc=)([\w@~$./][\w@~$./ -]{0,200})(?=["'`>)?#])"""
+    r"|(?:include[ \t]+|require\(\s*)([\w@~./-]{1,200})"  # some tools need no quotes
+)
 _NEVER_NAMED = ("html", "markdown")  # a link to a page does not run it
 
 
-class Neighbours:
-    """All paths are absolute."""
+class ProjectIndex:
+    """All paths are absolute. A path that is not relative to its file may mean several files."""
 
-    def __init__(self, roots: list[str], start: str, workspace: Workspace) -> None:
-        inside = [each for each in roots if is_inside(start, each)]
-        beside = [os.path.dirname(start)] if os.path.exists(start) else []
-        self._roots = inside or beside
-        self._workspace = workspace
+    def __init__(
+        self, paths: Iterable[str], workspace: Workspace, only_nearest: bool = False
+    ) -> None:
+        """With `only_nearest`, such a path means only the nearest of the files that it fits."""
+        self._paths, self._workspace, self._only_nearest = paths, workspace, only_nearest
         self._named: dict[str, list[str]] = {}
         self._naming: dict[str, list[str]] = {}
 
     @cached_property
     def texts(self) -> dict[str, str]:
+        """A file that is minified, or cannot be read, counts as empty."""
         found = dict(self._workspace.overlay)
-        for path in (each for root in self._roots for each in files_under(root)):
+        for path in map(os.path.abspath, self._paths):
+            found.setdefault(path, "")
             with suppress(InputError):
-                file = self._workspace.read(os.path.abspath(path))
-                if not is_minified(file):
-                    found[file.path] = file.text
+                if not is_minified(file := self._workspace.read(path)):
+                    found[path] = file.text
         return found
 
-    def after(self, renamed: dict[str, str]) -> "Neighbours":
+    def after(self, renamed: dict[str, str]) -> "ProjectIndex":
         """The same project with other texts in some files. A rename changes no path."""
         other = copy(self)
         other.texts = self.texts | renamed
@@ -60,7 +63,7 @@ class Neighbours:
 
     def below(self, path: str) -> list[str]:
         """The file, and all that it leads to."""
-        return list(dict.fromkeys([path, *walk([path], self._named_by)]))
+        return list(dict.fromkeys([path, *walk([path], self.named_by)]))
 
     def tops(self, path: str) -> list[str]:
         """The pages and entry scripts that it belongs to, or else the file itself."""
@@ -71,7 +74,7 @@ class Neighbours:
         if path not in self._naming:
             stems = _stems(path)
             likely = (each for each, text in self.texts.items() if any(s in text for s in stems))
-            self._naming[path] = [each for each in likely if path in self._named_by(each)]
+            self._naming[path] = [each for each in likely if path in self.named_by(each)]
         return self._naming[path]
 
     @cached_property
@@ -83,16 +86,16 @@ class Neighbours:
                     found[stem].append(path)
         return found
 
-    def _named_by(self, path: str) -> list[str]:
+    def named_by(self, path: str) -> list[str]:
         if path not in self._named:
             text = "" if format_of(path) == "markdown" else self.texts.get(path, "")
-            written = dict.fromkeys(_QUOTED_PATH.findall(text))
-            found = (each for name in written for each in self._meant(name, path))
+            written = dict.fromkeys(map("".join, _WRITTEN_PATH.findall(text)))
+            found = (each for name in written for each in self.meant_by(name, path))
             self._named[path] = [each for each in dict.fromkeys(found) if each != path]
         return self._named[path]
 
-    def _meant(self, written: str, path: str) -> list[str]:
-        """The file at that path from this one, or else the nearest whose path ends like that."""
+    def meant_by(self, written: str, path: str) -> list[str]:
+        """The file at that path from this one, or else those whose paths end like that."""
         has_path = "/" in written or "." in written or format_of(path) == "glsl"
         known = self._by_stem.get(_stem(written), []) if has_path else []
         if not known:
@@ -100,8 +103,10 @@ class Neighbours:
         exact = os.path.normpath(os.path.join(os.path.dirname(path), written))
         if found := [each for each in known if exact in _short_forms(each)]:
             return found
-        tail = os.sep + os.path.normpath(re.sub(r"^(?:[@~.]*/)+", "", written))
+        tail = os.sep + os.path.normpath(re.sub(r"^(?:[@~$]\w*/|\.*/)+", "", written))
         fitting = [e for e in known if any(form.endswith(tail) for form in _short_forms(e))]
+        if not self._only_nearest:
+            return fitting
         shared = {each: len(os.path.commonpath([each, path])) for each in fitting}
         return [each for each in fitting if shared[each] == max(shared.values())]
 

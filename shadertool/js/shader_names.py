@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from shadertool.ide.names.tables import Kind, Tables, kind_of
 from shadertool.js.expression import Expression, calls_in
 from shadertool.js.facts import LOOKUPS, Facts
+from shadertool.js.name_tables import Kind, Tables, kind_of
 from shadertool.js.script import Script
 from shadertool.js.script_tree import (
     STRINGS,
@@ -29,12 +29,13 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 # Methods that take a variable's name, in WebGL and in the engines on top of it.
-_NAMING_CALL = re.compile(
-    r"(?i:.*(?:uniform|attrib).*)"
-    r"|set(?:Floats?|Int|Bool|Vector|Color|Matri(?:x|ces)|Texture|Array|Parameter)[\dx]*"
+NAMING_CALL = re.compile(
+    r"\w*(?i:uniform|attrib)\w*|\w*FromArrays"
+    r"|set(?:Floats?|Int|Bool|Vec(?:tor)?|Colou?r|Mat(?:rix|rices)?|Texture|Array|Parameter)"
+    r"(?:\d\w*|Array|Cube)?"
 )
 _ALSO_OF_ELEMENTS = ("setAttribute", "getAttribute", "hasAttribute", "removeAttribute")
-_LISTS_OF_NAMES = ("uniforms", "attributes", "samplers")
+LISTS_OF_NAMES = ("uniforms", "attributes", "samplers")
 _PART_OF_A_STRING = (*STRINGS, *TRANSPARENT, "binary_expression", "array")
 _SHORTHANDS = ("shorthand_property_identifier", "shorthand_property_identifier_pattern")
 _PATH = re.compile(r"[\w.\[\]]+")
@@ -87,9 +88,9 @@ class Lookups:
         call = script.parent(user) if user.type == "arguments" else None
         if call and called_name(call) == "transformFeedbackVaryings":
             return Lookup(span, "varying", True)
-        if call and _takes_names(call):
+        if call and takes_names(call):
             taker = called_name(call)
-        elif (taker := key_of(field(user, "key"))) not in _LISTS_OF_NAMES:
+        elif (taker := key_of(field(user, "key"))) not in LISTS_OF_NAMES:
             return Lookup(span, "any", False)
         return Lookup(span, "field" if is_field else kind_of(taker), True)
 
@@ -141,10 +142,13 @@ def _owner(name: Expression) -> Expression | None:
     return name.at(node) if node else None
 
 
-def _takes_names(call: Node) -> bool:
-    if not _NAMING_CALL.fullmatch(called_name(call)):
+def takes_names(call: Node) -> bool:
+    """Whether the call's name says that it is given the names of a shader's variables."""
+    if not NAMING_CALL.fullmatch(called_name(call)):
         return False
     if called_name(call) not in _ALSO_OF_ELEMENTS:
         return True
     receiver = text_of(field(field(call, "function"), "object"))
-    return "geo" in receiver.lower() or arguments_of(call)[-1].type == "new_expression"
+    return "geo" in receiver.lower() or any(
+        each.type == "new_expression" for each in arguments_of(call)[1:]
+    )
