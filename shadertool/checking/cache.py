@@ -18,7 +18,6 @@ from shadertool.source.encodings import encode
 from shadertool.source.files import (
     NAMES,
     TREE,
-    is_file,
     is_just_written,
     names_in,
     read_source,
@@ -141,7 +140,7 @@ def _digest_of(path: str) -> str | None:
         return listing_of(path.removesuffix(TREE)).stamp
     if path.endswith(NAMES):
         return stamp_of_names(names_in(path.removesuffix(NAMES)))
-    return digest(encode(read_source(path).text)) if is_file(path) else None
+    return digest(encode(read_source(path).text)) if os.path.isfile(path) else None
 
 
 def _signature(status: os.stat_result) -> tuple[int, ...]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from shadertool.errors import ConfigError, InputError, RenderError, ShaderError, ShadertoolError
-from shadertool.extract.shadertoy import IMAGE, tab_name
+from shadertool.extract.tabs import IMAGE, tab_name
 from shadertool.fixes.fixed_source import load_fixed_group
 from shadertool.glsl.dialects.words import Target
 from shadertool.project.batch import Progress, jobs_for, unshown

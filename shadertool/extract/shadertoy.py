@@ -9,18 +9,15 @@ import json
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from shadertool.errors import InputError
 from shadertool.extract.snippet import Container, Snippet
-from shadertool.source.diagnostic import Diagnostic
+from shadertool.extract.tabs import BUFFERS, COMMON, CUBE, IMAGE, SOUND, Channel, Tab, tab_name
 from shadertool.source.excerpt import Excerpt, Segment
 from shadertool.source.files import Workspace
-from shadertool.source.text import BOM, SourceFile, Span
+from shadertool.source.text import BOM, SourceFile
 
-BUFFERS = ("buffer-a", "buffer-b", "buffer-c", "buffer-d")
-CUBE, IMAGE, COMMON, SOUND = "cube-a", "image", "common", "sound"
 # The site's own identifiers, as its export and its API give them.
 _TAB_BY_ID = {
     **dict(zip(("4dXGR8", "XsXGR8", "4sXGR8", "XdfGR8"), BUFFERS, strict=True)),
@@ -29,70 +26,8 @@ _TAB_BY_ID = {
     "41": CUBE,
 }
 _SAMPLERS = {"cubemap": "samplerCube", "volume": "sampler3D"}
-_TAB_NAME = re.compile(r"(image|common|sound)|(?:buf|buffer)[ _-]?([a-d])|cube(?:map)?[ _-]?a")
 _ESCAPE = re.compile(r"\\u[dD][89abAB]\w\w\\u[dD][c-fC-F]\w\w|\\u\w{4}|\\.")
 _TAB_SUFFIXES = (".glsl", ".frag", ".fs", ".fsh")
-
-
-class Channel(NamedTuple):
-    """What is plugged into one `iChannel`."""
-
-    number: int
-    kind: str  # the site's word: buffer, texture, cubemap, volume, keyboard, music and so on
-    source: str  # the name of a tab, or the address of one of the site's media
-    filter: str = "linear"
-    wrap: str = "clamp"
-    flip: bool = True
-    srgb: bool = False
-
-
-@dataclass(eq=False, repr=False)
-class Tab:
-    name: str
-    path: str
-    program: str  # the name of its program in that file
-    project: dict[str, Tab]  # all the tabs, by name
-    channels: list[Channel] | None = None  # None in a folder, where nothing records them
-    code: Excerpt | None = None
-    samplers: dict[str, str] = field(default_factory=dict)
-
-    @property
-    def kind(self) -> str:
-        """image, buffer, cube or sound."""
-        return self.name.partition("-")[0]
-
-    @property
-    def title(self) -> str:
-        return self.name.replace("-", " ").title()
-
-    def is_in_common(self, span: Span) -> bool:
-        common = self.project.get(COMMON)
-        return common is not None and common._line_of(span) is not None
-
-    def located(self, diagnostic: Diagnostic) -> Diagnostic:
-        """With the tab and its line, since in an export a whole tab is one line of the file."""
-        for tab in self.project.values() if self.channels is not None else ():
-            if line := tab._line_of(diagnostic.span):
-                hint = f"{diagnostic.hint}\nthis is line {line} of {tab.title}"
-                return diagnostic._replace(hint=hint.strip())
-        return diagnostic
-
-    def _line_of(self, span: Span) -> int | None:
-        if self.code is None:
-            return None
-        whole = self.code.span(0, len(self.code.text))
-        if span.file is not whole.file or not whole.start <= span.start <= whole.end:
-            return None
-        before = [each for each in self.code.segments if each.end <= span.start]
-        return 1 + sum(each.text.count("\n") for each in before)
-
-
-def tab_name(text: str) -> str | None:
-    """`buffer-a` for `Buffer A`, `bufferA` or `buf_a`."""
-    found = _TAB_NAME.fullmatch(text.strip().lower())
-    if not found:
-        return None
-    return found[1] or (f"buffer-{found[2]}" if found[2] else CUBE)
 
 
 def is_export(text: str) -> bool:

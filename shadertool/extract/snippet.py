@@ -13,10 +13,11 @@ from shadertool.source.files import Workspace
 from shadertool.source.text import SourceFile, Span
 
 if TYPE_CHECKING:
-    from shadertool.extract.shadertoy import Tab
+    from shadertool.extract.tabs import Tab
     from shadertool.js.application import Application
     from shadertool.js.expression import Expression
     from shadertool.js.facts import Facts
+    from shadertool.js.values import Values
 
 
 class Snippet:
@@ -121,11 +122,17 @@ class Container:
         return Application(self.file, self.workspace)
 
     @cached_property
+    def values(self) -> Values:
+        from shadertool.js.values import Values
+
+        return Values(self.application)
+
+    @cached_property
     def facts(self) -> Facts:
         """What those scripts ask of WebGL."""
         from shadertool.js.facts import Facts
 
-        return Facts(self.application, self.conventions)
+        return Facts(self.values, self.conventions)
 
     @cached_property
     def mentions_version(self) -> bool:

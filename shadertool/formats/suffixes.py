@@ -37,14 +37,8 @@ _STAGE_IN_NAME = re.compile(
 )
 
 
-def _split_suffix(path: str) -> tuple[str, str]:
-    """As `os.path.splitext`, which is slow."""
-    stem, _, suffix = path.rpartition(".")
-    return (stem, "." + suffix) if suffix.isalpha() and stem[-1:].isalnum() else splitext(path)
-
-
 def suffix_of(path: str) -> str:
-    return _split_suffix(path)[1][1:].lower()
+    return splitext(path)[1][1:].lower()
 
 
 @lru_cache(maxsize=_PATHS_KEPT)
@@ -55,9 +49,9 @@ def format_of(path: str) -> str | None:
 @lru_cache(maxsize=_PATHS_KEPT)
 def split_name(path: str) -> tuple[str, str]:
     """The path without its suffixes, and those: `a/b` and `.vert.glsl`."""
-    stem, suffix = _split_suffix(path)
+    stem, suffix = splitext(path)
     if suffix.lower() == ".glsl" and suffix_of(stem) in _STAGES:
-        stem, inner = _split_suffix(stem)
+        stem, inner = splitext(stem)
         suffix = inner + suffix
     return stem, suffix
 

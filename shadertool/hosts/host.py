@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import field, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from typing import Literal
 
@@ -44,7 +44,7 @@ Role = Literal[
 ]
 
 
-@schema.table
+@dataclass(eq=False, repr=False)
 class Signs:
     """Any one of these gives the host away."""
 
@@ -62,7 +62,7 @@ class Signs:
     shares_signs: bool = False  # another host has its classes, chunks or entry, and goes first
 
 
-@schema.table
+@dataclass(eq=False, repr=False)
 class AddOn:
     """What a class of the host's declares for the shaders of a script that mentions it."""
 
@@ -70,7 +70,7 @@ class AddOn:
     naming_calls: list[str] = field(default_factory=list)  # their first argument is one more name
 
 
-@schema.table
+@dataclass(eq=False, repr=False)
 class NewerWrappings:
     """What a host adds when it compiles as GLSL ES 3.00."""
 
@@ -82,7 +82,7 @@ class NewerWrappings:
         return self.vertex if stage == "vertex" else self.fragment
 
 
-@schema.table
+@dataclass(eq=False, repr=False)
 class Rewrite:
     """A replacement that a host makes in a shader's text."""
 
@@ -90,7 +90,7 @@ class Rewrite:
     put: str
 
 
-@schema.table
+@dataclass(eq=False, repr=False)
 class Lowering:
     """How a host compiles a shader with `in` and `out`, but no `#version`, as GLSL ES 1.00."""
 
@@ -100,7 +100,7 @@ class Lowering:
     rewrites: list[Rewrite] = field(default_factory=list)
 
 
-@schema.table
+@dataclass(eq=False, repr=False)
 class Versions:
     """What only some versions of a host's package add."""
 
@@ -111,7 +111,7 @@ class Versions:
     supplies: list[str] = field(default_factory=list)
 
 
-@schema.table
+@dataclass(eq=False, repr=False)
 class PassWrapping:
     """How a host wraps one kind of pass, where that differs from the pass that is shown."""
 
@@ -121,7 +121,7 @@ class PassWrapping:
     es300_epilogue: str = ""
 
 
-@schema.table
+@dataclass(eq=False, repr=False)
 class DrawingRules:
     """How a host draws, beyond the roles of its uniforms."""
 
@@ -137,7 +137,7 @@ class DrawingRules:
     texture: dict[str, str | bool] = field(default_factory=dict)  # defaults for a scene's keys
 
 
-@schema.table
+@dataclass(eq=False, repr=False)
 class Host:
     """The keys of a host file."""
 

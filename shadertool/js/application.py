@@ -22,7 +22,6 @@ from shadertool.source.text import SourceFile
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from shadertool.js.values import Values
 
 _ENDINGS = ("", ".js", ".ts", ".mjs", ".jsx", ".tsx", "/index.js", "/index.ts")
 _WEBGL_WORDS = (
@@ -43,14 +42,9 @@ class Application:
         self.own: list[Script] = []  # in the file itself
         self.addresses: list[tuple[str, bool]] = []  # each `src`, and whether it is a module
         self.elements: dict[str, Excerpt] = {}  # the text of the page's `<script>`s, by id
+        self.is_out_of_steps = False  # whether a search for a value has ever used up its budget
         self._modules: dict[str, Script] = {}
         self._scopes: dict[Script, Scopes] = {}
-
-    @cached_property
-    def values(self) -> Values:
-        from shadertool.js.values import Values
-
-        return Values(self)
 
     def scopes(self, script: Script) -> Scopes:
         if script not in self._scopes:
@@ -95,7 +89,7 @@ class Application:
     @property
     def is_past_a_limit(self) -> bool:
         """Whether calls of WebGL were left unfollowed. Ask once they have been looked for."""
-        return (self._is_bundle or self.values.is_exhausted) and self._mentions_webgl
+        return (self._is_bundle or self.is_out_of_steps) and self._mentions_webgl
 
     @property
     def _is_bundle(self) -> bool:

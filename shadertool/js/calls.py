@@ -23,11 +23,11 @@ from shadertool.js.script_tree import (
     parts_of,
     text_of,
 )
+from shadertool.js.value_search import ValueSearch
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from shadertool.js.values import Values
 
 _MOST_CALL_DEPTH = 8
 _MOST_RUNS = 200  # of one function or loop
@@ -35,7 +35,7 @@ _PASS_THEIR_ARGUMENT = ("Promise.all", "Promise.resolve", "Object.freeze")
 
 
 class Calls:
-    def __init__(self, values: Values) -> None:
+    def __init__(self, values: ValueSearch) -> None:
         self._values, self._application = values, values.application
         self._frames: dict[tuple[object, ...], Frame] = {}
         self._imported_as: dict[tuple[Script, Script], set[str]] = {}

@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from shadertool.js.application import specifier_of
 from shadertool.js.expression import Expression
 from shadertool.js.script import Script
 from shadertool.js.script_tree import field, key_of, parts_of, text_of
-
-if TYPE_CHECKING:
-    from shadertool.js.values import Values
+from shadertool.js.value_search import ValueSearch
 
 _MOST_REEXPORTS = 4
 
 
-def imported(values: Values, site: Expression) -> list[Expression] | None:
+def imported(values: ValueSearch, site: Expression) -> list[Expression] | None:
     """`site` is the part of an import statement that declares a name.
 
     A module as a whole is its root. A file that is no script, such as a shader, is the statement.
@@ -38,7 +34,9 @@ def required(module: Script) -> list[Expression]:
     return _assigned(module, "exports", "module") or [Expression(module, module.root)]
 
 
-def exported(values: Values, module: Script, name: str, depth: int = 0) -> list[Expression] | None:
+def exported(
+    values: ValueSearch, module: Script, name: str, depth: int = 0
+) -> list[Expression] | None:
     root = Expression(module, module.root)
     passed_on = []
     for statement in parts_of(module.root):
@@ -73,7 +71,7 @@ def exported(values: Values, module: Script, name: str, depth: int = 0) -> list[
 
 
 def _passed_on(
-    values: Values, statement: Expression, name: str, depth: int
+    values: ValueSearch, statement: Expression, name: str, depth: int
 ) -> list[Expression] | None:
     if depth >= _MOST_REEXPORTS or not values.spend():
         return None

@@ -12,11 +12,11 @@ from typing import NamedTuple
 from shadertool.formats.conventions import Conventions
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.js.application import Application
 from shadertool.js.expression import Expression, calls_in
 from shadertool.js.flows import Flows
 from shadertool.js.literals import number_text
 from shadertool.js.script_tree import called_name, field, text_of
+from shadertool.js.values import Values
 from shadertool.source.excerpt import Excerpt
 
 WEBGL_1_CONTEXTS = ("webgl", "experimental-webgl", "webkit-3d", "moz-webgl")
@@ -71,9 +71,9 @@ class Lookup(NamedTuple):
 
 
 class Facts:
-    def __init__(self, application: Application, conventions: Conventions) -> None:
-        self.application, self.values = application, application.values
-        self.flows = Flows(application, conventions)
+    def __init__(self, values: Values, conventions: Conventions) -> None:
+        self.application, self.values = values.application, values
+        self.flows = Flows(values, conventions)
         self.values.renew()
 
     def calls(self, method: str, arguments: int = 0) -> Iterator[Expression]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from shadertool.js import exports
+from shadertool.js.calls import Calls
 from shadertool.js.expression import Expression, words_in
 from shadertool.js.script_tree import (
     CLASSES,
@@ -17,18 +18,19 @@ from shadertool.js.script_tree import (
     properties_of,
     text_of,
 )
+from shadertool.js.value_search import ValueSearch
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from shadertool.js.values import Values
 
 # Where one of these is a value, it is an object with an identity. Elsewhere the way was lost.
 _OBJECTS = ("object", "array", "new_expression", "call_expression", "program", *CLASSES, *FUNCTIONS)
 
 
 class Members:
-    def __init__(self, values: Values) -> None:
+    def __init__(self, values: ValueSearch, calls: Calls) -> None:
+        self._calls = calls
         self._values, self._application = values, values.application
         self._assignments: dict[str, list[Expression]] = {}
         self._classes: dict[Node, dict[str, list[Node]]] = {}
@@ -96,7 +98,7 @@ class Members:
                 if self._is_made_by(owner, maker):
                     found.append(assignment)
                 continue
-            for run in self._values.calls.runs(assignment):
+            for run in self._calls.runs(assignment):
                 owners = self._values.of(run.at(target))
                 if owner in owners:
                     found.append(run)
@@ -141,7 +143,7 @@ class Members:
         owner = self._owner_of(Expression(this.script, method, frame))
         if owner is None or owner.node.type == "object":
             return [owner] if owner else None
-        return list(self._values.calls.calls_of(owner)) or [owner]
+        return list(self._calls.calls_of(owner)) or [owner]
 
     def _owner_of(self, method: Expression) -> Expression | None:
         """The class, constructor or object that a method is written in."""

@@ -9,7 +9,7 @@ from shadertool.formats.conventions import Conventions
 from shadertool.formats.suffixes import is_foreign
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.js import literals
-from shadertool.js.application import Application, specifier_of
+from shadertool.js.application import specifier_of
 from shadertool.js.expression import Expression
 from shadertool.js.script_files import format_in
 from shadertool.js.script_tree import (
@@ -25,6 +25,7 @@ from shadertool.js.script_tree import (
     parts_of,
     text_of,
 )
+from shadertool.js.values import Values
 from shadertool.source.excerpt import Excerpt, Segment
 
 if TYPE_CHECKING:
@@ -59,9 +60,8 @@ class Texts:
     edited through the result. What comes from further away has uses that we do not see.
     """
 
-    def __init__(self, application: Application, conventions: Conventions) -> None:
-        self.application, self.conventions = application, conventions
-        self.values = application.values
+    def __init__(self, values: Values, conventions: Conventions) -> None:
+        self.values, self.application, self.conventions = values, values.application, conventions
         self.splices: list[Splice] = []  # all that `segments` has made so far
         self.borrows = True  # whether text from further away is filled in
         self._budget = limits.FILE_BYTES

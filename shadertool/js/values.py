@@ -7,11 +7,9 @@ answer is the expression at which that happened, so no possible value is ever le
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from shadertool import limits
 from shadertool.js import exports
 from shadertool.js.application import Application, specifier_of
 from shadertool.js.calls import Calls
@@ -34,100 +32,22 @@ from shadertool.js.script_tree import (
     parts_of,
     text_of,
 )
+from shadertool.js.value_search import ValueSearch
 
 if TYPE_CHECKING:
     from tree_sitter import Node
 
 _LOOPS = ("for_statement", "for_in_statement", "while_statement", "do_statement")
 _STATEMENTS = ("expression_statement", "lexical_declaration", "variable_declaration")
-_MOST_NESTING = 100
 
 
-class Values:
+class Values(ValueSearch):
     def __init__(self, application: Application) -> None:
-        self.application = application
-        self.calls, self.members = Calls(self), Members(self)
-        self._known: dict[Expression, list[Expression]] = {}
-        self._steps, self._depth = limits.SCRIPT_STEPS, 0
-        self.is_exhausted = False  # whether the steps have ever run out
-
-    def renew(self) -> None:
-        """Gives a new question the full number of steps."""
-        self._steps = limits.SCRIPT_STEPS
-
-    def spend(self) -> bool:
-        """Counts a step. False once they are used up, after which nothing more is followed."""
-        self._steps -= 1
-        self.is_exhausted |= self._steps <= 0
-        return self._steps > 0
-
-    def of(self, expression: Expression) -> list[Expression]:
-        """All that it may be, but for `null` and `undefined`."""
-        if expression not in self._known:
-            if self._depth > _MOST_NESTING or not self.spend():
-                return [expression]
-            self._known[expression] = [expression]  # for a value that depends on itself
-            self._depth += 1
-            sources = self._sources(expression)
-            if sources is not None:
-                self._known[expression] = self.of_any(sources)
-            self._depth -= 1
-        return self._known[expression]
-
-    def of_any(self, expressions: Iterable[Expression]) -> list[Expression]:
-        return list(dict.fromkeys(value for each in expressions for value in self.of(each)))
-
-    def only(self, expression: Expression) -> Expression | None:
-        """Its value, if it has just one."""
-        found = self.of(expression)
-        return found[0] if len(found) == 1 else None
-
-    def elements(self, array: Expression) -> list[Expression] | None:
-        """None unless it is surely one array that the script spells out."""
-        found = self.only(array)
-        if found is None or found.node.type != "array":
-            return None
-        return [found.at(each) for each in parts_of(found.node)]
-
-    def flattened(self, expressions: list[Expression]) -> list[Expression]:
-        """With the elements of each array in place of the array."""
-        found: list[Expression] = []
-        for each in expressions:
-            elements = self.elements(each)
-            found += [each] if elements is None else elements
-        return found
-
-    def constant(self, name: Expression) -> Node | None:
-        """What a variable is declared as, if that is in this script and it never changes."""
-        writes = self.writes(name)
-        if len(writes) != 1 or writes[0].script is not name.script or writes[0].path:
-            return None
-        site = writes[0].site
-        return field(site, "value") if site.type == "variable_declarator" else None
-
-    def constant_or_own(self, value: Expression) -> Node | None:
-        """For a variable, what `constant` says. Any other expression stands for itself."""
-        return self.constant(value) if value.node.type in NAMES else value.node
-
-    def writes(self, name: Expression) -> list[Write]:
-        """Each place where the variable gets a value, in any script that shares it."""
-        scope = self.application.scopes(name.script).scope_of(name.node)
-        return self.writes_in(name.at(scope), text_of(name.node))
-
-    def writes_in(self, scope: Expression, name: str) -> list[Write]:
-        script, scopes = scope.script, self.application.scopes
-        found = scopes(script).writes(name, scope.node)
-        is_private = script.is_module and name in scopes(script).declared_in(scope.node)
-        if scope.node != script.root or is_private:
-            return found
-        for other in self.application.loaded:
-            if other is not script and other.words(name):
-                if not (other.is_module and name in scopes(other).declared_in(other.root)):
-                    found = [*found, *scopes(other).writes(name, other.root)]
-        return found
+        super().__init__(application)
+        self.calls = Calls(self)
+        self.members = Members(self, self.calls)
 
     def _sources(self, expression: Expression) -> list[Expression] | None:
-        """One step back. None if this is where the value is made, or where the way is lost."""
         node, kind = expression.node, expression.node.type
         if kind in NOTHING:
             return []
@@ -163,7 +83,6 @@ class Values:
         return self.written([last] if last else writes, name.at(last.site if last else scope))
 
     def written(self, writes: list[Write], scope: Expression) -> list[Expression] | None:
-        """The values of these writes, in every run that they have within one run of `scope`."""
         found: list[Expression] = []
         for write in writes:
             if write.script is scope.script:

@@ -27,6 +27,7 @@ from shadertool.js.origins import Origins
 from shadertool.js.script import Script
 from shadertool.js.script_files import format_in, is_minified
 from shadertool.js.script_tree import is_sum
+from shadertool.js.values import Values
 from shadertool.migration.hidden_code import (
     added_addresses,
     fetched_addresses,
@@ -81,11 +82,11 @@ class Page:
         self.written: dict[Expression, list[Script]] = {}  # the scripts in each text that has some
         for _ in range(_MOST_ROUNDS):  # a script that is added may add others
             self.application = self._application()
-            self.values = self.application.values
+            self.values = Values(self.application)
             self.origins = Origins(self.values)
             if not self._find_more_scripts():
                 break
-        self.facts = Facts(self.application, self.conventions)
+        self.facts = Facts(self.values, self.conventions)
 
     def read(self, path: str) -> SourceFile | None:
         """The text file at that path. None if there is none, or it is a picture or the like."""

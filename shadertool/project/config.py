@@ -12,7 +12,7 @@ from shadertool.hosts import host as hosts
 from shadertool.hosts.host import AUTO, RAW, Host
 from shadertool.hosts.options import Options, StatedPair, StatedStage
 from shadertool.lint.devices import DEFAULT_DEVICE, DeviceName
-from shadertool.source.files import folder_of, is_inside, read_source, relative_path
+from shadertool.source.files import is_inside, read_source, relative_path
 from shadertool.source.roots import SETTINGS_FILE
 from shadertool.source.spelling import did_you_mean
 from shadertool.source.text import BOM, SourceFile
@@ -22,7 +22,7 @@ DialectName = Literal["auto", "100", "300es", "330"]
 Define = str | bool | int | float
 
 
-@schema.table
+@dataclass(eq=False, repr=False)
 class Section:
     """What can be set for a project, for some paths in it, or for one run."""
 
@@ -46,7 +46,7 @@ class Override(Section):
     paths: list[str]
 
 
-@schema.table
+@dataclass(eq=False, repr=False)
 class Stages:
     """A vertex shader, and the fragment shaders that go with it."""
 
@@ -54,7 +54,7 @@ class Stages:
     fragment: str | list[str]
 
 
-@schema.table
+@dataclass(eq=False, repr=False)
 class Project(Section):
     """The top level of a configuration file."""
 
@@ -138,7 +138,7 @@ class Configuration:
         return found
 
     def _for_file(self, path: str) -> _Loaded | None:
-        return self._named or self._for_folder(folder_of(path))
+        return self._named or self._for_folder(os.path.dirname(path))
 
     def _for_folder(self, folder: str) -> _Loaded | None:
         if folder not in self._nearest:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
-from shadertool.extract.shadertoy import IMAGE
+from shadertool.extract.tabs import IMAGE
 from shadertool.formats.suffixes import split_name
 from shadertool.hosts.host import Host
 from shadertool.hosts.options import Options

@@ -2,7 +2,7 @@
 
 import os
 
-from shadertool.extract.shadertoy import BUFFERS, CUBE, IMAGE, Channel, Tab
+from shadertool.extract.tabs import BUFFERS, CUBE, IMAGE, Channel, Tab
 from shadertool.hosts.options import Options
 from shadertool.project.loading import load
 from shadertool.rendering.scene_files import Table

@@ -46,15 +46,7 @@ def size_of_regular_file(path: str) -> int:
 
 def as_stored(path: str, text: str) -> bytes:
     """The bytes that this text would have in the file, whose encoding stays."""
-    return encode_like(path, read_bytes(path), text) if is_file(path) else encode(text)
-
-
-def is_file(path: str) -> bool:
-    """As `os.path.isfile`, but quicker where there is none, since nothing is raised."""
-    try:
-        return os.access(path, os.F_OK) and os.path.isfile(path)
-    except ValueError:
-        return False  # no file can have that name
+    return encode_like(path, read_bytes(path), text) if os.path.isfile(path) else encode(text)
 
 
 def names_in(folder: str) -> list[str]:
@@ -86,12 +78,6 @@ def relative_path(path: str, folder: str = "") -> str:
         return os.path.relpath(path, folder or ".")
     except ValueError:
         return os.path.abspath(path)
-
-
-def folder_of(path: str) -> str:
-    """As `os.path.dirname`, which is slow."""
-    folder = path.rpartition("/")[0]
-    return folder if os.sep == "/" and folder[-1:].isalnum() else os.path.dirname(path)
 
 
 def folders_above(path: str) -> tuple[str, ...]:
@@ -147,7 +133,7 @@ class Workspace:
         # Recorded first, so that a file which cannot be read today is not forgotten.
         if file := self.seen.setdefault(path, None):
             return file
-        if is_file(path) or (self.overlay and os.path.abspath(path) in self.overlay):
+        if os.path.isfile(path) or (self.overlay and os.path.abspath(path) in self.overlay):
             return self.read(path)
         return None
 

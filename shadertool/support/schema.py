@@ -9,7 +9,7 @@ import re
 import types
 import typing
 from functools import cache
-from typing import Any, TypeVar, dataclass_transform
+from typing import Any, TypeVar
 
 from shadertool.errors import ConfigError
 from shadertool.source.spelling import did_you_mean
@@ -25,33 +25,6 @@ _PLAIN_WORDS = {
     "array": "list",
     "object": "table",
 }
-
-
-@dataclass_transform(eq_default=False, field_specifiers=(dataclasses.field,))
-def table(kind: type[T]) -> type[T]:
-    """A dataclass for the keys of a TOML table.
-
-    All of them share one `__init__`, since generating one for each would slow every start down.
-    """
-    kind.__init__ = _set_fields  # type: ignore[method-assign]
-    return dataclasses.dataclass(kind, init=False, repr=False, eq=False)
-
-
-def _set_fields(self: Any, *given: object, **named: object) -> None:
-    """A plain default needs no setting: it is an attribute of the class."""
-    named.update(zip(self.__dataclass_fields__, given, strict=False))
-    for name, make in _factories(self.__class__):
-        if name not in named:
-            named[name] = make()
-    vars(self).update(named)
-    if hasattr(self, "__post_init__"):
-        self.__post_init__()
-
-
-@cache
-def _factories(kind: Any) -> list[tuple[str, Any]]:
-    fields = [(field.name, field.default_factory) for field in dataclasses.fields(kind)]
-    return [(name, make) for name, make in fields if make is not dataclasses.MISSING]
 
 
 def parse_toml(file: SourceFile) -> dict[str, Any]:

@@ -9,7 +9,6 @@ from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
 
 from shadertool.errors import WriteError
-from shadertool.source.files import folder_of
 from shadertool.writing import disk
 
 if TYPE_CHECKING:
@@ -20,7 +19,7 @@ _TEMPORARY = re.escape(disk.PREFIX) + r"([0-9a-f]{12})\.(?:lock|journal|\d+\.(?:
 
 def recover(paths: Iterable[str], may_write: bool = True) -> list[str]:
     """Looks beside these files for an interrupted write, and returns notes for the user."""
-    folders = {folder_of(os.path.realpath(p) if os.path.islink(p) else p) for p in paths}
+    folders = {os.path.dirname(os.path.realpath(p) if os.path.islink(p) else p) for p in paths}
     notes: list[str] = []
     for folder in sorted({os.path.realpath(each) for each in folders}):
         for name, files in _leftovers(folder).items():

@@ -62,7 +62,7 @@ def note_deliveries(container: Container) -> None:
         mention = mention_of(source.text, container.conventions)
         if mention and (snippet := snippets.named_by(mention)):
             sources.setdefault(snippet, []).append(source)
-    if container.application.values.is_exhausted:
+    if container.application.is_out_of_steps:
         return  # we may not have seen every way that a shader takes
     for snippet, its_sources in sources.items():
         prefixes = {_prefix(snippet, each) for each in its_sources}

@@ -52,7 +52,7 @@ class Group(NamedTuple):
 class Groups:
     def __init__(self, container: Container) -> None:
         self._container, self._application = container, container.application
-        self._facts, self._values = container.facts, container.application.values
+        self._facts, self._values = container.facts, container.values
         self._mentions: dict[Expression, list[Mention]] = {}
         self._texts: dict[Mention, Excerpt] = {}
 

@@ -38,4 +38,4 @@ def read_scripts(found: Container, globals_in_use: Collection[str] = ()) -> None
 
         versions = found.facts.versions(found.facts.contexts)
         note_deliveries(found)
-        found.webgl_versions = frozenset() if application.values.is_exhausted else versions
+        found.webgl_versions = frozenset() if application.is_out_of_steps else versions

@@ -67,7 +67,7 @@ def _signs_in(script: Script, conventions: Conventions) -> Iterator[int]:
 class _Reader:
     def __init__(self, script: Script, found: Container) -> None:
         self.script, self.found = script, found
-        self.texts = Texts(found.application, found.conventions)
+        self.texts = Texts(found.values, found.conventions)
         self.values, self.scopes = self.texts.values, found.application.scopes(script)
         self.snippets: dict[Node, Snippet] = {}  # by their expression
         self._splices: dict[Node, list[Splice]] = {}  # what went into each of them

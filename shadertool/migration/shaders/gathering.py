@@ -44,7 +44,7 @@ class Assemblies:
         self._seen = {piece for each in given for piece in each.pieces}
         self._faulty: list[Assembly] = []  # perhaps only because we put them together wrongly
         self._tried: dict[tuple[str, Span], Assembly] = {}
-        self._alternatives = Alternatives(page.application, page.conventions)
+        self._alternatives = Alternatives(page.values, page.conventions)
         if page.run:
             self._from_run(page.run)
         self._from_scripts()

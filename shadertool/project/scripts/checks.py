@@ -13,7 +13,7 @@ from shadertool.source.diagnostic import Diagnostic
 def check_scripts(container: Container) -> list[Diagnostic]:
     found = {each.span: each for each in _all(container)}
     # With steps used up, some call that would excuse a finding may not have been seen.
-    return [] if container.application.values.is_exhausted else list(found.values())
+    return [] if container.application.is_out_of_steps else list(found.values())
 
 
 def _all(container: Container) -> Iterator[Diagnostic]:
