@@ -16,7 +16,7 @@ from collections import Counter
 from pathlib import Path
 
 from shadertool.ide.names.renaming import rename
-from shadertool.ide.names.search import Refusal, Search, search_for
+from shadertool.ide.names.search import ReferenceSearch, Refusal, search_for
 from shadertool.limits import deep_recursion
 from shadertool.project.config import Configuration
 from shadertool.source.encodings import encode
@@ -46,7 +46,7 @@ def spirv(text: str, folder: Path) -> bytes | None:
     return None if done.returncode else (folder / "out.spv").read_bytes()
 
 
-def is_the_authors(search: Search) -> bool:
+def is_the_authors(search: ReferenceSearch) -> bool:
     mentions = (mention for place in search.places for _, mention in search.mentions[place])
     is_declared = any(each.role == "declaration" for each in mentions)
     return is_declared and search.name not in ("main", "mainImage")

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
-from shadertool.commands.check import Outcome, check_entries
+from shadertool.commands.check import CheckOutcome, check_entries
 from shadertool.commands.fix import fix_entries
 from shadertool.errors import ConfigError, InputError, RenderError, ShaderError
 from shadertool.glsl.dialects.words import TARGETS, Target
@@ -68,7 +68,7 @@ class _Input(NamedTuple):
     configuration: Configuration
     overlay: dict[str, str]
 
-    def check(self, overlay: Mapping[str, str]) -> Outcome:
+    def check(self, overlay: Mapping[str, str]) -> CheckOutcome:
         outcome = check_entries(self.entries, self.configuration, overlay)
         if outcome.failures:
             raise InputError(outcome.failures[0])
@@ -143,11 +143,13 @@ def port(
     Raises ShaderError if a shader has errors, cannot be ported, or fails its proof.
     """
     from shadertool.commands.port import port_entries
-    from shadertool.porting.results import Order
+    from shadertool.porting.results import PortOptions
 
     _require_known("target", target, TARGETS)
     given = _input(path, source, _section(host, dialect, defines, include_paths))
-    order = Order(target, keep_host, verify, False, os.fspath(templates) if templates else None)
+    order = PortOptions(
+        target, keep_host, verify, False, os.fspath(templates) if templates else None
+    )
     found = []
     for result in port_entries(given.entries, given.configuration, given.overlay, order):
         status = result.verdict.status if result.verdict else "unverified"

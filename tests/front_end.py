@@ -1,7 +1,7 @@
 """Runs the phases of the front end on a text, with no host and no file around it."""
 
 from shadertool.glsl.check import checker
-from shadertool.glsl.check.context import Outside
+from shadertool.glsl.check.context import CheckOptions
 from shadertool.glsl.parse.parser import parse
 from shadertool.glsl.preprocess.preprocessor import Preprocessor, Surroundings
 from tests.material import tokens
@@ -15,7 +15,7 @@ def preprocessed(text, dialect, **around):
 
 def checked(text, dialect, stage="fragment", outside=None, **around):
     stream = preprocessed(text, dialect, **around)
-    return checker.check(stream, parse(stream), stage, outside or Outside())
+    return checker.check(stream, parse(stream), stage, outside or CheckOptions())
 
 
 def shader(top="", body=""):

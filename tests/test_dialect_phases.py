@@ -4,7 +4,7 @@ import pytest
 
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check import flow
-from shadertool.glsl.check.context import Outside
+from shadertool.glsl.check.context import CheckOptions
 from shadertool.glsl.dialects.cause import Cause
 from shadertool.glsl.dialects.dialect import ES_100, ES_300, GLSL_330
 from shadertool.glsl.dialects.features import Feature
@@ -172,7 +172,7 @@ def test_built_ins_are_tagged():
 
 def test_an_unknown_stage_refuses_nothing_that_either_stage_takes():
     top = "flat in int a; layout(location = 0) out ivec4 b; layout(location = 1) in ivec2 c;"
-    model = checked(shader(top), ES_300, "vertex", Outside(stage_known=False))
+    model = checked(shader(top), ES_300, "vertex", CheckOptions(stage_known=False))
     assert model.stream.diagnostics == []
 
 

@@ -17,7 +17,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from shadertool.hosts.host import Host, Signs, built_in
-from shadertool.project.config import Project
+from shadertool.project.config import ProjectSettings
 from shadertool.rendering.scene import Mesh, Scene, Texture
 from tests.support import ROOT, need, read, write
 
@@ -68,7 +68,11 @@ def test_links_lead_somewhere():
 
 @pytest.mark.parametrize(
     ("page", "kinds"),
-    [("configuration", [Project]), ("hosts", [Host, Signs]), ("scenes", [Scene, Mesh, Texture])],
+    [
+        ("configuration", [ProjectSettings]),
+        ("hosts", [Host, Signs]),
+        ("scenes", [Scene, Mesh, Texture]),
+    ],
 )
 def test_every_stored_key_is_documented(page, kinds):
     keys = [field.name.replace("_", "-") for kind in kinds for field in dataclasses.fields(kind)]

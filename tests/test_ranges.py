@@ -5,7 +5,7 @@ import random
 import numpy as np
 
 from shadertool.glsl.analysis import analyse_text
-from shadertool.lint.context import Context
+from shadertool.lint.context import LintContext
 from shadertool.lint.devices import device_for
 from shadertool.lint.findings import Findings
 
@@ -55,7 +55,7 @@ def range_and_values(text):
     analysis = analyse_text(
         f"{source} void main() {{ float u = uv.x, v = uv.y, r = {text}; }}", "fragment"
     )
-    context = Context(analysis, analysis.default, device_for("phone", "100"), Findings())
+    context = LintContext(analysis, analysis.default, device_for("phone", "100"), Findings())
     (found,) = context.ranges.of(analysis.model.variables[-1].declarator.initializer)
     return found, eval(text, dict(NUMPY)) + 0 * U
 

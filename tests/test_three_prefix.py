@@ -78,7 +78,7 @@ def ours(version, stage, uses=()):
 
 def shape(symbol):
     if isinstance(symbol, Overloads):
-        return sorted(str(parameters) for parameters in symbol.routines)
+        return sorted(str(parameters) for parameters in symbol.functions)
     return (str(symbol.type), symbol.storage) if isinstance(symbol, Variable) else None
 
 

@@ -9,7 +9,7 @@ from functools import cache
 from operator import attrgetter
 
 from shadertool import glslang
-from shadertool.checking.results import Checked, Job, Result, digest
+from shadertool.checking.results import Checked, CheckJob, CheckResult, digest
 from shadertool.errors import InputError
 from shadertool.project.listing import listing_of
 from shadertool.project.walking import PassedOver
@@ -49,7 +49,7 @@ class Cache:
         except (OSError, sqlite3.Error) as error:
             self._give_up(error)
 
-    def get_each(self, jobs: list[Job]) -> list[Result | None]:
+    def get_each(self, jobs: list[CheckJob]) -> list[CheckResult | None]:
         keys, rows = list(map(self._key, jobs)), dict[bytes, bytes]()
         try:
             for start in range(0, len(keys), _KEYS_IN_A_QUERY):
@@ -64,7 +64,7 @@ class Cache:
         query = f"select key, result from results where key in ({','.join('?' * len(keys))})"
         return self._database.execute(query, keys).fetchall()
 
-    def _if_current(self, data: bytes) -> Result | None:
+    def _if_current(self, data: bytes) -> CheckResult | None:
         try:
             rows, extents, checked, depends, notes, passed, signatures = unpacked(data)
             for path, known in depends.items():
@@ -75,11 +75,11 @@ class Cache:
         except (TypeError, OSError, InputError):
             return None
         findings, checked = list(map(finding_from_row, rows)), list(map(Checked._make, checked))
-        return Result(
+        return CheckResult(
             findings, [], extents, checked, depends, notes, list(map(PassedOver._make, passed))
         )
 
-    def put(self, job: Job, result: Result) -> None:
+    def put(self, job: CheckJob, result: CheckResult) -> None:
         was_read = all(entry.path in result.depends for entry in job.entries)
         if was_read and not result.failures:
             rows, checked = list(map(row_of, result.findings)), list(map(tuple, result.checked))
@@ -125,7 +125,7 @@ class Cache:
             with suppress(OSError):
                 os.unlink(self._path)  # the next run starts a sound one
 
-    def _key(self, job: Job) -> bytes:
+    def _key(self, job: CheckJob) -> bytes:
         if id(job.settings) not in self._settings:
             whole = f"{self._stamp}{job.settings!a}{job.run.describes}"
             self._settings[id(job.settings)] = digest(whole.encode())

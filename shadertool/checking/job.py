@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from shadertool.checking.coverage import described, extent_of
-from shadertool.checking.results import Checked, Extent, Job, Result, digest
+from shadertool.checking.results import Checked, CheckJob, CheckResult, Extent, digest
 from shadertool.checking.suppression import Suppressions
 from shadertool.errors import InputError
 from shadertool.fixes.safety import load_vetted
@@ -34,7 +34,7 @@ if TYPE_CHECKING:
 class _Open:
     """A job that still waits for glslang. It holds no syntax trees, so batches stay small."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: CheckJob) -> None:
         self.job = job
         self.workspace = Workspace(job.run.overlay, job.run.shared)
         self.suppressions = Suppressions()
@@ -131,7 +131,7 @@ class _Open:
             if self.checked:
                 self.checked[at] = self.checked[at]._replace(extent="full", holes=[])
 
-    def close(self) -> Result:
+    def close(self) -> CheckResult:
         kept = [each for each in self.diagnostics if not self.suppressions.silence(each)]
         ignored = self.job.settings.ignore
         findings = [finding_of(d) for d in kept + self.suppressions.errors if d.rule not in ignored]
@@ -140,7 +140,7 @@ class _Open:
         if self.job.run.is_cached:
             depends |= {path: digest(encode(file.text)) for path, file in seen.items() if file}
             depends |= self.workspace.listed
-        return Result(
+        return CheckResult(
             findings,
             self.failures,
             self.extents,
@@ -151,7 +151,7 @@ class _Open:
         )
 
 
-def check_batch(jobs: Sequence[Job]) -> list[Result]:
+def check_batch(jobs: Sequence[CheckJob]) -> list[CheckResult]:
     opened = []
     with deep_recursion():
         for job in jobs:

@@ -11,7 +11,7 @@ from shadertool.source.finding import Finding
 Extent = Literal["full", "part", "none"]  # how much of a shader was checked
 
 
-class Run(NamedTuple):
+class CheckRun(NamedTuple):
     """What all the jobs of one run have in common."""
 
     overlay: Mapping[str, str]
@@ -21,10 +21,10 @@ class Run(NamedTuple):
     tries_fixes: bool = True  # else it is quicker, and its fixes may be wrongly called unsafe
 
 
-class Job(NamedTuple):
+class CheckJob(NamedTuple):
     entries: list[Entry]
     settings: Settings
-    run: Run
+    run: CheckRun
     as_library: bool = False
 
 
@@ -42,7 +42,7 @@ class Checked(NamedTuple):
     holes: list[str]
 
 
-class Result(NamedTuple):
+class CheckResult(NamedTuple):
     findings: list[Finding]
     failures: list[str]
     extents: list[Extent]  # one for each shader

@@ -10,7 +10,7 @@ import click
 from shadertool.checking.users import possible_users
 from shadertool.cli import console
 from shadertool.cli.inputs import Inputs, jobs_option, takes_inputs
-from shadertool.commands.check import Outcome, check_entries
+from shadertool.commands.check import CheckOutcome, check_entries
 from shadertool.errors import ShadertoolError
 from shadertool.formats.suffixes import format_of
 from shadertool.lint.devices import DeviceName
@@ -126,7 +126,7 @@ def command(
             console.note(text)
         users = possible_users(found.entries, configuration) if hook else []
 
-        def check(overlay: Mapping[str, str]) -> Outcome:
+        def check(overlay: Mapping[str, str]) -> CheckOutcome:
             return check_entries(
                 found.entries, configuration, overlay, jobs, not no_cache, verbose, users=users
             )
@@ -194,10 +194,10 @@ def _fails(finding: Finding, configuration: Configuration) -> bool:
 def _fix(
     inputs: Inputs,
     entries: list[Entry],
-    check: Callable[[Mapping[str, str]], Outcome],
+    check: Callable[[Mapping[str, str]], CheckOutcome],
     unsafe: bool,
     only_show: bool,
-) -> tuple[Outcome, dict[str, str], int]:
+) -> tuple[CheckOutcome, dict[str, str], int]:
     from shadertool.commands.fix import fix_entries
     from shadertool.writing.writer import Writer
 

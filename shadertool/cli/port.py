@@ -10,12 +10,12 @@ from shadertool import glslang
 from shadertool.cli import console
 from shadertool.cli.inputs import Inputs, jobs_option, takes_inputs
 from shadertool.commands import port as port_run
-from shadertool.commands.port import Destination, Outcome
+from shadertool.commands.port import Destination, PortOutcome
 from shadertool.errors import WriteError
 from shadertool.formats.suffixes import format_of
 from shadertool.glsl.dialects.words import TARGETS, Target
 from shadertool.migration.plan import Remaining
-from shadertool.porting.results import Order, Result
+from shadertool.porting.results import PortOptions, PortResult
 from shadertool.report import earlier, ports
 from shadertool.source.files import Workspace
 from shadertool.source.spelling import listed, plural
@@ -80,7 +80,7 @@ def command(
     to_stdout = not any(destination) and form == "text"
     _check_usage(inputs, destination, needs_one_shader=to_stdout and not report)
     own_templates = templates(overrides)
-    order = Order(target, keep_host, verify, any(destination) and not output, overrides)
+    order = PortOptions(target, keep_host, verify, any(destination) and not output, overrides)
     configuration, found = inputs.find()
     reports = {report: earlier.is_page} if report else {}
     entries = earlier.without_reports(found.entries, reports)
@@ -119,7 +119,7 @@ def _check_usage(inputs: Inputs, destination: Destination, needs_one_shader: boo
         raise click.UsageError("say where the ports should go: -o DIR, or --in-place")
 
 
-def _exit_code(outcome: Outcome, fails_on_change: bool) -> int:
+def _exit_code(outcome: PortOutcome, fails_on_change: bool) -> int:
     if any(result.failure for result in outcome.results):
         return console.CANNOT
     if not all(result.is_good for result in outcome.results):
@@ -127,7 +127,7 @@ def _exit_code(outcome: Outcome, fails_on_change: bool) -> int:
     return console.FOUND_ERRORS if fails_on_change and outcome.changes else console.CLEAN
 
 
-def _tell_results(outcome: Outcome, destination: Destination, remaining: Remaining) -> None:
+def _tell_results(outcome: PortOutcome, destination: Destination, remaining: Remaining) -> None:
     for text in outcome.notes:
         console.note(text)
     for result in outcome.results:
@@ -145,14 +145,14 @@ def _tell_results(outcome: Outcome, destination: Destination, remaining: Remaini
             console.fail(result.failure)
 
 
-def _leave_evidence(result: Result, folder: str, writer: Writer) -> str:
+def _leave_evidence(result: PortResult, folder: str, writer: Writer) -> str:
     try:
         return f"see {ports.write_evidence(result, folder, writer)}"
     except WriteError as error:
         return f"the evidence was not kept: {error}"
 
 
-def _tell_findings(result: Result, is_understood: bool) -> None:
+def _tell_findings(result: PortResult, is_understood: bool) -> None:
     """Of an application that we understand, the lines that have to follow are listed later."""
     for each in result.fixes[:_MOST_FIXES_LISTED]:
         console.tell(
@@ -172,7 +172,7 @@ def _tell_findings(result: Result, is_understood: bool) -> None:
         console.note(f"{result.label}: {text}")
 
 
-def _print_only_port(results: list[Result], quiet: bool) -> list[str]:
+def _print_only_port(results: list[PortResult], quiet: bool) -> list[str]:
     texts = [each.text for result in results if result.is_good for each in result.outputs]
     if len(texts) == 1:
         console.emit(texts[0])
@@ -183,7 +183,7 @@ def _print_only_port(results: list[Result], quiet: bool) -> list[str]:
     return []
 
 
-def _tell_summary(outcome: Outcome, is_dry: bool, verify: bool, is_quiet: bool) -> None:
+def _tell_summary(outcome: PortOutcome, is_dry: bool, verify: bool, is_quiet: bool) -> None:
     if verify and any(result.verdict for result in outcome.results) and not glslang.find():
         console.note(f"glslang was not found, so it compiled no port; {glslang.INSTALL_HINT}")
     if is_dry:
@@ -196,7 +196,7 @@ def _tell_summary(outcome: Outcome, is_dry: bool, verify: bool, is_quiet: bool) 
         )
 
 
-def _tell_remaining(outcome: Outcome, target: Target, remaining: Remaining) -> None:
+def _tell_remaining(outcome: PortOutcome, target: Target, remaining: Remaining) -> None:
     unknown = [
         each.path
         for each in outcome.changes

@@ -10,7 +10,7 @@ import click
 from shadertool.cli import console
 from shadertool.cli.inputs import Inputs, takes_inputs
 from shadertool.cli.scene_options import takes_scene
-from shadertool.commands.render import Order, Outcome, Run
+from shadertool.commands.render import RenderOptions, RenderOutcome, RenderRun
 from shadertool.errors import ShaderError, ShadertoolError
 from shadertool.glsl.dialects.words import TARGETS, Target
 from shadertool.rendering import pictures
@@ -76,12 +76,12 @@ def command(
     form = pictures.format_for(output, frames > 1) if output else "PNG"
     if timeout:
         flags["timeout"] = timeout
-    order = Order(flags, scene, case, program, frames, fps, target, phone)
+    order = RenderOptions(flags, scene, case, program, frames, fps, target, phone)
     renderer(like_a_browser=not target).start()
     if watch or opens:
         return _watch(inputs, order, output, form, opens)
     configuration, found = inputs.find()
-    run = Run(order, partial(console.progress, label="Drawing"))
+    run = RenderRun(order, partial(console.progress, label="Drawing"))
     try:
         outcome = run.draw(inputs.paths, found, configuration, inputs.overlay)
     finally:
@@ -93,7 +93,7 @@ def command(
     return console.FOUND_ERRORS if outcome.undrawn else console.CLEAN
 
 
-def _messages(outcome: Outcome) -> list[str]:
+def _messages(outcome: RenderOutcome) -> list[str]:
     lines = [_line("note", text) for text in outcome.notes]
     lines += [_line("warning", text) for text in outcome.warnings]
     for label, error in outcome.undrawn:
@@ -118,14 +118,14 @@ def _tell(messages: list[str]) -> None:
         click.echo(text, err=True)
 
 
-def _write(output: str, picture: bytes, outcome: Outcome) -> None:
+def _write(output: str, picture: bytes, outcome: RenderOutcome) -> None:
     writer = Writer()
     writer.protect(outcome.files_read)
     writer.write_named(output, picture, is_picture)
     console.say(f"Wrote {output}.")
 
 
-def _watch(inputs: Inputs, order: Order, output: str | None, form: str, opens: bool) -> int:
+def _watch(inputs: Inputs, order: RenderOptions, output: str | None, form: str, opens: bool) -> int:
     import webbrowser
 
     from shadertool.commands.preview import Preview
@@ -142,12 +142,12 @@ def _watch(inputs: Inputs, order: Order, output: str | None, form: str, opens: b
 
 
 def _redraw(
-    inputs: Inputs, order: Order, output: str | None, form: str, preview: "Preview | None"
+    inputs: Inputs, order: RenderOptions, output: str | None, form: str, preview: "Preview | None"
 ) -> set[str]:
     """A failure leaves the last good picture where it is. Returns the files that were read."""
     from shadertool.commands.check import check_entries
 
-    run, findings, picture = Run(order), list[Finding](), None
+    run, findings, picture = RenderRun(order), list[Finding](), None
     outcome = run.outcome
     click.clear()
     try:

@@ -18,8 +18,8 @@ from shadertool.source.files import Workspace
 from shadertool.source.finding import Finding
 from shadertool.source.spelling import plural
 from shadertool.support.templating import templates
-from shadertool.verify.goldens.case import Order, Result
-from shadertool.verify.goldens.orphans import Search
+from shadertool.verify.goldens.case import CaseResult, TestOptions
+from shadertool.verify.goldens.orphans import OrphanSearch
 from shadertool.writing.recovery import recover
 from shadertool.writing.writer import Writer
 
@@ -83,7 +83,7 @@ def command(
     read_cases(None, flags)
     configuration, found = inputs.find()
     writer = Writer()
-    order = Order(writer, update, target, phone, flags)
+    order = TestOptions(writer, update, target, phone, flags)
     reports = [(junit_path, earlier.is_junit), (report, earlier.is_page)]
     reserved = [(path, is_ours) for path, is_ours in reports if path]
     entries = found.entries = earlier.without_reports(found.entries, dict(reserved))
@@ -100,7 +100,7 @@ def command(
         reasons = ", ".join(sorted({each.reason for each in plan.passed_over}))
         files = plural(len(plan.passed_over), "file")
         console.note(f"passed over {files} ({reasons}); `check --verbose` lists them")
-    search = Search(inputs.paths, found, configuration, writer)
+    search = OrphanSearch(inputs.paths, found, configuration, writer)
     undrawn, removed = run.undrawn_goldens(search, results, writer if prune else None)
     results += undrawn
     failures = list(found.failures)
@@ -117,7 +117,7 @@ def command(
     for text in failures:
         console.fail(text)
     # A report must not look green when the run is not.
-    reported = results + [Result(", ".join(inputs.paths), "error", [text]) for text in failures]
+    reported = results + [CaseResult(", ".join(inputs.paths), "error", [text]) for text in failures]
     if junit_path:
         writer.write_named(junit_path, junit(reported), earlier.is_junit)
     if report:
@@ -129,7 +129,7 @@ def command(
     return console.CANNOT if "error" in statuses else int("failed" in statuses)
 
 
-def _tell(result: Result) -> None:
+def _tell(result: CaseResult) -> None:
     for text in result.problems:
         console.tell(result.status, _TONES[result.status], f"{result.label}: {text}", err=False)
     if left := [path for kind, path in result.images.items() if kind in ("actual", "diff")]:

@@ -15,7 +15,7 @@ from shadertool.rendering.scene import Scene
 from shadertool.rendering.scene_files import scene_text
 from shadertool.scenes.scene_of_draw import DataFolder, left_out, scene_of
 from shadertool.source.roots import project_root
-from shadertool.verify.captures import Trial, try_out
+from shadertool.verify.captures import Redrawing, try_out
 from shadertool.writing.writer import Writer
 
 
@@ -25,18 +25,18 @@ class Captured:
     program: LinkedProgram
     draw: RecordedDraw | None
     files: dict[str, bytes]  # by their paths from the output folder
-    trial: Trial
+    trial: Redrawing
     left_out: list[str]
 
 
 @dataclass
-class Outcome:
+class CaptureOutcome:
     run: PageRun
     programs: list[Captured]
     notes: list[str] = field(default_factory=list)
 
 
-def capture(page: str, folder: str, root: str | None, browser: Browser) -> Outcome:
+def capture(page: str, folder: str, root: str | None, browser: Browser) -> CaptureOutcome:
     """Writes all of the page's programs into the folder, or none."""
     if not page.lower().endswith(PAGE_SUFFIXES):
         raise InputError(f"{page}: is not a page; name the .html file that loads the scripts")
@@ -57,7 +57,7 @@ def capture(page: str, folder: str, root: str | None, browser: Browser) -> Outco
     ]
     writer.commit(writes, remember=True)
     unwatched = [f"nothing was taken from {each}" for each in run.unwatched]
-    return Outcome(run, programs, [*notes_on(run), *unwatched])
+    return CaptureOutcome(run, programs, [*notes_on(run), *unwatched])
 
 
 def _distinct_programs(

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from operator import itemgetter
 
-from shadertool.checking.results import Checked, Extent, Job, Result, Run
+from shadertool.checking.results import Checked, CheckJob, CheckResult, CheckRun, Extent
 from shadertool.fixes.repeats import merge_repeats
 from shadertool.formats.suffixes import stage_by_suffix
 from shadertool.project.config import Configuration
@@ -23,7 +23,7 @@ _JOBS_PER_WORKER = 40
 _MAIN = r"void(?<!\wvoid)\s+main"  # a leading `\b` would slow the search
 
 
-class Outcome:
+class CheckOutcome:
     """What a whole run of `check` found."""
 
     def __init__(self) -> None:
@@ -49,9 +49,9 @@ def check_entries(
     describe: bool = False,
     try_fixes: bool = True,
     users: Sequence[Entry] = (),
-) -> Outcome:
+) -> CheckOutcome:
     """Each of `users` is checked too, and counts only if it turns out to read one of `entries`."""
-    run = Run(overlay or {}, {}, use_cache and try_fixes and not overlay, describe, try_fixes)
+    run = CheckRun(overlay or {}, {}, use_cache and try_fixes and not overlay, describe, try_fixes)
     jobs = [job for group in grouped(entries) for job in _jobs(group, configuration, run)]
     forget_listings()
     results = _results(jobs, workers, run.is_cached)
@@ -72,12 +72,12 @@ def check_entries(
     return _outcome(results)
 
 
-def _files_behind(job: Job, result: Result) -> list[str]:
+def _files_behind(job: CheckJob, result: CheckResult) -> list[str]:
     return [*result.depends, *filter(None, [job.settings.prelude_file])]
 
 
-def _outcome(results: list[Result]) -> Outcome:
-    outcome, findings = Outcome(), dict[tuple[object, ...], Finding]()
+def _outcome(results: list[CheckResult]) -> CheckOutcome:
+    outcome, findings = CheckOutcome(), dict[tuple[object, ...], Finding]()
     absolute = cache(os.path.abspath)
     for result in results:
         outcome.failures += result.failures
@@ -95,14 +95,14 @@ def _outcome(results: list[Result]) -> Outcome:
     return outcome
 
 
-def _jobs(group: list[Entry], configuration: Configuration, run: Run) -> list[Job]:
+def _jobs(group: list[Entry], configuration: Configuration, run: CheckRun) -> list[CheckJob]:
     settings = [configuration.settings(entry.path) for entry in group]
     if len(group) == 1 or all(each is settings[0] for each in settings):
-        return [Job(group, settings[0], run)]
-    return [Job([entry], each, run) for entry, each in zip(group, settings, strict=True)]
+        return [CheckJob(group, settings[0], run)]
+    return [CheckJob([entry], each, run) for entry, each in zip(group, settings, strict=True)]
 
 
-def _as_libraries(job: Job, libraries: set[str]) -> list[Result]:
+def _as_libraries(job: CheckJob, libraries: set[str]) -> list[CheckResult]:
     """Its files checked again, if one of them has turned out to be a library."""
     if libraries.isdisjoint(entry.path for entry in job.entries):
         return []
@@ -114,13 +114,13 @@ def _weight(finding: Finding) -> tuple[bool, bool]:
     return finding.severity == "error", finding.fix is not None
 
 
-def _results(jobs: list[Job], workers: int, use_cache: bool) -> list[Result]:
+def _results(jobs: list[CheckJob], workers: int, use_cache: bool) -> list[CheckResult]:
     stored = None
     if use_cache:
         from shadertool.checking.cache import Cache
 
         stored = Cache()
-    known: list[Result | None] = stored.get_each(jobs) if stored else [None] * len(jobs)
+    known: list[CheckResult | None] = stored.get_each(jobs) if stored else [None] * len(jobs)
     missing = [at for at, result in enumerate(known) if result is None]
     if missing:
         from shadertool.checking.job import check_batch
@@ -137,7 +137,7 @@ def _results(jobs: list[Job], workers: int, use_cache: bool) -> list[Result]:
 
 
 def _included_without_main(
-    results: Iterable[Result], entries: list[Entry], workspace: Workspace
+    results: Iterable[CheckResult], entries: list[Entry], workspace: Workspace
 ) -> set[str]:
     """`noise.frag` is a library if some file of its project includes it."""
     has_error = {f.path for result in results for f in result.findings if f.severity == "error"}

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from shadertool.commands.check import Outcome
+from shadertool.commands.check import CheckOutcome
 from shadertool.fixes.rounds import fix_in_rounds
 from shadertool.lint.registry import lints
 from shadertool.project.walking import Entry
@@ -12,23 +12,23 @@ from shadertool.source.files import Change
 from shadertool.source.finding import Finding
 
 
-class Fixed(NamedTuple):
-    outcome: Outcome  # of the fixed text
+class FixOutcome(NamedTuple):
+    outcome: CheckOutcome  # of the fixed text
     changes: list[Change]
     applied: list[Finding]
 
 
 def fix_entries(
     entries: list[Entry],
-    check: Callable[[Mapping[str, str]], Outcome],
+    check: Callable[[Mapping[str, str]], CheckOutcome],
     overlay: Mapping[str, str],
     unsafe: bool,
-) -> Fixed:
+) -> FixOutcome:
     """Only the files in `entries` change, whatever they include."""
     allowed = {os.path.abspath(entry.path): entry.path for entry in entries}
     had_errors: set[str] = set()
 
-    def analyse(texts: Mapping[str, str]) -> tuple[Outcome, list[Finding]]:
+    def analyse(texts: Mapping[str, str]) -> tuple[CheckOutcome, list[Finding]]:
         outcome = check(texts)
         findings = [each for each in outcome.findings if os.path.abspath(each.path) in allowed]
         # Whoever asks for guesses about a file's errors has not asked to rewrite what works in it.
@@ -39,4 +39,4 @@ def fix_entries(
 
     outcome, changes, applied = fix_in_rounds(analyse, overlay, unsafe)
     named = [each._replace(path=allowed[os.path.abspath(each.path)]) for each in changes]
-    return Fixed(outcome, named, applied)
+    return FixOutcome(outcome, named, applied)

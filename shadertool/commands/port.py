@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from shadertool.porting import destinations, in_place
-from shadertool.porting.job import Order, Result, port_batch
+from shadertool.porting.job import port_batch
+from shadertool.porting.results import PortOptions, PortResult
 from shadertool.project.batch import Progress, jobs_for, run_jobs, unshown
 from shadertool.project.config import Configuration
 from shadertool.project.walking import Entry
@@ -25,8 +26,8 @@ class Destination(NamedTuple):
 
 
 @dataclass
-class Outcome:
-    results: list[Result]
+class PortOutcome:
+    results: list[PortResult]
     writer: Writer  # for whatever else the caller writes; it knows what the run has read
     changes: list[Change] = field(default_factory=list)  # that were made, or would be
     notes: list[str] = field(default_factory=list)
@@ -36,10 +37,10 @@ def port_entries(
     entries: list[Entry],
     configuration: Configuration,
     overlay: Mapping[str, str],
-    order: Order,
+    order: PortOptions,
     workers: int = 1,
     progress: Progress = unshown,
-) -> list[Result]:
+) -> list[PortResult]:
     """Ports and proves the entries, and writes nothing."""
     jobs = jobs_for(entries, configuration, overlay, order)
     return run_jobs(port_batch, jobs, workers, 6 if order.verify else 40, progress)
@@ -49,12 +50,12 @@ def run(
     entries: list[Entry],
     configuration: Configuration,
     overlay: Mapping[str, str],
-    order: Order,
+    order: PortOptions,
     destination: Destination,
     reserved: Mapping[str, Callable[[str], bool]],
     workers: int = 1,
     progress: Progress = unshown,
-) -> Outcome:
+) -> PortOutcome:
     """`reserved` has the paths that the caller will write to afterwards, such as a report's.
 
     Raises WriteError, with nothing written, if one of those may not be replaced.
@@ -70,7 +71,7 @@ def run(
     notes = recover((entry.path for entry in entries), may_write)
     results = port_entries(entries, configuration, overlay, order, workers, progress)
     writer.protect(path for result in results for path in result.files_read)
-    outcome = Outcome(results, writer, notes=notes)
+    outcome = PortOutcome(results, writer, notes=notes)
     if destination.folder:
         _into_folder(outcome, entries, destination.folder, destination.is_dry)
     elif order.in_place:
@@ -83,7 +84,7 @@ def run(
     return outcome
 
 
-def _into_folder(outcome: Outcome, entries: list[Entry], folder: str, is_dry: bool) -> None:
+def _into_folder(outcome: PortOutcome, entries: list[Entry], folder: str, is_dry: bool) -> None:
     programs = destinations.place(outcome.results, entries, folder)
     top = os.path.realpath(folder)
     paths = [path for each in programs for path in each.outputs]

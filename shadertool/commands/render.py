@@ -25,7 +25,7 @@ _TIMEOUT = 60.0  # someone who asks for one picture waits longer than a suite of
 _MOST_PIXELS = 400_000_000  # in all the frames of an animation
 
 
-class Order(NamedTuple):
+class RenderOptions(NamedTuple):
     flags: Mapping[str, Any] = {}
     scene: str | None = None
     case: str | None = None
@@ -37,7 +37,7 @@ class Order(NamedTuple):
 
 
 @dataclass
-class Outcome:
+class RenderOutcome:
     pictures: list[Pixels] = field(default_factory=list)  # one, or the frames of an animation
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -46,12 +46,12 @@ class Outcome:
     files_read: set[str] = field(default_factory=set)
 
 
-class Run:
+class RenderRun:
     """Draws what was ordered. Its `outcome` knows which files were read, even if `draw` raises."""
 
-    def __init__(self, order: Order, progress: Progress = unshown) -> None:
+    def __init__(self, order: RenderOptions, progress: Progress = unshown) -> None:
         self._order, self._progress = order, progress
-        self.outcome = Outcome()
+        self.outcome = RenderOutcome()
 
     def draw(
         self,
@@ -59,7 +59,7 @@ class Run:
         found: Found,
         configuration: Configuration,
         overlay: Mapping[str, str],
-    ) -> Outcome:
+    ) -> RenderOutcome:
         order, outcome = self._order, self.outcome
         outcome.failures += found.failures
         outcome.files_read |= files_read(

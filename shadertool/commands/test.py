@@ -9,7 +9,7 @@ from shadertool.commands.check import check_entries
 from shadertool.errors import ConfigError, InputError, WriteError
 from shadertool.fixes.fixed_source import FixedSource, load_fixed_group
 from shadertool.project import batch
-from shadertool.project.batch import Job
+from shadertool.project.batch import Batch
 from shadertool.project.config import Configuration
 from shadertool.project.program import Program
 from shadertool.project.stated import stated_vertex_file
@@ -17,8 +17,8 @@ from shadertool.project.walking import Entry, PassedOver
 from shadertool.scenes.files_read import files_read, scenes_beside
 from shadertool.scenes.job import render_jobs
 from shadertool.source.finding import Finding
-from shadertool.verify.goldens.case import Case, Order, Result
-from shadertool.verify.goldens.orphans import Search, sharing_goldens
+from shadertool.verify.goldens.case import CaseResult, GoldenCase, TestOptions
+from shadertool.verify.goldens.orphans import OrphanSearch, sharing_goldens
 from shadertool.verify.goldens.places import layout_of
 from shadertool.writing.writer import Writer
 
@@ -26,7 +26,7 @@ _JOBS_PER_WORKER = 8
 
 
 class Plan(NamedTuple):
-    jobs: list[Job[Order]]
+    jobs: list[Batch[TestOptions]]
     passed_over: list[PassedOver]  # such as minified scripts
 
 
@@ -34,7 +34,7 @@ def plan(
     entries: list[Entry],
     configuration: Configuration,
     overlay: Mapping[str, str],
-    order: Order,
+    order: TestOptions,
     workers: int = 1,
 ) -> Plan:
     """The writer learns what they read, since a texture may be a golden."""
@@ -56,25 +56,25 @@ def plan(
         layout = layout_of(job.entries[0].path, configuration)
         jobs.append(job._replace(order=order._replace(layout=layout, errors=own)))
     # What is left is in files that were not named, and that some shader includes.
-    jobs += [Job([], {}, overlay, order._replace(errors=each)) for each in errors.values()]
+    jobs += [Batch([], {}, overlay, order._replace(errors=each)) for each in errors.values()]
     return Plan(jobs, checked.passed_over)
 
 
-def run(jobs: list[Job[Order]], workers: int, progress: batch.Progress) -> list[Result]:
+def run(jobs: list[Batch[TestOptions]], workers: int, progress: batch.Progress) -> list[CaseResult]:
     return batch.run_jobs(_run_batch, jobs, workers, _JOBS_PER_WORKER, progress)
 
 
-def _run_batch(jobs: Sequence[Job[Order]]) -> list[list[Result]]:
-    return [[e if isinstance(e, Result) else e.run() for e in planned(job)] for job in jobs]
+def _run_batch(jobs: Sequence[Batch[TestOptions]]) -> list[list[CaseResult]]:
+    return [[e if isinstance(e, CaseResult) else e.run() for e in planned(job)] for job in jobs]
 
 
-def planned(job: Job[Order]) -> Iterator[Case | Result]:
+def planned(job: Batch[TestOptions]) -> Iterator[GoldenCase | CaseResult]:
     """Each case to run, or the result for what has none."""
     unclaimed = dict.fromkeys(job.order.errors)
     for fixed in load_fixed_group(job.entries, job.options, job.overlay, repair=False):
         if isinstance(fixed, InputError):
             path = next((e.path for e in job.entries if e.path in str(fixed)), job.entries[0].path)
-            yield Result(path, "error", [str(fixed).removeprefix(f"{path}: ")], unread=path)
+            yield CaseResult(path, "error", [str(fixed).removeprefix(f"{path}: ")], unread=path)
             continue
         unclaimed |= dict.fromkeys(fixed.refusals)
         for program in fixed.programs:
@@ -82,21 +82,21 @@ def planned(job: Job[Order]) -> Iterator[Case | Result]:
             try:
                 cases = _cases(job, fixed, program, errors)
             except (ConfigError, InputError) as error:
-                yield Result(fixed.entry.path, "error", [str(error)], unread=fixed.entry.path)
+                yield CaseResult(fixed.entry.path, "error", [str(error)], unread=fixed.entry.path)
                 continue
             yield from cases
             for each in errors if cases else ():
                 unclaimed.pop(each, None)
     for path in dict.fromkeys(each.path for each in unclaimed):
         errors = [each for each in unclaimed if each.path == path]
-        yield Result(path, "failed", ["it has errors"], errors, job.overlay)
+        yield CaseResult(path, "failed", ["it has errors"], errors, job.overlay)
 
 
 def _cases(
-    job: Job[Order], fixed: FixedSource, program: Program, errors: list[Finding]
-) -> list[Case]:
+    job: Batch[TestOptions], fixed: FixedSource, program: Program, errors: list[Finding]
+) -> list[GoldenCase]:
     drawn = render_jobs(fixed, program, job.options[fixed.entry.path], job.order.flags)
-    cases = [Case(each, job.order, errors) for each in drawn]
+    cases = [GoldenCase(each, job.order, errors) for each in drawn]
     return [each for each in cases if not _is_tested_with_another(each, job.order)]
 
 
@@ -109,7 +109,7 @@ def _lies_in(error: Finding, program: Program) -> bool:
     return False
 
 
-def _is_tested_with_another(case: Case, order: Order) -> bool:
+def _is_tested_with_another(case: GoldenCase, order: TestOptions) -> bool:
     """Whether it is only a pass or a stated vertex stage, with no golden or scene of its own.
 
     A pass keeps only its first colour output, so one that has more is tested alone too.
@@ -124,19 +124,19 @@ def _is_tested_with_another(case: Case, order: Order) -> bool:
 
 
 def undrawn_goldens(
-    search: Search, results: list[Result], pruner: Writer | None = None
-) -> tuple[list[Result], list[str]]:
+    search: OrphanSearch, results: list[CaseResult], pruner: Writer | None = None
+) -> tuple[list[CaseResult], list[str]]:
     """A failure for each golden that no case, or more than one, claims; and what was pruned."""
     failures, removed = list(sharing_goldens(results)), []
     for path, problem, within in search.orphans(results):
         if not (pruner and within):
-            failures.append(Result(path, "failed", [f"nothing drew this golden: {problem}"]))
+            failures.append(CaseResult(path, "failed", [f"nothing drew this golden: {problem}"]))
             continue
         try:
             pruner.remove(path, within)
             removed.append(path)
         except WriteError as error:
-            failures.append(Result(path, "error", [error.reason]))
+            failures.append(CaseResult(path, "error", [error.reason]))
     return failures, removed
 
 

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import accumulate
 
 from shadertool.fixes.proposals import Proposal, Proposals
-from shadertool.fixes.statements import Statement, statements_of, was_given_up
+from shadertool.fixes.statements import TokenStatement, statements_of, was_given_up
 from shadertool.fixes.trial import Examined, Trials
 from shadertool.glsl.dialects.dialect import ES_100
 from shadertool.glsl.dialects.words import (
@@ -179,7 +179,7 @@ def _is_lasting(error: Diagnostic) -> bool:
     return error.rule not in _NOT_THE_STATEMENTS and not is_fixable
 
 
-def _may_end_with_semicolon(statement: Statement) -> bool:
+def _may_end_with_semicolon(statement: TokenStatement) -> bool:
     """Not after a placeholder: neither a known one, nor `{TAPS}`, which does nothing as GLSL."""
     tokens = statement.tokens
     following = statement.piece.tokens[statement.stop : statement.stop + 1]

@@ -13,7 +13,7 @@ _BEFORE_A_BLOCK = frozenset((")", ";", "{", "}", ":", "#"))
 _SIGNS = frozenset(OPERATORS)
 
 
-class Statement(NamedTuple):
+class TokenStatement(NamedTuple):
     """Tokens `first` up to `stop`: a directive, or all up to a `;` or a brace."""
 
     piece: Lexed
@@ -61,25 +61,25 @@ def was_given_up(shader: Shader) -> bool:
     return stream.cut_short and not stream.tokens
 
 
-def statements_of(piece: Lexed) -> Iterator[Statement]:
+def statements_of(piece: Lexed) -> Iterator[TokenStatement]:
     tokens, first, at = piece.tokens, 0, 0
     directives = {each.first: each.stop for each in piece.directives}
     closers = _closers(tokens)
     while at < len(tokens):
         if at in directives:
             if first < at:
-                yield Statement(piece, first, at)
-            yield Statement(piece, at, directives[at])
+                yield TokenStatement(piece, first, at)
+            yield TokenStatement(piece, at, directives[at])
             first = at = directives[at]
         elif at in closers and (tokens[at] == "(" or not _opens_block(tokens, first, at)):
             at = closers[at] + 1
         else:
             at += 1
             if tokens[at - 1] in (";", "{", "}"):
-                yield Statement(piece, first, at)
+                yield TokenStatement(piece, first, at)
                 first = at
     if first < len(tokens):
-        yield Statement(piece, first, len(tokens))
+        yield TokenStatement(piece, first, len(tokens))
 
 
 def _closers(tokens: list[str]) -> dict[int, int]:

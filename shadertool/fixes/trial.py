@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 
-from shadertool.fixes.statements import Statement, statements_of, was_given_up
+from shadertool.fixes.statements import TokenStatement, statements_of, was_given_up
 from shadertool.glsl import paste
 from shadertool.project.loading import Loaded
 from shadertool.project.program import Shader
@@ -22,13 +22,13 @@ _ONLY_WEBGL_1 = frozenset(("loop-form", "index-form", "newer-glsl"))
 class Examined:
     """A statement, and what the compiler says about it."""
 
-    statement: Statement
+    statement: TokenStatement
     shader: Shader
     was_read: bool  # False if the compiler gave up on the shader
     errors: list[Diagnostic] = field(default_factory=list)
 
 
-class Trial:
+class FixTrial:
     """One analysis of the files, after some edits. It is asked about places before the edits."""
 
     def __init__(self, loaded: Loaded, edits: dict[str, list[Edit]]) -> None:
@@ -124,11 +124,11 @@ class Trials:
         self._unit, self._workspace, self._reload = loaded, workspace, reload
 
     @cached_property
-    def as_loaded(self) -> Trial:
+    def as_loaded(self) -> FixTrial:
         """The file as it is, which was analysed with paste damage in its first reading."""
-        return Trial(self._unit, {})
+        return FixTrial(self._unit, {})
 
-    def after(self, fixes: Iterable[tuple[SourceFile, Fix]]) -> tuple[Trial, set[Fix]]:
+    def after(self, fixes: Iterable[tuple[SourceFile, Fix]]) -> tuple[FixTrial, set[Fix]]:
         """Also says which fixes were made: of two that collide, it is the earlier."""
         by_file: dict[SourceFile, list[Fix]] = {}
         for file, fix in fixes:
@@ -139,4 +139,4 @@ class Trials:
             made.update(chosen)
             edits[file.path] = [edit for fix in chosen for edit in fix.edits]
             overlay[os.path.abspath(file.path)] = apply_edits(file.text, edits[file.path])
-        return Trial(self._reload(Workspace(overlay)), edits), made
+        return FixTrial(self._reload(Workspace(overlay)), edits), made

@@ -42,10 +42,10 @@ class _Declaration:
 _Callees = dict[_Declaration, list[_Declaration]]
 
 
-class Outline:
+class TopLevel:
     """The top-level declarations of a stream. It shares those that the `default` has too."""
 
-    def __init__(self, stream: Stream, default: Outline | None = None) -> None:
+    def __init__(self, stream: Stream, default: TopLevel | None = None) -> None:
         self.stream = stream
         self.declarations: list[_Declaration] = []
         self.by_place: dict[int, list[_Declaration]] = {}
@@ -68,11 +68,11 @@ class Outline:
         return _run_from_main(_callees(self.declarations))
 
 
-def abridge(stream: Stream, default: Outline, keeps_heads: bool) -> None:
+def abridge(stream: Stream, default: TopLevel, keeps_heads: bool) -> None:
     """Cuts the stream down, and notes the functions that it empties in `stream.emptied_bodies`."""
     if _extensions(stream) != _extensions(default.stream):
         return
-    declarations = Outline(stream, default).declarations
+    declarations = TopLevel(stream, default).declarations
     new, gone = {*declarations} - {*default.declarations}, {*default.declarations} - {*declarations}
     heads = {each.head for each in new} ^ {each.head for each in gone}
     different = [each for each in new | gone if each.head in heads]

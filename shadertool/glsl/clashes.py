@@ -52,7 +52,7 @@ def function_clashes(analysis: Analysis, target: Target) -> set[str]:
     if analysis.environment.dialect is not ES_100:
         taken = TARGET_FUNCTIONS[target] | DIALECTS[target].functions(analysis.stage).keys()
         return {
-            r.name for each in analysis.variants for r in each.model.routines if r.name in taken
+            r.name for each in analysis.variants for r in each.model.functions if r.name in taken
         }
     words, old = analysis.code.words, builtins.functions(analysis.stage)
     lookups = {NEWER_LOOKUPS[word] for word in words & NEWER_LOOKUPS.keys()}
@@ -62,7 +62,7 @@ def function_clashes(analysis: Analysis, target: Target) -> set[str]:
     found: set[str] = set()
     for variant in analysis.variants:
         model = variant.model
-        found |= suspects & {routine.name for routine in model.routines}
+        found |= suspects & {function.name for function in model.functions}
         for name, depth in [(v.name, v.depth) for v in model.variables if v.name in suspects] + [
             (each.type.name, each.depth) for each in model.structs if each.type.name in suspects
         ]:

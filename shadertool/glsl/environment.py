@@ -8,7 +8,7 @@ from shadertool.glsl.dialects.dialect import ES_100, Dialect
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.dialects.words import NEWER_SPELLINGS
 from shadertool.glsl.includes import Resolver, out_of_sight
-from shadertool.glsl.prelude import Item, Wrapping
+from shadertool.glsl.prelude import HostDeclaration, Wrapping
 from shadertool.glsl.preprocess.directives import AboveVersion
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.glsl.unseen import Unseen
@@ -45,7 +45,7 @@ class Environment(NamedTuple):
 
     # From its host.
     wrapping: Wrapping = Wrapping()
-    prelude: tuple[Item, ...] = ()  # those of the host's declarations that it needs
+    prelude: tuple[HostDeclaration, ...] = ()  # those of the host's declarations that it needs
     chunks: tuple[Lexed, ...] = ()  # the host's own files that it includes
     extensions: tuple[str, ...] = ()
     withheld: tuple[str, ...] = ()  # the dialect's extensions that its context lacks

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from shadertool.glsl.check.model import Block, Model
+from shadertool.glsl.check.model import BlockSymbol, Model
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.link_types import differ, differ_in_precision, fields_differ_in_precision
 from shadertool.source.diagnostic import Diagnostic
@@ -29,7 +29,7 @@ def check(vertex: Model, fragment: Model, vertex_is_whole: bool) -> Iterator[Dia
     yield from _shared_names(vertex, fragment)
 
 
-def _difference(given: Block, taken: Block, has_precision: bool) -> str | None:
+def _difference(given: BlockSymbol, taken: BlockSymbol, has_precision: bool) -> str | None:
     if list(given.type.fields) != list(taken.type.fields):
         return _contrast(
             "its members are", ", ".join(given.type.fields), ", ".join(taken.type.fields)
@@ -51,7 +51,7 @@ def _difference(given: Block, taken: Block, has_precision: bool) -> str | None:
     return None
 
 
-def _count(block: Block) -> int | None:
+def _count(block: BlockSymbol) -> int | None:
     """How many there are in its array: 0 if it is no array, None if that cannot be known."""
     if block.instance and block.instance.type.base == "array":
         return block.instance.type.length or None

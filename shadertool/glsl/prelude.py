@@ -23,7 +23,7 @@ class Wrapping:
     epilogue: str = ""
 
 
-class Item(NamedTuple):
+class HostDeclaration(NamedTuple):
     """A declaration, a function, a macro or a whole `#if` group. With no names it always stays."""
 
     text: str
@@ -37,7 +37,7 @@ def host_code(text: str) -> Lexed:
 
 
 @lru_cache(maxsize=512)
-def items_of(text: str) -> list[Item]:
+def items_of(text: str) -> list[HostDeclaration]:
     lexed, items, first = host_code(text), [], 0
     directives = {directive.first: directive for directive in lexed.directives}
     ends_of_groups = {group[0].first: group[-1].stop for group in groups(lexed)}
@@ -48,7 +48,9 @@ def items_of(text: str) -> list[Item]:
             stop = top_level_extent(lexed.tokens, first)[1]
         names = names_of(each for each in lexed.globals if first <= each.at < stop)
         items.append(
-            Item(lexed.source(first, stop - 1), names, frozenset(lexed.tokens[first:stop]))
+            HostDeclaration(
+                lexed.source(first, stop - 1), names, frozenset(lexed.tokens[first:stop])
+            )
         )
         first = stop
     return items
@@ -59,7 +61,9 @@ def names_in(text: str) -> frozenset[str]:
     return frozenset().union(*(item.names for item in items_of(text)))
 
 
-def needed(wrapping: Wrapping, words: Collection[str], declared: Collection[str]) -> list[Item]:
+def needed(
+    wrapping: Wrapping, words: Collection[str], declared: Collection[str]
+) -> list[HostDeclaration]:
     """Those items that the words lead to, in the host's order."""
     optional = [item for item in items_of(wrapping.optional) if item.names.isdisjoint(declared)]
     offered = [*items_of(wrapping.prelude), *optional]
@@ -72,5 +76,5 @@ def needed(wrapping: Wrapping, words: Collection[str], declared: Collection[str]
     return chosen[::-1]
 
 
-def text_of(items: Iterable[Item]) -> str:
+def text_of(items: Iterable[HostDeclaration]) -> str:
     return "".join(item.text + "\n" for item in items)

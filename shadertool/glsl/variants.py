@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Final
 from shadertool import limits
 from shadertool.glsl import prelude
 from shadertool.glsl.check import checker
-from shadertool.glsl.check.context import Outside
+from shadertool.glsl.check.context import CheckOptions
 from shadertool.glsl.check.model import Model
 from shadertool.glsl.code import Code
 from shadertool.glsl.dialects.words import stage_by_words
@@ -22,7 +22,7 @@ from shadertool.glsl.unseen import Unseen
 from shadertool.source.text import Span
 
 if TYPE_CHECKING:
-    from shadertool.glsl.abridging import Outline
+    from shadertool.glsl.abridging import TopLevel
     from shadertool.glsl.check.flow import Flow
 
 
@@ -86,10 +86,10 @@ class Variant:
         return self.stream.is_abridged
 
     @cached_property
-    def outline(self) -> Outline:
-        from shadertool.glsl.abridging import Outline
+    def outline(self) -> TopLevel:
+        from shadertool.glsl.abridging import TopLevel
 
-        return Outline(self.stream)
+        return TopLevel(self.stream)
 
 
 def describe(overrides: Overrides) -> str:
@@ -123,7 +123,7 @@ def compile_variant(
     tree = parse(stream, _should_be_balanced(code, environment))
     is_built_in_sight = environment.knows_build_step and unseen is Unseen.BUILD_STEP
     is_whole = is_built_in_sight or not unseen.hides_declarations
-    outside = Outside(
+    outside = CheckOptions(
         [*prelude.names_in(environment.wrapping.prelude), *preprocessor.macros],
         partial(environment.may_supply, is_whole),
         is_whole,

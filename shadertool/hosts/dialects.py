@@ -30,7 +30,7 @@ class Basis(Enum):
     DEFAULT = "it has no `#version`, and no sign of another"
 
 
-class Reading(NamedTuple):
+class DialectChoice(NamedTuple):
     """One way to read a shader."""
 
     dialect: Dialect
@@ -47,8 +47,8 @@ class Reading(NamedTuple):
         return self.basis is Basis.HOST and (self.dialect is ES_300 or bool(self.withheld))
 
 
-AS_WRITTEN = Reading(ES_100, Basis.OLDER_WORDS)
-LOWERED = Reading(ES_100, Basis.HOST, is_lowered=True)
+AS_WRITTEN = DialectChoice(ES_100, Basis.OLDER_WORDS)
+LOWERED = DialectChoice(ES_100, Basis.HOST, is_lowered=True)
 
 
 def choose_reading(
@@ -58,13 +58,13 @@ def choose_reading(
     host: Host,
     options: Options,
     packages: Packages,
-) -> Reading:
+) -> DialectChoice:
     if code.has_version:
         return _by_version(code)
     if options.dialect != AUTO:
-        return Reading(DIALECTS[options.dialect], Basis.SETTING)
+        return DialectChoice(DIALECTS[options.dialect], Basis.SETTING)
     if options.host == RAW and snippet.kind == "file":
-        return Reading(ES_100, Basis.CONTEXT)
+        return DialectChoice(ES_100, Basis.CONTEXT)
     if by_script := _by_script(snippet, code, partner, host):
         return by_script
     is_lowered = not options.as_written and _is_lowered(snippet, code, partner, host, packages)
@@ -72,35 +72,37 @@ def choose_reading(
         return LOWERED
     compiles_as_es_300 = _is_from(host.webgl2, host, snippet, packages)
     if compiles_as_es_300:
-        return Reading(ES_300, Basis.HOST)
+        return DialectChoice(ES_300, Basis.HOST)
     if not host.writes_version and _goes_to_the_browser_as_it_is(snippet, code):
         return _with_no_version(snippet, code, partner)
     if _is_in_newer_syntax(code, partner):
-        return Reading(ES_300, Basis.SYNTAX, may_be_lowered=is_lowered is None)
+        return DialectChoice(ES_300, Basis.SYNTAX, may_be_lowered=is_lowered is None)
     if _is_from(host.webgl2_context, host, snippet, packages):
-        return Reading(ES_100, Basis.HOST, withheld=tuple(host.extensions))
+        return DialectChoice(ES_100, Basis.HOST, withheld=tuple(host.extensions))
     is_too_old = bool(host.webgl2) and compiles_as_es_300 is False
-    return Reading(ES_100, Basis.HOST if is_too_old else Basis.DEFAULT)
+    return DialectChoice(ES_100, Basis.HOST if is_too_old else Basis.DEFAULT)
 
 
-def _by_script(snippet: Snippet, code: Code, partner: Code | None, host: Host) -> Reading | None:
+def _by_script(
+    snippet: Snippet, code: Code, partner: Code | None, host: Host
+) -> DialectChoice | None:
     """Where we follow the text to `shaderSource`, or know every context that is asked for."""
     if snippet.prefix is not None and not code.has_holes:
         if snippet.prefix.split()[:3] == ["#version", "300", "es"]:
-            return Reading(ES_300, Basis.PREFIX)
+            return DialectChoice(ES_300, Basis.PREFIX)
         return None if "#version" in snippet.prefix else _with_no_version(snippet, code, partner)
     if snippet.container.webgl_versions != {1}:
         return None
     is_own_context = not (host.writes_version or host.webgl2 or code.has_in_or_out)
-    return Reading(ES_100, Basis.WEBGL_1) if is_own_context else None
+    return DialectChoice(ES_100, Basis.WEBGL_1) if is_own_context else None
 
 
-def _with_no_version(snippet: Snippet, code: Code, partner: Code | None) -> Reading:
+def _with_no_version(snippet: Snippet, code: Code, partner: Code | None) -> DialectChoice:
     """A browser reads it as ES 1.00. If it is meant for WebGL 2, the fault is the missing line."""
     is_meant = snippet.container.webgl_versions == {2} and _is_in_newer_syntax(code, partner)
     if is_meant and not snippet.prefix:
-        return Reading(ES_300, Basis.WEBGL_2)
-    return Reading(ES_100, Basis.CONTEXT)
+        return DialectChoice(ES_300, Basis.WEBGL_2)
+    return DialectChoice(ES_100, Basis.CONTEXT)
 
 
 def _is_lowered(
@@ -129,15 +131,15 @@ def _is_from(first: bool | str, host: Host, snippet: Snippet, packages: Packages
     return installed >= version_numbers(first) if installed else None
 
 
-def _by_version(code: Code) -> Reading:
+def _by_version(code: Code) -> DialectChoice:
     dialect = DIALECTS.get(code.version.replace(" ", ""))
     has_desktop_extension = dialect is GLSL_330 and any(
         directive.name == "extension" for piece in code.pieces for directive in piece.directives
     )
     is_other_stage = dialect is GLSL_330 and other_stage_by_words(code.words) is not None
     if dialect and not has_desktop_extension and not is_other_stage:
-        return Reading(dialect, Basis.VERSION)
-    return Reading(ES_300 if code.version.endswith("es") else GLSL_330, Basis.OTHER_VERSION)
+        return DialectChoice(dialect, Basis.VERSION)
+    return DialectChoice(ES_300 if code.version.endswith("es") else GLSL_330, Basis.OTHER_VERSION)
 
 
 def _goes_to_the_browser_as_it_is(snippet: Snippet, code: Code) -> bool:

@@ -15,13 +15,13 @@ from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.dialects.words import stage_by_words
 from shadertool.glsl.environment import RESPELT_WORDS, Environment, Likelihood
 from shadertool.glsl.includes import IncludedFiles, Resolver, bare_name, included_name, reachable
-from shadertool.glsl.prelude import Item, Wrapping
+from shadertool.glsl.prelude import HostDeclaration, Wrapping
 from shadertool.glsl.preprocess.directives import AboveVersion, BadDirective
 from shadertool.glsl.preprocess.lexer import Directive, Lexed
 from shadertool.glsl.preprocess.nesting import depth_at
 from shadertool.glsl.unseen import Unseen
 from shadertool.hosts.detection import Detected
-from shadertool.hosts.dialects import Basis, Reading
+from shadertool.hosts.dialects import Basis, DialectChoice
 from shadertool.hosts.host import RAW, Host
 from shadertool.hosts.options import Options
 from shadertool.hosts.packages import Packages
@@ -45,7 +45,7 @@ def environment_for(
     options: Options,
     files: IncludedFiles,
     packages: Packages,
-    reading: Reading,
+    reading: DialectChoice,
 ) -> Environment:
     host, is_file, is_raw = detected.host, snippet.kind == "file", options.host == RAW
     include = partial(_resolve, snippet, host, files, packages)
@@ -98,7 +98,9 @@ def _dropped_words(code: Code, wrapping: Wrapping) -> frozenset[str]:
     return words and (words & code.older_words) - prelude.names_in(wrapping.optional)
 
 
-def _dialect_evidence(snippet: Snippet, host: Host, reading: Reading, packages: Packages) -> str:
+def _dialect_evidence(
+    snippet: Snippet, host: Host, reading: DialectChoice, packages: Packages
+) -> str:
     if reading.basis is not Basis.HOST:
         return str(reading.basis.value)
     version = packages.version_for(host, snippet)
@@ -191,7 +193,7 @@ def _unseen(snippet: Snippet, code: Code, entry: str) -> Unseen:
 
 def _needed_declarations(
     code: Code, wrapping: Wrapping, chunks: tuple[Lexed, ...]
-) -> tuple[Item, ...]:
+) -> tuple[HostDeclaration, ...]:
     if not wrapping.prelude and not wrapping.optional:
         return ()
     words = code.words.union(*(chunk.words for chunk in chunks))
@@ -216,7 +218,7 @@ def _shadowed_in_a_branch(code: Code, wrapping: Wrapping) -> set[str]:
     }
 
 
-def _adds_precision(snippet: Snippet, reading: Reading) -> Likelihood:
+def _adds_precision(snippet: Snippet, reading: DialectChoice) -> Likelihood:
     """Whether a script, or an engine that the page loads, puts a precision statement in front."""
     container = snippet.container
     if snippet.prefix is not None:
@@ -231,7 +233,9 @@ def _adds_precision(snippet: Snippet, reading: Reading) -> Likelihood:
     return Likelihood.MAYBE if may_use_engine and not container.compiles_shaders else Likelihood.NO
 
 
-def _lacks_version(snippet: Snippet, code: Code, host: Host, reading: Reading) -> Severity | None:
+def _lacks_version(
+    snippet: Snippet, code: Code, host: Host, reading: DialectChoice
+) -> Severity | None:
     """Strings and fences are left alone: engines and readers commonly add the line to those."""
     if reading.basis is Basis.WEBGL_2:
         return "error"

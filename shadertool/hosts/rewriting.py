@@ -4,12 +4,12 @@ import re
 
 from shadertool.errors import ConfigError
 from shadertool.glsl.preprocess.lexer import without_comments
-from shadertool.hosts.dialects import Reading
+from shadertool.hosts.dialects import DialectChoice
 from shadertool.hosts.host import Host
 from shadertool.source.excerpt import Excerpt, Segment
 
 
-def as_the_host_compiles(excerpt: Excerpt, host: Host, reading: Reading) -> Excerpt:
+def as_the_host_compiles(excerpt: Excerpt, host: Host, reading: DialectChoice) -> Excerpt:
     lowered = host.lowering.rewrites if host.lowering and reading.is_lowered else []
     for rewrite in (*host.rewrites, *lowered):
         segments, done = [], 0

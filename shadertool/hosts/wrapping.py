@@ -8,14 +8,14 @@ from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.dialects.words import NEWER_SPELLINGS
 from shadertool.glsl.environment import RESPELT_WORDS
 from shadertool.glsl.prelude import Wrapping, host_code, names_in
-from shadertool.hosts.dialects import Basis, Reading
+from shadertool.hosts.dialects import Basis, DialectChoice
 from shadertool.hosts.host import Host
 
 _OUTPUT = "outFragColor"
 
 
 def wrapping_for(
-    code: Code, host: Host, stage: Stage, reading: Reading, users_prelude: str
+    code: Code, host: Host, stage: Stage, reading: DialectChoice, users_prelude: str
 ) -> Wrapping:
     own = host.wrapping(stage)
     optional = f"{own.optional}\n{users_prelude}" if users_prelude else own.optional
@@ -56,7 +56,7 @@ def _undefine_entry(code: Code, host: Host) -> str:
     return ""
 
 
-def _sampler_precisions(code: Code, host: Host, reading: Reading) -> str:
+def _sampler_precisions(code: Code, host: Host, reading: DialectChoice) -> str:
     """For those kinds in use that have no default precision in the language."""
     if not host.sampler_precision:
         return ""

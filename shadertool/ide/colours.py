@@ -6,7 +6,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from shadertool.glsl.preprocess.lexer import Lexed
-from shadertool.ide.names.layout import Token
+from shadertool.ide.names.layout import WrittenToken
 from shadertool.ide.tokens import enclosing_call
 from shadertool.project.loading import Loaded
 from shadertool.source.text import Edit, Span, apply_edits
@@ -121,7 +121,7 @@ def _is_colour(lexed: Lexed, at: int, swatch: Swatch) -> bool:
 
 def _names_around(lexed: Lexed, at: int) -> Iterator[str]:
     """What it is added to, the calls that it is in, and what it is assigned to or defines."""
-    tokens, directive = lexed.tokens, Token(lexed, at).directive
+    tokens, directive = lexed.tokens, WrittenToken(lexed, at).directive
     first = directive.first if directive else max(at - _LONGEST_STATEMENT, 0)
     before = list(takewhile(lambda each: each not in _STATEMENT_ENDS, reversed(tokens[first:at])))
     before.reverse()

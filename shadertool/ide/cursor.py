@@ -11,8 +11,8 @@ from shadertool.glsl.dialects.types import ERROR, Type, swizzle_type
 from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.glsl.preprocess.macros import Macro
 from shadertool.glsl.variants import Variant
-from shadertool.ide.declarations import Declared, declarations, owner_name, type_of
-from shadertool.ide.names.layout import Token
+from shadertool.ide.declarations import TreeDeclaration, declarations, owner_name, type_of
+from shadertool.ide.names.layout import WrittenToken
 from shadertool.ide.tokens import commas_in, open_bracket, type_ending_at
 from shadertool.project.loading import Loaded
 from shadertool.project.program import Shader
@@ -56,10 +56,10 @@ class Cursor:
 
     @property
     def is_member(self) -> bool:
-        return self.is_on_word and Token(self.lexed, self.written).before == "."
+        return self.is_on_word and WrittenToken(self.lexed, self.written).before == "."
 
     @cached_property
-    def declarations(self) -> list[Declared]:
+    def declarations(self) -> list[TreeDeclaration]:
         return list(declarations(self.model))
 
     @cached_property
@@ -71,11 +71,11 @@ class Cursor:
         if token is not None and (known := model.variable_at(token) or model.callee_at(token)):
             return known
         found: list[Symbol] = [each for each in model.variables if each.at == token]
-        found += [r for r in model.routines if token in (r.node.at, (r.definition or r.node).at)]
+        found += [r for r in model.functions if token in (r.node.at, (r.definition or r.node).at)]
         found += [each for each in self.named_types if each.name == word]
         # In a macro's body, a branch that is off or a line with an error, only the name tells.
         found += filter(None, [self.visible.get(word)])
-        found += [each for each in model.routines if each.name == word]
+        found += [each for each in model.functions if each.name == word]
         return next(iter(found), None)
 
     @property
@@ -83,7 +83,7 @@ class Cursor:
         return [each.type for each in self.model.structs] + [b.type for b in self.model.blocks]
 
     @cached_property
-    def field(self) -> tuple[Type, Declared | None] | None:
+    def field(self) -> tuple[Type, TreeDeclaration | None] | None:
         """If the word is a field: its struct, and its declaration unless that is built in."""
         fields = [each for each in self.declarations if each.kind == "field"]
         if self.is_member:
@@ -152,7 +152,7 @@ class Cursor:
                     type = type.array(0) if self.lexed.tokens[each.at + 1] == "[" else type
                     yield Variable(each.name, type, "local", None, _UNCOMPILED, GLOBAL + 1)
 
-    def host_items(self) -> Iterator[tuple[str, prelude.Item]]:
+    def host_items(self) -> Iterator[tuple[str, prelude.HostDeclaration]]:
         """Each name that the host would declare if the shader used it."""
         wrapping = self.shader.environment.wrapping
         for text in (wrapping.prelude, wrapping.optional):
@@ -189,7 +189,7 @@ class Cursor:
         if tokens[closing] == "]":
             return self.type_before(opening).element or ERROR
         name = tokens[opening - 1]
-        results = {each.result for each in self.model.routines if each.name == name}
+        results = {each.result for each in self.model.functions if each.name == name}
         results |= {each.result for each in self.builtin_overloads(name)}
         results |= {each for each in self.named_types if each.name == name}
         if len(results) > 1:  # as with `normalize`, which gives what it takes

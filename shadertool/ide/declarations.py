@@ -16,7 +16,7 @@ Kind = Literal["variable", "function", "struct", "block", "field"]
 _COMMENT_MARKS = re.compile(r"^\s*(?://+|/\*+|\*+(?!/))? ?|\*+/\s*$")
 
 
-class Declared(NamedTuple):
+class TreeDeclaration(NamedTuple):
     """The numbers are those of tokens in the model's stream."""
 
     kind: Kind
@@ -30,7 +30,7 @@ class Declared(NamedTuple):
         return self.kind == "variable" and isinstance(self.statement, n.Function)
 
 
-def declarations(model: Model) -> Iterator[Declared]:
+def declarations(model: Model) -> Iterator[TreeDeclaration]:
     """In the order of the text."""
     for statement in model.tree:
         yield from _in_statement(statement, None)
@@ -69,15 +69,15 @@ def comment_on(piece: Lexed, first: int, last: int) -> str:
     return "\n".join(_COMMENT_MARKS.sub("", line) for line in lines).strip()
 
 
-def _in_statement(node: n.Statement, scope_end: int | None) -> Iterator[Declared]:
+def _in_statement(node: n.Statement, scope_end: int | None) -> Iterator[TreeDeclaration]:
     match node:
         case n.Declaration():
             yield from _in_declaration(node, scope_end)
         case n.InterfaceBlock():
-            yield Declared("block", node.type.at, node)
+            yield TreeDeclaration("block", node.type.at, node)
             yield from _members(node.type, "field" if node.instance else "variable")
             if node.instance:
-                yield Declared("variable", node.instance.at, node)
+                yield TreeDeclaration("variable", node.instance.at, node)
         case n.Function():
             yield from _in_function(node)
         case _:
@@ -100,33 +100,37 @@ def _inner_statements(node: n.Statement) -> list[tuple[n.Statement, int]]:
     return []
 
 
-def _in_function(node: n.Function) -> Iterator[Declared]:
+def _in_function(node: n.Function) -> Iterator[TreeDeclaration]:
     yield from _struct(node.result, node, None)
-    yield Declared("function", node.at, node)
+    yield TreeDeclaration("function", node.at, node)
     for parameter in node.parameters:
         if declarator := parameter.declarator:
-            yield Declared("variable", declarator.at, node, (declarator.name_end + 1, node.last))
+            yield TreeDeclaration(
+                "variable", declarator.at, node, (declarator.name_end + 1, node.last)
+            )
     if node.body:
         yield from _in_statement(node.body, node.last)
 
 
-def _in_declaration(node: n.Declaration, scope_end: int | None) -> Iterator[Declared]:
+def _in_declaration(node: n.Declaration, scope_end: int | None) -> Iterator[TreeDeclaration]:
     yield from _struct(node.type, node, scope_end)
     for each in node.declarators:
         # A variable is not yet in scope in its own initial value.
         end = n.last_token(each.initializer) if each.initializer else each.name_end
         scope = None if scope_end is None else (end + 1, scope_end)
-        yield Declared("variable", each.at, node, scope)
+        yield TreeDeclaration("variable", each.at, node, scope)
 
 
-def _struct(type: n.TypeName, statement: n.Statement, scope_end: int | None) -> Iterator[Declared]:
+def _struct(
+    type: n.TypeName, statement: n.Statement, scope_end: int | None
+) -> Iterator[TreeDeclaration]:
     if type.struct_name is not None:
         scope = None if scope_end is None else (type.last, scope_end)
-        yield Declared("struct", type.struct_name[0], statement, scope)
+        yield TreeDeclaration("struct", type.struct_name[0], statement, scope)
     yield from _members(type, "field")
 
 
-def _members(type: n.TypeName, kind: Kind) -> Iterator[Declared]:
+def _members(type: n.TypeName, kind: Kind) -> Iterator[TreeDeclaration]:
     for member in type.members or ():
         for declarator in member.declarators:
-            yield Declared(kind, declarator.at, member, owner=type)
+            yield TreeDeclaration(kind, declarator.at, member, owner=type)

@@ -6,7 +6,7 @@ from shadertool.glsl.dialects.types import Type
 from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.glsl.preprocess.directives import BadDirective
 from shadertool.ide.cursor import Cursor
-from shadertool.ide.names.layout import Token
+from shadertool.ide.names.layout import WrittenToken
 from shadertool.source.text import Span
 
 
@@ -27,8 +27,8 @@ def declaration_token(cursor: Cursor) -> int:
     match cursor.symbol:
         case Variable() as variable:
             return variable.at
-        case UserFunction() as routine:
-            return (routine.definition or routine.node).at
+        case UserFunction() as function:
+            return (function.definition or function.node).at
         case Type() as type:
             places = {each.type: each.at for each in cursor.model.structs}
             places |= {each.type: each.at for each in cursor.model.blocks}
@@ -37,7 +37,7 @@ def declaration_token(cursor: Cursor) -> int:
 
 
 def _included_file(cursor: Cursor) -> Span | None:
-    directive = Token(cursor.lexed, cursor.written).directive
+    directive = WrittenToken(cursor.lexed, cursor.written).directive
     if directive and directive.name == "include":
         with suppress(BadDirective):
             piece = cursor.shader.environment.include(cursor.lexed, directive)

@@ -15,7 +15,7 @@ from shadertool.ide.cursor import Cursor, member_type
 from shadertool.ide.declarations import comment_on, type_of
 from shadertool.ide.definitions import declaration_token
 from shadertool.ide.explanations import explanation
-from shadertool.ide.names.layout import Token
+from shadertool.ide.names.layout import WrittenToken
 
 _MOST_OVERLOADS = 8
 _ADVICE_FOR_NEWER = {
@@ -70,7 +70,7 @@ def _macro(cursor: Cursor) -> Description | None:
     if macro is None or macro.name_at is None:
         given = {**cursor.dialect.macros, **cursor.shader.environment.defines}
         return Description(f"#define {word} {given[word]}") if word in given else None
-    name = Token(*cursor.variant.stream.written(macro.name_at))
+    name = WrittenToken(*cursor.variant.stream.written(macro.name_at))
     directive = name.directive
     if directive is None:
         return None
@@ -99,8 +99,8 @@ def _declared(cursor: Cursor) -> Description | None:
     match cursor.symbol:
         case Variable() as variable if variable.depth >= HOST:
             code = declaration(cursor.model, variable) + _value(variable)
-        case UserFunction() as routine:
-            code = str(routine)
+        case UserFunction() as function:
+            code = str(function)
         case Type() as type if type.fields:
             fields = "".join(f"    {each.type} {name};\n" for name, each in type.fields.items())
             code = f"{'struct ' if type.base == 'struct' else ''}{type} {{\n{fields}}}"

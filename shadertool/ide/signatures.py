@@ -94,17 +94,17 @@ def _overloads(cursor: Cursor, name: str) -> list[Overload]:
     if type := cursor.dialect.types.get(name):
         return [each._replace(explanation=said) for each in _constructors(cursor, type)]
     found = [_of_struct(each.type) for each in cursor.model.structs if each.type.name == name]
-    found += [_of_routine(each) for each in cursor.model.routines if each.name == name]
+    found += [_of_function(each) for each in cursor.model.functions if each.name == name]
     return found + [_of_builtin(each, said) for each in cursor.builtin_overloads(name)]
 
 
-def _of_routine(routine: UserFunction) -> Overload:
+def _of_function(function: UserFunction) -> Overload:
     parameters = [
         f"{'' if each.storage == 'in' else each.storage} {each.type} {each.name}".strip()
-        for each in routine.parameters
+        for each in function.parameters
     ]
-    types = [each.type for each in routine.parameters]
-    return Overload(f"{routine.result} {routine.name}", parameters, types)
+    types = [each.type for each in function.parameters]
+    return Overload(f"{function.result} {function.name}", parameters, types)
 
 
 def _of_builtin(signature: Signature, said: str) -> Overload:

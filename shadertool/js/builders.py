@@ -24,7 +24,7 @@ class Addition(NamedTuple):
     is_line: bool  # an element of a list, which is taken to be joined with line ends
 
 
-class Step(NamedTuple):
+class BuildStep(NamedTuple):
     node: Node
     is_known: bool  # False for a statement that may add anything, such as an `if` or a loop
     is_line: bool = False
@@ -44,25 +44,25 @@ def addition_in(statement: Node | None) -> Addition | None:
     return None
 
 
-def steps_around(script: Script, node: Node) -> list[Step]:
+def steps_around(script: Script, node: Node) -> list[BuildStep]:
     """If the node is in an array, or a statement adds it to a text: all the parts of that."""
     above = list(islice(script.above(node), 3))
     if above and above[0].type == "array":
-        return [Step(each, True, is_line=True) for each in parts_of(above[0])]
+        return [BuildStep(each, True, is_line=True) for each in parts_of(above[0])]
     for statement in above:
         if (addition := addition_in(statement)) and node in addition.values:
             return _whole_run(script, statement, addition.target)
     return []
 
 
-def _whole_run(script: Script, statement: Node, target: str) -> list[Step]:
+def _whole_run(script: Script, statement: Node, target: str) -> list[BuildStep]:
     statements, first = script.siblings_with(_name_in(target), statement)
     while first and not _starts_anew(statements[first - 1], target):
         first -= 1
     return list(dropwhile(lambda each: not each.is_known, _steps(statements, first, target)))
 
 
-def steps_after(script: Script, statement: Node, target: str) -> list[Step]:
+def steps_after(script: Script, statement: Node, target: str) -> list[BuildStep]:
     """What the later statements of its block add to the target."""
     statements, own = script.siblings_with(_name_in(target), statement)
     return _steps(statements, own + 1, target)
@@ -73,16 +73,16 @@ def _name_in(target: str) -> str:
     return target.partition("[")[0].rpartition(".")[2]
 
 
-def _steps(statements: list[Node], first: int, target: str) -> list[Step]:
+def _steps(statements: list[Node], first: int, target: str) -> list[BuildStep]:
     """Up to the last statement that surely adds to the target."""
-    steps: list[Step] = []
+    steps: list[BuildStep] = []
     for at in range(first, len(statements)):
         if (addition := addition_in(statements[at])) and addition.target == target:
-            steps += [Step(each, True, addition.is_line) for each in addition.values]
+            steps += [BuildStep(each, True, addition.is_line) for each in addition.values]
         elif _starts_anew(statements[at], target):
             break
         elif not steps or steps[-1].is_known:
-            steps.append(Step(statements[at], False))
+            steps.append(BuildStep(statements[at], False))
     while steps and not steps[-1].is_known:
         steps.pop()
     return steps

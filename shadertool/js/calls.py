@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from shadertool.js.expression import Expression, Frame
-from shadertool.js.scopes import Write
+from shadertool.js.expression import CallFrame, Expression
+from shadertool.js.scopes import Assignment
 from shadertool.js.script import Script
 from shadertool.js.script_tree import (
     CLASSES,
@@ -37,9 +37,9 @@ _PASS_THEIR_ARGUMENT = ("Promise.all", "Promise.resolve", "Object.freeze")
 class Calls:
     def __init__(self, values: ValueSearch) -> None:
         self._values, self._application = values, values.application
-        self._frames: dict[tuple[object, ...], Frame] = {}
+        self._frames: dict[tuple[object, ...], CallFrame] = {}
         self._imported_as: dict[tuple[Script, Script], set[str]] = {}
-        self._runs: dict[Expression, list[Frame]] = {}
+        self._runs: dict[Expression, list[CallFrame]] = {}
 
     def runs(self, expression: Expression, within: Node | None = None) -> list[Expression]:
         """The expression in each run that we see of the functions and loops around it.
@@ -66,7 +66,7 @@ class Calls:
                 if not encloses(field(scope, "right") or scope, node):
                     yield scope
 
-    def _frames_of(self, owner: Expression) -> list[Frame]:
+    def _frames_of(self, owner: Expression) -> list[CallFrame]:
         if owner not in self._runs:
             unseen = [self._frame(owner, None, ())]
             self._runs[owner] = unseen  # for a function that calls itself
@@ -74,7 +74,7 @@ class Calls:
                 self._runs[owner] = list(dict.fromkeys(self._seen_frames(owner))) or unseen
         return self._runs[owner]
 
-    def _seen_frames(self, owner: Expression) -> Iterator[Frame]:
+    def _seen_frames(self, owner: Expression) -> Iterator[CallFrame]:
         if owner.node.type == "for_in_statement":
             array = owner.at(field(owner.node, "right") or owner.node)
             for element in self._values.elements(array) or ():
@@ -86,17 +86,20 @@ class Calls:
         yield from self._callback_frames(owner)
 
     def _frame(
-        self, owner: Expression, call: Expression | None, arguments: tuple[Expression, ...]
-    ) -> Frame:
+        self,
+        owner: Expression,
+        call: Expression | None,
+        arguments: tuple[Expression, ...],
+    ) -> CallFrame:
         """There is one object for each, so that what is made in it has one identity."""
         key = (owner, call, arguments)
         if key not in self._frames:
             depth = call.frame.depth + 1 if call and call.frame else 0
             depth = max(depth, owner.frame.depth if owner.frame else 0)
-            self._frames[key] = Frame(owner.node, owner.frame, arguments, call, depth)
+            self._frames[key] = CallFrame(owner.node, owner.frame, arguments, call, depth)
         return self._frames[key]
 
-    def _callback_frames(self, function: Expression) -> Iterator[Frame]:
+    def _callback_frames(self, function: Expression) -> Iterator[CallFrame]:
         """A promise is taken for its value, and `forEach` for a loop."""
         node = function.script.call_given(function.node)
         if node is None or arguments_of(node)[0] != function.node:
@@ -161,7 +164,7 @@ class Calls:
                         }
         return self._imported_as[script, module]
 
-    def argument(self, write: Write, name: Expression) -> list[Expression] | None:
+    def argument(self, write: Assignment, name: Expression) -> list[Expression] | None:
         """What a parameter, or the variable of a loop, is given in the frame."""
         site, frame = write.site, name.frame
         owner = site if site.type == "for_in_statement" else name.script.parent(site)

@@ -15,11 +15,11 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Frame:
+class CallFrame:
     """One call of a function, or one round of a loop over an array."""
 
     owner: Node  # the function or the loop
-    outer: Frame | None  # that of the function or loop around it
+    outer: CallFrame | None  # that of the function or loop around it
     arguments: tuple[Expression, ...] = ()  # for a loop, the element
     call: Expression | None = None  # None if we see nothing that calls it
     depth: int = 0
@@ -30,7 +30,7 @@ class Expression(NamedTuple):
 
     script: Script
     node: Node
-    frame: Frame | None = None
+    frame: CallFrame | None = None
 
     @property
     def span(self) -> Span:
@@ -50,7 +50,7 @@ class Expression(NamedTuple):
         """Another node in the same run."""
         return Expression(self.script, node, self.frame)
 
-    def frame_around(self, node: Node) -> Frame | None:
+    def frame_around(self, node: Node) -> CallFrame | None:
         """As much of the frame as holds for another node of the script."""
         frame = self.frame
         while frame and not encloses(frame.owner, node):

@@ -29,7 +29,7 @@ LOOKUPS = {
 }
 
 
-class Name(NamedTuple):
+class GivenName(NamedTuple):
     """A string that a call is given, and the expression that makes it: most often a literal."""
 
     text: str
@@ -40,7 +40,7 @@ class Request(NamedTuple):
     """A call of `getContext` or `getExtension`."""
 
     call: Expression
-    names: list[Name]  # each that it may ask for
+    names: list[GivenName]  # each that it may ask for
     is_known: bool  # False if it may also ask for others
 
 
@@ -63,7 +63,7 @@ class Lookup(NamedTuple):
 
     call: Expression
     kind: str  # "uniform" or "attribute"
-    name: Name | None  # None if it is not known
+    name: GivenName | None  # None if it is not known
 
     @property
     def is_binding(self) -> bool:
@@ -90,10 +90,10 @@ class Facts:
         values = self.values.of(expression)
         return [e for e in values if e.node.type != "false" and number_text(e.node) is None]
 
-    def names(self, expression: Expression) -> list[Name | None]:
+    def names(self, expression: Expression) -> list[GivenName | None]:
         """Each string that it may be, with None for a value that is not known."""
         found = ((self.flows.string(each), each) for each in self.values.of(expression))
-        return [None if text is None else Name(text, each) for text, each in found]
+        return [None if text is None else GivenName(text, each) for text, each in found]
 
     def _requests(self, method: str) -> Iterator[Request]:
         for written in self._written(method, 1):

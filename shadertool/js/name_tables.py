@@ -42,7 +42,7 @@ _TAKES_SHADERS = re.compile("Shader|Program|Mesh|Points|Line|Sprite")
 _MOST_STEPS = 4  # from `mesh.material.uniforms` back to the material's options
 
 
-class Table(NamedTuple):
+class NameTable(NamedTuple):
     kind: Kind
     is_sure: bool  # False if it belongs to something that was made without the script's shaders
     texts: tuple[Excerpt, ...] = ()  # of its shaders; none if they are not known
@@ -57,11 +57,11 @@ def kind_of(word: str) -> Kind:
     return "macro" if word == "defines" else "variable"
 
 
-class Tables:
+class NameTables:
     def __init__(self, facts: Facts) -> None:
         self._facts, self._values = facts, facts.values
 
-    def of(self, owner: Expression) -> Table | None:
+    def of(self, owner: Expression) -> NameTable | None:
         """The table that the object is, if it is one."""
         found = [self._table(each) for each in self._values.of(owner)]
         tables = [each for each in found if each]
@@ -69,7 +69,7 @@ class Tables:
             return self._by_name(owner)
         is_known = all(each and each.texts for each in found)
         texts = tuple(text for each in tables for text in each.texts) if is_known else ()
-        return Table(tables[0].kind, all(each.is_sure for each in tables), texts)
+        return NameTable(tables[0].kind, all(each.is_sure for each in tables), texts)
 
     def is_plain_object(self, owner: Expression) -> bool:
         """Whether the script spells it out, and it is not the value of a struct in a table."""
@@ -84,28 +84,28 @@ class Tables:
         above = value.script.above(value.node)
         return any(Expression(value.script, each) in self._given for each in above)
 
-    def _table(self, value: Expression) -> Table | None:
+    def _table(self, value: Expression) -> NameTable | None:
         if given := self._given.get(value._replace(frame=None)):
             return given
         if value.node.type != "object":
             return self._by_name(value)
         entries = [each for _, each in properties_of(value.node).values()]
         if any("value" in properties_of(each) for each in entries) and self._given:
-            return Table("uniform", _is_for_uniforms(value))
-        return Table("uniform", True) if _is_for_uniforms(value) else None
+            return NameTable("uniform", _is_for_uniforms(value))
+        return NameTable("uniform", True) if _is_for_uniforms(value) else None
 
-    def _by_name(self, value: Expression) -> Table | None:
+    def _by_name(self, value: Expression) -> NameTable | None:
         """As `material.uniforms`, wherever the material comes from."""
         name = text_of(field(value.node, "property") or value.node)
         kind = kind_of(name) if _TABLE_NAME.fullmatch(name) else None
         holder = field(value.node, "object")
         if kind is None or holder is None:
-            return Table(kind, True) if kind else None
+            return NameTable(kind, True) if kind else None
         makers = list(self._makers(value.at(holder), _MOST_STEPS))
         texts = [self._shaders_in(each) for each in makers]
         if makers and all(texts):
-            return Table(kind, True, tuple(text for each in texts for text in each))
-        return Table(kind, not any(map(self._is_ready_made, makers)))
+            return NameTable(kind, True, tuple(text for each in texts for text in each))
+        return NameTable(kind, not any(map(self._is_ready_made, makers)))
 
     def _is_ready_made(self, maker: Expression) -> bool:
         """An engine's own effect, such as `new Water(geometry)`, has shaders that are not ours."""
@@ -138,9 +138,9 @@ class Tables:
         return [] if any(each.text == UNKNOWN for each in texts) else texts
 
     @cached_property
-    def _given(self) -> dict[Expression, Table]:
+    def _given(self) -> dict[Expression, NameTable]:
         """The literals that are handed over as tables."""
-        found: dict[Expression, Table] = {}
+        found: dict[Expression, NameTable] = {}
         for use, table in self._uses():
             for each in self._values.of(use):
                 if each.node.type == "object":
@@ -149,24 +149,24 @@ class Tables:
                     found[each._replace(frame=None)] = table._replace(texts=texts)
         return found
 
-    def _uses(self) -> Iterator[tuple[Expression, Table]]:
+    def _uses(self) -> Iterator[tuple[Expression, NameTable]]:
         for script in self._facts.application.scripts:
             for key in _KEYS:
                 for word in script.words(key):
                     yield from self._under_key(Expression(script, word), kind_of(key))
             for call in calls_in([script], *_TAKE_A_TABLE):
                 for argument in call.arguments:
-                    yield argument, Table(kind_of(called_name(call.node)), True)
+                    yield argument, NameTable(kind_of(called_name(call.node)), True)
 
-    def _under_key(self, key: Expression, kind: Kind) -> Iterator[tuple[Expression, Table]]:
+    def _under_key(self, key: Expression, kind: Kind) -> Iterator[tuple[Expression, NameTable]]:
         for holder in list(key.script.above(key.node))[:4]:
             if entry := properties_of(holder).get(text_of(key.node)):
                 if key.node in (entry[0], *parts_of(entry[0])):
                     texts = tuple(self._shaders_in(key.at(holder)))
-                    yield key.at(entry[1]), Table(kind, True, texts)
+                    yield key.at(entry[1]), NameTable(kind, True, texts)
                 return
             if holder.type == "jsx_attribute":
-                yield key.at(parts_of(holder)[-1]), Table(kind, True)
+                yield key.at(parts_of(holder)[-1]), NameTable(kind, True)
                 return
 
 

@@ -6,12 +6,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from typing import cast
 
-from shadertool.js.expression import Expression, Frame
+from shadertool.js.expression import CallFrame, Expression
 from shadertool.js.values import Values
 
 Found = list[Expression]
 # The frame of the `a` in `{ a }` where it is meant as a key, and not as the variable.
-AS_A_KEY = cast(Frame, object())
+AS_A_KEY = cast(CallFrame, object())
 _MOST_NESTING = 40
 
 
@@ -43,7 +43,9 @@ class OriginSearch(ABC):
         return found
 
     def of_any(
-        self, expressions: Iterable[Expression], until: Callable[[Expression], object] | None = None
+        self,
+        expressions: Iterable[Expression],
+        until: Callable[[Expression], object] | None = None,
     ) -> Found:
         """The origins of all these expressions. The search stops where `until` is true."""
         return leaves(expressions, lambda e: None if until and until(e) else self._sources_of(e))

@@ -13,7 +13,7 @@ from shadertool.js.callers import Callers
 from shadertool.js.expression import Expression
 from shadertool.js.origin_search import AS_A_KEY, Found, OriginSearch, leaves, reached
 from shadertool.js.properties import Properties
-from shadertool.js.scopes import Write
+from shadertool.js.scopes import Assignment
 from shadertool.js.script_tree import (
     CLASSES,
     FUNCTIONS,
@@ -133,7 +133,7 @@ class Origins(OriginSearch):
             found += self.properties.of_window(text_of(name.node))
         return found if found or writes else None
 
-    def _written(self, write: Write) -> Found:
+    def _written(self, write: Assignment) -> Found:
         name = Expression(write.script, write.name)
         found = self._whole_value(write, name)
         for key in write.path:
@@ -148,7 +148,7 @@ class Origins(OriginSearch):
             found = [*found, name.at(default)] if default else found
         return found
 
-    def _whole_value(self, write: Write, name: Expression) -> Found | None:
+    def _whole_value(self, write: Assignment, name: Expression) -> Found | None:
         site, kind = name.at(write.site), write.site.type
         if kind in ("variable_declarator", "assignment_expression"):
             return [name.at(field(site.node, "value") or field(site.node, "right") or site.node)]

@@ -33,7 +33,7 @@ _NAMED_BY_DECLARATION = (*FUNCTIONS, *CLASSES, "enum_declaration")
 _HOLDS_STATEMENTS = ("_statement", "_block", "_clause", "switch_body", "_case", "_default")
 
 
-class Write(NamedTuple):
+class Assignment(NamedTuple):
     """One place where a variable gets a value."""
 
     script: Script
@@ -49,7 +49,7 @@ class Scopes:
     def __init__(self, script: Script) -> None:
         self.script = script
         self._declared, self._around = script.notes.declared, script.notes.around
-        self._writes: dict[tuple[str, int], list[Write]] = {}
+        self._writes: dict[tuple[str, int], list[Assignment]] = {}
 
     def around(self, node: Node) -> Node | None:
         """The nearest block or function that the node is in."""
@@ -92,19 +92,19 @@ class Scopes:
         words = self.script.words(name, scope)
         return [each for each in words if each.type in NAMES and self.scope_of(each) == scope]
 
-    def writes(self, name: str, scope: Node) -> list[Write]:
+    def writes(self, name: str, scope: Node) -> list[Assignment]:
         if (name, scope.id) not in self._writes:
             found = map(self._write, self.mentions(name, scope))
             self._writes[name, scope.id] = [each for each in found if each]
         return self._writes[name, scope.id]
 
-    def _write(self, name: Node) -> Write | None:
+    def _write(self, name: Node) -> Assignment | None:
         path: list[str] = [text_of(name)] if name.type.endswith("_pattern") else []
         node = name
         for parent in self.script.above(name):
             if parent.type not in _PATTERNS:
                 site = self._site(parent, node)
-                return Write(self.script, name, site, tuple(reversed(path))) if site else None
+                return Assignment(self.script, name, site, tuple(reversed(path))) if site else None
             if node in (field(parent, "right"), field(parent, "key"), field(parent, "type")):
                 return None
             if parent.type == "array_pattern":

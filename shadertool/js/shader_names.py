@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from shadertool.js.expression import Expression, calls_in
 from shadertool.js.facts import LOOKUPS, Facts
-from shadertool.js.name_tables import Kind, Tables, kind_of
+from shadertool.js.name_tables import Kind, NameTables, kind_of
 from shadertool.js.script import Script
 from shadertool.js.script_tree import (
     STRINGS,
@@ -41,7 +41,7 @@ _SHORTHANDS = ("shorthand_property_identifier", "shorthand_property_identifier_p
 _PATH = re.compile(r"[\w.\[\]]+")
 
 
-class Lookup(NamedTuple):
+class NameUse(NamedTuple):
     span: Span
     kind: Kind
     is_sure: bool  # else it is only spelt the same, and may be a lookup
@@ -50,14 +50,14 @@ class Lookup(NamedTuple):
     is_shorthand: bool = False  # `{ time }`, which has to become `{ speed: time }`
 
 
-class Lookups:
+class NameUses:
     """Of one name, in the scripts of one application."""
 
     def __init__(self, facts: Facts, name: str) -> None:
         self._facts, self._name = facts, name
-        self._tables = Tables(facts)
+        self._tables = NameTables(facts)
 
-    def found_in(self, script: Script) -> Iterator[Lookup]:
+    def found_in(self, script: Script) -> Iterator[NameUse]:
         for word in re.finditer(rf"(?<![\w$]){self._name}(?![\w$])", script.text):
             node = script.node_at(word.start())
             span = script.excerpt.span(*word.span())
@@ -70,12 +70,12 @@ class Lookups:
             if found:
                 yield found
 
-    def _in_string(self, fragment: Expression, offset: int, span: Span) -> Lookup | None:
+    def _in_string(self, fragment: Expression, offset: int, span: Span) -> NameUse | None:
         script, node = fragment.script, fragment.node
         text = script.source(node)
         if not _PATH.fullmatch(text):
             is_code = ";" in text or "#" in text or f"{self._name}(" in text
-            return Lookup(span, "code", False) if is_code else None
+            return NameUse(span, "code", False) if is_code else None
         if text == self._name and (string := script.parent(node)) and _is_key(script, string):
             return self._property(fragment.at(string), span)
         is_field = script.text[offset - 1] == "."
@@ -83,29 +83,31 @@ class Lookups:
         if flows:
             sources = [self._facts.sources_of(each) for each in flows]
             texts = [each.text for group in sources for each in group] if all(sources) else []
-            return Lookup(span, "field" if is_field else kind_of(flows[0].kind), True, tuple(texts))
+            return NameUse(
+                span, "field" if is_field else kind_of(flows[0].kind), True, tuple(texts)
+            )
         user = next(each for each in script.above(node) if each.type not in _PART_OF_A_STRING)
         call = script.parent(user) if user.type == "arguments" else None
         if call and called_name(call) == "transformFeedbackVaryings":
-            return Lookup(span, "varying", True)
+            return NameUse(span, "varying", True)
         if call and takes_names(call):
             taker = called_name(call)
         elif (taker := key_of(field(user, "key"))) not in LISTS_OF_NAMES:
-            return Lookup(span, "any", False)
-        return Lookup(span, "field" if is_field else kind_of(taker), True)
+            return NameUse(span, "any", False)
+        return NameUse(span, "field" if is_field else kind_of(taker), True)
 
-    def _property(self, name: Expression, span: Span) -> Lookup | None:
+    def _property(self, name: Expression, span: Span) -> NameUse | None:
         """A key or a member, with or without quotes."""
         is_shorthand = name.node.type in _SHORTHANDS
         owner = _owner(name)
         table = self._tables.of(owner) if owner else None
         if table and table.is_sure and not (self._is_asked_of_webgl and table.kind != "macro"):
-            return Lookup(span, table.kind, True, table.texts, True, is_shorthand)
+            return NameUse(span, table.kind, True, table.texts, True, is_shorthand)
         if self._is_asked_of_webgl:
             return None  # where the script keeps the location is its own affair
         if owner and not table and self._tables.is_plain_object(owner) and self._is_in_a_table:
             return None
-        return Lookup(span, "any", False, (), True, is_shorthand)
+        return NameUse(span, "any", False, (), True, is_shorthand)
 
     @cached_property
     def _is_asked_of_webgl(self) -> bool:

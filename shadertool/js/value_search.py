@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from shadertool import limits
 from shadertool.js.application import Application
 from shadertool.js.expression import Expression
-from shadertool.js.scopes import Write
+from shadertool.js.scopes import Assignment
 from shadertool.js.script_tree import (
     NAMES,
     field,
@@ -89,12 +89,12 @@ class ValueSearch(ABC):
         """For a variable, what `constant` says. Any other expression stands for itself."""
         return self.constant(value) if value.node.type in NAMES else value.node
 
-    def writes(self, name: Expression) -> list[Write]:
+    def writes(self, name: Expression) -> list[Assignment]:
         """Each place where the variable gets a value, in any script that shares it."""
         scope = self.application.scopes(name.script).scope_of(name.node)
         return self.writes_in(name.at(scope), text_of(name.node))
 
-    def writes_in(self, scope: Expression, name: str) -> list[Write]:
+    def writes_in(self, scope: Expression, name: str) -> list[Assignment]:
         script, scopes = scope.script, self.application.scopes
         found = scopes(script).writes(name, scope.node)
         is_private = script.is_module and name in scopes(script).declared_in(scope.node)
@@ -111,5 +111,5 @@ class ValueSearch(ABC):
         """One step back. None if this is where the value is made, or where the way is lost."""
 
     @abstractmethod
-    def written(self, writes: list[Write], scope: Expression) -> list[Expression] | None:
+    def written(self, writes: list[Assignment], scope: Expression) -> list[Expression] | None:
         """The values of these writes, in every run that they have within one run of `scope`."""

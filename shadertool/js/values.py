@@ -15,7 +15,7 @@ from shadertool.js.application import Application, specifier_of
 from shadertool.js.calls import Calls
 from shadertool.js.expression import Expression
 from shadertool.js.members import Members
-from shadertool.js.scopes import Write
+from shadertool.js.scopes import Assignment
 from shadertool.js.script_tree import (
     CLASSES,
     FUNCTIONS,
@@ -82,7 +82,7 @@ class Values(ValueSearch):
         scope = self.application.scopes(name.script).scope_of(name.node)
         return self.written([last] if last else writes, name.at(last.site if last else scope))
 
-    def written(self, writes: list[Write], scope: Expression) -> list[Expression] | None:
+    def written(self, writes: list[Assignment], scope: Expression) -> list[Expression] | None:
         found: list[Expression] = []
         for write in writes:
             if write.script is scope.script:
@@ -97,7 +97,7 @@ class Values(ValueSearch):
                 found += given
         return found if writes else None
 
-    def _given(self, write: Write, name: Expression) -> list[Expression] | None:
+    def _given(self, write: Assignment, name: Expression) -> list[Expression] | None:
         found = self._whole_value(write, name)
         for key in write.path:
             parts = [self.members.of(each, key) if key else None for each in found or ()]
@@ -106,7 +106,7 @@ class Values(ValueSearch):
             found = [each for part in parts for each in part or ()]
         return found
 
-    def _whole_value(self, write: Write, name: Expression) -> list[Expression] | None:
+    def _whole_value(self, write: Assignment, name: Expression) -> list[Expression] | None:
         site, kind = write.site, write.site.type
         if kind in ("variable_declarator", "assignment_expression"):
             value = field(site, "value") or field(site, "right")
@@ -120,7 +120,7 @@ class Values(ValueSearch):
             return exports.imported(self, name.at(site))
         return self.calls.argument(write, name)
 
-    def last_write(self, name: Expression, writes: list[Write]) -> Write | None:
+    def last_write(self, name: Expression, writes: list[Assignment]) -> Assignment | None:
         """The write that surely runs last before this use, in straight-line code."""
         if len(writes) < 2 or any(
             each.script is not name.script for each in (writes[0], writes[-1])

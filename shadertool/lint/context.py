@@ -16,7 +16,7 @@ from shadertool.glsl.variants import Variant, describe
 from shadertool.lint.devices import Device
 from shadertool.lint.edits import Edits, FileEdit, Where, tokens_of
 from shadertool.lint.findings import Findings
-from shadertool.lint.outline import Outline
+from shadertool.lint.outline import Regions
 from shadertool.lint.registry import Rule
 from shadertool.lint.values.counting import Counts
 from shadertool.lint.values.definitions import Definitions
@@ -60,7 +60,7 @@ def _shows_a_variable(node: n.Expression) -> bool:
             return False
 
 
-class Context:
+class LintContext:
     """Whatever is dear is worked out only if it is asked for."""
 
     rule: Rule  # the one that is running
@@ -82,8 +82,8 @@ class Context:
         self._findings = findings
 
     @cached_property
-    def outline(self) -> Outline:
-        return Outline(self.model)
+    def outline(self) -> Regions:
+        return Regions(self.model)
 
     @cached_property
     def definitions(self) -> Definitions:
@@ -113,15 +113,15 @@ class Context:
         if self.variant.is_abridged:  # the calls in the bodies that it leaves out count too
             main = self.analysis.model.main
             names = {each.name for each in _called_from([main] if main else [])}
-            roots += [each for each in self.model.routines if each.name in names]
+            roots += [each for each in self.model.functions if each.name in names]
         return _called_from(roots)
 
     def can_run(self, at: int) -> bool:
         """False in a function that `main` never gets to."""
         if not (self.is_whole and self.model.main):
             return True
-        routine = self.outline.routine_at(at)
-        return routine is None or routine is self.model.main or routine in self._called
+        function = self.outline.function_at(at)
+        return function is None or function is self.model.main or function in self._called
 
     def is_used(self, variable: Variable) -> bool:
         return bool(variable.uses or ((twin := self._by_default(variable)) and twin.uses))

@@ -16,7 +16,7 @@ _COMPOUND = frozenset((n.Block, n.If, n.Loop, n.Switch))
 class Region:
     """A function, a branch, a `case`, or a loop. A loop's body is a region inside the loop's."""
 
-    __slots__ = ("first", "is_whole_loop", "last", "owner", "parent", "routine")
+    __slots__ = ("first", "function", "is_whole_loop", "last", "owner", "parent")
 
     def __init__(
         self,
@@ -24,10 +24,10 @@ class Region:
         last: int,
         owner: n.Statement,
         parent: Region | None,
-        routine: UserFunction,
+        function: UserFunction,
     ) -> None:
         self.first, self.last, self.owner = first, last, owner
-        self.parent, self.routine = parent, routine
+        self.parent, self.function = parent, function
         self.is_whole_loop = False  # a loop's test and step with its body, not the body alone
 
     def holds(self, at: int) -> bool:
@@ -45,29 +45,29 @@ class Region:
         return owner.selector if type(owner) is n.Switch else None
 
 
-class Outline:
+class Regions:
     """A function is divided into its regions only when one of them is asked for."""
 
     def __init__(self, model: Model) -> None:
         self.jumps = model.jumps
         self._defined: dict[n.Statement | None, UserFunction] = {
-            routine.definition: routine for routine in model.routines
+            function.definition: function for function in model.functions
         }
         self._tree = model.tree
         self._ends = list(map(attrgetter("last"), model.tree))
         # Those of each function in the order of the text, and where they start.
         self._regions: dict[UserFunction, tuple[list[Region], list[int]]] = {}
 
-    def routine_at(self, at: int) -> UserFunction | None:
+    def function_at(self, at: int) -> UserFunction | None:
         """The one whose definition holds the token."""
         return self._defined.get(self._tree[bisect_left(self._ends, at)]) if at >= 0 else None
 
     def region_at(self, at: int) -> Region | None:
         """The innermost one; None outside every function."""
-        routine = self.routine_at(at)
-        if routine is None:
+        function = self.function_at(at)
+        if function is None:
             return None
-        regions, starts = self._regions.get(routine) or self._divide(routine)
+        regions, starts = self._regions.get(function) or self._divide(function)
         region = regions[bisect_right(starts, at) - 1]
         while region.last < at and region.parent:
             region = region.parent
@@ -85,12 +85,12 @@ class Outline:
         jumps = self.jumps
         return jumps[bisect_left(jumps, first, key=_FIRST) : bisect_right(jumps, last, key=_FIRST)]
 
-    def _divide(self, routine: UserFunction) -> tuple[list[Region], list[int]]:
-        node = routine.definition
+    def _divide(self, function: UserFunction) -> tuple[list[Region], list[int]]:
+        node = function.definition
         assert node and node.body
-        regions = [Region(node.first, node.last, node, None, routine)]
+        regions = [Region(node.first, node.last, node, None, function)]
         _add(regions, node.body.statements, regions[0])
-        found = self._regions[routine] = regions, list(map(_FIRST, regions))
+        found = self._regions[function] = regions, list(map(_FIRST, regions))
         return found
 
 
@@ -104,7 +104,7 @@ def _add(regions: list[Region], statements: list[n.Statement], outer: Region) ->
                 _add_branch(regions, node.otherwise, node, outer)
         elif type(node) is n.Loop:
             first = node.start.last + 1 if node.start else node.first
-            regions.append(loop := Region(first, node.last, node, outer, outer.routine))
+            regions.append(loop := Region(first, node.last, node, outer, outer.function))
             loop.is_whole_loop = True
             _add_branch(regions, node.body, node, loop)
         elif type(node) is n.Block:
@@ -116,7 +116,7 @@ def _add(regions: list[Region], statements: list[n.Statement], outer: Region) ->
 def _add_branch(
     regions: list[Region], body: n.Statement, owner: n.Statement, outer: Region
 ) -> None:
-    regions.append(branch := Region(body.first, body.last, owner, outer, outer.routine))
+    regions.append(branch := Region(body.first, body.last, owner, outer, outer.function))
     _add(regions, body.statements if type(body) is n.Block else [body], branch)
 
 
@@ -127,5 +127,7 @@ def _add_cases(regions: list[Region], switch: n.Switch, outer: Region) -> None:
             cases.append([])
         cases[-1].append(node)
     for case in cases:
-        regions.append(region := Region(case[0].first, case[-1].last, switch, outer, outer.routine))
+        regions.append(
+            region := Region(case[0].first, case[-1].last, switch, outer, outer.function)
+        )
         _add(regions, case, region)

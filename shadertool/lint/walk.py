@@ -6,7 +6,7 @@ from functools import cache
 
 from shadertool.glsl.analysis import Analysis
 from shadertool.glsl.variants import Variant
-from shadertool.lint.context import Context
+from shadertool.lint.context import LintContext
 from shadertool.lint.devices import DEFAULT_DEVICE, DeviceName, device_for
 from shadertool.lint.findings import Findings
 from shadertool.lint.registry import Check, Rule, Visit, lints
@@ -23,7 +23,7 @@ class _Visitors:
             self.of[rule.visits].append((rule, rule.check))
         self._of_calls: dict[str, list[tuple[Rule, Check]]] = {}
 
-    def walk(self, context: Context) -> None:
+    def walk(self, context: LintContext) -> None:
         model = context.model
         for rule, check in self.of["shader"]:
             context.rule = rule
@@ -45,13 +45,13 @@ class _Visitors:
             if name == "mod":
                 divisions.append(call)
         self._visit("division", divisions, context)
-        self._visit("function", model.routines, context)
+        self._visit("function", model.functions, context)
         self._visit("index", model.indexes.values(), context)
         self._visit("comma", model.sequences, context)
         self._visit("expression statement", model.expression_statements, context)
         self._visit("loop", model.loops, context)
 
-    def _visit(self, kind: Visit, things: Iterable[object], context: Context) -> None:
+    def _visit(self, kind: Visit, things: Iterable[object], context: LintContext) -> None:
         for rule, check in self.of[kind]:
             context.rule = rule
             for thing in things:
@@ -117,11 +117,11 @@ class Linter:
                 first.rule = second.rule = rule
                 check(first, second)
 
-    def _context(self, stage: Analysis, variant: Variant, findings: Findings) -> Context:
+    def _context(self, stage: Analysis, variant: Variant, findings: Findings) -> LintContext:
         device = device_for(self._device, variant.model.dialect.name)
-        return Context(stage, variant, device, findings)
+        return LintContext(stage, variant, device, findings)
 
-    def _visitors_for(self, context: Context) -> _Visitors:
+    def _visitors_for(self, context: LintContext) -> _Visitors:
         words = context.analysis.code.words
         may_be_low = "mediump" in words or "lowp" in words or context.model.stage == "vertex"
         if context.device.has_16_bits and may_be_low:

@@ -2,7 +2,7 @@
 
 from shadertool.glsl.dialects.types import Type
 from shadertool.glsl.nodes import UserFunction, Variable
-from shadertool.lint.context import Context
+from shadertool.lint.context import LintContext
 from shadertool.lint.edits import FileEdit
 
 _ZEROS = {"float": "0.0", "int": "0", "uint": "0u", "bool": "false"}
@@ -16,9 +16,9 @@ def zero_of(type: Type) -> str | None:
 
 
 def zeroed_at_top(
-    context: Context, routine: UserFunction | None, variable: Variable
+    context: LintContext, function: UserFunction | None, variable: Variable
 ) -> list[FileEdit | None]:
-    body = routine.definition.body if routine and routine.definition else None
+    body = function.definition.body if function and function.definition else None
     zero = zero_of(variable.type)
     if not (body and zero) or variable.at > body.first:
         return []

@@ -14,7 +14,7 @@ from shadertool.glsl.preprocess.lexer import Directive
 from shadertool.ide.cursor import Cursor
 from shadertool.ide.explanations import explanation
 from shadertool.ide.hover import declaration
-from shadertool.ide.names.layout import Token
+from shadertool.ide.names.layout import WrittenToken
 from shadertool.ide.tokens import is_in_layout
 from shadertool.source.text import LINE_END
 
@@ -61,7 +61,7 @@ def _directive(cursor: Cursor) -> Directive | None:
     if cursor.last < 0:
         return None
     gap = cursor.lexed.code[cursor.lexed.ends[cursor.last] : cursor.inside]
-    return None if LINE_END.search(gap) else Token(cursor.lexed, cursor.last).directive
+    return None if LINE_END.search(gap) else WrittenToken(cursor.lexed, cursor.last).directive
 
 
 def _in_directive(cursor: Cursor, directive: Directive, place: int) -> list[Suggestion]:
@@ -115,9 +115,9 @@ def _declared(cursor: Cursor) -> Iterator[Suggestion]:
     for name, variable in cursor.visible.items():
         if variable.at != cursor.token:  # else it is the very name that is being declared
             yield Suggestion(name, Kind.Variable, declaration(model, variable))
-    for routine in model.routines:
-        if routine.node.at < cursor.here and routine is not model.main:
-            yield Suggestion(routine.name, Kind.Function, str(routine))
+    for function in model.functions:
+        if function.node.at < cursor.here and function is not model.main:
+            yield Suggestion(function.name, Kind.Function, str(function))
     yield from (Suggestion(each.type.name, Kind.Struct) for each in model.structs)
     yield from _macros(cursor)
     for name, item in cursor.host_items():

@@ -7,7 +7,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import from_fs_path, to_fs_path
 
-from shadertool.commands.check import Outcome, check_entries
+from shadertool.commands.check import CheckOutcome, check_entries
 from shadertool.formats.suffixes import format_of
 from shadertool.ide.cursor import Cursor, cursor_at
 from shadertool.project.config import Configuration
@@ -44,21 +44,21 @@ class Documents:
         self.workspace = Workspace(self.overlay)
         self.configuration = Configuration()
         self._loaded: dict[str, Loaded] = {}
-        self._outcomes: dict[tuple[str, bool], Outcome] = {}
+        self._outcomes: dict[tuple[str, bool], CheckOutcome] = {}
 
     def entry(self, uri: str) -> Entry:
         return Entry(self.paths.get(uri) or _path_of(uri, None), None)
 
-    def outcome(self, uri: str, try_fixes: bool = False) -> Outcome:
+    def outcome(self, uri: str, try_fixes: bool = False) -> CheckOutcome:
         """Findings are wanted at each keystroke. Trying fixes out can wait for a code action."""
         if (uri, try_fixes) not in self._outcomes:
             self._outcomes[uri, try_fixes] = self.check(uri, self.overlay, try_fixes)
         return self._outcomes[uri, try_fixes]
 
-    def check(self, uri: str, overlay: Mapping[str, str], try_fixes: bool = True) -> Outcome:
+    def check(self, uri: str, overlay: Mapping[str, str], try_fixes: bool = True) -> CheckOutcome:
         entry = self.entry(uri)
         if self.configuration.excludes(entry.path):
-            return Outcome()
+            return CheckOutcome()
         return check_entries([entry], self.configuration, overlay, try_fixes=try_fixes)
 
     def loaded(self, uri: str) -> Loaded:

@@ -8,24 +8,24 @@ from lsprotocol.types import SymbolKind as Kind
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check.model import Model
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.ide.declarations import Declared, declarations
+from shadertool.ide.declarations import TreeDeclaration, declarations
 from shadertool.ide.names.layout import definition_of
 from shadertool.project.loading import Loaded
 from shadertool.project.program import Shader
 from shadertool.source.text import Span
 
 
-class Item(NamedTuple):
+class OutlineEntry(NamedTuple):
     name: str
     kind: Kind
     detail: str
     whole: Span
     name_span: Span
-    children: tuple["Item", ...] = ()
+    children: tuple["OutlineEntry", ...] = ()
 
 
-def outline(loaded: Loaded) -> list[Item]:
-    found: list[Item] = []
+def outline(loaded: Loaded) -> list[OutlineEntry]:
+    found: list[OutlineEntry] = []
     for shader in loaded.shaders:
         if shader.file is not loaded.file:
             continue
@@ -37,7 +37,7 @@ def outline(loaded: Loaded) -> list[Item]:
     return _in_order(found)
 
 
-def _embedded(shader: Shader, items: list[Item]) -> list[Item]:
+def _embedded(shader: Shader, items: list[OutlineEntry]) -> list[OutlineEntry]:
     """What is spliced in from another string is listed there."""
     excerpt = shader.code.lexed.excerpt
     size = len(excerpt.text)
@@ -50,10 +50,12 @@ def _embedded(shader: Shader, items: list[Item]) -> list[Item]:
     stage = shader.environment.stage
     detail = f"{stage} shader" if stage else "GLSL"
     name_span = whole._replace(end=whole.start)
-    return [Item(shader.snippet.name or detail, Kind.Module, detail, whole, name_span, inside)]
+    return [
+        OutlineEntry(shader.snippet.name or detail, Kind.Module, detail, whole, name_span, inside)
+    ]
 
 
-def _in_shader(shader: Shader) -> list[Item]:
+def _in_shader(shader: Shader) -> list[OutlineEntry]:
     """From every `#if` branch that was compiled."""
     found = list(_macros(shader))
     for variant in shader.analysis.variants:
@@ -62,26 +64,26 @@ def _in_shader(shader: Shader) -> list[Item]:
     return _in_order([e for e in unique if e.name_span.file is shader.file and e.name != UNKNOWN])
 
 
-def _in_order(items: list[Item]) -> list[Item]:
+def _in_order(items: list[OutlineEntry]) -> list[OutlineEntry]:
     return sorted(items, key=lambda each: each.name_span.start)
 
 
-def _macros(shader: Shader) -> Iterator[Item]:
+def _macros(shader: Shader) -> Iterator[OutlineEntry]:
     lexed = shader.code.lexed
     for directive in lexed.directives:
         if definition := definition_of(lexed, directive):
             name = lexed.span(definition.name.at)
             whole = _around(name, lexed.span(directive.first, directive.stop - 1))
-            yield Item(definition.name.text, Kind.Constant, "#define", whole, name)
+            yield OutlineEntry(definition.name.text, Kind.Constant, "#define", whole, name)
 
 
-def _globals(model: Model) -> Iterator[Item]:
+def _globals(model: Model) -> Iterator[OutlineEntry]:
     stream = model.stream
     own = [each for each in declarations(model) if not each.scope and stream.in_main(each.at)]
     details = {each.at: str(each.type) for each in model.variables}
     storages = {each.at: each.storage for each in model.variables}
-    signatures = {(each.definition or each.node).at: str(each) for each in model.routines}
-    members: dict[n.TypeName, list[Item]] = {}
+    signatures = {(each.definition or each.node).at: str(each) for each in model.functions}
+    members: dict[n.TypeName, list[OutlineEntry]] = {}
     for each in own:
         if each.owner and isinstance(each.statement, n.Declaration):
             item = _item(model, each, Kind.Field, each.statement.type.name)
@@ -105,10 +107,10 @@ def _type_name(statement: n.Statement) -> n.TypeName:
     return statement.type
 
 
-def _item(model: Model, declared: Declared, kind: Kind, detail: str) -> Item:
+def _item(model: Model, declared: TreeDeclaration, kind: Kind, detail: str) -> OutlineEntry:
     name = model.stream.span(declared.at)
     whole = model.stream.span(declared.statement.first, declared.statement.last)
-    return Item(model.tokens[declared.at], kind, detail, _around(name, whole), name)
+    return OutlineEntry(model.tokens[declared.at], kind, detail, _around(name, whole), name)
 
 
 def _around(name: Span, whole: Span) -> Span:

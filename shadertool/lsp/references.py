@@ -8,7 +8,7 @@ from lsprotocol import types
 from shadertool.errors import ShadertoolError
 from shadertool.ide.names import renaming
 from shadertool.ide.names.renaming import Renaming, Replacement
-from shadertool.ide.names.search import Refusal, Search, place_of, search_for
+from shadertool.ide.names.search import ReferenceSearch, Refusal, place_of, search_for
 from shadertool.lsp.documents import Documents
 from shadertool.source.files import Workspace
 from shadertool.source.spelling import listed
@@ -17,7 +17,7 @@ _DOUBTFUL = "doubtful"
 _MOST_LISTED = 5
 
 
-def search_at(documents: Documents, uri: str, position: types.Position) -> Search | None:
+def search_at(documents: Documents, uri: str, position: types.Position) -> ReferenceSearch | None:
     """None if no name of a shader is there, so that the editor asks the page's own language."""
     # A new workspace, since files that no open file depends on are not watched.
     workspace = Workspace(documents.overlay)

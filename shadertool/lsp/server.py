@@ -20,7 +20,7 @@ from shadertool.limits import deep_recursion
 from shadertool.lsp import findings, references
 from shadertool.lsp.completion import suggestions
 from shadertool.lsp.documents import Documents
-from shadertool.lsp.outline import Item, outline
+from shadertool.lsp.outline import OutlineEntry, outline
 from shadertool.lsp.session import Session
 from shadertool.version import VERSION
 
@@ -167,7 +167,7 @@ def _signature_help(
 def _outline(
     documents: Documents, params: types.DocumentSymbolParams
 ) -> list[types.DocumentSymbol]:
-    def symbol(item: Item) -> types.DocumentSymbol:
+    def symbol(item: OutlineEntry) -> types.DocumentSymbol:
         return types.DocumentSymbol(
             item.name,
             item.kind,

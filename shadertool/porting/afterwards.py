@@ -12,13 +12,15 @@ from shadertool.formats.suffixes import format_of
 from shadertool.glsl.dialects.words import Target
 from shadertool.glsl.includes import walk
 from shadertool.hosts.host import built_in, conventions_of
-from shadertool.porting.results import Output, Result
-from shadertool.porting.survey import Outline
+from shadertool.porting.results import PortOutput, PortResult
+from shadertool.porting.survey import SurveyedFile
 from shadertool.source.files import Workspace
 from shadertool.source.text import SourceFile
 
 
-def refuse_altered(results: list[Result], outlines: dict[str, Outline], target: Target) -> None:
+def refuse_altered(
+    results: list[PortResult], outlines: dict[str, SurveyedFile], target: Target
+) -> None:
     """`outlines` has each file of the project, by its real path."""
     repaired = {path: text for each in results for path, text in each.texts.items()}
     scripts = _Scripts(outlines, Workspace(repaired))
@@ -33,7 +35,7 @@ def refuse_altered(results: list[Result], outlines: dict[str, Outline], target: 
 class _Scripts:
     """The project's pages and scripts. Each is parsed only if it leads to a ported shader."""
 
-    def __init__(self, outlines: dict[str, Outline], workspace: Workspace) -> None:
+    def __init__(self, outlines: dict[str, SurveyedFile], workspace: Workspace) -> None:
         self._outlines, self._workspace = outlines, workspace
         self._alterations: dict[SourceFile, Alterations] = {}
         self._loaders: dict[str, list[str]] = {}
@@ -41,7 +43,7 @@ class _Scripts:
             for mentioned in outline.mentions:
                 self._loaders.setdefault(mentioned, []).append(real)
 
-    def obstacles(self, output: Output, target: Target) -> Iterator[str]:
+    def obstacles(self, output: PortOutput, target: Target) -> Iterator[str]:
         own = os.path.realpath(output.path)
         if output.is_whole_file and output.guessed_host is not None:
             for file in self._read(self._loaders.get(own, [])):

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 
 from shadertool.errors import ShaderError
 from shadertool.fixes.fixed_source import FixedSource
-from shadertool.porting.results import Result
+from shadertool.porting.results import PortResult
 from shadertool.source.files import Change
 from shadertool.source.text import SourceFile, apply_edits
 from shadertool.transform.pipeline import PortedShader
 
 # Each program's result, with its ports; none if it was refused.
-Done = list[tuple[Result, list[PortedShader]]]
+Done = list[tuple[PortResult, list[PortedShader]]]
 
 
 def plan_changes(fixed: FixedSource, done: Done) -> None:
@@ -36,7 +36,9 @@ def _new_texts(port: PortedShader) -> Iterator[tuple[SourceFile, str]]:
             yield piece.file, piece.file.text if text == piece.excerpt.text else text
 
 
-def _plan_container(fixed: FixedSource, results: list[Result], ports: list[PortedShader]) -> None:
+def _plan_container(
+    fixed: FixedSource, results: list[PortResult], ports: list[PortedShader]
+) -> None:
     from shadertool.porting.writeback import rewritten_container
 
     file, refusal = fixed.loaded.file, ""

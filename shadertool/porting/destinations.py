@@ -7,20 +7,20 @@ from typing import NamedTuple
 
 from shadertool.errors import InputError, WriteError
 from shadertool.formats.suffixes import format_of, split_name, suffix_of
-from shadertool.porting.results import Output, Result
+from shadertool.porting.results import PortOutput, PortResult
 from shadertool.project.walking import Entry
 from shadertool.source.encodings import encode
 from shadertool.source.files import Change, is_inside, read_source
 from shadertool.writing import disk, ledger
-from shadertool.writing.transaction import Write
+from shadertool.writing.transaction import ApprovedWrite
 from shadertool.writing.writer import Writer
 
 
 class Placed(NamedTuple):
     """One program's ports, and the path of each."""
 
-    result: Result
-    outputs: dict[str, Output]
+    result: PortResult
+    outputs: dict[str, PortOutput]
 
 
 def without_earlier_ports(entries: list[Entry], folder: str) -> list[Entry]:
@@ -36,7 +36,7 @@ def without_earlier_ports(entries: list[Entry], folder: str) -> list[Entry]:
     ]
 
 
-def place(results: list[Result], entries: list[Entry], folder: str) -> list[Placed]:
+def place(results: list[PortResult], entries: list[Entry], folder: str) -> list[Placed]:
     """Chooses the path of each port. A lone one goes to `folder` itself, if that names a shader."""
     inputs = {os.path.realpath(entry.path) for entry in entries}
     placed = [Placed(result, {}) for result in results if result.is_good]
@@ -66,7 +66,7 @@ def place(results: list[Result], entries: list[Entry], folder: str) -> list[Plac
     return [each for each in placed if each.result.is_good]
 
 
-def _place_scenes(results: list[Result], placed: list[Placed]) -> None:
+def _place_scenes(results: list[PortResult], placed: list[Placed]) -> None:
     """Beside the port of each Shadertoy project's Image tab, if all its passes have a port."""
     ports = {_key(result): path for result, outputs in placed for path in outputs}
     failed = {
@@ -84,7 +84,7 @@ def _place_scenes(results: list[Result], placed: list[Placed]) -> None:
         outputs[f"{split_name(path)[0]}.toml"] = image._replace(name=name, original="", text=text)
 
 
-def _key(result: Result) -> tuple[str, str]:
+def _key(result: PortResult) -> tuple[str, str]:
     return os.path.realpath(result.paths[-1]), result.program
 
 
@@ -121,13 +121,13 @@ def write(programs: list[Placed], folder: str, writer: Writer) -> Iterator[Chang
             yield from changes
 
 
-def _approved(placed: Placed, folder: str, writer: Writer) -> Iterator[Write]:
+def _approved(placed: Placed, folder: str, writer: Writer) -> Iterator[ApprovedWrite]:
     for path, output in placed.outputs.items():
         is_ours = partial(_take_as_earlier_port, placed.result, output)
         yield writer.output(path, encode(output.text), is_ours, None if path == folder else folder)
 
 
-def _take_as_earlier_port(result: Result, output: Output, real: str) -> bool:
+def _take_as_earlier_port(result: PortResult, output: PortOutput, real: str) -> bool:
     """Whether a file that the ledger lacks is our port. That is a guess, so a copy is kept."""
     try:
         old = read_source(real).text
@@ -146,7 +146,7 @@ def _take_as_earlier_port(result: Result, output: Output, real: str) -> bool:
     return True
 
 
-def _is_like_port(old: str, output: Output) -> bool:
+def _is_like_port(old: str, output: PortOutput) -> bool:
     """Whether it starts as this port does, has no comment of its own, and is mostly the same."""
     before, after = (
         [line.strip() for line in text.splitlines() if line.strip()] for text in (old, output.text)

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from shadertool.errors import WriteError
 from shadertool.glsl.dialects.words import Target
 from shadertool.porting.afterwards import refuse_altered
-from shadertool.porting.results import Result
-from shadertool.porting.survey import Outline, survey
+from shadertool.porting.results import PortResult
+from shadertool.porting.survey import SurveyedFile, survey
 from shadertool.porting.ties import Tie, ties
 from shadertool.project.config import Configuration
 from shadertool.project.walking import Entry
@@ -24,10 +24,10 @@ _UNPROVED = (
 
 
 @dataclass(eq=False)
-class Group:
+class TiedPrograms:
     """Programs whose files depend on each other."""
 
-    results: list[Result] = field(default_factory=list)
+    results: list[PortResult] = field(default_factory=list)
     reasons: dict[str, str] = field(default_factory=dict)  # that tie each file in, by real path
 
     @property
@@ -48,12 +48,12 @@ class _Obstacle(NamedTuple):
 
 
 def plan(
-    results: list[Result],
+    results: list[PortResult],
     entries: list[Entry],
     configuration: Configuration,
     target: Target,
     is_preview: bool,
-) -> list[Group]:
+) -> list[TiedPrograms]:
     """The groups that can be written. The results in the others are refused, with the reason.
 
     A preview shows the port of a file even where files that were not named would hold it back.
@@ -84,7 +84,7 @@ def plan(
     return ready
 
 
-def write(groups: list[Group], writer: Writer) -> Iterator[Change]:
+def write(groups: list[TiedPrograms], writer: Writer) -> Iterator[Change]:
     """Yields the changes that were made."""
     for group in groups:
         changes = group.changes
@@ -100,11 +100,11 @@ def write(groups: list[Group], writer: Writer) -> Iterator[Change]:
             yield from changes
 
 
-def _wanted_changes(result: Result) -> list[Change]:
+def _wanted_changes(result: PortResult) -> list[Change]:
     return [each for each in result.changes if each.after != each.before and result.is_good]
 
 
-def _refuse_conflicts(results: list[Result], named: set[str]) -> None:
+def _refuse_conflicts(results: list[PortResult], named: set[str]) -> None:
     """An included file has to be named, and one port of it has to suit all that include it."""
     wishes: dict[str, set[str]] = {}
     for result in results:
@@ -123,7 +123,7 @@ def _refuse_conflicts(results: list[Result], named: set[str]) -> None:
                 )
 
 
-def _groups(results: list[Result], found: list[Tie], changing: set[str]) -> list[Group]:
+def _groups(results: list[PortResult], found: list[Tie], changing: set[str]) -> list[TiedPrograms]:
     """The connected parts of the graph that ties and programs make of the files."""
     files_of = []
     for result in results:
@@ -134,12 +134,12 @@ def _groups(results: list[Result], found: list[Tie], changing: set[str]) -> list
     for number, tie in enumerate(links):
         for real in tie.files:
             ties_of.setdefault(real, []).append(number)
-    group_of: dict[str, Group] = {}
+    group_of: dict[str, TiedPrograms] = {}
     followed: set[int] = set()
     for result, files in zip(results, files_of, strict=True):
         if not files:
             continue
-        group = group_of.get(files[0]) or Group()
+        group = group_of.get(files[0]) or TiedPrograms()
         group.results.append(result)
         waiting = [files[0]]
         for real in waiting:
@@ -151,7 +151,9 @@ def _groups(results: list[Result], found: list[Tie], changing: set[str]) -> list
     return list(dict.fromkeys(group_of.values()))
 
 
-def _obstacles(group: Group, outlines: dict[str, Outline], named: set[str]) -> Iterator[_Obstacle]:
+def _obstacles(
+    group: TiedPrograms, outlines: dict[str, SurveyedFile], named: set[str]
+) -> Iterator[_Obstacle]:
     """The files in the group that would stay as they are, and so keep the others from changing."""
     changed = {os.path.realpath(change.path) for change in group.changes}
     settled = set(changed)

@@ -11,10 +11,10 @@ from shadertool.glsl.link import link
 from shadertool.hosts.host import AUTO
 from shadertool.hosts.options import Options
 from shadertool.porting.changes import plan_changes
-from shadertool.porting.results import Order as Order
-from shadertool.porting.results import Output
-from shadertool.porting.results import Result as Result
-from shadertool.project.batch import Job
+from shadertool.porting.results import PortOptions as Order
+from shadertool.porting.results import PortOutput
+from shadertool.porting.results import PortResult as Result
+from shadertool.project.batch import Batch
 from shadertool.project.program import Program, Shader
 from shadertool.source.finding import Finding
 from shadertool.support.templating import templates
@@ -22,12 +22,12 @@ from shadertool.transform.hosting import require_running_in_place
 from shadertool.transform.pipeline import PortedShader, is_ported, port_program
 
 
-def port_batch(jobs: Sequence[Job[Order]]) -> list[list[Result]]:
+def port_batch(jobs: Sequence[Batch[Order]]) -> list[list[Result]]:
     with limits.deep_recursion():
         return [list(_port_group(job)) for job in jobs]
 
 
-def _port_group(job: Job[Order]) -> Iterator[Result]:
+def _port_group(job: Batch[Order]) -> Iterator[Result]:
     for fixed in load_fixed_group(job.entries, job.options, job.overlay):
         if isinstance(fixed, InputError):
             yield Result("", [], failure=str(fixed))
@@ -146,7 +146,7 @@ def _require_linking(program: Program, ports: list[PortedShader]) -> None:
 
 def _output(
     fixed: FixedSource, program: Program, port: PortedShader, options: Options, order: Order
-) -> Output:
+) -> PortOutput:
     shader = port.origin
     name = fixed.wanted[shader.file.path].relative
     if shader.snippet.kind != "file":
@@ -154,4 +154,4 @@ def _output(
     text = port.hosted if order.stays_in_host else port.text
     original, is_file = shader.snippet.excerpt.text, shader.snippet.kind == "file"
     guessed_host = shader.host.title if options.host == AUTO else None
-    return Output(shader.file.path, name, shader.stage, original, text, is_file, guessed_host)
+    return PortOutput(shader.file.path, name, shader.stage, original, text, is_file, guessed_host)

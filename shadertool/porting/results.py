@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from shadertool.verify.ports.verdict import Verdict
 
 
-class Order(NamedTuple):
+class PortOptions(NamedTuple):
     target: Target
     keep_host: bool = False
     verify: bool = True
@@ -28,7 +28,7 @@ class Order(NamedTuple):
         return self.keep_host or self.in_place
 
 
-class Output(NamedTuple):
+class PortOutput(NamedTuple):
     """One ported shader."""
 
     path: str  # of the file that it came from
@@ -41,13 +41,13 @@ class Output(NamedTuple):
 
 
 @dataclass
-class Result:
+class PortResult:
     """One program."""
 
     label: str
     paths: list[str]
     program: str = ""  # its name in its file
-    outputs: list[Output] = field(default_factory=list)
+    outputs: list[PortOutput] = field(default_factory=list)
     scene: JoiningScene | None = None
     changes: list[Change] = field(default_factory=list)  # for a port in place
     renames: list[Rename] = field(default_factory=list)

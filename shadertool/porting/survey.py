@@ -43,7 +43,7 @@ _PORTED_FROM = {"300es": ("100",), "330": ("100", "300")}
 
 
 @dataclass(eq=False)
-class Outline:
+class SurveyedFile:
     """What the survey knows of one file. Other files are given by their real paths."""
 
     path: str
@@ -58,7 +58,7 @@ class Outline:
 
 def survey(
     entries: list[Entry], configuration: Configuration, target: Target
-) -> dict[str, Outline]:
+) -> dict[str, SurveyedFile]:
     """The outline of each file in the entries' projects, by its real path."""
     paths = [entry.path for entry in entries]
     partners = (each for path in paths for each in (*sibling_paths(path), namesake_path(path)))
@@ -78,7 +78,7 @@ def survey(
     return outlines
 
 
-def included_by(outline: Outline, outlines: dict[str, Outline]) -> set[str]:
+def included_by(outline: SurveyedFile, outlines: dict[str, SurveyedFile]) -> set[str]:
     """The real paths of all that it includes, directly or not."""
 
     def direct(real: str) -> set[str]:
@@ -128,8 +128,8 @@ def _included(path: str, name: str, index: ProjectIndex, options: Options) -> li
     return index.meant_by(name if "/" in name else f"./{name}", os.path.realpath(path))
 
 
-def _outline(path: str, index: ProjectIndex, options: Options, target: Target) -> Outline:
-    outline = Outline(path, format_of(path) in ("glsl", None))
+def _outline(path: str, index: ProjectIndex, options: Options, target: Target) -> SurveyedFile:
+    outline = SurveyedFile(path, format_of(path) in ("glsl", None))
     if outline.is_shader_file:
         outline.stated_vertex = stated_vertex_file(options.pairs, path)
     try:

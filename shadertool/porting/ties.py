@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from shadertool.formats.suffixes import namesake_path, sibling_paths
 from shadertool.glsl.dialects.types import Stage
-from shadertool.porting.survey import Outline, included_by
+from shadertool.porting.survey import SurveyedFile, included_by
 
 _OTHER: dict[Stage, Stage] = {"vertex": "fragment", "fragment": "vertex"}
 _MOST_REEXPORTS = 4  # in a row
@@ -17,7 +17,7 @@ class Tie(NamedTuple):
     reason: str  # as in "they are ..."
 
 
-def ties(outlines: dict[str, Outline], changing: Collection[str]) -> Iterator[Tie]:
+def ties(outlines: dict[str, SurveyedFile], changing: Collection[str]) -> Iterator[Tie]:
     """Every tie around the files that the port would change, whose real paths are `changing`."""
     shaders = {real: each for real, each in outlines.items() if each.stages}
     partners = {real: _partner(each) for real, each in shaders.items() if each.is_shader_file}
@@ -31,7 +31,7 @@ def ties(outlines: dict[str, Outline], changing: Collection[str]) -> Iterator[Ti
     yield from _imports(outlines, partners)
 
 
-def _partner(outline: Outline) -> str | None:
+def _partner(outline: SurveyedFile) -> str | None:
     """The other stage that the configuration, or else its name, gives it."""
     stated = outline.stated_vertex if "fragment" in outline.stages else None
     for path in [stated, *sibling_paths(outline.path), namesake_path(outline.path)]:
@@ -40,7 +40,9 @@ def _partner(outline: Outline) -> str | None:
     return None
 
 
-def _shared_stages(shaders: dict[str, Outline], partners: dict[str, str | None]) -> Iterator[Tie]:
+def _shared_stages(
+    shaders: dict[str, SurveyedFile], partners: dict[str, str | None]
+) -> Iterator[Tie]:
     """A shader file with no partner is taken to run with the nearest ones that fit it."""
     places = _Places({real: shaders[real] for real in partners if shaders[real].has_main})
     tied: set[str] = set()
@@ -62,14 +64,14 @@ def _shared_stages(shaders: dict[str, Outline], partners: dict[str, str | None])
                     break
 
 
-def _borrowed(real: str, paired: list[str], shaders: dict[str, Outline]) -> list[str]:
+def _borrowed(real: str, paired: list[str], shaders: dict[str, SurveyedFile]) -> list[str]:
     """The stages of pairs that a file may use too: those with its varyings, or the only one."""
     own = shaders[real].varyings
     sharing = [each for each in paired if not own.isdisjoint(shaders[each].varyings)]
     return paired if len(paired) == 1 else sharing
 
 
-def _fits(one: Outline, other: Outline) -> bool:
+def _fits(one: SurveyedFile, other: SurveyedFile) -> bool:
     """Whether they may be a program. One shared varying will do, as others may be switched off."""
     fragment = one if one.stages[0] == "fragment" else other
     return not fragment.varyings or not one.varyings.isdisjoint(other.varyings)
@@ -78,7 +80,7 @@ def _fits(one: Outline, other: Outline) -> bool:
 class _Places:
     """Shader files by folder and stage."""
 
-    def __init__(self, shaders: dict[str, Outline]) -> None:
+    def __init__(self, shaders: dict[str, SurveyedFile]) -> None:
         self._in: dict[tuple[str, Stage], list[str]] = {}
         for real, outline in shaders.items():
             self._in.setdefault((os.path.dirname(real), outline.stages[0]), []).append(real)
@@ -102,7 +104,7 @@ class _Places:
             folder = os.path.dirname(folder)
 
 
-def _imports(outlines: dict[str, Outline], partners: dict[str, str | None]) -> Iterator[Tie]:
+def _imports(outlines: dict[str, SurveyedFile], partners: dict[str, str | None]) -> Iterator[Tie]:
     """A script that gets its stages from several files ties those that are not whole programs."""
     for script, sources in _sources(outlines).items():
         spare = {real: _spare_stage(real, outlines[real], sources, partners) for real in sources}
@@ -116,7 +118,7 @@ def _imports(outlines: dict[str, Outline], partners: dict[str, str | None]) -> I
                 )
 
 
-def _sources(outlines: dict[str, Outline]) -> dict[str, set[str]]:
+def _sources(outlines: dict[str, SurveyedFile]) -> dict[str, set[str]]:
     """For each script, the files that it gets shaders from, itself among them."""
     own = {real: {real} if each.stages else set() for real, each in outlines.items()}
     scripts = {real: each.mentions for real, each in outlines.items() if each.mentions}
@@ -132,7 +134,7 @@ def _sources(outlines: dict[str, Outline]) -> dict[str, set[str]]:
 
 
 def _spare_stage(
-    real: str, outline: Outline, sources: set[str], partners: dict[str, str | None]
+    real: str, outline: SurveyedFile, sources: set[str], partners: dict[str, str | None]
 ) -> Stage | None:
     """The stage that it has more of, so that the other may have to come from elsewhere."""
     balance = outline.stages.count("vertex") - outline.stages.count("fragment")

@@ -19,7 +19,7 @@ Result = TypeVar("Result")
 Progress = Callable[[Iterable[Any], int], Iterable[Any]]
 
 
-class Job(NamedTuple, Generic[Order]):
+class Batch(NamedTuple, Generic[Order]):
     """Files that are analysed together, and what a command is to do with them."""
 
     entries: list[Entry]
@@ -30,8 +30,10 @@ class Job(NamedTuple, Generic[Order]):
 
 def jobs_for(
     entries: list[Entry], configuration: Configuration, overlay: Mapping[str, str], order: Order
-) -> list[Job[Order]]:
-    return [Job(group, configuration.options(group), overlay, order) for group in grouped(entries)]
+) -> list[Batch[Order]]:
+    return [
+        Batch(group, configuration.options(group), overlay, order) for group in grouped(entries)
+    ]
 
 
 def unshown(results: Iterable[Result], count: int) -> Iterable[Result]:
@@ -39,8 +41,8 @@ def unshown(results: Iterable[Result], count: int) -> Iterable[Result]:
 
 
 def run_jobs(
-    work: Callable[[Sequence[Job[Order]]], list[list[Result]]],
-    jobs: Sequence[Job[Order]],
+    work: Callable[[Sequence[Batch[Order]]], list[list[Result]]],
+    jobs: Sequence[Batch[Order]],
     workers: int,
     jobs_per_worker: int,
     progress: Progress = unshown,

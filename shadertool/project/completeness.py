@@ -21,7 +21,7 @@ _LONGEST_QUOTE = 40
 _GIVE_IT = "give it with -D or a prelude"
 
 
-class Hole(NamedTuple):
+class UnseenPart(NamedTuple):
     """One reason why a shader is checked only in part."""
 
     span: Span
@@ -36,15 +36,15 @@ class Hole(NamedTuple):
         return f"{self.span.file.path}:{self.line}: {self.what}; {self.remedy}"
 
 
-def holes_in(shader: Shader) -> list[Hole]:
+def holes_in(shader: Shader) -> list[UnseenPart]:
     """Empty for a shader that is all there. The weightiest comes first."""
     holes = list(_missing_text(shader))
     if shader.is_library:
         remedy = "check the shader that it goes into"
-        holes.append(Hole(_start(shader), "it is only a part, with no `main`", remedy))
+        holes.append(UnseenPart(_start(shader), "it is only a part, with no `main`", remedy))
     if Unseen.STAGE in shader.analysis.unseen and not holes:
         what = "its `main` is in a branch that is off"
-        holes.append(Hole(_start(shader), what, "switch that on with -D or `defines`"))
+        holes.append(UnseenPart(_start(shader), what, "switch that on with -D or `defines`"))
     return (holes or list(_missing_names(shader))) + list(_unchecked_branches(shader))
 
 
@@ -61,10 +61,10 @@ def require_all_of_it(shader: Shader) -> None:
         names = sorted(name for each in stubs for name in each.names & shader.code.words)
         what = f"it calls functions that {shader.host.title} adds when it runs"
         remedy = "`shadertool capture` takes the whole shader from the running page"
-        raise ShaderError(str(Hole(_first_use(shader, names), what, remedy)))
+        raise ShaderError(str(UnseenPart(_first_use(shader, names), what, remedy)))
 
 
-def _missing_text(shader: Shader) -> Iterator[Hole]:
+def _missing_text(shader: Shader) -> Iterator[UnseenPart]:
     unseen = shader.analysis.unseen
     if unseen.is_filled_in_later:
         yield from _filled_in(shader)
@@ -75,26 +75,28 @@ def _missing_text(shader: Shader) -> Iterator[Hole]:
     if Unseen.ENGINE in unseen:
         names = supplied_names(shader.analysis.default)
         what = f"an engine adds to it ({shader.environment.engine_evidence})"
-        yield Hole(
+        yield UnseenPart(
             _first_use(shader, names), what, "give what it adds as `prelude`, or a host file"
         )
 
 
-def _filled_in(shader: Shader) -> Iterator[Hole]:
+def _filled_in(shader: Shader) -> Iterator[UnseenPart]:
     lexed = shader.code.lexed
     spans = [lexed.span(at) for at, text in enumerate(lexed.tokens) if text == UNKNOWN]
     for span in dict.fromkeys(spans):
         what = f"`{_quoted(span)}` is filled in when the application runs"
-        yield Hole(span, what, "make it a constant, or a macro that -D gives")
+        yield UnseenPart(span, what, "make it a constant, or a macro that -D gives")
     if not spans:
         what = "the application changes or adds to this text when it runs"
         marks = shader.snippet.container.placeholders
         starts = [at for at in map(lexed.excerpt.text.find, marks) if at >= 0]
         span = lexed.excerpt.span(min(starts), min(starts)) if starts else _start(shader)
-        yield Hole(span, what, "join the parts in one expression of constants, or with #include")
+        yield UnseenPart(
+            span, what, "join the parts in one expression of constants, or with #include"
+        )
 
 
-def _missing_includes(shader: Shader) -> Iterator[Hole]:
+def _missing_includes(shader: Shader) -> Iterator[UnseenPart]:
     package = shader.host.package
     remedy = f"install {package} with npm, or " if package else ""
     remedy += "name the folder that has it with -I"
@@ -106,11 +108,15 @@ def _missing_includes(shader: Shader) -> Iterator[Hole]:
                 found = shader.environment.include(piece, directive)
             if found is None:
                 what = f"`#include {included_name(piece, directive)}` is not at hand"
-                holes.append(Hole(piece.span(directive.first, directive.stop - 1), what, remedy))
-    yield from holes or [Hole(_start(shader), "something that it includes is not at hand", remedy)]
+                holes.append(
+                    UnseenPart(piece.span(directive.first, directive.stop - 1), what, remedy)
+                )
+    yield from holes or [
+        UnseenPart(_start(shader), "something that it includes is not at hand", remedy)
+    ]
 
 
-def _build_steps(shader: Shader) -> Iterator[Hole]:
+def _build_steps(shader: Shader) -> Iterator[UnseenPart]:
     spans = [
         piece.span(directive.first, directive.stop - 1)
         for piece in shader.code.pieces
@@ -119,19 +125,19 @@ def _build_steps(shader: Shader) -> Iterator[Hole]:
     ]
     for span in spans or [_start(shader)]:
         what = f"`{_quoted(span)}` is filled in by a tool"
-        yield Hole(span, what, "check the shader that the tool writes")
+        yield UnseenPart(span, what, "check the shader that the tool writes")
 
 
-def _unchecked_branches(shader: Shader) -> Iterator[Hole]:
+def _unchecked_branches(shader: Shader) -> Iterator[UnseenPart]:
     for piece, head in shader.analysis.unchecked:
         span = piece.span(head.first, head.stop - 1)
         what = f"the branch `{_quoted(span)}` was not reached by any guess at the defines"
-        yield Hole(span, what, "switch it on with -D or `defines`")
+        yield UnseenPart(span, what, "switch it on with -D or `defines`")
 
 
-def _missing_names(shader: Shader) -> Iterator[Hole]:
+def _missing_names(shader: Shader) -> Iterator[UnseenPart]:
     if names := _unknown_names(shader):
-        yield Hole(_first_use(shader, names), f"it uses {_provided(names)}", _GIVE_IT)
+        yield UnseenPart(_first_use(shader, names), f"it uses {_provided(names)}", _GIVE_IT)
 
 
 def _unknown_names(shader: Shader) -> list[str]:

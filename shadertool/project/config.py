@@ -55,7 +55,7 @@ class Stages:
 
 
 @dataclass(eq=False, repr=False)
-class Project(Section):
+class ProjectSettings(Section):
     """The top level of a configuration file."""
 
     exclude: list[str] = field(default_factory=list)
@@ -78,7 +78,7 @@ class Settings(NamedTuple):
 
 class _Loaded(NamedTuple):
     path: str
-    project: Project
+    project: ProjectSettings
     hosts: dict[str, Host]
     host_files: list[str]
     pairs: tuple[StatedPair, ...]
@@ -213,7 +213,7 @@ def _load(path: str, named: bool) -> _Loaded | None:
     tools = table["tool"] if isinstance(table.get("tool"), dict) else {}
     if is_shared or "shadertool" in tools:
         table, key = tools.get("shadertool", {}), "tool.shadertool"
-    project = schema.convert(Project, table, path, key)
+    project = schema.convert(ProjectSettings, table, path, key)
     own, host_files = {}, []
     for name, host in project.hosts.items():
         if isinstance(host, str):

@@ -35,7 +35,7 @@ class Role(Enum):
         return self in (Role.PRELUDE, Role.CHUNK, Role.EPILOGUE)
 
 
-class Part(NamedTuple):
+class FlatPart(NamedTuple):
     """Whole lines of the flat text that come from one place."""
 
     role: Role
@@ -48,14 +48,14 @@ class Part(NamedTuple):
 
 class Flat(NamedTuple):
     excerpt: Excerpt
-    parts: list[Part]
+    parts: list[FlatPart]
 
 
 def flatten(shader: Shader) -> Flat:
     lexed, excerpt = shader.code.lexed, shader.code.lexed.excerpt
     before, after = _before(shader), shader.environment.wrapping.epilogue
     if not before and not after and "include" not in lexed.words:
-        return Flat(excerpt, [Part(Role.OWN, excerpt, lexed, range(len(excerpt.text)))])
+        return Flat(excerpt, [FlatPart(Role.OWN, excerpt, lexed, range(len(excerpt.text)))])
     writer, top = _Writer(shader), 0
     first = lexed.directives[0] if lexed.directives else None
     if first and first.name == "version" and first.first == 0:
@@ -72,7 +72,7 @@ def flatten(shader: Shader) -> Flat:
 
 class _Writer:
     def __init__(self, shader: Shader) -> None:
-        self.parts: list[Part] = []
+        self.parts: list[FlatPart] = []
         self._shader = shader
         self._newline = newline_of(shader.code.lexed.excerpt.text)
         self._size = 0
@@ -81,12 +81,12 @@ class _Writer:
 
     def cut(self, role: Role, piece: Lexed, place: range, copy: int) -> None:
         segment = Segment.cut(piece.excerpt, place.start, place.stop)
-        self._append(Part(role, Excerpt([segment]), piece, place, copy))
+        self._append(FlatPart(role, Excerpt([segment]), piece, place, copy))
 
     def add(self, role: Role, text: str, piece: Lexed, at: int) -> None:
         """Text that the piece does not hold."""
         segment = Segment(text.replace("\n", self._newline), piece.excerpt, at, at, None)
-        self._append(Part(role, Excerpt([segment]), piece, range(at, at)))
+        self._append(FlatPart(role, Excerpt([segment]), piece, range(at, at)))
 
     def expand(self, role: Role, stack: list[Lexed], context: Context, done: int = 0) -> None:
         """Writes out the last piece of the stack, from the offset `done` on."""
@@ -129,7 +129,7 @@ class _Writer:
         self.expand(role, stack, context)
         self.add(guard, "#endif\n", piece, len(piece.excerpt.text))
 
-    def _append(self, part: Part) -> None:
+    def _append(self, part: FlatPart) -> None:
         self._size += len(part.excerpt.text) + 1
         if self._size > 4 * limits.FILE_BYTES:
             raise ShaderError(f"{self._shader.file.path}: is too long with its includes")
@@ -180,7 +180,7 @@ def _extensions_used(shader: Shader, words: frozenset[str]) -> Iterator[str]:
             yield extension
 
 
-def _items_used(shader: Shader) -> list[prelude.Item]:
+def _items_used(shader: Shader) -> list[prelude.HostDeclaration]:
     """A word that only names a local or a field does not need the host's declaration."""
     if not shader.environment.prelude:
         return []
@@ -192,7 +192,7 @@ def _items_used(shader: Shader) -> list[prelude.Item]:
             for v in model.variables
             if not model.own(v.at) and _has_uses(v, variant.stream.prelude_length)
         }
-        used |= {r.name for r in model.routines if not model.own(r.node.at) and r.uses}
+        used |= {r.name for r in model.functions if not model.own(r.node.at) and r.uses}
         used |= {name for name, _ in variant.preprocessor.definitions}
         used |= {
             name

@@ -19,7 +19,7 @@ from shadertool.glsl.dialects.dialect import ES_100
 from shadertool.glsl.environment import Environment
 from shadertool.glsl.includes import IncludedFiles
 from shadertool.hosts.detection import Detected, detect
-from shadertool.hosts.dialects import Reading, choose_reading
+from shadertool.hosts.dialects import DialectChoice, choose_reading
 from shadertool.hosts.environment import environment_for
 from shadertool.hosts.host import AUTO, RAW, Host, built_in, conventions_of
 from shadertool.hosts.options import Options
@@ -35,7 +35,7 @@ from shadertool.source.files import Workspace
 from shadertool.source.text import SourceFile
 
 if TYPE_CHECKING:
-    from shadertool.extract.scripts.deliveries import Mention
+    from shadertool.extract.scripts.deliveries import HeldShader
 
 
 class Loaded:
@@ -81,7 +81,7 @@ class _Loader:
         self.packages = Packages(workspace)
         self.codes: dict[Snippet, Code] = {}
         self.shaders: dict[Snippet, Shader | None] = {}  # None if it is past a limit
-        self.across_files: list[tuple[Mention, Mention]] = []  # pairs that its script makes
+        self.across_files: list[tuple[HeldShader, HeldShader]] = []  # pairs that its script makes
 
     def run(self, as_library: bool = False) -> Container:
         container = extract(self.loaded.file, self.conventions, self.workspace)
@@ -238,7 +238,7 @@ class _Loader:
             code = self._rewritten(code, host, reading)
         given = Given(snippet, code, options, self.files)
 
-        def environment(chosen: Reading) -> Environment:
+        def environment(chosen: DialectChoice) -> Environment:
             places = (self.files, self.packages)
             return given.added_to(
                 environment_for(snippet, code, detected, given.options, *places, chosen)
@@ -246,7 +246,7 @@ class _Loader:
 
         return Candidate(code, host, reading, environment, snippet, options, self.workspace)
 
-    def _rewritten(self, code: Code, host: Host, reading: Reading) -> Code:
+    def _rewritten(self, code: Code, host: Host, reading: DialectChoice) -> Code:
         from shadertool.hosts.rewriting import as_the_host_compiles
 
         excerpt = as_the_host_compiles(code.lexed.excerpt, host, reading)

@@ -15,7 +15,7 @@ from shadertool.glsl.dialects.dialect import ES_100, ES_300
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.environment import RESPELT_WORDS, Environment
 from shadertool.glsl.unseen import Unseen
-from shadertool.hosts.dialects import AS_WRITTEN, LOWERED, Basis, Reading
+from shadertool.hosts.dialects import AS_WRITTEN, LOWERED, Basis, DialectChoice
 from shadertool.hosts.host import Host
 from shadertool.hosts.options import Options
 from shadertool.hosts.packages import Packages
@@ -23,7 +23,7 @@ from shadertool.source.diagnostic import Diagnostic
 from shadertool.source.files import Workspace
 
 if TYPE_CHECKING:
-    from shadertool.project.surroundings.outside import Outside
+    from shadertool.project.surroundings.outside import EngineEvidence
 
 _CURE = "`shadertool port --target 300es` cures this"
 _NEEDS_WEBGL_2 = "this runs only where WebGL 2 is used"
@@ -37,16 +37,16 @@ class Candidate(NamedTuple):
 
     code: Code
     host: Host
-    reading: Reading
-    environment: Callable[[Reading], Environment]
+    reading: DialectChoice
+    environment: Callable[[DialectChoice], Environment]
     snippet: Snippet
     options: Options
     workspace: Workspace
 
-    def outside(self) -> "Outside":
-        from shadertool.project.surroundings.outside import Outside  # few shaders need it
+    def outside(self) -> "EngineEvidence":
+        from shadertool.project.surroundings.outside import EngineEvidence  # few shaders need it
 
-        return Outside(self.snippet, self.host, self.options, self.workspace)
+        return EngineEvidence(self.snippet, self.host, self.options, self.workspace)
 
     def in_its_project(self, analysis: Analysis) -> "Candidate":
         """The same, with whatever the project shows to be added that bears on these errors."""
@@ -72,7 +72,7 @@ class Candidate(NamedTuple):
         is_undeclared = any(each.rule == "undeclared-name" for each in found)
         return is_undeclared and bool(Packages(self.workspace).name_of_own(self.snippet.file.path))
 
-    def analysed(self, reading: Reading) -> Analysis:
+    def analysed(self, reading: DialectChoice) -> Analysis:
         analysis = analyse(self.code, self.environment(reading))
         if self.host.any_sampler and _count_failed_calls(analysis):
             return _with_fitting_samplers(self, reading, analysis)
@@ -137,7 +137,7 @@ def _in_either_dialect(stages: list[Candidate], older: list[Analysis]) -> list[A
     if not (has_in_or_out or any(starmap(_may_get_a_version, users))):
         return older
     stages = [
-        each._replace(reading=Reading(ES_300, Basis.SYNTAX, macros=each.reading.macros))
+        each._replace(reading=DialectChoice(ES_300, Basis.SYNTAX, macros=each.reading.macros))
         for each in stages
     ]
     newer = [each.analysed(each.reading) for each in stages]
@@ -281,7 +281,9 @@ def _count_failed_calls(analysis: Analysis) -> int:
     return sum(each.rule == "no-matching-function" for each in analysis.errors)
 
 
-def _with_fitting_samplers(stage: Candidate, reading: Reading, analysis: Analysis) -> Analysis:
+def _with_fitting_samplers(
+    stage: Candidate, reading: DialectChoice, analysis: Analysis
+) -> Analysis:
     """On a site such as Shadertoy, a channel is whatever kind of sampler its use needs."""
 
     def errors_with(samplers: Mapping[str, str]) -> int:

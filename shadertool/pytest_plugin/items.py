@@ -9,16 +9,16 @@ import pytest
 
 from shadertool.commands import test as run
 from shadertool.errors import ShadertoolError
-from shadertool.project.batch import Job
+from shadertool.project.batch import Batch
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import discover
 from shadertool.report.terminal import concise
-from shadertool.verify.goldens.case import Case, Order, Result
-from shadertool.verify.goldens.orphans import Search
+from shadertool.verify.goldens.case import CaseResult, GoldenCase, TestOptions
+from shadertool.verify.goldens.orphans import OrphanSearch
 from shadertool.writing.writer import Writer
 
 # A case is analysed afresh when it runs, so that a large suite does not keep every shader.
-_Test = Result | Callable[[], Result]
+_Test = CaseResult | Callable[[], CaseResult]
 
 
 class ShaderCase(pytest.Item):
@@ -29,7 +29,7 @@ class ShaderCase(pytest.Item):
 
     def runtest(self) -> None:
         try:
-            result = self._test if isinstance(self._test, Result) else self._test()
+            result = self._test if isinstance(self._test, CaseResult) else self._test()
         except ShadertoolError as error:
             pytest.fail(str(error), pytrace=False)
         images = [f"{kind}: {path}" for kind, path in result.images.items()]
@@ -58,28 +58,28 @@ def collect(session: pytest.Session, paths: list[str]) -> Iterator[ShaderCase]:
 
 def _tests(paths: list[str], update: bool) -> Iterator[tuple[str, str, _Test]]:
     """Each with its label and its file."""
-    configuration, order = Configuration(), Order(Writer(), update)
+    configuration, order = Configuration(), TestOptions(Writer(), update)
     found = discover(paths, configuration)
     if found.failures:
         raise pytest.UsageError(found.failures[0])
     claims, is_all_skipped = [], True
     for job in run.plan(found.entries, configuration, {}, order).jobs:
         for number, each in enumerate(run.planned(job)):
-            if isinstance(each, Result):
+            if isinstance(each, CaseResult):
                 claims.append(each)
                 is_all_skipped = False
                 yield each.label, each.label, each
             else:
-                claims.append(Result(each.label, goldens=each.goldens))
+                claims.append(CaseResult(each.label, goldens=each.goldens))
                 is_all_skipped = is_all_skipped and each.will_be_skipped()
                 yield each.label, job.entries[0].path, partial(_run_case, job, number)
-    search = Search(paths, found, configuration, order.writer)
+    search = OrphanSearch(paths, found, configuration, order.writer)
     failures, _ = run.undrawn_goldens(search, claims)
     if is_all_skipped:
-        failures.append(Result(", ".join(paths), "error", [run.nothing_drawn(paths)]))
+        failures.append(CaseResult(", ".join(paths), "error", [run.nothing_drawn(paths)]))
     yield from ((each.label, each.label, each) for each in failures)
 
 
-def _run_case(job: Job[Order], number: int) -> Result:
+def _run_case(job: Batch[TestOptions], number: int) -> CaseResult:
     planned = list(run.planned(job))[number]
-    return planned.run() if isinstance(planned, Case) else planned
+    return planned.run() if isinstance(planned, GoldenCase) else planned

@@ -9,7 +9,7 @@ from shadertool.errors import ConfigError
 from shadertool.rendering import samplers, textures, values
 from shadertool.rendering.geometry import Array
 from shadertool.rendering.opengl import OpenGL
-from shadertool.rendering.programs import TYPES, Block, Linked, as_words
+from shadertool.rendering.programs import TYPES, Linked, UniformBlock, as_words
 from shadertool.rendering.samplers import SAMPLERS, Stored
 from shadertool.rendering.scene import Case, Texture
 from shadertool.rendering.surfaces import Target
@@ -53,7 +53,7 @@ class Bindings:
         default = self._interface.defaults.get(slot.name)
         return as_words(values.uniform(slot, case, role, default, cameras, sizes), slot.base)
 
-    def _block_data(self, block: Block, case: Case, cameras: Mapping[str, Array]) -> bytes:
+    def _block_data(self, block: UniformBlock, case: Case, cameras: Mapping[str, Array]) -> bytes:
         words = np.zeros(-(-block.handle.size // 4), "u4")
         given = {name for name, _ in values.flattened(case.scene.uniforms)}
         given |= {name.rpartition("[")[0] for name in given if name.endswith("]")}

@@ -10,7 +10,7 @@ import numpy as np
 
 from shadertool.rendering import attributes, camera, geometry, state, vertices
 from shadertool.rendering.bindings import Bindings
-from shadertool.rendering.drawing import Interface
+from shadertool.rendering.drawing import DrawingInputs
 from shadertool.rendering.geometry import Array, Node
 from shadertool.rendering.opengl import OpenGL
 from shadertool.rendering.programs import TYPES, Linked, as_words
@@ -144,7 +144,7 @@ def _has_model_matrix(program: Linked) -> bool:
     )
 
 
-def _mesh(scene: Scene, interface: Interface) -> Mesh:
+def _mesh(scene: Scene, interface: DrawingInputs) -> Mesh:
     given: Any = scene.mesh
     if given is None and interface.wants_points:
         given = "sphere"

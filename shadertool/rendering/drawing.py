@@ -12,7 +12,7 @@ from shadertool.rendering.scene import Case
 Floats = NDArray[np.float32]
 
 
-class Interface(NamedTuple):
+class DrawingInputs(NamedTuple):
     """What the shaders' text says about the values that they want."""
 
     roles: dict[str, str]  # the host's meaning for a uniform
@@ -32,7 +32,7 @@ class Interface(NamedTuple):
 class Drawing(NamedTuple):
     vertex: str
     fragment: str
-    interface: Interface
+    interface: DrawingInputs
     cases: list[Case]
     with_colour: bool = True
     buffers: int = 1

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shadertool.rendering import meshes
-from shadertool.rendering.meshes.part import NO_FACES, NO_LINES, Part, smooth_normals, unit
+from shadertool.rendering.meshes.part import NO_FACES, NO_LINES, MeshPart, smooth_normals, unit
 from shadertool.rendering.meshes.part import Array as Array
 from shadertool.rendering.scene import Mesh
 
@@ -58,7 +58,7 @@ def build(mesh: Mesh, like_three: bool = False) -> Geometry:
         along = np.linspace(0, 1, mesh.points)[:, None]
         attributes = {"normal": np.tile([0, 0, 1], (mesh.points, 1)), "uv": along * [1, 0]}
         return _joined(
-            [Part(np.linspace(mesh.start, mesh.end, mesh.points), attributes=attributes)]
+            [MeshPart(np.linspace(mesh.start, mesh.end, mesh.points), attributes=attributes)]
         )
     if mesh.shape == "box":
         side = _surface(_quad, mesh.segments or (1, 1))
@@ -112,7 +112,7 @@ _SURFACES: dict[str, tuple[_Formula, tuple[int, int]]] = {
 }
 
 
-def _surface(formula: _Formula, segments: tuple[int, int]) -> Part:
+def _surface(formula: _Formula, segments: tuple[int, int]) -> MeshPart:
     """A grid of triangles. The diagonals run as in three.js, which shows in a wireframe."""
     columns, rows = segments
     u, v = (
@@ -123,10 +123,10 @@ def _surface(formula: _Formula, segments: tuple[int, int]) -> Part:
     high = low + columns + 1
     faces = np.stack([low, low + 1, high, low + 1, high + 1, high], -1).reshape(-1, 3)
     positions, normals = formula(u, v)
-    return Part(positions, faces, attributes={"normal": normals, "uv": np.stack([u, v], -1)})
+    return MeshPart(positions, faces, attributes={"normal": normals, "uv": np.stack([u, v], -1)})
 
 
-def _joined(parts: list[Part]) -> Geometry:
+def _joined(parts: list[MeshPart]) -> Geometry:
     nodes, start = [], 0
     for part in parts:
         # A mirror turns faces inside out, and engines then swap front and back.
@@ -146,7 +146,7 @@ def _joined(parts: list[Part]) -> Geometry:
     return Geometry(np.concatenate([part.positions for part in parts]), attributes, nodes)
 
 
-def _attribute(part: Part, name: str, width: int) -> Array:
+def _attribute(part: MeshPart, name: str, width: int) -> Array:
     """Normals and texture coordinates are made up where a file has none."""
     values = part.attributes.get(name)
     if values is None and name == "normal":

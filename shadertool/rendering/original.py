@@ -79,9 +79,9 @@ class _Speller:
                 self._zero_where_declared(variable)
             elif variable.storage == "uniform" and variable.name in highp_samplers:
                 self._make_highp(variable)
-        for routine in self.model.routines:
-            if routine.definition and routine.definition.body:
-                self._zero_results(routine.definition, routine.definition.body, routine.result)
+        for function in self.model.functions:
+            if function.definition and function.definition.body:
+                self._zero_results(function.definition, function.definition.body, function.result)
         self._hide_unused_inputs()
         new_main = self._wrap_main()
         self._drop_what_the_shader_declares_again()

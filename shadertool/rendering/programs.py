@@ -41,7 +41,7 @@ def as_words(values: Array, base: str) -> Array:
     return values.astype("i8").astype("u4")
 
 
-class Member(NamedTuple):
+class BlockMember(NamedTuple):
     """Of a uniform block."""
 
     slot: Slot
@@ -49,9 +49,9 @@ class Member(NamedTuple):
     places: Array  # of its scalars in the block, counted in words
 
 
-class Block(NamedTuple):
+class UniformBlock(NamedTuple):
     handle: Any
-    members: list[Member]
+    members: list[BlockMember]
 
 
 class Linked:
@@ -75,7 +75,7 @@ class Linked:
         attributes = self._members(moderngl.Attribute)
         self.attributes = {name: each for name, each in attributes if each.gl_type in TYPES}
         self.blocks = [
-            Block(each, list(self._block_members(name, each.index)))
+            UniformBlock(each, list(self._block_members(name, each.index)))
             for name, each in self._members(moderngl.UniformBlock)
         ]
         self.loop_probe = Linked(gl, drawing.loop_probe, resources) if drawing.loop_probe else None
@@ -94,7 +94,7 @@ class Linked:
             if isinstance(self.handle[name], kind) and not name.startswith("gl_"):
                 yield self._old_name(name), self.handle[name]
 
-    def _block_members(self, block: str, index: int) -> Iterator[Member]:
+    def _block_members(self, block: str, index: int) -> Iterator[BlockMember]:
         gl, program = self._gl, self.handle.glo
         indices = np.zeros(gl.ask("GetActiveUniformBlockiv", program, index, _MEMBER_COUNT), "u4")
         gl.call("GetActiveUniformBlockiv", program, index, _MEMBER_INDICES, indices)
@@ -111,7 +111,7 @@ class Linked:
             major, minor = (row, column) if is_row_major and columns > 1 else (column, row)
             places = (offset + item * array_stride + major * matrix_stride) // 4 + minor
             names = f"{block}.{name}", f"{instance}.{name}", name
-            yield Member(Slot(name, base, rows, columns, length), names, places.ravel())
+            yield BlockMember(Slot(name, base, rows, columns, length), names, places.ravel())
 
     def _uniform_name(self, index: int) -> str:
         text = np.zeros(_LONGEST_NAME, "u1")

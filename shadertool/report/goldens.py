@@ -6,7 +6,7 @@ from pathlib import Path
 from shadertool.report import page
 from shadertool.source.spelling import plural
 from shadertool.support.templating import Templates
-from shadertool.verify.goldens.case import Result
+from shadertool.verify.goldens.case import CaseResult
 
 _WORDS = {
     "passed": "passed",
@@ -18,18 +18,18 @@ _WORDS = {
 _TONES: dict[str, page.Tone] = {"passed": "good", "written": "unsure", "skipped": "unsure"}
 
 
-def summary(results: list[Result]) -> str:
+def summary(results: list[CaseResult]) -> str:
     counts = Counter[str](result.status for result in results)
     parts = [f"{counts[status]} {word}" for status, word in _WORDS.items() if counts[status]]
     return f"{plural(len(results), 'case')}{': ' * bool(parts)}{', '.join(parts)}."
 
 
-def as_page(results: list[Result], templates: Templates) -> bytes:
+def as_page(results: list[CaseResult], templates: Templates) -> bytes:
     return page.page("Golden tests", summary(results), map(_item, results), templates)
 
 
-def _item(result: Result) -> page.Item:
-    return page.Item(
+def _item(result: CaseResult) -> page.ReportEntry:
+    return page.ReportEntry(
         result.label,
         result.status,
         _TONES.get(result.status, "bad"),

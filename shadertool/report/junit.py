@@ -5,13 +5,13 @@ from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from shadertool.report.terminal import concise, printable
-from shadertool.verify.goldens.case import Result
+from shadertool.verify.goldens.case import CaseResult
 
 _TAGS = {"failed": "failure", "error": "error", "skipped": "skipped"}
 _NOT_IN_XML = "[^\t\n\r\x20-\ud7ff\ue000-\ufffd\U00010000-\U0010ffff]"
 
 
-def junit(results: list[Result]) -> bytes:
+def junit(results: list[CaseResult]) -> bytes:
     counts = Counter(result.status for result in results)
     totals = {
         "tests": len(results),

@@ -73,7 +73,7 @@ def write_evidence(result: PageResult, writer: Writer) -> dict[str, str]:
     return paths
 
 
-def _item(result: PageResult) -> page.Item:
+def _item(result: PageResult) -> page.ReportEntry:
     messages = [result.detail, *result.notes]
     if result.starts_with_the_patch:
         messages.append("To do: first make the edits below; the line numbers are from before them")
@@ -83,7 +83,7 @@ def _item(result: PageResult) -> page.Item:
     )
     pictures = dict(zip(("expected", "actual"), result.pictures or (), strict=False))
     is_proved = result.status in ("migrated", "unchanged") and not result.plan.kept
-    return page.Item(
+    return page.ReportEntry(
         result.path,
         result.status,
         "good" if is_proved else "unsure" if result.is_good else "bad",

@@ -14,7 +14,7 @@ Tone = Literal["bad", "unsure", "good"]
 _ORDER = ("bad", "unsure", "good")
 
 
-class Item(NamedTuple):
+class ReportEntry(NamedTuple):
     label: str
     status: str
     tone: Tone
@@ -33,7 +33,7 @@ def quoted(findings: list[Finding], texts: Mapping[str, str]) -> str:
     return "\n".join(terminal.full(each, workspace) for each in terminal.capped(findings))
 
 
-def page(title: str, summary: str, items: Iterable[Item], templates: Templates) -> bytes:
+def page(title: str, summary: str, items: Iterable[ReportEntry], templates: Templates) -> bytes:
     ordered = sorted(items, key=lambda item: _ORDER.index(item.tone))
     text = templates.render(
         "report.html", title=title, summary=summary, items=ordered, nonce=os.urandom(12).hex()

@@ -6,7 +6,7 @@ import os
 from collections import Counter
 from typing import TYPE_CHECKING, Any
 
-from shadertool.porting.results import Result
+from shadertool.porting.results import PortResult
 from shadertool.report import machine, page
 from shadertool.report.diff import unified
 from shadertool.source.encodings import encode
@@ -32,7 +32,7 @@ _STATUSES = (
 )
 
 
-def status(result: Result) -> str:
+def status(result: PortResult) -> str:
     if result.refusal or result.failure:
         return "skipped"
     if result.verdict:
@@ -40,7 +40,7 @@ def status(result: Result) -> str:
     return "unchanged" if result.was_ported_before or not result.outputs else "unverified"
 
 
-def shown_status(result: Result) -> str:
+def shown_status(result: PortResult) -> str:
     """The status for people. JSON says `different` also of a port that could not be drawn."""
     state = status(result)
     return verdict_word(result.verdict) if state == "different" and result.verdict else state
@@ -50,13 +50,13 @@ def verdict_word(verdict: Verdict) -> str:
     return "refused" if verdict.status == "different" and not verdict.was_drawn else verdict.status
 
 
-def summary(results: list[Result]) -> str:
+def summary(results: list[PortResult]) -> str:
     counts = Counter(map(shown_status, results))
     parts = [f"{counts[name]} {name}" for name in _STATUSES if counts[name]]
     return f"{plural(counts.total(), 'program')}{': ' * bool(parts)}{', '.join(parts)}."
 
 
-def as_data(result: Result) -> dict[str, Any]:
+def as_data(result: PortResult) -> dict[str, Any]:
     return {
         "paths": result.paths,
         "status": status(result),
@@ -74,11 +74,11 @@ def as_data(result: Result) -> dict[str, Any]:
     }
 
 
-def as_page(results: list[Result], target: str, templates: Templates) -> bytes:
+def as_page(results: list[PortResult], target: str, templates: Templates) -> bytes:
     return page.page(f"Ports to {target}", summary(results), map(_item, results), templates)
 
 
-def write_evidence(result: Result, folder: str, writer: Writer) -> str:
+def write_evidence(result: PortResult, folder: str, writer: Writer) -> str:
     """The rejected port and its pictures. Their suffixes keep later runs from reading them."""
     stem = os.path.join(folder, _PROOF_FOLDER, os.path.splitext(result.outputs[-1].name)[0])
     files = {f".{each.stage}.txt": encode(each.text) for each in result.outputs}
@@ -93,7 +93,7 @@ def write_evidence(result: Result, folder: str, writer: Writer) -> str:
     return f"{stem}.*"
 
 
-def _images(result: Result) -> dict[str, bytes]:
+def _images(result: PortResult) -> dict[str, bytes]:
     if not result.verdict or not result.verdict.images:
         return {}
     from shadertool.rendering.pictures import png
@@ -101,7 +101,7 @@ def _images(result: Result) -> dict[str, bytes]:
     return dict(zip(_IMAGES, map(png, result.verdict.images), strict=False))
 
 
-def _item(result: Result) -> page.Item:
+def _item(result: PortResult) -> page.ReportEntry:
     state = shown_status(result)
     messages = [as_data(result)["detail"], *result.notes]
     messages += [
@@ -109,7 +109,7 @@ def _item(result: Result) -> page.Item:
         for kind, old, new in result.renames
     ]
     messages += [f"Repaired at line {each.line}: {each.message}" for each in result.fixes[:20]]
-    return page.Item(
+    return page.ReportEntry(
         result.label,
         state,
         "bad" if not result.is_good else "good" if state in ("identical", "close") else "unsure",

@@ -30,7 +30,7 @@ def _declarations(shader: Shader) -> Iterator[str]:
         model = variant.model
         passed = [*model.stored_as("uniform"), *model.stored_as("input")]
         yield from (f"{each.type} {each.name}" for each in passed)
-        yield from (f"{each.result} {each.name}" for each in model.routines)
+        yield from (f"{each.result} {each.name}" for each in model.functions)
 
 
 def _suits_the_rectangle(program: Program, host: Host) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from shadertool.glsl.preprocess.branches import Overrides
 from shadertool.hosts.host import Host
 from shadertool.project.program import Program, Shader
-from shadertool.rendering.drawing import Interface
+from shadertool.rendering.drawing import DrawingInputs
 from shadertool.scenes import comments, isf_scene
 from shadertool.scenes.hosting import filled_in
 from shadertool.transform.passes.colour_builtins import written_buffers
@@ -14,21 +14,21 @@ from shadertool.transform.passes.colour_builtins import written_buffers
 _OWN_ROLES = {"shadertool_aspect": "aspect"}
 
 
-class Output(NamedTuple):
+class ColourOutput(NamedTuple):
     name: str
     base: str  # float, int or uint
 
 
 def interface_of(
     program: Program, host: Host, spellings: dict[str, str], overrides: Overrides
-) -> Interface:
+) -> DrawingInputs:
     shaders = program.shaders
     words = frozenset().union(*map(_words_of, shaders))
     sizes = dict(_texture_sizes(program, host, words))
     inputs = [each for v in shaders[0].analysis.variants for each in v.model.stored_as("input")]
     builtins = {name for shader in shaders for name in shader.analysis.model.builtins}
     rectangle = host.drawing.unit_rectangle
-    return Interface(
+    return DrawingInputs(
         roles=dict(_roles(program, host, words)) | _OWN_ROLES,
         defaults=dict(_defaults(program, host)),
         words=words.union(host.any_sampler, host.uniforms, sizes.values()),
@@ -113,18 +113,18 @@ def _is_numbered_texture(name: str) -> bool:
     return name.rstrip("0123456789").lower().endswith("tex") and name[-1].isdigit()
 
 
-def colour_outputs(shader: Shader | None, overrides: Overrides) -> dict[int, Output]:
+def colour_outputs(shader: Shader | None, overrides: Overrides) -> dict[int, ColourOutput]:
     """By location, the lowest first. Empty if the shader gives one colour and declares none."""
     if shader is None:
         return {}
     variant = shader.analysis.variant(overrides)
-    found = {at: Output(f"gl_FragData[{at}]", "float") for at in written_buffers(variant)}
+    found = {at: ColourOutput(f"gl_FragData[{at}]", "float") for at in written_buffers(variant)}
     location = 0
     for name, output in variant.model.interface.outputs.items():
         location = location if output.location is None else output.location
         is_array = output.type.base == "array"
         for index in range(output.type.length if is_array else 1):
-            found[location] = Output(
+            found[location] = ColourOutput(
                 f"{name}[{index}]" if is_array else name, output.type.item.base
             )
             location += 1

@@ -26,7 +26,7 @@ from shadertool.rendering.scene import Case
 from shadertool.rendering.scene_files import files_in
 from shadertool.scenes import drawings, scenes
 from shadertool.scenes.driver_texts import version_of
-from shadertool.scenes.interface import Output, colour_outputs
+from shadertool.scenes.interface import ColourOutput, colour_outputs
 from shadertool.scenes.long_loops import with_loop_probe
 from shadertool.scenes.numbered import is_numbered, names_in_release_0_1
 from shadertool.source.finding import Finding
@@ -47,7 +47,7 @@ class HasErrors(ShaderError):
         self.texts = texts
 
 
-class Part(NamedTuple):
+class SceneProgram(NamedTuple):
     """A program of the scene, under the defines that it has there."""
 
     fixed: FixedSource
@@ -110,7 +110,7 @@ class RenderJob:
         ]
 
     @cached_property
-    def parts(self) -> dict[str, Part]:
+    def parts(self) -> dict[str, SceneProgram]:
         """The program of each pass, by its name, and under "" that of the picture."""
         scene = self.case.scene
         found = {"": self._part(None, None, scene.defines, "")}
@@ -119,10 +119,10 @@ class RenderJob:
         return found
 
     @cached_property
-    def outputs(self) -> dict[int, Output]:
+    def outputs(self) -> dict[int, ColourOutput]:
         """The colour outputs by location. The first is the picture."""
         shader = None if self.case.scene.show else self.parts[""].program.fragment
-        return colour_outputs(shader, {}) or {0: Output("gl_FragColor", "float")}
+        return colour_outputs(shader, {}) or {0: ColourOutput("gl_FragColor", "float")}
 
     def planes(self, frame: Frame) -> dict[int, Floats]:
         """Of each colour output, the channels that count. Only the picture may go without alpha."""
@@ -207,14 +207,14 @@ class RenderJob:
 
     def _part(
         self, path: str | None, name: str | None, defines: Mapping[str, Any], pass_name: str
-    ) -> Part:
+    ) -> SceneProgram:
         own = self.program.shaders[-1].file.path
         is_own_file = path is None or os.path.abspath(path) == os.path.abspath(own)
         fixed = self._source(None if is_own_file else path, defines)
         if name is None and is_own_file:
             name = self.program.name
         if found := program_called(fixed, fixed.programs, name):
-            return Part(fixed, found)
+            return SceneProgram(fixed, found)
         where = f"{self.case.source}: `passes.{pass_name}`: {fixed.entry.path}"
         if name is None or not fixed.programs:
             raise ConfigError(f"{where} holds no whole shader")

@@ -24,7 +24,7 @@ _BY_ROLE = {
 }
 
 
-class Part(NamedTuple):
+class VaryingPart(NamedTuple):
     """A scalar, vector or matrix that is passed: a varying, or an element or a field of one."""
 
     place: str
@@ -35,7 +35,7 @@ class Part(NamedTuple):
 class Varying(NamedTuple):
     qualifier: str
     declaration: str  # what follows `in` or `out`
-    parts: list[Part]
+    parts: list[VaryingPart]
 
 
 def missing_stage(
@@ -126,7 +126,7 @@ class _Writer:
             written += f" {{ {members}}}"
         return f"{written} {self._spelt(name)}{length}"
 
-    def _parts(self, place: str, type: Type, source: str, offset: str) -> Iterator[Part]:
+    def _parts(self, place: str, type: Type, source: str, offset: str) -> Iterator[VaryingPart]:
         if type.base == "array":
             for index in range(type.length):
                 shift = f" + {index * 0.02:.2f}" if index else ""
@@ -137,12 +137,12 @@ class _Writer:
                 yield from self._parts(inner, field.type, source, offset)
         elif type.is_matrix:
             column = _as_vec4(f"{place} * vec{type.length}(1.0)", type.rows)
-            yield Part(place, f"{type}(0.5 + shadertool_uv.x){offset}", column)
+            yield VaryingPart(place, f"{type}(0.5 + shadertool_uv.x){offset}", column)
         else:
             value = (
                 f"{type}({source}){offset}" if type.base == "float" else f"{type}(abs({source}))"
             )
-            yield Part(place, value, _as_vec4(place, type.length))
+            yield VaryingPart(place, value, _as_vec4(place, type.length))
 
 
 def _as_vec4(value: str, length: int) -> str:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 
 from shadertool.glsl.preprocess.lexer import Lexed
-from shadertool.project.flatten import Part, Role
+from shadertool.project.flatten import FlatPart, Role
 from shadertool.source.excerpt import Excerpt, Segment
 from shadertool.source.text import Edit, apply_edits
 
@@ -19,7 +19,9 @@ class EditedText:
     not the start of the next, and it is clear which file an insertion belongs to.
     """
 
-    def __init__(self, parts: list[Part], newline: str, edits: Sequence[list[Edit]] = ()) -> None:
+    def __init__(
+        self, parts: list[FlatPart], newline: str, edits: Sequence[list[Edit]] = ()
+    ) -> None:
         self.parts, self._newline = parts, newline
         self._edits = list(edits) or [[] for _ in parts]
         self._excerpts = [
@@ -84,7 +86,7 @@ class EditedText:
                 yield index, Edit(start - place.start, end - place.start, text)
 
 
-def _in_piece(part: Part, edit: Edit) -> Edit:
+def _in_piece(part: FlatPart, edit: Edit) -> Edit:
     size = len(part.place)
     added_line_end = part.excerpt.text[size : edit.start]
     start, end = (part.place.start + min(at, size) for at in (edit.start, edit.end))

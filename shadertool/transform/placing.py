@@ -67,7 +67,7 @@ def _heads_of(copy: WorkingCopy, opening: int) -> set[int]:
     return {
         _end_of_head(variant, body)
         for variant in copy.variants
-        for body in (each.definition.body for each in variant.model.routines if each.definition)
+        for body in (each.definition.body for each in variant.model.functions if each.definition)
         if body and variant.stream.use(body.first).first == opening
     }
 
@@ -141,9 +141,9 @@ def _below_prelude(copy: WorkingCopy) -> int:
 
 def entries(copy: WorkingCopy) -> Iterator[tuple[Variant, n.Function, n.Block]]:
     for variant in copy.variants:
-        for routine in variant.model.routines:
-            if routine.name == copy.entry and routine.definition and routine.definition.body:
-                yield variant, routine.definition, routine.definition.body
+        for function in variant.model.functions:
+            if function.name == copy.entry and function.definition and function.definition.body:
+                yield variant, function.definition, function.definition.body
 
 
 def at_startup(copy: WorkingCopy, startups: list[Startup], purpose: str) -> Iterator[Edit]:

@@ -32,7 +32,7 @@ from shadertool.transform.passes import (
 from shadertool.transform.working_copy import WorkingCopy
 
 
-class Pass(NamedTuple):
+class RewritePass(NamedTuple):
     edits: Callable[[WorkingCopy], Iterable[Edit]]
     source: Dialect | None = None  # the only one that has the feature
     target: Target | None = None  # the only one that lacks it
@@ -52,40 +52,40 @@ class Pass(NamedTuple):
 
 
 PASSES = [
-    Pass(extension_builtins.refuse_missing_extensions),
+    RewritePass(extension_builtins.refuse_missing_extensions),
     # Before any pass adds or removes a line.
-    Pass(line_macro.pin_line_numbers),
-    Pass(stage_mismatches.rename_unused_mismatches),
-    Pass(stage_mismatches.unify_sampler_precisions, target="300es"),
+    RewritePass(line_macro.pin_line_numbers),
+    RewritePass(stage_mismatches.rename_unused_mismatches),
+    RewritePass(stage_mismatches.unify_sampler_precisions, target="300es"),
     # Before any pass copies a stretch of text.
-    Pass(line_continuations.remove_line_continuations, target="330"),
-    Pass(touching_signs.separate_touching_signs),
-    Pass(constant_sequences.remove_constant_sequences, ES_100),
-    Pass(result_structs.remove_result_structs, ES_100),
-    Pass(
+    RewritePass(line_continuations.remove_line_continuations, target="330"),
+    RewritePass(touching_signs.separate_touching_signs),
+    RewritePass(constant_sequences.remove_constant_sequences, ES_100),
+    RewritePass(result_structs.remove_result_structs, ES_100),
+    RewritePass(
         loop_indexed_samplers.remove_loop_indexed_samplers,
         ES_100,
         repeats=True,
         in_unrolled_loops=True,
     ),
     # After the samplers, whose chains of `?:` may hold void calls.
-    Pass(void_operands.remove_void_operands, ES_100, "300es"),
-    Pass(computed_globals.remove_computed_globals, ES_100),
-    Pass(empty_cases.remove_empty_cases, ES_300),
-    Pass(implied_block_layout.spell_out_block_layout, ES_300),
-    Pass(unset_values.split_declarations),
+    RewritePass(void_operands.remove_void_operands, ES_100, "300es"),
+    RewritePass(computed_globals.remove_computed_globals, ES_100),
+    RewritePass(empty_cases.remove_empty_cases, ES_300),
+    RewritePass(implied_block_layout.spell_out_block_layout, ES_300),
+    RewritePass(unset_values.split_declarations),
     # After all that add statements to the start of the shader, so that its own come first.
-    Pass(unset_values.zero_unset_values),
+    RewritePass(unset_values.zero_unset_values),
     # Before the passes that add declarations at the top, since `#extension` has to stay above them.
-    Pass(webgl_directives.remove_version_and_extensions, respells=True),
-    Pass(packing_functions.replace_packing_functions, ES_300, respells=True),
-    Pass(extension_builtins.replace_draw_id, target="330", respells=True),
-    Pass(colour_builtins.replace_colour_builtins, ES_100, respells=True),
-    Pass(webgl_directives.replace_webgl_macros, respells=True),
-    Pass(clashing_names.rename_clashing_names, respells=True),
-    Pass(attribute_varying.remove_attribute_and_varying, ES_100, respells=True),
-    Pass(removed_builtins.replace_removed_builtins, respells=True),
-    Pass(invariant_inputs.remove_invariant_inputs, ES_100, respells=True),
-    Pass(stage_mismatches.match_varying_qualifiers, ES_300, respells=True),
-    Pass(sampler_precisions.remove_sampler_precisions, ES_300, respells=True),
+    RewritePass(webgl_directives.remove_version_and_extensions, respells=True),
+    RewritePass(packing_functions.replace_packing_functions, ES_300, respells=True),
+    RewritePass(extension_builtins.replace_draw_id, target="330", respells=True),
+    RewritePass(colour_builtins.replace_colour_builtins, ES_100, respells=True),
+    RewritePass(webgl_directives.replace_webgl_macros, respells=True),
+    RewritePass(clashing_names.rename_clashing_names, respells=True),
+    RewritePass(attribute_varying.remove_attribute_and_varying, ES_100, respells=True),
+    RewritePass(removed_builtins.replace_removed_builtins, respells=True),
+    RewritePass(invariant_inputs.remove_invariant_inputs, ES_100, respells=True),
+    RewritePass(stage_mismatches.match_varying_qualifiers, ES_300, respells=True),
+    RewritePass(sampler_precisions.remove_sampler_precisions, ES_300, respells=True),
 ]

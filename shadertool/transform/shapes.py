@@ -24,7 +24,7 @@ class DeclarationShapes:
         self._flagged: set[int] = set()
         if len(copy.variants) > 1:
             for variant in copy.variants:
-                functions = [each.definition for each in variant.model.routines if each.definition]
+                functions = [each.definition for each in variant.model.functions if each.definition]
                 variables = [each for each in variant.model.variables if each.declarator]
                 everything: list[Variable | n.Function] = [*functions, *variables]
                 for declared in everything:

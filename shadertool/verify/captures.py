@@ -21,14 +21,14 @@ TOLERANCE = 8  # of 255: two renderers round and filter a little differently
 ALLOWED_SHARE = 0.01
 
 
-class Trial(NamedTuple):
+class Redrawing(NamedTuple):
     failure: str = ""
     is_flat: bool = False
     has_nan: bool = False
     differing_share: float | None = None  # None if the browser's picture is not known
 
 
-def try_out(name: str, files: Mapping[str, bytes], expected: Pixels | None) -> Trial:
+def try_out(name: str, files: Mapping[str, bytes], expected: Pixels | None) -> Redrawing:
     with tempfile.TemporaryDirectory() as folder:
         for path, data in files.items():
             Path(folder, path).parent.mkdir(exist_ok=True)
@@ -36,10 +36,10 @@ def try_out(name: str, files: Mapping[str, bytes], expected: Pixels | None) -> T
         try:
             return _drawn(os.path.join(folder, f"{name}.frag"), expected)
         except ShadertoolError as error:
-            return Trial(str(error).replace(os.path.join(folder, ""), ""))
+            return Redrawing(str(error).replace(os.path.join(folder, ""), ""))
 
 
-def _drawn(path: str, expected: Pixels | None) -> Trial:
+def _drawn(path: str, expected: Pixels | None) -> Redrawing:
     options = Options()
     fixed = load_fixed(Entry(path, None), options, {})
     if not fixed.programs:
@@ -47,9 +47,9 @@ def _drawn(path: str, expected: Pixels | None) -> Trial:
     job = next(render_jobs(fixed, fixed.programs[0], options, {}))
     (frame,) = job.draw()
     if cut_off := job.cut_off_loops(frame):
-        return Trial(cut_off)
+        return Redrawing(cut_off)
     picture = job.picture(frame)
-    trial = Trial("", pictures.is_flat(picture), bool(job.not_numbers(frame)))
+    trial = Redrawing("", pictures.is_flat(picture), bool(job.not_numbers(frame)))
     if expected is None or expected.shape[:2] != picture.shape[:2]:
         return trial
     if job.case.scene.is_premultiplied:

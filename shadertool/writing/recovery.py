@@ -12,7 +12,7 @@ from shadertool.errors import WriteError
 from shadertool.writing import disk
 
 if TYPE_CHECKING:
-    from shadertool.writing.transaction import Step, Transaction
+    from shadertool.writing.transaction import FileStep, Transaction
 
 _TEMPORARY = re.escape(disk.PREFIX) + r"([0-9a-f]{12})\.(?:lock|journal|\d+\.(?:new|old))"
 
@@ -122,14 +122,14 @@ def _settle(transaction: Transaction) -> str:
     return f"finished writing {_listed(steps)}, where an earlier run was interrupted"
 
 
-def _can_finish(step: Step) -> bool:
+def _can_finish(step: FileStep) -> bool:
     now = disk.digest_of_file(step.real)
     if os.path.lexists(step.staged):
         return now == step.before and disk.digest_of_file(step.staged) == step.after
     return now != step.before  # it was replaced, and the user has not reverted that
 
 
-def _listed(steps: list[Step]) -> str:
+def _listed(steps: list[FileStep]) -> str:
     return ", ".join(_shown(step.real) for step in steps)
 
 

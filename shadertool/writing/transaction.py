@@ -21,7 +21,7 @@ from shadertool.writing import disk
 _STOPPING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP")
 
 
-class Write(NamedTuple):
+class ApprovedWrite(NamedTuple):
     """A write that the Writer has approved."""
 
     path: str  # as the user knows it
@@ -30,7 +30,7 @@ class Write(NamedTuple):
     data: bytes
 
 
-class Step(NamedTuple):
+class FileStep(NamedTuple):
     """One file's part in a transaction."""
 
     real: str
@@ -52,7 +52,7 @@ class Transaction:
         """`files` has the real path of each file, and its digests before and after."""
         self.name = name
         self.steps = [
-            Step(real, before, after, own_file(os.path.dirname(real), name, str(number)))
+            FileStep(real, before, after, own_file(os.path.dirname(real), name, str(number)))
             for number, (real, before, after) in enumerate(files)
         ]
         self.folders = list(dict.fromkeys(os.path.dirname(step.real) for step in self.steps))
@@ -111,7 +111,7 @@ def locked(path: str, mode: str) -> Iterator[None]:
         yield
 
 
-def commit(writes: Sequence[Write]) -> None:
+def commit(writes: Sequence[ApprovedWrite]) -> None:
     """Raises WriteError if one of them fails, and then no file has changed."""
     files = [(each.real, each.before, disk.digest(each.data)) for each in writes]
     transaction = Transaction(os.urandom(6).hex(), files)
@@ -138,7 +138,7 @@ def _close(transaction: Transaction, locks: ExitStack) -> None:
     transaction.clean_up()
 
 
-def _stage(transaction: Transaction, writes: Sequence[Write], locks: ExitStack) -> None:
+def _stage(transaction: Transaction, writes: Sequence[ApprovedWrite], locks: ExitStack) -> None:
     by_folder = {os.path.dirname(write.real): write for write in writes}
     for folder, write in by_folder.items():
         with _blaming(write):
@@ -158,7 +158,7 @@ def _stage(transaction: Transaction, writes: Sequence[Write], locks: ExitStack) 
                 transaction.write_journal(folder)
 
 
-def _back_up(step: Step) -> None:
+def _back_up(step: FileStep) -> None:
     with suppress(OSError):
         os.link(step.real, step.backup)
         return
@@ -167,7 +167,7 @@ def _back_up(step: Step) -> None:
 
 
 @contextmanager
-def _blaming(write: Write) -> Iterator[None]:
+def _blaming(write: ApprovedWrite) -> Iterator[None]:
     try:
         yield
     except OSError as error:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from shadertool.errors import WriteError
 from shadertool.source.files import Change, as_stored
 from shadertool.writing import disk, ledger, recovery, transaction
-from shadertool.writing.transaction import Write
+from shadertool.writing.transaction import ApprovedWrite
 
 # Says of an existing file, given by its real path, whether it is an earlier output of this kind.
 Recogniser = Callable[[str], bool]
@@ -40,16 +40,18 @@ class Writer:
     def is_protected(self, path: str) -> bool:
         return _identity(path) in self._read
 
-    def edit(self, change: Change) -> Write:
+    def edit(self, change: Change) -> ApprovedWrite:
         """Approves a change to one of the user's own files."""
         real = _destination(change.path, self._named)
         before, after = None, as_stored(change.path, change.after)
         if change.before is not None:
             before = disk.digest(as_stored(change.path, change.before))
             _refuse_hard_link(change.path, real)
-        return Write(change.path, real, before, after)
+        return ApprovedWrite(change.path, real, before, after)
 
-    def output(self, path: str, data: bytes, is_ours: Recogniser, within: str | None) -> Write:
+    def output(
+        self, path: str, data: bytes, is_ours: Recogniser, within: str | None
+    ) -> ApprovedWrite:
         """Approves a new file, or the replacement of an earlier output.
 
         `within` is the folder that it must not leave, or None if the user named this very path.
@@ -70,7 +72,7 @@ class Writer:
                 )
         except OSError as error:
             raise WriteError(path, f"cannot be written: {error.strerror}") from None
-        return Write(path, real, before, data)
+        return ApprovedWrite(path, real, before, data)
 
     def reserve(self, path: str, is_ours: Recogniser) -> None:
         """Refuses a named output at the start of a run, before anything else is written."""
@@ -79,9 +81,9 @@ class Writer:
             raise WriteError(path, "would hold two outputs; give each its own name")
         self._reserved.add(real)
 
-    def commit(self, writes: Iterable[Write], remember: bool = False) -> None:
+    def commit(self, writes: Iterable[ApprovedWrite], remember: bool = False) -> None:
         """Makes all of these writes, or none. `remember` is for outputs that carry no mark."""
-        by_file: dict[str, Write] = {}
+        by_file: dict[str, ApprovedWrite] = {}
         for write in writes:
             other = by_file.setdefault(write.real, write)
             if other.data != write.data:
@@ -105,7 +107,7 @@ class Writer:
     def edit_each(self, changes: Iterable[Change]) -> dict[str, WriteError]:
         """Makes changes that do not depend on each other. Returns those that failed, by path."""
         failures = {}
-        made: set[Write] = set()
+        made: set[ApprovedWrite] = set()
         for change in changes:
             try:
                 write = self.edit(change)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from shadertool.extract.paste import scripts
-from shadertool.extract.paste.undoing import Pasted
+from shadertool.extract.paste.undoing import MarkupDamage
 from shadertool.extract.template_tags import TemplateTags
 from shadertool.source.text import Edit
 from shadertool.source.typography import DOUBLE_QUOTES, SINGLE_QUOTES
@@ -29,11 +29,13 @@ _TECHNICAL = re.compile(
 
 
 class _Suspect(NamedTuple):
-    pasted: Pasted
+    pasted: MarkupDamage
     is_sure: bool = True  # if not, the tag is also valid as it stands
 
 
-def pasted_in(text: str, tags: Iterable[tuple[int, int]], templates: TemplateTags) -> list[Pasted]:
+def pasted_in(
+    text: str, tags: Iterable[tuple[int, int]], templates: TemplateTags
+) -> list[MarkupDamage]:
     """`title=“Hello”` is valid, and is what a minifier writes, so it needs other damage too."""
     suspects = [
         suspect
@@ -52,7 +54,7 @@ def _suspects(text: str, start: int, end: int) -> Iterator[_Suspect]:
         at = attribute.end()
         for spaces in _ODD_SPACES.finditer(text, *attribute.span(1)):
             edit = Edit(*spaces.span(), " " * len(spaces[0]))
-            yield _Suspect(Pasted([edit], _MISREAD), is_sure=bool(attribute[3]))
+            yield _Suspect(MarkupDamage([edit], _MISREAD), is_sure=bool(attribute[3]))
         value = _AS_THE_BROWSER_READS.match(text, at, end) if attribute[3] else None
         if not value:
             continue
@@ -87,4 +89,4 @@ def _quotes(name: str, value: re.Match[str]) -> _Suspect:
     if quote in content or any(quote in edit.text for edit in inner):
         doubt = "the same kind of quote is inside the value too"
     is_sure = written[0] == '"' or " " in content or bool(_TECHNICAL.fullmatch(name))
-    return _Suspect(Pasted(sorted(outer + inner), _MISREAD, doubt), is_sure)
+    return _Suspect(MarkupDamage(sorted(outer + inner), _MISREAD, doubt), is_sure)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from shadertool.extract.paste.script_readings import ENTITY, PastedEdits
 from shadertool.extract.paste.script_scanner import Scanner
-from shadertool.extract.paste.undoing import Pasted, undo
+from shadertool.extract.paste.undoing import MarkupDamage, undo
 from shadertool.js import script_tree
 from shadertool.source.diagnostic import Diagnostic
 from shadertool.source.excerpt import Excerpt
@@ -46,8 +46,10 @@ class Diagnosis(NamedTuple):
 def undone(script: Excerpt, dialect: str, diagnostics: list[Diagnostic]) -> Excerpt:
     """The script as its author most likely typed it. What was undone is added to `diagnostics`."""
     found_pasted, odd_spaces, doubt = diagnose(script.text, dialect)
-    pasted = [Pasted(each.edits, _REFUSED, doubt, each.other_reading) for each in found_pasted]
-    pasted += [Pasted([run], _MISREAD, doubt) for run in _runs(odd_spaces)]
+    pasted = [
+        MarkupDamage(each.edits, _REFUSED, doubt, each.other_reading) for each in found_pasted
+    ]
+    pasted += [MarkupDamage([run], _MISREAD, doubt) for run in _runs(odd_spaces)]
     return undo(script, pasted, diagnostics)
 
 
@@ -60,7 +62,7 @@ def report_odd_spaces(script: Excerpt, diagnostics: list[Diagnostic]) -> None:
     if scan.odd_spaces and not (scan.is_template or scan.is_lost or scan.found_pasted):
         root = script_tree.parse_to_judge(text, "javascript")
         spaces = [] if root.has_error else _spaces_in_code(scan.odd_spaces, [], root)
-        undo(script, [Pasted([run], _MISREAD) for run in _runs(spaces)], diagnostics)
+        undo(script, [MarkupDamage([run], _MISREAD) for run in _runs(spaces)], diagnostics)
 
 
 def diagnose(text: str, dialect: str) -> Diagnosis:

@@ -9,7 +9,7 @@ from shadertool.source.excerpt import Excerpt
 from shadertool.source.text import Edit
 
 
-class Pasted(NamedTuple):
+class MarkupDamage(NamedTuple):
     """The edits that belong together, such as the two quotes of a string."""
 
     edits: list[Edit]
@@ -18,7 +18,7 @@ class Pasted(NamedTuple):
     other_reading: Sequence[Edit] = ()
 
 
-def undo(excerpt: Excerpt, pasted: list[Pasted], diagnostics: list[Diagnostic]) -> Excerpt:
+def undo(excerpt: Excerpt, pasted: list[MarkupDamage], diagnostics: list[Diagnostic]) -> Excerpt:
     """The text without its damage. One diagnostic for each is added to `diagnostics`."""
     diagnostics += [_diagnostic(excerpt, each) for each in pasted]
     if not pasted:
@@ -26,7 +26,7 @@ def undo(excerpt: Excerpt, pasted: list[Pasted], diagnostics: list[Diagnostic]) 
     return excerpt.rewritten(edit for each in pasted for edit in each.edits)
 
 
-def _diagnostic(excerpt: Excerpt, pasted: Pasted) -> Diagnostic:
+def _diagnostic(excerpt: Excerpt, pasted: MarkupDamage) -> Diagnostic:
     start, end, plain = pasted.edits[0]
     written = excerpt.text[start:end]
     if plain.isspace():

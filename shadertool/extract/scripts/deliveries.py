@@ -14,7 +14,7 @@ from shadertool.source.excerpt import Excerpt
 from shadertool.source.text import SourceFile
 
 
-class Mention(NamedTuple):
+class HeldShader(NamedTuple):
     """A shader as a script holds it. It is known by the place of its entry point."""
 
     file: SourceFile
@@ -23,12 +23,12 @@ class Mention(NamedTuple):
     is_altered: bool = False  # whether the script changes it in a way that we do not follow
 
 
-def mention_of(text: Excerpt, conventions: Conventions) -> Mention | None:
+def mention_of(text: Excerpt, conventions: Conventions) -> HeldShader | None:
     entries = list(conventions.entry_point.finditer(text.text))
     if not entries:
         return None
     span = text.span(entries[-1].end() - 1, entries[-1].end())
-    return Mention(span.file, span.start, text.text)
+    return HeldShader(span.file, span.start, text.text)
 
 
 class Snippets:
@@ -46,7 +46,7 @@ class Snippets:
                 found.setdefault(mention.entry, []).append(snippet)
         return found
 
-    def named_by(self, mention: Mention) -> Snippet | None:
+    def named_by(self, mention: HeldShader) -> Snippet | None:
         if mention.file is not self._container.file:
             return None
         found = self._by_entry.get(mention.entry, [])

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from shadertool.extract.scripts.deliveries import Mention, mention_of
+from shadertool.extract.scripts.deliveries import HeldShader, mention_of
 from shadertool.extract.scripts.materials import materials_in
 from shadertool.extract.snippet import Container
 from shadertool.formats.stage_names import stage_by_name
@@ -43,8 +43,8 @@ _MOST_NESTING = 6
 _LONGEST_ADDRESS = 200
 
 
-class Group(NamedTuple):
-    items: list[list[Mention]]  # for each argument or property, the shaders that it may be
+class ShaderGroup(NamedTuple):
+    items: list[list[HeldShader]]  # for each argument or property, the shaders that it may be
     is_linked: bool = False  # whether we see them attached to one program
     is_material: bool = False  # its items are the vertex and the fragment shader, in this order
 
@@ -53,16 +53,16 @@ class Groups:
     def __init__(self, container: Container) -> None:
         self._container, self._application = container, container.application
         self._facts, self._values = container.facts, container.values
-        self._mentions: dict[Expression, list[Mention]] = {}
-        self._texts: dict[Mention, Excerpt] = {}
+        self._mentions: dict[Expression, list[HeldShader]] = {}
+        self._texts: dict[HeldShader, Excerpt] = {}
 
-    def __iter__(self) -> Iterator[Group]:
+    def __iter__(self) -> Iterator[ShaderGroup]:
         self._values.renew()
         for script in self._application.loaded:
             for material in materials_in(script):
                 if all(material.stages):
                     items = [self._held_by(each) for each in material.stages if each]
-                    yield Group(items, is_material=True)
+                    yield ShaderGroup(items, is_material=True)
             for node, near in self._lists_near_shaders(script):
                 yield from self._listed(Expression(script, node), near)
         if self._application.calls_webgl:
@@ -83,16 +83,16 @@ class Groups:
             call = call.frame.call if call.frame and not mentions else None
         return [], ""
 
-    def _linked(self) -> Iterator[Group]:
+    def _linked(self) -> Iterator[ShaderGroup]:
         for sources in self._facts.programs.values():
-            items: dict[Expression, list[Mention]] = {}
+            items: dict[Expression, list[HeldShader]] = {}
             for source in sources:
                 whole = self._mention(source.text)
                 found = whole or _altered(self._held_by(source.call.arguments[1]))
                 items.setdefault(source.call, []).extend(found)
-            yield Group(list(items.values()), is_linked=True)
+            yield ShaderGroup(list(items.values()), is_linked=True)
 
-    def _listed(self, together: Expression, near: set[Node]) -> Iterator[Group]:
+    def _listed(self, together: Expression, near: set[Node]) -> Iterator[ShaderGroup]:
         """`near` are the items that mention a shader. The other stage may come from outside."""
         # What another list in it holds is a group of its own.
         nodes = [each for each in parts_of(together.node) if each.type != "array"]
@@ -103,7 +103,7 @@ class Groups:
         has_parameter = "formal_parameters" in sites.values()
         for run in self._values.calls.runs(together) if has_parameter else [together]:
             items = (self._held_by(run.at(each)) for each in nodes)
-            yield Group([each for each in items if each])
+            yield ShaderGroup([each for each in items if each])
 
     def _site_of(self, item: Expression) -> str:
         """For a parameter, an import or a part of an import: the kind of node that declares it."""
@@ -155,7 +155,7 @@ class Groups:
                         if is_shader or stage_by_name(name):
                             yield from script.words(name)
 
-    def _held_by(self, expression: Expression, depth: int = 0) -> list[Mention]:
+    def _held_by(self, expression: Expression, depth: int = 0) -> list[HeldShader]:
         """The shaders that it is, names, or is made of."""
         if expression not in self._mentions:
             self._mentions[expression] = []  # for a value that is made of itself
@@ -164,7 +164,7 @@ class Groups:
             self._mentions[expression] = list(dict.fromkeys(found))
         return self._mentions[expression]
 
-    def _in_value(self, value: Expression, depth: int) -> list[Mention]:
+    def _in_value(self, value: Expression, depth: int) -> list[HeldShader]:
         node = value.node
         if node.type in FUNCTIONS or node.type in ("object", "array"):
             return []
@@ -188,16 +188,16 @@ class Groups:
             found = self._held_by_any(list(value.frame.arguments), depth)  # of its helper
         return found if len(found) == 1 else []
 
-    def _held_by_any(self, expressions: list[Expression], depth: int) -> list[Mention]:
+    def _held_by_any(self, expressions: list[Expression], depth: int) -> list[HeldShader]:
         return list(dict.fromkeys(m for each in expressions for m in self._held_by(each, depth)))
 
-    def _mention(self, text: Excerpt) -> list[Mention]:
+    def _mention(self, text: Excerpt) -> list[HeldShader]:
         found = mention_of(text, self._container.conventions)
         if found:
             self._texts[found] = text
         return [found] if found else []
 
-    def _named_by(self, name: str) -> list[Mention]:
+    def _named_by(self, name: str) -> list[HeldShader]:
         """The shader in the element of that id, or in the file at that address."""
         if len(name) > _LONGEST_ADDRESS or UNKNOWN in name:
             return []
@@ -211,7 +211,7 @@ def _gives_text(member: Node) -> bool:
     return text_of(field(member, "property")) in _TEXT_PROPERTIES
 
 
-def _altered(mentions: list[Mention]) -> list[Mention]:
+def _altered(mentions: list[HeldShader]) -> list[HeldShader]:
     return [each._replace(is_altered=True) for each in mentions]
 
 

@@ -192,7 +192,7 @@ class _Reader:
         self._apart.update(each.node for each in steps)  # whole shaders, or pieces with no `main`
         return []
 
-    def _text_of(self, steps: list[builders.Step]) -> list[Segment]:
+    def _text_of(self, steps: list[builders.BuildStep]) -> list[Segment]:
         segments = []
         for node, is_known, is_line in steps:
             expression, end = Expression(self.script, node), node.end_byte

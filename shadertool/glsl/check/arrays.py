@@ -3,14 +3,14 @@
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check import mismatch
 from shadertool.glsl.check.constants import fold
-from shadertool.glsl.check.context import Context
+from shadertool.glsl.check.context import Checker
 from shadertool.glsl.check.mismatch import article
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import ERROR, INT, UINT, VOID, Type
 from shadertool.source.spelling import plural
 
 
-def size_of(c: Context, size: n.Expression, found: Type) -> int | None:
+def size_of(c: Checker, size: n.Expression, found: Type) -> int | None:
     """None after an error. A size that cannot be known counts as 0."""
     value = fold(c.model, size)
     if value is None:
@@ -26,7 +26,7 @@ def size_of(c: Context, size: n.Expression, found: Type) -> int | None:
 
 
 def construct(
-    c: Context, node: n.ArrayConstructor, element: Type, size: int | None, given: list[Type]
+    c: Checker, node: n.ArrayConstructor, element: Type, size: int | None, given: list[Type]
 ) -> Type:
     if element is ERROR or size is None:
         return ERROR
@@ -48,7 +48,7 @@ def construct(
     return type
 
 
-def method(c: Context, node: n.Method, base: Type) -> Type:
+def method(c: Checker, node: n.Method, base: Type) -> Type:
     name = node.name
     if name == "length" and (base.base == "array" or base is ERROR):
         c.require_newer(Feature.ARRAY_LENGTH, "`.length()`", node.at)

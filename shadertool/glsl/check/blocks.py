@@ -2,9 +2,9 @@
 
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check import layouts, stage_variables, storage, typenames
-from shadertool.glsl.check.context import Context
-from shadertool.glsl.check.model import GLOBAL, Block
-from shadertool.glsl.check.typenames import Member, Qualifiers
+from shadertool.glsl.check.context import Checker
+from shadertool.glsl.check.model import GLOBAL, BlockSymbol
+from shadertool.glsl.check.typenames import DeclaredMember, Qualifiers
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import ERROR, Storage, Type
 from shadertool.glsl.dialects.words import PRECISIONS
@@ -13,7 +13,7 @@ from shadertool.glsl.nodes import Variable
 _ROLES: dict[str, Storage] = {"uniform": "uniform", "in": "input", "out": "output"}
 
 
-def interface_block(c: Context, node: n.InterfaceBlock) -> None:
+def interface_block(c: Checker, node: n.InterfaceBlock) -> None:
     written, name = node.type, node.type.name
     if name == "gl_PerVertex" and c.is_desktop:
         return  # it only repeats built-in outputs
@@ -31,7 +31,7 @@ def interface_block(c: Context, node: n.InterfaceBlock) -> None:
     type = typenames.composite(c, written, name, "block", members)
     instance = _instance(c, node.instance, type, role) if node.instance else None
     variables = [instance] if instance else [_member(c, each, role) for each in members.values()]
-    block = Block(
+    block = BlockSymbol(
         type, written.at, c.depth, role, instance, tuple(variables), row_major, frozenset(by_rows)
     )
     c.declare(name, block)
@@ -43,7 +43,7 @@ def interface_block(c: Context, node: n.InterfaceBlock) -> None:
         c.model.variables.append(variable)
 
 
-def _check_head(c: Context, node: n.InterfaceBlock, word: str, qualifiers: Qualifiers) -> None:
+def _check_head(c: Checker, node: n.InterfaceBlock, word: str, qualifiers: Qualifiers) -> None:
     at = qualifiers.get(word, node.first)
     if c.depth > GLOBAL and c.outside.whole:
         c.report("bad-declaration", "a block cannot be declared inside a function", node.first)
@@ -61,7 +61,7 @@ def _check_head(c: Context, node: n.InterfaceBlock, word: str, qualifiers: Quali
         typenames.refuse(c, qualifiers, (word, "layout", *PRECISIONS), "on a block")
 
 
-def _check_member(c: Context, member: Member, role: Storage, row_major: bool) -> bool:
+def _check_member(c: Checker, member: DeclaredMember, role: Storage, row_major: bool) -> bool:
     """Returns whether it has matrices that are stored row by row."""
     type, at = member.field.type, member.declarator.at
     if type.has_sampler:
@@ -74,7 +74,7 @@ def _check_member(c: Context, member: Member, role: Storage, row_major: bool) ->
     return has_matrix and layouts.is_row_major(settings, row_major)
 
 
-def _instance(c: Context, declarator: n.Declarator, type: Type, role: Storage) -> Variable:
+def _instance(c: Checker, declarator: n.Declarator, type: Type, role: Storage) -> Variable:
     if declarator.dimensions:
         type = typenames.sized(c, type, list(declarator.dimensions))
     variable = Variable(declarator.name, type, role, None, declarator.at, c.depth)
@@ -82,7 +82,7 @@ def _instance(c: Context, declarator: n.Declarator, type: Type, role: Storage) -
     return variable
 
 
-def _member(c: Context, member: Member, role: Storage) -> Variable:
+def _member(c: Checker, member: DeclaredMember, role: Storage) -> Variable:
     at = member.declarator.at
     type = ERROR if at in c.stream.doubtful else member.field.type
     variable = Variable(c.tokens[at], type, role, member.field.precision, at, c.depth)
@@ -91,7 +91,7 @@ def _member(c: Context, member: Member, role: Storage) -> Variable:
     return variable
 
 
-def default_layout(c: Context, node: n.DefaultLayout) -> None:
+def default_layout(c: Checker, node: n.DefaultLayout) -> None:
     qualifiers = typenames.read_qualifiers(c, node.type.qualifiers)
     if "layout" not in qualifiers:
         message = f"a type and a name are missing after `{c.tokens[node.last - 1]}`"

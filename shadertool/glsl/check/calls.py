@@ -3,9 +3,9 @@
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check import lookup, mismatch, targets, unknown
 from shadertool.glsl.check.constants import fold
-from shadertool.glsl.check.context import Context
+from shadertool.glsl.check.context import Checker
 from shadertool.glsl.check.mismatch import article
-from shadertool.glsl.check.model import Block, Overloads, StructName
+from shadertool.glsl.check.model import BlockSymbol, Overloads, StructSymbol
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.cause import Cause
 from shadertool.glsl.dialects.dialect import ES_100
@@ -17,7 +17,7 @@ from shadertool.source.spelling import plural
 Types = tuple[Type, ...]
 
 
-def resolve(c: Context, node: n.Call, given: Types) -> Type:
+def resolve(c: Checker, node: n.Call, given: Types) -> Type:
     name = node.name
     if type := c.dialect.types.get(name):
         if _construct(c, node, type, given):
@@ -30,19 +30,19 @@ def resolve(c: Context, node: n.Call, given: Types) -> Type:
     if symbol is None:
         pass
     elif isinstance(symbol, Overloads):
-        if routine := symbol.routines.get(given):
-            return _call(c, node, routine)
-    elif isinstance(symbol, StructName):
+        if function := symbol.functions.get(given):
+            return _call(c, node, function)
+    elif isinstance(symbol, StructSymbol):
         return _construct_struct(c, node, symbol.type, given)
     else:
         _not_callable(c, node, symbol)
         return ERROR
-    overloads = c.functions.get(name)
+    overloads = c.builtin_functions.get(name)
     if overloads and (signature := overloads.get(given)):
         return _call_builtin(c, node, signature)
     candidates: dict[Types, UserFunction | Signature] = {
         **(overloads or {}),
-        **(symbol.routines if symbol else {}),
+        **(symbol.functions if symbol else {}),
     }
     if not candidates:
         return _undeclared(c, node, given)
@@ -51,12 +51,12 @@ def resolve(c: Context, node: n.Call, given: Types) -> Type:
     return _no_match(c, node, given, candidates)
 
 
-def _not_callable(c: Context, node: n.Call, symbol: Variable | Block) -> None:
+def _not_callable(c: Checker, node: n.Call, symbol: Variable | BlockSymbol) -> None:
     name = node.name
     if symbol.type is ERROR or not c.first_time(symbol.at):
         return
     if (
-        name in c.functions
+        name in c.builtin_functions
         and name not in ES_100.functions(c.model.stage)
         and c.model.own(symbol.at)
     ):
@@ -71,12 +71,12 @@ def _not_callable(c: Context, node: n.Call, symbol: Variable | Block) -> None:
         )
     else:
         message = f"`{name}` is a variable here, so it cannot be called"
-        hint = "rename the variable" if name in c.functions else "is a `*` missing?"
+        hint = "rename the variable" if name in c.builtin_functions else "is a `*` missing?"
         related = c.place(symbol.at, "declared here")
         c.report("no-matching-function", message, node.at, hint=hint, related=related)
 
 
-def _undeclared(c: Context, node: n.Call, given: Types) -> Type:
+def _undeclared(c: Checker, node: n.Call, given: Types) -> Type:
     name = node.name
     unknown.note(c, node.at, "function")
     if (type := lookup.foreign_type(c, name)) and type.is_basic:
@@ -87,7 +87,7 @@ def _undeclared(c: Context, node: n.Call, given: Types) -> Type:
     return signature.result if signature else ERROR
 
 
-def _call_builtin(c: Context, node: n.Call, signature: Signature) -> Type:
+def _call_builtin(c: Checker, node: n.Call, signature: Signature) -> Type:
     if signature.extension:
         c.require_extension(signature.extension, node.at)
     if signature.out_parameter is not None:
@@ -101,7 +101,7 @@ def _call_builtin(c: Context, node: n.Call, signature: Signature) -> Type:
     return signature.result
 
 
-def _check_offset(c: Context, offset: n.Expression) -> None:
+def _check_offset(c: Checker, offset: n.Expression) -> None:
     value = fold(c.model, offset)
     least, most = (
         c.dialect.variables[f"gl_{end}ProgramTexelOffset"].value for end in ("Min", "Max")
@@ -116,7 +116,7 @@ def _check_offset(c: Context, offset: n.Expression) -> None:
 
 
 def _with_conversions(
-    c: Context, node: n.Call, given: Types, candidates: dict[Types, UserFunction | Signature]
+    c: Checker, node: n.Call, given: Types, candidates: dict[Types, UserFunction | Signature]
 ) -> Type:
     """With no exact match, there must be just one overload that conversions lead to."""
     fitting = [each for wanted, each in candidates.items() if _accepts(c, each, wanted, given)]
@@ -137,7 +137,7 @@ def _with_conversions(
     return _call_builtin(c, node, chosen)
 
 
-def _accepts(c: Context, callee: UserFunction | Signature, wanted: Types, given: Types) -> bool:
+def _accepts(c: Checker, callee: UserFunction | Signature, wanted: Types, given: Types) -> bool:
     if len(wanted) != len(given):
         return False
     for index, (parameter, argument) in enumerate(zip(wanted, given, strict=True)):
@@ -152,31 +152,31 @@ def _accepts(c: Context, callee: UserFunction | Signature, wanted: Types, given:
     return True
 
 
-def _call(c: Context, node: n.Call, routine: UserFunction) -> Type:
-    node.callee = routine
-    routine.uses.append(node.at)
-    if c.routine:
-        c.routine.calls.append((node, routine))
-    for index, parameter in enumerate(routine.parameters):
+def _call(c: Checker, node: n.Call, function: UserFunction) -> Type:
+    node.callee = function
+    function.uses.append(node.at)
+    if c.function:
+        c.function.calls.append((node, function))
+    for index, parameter in enumerate(function.parameters):
         if parameter.storage in {"out", "inout"}:
             targets.record_write(c, node.arguments[index], node, parameter.storage == "inout")
-    return routine.result
+    return function.result
 
 
 def _no_match(
-    c: Context, node: n.Call, given: Types, candidates: dict[Types, UserFunction | Signature]
+    c: Checker, node: n.Call, given: Types, candidates: dict[Types, UserFunction | Signature]
 ) -> Type:
     name = node.name
-    routines = [each for each in candidates.values() if isinstance(each, UserFunction)]
-    for routine in routines:
-        routine.uses.append(node.at)
+    functions = [each for each in candidates.values() if isinstance(each, UserFunction)]
+    for function in functions:
+        function.uses.append(node.at)
     if ERROR in given or any(ERROR in wanted for wanted in candidates):
         return ERROR
-    if any(routine.node.at in c.stream.doubtful for routine in routines):
+    if any(function.node.at in c.stream.doubtful for function in functions):
         return ERROR
     fitting = [w for w in candidates if mismatch.suffixes_meant(c, node.arguments, w)]
     # Another overload may be out of sight, misspelt, or belong to the other stage.
-    if routines and (c.outside.supplies(name) or name in c.stream.doubtful_words):
+    if functions and (c.outside.supplies(name) or name in c.stream.doubtful_words):
         return ERROR
     if not c.outside.stage_known and any(
         given in c.dialect.functions(s).get(name, ()) for s in STAGES
@@ -208,7 +208,7 @@ def _no_match(
     return ERROR
 
 
-def _construct(c: Context, node: n.Call, type: Type, given: Types) -> bool:
+def _construct(c: Checker, node: n.Call, type: Type, given: Types) -> bool:
     if ERROR in given and type.is_basic:
         return False
     problem = _constructor_problem(type, given)
@@ -232,7 +232,7 @@ def _constructor_problem(type: Type, given: Types) -> str | None:
     return None
 
 
-def _construct_struct(c: Context, node: n.Call, type: Type, given: Types) -> Type:
+def _construct_struct(c: Checker, node: n.Call, type: Type, given: Types) -> Type:
     if type is ERROR:
         return ERROR
     if len(given) != len(type.fields):

@@ -8,7 +8,7 @@ from shadertool.glsl.check import (
     statements,
     unknown,
 )
-from shadertool.glsl.check.context import Context, Outside
+from shadertool.glsl.check.context import Checker, CheckOptions
 from shadertool.glsl.check.model import GLOBAL, Model
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import Stage
@@ -16,10 +16,10 @@ from shadertool.glsl.nodes import Statement
 from shadertool.glsl.preprocess.stream import Stream
 
 
-def check(stream: Stream, tree: list[Statement], stage: Stage, outside: Outside) -> Model:
+def check(stream: Stream, tree: list[Statement], stage: Stage, outside: CheckOptions) -> Model:
     """Errors go to the stream's diagnostics."""
     model = Model(stream, tree, stage)
-    c = Context(model, outside)
+    c = Checker(model, outside)
     for statement in tree:
         if statement.first >= stream.prelude_length:
             c.depth = GLOBAL

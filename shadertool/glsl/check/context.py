@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from shadertool.glsl import nodes as n
-from shadertool.glsl.check.model import GLOBAL, HOST, Block, Model, Symbol
+from shadertool.glsl.check.model import GLOBAL, HOST, BlockSymbol, Model, Symbol
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.cause import Cause
 from shadertool.glsl.dialects.dialect import ES_100, Dialect
@@ -22,7 +22,7 @@ _WEBGL_PREFIXES = ("webgl_", "_webgl_")
 _LONGEST_STATEMENT = 500
 
 
-class Outside(NamedTuple):
+class CheckOptions(NamedTuple):
     """What the checker is told about all that lies beyond the tokens."""
 
     macros: Collection[str] = ()
@@ -31,7 +31,7 @@ class Outside(NamedTuple):
     stage_known: bool = True
 
 
-class Unknown(NamedTuple):
+class UndeclaredName(NamedTuple):
     """An undeclared name: its uses, and the closest thing in scope at the first of them."""
 
     role: str
@@ -54,12 +54,12 @@ def _taken_words(dialect: Dialect) -> frozenset[str]:
     return dialect.reserved | dialect.keywords
 
 
-class Context:
-    def __init__(self, model: Model, outside: Outside) -> None:
+class Checker:
+    def __init__(self, model: Model, outside: CheckOptions) -> None:
         self.model, self.outside = model, outside
         self.stream, self.tokens = model.stream, model.tokens
         self.dialect, self.features = model.dialect, model.dialect.features
-        self.functions = self.dialect.functions(model.stage)
+        self.builtin_functions = self.dialect.functions(model.stage)
         self.plain_calls = _plain_calls(self.dialect, model.stage)
         self.is_desktop = Feature.DESKTOP_RULES in self.features
         self._taken = _taken_words(self.dialect)
@@ -67,7 +67,7 @@ class Context:
         self.visible: dict[str, Symbol] = {}
         self.depth = HOST
         self.precisions = dict(self.dialect.precisions[model.stage])
-        self.routine: UserFunction | None = None
+        self.function: UserFunction | None = None
         self.loop_depth = self.switch_depth = 0
         self.row_major = False  # for the uniform blocks that follow
         self.second_sources: set[Variable] = set()  # outputs with `index = 1`
@@ -75,7 +75,7 @@ class Context:
         self.conditional = 0
         self.returned = False
         self.said: set[object] = set()  # diagnostics that are made only once
-        self.unknown: dict[str, Unknown] = {}
+        self.unknown: dict[str, UndeclaredName] = {}
         self._hidden: list[tuple[str, Symbol | None]] = []
 
     def open_scope(self) -> tuple[int, dict[str, str]]:
@@ -113,7 +113,7 @@ class Context:
 
     def _clashes(self, old: Symbol, new: Symbol) -> bool:
         """Of two symbols with one name in one scope."""
-        if self.is_desktop and isinstance(old, Block) and isinstance(new, Block):
+        if self.is_desktop and isinstance(old, BlockSymbol) and isinstance(new, BlockSymbol):
             return old.storage == new.storage
         if self.is_desktop and isinstance(old, Variable) and isinstance(new, Variable):
             if not old.type.length and new.type.element is old.type.element:

@@ -3,7 +3,7 @@
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check import expressions, mismatch, stage_variables, typenames, unknown
 from shadertool.glsl.check.constants import fold
-from shadertool.glsl.check.context import Context
+from shadertool.glsl.check.context import Checker
 from shadertool.glsl.check.mismatch import article
 from shadertool.glsl.check.model import GLOBAL
 from shadertool.glsl.check.storage import may_be_invariant, refuse_invariant_input, role
@@ -15,13 +15,13 @@ from shadertool.glsl.dialects.words import ES3_TYPES, feature_of
 from shadertool.glsl.nodes import UserFunction, Variable
 
 
-def declaration(c: Context, node: n.Declaration) -> None:
+def declaration(c: Checker, node: n.Declaration) -> None:
     written = node.type
     if not node.declarators and [word for _, word in written.qualifiers] == ["invariant"]:
         _invariant(c, node)
         return
     base, precision, qualifiers = typenames.resolve(c, written)
-    storage: Storage = role(c, qualifiers) if qualifiers else "local" if c.routine else "global"
+    storage: Storage = role(c, qualifiers) if qualifiers else "local" if c.function else "global"
     layout = stage_variables.read_layout(c, node, base, storage) if written.layout else {}
     if not node.declarators:
         _declare_nothing(c, written, base, storage, qualifiers)
@@ -48,7 +48,7 @@ def declaration(c: Context, node: n.Declaration) -> None:
         c.model.variables.append(variable)
 
 
-def default_precision(c: Context, node: n.DefaultPrecision) -> None:
+def default_precision(c: Checker, node: n.DefaultPrecision) -> None:
     name, precision = node.type.name, node.precision
     c.model.precisions.append(node)
     type = c.dialect.types.get(name)
@@ -67,7 +67,7 @@ def default_precision(c: Context, node: n.DefaultPrecision) -> None:
 
 
 def _declare_nothing(
-    c: Context, written: n.TypeName, type: Type, storage: Storage, qualifiers: Qualifiers
+    c: Checker, written: n.TypeName, type: Type, storage: Storage, qualifiers: Qualifiers
 ) -> None:
     if written.dimension:
         type = _array(c, type, written, None, storage)
@@ -76,7 +76,7 @@ def _declare_nothing(
 
 
 def _describe(
-    c: Context, variable: Variable, qualifiers: Qualifiers, layout: dict[str, int]
+    c: Checker, variable: Variable, qualifiers: Qualifiers, layout: dict[str, int]
 ) -> None:
     variable.invariant = "invariant" in qualifiers
     variable.interpolation = stage_variables.interpolation_of(qualifiers)
@@ -87,7 +87,7 @@ def _describe(
 
 
 def _array(
-    c: Context, base: Type, written: n.TypeName, declarator: n.Declarator | None, storage: Storage
+    c: Checker, base: Type, written: n.TypeName, declarator: n.Declarator | None, storage: Storage
 ) -> Type:
     if written.dimension:
         message = "in GLSL ES 1.00 an array's size goes after its name, as in `float a[3]`"
@@ -106,7 +106,7 @@ def _array(
 
 
 def _allowed_type(
-    c: Context, at: int, type: Type, storage: Storage, qualifiers: Qualifiers
+    c: Checker, at: int, type: Type, storage: Storage, qualifiers: Qualifiers
 ) -> Type:
     hint, most = "", c.dialect.limits.variable_scalars
     is_passed = storage in ("input", "output")
@@ -135,13 +135,13 @@ def _allowed_type(
     return ERROR
 
 
-def _missing_value(c: Context, variable: Variable) -> None:
+def _missing_value(c: Checker, variable: Variable) -> None:
     variable.value = ()
     if variable.type is not ERROR:
         c.report("bad-declaration", f"the constant `{variable.name}` needs a value", variable.at)
 
 
-def _initialize(c: Context, variable: Variable, value: n.Expression) -> None:
+def _initialize(c: Checker, variable: Variable, value: n.Expression) -> None:
     found, name = expressions.CHECKS[type(value)](c, value), variable.name
     if variable.storage in ("uniform", "input", "output") and not _takes_value(c, variable, value):
         return
@@ -163,7 +163,7 @@ def _initialize(c: Context, variable: Variable, value: n.Expression) -> None:
         _check_global_initializer(c, value)
 
 
-def _takes_value(c: Context, variable: Variable, value: n.Expression) -> bool:
+def _takes_value(c: Checker, variable: Variable, value: n.Expression) -> bool:
     if variable.storage == "uniform" and Feature.UNIFORM_INITIALIZERS in c.features:
         if fold(c.model, value) is None:
             c.report_on("not-constant", "the value of a uniform must be a constant", value)
@@ -182,7 +182,7 @@ def _takes_value(c: Context, variable: Variable, value: n.Expression) -> bool:
     return False
 
 
-def _check_global_initializer(c: Context, value: n.Expression) -> None:
+def _check_global_initializer(c: Checker, value: n.Expression) -> None:
     hint = "declare it here, and set it in `main`"
     is_strict = Feature.COMPUTED_GLOBALS not in c.features
     if is_strict and fold(c.model, value) is not None:
@@ -195,7 +195,7 @@ def _check_global_initializer(c: Context, value: n.Expression) -> None:
         c.report_on("not-constant", message, value, hint, cause=Feature.COMPUTED_GLOBALS)
 
 
-def _needs_main(c: Context, node: n.Expression) -> bool:
+def _needs_main(c: Checker, node: n.Expression) -> bool:
     """WebGL 1 lets uniforms and other globals through here, though the language does not."""
     variable, callee = node.variable, node.callee
     return (
@@ -207,7 +207,7 @@ def _needs_main(c: Context, node: n.Expression) -> bool:
     )
 
 
-def _invariant(c: Context, node: n.Declaration) -> None:
+def _invariant(c: Checker, node: n.Declaration) -> None:
     at, name = node.type.at, node.type.name
     variable, builtin = c.visible.get(name), c.dialect.variables.get(name)
     if c.depth > GLOBAL:

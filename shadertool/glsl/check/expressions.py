@@ -6,7 +6,7 @@ from typing import Any
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check import arrays, calls, lookup, mismatch, targets
 from shadertool.glsl.check.constants import whole_number
-from shadertool.glsl.check.context import Context
+from shadertool.glsl.check.context import Checker
 from shadertool.glsl.check.mismatch import article
 from shadertool.glsl.dialects import builtins
 from shadertool.glsl.dialects.builtins import Signature
@@ -35,11 +35,11 @@ from shadertool.glsl.parse.syntax_errors import NEWER_HINT
 from shadertool.source.spelling import nearest
 
 
-def check(c: Context, node: n.Expression) -> Type:
+def check(c: Checker, node: n.Expression) -> Type:
     return CHECKS[type(node)](c, node)
 
 
-def check_condition(c: Context, node: n.Expression) -> None:
+def check_condition(c: Checker, node: n.Expression) -> None:
     found = check(c, node)
     if found is not BOOL and found is not ERROR:
         hint = "compare it with something, as in `x > 0.0`"
@@ -51,7 +51,7 @@ def check_condition(c: Context, node: n.Expression) -> None:
         c.report_on("type-mismatch", message, node, hint)
 
 
-def _name(c: Context, node: n.Name) -> Type:
+def _name(c: Checker, node: n.Name) -> Type:
     variable = c.visible.get(node.name)
     if type(variable) is not Variable and (variable := lookup.not_a_variable(c, node.at)) is None:
         return ERROR
@@ -61,23 +61,23 @@ def _name(c: Context, node: n.Name) -> Type:
     return variable.type
 
 
-def _float(c: Context, node: n.FloatLiteral) -> Type:
+def _float(c: Checker, node: n.FloatLiteral) -> Type:
     node.type = FLOAT
     return FLOAT
 
 
-def _bool(c: Context, node: n.BoolLiteral) -> Type:
+def _bool(c: Checker, node: n.BoolLiteral) -> Type:
     node.type = BOOL
     return BOOL
 
 
-def _signed(c: Context, node: n.IntLiteral) -> Type:
+def _signed(c: Checker, node: n.IntLiteral) -> Type:
     c.whole_numbers.append(node.at)
     node.type = INT
     return INT
 
 
-def _unsigned(c: Context, node: n.UintLiteral) -> Type:
+def _unsigned(c: Checker, node: n.UintLiteral) -> Type:
     c.whole_numbers.append(node.at)
     message = "GLSL ES 1.00 has no unsigned numbers"
     c.require(Feature.UNSIGNED, message, node.at, NEWER_HINT, spelling=True)
@@ -85,12 +85,12 @@ def _unsigned(c: Context, node: n.UintLiteral) -> Type:
     return UINT
 
 
-def _group(c: Context, node: n.Group) -> Type:
+def _group(c: Checker, node: n.Group) -> Type:
     found = node.type = CHECKS[type(node.inner)](c, node.inner)
     return found
 
 
-def _binary(c: Context, node: n.Binary) -> Type:
+def _binary(c: Checker, node: n.Binary) -> Type:
     left = CHECKS[type(node.left)](c, node.left)
     c.conditional += left is BOOL
     right = CHECKS[type(node.right)](c, node.right)
@@ -113,7 +113,7 @@ def _convert_operands(node: n.Infix) -> None:
             mismatch.record_conversion(operand, as_float(operand.type))
 
 
-def _assign(c: Context, node: n.Assign) -> Type:
+def _assign(c: Checker, node: n.Assign) -> Type:
     operator, left, right = node.operator, check(c, node.left), check(c, node.right)
     targets.record_write(c, node.left, node, operator != "=")
     if operator == "=":
@@ -137,7 +137,7 @@ def _assign(c: Context, node: n.Assign) -> Type:
     return left
 
 
-def _sequence(c: Context, node: n.Sequence) -> Type:
+def _sequence(c: Checker, node: n.Sequence) -> Type:
     left = check(c, node.left)
     c.model.sequences.append(node)
     found = node.type = check(c, node.right)
@@ -151,7 +151,7 @@ def _sequence(c: Context, node: n.Sequence) -> Type:
     return found
 
 
-def _unary(c: Context, node: n.Unary) -> Type:
+def _unary(c: Checker, node: n.Unary) -> Type:
     operator, found = node.operator, CHECKS[type(node.operand)](c, node.operand)
     if operator == "!":
         fits = found is BOOL
@@ -171,7 +171,7 @@ def _unary(c: Context, node: n.Unary) -> Type:
     return found
 
 
-def _ternary(c: Context, node: n.Ternary) -> Type:
+def _ternary(c: Checker, node: n.Ternary) -> Type:
     check_condition(c, node.condition)
     c.model.ternaries.append(node)
     c.conditional += 1
@@ -195,7 +195,7 @@ def _ternary(c: Context, node: n.Ternary) -> Type:
     return then
 
 
-def _check_chosen(c: Context, node: n.Ternary, chosen: Type) -> None:
+def _check_chosen(c: Checker, node: n.Ternary, chosen: Type) -> None:
     what = "calls that return nothing" if chosen is VOID else article(chosen)
     message, hint = f"{c.dialect.platform} cannot choose {what} with `?:`", "use `if` and `else`"
     if chosen is VOID:
@@ -206,7 +206,7 @@ def _check_chosen(c: Context, node: n.Ternary, chosen: Type) -> None:
         c.require(Feature.COMPOSITE_CHOICE, message, node.at, hint)
 
 
-def _call(c: Context, node: n.Call) -> Type:
+def _call(c: Checker, node: n.Call) -> Type:
     c.model.calls[node.at] = node
     if node.arguments and type(node.arguments[0]) is n.Name and node.arguments[0].name == "void":
         given: tuple[Type, ...] = ()  # as in C
@@ -223,7 +223,7 @@ def _call(c: Context, node: n.Call) -> Type:
     return node.type
 
 
-def _array_constructor(c: Context, node: n.ArrayConstructor) -> Type:
+def _array_constructor(c: Checker, node: n.ArrayConstructor) -> Type:
     element = c.dialect.types.get(node.name) or lookup.named_type(c, node.at)
     c.model.calls[node.at] = node
     written, size = node.dimension.size, len(node.arguments) or 1
@@ -235,7 +235,7 @@ def _array_constructor(c: Context, node: n.ArrayConstructor) -> Type:
     return found
 
 
-def _index(c: Context, node: n.Index) -> Type:
+def _index(c: Checker, node: n.Index) -> Type:
     base, index = check(c, node.base), check(c, node.index)
     if base is ERROR:
         return ERROR
@@ -256,7 +256,7 @@ def _index(c: Context, node: n.Index) -> Type:
     return base.element
 
 
-def _member(c: Context, node: n.Member) -> Type:
+def _member(c: Checker, node: n.Member) -> Type:
     base, name = CHECKS[type(node.base)](c, node.base), node.name
     found = base.fields[name].type if name in base.fields else swizzle_type(base, name)
     if found is None:
@@ -267,7 +267,7 @@ def _member(c: Context, node: n.Member) -> Type:
     return found
 
 
-def _no_such_member(c: Context, node: n.Member, base: Type, name: str) -> None:
+def _no_such_member(c: Checker, node: n.Member, base: Type, name: str) -> None:
     message, hint, fix = f"{article(base)} has no `.{name}`", "", None
     if base.fields:
         if name in c.stream.doubtful_words or not c.first_time((base, name)):
@@ -283,12 +283,12 @@ def _no_such_member(c: Context, node: n.Member, base: Type, name: str) -> None:
     c.report("bad-selector", message, node.at, hint=hint, fix=fix, spelling=bool(base.fields))
 
 
-def _method(c: Context, node: n.Method) -> Type:
+def _method(c: Checker, node: n.Method) -> Type:
     found = node.type = arrays.method(c, node, check(c, node.base))
     return found
 
 
-CHECKS: dict[type[n.Expression], Callable[[Context, Any], Type]] = {
+CHECKS: dict[type[n.Expression], Callable[[Checker, Any], Type]] = {
     n.Name: _name,
     n.Hole: lambda _context, _node: ERROR,
     n.IntLiteral: _signed,

@@ -34,13 +34,13 @@ class Flow(NamedTuple):
 def analyse(model: Model) -> Flow:
     everything = (*model.builtins.values(), *model.variables)
     return _Analysis(model, [each for each in everything if _starts_unset(each)]).run(
-        model.routines
+        model.functions
     )
 
 
-def analyse_some(model: Model, variables: list[Variable], routines: list[UserFunction]) -> Flow:
-    """Quicker, since it follows only these variables. `routines` are those of the local ones."""
-    return _Analysis(model, [each for each in variables if _starts_unset(each)]).run(routines)
+def analyse_some(model: Model, variables: list[Variable], functions: list[UserFunction]) -> Flow:
+    """Quicker, since it follows only these variables. `functions` are those of the local ones."""
+    return _Analysis(model, [each for each in variables if _starts_unset(each)]).run(functions)
 
 
 def _starts_unset(variable: Variable) -> bool:
@@ -74,9 +74,9 @@ class _Analysis:
         # A statement that holds none of these leaves the state as it is.
         self.marks = sorted([*self.orders, *map(attrgetter("first"), model.jumps + model.loops)])
 
-    def run(self, routines: list[UserFunction]) -> Flow:
-        for routine in routines:
-            self._summary(routine)
+    def run(self, functions: list[UserFunction]) -> Flow:
+        for function in functions:
+            self._summary(function)
         if not self.global_bits:
             return self.flow
         state = 0
@@ -123,17 +123,17 @@ class _Analysis:
         waiting += [jump.first for jump in model.jumps if jump.keyword == "discard"]
         waiting += [loop.first for loop in model.loops if self._is_endless(loop)]
         unreached: dict[n.Statement | None, UserFunction] = {
-            r.definition: r for r in model.routines
+            r.definition: r for r in model.functions
         }
         reached = set()
         for at in waiting:
-            if routine := unreached.pop(model.tree[bisect_left(ends, at)], None):
-                reached.add(routine)
-                waiting += routine.uses
+            if function := unreached.pop(model.tree[bisect_left(ends, at)], None):
+                reached.add(function)
+                waiting += function.uses
         self.events += [
             (call.last, None, call.at, 0, False)
-            for routine in reached
-            for call, callee in routine.calls
+            for function in reached
+            for call, callee in function.calls
             if callee in reached
         ]
 
@@ -158,26 +158,26 @@ class _Analysis:
                 is_exact = tokens[at + 1] not in ".[" and not bracketed
                 return ((1 << type.scalars) - 1) << start, is_exact
 
-    def _summary(self, routine: UserFunction) -> tuple[_Needs, int]:
-        if routine in self.summaries:
-            return self.summaries[routine]
-        self.summaries[routine] = {}, 0
-        if routine.definition and routine.definition.body:
+    def _summary(self, function: UserFunction) -> tuple[_Needs, int]:
+        if function in self.summaries:
+            return self.summaries[function]
+        self.summaries[function] = {}, 0
+        if function.definition and function.definition.body:
             outer = self.needs, self.exits
             self.needs, self.exits = {}, _UNREACHED
-            state = self._statement(routine.definition.body, 0)
-            if state != _UNREACHED and routine.result is not VOID:
-                self.flow.without_return.append(routine)
+            state = self._statement(function.definition.body, 0)
+            if state != _UNREACHED and function.result is not VOID:
+                self.flow.without_return.append(function)
             state &= self.exits
             self.flow.unfinished.update(
-                p for p in routine.parameters if self.masks.get(p, 0) & ~state
+                p for p in function.parameters if self.masks.get(p, 0) & ~state
             )
-            self.summaries[routine] = self.needs, state & ((1 << self.global_bits) - 1)
+            self.summaries[function] = self.needs, state & ((1 << self.global_bits) - 1)
             self.needs, self.exits = outer
-        return self.summaries[routine]
+        return self.summaries[function]
 
-    def _enter(self, routine: UserFunction, state: int, surely: bool) -> int:
-        needs, gives = self._summary(routine)
+    def _enter(self, function: UserFunction, state: int, surely: bool) -> int:
+        needs, gives = self._summary(function)
         for (variable, mask), at in needs.items():
             if unset := mask & ~state:
                 self.needs.setdefault((variable, unset), at)

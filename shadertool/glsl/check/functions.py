@@ -2,7 +2,7 @@
 
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check import typenames
-from shadertool.glsl.check.context import Context
+from shadertool.glsl.check.context import Checker
 from shadertool.glsl.check.mismatch import article
 from shadertool.glsl.check.model import GLOBAL, HOST, Overloads
 from shadertool.glsl.dialects.cause import Cause
@@ -15,64 +15,64 @@ from shadertool.source.diagnostic import Diagnostic
 from shadertool.source.spelling import nearest
 
 
-def header(c: Context, node: n.Function) -> UserFunction:
+def header(c: Checker, node: n.Function) -> UserFunction:
     """Declares the function; its parameters are not yet in scope."""
     name = node.name
-    routine = UserFunction(name, _result(c, node), _parameters(c, node), node)
-    key = tuple([parameter.type for parameter in routine.parameters])
+    function = UserFunction(name, _result(c, node), _parameters(c, node), node)
+    key = tuple([parameter.type for parameter in function.parameters])
     if c.depth > GLOBAL:
         if c.outside.whole:
             c.report("bad-declaration", "a function cannot be declared inside another", node.at)
-        return routine
-    _check_name(c, routine, key)
-    routine = _declare(c, routine, key)
+        return function
+    _check_name(c, function, key)
+    function = _declare(c, function, key)
     if node.body:
-        routine.definition = node
+        function.definition = node
         if name == "main":
-            c.model.main = routine
+            c.model.main = function
     elif not c.first_time(("prototype", name, key)) and ERROR not in key:
         if Feature.REPEATED_PROTOTYPES not in c.features:
-            c.redefinition(f"`{name}` already has this prototype", node.at, routine.node.at)
-    return routine
+            c.redefinition(f"`{name}` already has this prototype", node.at, function.node.at)
+    return function
 
 
-def _check_name(c: Context, routine: UserFunction, key: tuple[Type, ...]) -> None:
+def _check_name(c: Checker, function: UserFunction, key: tuple[Type, ...]) -> None:
     """Against `main` and the built-in functions."""
-    name, at = routine.name, routine.node.at
-    if name == "main" and ((key and ERROR not in key) or routine.result not in (VOID, ERROR)):
+    name, at = function.name, function.node.at
+    if name == "main" and ((key and ERROR not in key) or function.result not in (VOID, ERROR)):
         c.report("bad-declaration", "`main` must be written `void main()`", at)
-    if name in c.functions and c.outside.stage_known and not c.is_desktop:
+    if name in c.builtin_functions and c.outside.stage_known and not c.is_desktop:
         _check_builtin_name(c, at, key)
-    elif c.is_desktop and (builtin := c.functions.get(name, {}).get(key)):
-        if routine.result not in (builtin.result, ERROR):
+    elif c.is_desktop and (builtin := c.builtin_functions.get(name, {}).get(key)):
+        if function.result not in (builtin.result, ERROR):
             message = f"`{name}` with these parameters is built in, and returns {builtin.result}"
             c.report("redefinition", message, at, hint="give yours another name")
 
 
-def _declare(c: Context, routine: UserFunction, key: tuple[Type, ...]) -> UserFunction:
-    """Returns the routine, or the earlier one that it declares again."""
-    name, node = routine.name, routine.node
+def _declare(c: Checker, function: UserFunction, key: tuple[Type, ...]) -> UserFunction:
+    """Returns the function, or the earlier one that it declares again."""
+    name, node = function.name, function.node
     overloads = c.visible.get(name)
     if not isinstance(overloads, Overloads):
         c.declare(name, overloads := Overloads(node.at, c.depth))
-    earlier = overloads.routines.get(key)
+    earlier = overloads.functions.get(key)
     if earlier and c.depth > HOST and earlier.definition and not c.model.own(earlier.node.at):
         c.model.redeclared_host_names.append(node.at)
         earlier = None
     if earlier is None or ERROR in key:
-        overloads.routines[key] = routine
-        c.model.routines.append(routine)
-    elif _agrees(c, earlier, routine):
+        overloads.functions[key] = function
+        c.model.functions.append(function)
+    elif _agrees(c, earlier, function):
         if node.body:
-            earlier.parameters = routine.parameters
+            earlier.parameters = function.parameters
         return earlier
-    return routine
+    return function
 
 
-def _check_builtin_name(c: Context, at: int, key: tuple[Type, ...]) -> None:
+def _check_builtin_name(c: Checker, at: int, key: tuple[Type, ...]) -> None:
     name, hint = c.tokens[at], "remove yours, or give it another name"
     older = ES_100.functions(c.model.stage).get(name, {})
-    extension = next(iter(c.functions[name].values())).extension
+    extension = next(iter(c.builtin_functions[name].values())).extension
     if c.dialect is ES_300 and name in REDEFINABLE_300:
         return
     if key in older:
@@ -85,7 +85,7 @@ def _check_builtin_name(c: Context, at: int, key: tuple[Type, ...]) -> None:
         c.report("redefinition", message, at, hint=hint, subject=name, cause=Cause.NAME_TAKEN)
 
 
-def _agrees(c: Context, earlier: UserFunction, later: UserFunction) -> bool:
+def _agrees(c: Checker, earlier: UserFunction, later: UserFunction) -> bool:
     name, at = later.name, later.node.at
     if earlier.definition and later.node.body:
         message = f"`{name}` is already defined with these parameters"
@@ -102,7 +102,7 @@ def _agrees(c: Context, earlier: UserFunction, later: UserFunction) -> bool:
     return True
 
 
-def _result(c: Context, node: n.Function) -> Type:
+def _result(c: Checker, node: n.Function) -> Type:
     type, _, qualifiers = typenames.resolve(c, node.result)
     if qualifiers:
         typenames.refuse(c, qualifiers, (), "on what a function returns")
@@ -117,7 +117,7 @@ def _result(c: Context, node: n.Function) -> Type:
     return ERROR if node.at in c.stream.doubtful else type
 
 
-def _parameters(c: Context, node: n.Function) -> list[Variable]:
+def _parameters(c: Checker, node: n.Function) -> list[Variable]:
     parameters = []
     for parameter in node.parameters:
         written, declarator = parameter.type, parameter.declarator
@@ -143,7 +143,7 @@ def _parameters(c: Context, node: n.Function) -> list[Variable]:
     return parameters
 
 
-def _direction(c: Context, qualifiers: dict[str, int], type: Type) -> Storage:
+def _direction(c: Checker, qualifiers: dict[str, int], type: Type) -> Storage:
     direction: Storage = (
         "out" if "out" in qualifiers else "inout" if "inout" in qualifiers else "in"
     )
@@ -157,51 +157,51 @@ def _direction(c: Context, qualifiers: dict[str, int], type: Type) -> Storage:
     return direction
 
 
-def check_call_graph(c: Context) -> None:
+def check_call_graph(c: Checker) -> None:
     complete = c.outside.whole and not c.stream.doubtful and not c.stream.cut_short
-    for routine in c.model.routines if complete else ():
-        if routine.uses and not routine.definition and not _is_defined_otherwise(c, routine):
-            _never_defined(c, routine)
+    for function in c.model.functions if complete else ():
+        if function.uses and not function.definition and not _is_defined_otherwise(c, function):
+            _never_defined(c, function)
     if complete and not c.model.main:
         _missing_main(c)
     finished: dict[UserFunction, bool] = {}
-    for routine in c.model.routines:
-        if routine not in finished:
-            _find_cycles(c, routine, finished)
+    for function in c.model.functions:
+        if function not in finished:
+            _find_cycles(c, function, finished)
 
 
-def _is_defined_otherwise(c: Context, routine: UserFunction) -> bool:
+def _is_defined_otherwise(c: Checker, function: UserFunction) -> bool:
     """As a built-in, or with an error in the header that is already reported."""
-    if tuple(p.type for p in routine.parameters) in c.functions.get(routine.name, ()):
+    if tuple(p.type for p in function.parameters) in c.builtin_functions.get(function.name, ()):
         return True
     return any(
-        other.name == routine.name and ERROR in [p.type for p in other.parameters]
-        for other in c.model.routines
+        other.name == function.name and ERROR in [p.type for p in other.parameters]
+        for other in c.model.functions
     )
 
 
-def _uncalled(c: Context) -> dict[str, int]:
-    return {r.name: r.node.at for r in c.model.routines if not r.uses and c.model.own(r.node.at)}
+def _uncalled(c: Checker) -> dict[str, int]:
+    return {r.name: r.node.at for r in c.model.functions if not r.uses and c.model.own(r.node.at)}
 
 
-def _never_defined(c: Context, routine: UserFunction) -> None:
-    message = f"`{routine}` is declared and called, but never defined"
+def _never_defined(c: Checker, function: UserFunction) -> None:
+    message = f"`{function}` is declared and called, but never defined"
     uncalled = {name: at for name, at in _uncalled(c).items() if name != "main"}
-    if meant := nearest(routine.name, uncalled):
+    if meant := nearest(function.name, uncalled):
         at = uncalled[meant]
         c.report(
             "undefined-function",
             f"{message}; is `{meant}` a misspelling?",
             at,
-            fix=c.stream.respell(at, routine.name),
-            related=c.place(routine.node.at, "declared here"),
+            fix=c.stream.respell(at, function.name),
+            related=c.place(function.node.at, "declared here"),
         )
     else:
-        related = c.place(routine.uses[0], "called here")
-        c.report("undefined-function", message, routine.node.at, related=related)
+        related = c.place(function.uses[0], "called here")
+        c.report("undefined-function", message, function.node.at, related=related)
 
 
-def _missing_main(c: Context) -> None:
+def _missing_main(c: Checker) -> None:
     uncalled = _uncalled(c)
     message = "this shader has no `main` function"
     if meant := nearest("main", uncalled):
@@ -214,13 +214,13 @@ def _missing_main(c: Context) -> None:
         c.stream.diagnostics.append(Diagnostic("missing-main", message, span, hint))
 
 
-def _find_cycles(c: Context, routine: UserFunction, finished: dict[UserFunction, bool]) -> None:
-    finished[routine] = False
-    for call, callee in routine.calls:
+def _find_cycles(c: Checker, function: UserFunction, finished: dict[UserFunction, bool]) -> None:
+    finished[function] = False
+    for call, callee in function.calls:
         if callee not in finished:
             _find_cycles(c, callee, finished)
         elif not finished[callee] and c.first_time(("cycle", callee)):
-            through = "" if callee is routine else f", through `{routine.name}`"
+            through = "" if callee is function else f", through `{function.name}`"
             message = f"`{callee.name}` calls itself{through}, and shaders cannot use recursion"
             c.report("recursion", message, call.at, hint="use a loop with a fixed number of rounds")
-    finished[routine] = True
+    finished[function] = True

@@ -3,7 +3,7 @@
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check import expressions
 from shadertool.glsl.check.constants import whole_number
-from shadertool.glsl.check.context import Context
+from shadertool.glsl.check.context import Checker
 from shadertool.glsl.dialects.builtins import DUAL_SOURCE
 from shadertool.glsl.dialects.newer_builtins import CONSERVATIVE_DEPTH, MULTIVIEW, PIXEL_LOCAL
 from shadertool.glsl.dialects.words import UNKNOWN
@@ -28,7 +28,7 @@ _HINTS = {
 }
 
 
-def read(c: Context, written: n.TypeName, allowed: tuple[str, ...], where: str) -> dict[str, int]:
+def read(c: Checker, written: n.TypeName, allowed: tuple[str, ...], where: str) -> dict[str, int]:
     """The valid settings, in order. One whose number is absent or unknown has -1."""
     settings: dict[str, int] = {}
     for item in written.layout:
@@ -44,7 +44,7 @@ def is_row_major(settings: dict[str, int], default: bool) -> bool:
     return orders[-1] == "row_major" if orders else default
 
 
-def _is_allowed(c: Context, at: int, name: str, allowed: tuple[str, ...], where: str) -> bool:
+def _is_allowed(c: Checker, at: int, name: str, allowed: tuple[str, ...], where: str) -> bool:
     if name not in _ALL:
         meant = nearest(name, _ALL)
         hint = f"did you mean `{meant}`?" if meant else ""
@@ -62,7 +62,7 @@ def _is_allowed(c: Context, at: int, name: str, allowed: tuple[str, ...], where:
     return False
 
 
-def _number(c: Context, item: n.LayoutItem, name: str) -> int:
+def _number(c: Checker, item: n.LayoutItem, name: str) -> int:
     value = item.value
     if name not in _NUMBERED:
         if value:
@@ -79,6 +79,6 @@ def _number(c: Context, item: n.LayoutItem, name: str) -> int:
     return -1
 
 
-def _may_be_supplied(c: Context, value: n.Expression) -> bool:
+def _may_be_supplied(c: Checker, value: n.Expression) -> bool:
     """Whether it may be a macro that the application defines."""
     return type(value) is n.Hole or (type(value) is n.Name and c.outside.supplies(value.name))

@@ -5,8 +5,8 @@ the code around it is still checked.
 """
 
 from shadertool.glsl.check import unknown
-from shadertool.glsl.check.context import Context
-from shadertool.glsl.check.model import Block, Overloads, StructName
+from shadertool.glsl.check.context import Checker
+from shadertool.glsl.check.model import BlockSymbol, Overloads, StructSymbol
 from shadertool.glsl.dialects.builtins import BuiltinVariable, Signature
 from shadertool.glsl.dialects.dialect import ES_100, ES_300, Dialect
 from shadertool.glsl.dialects.newer_builtins import PIXEL_LOCAL
@@ -15,15 +15,15 @@ from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.nodes import Variable
 
 
-def _other_dialect(c: Context) -> Dialect:
+def _other_dialect(c: Checker) -> Dialect:
     return ES_300 if c.dialect is ES_100 else ES_100
 
 
-def named_type(c: Context, at: int) -> Type:
+def named_type(c: Checker, at: int) -> Type:
     """For a name that is none of the dialect's own types."""
     name = c.tokens[at]
     symbol = c.visible.get(name)
-    if isinstance(symbol, StructName):
+    if isinstance(symbol, StructSymbol):
         return symbol.type
     if symbol is not None:
         if name != UNKNOWN and symbol.at not in c.stream.doubtful:
@@ -37,17 +37,17 @@ def named_type(c: Context, at: int) -> Type:
     return foreign_type(c, name) or ERROR
 
 
-def foreign_type(c: Context, name: str) -> Type | None:
+def foreign_type(c: Checker, name: str) -> Type | None:
     return None if c.outside.supplies(name) else _other_dialect(c).types.get(name)
 
 
-def foreign_signature(c: Context, name: str, given: tuple[Type, ...]) -> Signature | None:
+def foreign_signature(c: Checker, name: str, given: tuple[Type, ...]) -> Signature | None:
     if c.outside.supplies(name):
         return None
     return _other_dialect(c).functions(c.model.stage).get(name, {}).get(given)
 
 
-def not_a_variable(c: Context, at: int) -> Variable | None:
+def not_a_variable(c: Checker, at: int) -> Variable | None:
     """For a name in an expression that no declared variable has."""
     name = c.tokens[at]
     symbol, builtin = c.visible.get(name), c.dialect.variables.get(name)
@@ -60,7 +60,7 @@ def not_a_variable(c: Context, at: int) -> Variable | None:
         foreign = _other_dialect(c).variables.get(name)
         if foreign and not builtin and not c.outside.supplies(name):
             return builtin_variable(c, name, foreign)
-    elif isinstance(symbol, Block):
+    elif isinstance(symbol, BlockSymbol):
         hint = "use its members, through the name after its `}` if it has one"
         c.report("type-mismatch", f"`{name}` is a block, not a value", at, hint=hint)
     elif not symbol or symbol.at not in c.stream.doubtful:
@@ -70,7 +70,7 @@ def not_a_variable(c: Context, at: int) -> Variable | None:
     return None
 
 
-def builtin_variable(c: Context, name: str, builtin: BuiltinVariable) -> Variable:
+def builtin_variable(c: Checker, name: str, builtin: BuiltinVariable) -> Variable:
     if name not in c.model.builtins:
         variable = Variable(name, builtin.type, builtin.storage, builtin.precision, -1, -1)
         variable.value = None if builtin.value is None else (builtin.value,)

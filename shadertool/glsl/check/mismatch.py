@@ -3,7 +3,7 @@
 import re
 
 from shadertool.glsl import nodes as n
-from shadertool.glsl.check.context import Context
+from shadertool.glsl.check.context import Checker
 from shadertool.glsl.dialects.dialect import ES_300
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import (
@@ -29,7 +29,7 @@ def article(type: Type) -> str:
     return f"{'an' if sounds_open else 'a'} {type}"
 
 
-def int_literal(c: Context, node: n.Expression) -> n.IntLiteral | None:
+def int_literal(c: Checker, node: n.Expression) -> n.IntLiteral | None:
     """The literal, if the expression is a decimal whole number with at most signs and brackets."""
     while isinstance(node, (n.Group, n.Unary)) and node.operator != "~":
         node = n.operands(node)[0]
@@ -38,7 +38,7 @@ def int_literal(c: Context, node: n.Expression) -> n.IntLiteral | None:
     return None
 
 
-def needs_suffix(c: Context, literal: n.IntLiteral, wanted: Type) -> None:
+def needs_suffix(c: Checker, literal: n.IntLiteral, wanted: Type) -> None:
     text, stream = literal.text, c.stream
     meant = f"{text}.0" if wanted is FLOAT else f"{text}u"
     message = f"`{text}` is an int, but {article(wanted)} is needed here: write `{meant}`"
@@ -56,7 +56,7 @@ def record_conversion(node: n.Expression, wanted: Type) -> None:
         node.converted_to = wanted
 
 
-def expect(c: Context, node: n.Expression, got: Type, wanted: Type, role: str) -> None:
+def expect(c: Checker, node: n.Expression, got: Type, wanted: Type, role: str) -> None:
     """`role` completes "but ... a float", as in "`x` is"."""
     if got is ERROR or wanted is ERROR:
         return
@@ -80,7 +80,7 @@ def expect(c: Context, node: n.Expression, got: Type, wanted: Type, role: str) -
     c.report_on("type-mismatch", message, node, hint, fix)
 
 
-def bad_operands(c: Context, node: n.Infix, operator: str, left: Type, right: Type) -> Type:
+def bad_operands(c: Checker, node: n.Infix, operator: str, left: Type, right: Type) -> Type:
     """Reports a bad operation, and returns the type to carry on with."""
     if operator in INTEGER_OPERATORS and not require_integer_operator(c, node.at):
         found = node.type = binary_type(operator, left, right, ES_300.features) or ERROR
@@ -105,7 +105,7 @@ def bad_operands(c: Context, node: n.Infix, operator: str, left: Type, right: Ty
 
 
 def _advice(
-    c: Context, node: n.Infix, operator: str, left: Type, right: Type
+    c: Checker, node: n.Infix, operator: str, left: Type, right: Type
 ) -> tuple[str, Fix | None]:
     bases, hint = {left.base, right.base}, ""
     if operator in INTEGER_OPERATORS and "float" in bases:
@@ -123,14 +123,14 @@ def _advice(
     return hint, None
 
 
-def require_integer_operator(c: Context, at: int) -> bool:
+def require_integer_operator(c: Checker, at: int) -> bool:
     operator = c.tokens[at]
     hint = "in WebGL 1, use `mod(x, y)` on floats" if operator[0] == "%" else NEWER_HINT
     message = f"GLSL ES 1.00 has no `{operator}` operator; it came with GLSL ES 3.00"
     return c.require(Feature.INTEGER_OPERATORS, message, at, hint, spelling=True)
 
 
-def suffixes_meant(c: Context, arguments: list[n.Expression], wanted: tuple[Type, ...]) -> bool:
+def suffixes_meant(c: Checker, arguments: list[n.Expression], wanted: tuple[Type, ...]) -> bool:
     """Whether the arguments would fit if their whole numbers had a point or a `u`."""
     return len(arguments) == len(wanted) and all(
         argument.type is type
@@ -139,7 +139,7 @@ def suffixes_meant(c: Context, arguments: list[n.Expression], wanted: tuple[Type
     )
 
 
-def _wrapped(c: Context, node: n.Expression, type: Type) -> Fix | None:
+def _wrapped(c: Checker, node: n.Expression, type: Type) -> Fix | None:
     first, last = n.extent(node)
     before = c.stream.insertion(first, f"{type}(", after=False)
     after = c.stream.insertion(last, ")", after=True)

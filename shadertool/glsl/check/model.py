@@ -16,20 +16,20 @@ HOST, GLOBAL = 0, 1  # the two outermost scopes; built-ins are at -1
 
 
 class Overloads:
-    __slots__ = ("at", "depth", "routines")
+    __slots__ = ("at", "depth", "functions")
 
     def __init__(self, at: int, depth: int) -> None:
         self.at, self.depth = at, depth
-        self.routines: dict[tuple[Type, ...], UserFunction] = {}
+        self.functions: dict[tuple[Type, ...], UserFunction] = {}
 
 
-class StructName(NamedTuple):
+class StructSymbol(NamedTuple):
     type: Type
     at: int
     depth: int
 
 
-class Block(NamedTuple):
+class BlockSymbol(NamedTuple):
     """A uniform block or, in GLSL 3.30, a block of inputs or outputs."""
 
     type: Type  # its name and members
@@ -42,7 +42,7 @@ class Block(NamedTuple):
     row_major_members: frozenset[str]
 
 
-Symbol = Variable | Overloads | StructName | Block
+Symbol = Variable | Overloads | StructSymbol | BlockSymbol
 
 
 class Interface(NamedTuple):
@@ -54,8 +54,8 @@ class Interface(NamedTuple):
     uniforms: Mapping[str, Variable]
     colour_outputs: Mapping[str, Variable]  # declared, or built in and mentioned
     # The members and instances of blocks are only here, and not among the above.
-    uniform_blocks: Mapping[str, Block]
-    varying_blocks: Mapping[str, Block]
+    uniform_blocks: Mapping[str, BlockSymbol]
+    varying_blocks: Mapping[str, BlockSymbol]
 
     @property
     def attributes(self) -> Mapping[str, Variable]:
@@ -78,9 +78,9 @@ class Model:
         self.variables: list[Variable] = []
         self.builtins: dict[str, Variable] = {}  # those that the shader mentions
         self.globals: dict[str, Symbol] = {}
-        self.routines: list[UserFunction] = []
-        self.structs: list[StructName] = []
-        self.blocks: list[Block] = []
+        self.functions: list[UserFunction] = []
+        self.structs: list[StructSymbol] = []
+        self.blocks: list[BlockSymbol] = []
         self.switches: list[n.Switch] = []
         self.main: UserFunction | None = None
         self.builtin_calls: list[n.Call] = []

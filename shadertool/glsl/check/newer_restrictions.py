@@ -2,7 +2,7 @@
 
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check.constants import fold
-from shadertool.glsl.check.context import Context
+from shadertool.glsl.check.context import Checker
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import BOOL
 from shadertool.glsl.nodes import UserFunction, Variable
@@ -12,7 +12,7 @@ from shadertool.source.diagnostic import Diagnostic
 _SHORTEST_OVERFLOW = len("4294967296")
 
 
-def check(c: Context) -> None:
+def check(c: Checker) -> None:
     _check_numbers(c)
     for index in c.model.indexes.values():
         _check_index(c, index)
@@ -33,7 +33,7 @@ def check(c: Context) -> None:
         )
 
 
-def _check_numbers(c: Context) -> None:
+def _check_numbers(c: Checker) -> None:
     for at in c.whole_numbers:
         text = c.tokens[at]
         if len(text) >= _SHORTEST_OVERFLOW and integer_value(text) > 0xFFFFFFFF:
@@ -42,7 +42,7 @@ def _check_numbers(c: Context) -> None:
             c.report("type-mismatch", message, at, hint=hint, spelling=True)
 
 
-def _check_index(c: Context, node: n.Index) -> None:
+def _check_index(c: Checker, node: n.Index) -> None:
     element, base = node.type, n.ungrouped(node.base).variable
     is_colour = base and base.storage == "output" and base.at >= 0 and c.is_stage("fragment")
     if element.base == "sampler":
@@ -60,7 +60,7 @@ def _check_index(c: Context, node: n.Index) -> None:
         c.report_on("not-constant", message, node.index, hint, cause=cause)
 
 
-def _follows_counters(c: Context, index: n.Expression) -> bool:
+def _follows_counters(c: Checker, index: n.Expression) -> bool:
     """Whether it is made of constants and loop counters, which GLSL ES 1.00 allows."""
     starts = [loop.start for loop in c.model.loops if loop.start]
     for part in n.subexpressions(index):
@@ -72,7 +72,7 @@ def _follows_counters(c: Context, index: n.Expression) -> bool:
     return True
 
 
-def _is_always_true(c: Context, condition: n.Expression | n.Declaration | None) -> bool:
+def _is_always_true(c: Checker, condition: n.Expression | n.Declaration | None) -> bool:
     if not isinstance(condition, n.Expression):
         return condition is None
     if condition.type is not BOOL:
@@ -87,7 +87,7 @@ def _initializer(variable: Variable) -> n.Expression | None:
     return variable.declarator.initializer if variable.declarator else None
 
 
-def _check_way_out(c: Context, loop: n.Loop) -> None:
+def _check_way_out(c: Checker, loop: n.Loop) -> None:
     if not c.sees_all_of(loop) or "return" in c.tokens[loop.first : loop.last]:
         return
     if not _breaks(c, loop.body):
@@ -95,7 +95,7 @@ def _check_way_out(c: Context, loop: n.Loop) -> None:
         c.report("loop-form", message, loop.first, hint="leave it with `break` or `return`")
 
 
-def _breaks(c: Context, node: n.Statement | None) -> bool:
+def _breaks(c: Checker, node: n.Statement | None) -> bool:
     """Whether a `break` in it leaves the loop around it."""
     if isinstance(node, n.Block):
         return any(_breaks(c, statement) for statement in node.statements)

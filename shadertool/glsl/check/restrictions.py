@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check.constants import fold
-from shadertool.glsl.check.context import Context
+from shadertool.glsl.check.context import Checker
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import ERROR, FLOAT, INT
 from shadertool.glsl.nodes import UserFunction, Variable
@@ -15,7 +15,7 @@ _COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
 _STEPS = ("++", "--", "+=", "-=")
 
 
-def check(c: Context) -> None:
+def check(c: Checker) -> None:
     counters = set() if Feature.GENERAL_LOOPS in c.features else _check_loops(c)
     if Feature.DYNAMIC_INDEXING not in c.features:
         for index in c.model.indexes.values():
@@ -23,7 +23,7 @@ def check(c: Context) -> None:
     _check_outputs(c)
 
 
-def _check_loops(c: Context) -> set[Variable]:
+def _check_loops(c: Checker) -> set[Variable]:
     """Returns their counters."""
     by_token = {variable.at: variable for variable in c.model.variables} if c.model.loops else {}
     counters: set[Variable] = set()
@@ -46,7 +46,7 @@ def _check_loops(c: Context) -> set[Variable]:
     return counters
 
 
-def _check_outputs(c: Context) -> None:
+def _check_outputs(c: Checker) -> None:
     colour, data = map(c.model.builtins.get, ("gl_FragColor", "gl_FragData"))
     declared = [each for each in c.model.stored_as("output") if each.writes] if c.is_desktop else []
     if declared and (built_in := colour or data) and c.is_stage("fragment"):
@@ -62,11 +62,11 @@ def _check_outputs(c: Context) -> None:
         )
 
 
-def _refuse_loop(c: Context, message: str, at: int, hint: str) -> None:
+def _refuse_loop(c: Checker, message: str, at: int, hint: str) -> None:
     c.report("loop-form", message, at, hint=hint, cause=Feature.GENERAL_LOOPS)
 
 
-def _has_unknown_name(c: Context, loop: n.Loop) -> bool:
+def _has_unknown_name(c: Checker, loop: n.Loop) -> bool:
     header = range(loop.first, loop.body.first)
     return any(use in header for unknown in c.unknown.values() for use in unknown.uses)
 
@@ -77,7 +77,7 @@ class _Breach(NamedTuple):
     hint: str = _FORM
 
 
-def _check_loop(c: Context, loop: n.Loop, counter: Variable, start: n.Expression) -> None:
+def _check_loop(c: Checker, loop: n.Loop, counter: Variable, start: n.Expression) -> None:
     test = n.ungrouped(loop.condition) if isinstance(loop.condition, n.Expression) else None
     step = n.ungrouped(loop.step) if loop.step else None
     if counter.type is ERROR or (test and test.type is ERROR):
@@ -95,7 +95,7 @@ def _check_loop(c: Context, loop: n.Loop, counter: Variable, start: n.Expression
         _refuse_loop(c, message, changes[0], hint="change a copy of it")
 
 
-def _bad_start(c: Context, counter: Variable, start: n.Expression) -> _Breach | None:
+def _bad_start(c: Checker, counter: Variable, start: n.Expression) -> _Breach | None:
     if counter.type not in (INT, FLOAT) or counter.storage == "const":
         return _Breach("a loop's counter must be an int or float variable")
     if fold(c.model, start) is None:
@@ -104,7 +104,7 @@ def _bad_start(c: Context, counter: Variable, start: n.Expression) -> _Breach | 
     return None
 
 
-def _bad_test(c: Context, counter: Variable, test: n.Expression | None) -> _Breach | None:
+def _bad_test(c: Checker, counter: Variable, test: n.Expression | None) -> _Breach | None:
     if not (
         isinstance(test, n.Binary)
         and test.operator in _COMPARISONS
@@ -118,7 +118,7 @@ def _bad_test(c: Context, counter: Variable, test: n.Expression | None) -> _Brea
     return None
 
 
-def _bad_step(c: Context, counter: Variable, step: n.Expression | None) -> _Breach | None:
+def _bad_step(c: Checker, counter: Variable, step: n.Expression | None) -> _Breach | None:
     if not (step and step.operator in _STEPS and _is_counter(c, counter, n.operands(step)[0])):
         name = counter.name
         forms = f"`{name}++`, `{name}--`, `{name} += ...` or `{name} -= ...`"
@@ -128,12 +128,12 @@ def _bad_step(c: Context, counter: Variable, step: n.Expression | None) -> _Brea
     return None
 
 
-def _is_counter(c: Context, counter: Variable, node: n.Expression) -> bool:
+def _is_counter(c: Checker, counter: Variable, node: n.Expression) -> bool:
     node = n.ungrouped(node)
     return node.variable is counter or node.type is ERROR
 
 
-def _check_index(c: Context, node: n.Index, counters: set[Variable]) -> None:
+def _check_index(c: Checker, node: n.Index, counters: set[Variable]) -> None:
     if isinstance(node.index, n.Literal):
         return
     base = n.ungrouped(node.base).variable

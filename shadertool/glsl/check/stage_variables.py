@@ -2,7 +2,7 @@
 
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check import layouts, lookup
-from shadertool.glsl.check.context import Context
+from shadertool.glsl.check.context import Checker
 from shadertool.glsl.check.mismatch import article
 from shadertool.glsl.check.typenames import INTERPOLATIONS, Qualifiers
 from shadertool.glsl.dialects.features import Feature
@@ -23,7 +23,7 @@ def interpolation_of(qualifiers: Qualifiers) -> str:
     return next((word for word in INTERPOLATIONS if word in qualifiers), "smooth")
 
 
-def check_type(c: Context, at: int, type: Type, storage: Storage, qualifiers: Qualifiers) -> None:
+def check_type(c: Checker, at: int, type: Type, storage: Storage, qualifiers: Qualifiers) -> None:
     bases, hint = {part.base for part in parts_of(type)}, ""
     is_attribute = storage == "input" and c.is_stage("vertex")
     is_colour = storage == "output" and c.is_stage("fragment")
@@ -44,7 +44,7 @@ def check_type(c: Context, at: int, type: Type, storage: Storage, qualifiers: Qu
     c.report("bad-declaration", message, at, hint=hint)
 
 
-def _require_flat(c: Context, at: int, storage: Storage, qualifiers: Qualifiers) -> None:
+def _require_flat(c: Checker, at: int, storage: Storage, qualifiers: Qualifiers) -> None:
     if "flat" in qualifiers or not c.outside.stage_known or (c.is_desktop and storage == "output"):
         return
     fix = None
@@ -55,7 +55,7 @@ def _require_flat(c: Context, at: int, storage: Storage, qualifiers: Qualifiers)
     c.report("bad-qualifier", message, at, hint="say so in both stages", fix=fix)
 
 
-def read_layout(c: Context, node: n.Declaration, type: Type, storage: Storage) -> dict[str, int]:
+def read_layout(c: Checker, node: n.Declaration, type: Type, storage: Storage) -> dict[str, int]:
     allowed: tuple[str, ...] = ()
     if node.declarators and (name := c.tokens[node.declarators[0].at]) in _REDECLARED_LAYOUTS:
         allowed = _REDECLARED_LAYOUTS[name]
@@ -80,11 +80,11 @@ def read_layout(c: Context, node: n.Declaration, type: Type, storage: Storage) -
     return settings
 
 
-def limit(c: Context, constant: str) -> int:
+def limit(c: Checker, constant: str) -> int:
     return c.dialect.variables[constant].value or 0
 
 
-def redeclares_builtin(c: Context, variable: Variable) -> bool:
+def redeclares_builtin(c: Checker, variable: Variable) -> bool:
     """A few built-ins may be declared again, to give them a size or a layout."""
     name, builtin = variable.name, c.dialect.variables.get(variable.name)
     if not builtin:
@@ -104,7 +104,7 @@ def redeclares_builtin(c: Context, variable: Variable) -> bool:
     return True
 
 
-def check_outputs(c: Context) -> None:
+def check_outputs(c: Checker) -> None:
     """Each output of a fragment shader needs colour buffers of its own."""
     if not c.is_stage("fragment") or Feature.IN_OUT_VARIABLES not in c.features:
         return
@@ -135,7 +135,7 @@ def _has_layout(output: Variable) -> bool:
     return bool(output.declaration and output.declaration.type.layout)
 
 
-def _missing_location(c: Context, unplaced: list[Variable], outputs: list[Variable]) -> None:
+def _missing_location(c: Checker, unplaced: list[Variable], outputs: list[Variable]) -> None:
     output = next((each for each in unplaced if c.model.own(each.at)), unplaced[0])
     other = next(each for each in outputs if each is not output)
     c.report(

@@ -5,43 +5,43 @@ from typing import Any
 
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check import blocks, declarations, expressions, functions, mismatch, switches
-from shadertool.glsl.check.context import Context
+from shadertool.glsl.check.context import Checker
 from shadertool.glsl.check.mismatch import article
-from shadertool.glsl.check.model import StructName
+from shadertool.glsl.check.model import StructSymbol
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import BOOL, ERROR, VOID
 
 
-def check(c: Context, node: n.Statement) -> None:
+def check(c: Checker, node: n.Statement) -> None:
     _CHECKS[type(node)](c, node)
 
 
-def _function(c: Context, node: n.Function) -> None:
-    routine = node.symbol = functions.header(c, node)
+def _function(c: Checker, node: n.Function) -> None:
+    function = node.symbol = functions.header(c, node)
     if not node.body:
         return
-    c.routine, c.returned = routine, node.body.first in c.stream.emptied_bodies
+    c.function, c.returned = function, node.body.first in c.stream.emptied_bodies
     mark = c.open_scope()
-    for parameter in routine.parameters:
+    for parameter in function.parameters:
         if parameter.name:
             parameter.depth = c.depth
             c.declare(parameter.name, parameter)
             c.model.variables.append(parameter)
     _statements(c, node.body)
     c.close_scope(mark)
-    c.routine = None
-    if not c.returned and routine.result not in (VOID, ERROR) and c.sees_all_of(node):
-        message = f"`{routine.name}` should return {article(routine.result)}, but has no `return`"
+    c.function = None
+    if not c.returned and function.result not in (VOID, ERROR) and c.sees_all_of(node):
+        message = f"`{function.name}` should return {article(function.result)}, but has no `return`"
         c.report("bad-jump", message, node.at)
 
 
-def _statements(c: Context, node: n.Statement) -> None:
+def _statements(c: Checker, node: n.Statement) -> None:
     """A body whose scope is already open."""
     for statement in node.statements if type(node) is n.Block else (node,):
         _CHECKS[type(statement)](c, statement)
 
 
-def _scoped(c: Context, node: n.Statement) -> None:
+def _scoped(c: Checker, node: n.Statement) -> None:
     if type(node) is n.ExpressionStatement or type(node) is n.Jump:  # these declare nothing
         _CHECKS[type(node)](c, node)
         return
@@ -50,20 +50,20 @@ def _scoped(c: Context, node: n.Statement) -> None:
     c.close_scope(mark)
 
 
-def _expression_statement(c: Context, node: n.ExpressionStatement) -> None:
+def _expression_statement(c: Checker, node: n.ExpressionStatement) -> None:
     expression = node.expression
     if type(expression) is not n.Assign:
         c.model.expression_statements.append(node)
         if expression is None:
             return
-        if type(expression) is n.Name and type(c.visible.get(expression.name)) is StructName:
+        if type(expression) is n.Name and type(c.visible.get(expression.name)) is StructSymbol:
             return  # like `float;`, it declares nothing
     found = expressions.CHECKS[type(expression)](c, expression)
     if (found.element or found).base == "block" and not c.is_desktop:
         c.report_on("type-mismatch", "a block is not a value; use one of its members", expression)
 
 
-def _if(c: Context, node: n.If) -> None:
+def _if(c: Checker, node: n.If) -> None:
     expressions.check_condition(c, node.condition)
     _scoped(c, node.then)
     if type(node.otherwise) is n.If:
@@ -72,7 +72,7 @@ def _if(c: Context, node: n.If) -> None:
         _scoped(c, node.otherwise)
 
 
-def _loop(c: Context, node: n.Loop) -> None:
+def _loop(c: Checker, node: n.Loop) -> None:
     c.model.loops.append(node)
     mark, is_do = c.open_scope(), node.keyword == "do"
     if node.start:
@@ -91,7 +91,7 @@ def _loop(c: Context, node: n.Loop) -> None:
         expressions.check_condition(c, node.condition)
 
 
-def _declared_condition(c: Context, node: n.Declaration) -> None:
+def _declared_condition(c: Checker, node: n.Declaration) -> None:
     check(c, node)
     variable = c.model.variables[-1]
     if variable.type not in (BOOL, ERROR):
@@ -99,7 +99,7 @@ def _declared_condition(c: Context, node: n.Declaration) -> None:
         c.report("type-mismatch", message, variable.at)
 
 
-def _switch(c: Context, node: n.Switch) -> None:
+def _switch(c: Checker, node: n.Switch) -> None:
     c.model.switches.append(node)
     labels = switches.Labels(c, node)
     mark = c.open_scope()
@@ -114,7 +114,7 @@ def _switch(c: Context, node: n.Switch) -> None:
     switches.check_ends(c, node)
 
 
-def _jump(c: Context, node: n.Jump) -> None:
+def _jump(c: Checker, node: n.Jump) -> None:
     c.model.jumps.append(node)
     word = node.keyword
     if word == "return":
@@ -130,14 +130,14 @@ def _jump(c: Context, node: n.Jump) -> None:
             c.report("bad-jump", f"`{word}` can only be used inside {place}", node.first)
 
 
-def _return(c: Context, node: n.Jump) -> None:
+def _return(c: Checker, node: n.Jump) -> None:
     c.returned = True
     found = expressions.check(c, node.value) if node.value else VOID
-    if not c.routine or c.routine.result is ERROR:
+    if not c.function or c.function.result is ERROR:
         return
-    name, wanted = c.routine.name, c.routine.result
+    name, wanted = c.function.name, c.function.result
     if (found is wanted and not (node.value and wanted is VOID)) or not c.model.own(
-        c.routine.node.at
+        c.function.node.at
     ):
         return
     if wanted is VOID:
@@ -148,7 +148,7 @@ def _return(c: Context, node: n.Jump) -> None:
         c.report("bad-jump", f"`{name}` must return {article(wanted)}", node.first)
 
 
-_CHECKS: dict[type[n.Statement], Callable[[Context, Any], None]] = {
+_CHECKS: dict[type[n.Statement], Callable[[Checker, Any], None]] = {
     n.Declaration: declarations.declaration,
     n.DefaultPrecision: declarations.default_precision,
     n.Function: _function,

@@ -1,7 +1,7 @@
 """From the qualifiers of a variable to its role, whichever version's words they are."""
 
 from shadertool.glsl.check import typenames
-from shadertool.glsl.check.context import Context
+from shadertool.glsl.check.context import Checker
 from shadertool.glsl.check.typenames import INTERPOLATIONS, Qualifiers
 from shadertool.glsl.dialects.dialect import ES_100
 from shadertool.glsl.dialects.features import Feature
@@ -14,15 +14,15 @@ _STORAGES = ("const", "uniform", "varying", "attribute", "in", "out")
 _EXTENSIONS = {"noperspective": NO_PERSPECTIVE, "sample": MULTISAMPLE}
 
 
-def role(c: Context, qualifiers: Qualifiers) -> Storage:
+def role(c: Checker, qualifiers: Qualifiers) -> Storage:
     if len(qualifiers) == 1 and "const" in qualifiers:
         return "const"
-    if len(qualifiers) == 1 and "uniform" in qualifiers and not c.routine:
+    if len(qualifiers) == 1 and "uniform" in qualifiers and not c.function:
         return "uniform"
     word = next((word for word in _STORAGES if word in qualifiers), "")
-    if c.routine:
+    if c.function:
         # A chunk that is checked as if it were a function's body may hold declarations too.
-        if c.outside.whole or c.model.own(c.routine.node.at):
+        if c.outside.whole or c.model.own(c.function.node.at):
             typenames.refuse(c, qualifiers, ("const",), "inside a function")
             return _meaning(c, word) if word in ("const", "uniform", "varying") else "local"
         return _meaning(c, word) if word else "local"
@@ -41,11 +41,11 @@ def role(c: Context, qualifiers: Qualifiers) -> Storage:
     return storage
 
 
-def may_be_varying(c: Context, storage: Storage) -> bool:
+def may_be_varying(c: Checker, storage: Storage) -> bool:
     return not c.is_stage("vertex" if storage == "input" else "fragment")
 
 
-def _meaning(c: Context, word: str) -> Storage:
+def _meaning(c: Checker, word: str) -> Storage:
     if word == "varying":
         return "output" if c.model.stage == "vertex" else "input"
     if word == "in" or (word == "attribute" and c.model.stage == "vertex"):
@@ -55,7 +55,7 @@ def _meaning(c: Context, word: str) -> Storage:
     return "const" if word == "const" else "uniform" if word == "uniform" else "global"
 
 
-def _require_word(c: Context, word: str, at: int, storage: Storage) -> bool:
+def _require_word(c: Checker, word: str, at: int, storage: Storage) -> bool:
     feature = Feature.IN_OUT_VARIABLES if word in ("in", "out") else Feature.ATTRIBUTE_VARYING
     if feature in c.features:
         return True
@@ -73,7 +73,7 @@ def _require_word(c: Context, word: str, at: int, storage: Storage) -> bool:
     return c.require(feature, message, at, hint, fix)
 
 
-def _require_others(c: Context, qualifiers: Qualifiers) -> None:
+def _require_others(c: Checker, qualifiers: Qualifiers) -> None:
     for word, at in qualifiers.items():
         if word in ("layout", "flat", "smooth", "centroid"):
             c.require_newer(feature_of(word), f"`{word}`", at)
@@ -85,7 +85,7 @@ def _require_others(c: Context, qualifiers: Qualifiers) -> None:
             c.report("bad-qualifier", f"{c.dialect.title} has no `{word}`", at)
 
 
-def _refuse_others(c: Context, qualifiers: Qualifiers, word: str, storage: Storage) -> None:
+def _refuse_others(c: Checker, qualifiers: Qualifiers, word: str, storage: Storage) -> None:
     is_varying = word == "varying" or (word != "attribute" and may_be_varying(c, storage))
     allowed, where = [word, "layout"], "on this variable"
     if is_varying:
@@ -99,10 +99,10 @@ def _refuse_others(c: Context, qualifiers: Qualifiers, word: str, storage: Stora
     typenames.refuse(c, qualifiers, tuple(allowed), where)
 
 
-def may_be_invariant(c: Context, storage: Storage, is_varying: bool) -> bool:
+def may_be_invariant(c: Checker, storage: Storage, is_varying: bool) -> bool:
     return storage == "output" or (is_varying and Feature.INVARIANT_INPUTS in c.features)
 
 
-def refuse_invariant_input(c: Context, at: int) -> None:
+def refuse_invariant_input(c: Checker, at: int) -> None:
     message = f"in {c.dialect.title}, only outputs can be `invariant`"
     c.require(Feature.INVARIANT_INPUTS, message, at, "say it in the vertex shader alone")

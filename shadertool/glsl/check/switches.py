@@ -3,7 +3,7 @@
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check import expressions, mismatch
 from shadertool.glsl.check.constants import fold
-from shadertool.glsl.check.context import Context
+from shadertool.glsl.check.context import Checker
 from shadertool.glsl.check.mismatch import article
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import ERROR, INT, UINT
@@ -12,7 +12,7 @@ from shadertool.glsl.dialects.types import ERROR, INT, UINT
 class Labels:
     """Checks the selector, and then each label against it and those before."""
 
-    def __init__(self, c: Context, node: n.Switch) -> None:
+    def __init__(self, c: Checker, node: n.Switch) -> None:
         c.require_newer(Feature.SWITCH, "`switch`", node.first)
         self._c, self._type = c, expressions.check(c, node.selector)
         self._seen: dict[float | None, int] = {}  # None stands for `default`
@@ -38,7 +38,7 @@ class Labels:
         self._seen.setdefault(key, label.first)
 
 
-def check_ends(c: Context, node: n.Switch) -> None:
+def check_ends(c: Checker, node: n.Switch) -> None:
     statements = [each for each in node.body.statements if not isinstance(each, n.DefaultPrecision)]
     if not statements or not c.sees_all_of(node):
         return
@@ -50,7 +50,7 @@ def check_ends(c: Context, node: n.Switch) -> None:
         c.report("syntax", message, statements[-1].first, hint="add `break;`")
 
 
-def misplaced_label(c: Context, node: n.Label) -> None:
+def misplaced_label(c: Checker, node: n.Label) -> None:
     if (c.outside.whole or c.switch_depth) and not c.stream.doubtful:
         message = f"`{node.keyword}` can only stand directly inside a `switch`"
         c.report("bad-jump", message, node.first)

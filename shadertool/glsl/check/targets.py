@@ -1,7 +1,7 @@
 """What may be assigned to."""
 
 from shadertool.glsl import nodes as n
-from shadertool.glsl.check.context import Context
+from shadertool.glsl.check.context import Checker
 from shadertool.glsl.dialects.types import ERROR
 from shadertool.glsl.nodes import Variable, Write
 
@@ -13,7 +13,7 @@ _READ_ONLY = {
 }
 
 
-def record_write(c: Context, target: n.Expression, cause: n.Expression, also_reads: bool) -> None:
+def record_write(c: Checker, target: n.Expression, cause: n.Expression, also_reads: bool) -> None:
     name = target if type(target) is n.Name else _name_inside(c, target, cause)
     if name is None or (variable := name.variable) is None:
         return
@@ -26,7 +26,7 @@ def record_write(c: Context, target: n.Expression, cause: n.Expression, also_rea
             c.report_on("not-assignable", message, name, hint, related=related)
 
 
-def _name_inside(c: Context, target: n.Expression, cause: n.Expression) -> n.Name | None:
+def _name_inside(c: Checker, target: n.Expression, cause: n.Expression) -> n.Name | None:
     """The variable of which the target is a part."""
     node = target
     while type(node) is not n.Name:
@@ -43,7 +43,7 @@ def _name_inside(c: Context, target: n.Expression, cause: n.Expression) -> n.Nam
     return node
 
 
-def _why_read_only(c: Context, variable: Variable, target: n.Expression) -> str | None:
+def _why_read_only(c: Checker, variable: Variable, target: n.Expression) -> str | None:
     if variable.type is ERROR:
         return None
     if variable.storage == "input" and not variable.is_builtin:

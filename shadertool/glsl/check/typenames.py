@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check import arrays, expressions, lookup
-from shadertool.glsl.check.context import Context
+from shadertool.glsl.check.context import Checker
 from shadertool.glsl.check.mismatch import article
-from shadertool.glsl.check.model import StructName
+from shadertool.glsl.check.model import StructSymbol
 from shadertool.glsl.dialects.types import ERROR, VOID, Field, Type
 from shadertool.glsl.dialects.words import PRECISIONS, UNKNOWN
 
@@ -30,7 +30,7 @@ _ORDER = {
 Qualifiers = dict[str, int]  # each word, and its token
 
 
-def resolve(c: Context, node: n.TypeName) -> tuple[Type, str | None, Qualifiers]:
+def resolve(c: Checker, node: n.TypeName) -> tuple[Type, str | None, Qualifiers]:
     """The type, its precision, and its other qualifiers."""
     name = node.name
     type = c.dialect.types.get(name) or (
@@ -49,7 +49,7 @@ def resolve(c: Context, node: n.TypeName) -> tuple[Type, str | None, Qualifiers]
     return type, precision, qualifiers
 
 
-def refuse(c: Context, qualifiers: Qualifiers, allowed: tuple[str, ...], where: str) -> None:
+def refuse(c: Checker, qualifiers: Qualifiers, allowed: tuple[str, ...], where: str) -> None:
     for word, at in qualifiers.items():
         if word not in allowed:
             c.report("bad-qualifier", f"`{word}` cannot be used {where}", at)
@@ -57,7 +57,7 @@ def refuse(c: Context, qualifiers: Qualifiers, allowed: tuple[str, ...], where: 
 
 
 def sized(
-    c: Context, type: Type, dimensions: list[n.Dimension], may_be_unsized: bool = False
+    c: Checker, type: Type, dimensions: list[n.Dimension], may_be_unsized: bool = False
 ) -> Type:
     """The array type. A size that cannot be known, or that is left out, counts as 0."""
     if len(dimensions) > 1:
@@ -76,7 +76,7 @@ def sized(
 
 
 def declared_type(
-    c: Context,
+    c: Checker,
     type: Type,
     name: n.TypeName,
     declarator: n.Declarator | None,
@@ -86,7 +86,7 @@ def declared_type(
     return sized(c, type, dimensions, may_be_unsized) if dimensions else type
 
 
-def read_qualifiers(c: Context, tokens: list[n.Token]) -> Qualifiers:
+def read_qualifiers(c: Checker, tokens: list[n.Token]) -> Qualifiers:
     if c.is_desktop:  # where `layout` may stand anywhere
         tokens = sorted(tokens, key=lambda token: token[1] != "layout")
     for (_, before), (at, word) in pairwise(tokens):
@@ -101,7 +101,7 @@ def read_qualifiers(c: Context, tokens: list[n.Token]) -> Qualifiers:
     return {word: at for at, word in tokens}
 
 
-class Member(NamedTuple):
+class DeclaredMember(NamedTuple):
     """One name in a struct or a block."""
 
     field: Field
@@ -111,10 +111,10 @@ class Member(NamedTuple):
 
 
 def members_of(
-    c: Context, node: n.TypeName, allowed: tuple[str, ...], owner: str
-) -> dict[str, Member]:
+    c: Checker, node: n.TypeName, allowed: tuple[str, ...], owner: str
+) -> dict[str, DeclaredMember]:
     """`allowed` are the qualifiers that a member of this struct or block may have."""
-    members: dict[str, Member] = {}
+    members: dict[str, DeclaredMember] = {}
     for member in node.members or ():
         type, precision, qualifiers = resolve(c, member.type)
         refuse(c, qualifiers, allowed, f"on a field of a {owner}")
@@ -131,12 +131,12 @@ def members_of(
                 message = f"this {owner} already has a field `{name}`"
                 c.report("redefinition", message, declarator.at)
             field = Field(declared_type(c, type, member.type, declarator), precision)
-            members[name] = Member(field, declarator, member, qualifiers)
+            members[name] = DeclaredMember(field, declarator, member, qualifiers)
     return members
 
 
 def composite(
-    c: Context, node: n.TypeName, name: str, base: str, members: dict[str, Member]
+    c: Checker, node: n.TypeName, name: str, base: str, members: dict[str, DeclaredMember]
 ) -> Type:
     """The type of a struct or block, or the error type if its members are in doubt."""
     type = Type(name, base, fields={key: member.field for key, member in members.items()})
@@ -149,17 +149,17 @@ def composite(
     return type
 
 
-def _struct(c: Context, node: n.TypeName) -> Type:
+def _struct(c: Checker, node: n.TypeName) -> Type:
     at, name = node.struct_name or (node.at, node.name)
     struct = composite(c, node, name, "struct", members_of(c, node, (), "struct"))
     if node.struct_name is not None:
-        symbol = StructName(struct, at, c.depth)
+        symbol = StructSymbol(struct, at, c.depth)
         c.declare(name, symbol)
         c.model.structs.append(symbol)
     return struct
 
 
-def _missing_precision(c: Context, at: int, type: Type) -> None:
+def _missing_precision(c: Checker, at: int, type: Type) -> None:
     name = type.name if type.has_sampler else "float"
     if type.has_sampler and name not in c.dialect.types:
         return

@@ -1,8 +1,8 @@
 """Names that are not declared: why, and what was meant."""
 
 from shadertool.glsl.check import versions
-from shadertool.glsl.check.context import Context, Unknown
-from shadertool.glsl.check.model import Overloads, StructName, Symbol
+from shadertool.glsl.check.context import Checker, UndeclaredName
+from shadertool.glsl.check.model import Overloads, StructSymbol, Symbol
 from shadertool.glsl.check.wording import is_likelier
 from shadertool.glsl.dialects import builtins
 from shadertool.glsl.dialects.types import Stage
@@ -15,15 +15,15 @@ _HLSL = {"lerp": "mix", "frac": "fract", "fmod": "mod", "atan2": "atan", "tex2D"
 }
 _ROLES: dict[str, tuple[type, ...]] = {
     "variable": (Variable,),
-    "function": (Overloads, StructName),
-    "type": (StructName,),
+    "function": (Overloads, StructSymbol),
+    "type": (StructSymbol,),
 }
 _LONE_KEYWORDS = ("true", "false", "discard", "break", "continue", "return")
 _DIGITS = "0123456789"
 _MOST_SUGGESTIONS = 150
 
 
-def note(c: Context, at: int, role: str) -> None:
+def note(c: Checker, at: int, role: str) -> None:
     """Records a use of an undeclared variable, function or type."""
     name = c.tokens[at]
     if name == UNKNOWN or at in c.stream.doubtful or _near_syntax_error(c, name):
@@ -32,11 +32,11 @@ def note(c: Context, at: int, role: str) -> None:
         meant = None
         if not c.outside.supplies(name) and len(c.unknown) < _MOST_SUGGESTIONS:
             meant = _HLSL.get(name) or _nearest_name(name, _candidates(c, role))
-        c.unknown[name] = Unknown(role, [], meant, c.visible.get(meant or ""))
+        c.unknown[name] = UndeclaredName(role, [], meant, c.visible.get(meant or ""))
     c.unknown[name].uses.append(at)
 
 
-def report_all(c: Context) -> None:
+def report_all(c: Checker) -> None:
     reported = 0
     for name, unknown in c.unknown.items():
         if c.outside.supplies(name):
@@ -46,7 +46,7 @@ def report_all(c: Context) -> None:
             reported += 1
 
 
-def _near_syntax_error(c: Context, name: str) -> bool:
+def _near_syntax_error(c: Checker, name: str) -> bool:
     """A lost bracket glues a name to its neighbour, so that it is no longer declared."""
     return any(word.startswith(name) or word.endswith(name) for word in c.stream.doubtful_words)
 
@@ -57,28 +57,28 @@ def _nearest_name(name: str, known: list[str]) -> str | None:
     return nearest(name, sorted(known, key=lambda other: other.rstrip(_DIGITS) == stem))
 
 
-def _candidates(c: Context, role: str) -> list[str]:
+def _candidates(c: Checker, role: str) -> list[str]:
     own = [name for name, symbol in c.visible.items() if isinstance(symbol, _ROLES[role])]
     own.sort(key=lambda name: _unused(c.visible[name]))  # likelier to be meant, so they win ties
     macros = [name for name in c.outside.macros if not name.startswith(("GL_", "__"))]
     if role == "variable":
         return [*reversed(own), *macros, *c.dialect.variables, *_LONE_KEYWORDS]
     known = (
-        [*c.functions, *c.dialect.types, "if", "return"]
+        [*c.builtin_functions, *c.dialect.types, "if", "return"]
         if role == "function"
         else sorted(c.dialect.keywords)
     )
     return [*reversed(own), *known, *macros]
 
 
-def _explain_builtin(c: Context, name: str, uses: list[int]) -> bool:
+def _explain_builtin(c: Checker, name: str, uses: list[int]) -> bool:
     at = uses[0]
     other: Stage = "vertex" if c.model.stage == "fragment" else "fragment"
     if name in c.dialect.variables or (
-        name in c.dialect.functions(other) and name not in c.functions
+        name in c.dialect.functions(other) and name not in c.builtin_functions
     ):
         hint = ""
-        if f"{name}EXT" in c.functions:
+        if f"{name}EXT" in c.builtin_functions:
             hint = f"here it is `{name}EXT`, with the extension `{builtins.TEXTURE_LOD}`"
         message = f"`{name}` exists only in {other} shaders, and this is a {c.model.stage} shader"
         c.report("wrong-stage", message, at, hint=hint)
@@ -92,13 +92,13 @@ def _explain_builtin(c: Context, name: str, uses: list[int]) -> bool:
     return True
 
 
-def _report(c: Context, name: str, unknown: Unknown) -> None:
+def _report(c: Checker, name: str, unknown: UndeclaredName) -> None:
     role, uses, meant, symbol = unknown
     what = {"variable": "declared", "function": "a known function", "type": "a type"}[role]
     message, at, hint = f"`{name}` is not {what}", uses[0], ""
     related = [place for use in uses[1:4] for place in c.place(use, "also used here")]
     elsewhere = [v.at for v in c.model.variables if v.name == name]
-    elsewhere += [routine.node.at for routine in c.model.routines if routine.name == name]
+    elsewhere += [function.node.at for function in c.model.functions if function.name == name]
     if symbol and c.model.own(symbol.at) and _unused(symbol) and _is_surer(c, name, unknown):
         message = f"`{name}` is not declared, but `{meant}` is and is never used; a misspelling?"
         related = c.place(at, f"`{name}` is used here")
@@ -127,7 +127,7 @@ def _report(c: Context, name: str, unknown: Unknown) -> None:
     )
 
 
-def _is_surer(c: Context, name: str, unknown: Unknown) -> bool:
+def _is_surer(c: Checker, name: str, unknown: UndeclaredName) -> bool:
     """Whether the declaration is misspelt: several uses agree, or the one use reads better."""
     text = c.stream.main.excerpt.text
     return len(unknown.uses) > 1 or (
@@ -137,5 +137,5 @@ def _is_surer(c: Context, name: str, unknown: Unknown) -> bool:
 
 def _unused(symbol: Symbol) -> bool:
     if isinstance(symbol, Overloads):
-        return not any(routine.uses for routine in symbol.routines.values())
+        return not any(function.uses for function in symbol.functions.values())
     return isinstance(symbol, Variable) and not symbol.uses

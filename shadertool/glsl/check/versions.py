@@ -1,6 +1,6 @@
 """Built-in names that belong to another version of GLSL: what to write in this one."""
 
-from shadertool.glsl.check.context import Context
+from shadertool.glsl.check.context import Checker
 from shadertool.glsl.dialects.dialect import ES_100
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.words import (
@@ -30,7 +30,7 @@ _NEWER_HINTS = {
 _NEWER_NAMES = ES3_FUNCTIONS | ES3_TYPES | ES3_VARIABLES
 
 
-def explain(c: Context, name: str, uses: list[int]) -> bool:
+def explain(c: Checker, name: str, uses: list[int]) -> bool:
     """Reports an undeclared name if another version has it, and says whether it did."""
     at = uses[0]
     if c.dialect is ES_100:
@@ -60,13 +60,13 @@ def explain(c: Context, name: str, uses: list[int]) -> bool:
 
 
 def _report(
-    c: Context, rule: str, cause: Feature, message: str, at: int, hint: str, fix: Fix | None
+    c: Checker, rule: str, cause: Feature, message: str, at: int, hint: str, fix: Fix | None
 ) -> None:
     name = c.tokens[at]
     c.report(rule, message, at, hint=hint, fix=fix, spelling=True, subject=name, cause=cause)
 
 
-def _respelt(c: Context, uses: list[int], text: str) -> list[Edit | None]:
+def _respelt(c: Checker, uses: list[int], text: str) -> list[Edit | None]:
     """Edits for all the uses that are spelt in the same piece of source as the first."""
     places = [c.stream.written(origin) for origin in sorted({c.stream.origins[at] for at in uses})]
     first = c.stream.written(c.stream.origins[uses[0]])[0]
@@ -77,7 +77,7 @@ def _respelt(c: Context, uses: list[int], text: str) -> list[Edit | None]:
     ]
 
 
-def _declared_output(c: Context, uses: list[int]) -> tuple[str, Fix | None]:
+def _declared_output(c: Checker, uses: list[int]) -> tuple[str, Fix | None]:
     """The hint and the fix for `gl_FragColor`."""
     outputs = c.model.stored_as("output")
     if outputs:

@@ -58,7 +58,7 @@ RESERVED_300 = (
     | _RESERVED_SINCE
     | KEYWORDS_330
     | _words(
-        """coherent restrict readonly writeonly resource atomic_uint patch sample subroutine"""
+        """coherent restrict readonly writeonly resource atomic_uint patch sample subfunction"""
     )
 ) - (KEYWORDS_300 | {"packed"})
 RESERVED_330 = (RESERVED | _RESERVED_SINCE) - (KEYWORDS_330 | {"samplerExternalOES"})
@@ -90,7 +90,7 @@ _BOTH_TARGETS = (
 TARGET_KEYWORDS: dict[Target, frozenset[str]] = {
     "300es": _BOTH_TARGETS
     | _words(
-        """coherent restrict readonly writeonly resource atomic_uint patch sample subroutine shared
+        """coherent restrict readonly writeonly resource atomic_uint patch sample subfunction shared
         nonprivate devicecoherent queuefamilycoherent shadercallcoherent subgroupcoherent
         workgroupcoherent"""
     ),

@@ -24,7 +24,7 @@ _MOST_REMEMBERED = 20_000  # token texts
 class Terminals(dict[str, int]):
     """The grammar's terminal for each token's text, worked out on first sight."""
 
-    def __init__(self, tables: "Tables", dialect: Dialect, keywords: frozenset[str]) -> None:
+    def __init__(self, tables: "ParseTables", dialect: Dialect, keywords: frozenset[str]) -> None:
         self._names = tables.terminal_names
         self._takes_float_suffix = dialect.has(Feature.FLOAT_SUFFIX)
         self._fixed = {text: tables.fixed.get(text, INVALID) for text in (*keywords, *OPERATORS)}
@@ -43,7 +43,7 @@ class Terminals(dict[str, int]):
         return self[text]
 
 
-class Tables:
+class ParseTables:
     """`actions[state][terminal]` is a state to shift to, minus a rule to reduce by, or 0."""
 
     def __init__(self, data: dict[str, Any]) -> None:
@@ -123,9 +123,11 @@ def build(grammar: str) -> dict[str, Any]:
 
 
 @cache
-def load() -> Tables:
+def load() -> ParseTables:
     grammar = read_source(GRAMMAR).text
-    return Tables(remembered("lalr-tables", f"{grammar}{_FIXED_TEXTS}", lambda: build(grammar)))
+    return ParseTables(
+        remembered("lalr-tables", f"{grammar}{_FIXED_TEXTS}", lambda: build(grammar))
+    )
 
 
 @cache

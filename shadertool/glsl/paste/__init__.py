@@ -6,12 +6,12 @@ The fixes are only proposals. `shadertool.fixes.safety` decides which of them ar
 import re
 from collections.abc import Callable, Iterator
 
-from shadertool.glsl.paste.pasted import Pasted
+from shadertool.glsl.paste.pasted import PasteDamage
 from shadertool.glsl.preprocess.lexer import without_comments
 from shadertool.source.diagnostic import Diagnostic, fix_of
 from shadertool.source.excerpt import Excerpt
 
-Finder = Callable[[str], Iterator[Pasted]]
+Finder = Callable[[str], Iterator[PasteDamage]]
 RULES = frozenset(("pasted-character", "pasted-entity", "pasted-line-numbers"))
 _MAY_BE_ENTITY = re.compile(r"&#?\w+;")
 _STARTS_WITH_DIGIT = re.compile(r"\s*[0-9]")

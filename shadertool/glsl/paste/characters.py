@@ -5,14 +5,14 @@ from collections.abc import Iterator
 
 from shadertool.glsl.paste import operators
 from shadertool.glsl.paste.code import code_of
-from shadertool.glsl.paste.pasted import Pasted, Reading, pasted_character
+from shadertool.glsl.paste.pasted import PasteDamage, PasteReading, pasted_character
 from shadertool.source import typography
 from shadertool.source.text import Edit
 
 _RUN = re.compile(r"([^\x00-\x7f])(?:(?<=\s)(?: *\1)*)?")
 
 
-def find(text: str) -> Iterator[Pasted]:
+def find(text: str) -> Iterator[PasteDamage]:
     if text.isascii():
         return
     # A name that is written in another alphabet is not a damaged Latin one.
@@ -22,7 +22,7 @@ def find(text: str) -> Iterator[Pasted]:
         plain = typography.plain_form(character)
         if plain and character not in operators.CHARACTERS:
             edit = Edit(start, end, text[start:end].replace(character, plain))
-            reading = Reading(typography.instruction(plain), [edit])
+            reading = PasteReading(typography.instruction(plain), [edit])
             yield pasted_character(character, start, end, [reading])
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from html import unescape
 
 from shadertool.glsl.paste.code import code_of
-from shadertool.glsl.paste.pasted import Pasted, Reading
+from shadertool.glsl.paste.pasted import PasteDamage, PasteReading
 from shadertool.source import typography
 from shadertool.source.text import Edit
 
@@ -15,7 +15,7 @@ _ENTITY = re.compile(
 )
 
 
-def find(text: str) -> Iterator[Pasted]:
+def find(text: str) -> Iterator[PasteDamage]:
     if "&" not in text.replace("&&", ""):
         return
     code = code_of(text)
@@ -28,10 +28,10 @@ def find(text: str) -> Iterator[Pasted]:
         plain = unescape(re.sub(r"(?:amp;)+(?=.)", "", entity[0]))
         shown = typography.plain_form(plain[:1] or " ") or plain
         title = typography.instruction(shown if shown.strip() else " ")
-        reading = Reading(title, [Edit(*entity.span(), plain)])
+        reading = PasteReading(title, [Edit(*entity.span(), plain)])
         message = f"this is the HTML spelling of `{shown}`"
         hint = "it was copied from the source of a web page"
-        yield Pasted("pasted-entity", message, hint, *entity.span(), [reading])
+        yield PasteDamage("pasted-entity", message, hint, *entity.span(), [reading])
 
 
 def _may_end_statement(entity: re.Match[str]) -> bool:

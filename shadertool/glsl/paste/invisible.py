@@ -8,7 +8,7 @@ from shadertool.glsl.dialects import builtins
 from shadertool.glsl.dialects.types import STAGES, TYPES
 from shadertool.glsl.dialects.words import ES3_FUNCTIONS, ES3_KEYWORDS, ES3_TYPES, KEYWORDS
 from shadertool.glsl.paste.code import code_of
-from shadertool.glsl.paste.pasted import Pasted, respelling
+from shadertool.glsl.paste.pasted import PasteDamage, respelling
 from shadertool.source import typography
 
 _DIRECTIVES = frozenset("define undef ifdef ifndef elif version extension pragma line".split())
@@ -16,7 +16,7 @@ _KEYWORDS = KEYWORDS | ES3_KEYWORDS | _DIRECTIVES
 _NEARBY = 300  # more than the longest name
 
 
-def find(text: str) -> Iterator[Pasted]:
+def find(text: str) -> Iterator[PasteDamage]:
     marks = "".join(each for each in set(text) if typography.plain_form(each) == "")
     if not marks:
         return
@@ -26,7 +26,7 @@ def find(text: str) -> Iterator[Pasted]:
         start, end = run.span()
         readings = [respelling(start, end, plain) for plain in spacing.readings(start, end)]
         message = typography.describe(run[0][0], "")
-        yield Pasted("pasted-character", message, typography.CAUSE, start, end, readings)
+        yield PasteDamage("pasted-character", message, typography.CAUSE, start, end, readings)
 
 
 class _Spacing:

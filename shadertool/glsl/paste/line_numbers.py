@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise, takewhile
 
-from shadertool.glsl.paste.pasted import Pasted, Reading
+from shadertool.glsl.paste.pasted import PasteDamage, PasteReading
 from shadertool.source.text import Edit
 
 _BLANK = r"[^\S\r\n]"
@@ -14,7 +14,7 @@ _SEPARATORS = (rf"{_BLANK}*[|│]", r"\.", ":", r"\)", r"(?=\s|$)")
 _Line = re.Match[str]
 
 
-def find(text: str) -> Iterator[Pasted]:
+def find(text: str) -> Iterator[PasteDamage]:
     """No shader starts with a digit, so one that does may be a numbered snippet."""
     if not re.match(r"\s*[0-9]", text):
         return
@@ -24,8 +24,10 @@ def find(text: str) -> Iterator[Pasted]:
     edits = _beside(lines) or _glued(lines) or _between(lines) or _above(lines)
     if edits:
         message = "the listing's line numbers were copied with it"
-        reading = Reading("remove the line numbers", edits)
-        yield Pasted("pasted-line-numbers", message, "", edits[0].start, edits[0].end, [reading])
+        reading = PasteReading("remove the line numbers", edits)
+        yield PasteDamage(
+            "pasted-line-numbers", message, "", edits[0].start, edits[0].end, [reading]
+        )
 
 
 def _beside(lines: list[_Line]) -> list[Edit]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from shadertool.glsl.dialects.words import KEYWORDS
 from shadertool.glsl.paste.code import code_of
-from shadertool.glsl.paste.pasted import Pasted, Reading, pasted_character, respelling
+from shadertool.glsl.paste.pasted import PasteDamage, PasteReading, pasted_character, respelling
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.source.text import Edit
 
@@ -16,7 +16,7 @@ _PLAIN = str.maketrans(CHARACTERS, "---*")
 _LONGEST_OPERAND = 60  # steps, which keeps a product of thousands of terms linear
 
 
-def find(text: str) -> Iterator[Pasted]:
+def find(text: str) -> Iterator[PasteDamage]:
     if not any(each in text for each in CHARACTERS):
         return
     code = code_of(text)
@@ -141,7 +141,7 @@ def _may_lack_operand(tokens: _Tokens, offset: int) -> bool:
     return tokens[at] == "-" and not tokens.starts_statement(tokens.product_start(at - 1))
 
 
-def _times_readings(tokens: _Tokens, offset: int) -> list[Reading]:
+def _times_readings(tokens: _Tokens, offset: int) -> list[PasteReading]:
     at, code = tokens.at_offset(offset), tokens.code
     times, letter = respelling(offset, offset + 1, "*"), respelling(offset, offset + 1, "x")
     if tokens[at] != "*" or not 0 < at < len(tokens.lexed.tokens) - 1:
@@ -164,9 +164,9 @@ def _times_readings(tokens: _Tokens, offset: int) -> list[Reading]:
         else offset
     )
 
-    def cross(title: str, before: str, between: str, after: str) -> Reading:
+    def cross(title: str, before: str, between: str, after: str) -> PasteReading:
         edits = [Edit(start, start, before), Edit(gap, offset + 1, between), Edit(end, end, after)]
-        return Reading(title, edits, is_guess=True)
+        return PasteReading(title, edits, is_guess=True)
 
     return [
         times,

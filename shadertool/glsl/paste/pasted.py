@@ -6,7 +6,7 @@ from shadertool.source import typography
 from shadertool.source.text import Edit
 
 
-class Reading(NamedTuple):
+class PasteReading(NamedTuple):
     """One thing that the author may have typed."""
 
     title: str
@@ -14,22 +14,24 @@ class Reading(NamedTuple):
     is_guess: bool = False  # even if no other reading compiles
 
 
-class Pasted(NamedTuple):
+class PasteDamage(NamedTuple):
     rule: str
     message: str
     hint: str
     start: int
     end: int
-    readings: list[Reading]  # the likeliest first
+    readings: list[PasteReading]  # the likeliest first
 
 
-def respelling(start: int, end: int, plain: str) -> Reading:
-    return Reading(typography.instruction(plain), [Edit(start, end, plain)])
+def respelling(start: int, end: int, plain: str) -> PasteReading:
+    return PasteReading(typography.instruction(plain), [Edit(start, end, plain)])
 
 
-def pasted_character(character: str, start: int, end: int, readings: list[Reading]) -> Pasted:
+def pasted_character(
+    character: str, start: int, end: int, readings: list[PasteReading]
+) -> PasteDamage:
     plain = readings[0].edits[0].text
     if character.isspace():
         plain = plain[:1]
     message = typography.describe(character, plain)
-    return Pasted("pasted-character", message, typography.CAUSE, start, end, readings)
+    return PasteDamage("pasted-character", message, typography.CAUSE, start, end, readings)

@@ -8,7 +8,7 @@ from shadertool.glsl.dialects.cause import Cause
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.words import PRECISIONS, UNKNOWN
 from shadertool.glsl.preprocess import directives
-from shadertool.glsl.preprocess.conditions import BadExpression, Expression
+from shadertool.glsl.preprocess.conditions import BadExpression, ConditionParser
 from shadertool.glsl.preprocess.directives import BadDirective
 from shadertool.glsl.preprocess.lexer import Directive, Lexed, is_identifier
 from shadertool.glsl.preprocess.macros import Expander, Macro, Token, text_of
@@ -145,7 +145,7 @@ def holds(
     if head.name in ("ifdef", "ifndef"):
         return (directives.only_name(piece, head) in expander.macros) == (head.name == "ifdef")
     tokens = _with_defined_answered(directives.tokens(piece, base, head), expander.macros)
-    return bool(Expression([*map(text_of, expander.expand(tokens))], is_zero).whole())
+    return bool(ConditionParser([*map(text_of, expander.expand(tokens))], is_zero).whole())
 
 
 def macros_behind(words: list[str], macros: Mapping[str, Macro]) -> dict[str, Macro]:

@@ -54,7 +54,7 @@ def wrapped(value: int) -> int:
     return (value + 0x80000000) % 0x100000000 - 0x80000000
 
 
-class Expression:
+class ConditionParser:
     """Reads expressions from expanded tokens. `assumed(name)` says if a name may count as 0."""
 
     def __init__(self, tokens: list[str], assumed: Callable[[str], bool]) -> None:

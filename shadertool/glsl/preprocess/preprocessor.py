@@ -15,7 +15,7 @@ from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.preprocess import directives
 from shadertool.glsl.preprocess.branches import Branch, Branches
-from shadertool.glsl.preprocess.conditions import BadExpression, Expression
+from shadertool.glsl.preprocess.conditions import BadExpression, ConditionParser
 from shadertool.glsl.preprocess.directives import AboveVersion, BadDirective
 from shadertool.glsl.preprocess.lexer import Directive, Lexed, numbers_below
 from shadertool.glsl.preprocess.macros import UNHIDDEN, Expander, Macro, Token
@@ -295,7 +295,7 @@ class Preprocessor:
 
     def _line(self, reader: _Reader, directive: Directive) -> None:
         tokens = self.expander.expand(directives.tokens(reader.piece, reader.base, directive))
-        expression = Expression([token[0] for token in tokens], self.surroundings.supplies)
+        expression = ConditionParser([token[0] for token in tokens], self.surroundings.supplies)
         number = expression.read()
         if expression.rest:
             reader.file_number = expression.whole()

@@ -5,13 +5,13 @@ from contextlib import suppress
 
 from shadertool.glsl.preprocess.branches import Branch, Overrides
 from shadertool.glsl.variants import Variant, compile_variant
-from shadertool.ide.names.layout import Layout, Token
+from shadertool.ide.names.layout import TokenLayout, WrittenToken
 from shadertool.source.diagnostic import LimitExceeded
 
 _MOST_FORCED = 64
 
 
-def variants_that_cover(layout: Layout, name: str) -> list[Variant]:
+def variants_that_cover(layout: TokenLayout, name: str) -> list[Variant]:
     """The shader's own variants, and others until each place that leads to the name is compiled."""
     analysis = layout.analysis
     words = {name, *(each.name.text for each in layout.macros_that_lead_to({name}))}
@@ -27,19 +27,19 @@ def variants_that_cover(layout: Layout, name: str) -> list[Variant]:
     return variants
 
 
-def _is_wanted(token: Token) -> bool:
+def _is_wanted(token: WrittenToken) -> bool:
     directive = token.directive
     return not token.piece.from_host and (directive is None or directive.name == "define")
 
 
-def _may_be_a_field(layout: Layout, name: str) -> bool:
+def _may_be_a_field(layout: TokenLayout, name: str) -> bool:
     models = [variant.model for variant in layout.analysis.variants]
     types = [each.type for model in models for each in model.structs]
     return any(name in type.fields for type in types)
 
 
 def _forced(
-    layout: Layout, wanted: list[Token], known: Iterable[Variant], overrides: Overrides
+    layout: TokenLayout, wanted: list[WrittenToken], known: Iterable[Variant], overrides: Overrides
 ) -> list[Variant]:
     analysis = layout.analysis
     reached = {branch for each in known for branch in each.preprocessor.branches.reached}
@@ -59,14 +59,14 @@ def _forced(
     return variants
 
 
-def _is_reached(layout: Layout, token: Token, reached: set[Branch]) -> bool:
+def _is_reached(layout: TokenLayout, token: WrittenToken, reached: set[Branch]) -> bool:
     if branch := layout.branch(token):
         return Branch(token.piece, branch.head) in reached
     includer = layout.includers[token.piece]
     return includer is None or _is_reached(layout, includer, reached)
 
 
-def _answers_for_most_of(layout: Layout, tokens: list[Token]) -> dict[Branch, bool]:
+def _answers_for_most_of(layout: TokenLayout, tokens: list[WrittenToken]) -> dict[Branch, bool]:
     answers: dict[Branch, bool] = {}
     for token in tokens:
         route = layout.route(token)

@@ -5,7 +5,7 @@ from functools import cached_property
 from shadertool.glsl.check.model import Model
 from shadertool.glsl.dialects.types import STAGES, Type
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.ide.names.layout import Layout
+from shadertool.ide.names.layout import TokenLayout
 from shadertool.ide.names.mentions import GLOBAL, MACRO, Meaning
 from shadertool.ide.names.scopes import Resolved
 from shadertool.project.program import Shader
@@ -13,12 +13,12 @@ from shadertool.source.excerpt import Excerpt
 from shadertool.source.text import SourceFile
 
 
-class Reading:
+class NameInShader:
     """One name in one shader. The `#if` configurations are taken together."""
 
     def __init__(self, shader: Shader, name: str) -> None:
         self.shader, self.name = shader, name
-        self.resolved = Resolved(Layout(shader.analysis), name, shader.snippet.prefix or "")
+        self.resolved = Resolved(TokenLayout(shader.analysis), name, shader.snippet.prefix or "")
 
     @cached_property
     def _models(self) -> list[Model]:
@@ -107,7 +107,9 @@ def is_global(meaning: Meaning) -> bool:
     return meaning.kind in ("global", "macro", "field")
 
 
-def looked_in(texts: tuple[Excerpt, ...], readings: list[Reading]) -> list[Reading] | None:
+def looked_in(
+    texts: tuple[Excerpt, ...], readings: list[NameInShader]
+) -> list[NameInShader] | None:
     """The shaders that these texts hold. None if there are no texts, or a hole may be a shader."""
     found = [[each for each in readings if each.is_in(text)] for text in texts]
     pairs = zip(texts, found, strict=True)
@@ -115,20 +117,20 @@ def looked_in(texts: tuple[Excerpt, ...], readings: list[Reading]) -> list[Readi
     return None if is_lost or not texts else [each for held in found for each in held]
 
 
-def nearest(reading: Reading, others: list[Reading]) -> list[Reading]:
+def nearest(reading: NameInShader, others: list[NameInShader]) -> list[NameInShader]:
     """Those in its own file, if there are any."""
     return [each for each in others if each.shader.file is reading.shader.file] or others
 
 
-def are_both_stages(one: Reading, other: Reading) -> bool:
+def are_both_stages(one: NameInShader, other: NameInShader) -> bool:
     return {one.shader.environment.stage, other.shader.environment.stage} == set(STAGES)
 
 
-def shared_by_stages(one: Reading, other: Reading) -> set[Meaning]:
+def shared_by_stages(one: NameInShader, other: NameInShader) -> set[Meaning]:
     return one.between_stages & other.between_stages
 
 
-def fit_together(one: Reading, other: Reading) -> bool:
+def fit_together(one: NameInShader, other: NameInShader) -> bool:
     """Whether an application could make a program of the two."""
     vertex, fragment = (one, other) if one.shader.stage == "vertex" else (other, one)
     varyings = fragment.shader.analysis.model.interface.varyings
@@ -138,7 +140,7 @@ def fit_together(one: Reading, other: Reading) -> bool:
     return bool(read) and read <= vertex.varyings and not one.shader.is_library
 
 
-def supplied(user: Reading, supplier: Reading) -> set[Meaning]:
+def supplied(user: NameInShader, supplier: NameInShader) -> set[Meaning]:
     """What one lacks and the other declares, if the application may put their texts together."""
     may_be_joined = user.shader.is_library or supplier.shader.is_library
     return supplier.global_declarations if may_be_joined else set()

@@ -22,7 +22,7 @@ Position = tuple[int, ...]
 Conditions = frozenset[tuple[tuple[str, ...], bool]]
 
 
-class Token(NamedTuple):
+class WrittenToken(NamedTuple):
     piece: Lexed
     at: int
 
@@ -49,7 +49,7 @@ class Token(NamedTuple):
 class Definition(NamedTuple):
     """One `#define` line."""
 
-    name: Token
+    name: WrittenToken
     macro: Macro
 
     @property
@@ -61,7 +61,7 @@ def definition_of(piece: Lexed, directive: Directive) -> Definition | None:
     if directive.name == "define":
         with suppress(BadDirective):
             _, macro = directives.definition(piece, 0, directive)
-            return Definition(Token(piece, directive.first + 2), macro)
+            return Definition(WrittenToken(piece, directive.first + 2), macro)
     return None
 
 
@@ -69,14 +69,16 @@ def can_both_hold(one: Conditions, other: Conditions) -> bool:
     return not any((test, not answer) in other for test, answer in one)
 
 
-class Layout:
+class TokenLayout:
     """A shader's own text and all that it includes, in any branch."""
 
     def __init__(self, analysis: Analysis) -> None:
         self.analysis = analysis
-        self.includers: dict[Lexed, Token | None] = {}  # the first line that includes each piece
-        self.unseen_includes: list[Token] = []
-        self.host_includes: list[Token] = []  # in the user's own text
+        self.includers: dict[
+            Lexed, WrittenToken | None
+        ] = {}  # the first line that includes each piece
+        self.unseen_includes: list[WrittenToken] = []
+        self.host_includes: list[WrittenToken] = []  # in the user's own text
         self._branches: dict[Lexed, list[Conditional]] = {}
         self._add(analysis.code.lexed, None)
         found = (
@@ -84,11 +86,11 @@ class Layout:
         )
         self.definitions = list(filter(None, found))
 
-    def _add(self, piece: Lexed, includer: Token | None) -> None:
+    def _add(self, piece: Lexed, includer: WrittenToken | None) -> None:
         self.includers[piece] = includer
         self._branches[piece] = conditionals(piece)
         for directive in include_directives(piece):
-            line, included = Token(piece, directive.first), None
+            line, included = WrittenToken(piece, directive.first), None
             with suppress(BadDirective):
                 included = self.analysis.environment.include(piece, directive)
             if included is None:
@@ -99,21 +101,21 @@ class Layout:
             if included not in self.includers:
                 self._add(included, line)
 
-    def spellings(self, word: str) -> Iterator[Token]:
+    def spellings(self, word: str) -> Iterator[WrittenToken]:
         for piece in self.includers:
             if word in piece.words:
                 yield from (
-                    Token(piece, at) for at, text in enumerate(piece.tokens) if text == word
+                    WrittenToken(piece, at) for at, text in enumerate(piece.tokens) if text == word
                 )
 
-    def position(self, token: Token) -> Position:
+    def position(self, token: WrittenToken) -> Position:
         includer = self.includers[token.piece]
         return (*self.position(includer), token.at) if includer else (token.at,)
 
-    def site(self, stream: Stream, at: int) -> Token:
+    def site(self, stream: Stream, at: int) -> WrittenToken:
         """What the compiler was reading when it got this token: itself, or a macro's name."""
         site = stream.sites.get(at)
-        return Token(*stream.written(site.first if site else stream.origins[at]))
+        return WrittenToken(*stream.written(site.first if site else stream.origins[at]))
 
     def position_in(self, stream: Stream, at: int) -> Position:
         """The host's code comes before and after all of the shader's own."""
@@ -123,7 +125,7 @@ class Layout:
         is_prelude = at < stream.prelude_length
         return (-1 if is_prelude else len(stream.main.tokens), site.at)
 
-    def route(self, token: Token) -> list[tuple[Branch, bool]]:
+    def route(self, token: WrittenToken) -> list[tuple[Branch, bool]]:
         """Each `#if` test on the way to a token, the innermost first, with the answer it needs."""
         if token.piece not in self.includers:
             return []
@@ -132,7 +134,7 @@ class Layout:
         own = [(Branch(token.piece, head), answer) for head, answer in tests]
         return own + self.route(includer) if includer else own
 
-    def branch(self, token: Token) -> Conditional | None:
+    def branch(self, token: WrittenToken) -> Conditional | None:
         """The innermost one, within the token's own piece."""
         branches = self._branches[token.piece]
         index = bisect_right(branches, token.at, key=lambda each: each.head.stop) - 1
@@ -141,7 +143,7 @@ class Layout:
             found = found.parent
         return found
 
-    def conditions(self, token: Token) -> Conditions:
+    def conditions(self, token: WrittenToken) -> Conditions:
         return frozenset(_test(branch, answer) for branch, answer in self.route(token))
 
     def macros_that_lead_to(self, words: set[str]) -> list[Definition]:

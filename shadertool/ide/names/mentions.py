@@ -7,13 +7,13 @@ from shadertool.glsl.check.model import Model
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.types import ERROR
 from shadertool.glsl.variants import Variant
-from shadertool.ide.declarations import Declared, declarations, owner_name
+from shadertool.ide.declarations import TreeDeclaration, declarations, owner_name
 from shadertool.ide.names.layout import (
     Conditions,
     Definition,
-    Layout,
     Position,
-    Token,
+    TokenLayout,
+    WrittenToken,
     can_both_hold,
     definition_of,
 )
@@ -26,7 +26,9 @@ class Meaning(NamedTuple):
     """One thing that a name can stand for in one shader."""
 
     kind: Literal["global", "local", "field", "macro", "in a macro", "language"]
-    home: Token | str = ""  # a local's declaration, a macro's name, or the name of a field's struct
+    home: WrittenToken | str = (
+        ""  # a local's declaration, a macro's name, or the name of a field's struct
+    )
 
 
 GLOBAL, MACRO, LANGUAGE = Meaning("global"), Meaning("macro"), Meaning("language")
@@ -35,7 +37,7 @@ GLOBAL, MACRO, LANGUAGE = Meaning("global"), Meaning("macro"), Meaning("language
 class Mention(NamedTuple):
     """A token in a macro's body is mentioned once for each use of the macro."""
 
-    token: Token
+    token: WrittenToken
     role: Literal["declaration", "use", "member", "test"]
     meaning: Meaning | None = None  # None if the compiler did not say
     position: Position | None = None  # None if it is in a directive, and goes nowhere from there
@@ -43,7 +45,7 @@ class Mention(NamedTuple):
     scope: tuple[Position, Position] | None = None  # of a local's declaration
 
 
-def mentions_of(layout: Layout, variants: list[Variant], name: str) -> list[Mention]:
+def mentions_of(layout: TokenLayout, variants: list[Variant], name: str) -> list[Mention]:
     if not any(layout.spellings(name)) and name not in layout.analysis.model.tokens:
         return []
     compiled = _compiled(layout, variants, name)
@@ -53,12 +55,12 @@ def mentions_of(layout: Layout, variants: list[Variant], name: str) -> list[Ment
     return found + list(_in_untried_expansions(layout, found))
 
 
-def definition_around(token: Token) -> Definition | None:
+def definition_around(token: WrittenToken) -> Definition | None:
     directive = token.directive
     return definition_of(token.piece, directive) if directive else None
 
 
-def _compiled(layout: Layout, variants: list[Variant], name: str) -> list[Mention]:
+def _compiled(layout: TokenLayout, variants: list[Variant], name: str) -> list[Mention]:
     found: dict[Mention, None] = {}
     for variant in variants:
         model, known = variant.model, {(each.token, each.position) for each in found}
@@ -71,7 +73,9 @@ def _compiled(layout: Layout, variants: list[Variant], name: str) -> list[Mentio
     return list(found)
 
 
-def _mention(layout: Layout, model: Model, declared: dict[int, Declared], at: int) -> Mention:
+def _mention(
+    layout: TokenLayout, model: Model, declared: dict[int, TreeDeclaration], at: int
+) -> Mention:
     stream = model.stream
     token = _spelling(model, at)
     mention = Mention(
@@ -91,11 +95,11 @@ def _mention(layout: Layout, model: Model, declared: dict[int, Declared], at: in
     return mention._replace(meaning=_used_meaning(model, declared, at))
 
 
-def _spelling(model: Model, at: int) -> Token:
-    return Token(*model.stream.written(model.stream.origins[at]))
+def _spelling(model: Model, at: int) -> WrittenToken:
+    return WrittenToken(*model.stream.written(model.stream.origins[at]))
 
 
-def _declared_meaning(model: Model, declared: Declared) -> Meaning:
+def _declared_meaning(model: Model, declared: TreeDeclaration) -> Meaning:
     if declared.kind == "field" and declared.owner:
         return Meaning("field", owner_name(declared.owner))
     return Meaning("local", _spelling(model, declared.at)) if declared.scope else GLOBAL
@@ -109,7 +113,7 @@ def _member_meaning(model: Model, at: int) -> Meaning | None:
     return Meaning("field", base.name) if is_users else LANGUAGE
 
 
-def _used_meaning(model: Model, declared: dict[int, Declared], at: int) -> Meaning | None:
+def _used_meaning(model: Model, declared: dict[int, TreeDeclaration], at: int) -> Meaning | None:
     name, variable = model.tokens[at], model.variable_at(at)
     if variable and variable.at in declared:
         return _declared_meaning(model, declared[variable.at])
@@ -123,7 +127,7 @@ def _used_meaning(model: Model, declared: dict[int, Declared], at: int) -> Meani
     return LANGUAGE if is_keyword else None
 
 
-def _uncompiled(layout: Layout, token: Token) -> Mention | None:
+def _uncompiled(layout: TokenLayout, token: WrittenToken) -> Mention | None:
     """None for a word that is no name at all, as in `#include` or `#error`."""
     directive, conditions = token.directive, layout.conditions(token)
     role: Literal["member", "use"] = "member" if token.before == "." else "use"
@@ -138,7 +142,7 @@ def _uncompiled(layout: Layout, token: Token) -> Mention | None:
     return _for_glslify(token) if directive.name == "pragma" else None
 
 
-def _for_glslify(token: Token) -> Mention | None:
+def _for_glslify(token: WrittenToken) -> Mention | None:
     """The `a` of `glslify: a = require(./b, c=d)`, and of `glslify: export(a)`; and the `d`."""
     before = token.piece.tokens[max(token.at - 2, 0) : token.at]
     after = token.piece.tokens[token.at + 1 : token.at + 2]
@@ -148,7 +152,7 @@ def _for_glslify(token: Token) -> Mention | None:
     return Mention(token, "use", GLOBAL) if is_used else None
 
 
-def _in_definition(layout: Layout, definition: Definition, mention: Mention) -> Mention:
+def _in_definition(layout: TokenLayout, definition: Definition, mention: Mention) -> Mention:
     token, macro = mention.token, definition.macro
     own = Meaning("in a macro", definition.name)
     if token == definition.name:
@@ -162,14 +166,14 @@ def _in_definition(layout: Layout, definition: Definition, mention: Mention) -> 
     return mention
 
 
-def _declares_a_local(layout: Layout, definition: Definition, name: str) -> bool:
+def _declares_a_local(layout: TokenLayout, definition: Definition, name: str) -> bool:
     """Whether the name first appears in the body after a type, and inside brackets."""
     before = definition.macro.body[: definition.macro.body.index(name)]
     is_inside = before.count("(") + before.count("{") > before.count(")") + before.count("}")
     return is_inside and before[-1] in layout.analysis.model.dialect.types
 
 
-def _in_untried_expansions(layout: Layout, found: list[Mention]) -> Iterator[Mention]:
+def _in_untried_expansions(layout: TokenLayout, found: list[Mention]) -> Iterator[Mention]:
     """A macro in one branch and its use in another may not have been compiled together."""
     tried = {(each.token, each.position) for each in found}
     in_macros = {

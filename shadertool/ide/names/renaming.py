@@ -10,7 +10,7 @@ from shadertool.formats.suffixes import split_name
 from shadertool.glsl.preprocess.lexer import is_identifier
 from shadertool.ide.names import kinship
 from shadertool.ide.names.mentions import GLOBAL, LANGUAGE, MACRO
-from shadertool.ide.names.search import Place, Refusal, Search, Symbol, place_of
+from shadertool.ide.names.search import Place, ReferenceSearch, Refusal, Symbol, place_of
 from shadertool.project.loading import Loaded
 from shadertool.source.diagnostic import Diagnostic
 from shadertool.source.encodings import encoding_of, is_utf_8
@@ -31,7 +31,7 @@ class Renaming(NamedTuple):
     notes: list[str]  # what could not be checked
 
 
-def check_renamable(search: Search) -> None:
+def check_renamable(search: ReferenceSearch) -> None:
     """Raises Refusal if the name is not the user's to change."""
     name, symbols = search.name, search.symbols
     if not symbols:
@@ -61,7 +61,7 @@ def _is_legacy_encoded(path: str) -> bool:
     return not (is_utf_8(data) or encoding_of(path, data).startswith("utf-16"))
 
 
-def _has_lookups(search: Search) -> bool:
+def _has_lookups(search: ReferenceSearch) -> bool:
     return any(each in search.lookups for each in search.places)
 
 
@@ -83,7 +83,7 @@ def _ties_it_down(symbol: Symbol) -> Iterator[str]:
         yield f"the code that {shader.host.title} adds has it too"
 
 
-def rename(search: Search, new: str) -> Renaming:
+def rename(search: ReferenceSearch, new: str) -> Renaming:
     """Raises Refusal."""
     check_renamable(search)
     if new == search.name:
@@ -95,12 +95,12 @@ def rename(search: Search, new: str) -> Renaming:
     return Renaming(sure, doubtful, list(dict.fromkeys(_notes(search))))
 
 
-def _replacement(search: Search, place: Place, new: str) -> Replacement:
+def _replacement(search: ReferenceSearch, place: Place, new: str) -> Replacement:
     is_shorthand = place in search.lookups and search.lookups[place].is_shorthand
     return Replacement(search.spans[place], f"{new}: {search.name}" if is_shorthand else new)
 
 
-def _check_spelling(search: Search, new: str) -> None:
+def _check_spelling(search: ReferenceSearch, new: str) -> None:
     if not is_identifier(new):
         raise Refusal("a name has only the letters A to Z, digits and `_`, and no digit in front")
     if _RESERVED.match(new):
@@ -113,7 +113,7 @@ def _check_spelling(search: Search, new: str) -> None:
             raise Refusal(f"`{new}` is a built-in function in {dialect.title}")
 
 
-def _try_out(search: Search, replacements: list[Replacement], new: str) -> None:
+def _try_out(search: ReferenceSearch, replacements: list[Replacement], new: str) -> None:
     """Searches the renamed text for the new name, which has to be found in the same places."""
     edits: dict[str, list[Edit]] = defaultdict(list)
     texts, moved, growth = {}, {}, Counter[str]()
@@ -146,7 +146,7 @@ def _new_diagnostic(before: Loaded, after: Loaded) -> Diagnostic | None:
     return next((each for each, key in diagnostics(after).items() if not known[key]), None)
 
 
-def _notes(search: Search) -> Iterator[str]:
+def _notes(search: ReferenceSearch) -> Iterator[str]:
     name, symbols = search.name, search.symbols
     has_lookups = _has_lookups(search)
     stages = {reading.shader.stage for reading, _ in symbols}
@@ -166,7 +166,7 @@ def _notes(search: Search) -> Iterator[str]:
         yield f"Some includes are out of sight, and were not searched, as at {where(unseen[0])}."
 
 
-def _in_scene_file(search: Search, path: str) -> Iterator[str]:
+def _in_scene_file(search: ReferenceSearch, path: str) -> Iterator[str]:
     scene = search.workspace.find(split_name(path)[0] + ".toml")
     if scene and re.search(rf"\b{search.name}\b", scene.text):
         yield f"The scene file {os.path.basename(scene.path)} still says `{search.name}`."

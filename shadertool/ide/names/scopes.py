@@ -10,7 +10,7 @@ from itertools import accumulate
 
 from shadertool.glsl.dialects.types import swizzle_indices
 from shadertool.ide.names.coverage import variants_that_cover
-from shadertool.ide.names.layout import Layout, can_both_hold
+from shadertool.ide.names.layout import TokenLayout, can_both_hold
 from shadertool.ide.names.mentions import GLOBAL, MACRO, Meaning, Mention, mentions_of
 
 
@@ -38,7 +38,7 @@ class _Locals:
 class Resolved:
     """One spelling in one shader."""
 
-    def __init__(self, layout: Layout, name: str, prefix: str) -> None:
+    def __init__(self, layout: TokenLayout, name: str, prefix: str) -> None:
         """`prefix` is what the shader's script puts in front of it."""
         self.layout, self.name = layout, name
         self.variants = variants_that_cover(layout, name)

@@ -19,9 +19,9 @@ from shadertool.formats.suffixes import format_of, program_key
 from shadertool.glsl.includes import walk
 from shadertool.hosts.host import conventions_of
 from shadertool.ide.names import kinship
-from shadertool.ide.names.kinship import Reading
+from shadertool.ide.names.kinship import NameInShader
 from shadertool.ide.names.mentions import GLOBAL, Meaning, Mention
-from shadertool.js.shader_names import Lookup, Lookups
+from shadertool.js.shader_names import NameUse, NameUses
 from shadertool.project.config import Configuration
 from shadertool.project.index import ProjectIndex
 from shadertool.project.loading import Loaded, load
@@ -42,7 +42,7 @@ class Place(NamedTuple):
 
 
 class Symbol(NamedTuple):
-    reading: Reading
+    reading: NameInShader
     meaning: Meaning
 
 
@@ -52,16 +52,18 @@ def place_of(span: Span) -> Place:
 
 def search_for(
     word: Span, workspace: Workspace, configuration: Configuration, roots: list[str]
-) -> "Search":
+) -> "ReferenceSearch":
     """`roots` are the folders that are open in the editor."""
     start = word.file.path
     beside = [os.path.dirname(start)] if os.path.exists(start) else []
     folders = [each for each in roots if is_inside(start, each)] or beside
     paths = (each for folder in folders for each in files_under(folder))
-    return Search(word, workspace, configuration, ProjectIndex(paths, workspace, only_nearest=True))
+    return ReferenceSearch(
+        word, workspace, configuration, ProjectIndex(paths, workspace, only_nearest=True)
+    )
 
 
-class Search:
+class ReferenceSearch:
     """Only the files that lead to the name, or that it leads to, are analysed."""
 
     def __init__(
@@ -70,24 +72,24 @@ class Search:
         self.word, self.name = word, word.file.text[word.start : word.end]
         self.loaded: dict[str, Loaded] = {}
         self.spans: dict[Place, Span] = {}
-        self.mentions: dict[Place, list[tuple[Reading, Mention]]] = defaultdict(list)
-        self.lookups: dict[Place, Lookup] = {}
+        self.mentions: dict[Place, list[tuple[NameInShader, Mention]]] = defaultdict(list)
+        self.lookups: dict[Place, NameUse] = {}
         self.workspace, self._configuration = workspace, configuration
         self._index = index
-        self._readings: dict[str, list[Reading]] = {}
-        self._linked: set[Reading] = set()  # those whose partner is sure
+        self._readings: dict[str, list[NameInShader]] = {}
+        self._linked: set[NameInShader] = set()  # those whose partner is sure
         self._ties: dict[Place | Symbol, set[Place | Symbol]] = defaultdict(set)
         self._doubts: dict[Symbol, set[Place]] = defaultdict(set)
         self._start, self._done = place_of(word), set[tuple[str, str]]()
         self._spread(word.file.path)
 
-    def again(self, texts: dict[str, str], path: str, offset: int, name: str) -> "Search":
+    def again(self, texts: dict[str, str], path: str, offset: int, name: str) -> "ReferenceSearch":
         """The search for another word, once some files have these texts. Links are followed."""
         known = [*self.workspace.seen, *self.workspace.overlay]
         changed = {e: texts[real] for e in known if (real := os.path.realpath(e)) in texts}
         workspace = Workspace(self.workspace.overlay | changed)
         word = workspace.read(path).span(offset, offset + len(name))
-        search = Search(word, workspace, self._configuration, self._index.after(changed))
+        search = ReferenceSearch(word, workspace, self._configuration, self._index.after(changed))
         # A file that has only the old name is not searched, and may be the one that breaks.
         for each, readings in self._readings.items():
             if each not in search.loaded and any(one.resolved.mentions for one in readings):
@@ -140,7 +142,7 @@ class Search:
         self._ties[one].add(other)
         self._ties[other].add(one)
 
-    def _read(self, path: str) -> list[Reading]:
+    def _read(self, path: str) -> list[NameInShader]:
         if path in self._readings:
             return self._readings[path]
         if len(self._readings) >= limits.SEARCHED_FILES:
@@ -148,7 +150,7 @@ class Search:
             raise Refusal(f"`{self.name}` leads to more files than the limit of {limit}")
         options = self._configuration.settings(path).options
         loaded = self.loaded[path] = load(path, self.workspace, options)
-        readings = {each: Reading(each, self.name) for each in loaded.shaders}
+        readings = {each: NameInShader(each, self.name) for each in loaded.shaders}
         self._readings[path] = list(readings.values())
         for reading in readings.values():
             self._tie_mentions(reading)
@@ -159,7 +161,7 @@ class Search:
                 self._linked.update(stages)
         return self._readings[path]
 
-    def _read_all(self, paths: Iterable[str]) -> list[Reading]:
+    def _read_all(self, paths: Iterable[str]) -> list[NameInShader]:
         """Those that spell the name, or may include what does."""
         paths, texts = list(paths), self._index.texts
         including = [each for each in paths if "#include" in texts.get(each, "")]
@@ -169,7 +171,7 @@ class Search:
         ]
         return list(dict.fromkeys(each for path in wanted for each in self._read(path)))
 
-    def _tie_mentions(self, reading: Reading) -> None:
+    def _tie_mentions(self, reading: NameInShader) -> None:
         for mention in reading.resolved.mentions:
             token, meanings = mention.token, reading.resolved.meanings(mention)
             if token.piece.from_host:
@@ -185,12 +187,12 @@ class Search:
                     if (meaning.kind == "field") == (mention.role == "member"):
                         self._doubts[Symbol(reading, meaning)].add(place)
 
-    def _tie_stages(self, pairs: Iterable[tuple[Reading, Reading]]) -> None:
+    def _tie_stages(self, pairs: Iterable[tuple[NameInShader, NameInShader]]) -> None:
         for one, other in pairs:
             for meaning in kinship.shared_by_stages(one, other):
                 self._tie(Symbol(one, meaning), Symbol(other, meaning))
 
-    def _tie_unseen(self, readings: list[Reading]) -> None:
+    def _tie_unseen(self, readings: list[NameInShader]) -> None:
         """Shaders that an application may pair, or paste together, in ways that we do not see."""
         for lone in (e for e in readings if e.between_stages and e not in self._linked):
             others = [each for each in readings if kinship.are_both_stages(lone, each)]
@@ -201,13 +203,13 @@ class Search:
             for supplier in kinship.nearest(user, suppliers):
                 self._tie_supplied(user, supplier)
 
-    def _lacks_declaration(self, reading: Reading) -> bool:
+    def _lacks_declaration(self, reading: NameInShader) -> bool:
         """Whether no shader that has this text in it declares the name."""
         places = (place_of(each.token.span) for each in reading.resolved.mentions)
         others = {other for place in places for other, _ in self.mentions.get(place, ())}
         return bool(others) and not any(each.global_declarations for each in others)
 
-    def _tie_supplied(self, user: Reading, supplier: Reading) -> None:
+    def _tie_supplied(self, user: NameInShader, supplier: NameInShader) -> None:
         members = [each.token.span for each in user.resolved.mentions if each.role == "member"]
         for meaning in kinship.supplied(user, supplier):
             if meaning.kind == "field":
@@ -235,7 +237,7 @@ class Search:
         loose = [e for e in index.spelling(self.name, beside) if not index.naming(e)]
         self._tie_unseen(list(dict.fromkeys([*own, *self._read_all(loose)])))
 
-    def _possible_partners(self, own: list[Reading], paths: list[str]) -> list[str]:
+    def _possible_partners(self, own: list[NameInShader], paths: list[str]) -> list[str]:
         if not any(each.between_stages for each in own):
             return []
         if all(each in self._linked for each in own):
@@ -257,7 +259,7 @@ class Search:
                 for lookup in lookups:
                     self._tie_nearest(lookup, readings, lookup.span.file in with_code)
 
-    def _tie_handed(self, paths: list[str], readings: list[Reading]) -> None:
+    def _tie_handed(self, paths: list[str], readings: list[NameInShader]) -> None:
         """The pairs that scripts make of shaders in other files."""
         shared = [each for each in readings if each.between_stages]
         if len({each.shader.file for each in shared}) < 2:
@@ -273,14 +275,14 @@ class Search:
         conventions = conventions_of(self._configuration.settings(path).options.hosts.values())
         return extract(self.workspace.read(path), conventions, self.workspace)
 
-    def _lookups_in(self, top: str, paths: list[str]) -> list[Lookup]:
+    def _lookups_in(self, top: str, paths: list[str]) -> list[NameUse]:
         """A script is read as part of the application if that leads to it, and else by itself."""
-        found: list[Lookup] = []
+        found: list[NameUse] = []
         waiting = set(paths)
         for path in [top, *paths]:
             if waiting and (path == top or path in waiting) and _is_script(path):
                 facts = self._container(path).facts
-                finder, scripts = Lookups(facts, self.name), facts.application.scripts
+                finder, scripts = NameUses(facts, self.name), facts.application.scripts
                 for script in (each for each in scripts if each.file.path in waiting):
                     found += finder.found_in(script)
                 waiting -= {each.file.path for each in scripts}
@@ -290,7 +292,9 @@ class Search:
         readings = self._readings.get(span.file.path, [])
         return any(each.holds(span.file, span.start) for each in readings)
 
-    def _tie_nearest(self, lookup: Lookup, readings: list[Reading], has_own_code: bool) -> None:
+    def _tie_nearest(
+        self, lookup: NameUse, readings: list[NameInShader], has_own_code: bool
+    ) -> None:
         """If its program is not known, it means the shaders that its script holds or loads.
 
         A script with none of those gets its program from elsewhere, so it is sure only where the
@@ -311,7 +315,7 @@ class Search:
     def _is_in_a_page(self, script: str) -> bool:
         return any(format_of(each) == "html" for each in self._index.naming(script))
 
-    def _tie_lookup(self, lookup: Lookup, readings: list[Reading]) -> None:
+    def _tie_lookup(self, lookup: NameUse, readings: list[NameInShader]) -> None:
         place = place_of(lookup.span)
         self.spans[place], self.lookups[place] = lookup.span, lookup
         for reading in readings:
@@ -341,7 +345,7 @@ class Search:
                     if lookup.is_sure:
                         self._tie_lookup(lookup._replace(is_sure=others == strangers), readings)
 
-    def _read_unloaded_files(self, lookup: Lookup) -> None:
+    def _read_unloaded_files(self, lookup: NameUse) -> None:
         """A lookup that leads to no shader means the only program that has the name, if one has."""
         spelling = self._index.spelling(self.name, filter(_is_glsl, self._index.texts))
         if len(set(map(program_key, spelling))) == 1:

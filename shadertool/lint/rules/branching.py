@@ -1,12 +1,12 @@
 """Derivatives compare neighbouring pixels, so they need all of them to take the same branch."""
 
 from shadertool.glsl.dialects.builtins import DERIVATIVE_FUNCTIONS, Signature
-from shadertool.lint.context import Context
+from shadertool.lint.context import LintContext
 from shadertool.lint.registry import lint
 
 
 @lint()
-def derivative_in_branch(context: Context) -> None:
+def derivative_in_branch(context: LintContext) -> None:
     """A derivative is taken under a condition that differs from pixel to pixel.
 
     Where neighbours take different branches the result is undefined, which shows as sparkles
@@ -32,7 +32,7 @@ def derivative_in_branch(context: Context) -> None:
 
 
 @lint(default=False)
-def texture_in_branch(context: Context) -> None:
+def texture_in_branch(context: LintContext) -> None:
     """A texture is read under a condition that differs from pixel to pixel.
 
     The mipmap level is then undefined along the edge. Without mipmaps it does no harm, and a
@@ -56,7 +56,7 @@ def texture_in_branch(context: Context) -> None:
     _under_uneven_branch(context, lookups=True, proviso=", if the texture has mipmaps")
 
 
-def _under_uneven_branch(context: Context, lookups: bool, proviso: str) -> None:
+def _under_uneven_branch(context: LintContext, lookups: bool, proviso: str) -> None:
     model = context.model
     if model.stage != "fragment":
         return

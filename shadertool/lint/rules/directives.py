@@ -5,7 +5,7 @@ from operator import attrgetter
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.preprocess.lexer import Directive, Lexed
 from shadertool.glsl.preprocess.nesting import depth_change
-from shadertool.lint.context import Context
+from shadertool.lint.context import LintContext
 from shadertool.lint.edits import in_piece
 from shadertool.lint.registry import lint
 from shadertool.source.diagnostic import Diagnostic
@@ -24,7 +24,7 @@ _FROM_OTHER_LANGUAGES = {
 
 
 @lint()
-def unknown_directive(context: Context) -> None:
+def unknown_directive(context: LintContext) -> None:
     """A branch that is off holds a directive that GLSL does not have.
 
     The compiler passes over it, and refuses the shader once the branch is on. GLSL has no
@@ -67,7 +67,7 @@ def unknown_directive(context: Context) -> None:
                     _report(context, piece, directive)
 
 
-def _report(context: Context, piece: Lexed, directive: Directive) -> None:
+def _report(context: LintContext, piece: Lexed, directive: Directive) -> None:
     name, arguments = directive.name, piece.arguments(directive)
     meant = _FROM_OTHER_LANGUAGES.get(name) or nearest(name, _KNOWN)
     message = f"GLSL has no `#{name}`; it passes only because this branch is off"

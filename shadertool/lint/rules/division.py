@@ -3,12 +3,12 @@
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check.model import Model
 from shadertool.glsl.dialects.types import INT, Type
-from shadertool.lint.context import Context
+from shadertool.lint.context import LintContext
 from shadertool.lint.registry import lint
 
 
 @lint("division")
-def division_by_zero(context: Context, division: n.Infix | n.Call) -> None:
+def division_by_zero(context: LintContext, division: n.Infix | n.Call) -> None:
     """Something is divided by a constant zero.
 
     The result may be infinity, NaN or any number.
@@ -29,12 +29,12 @@ def division_by_zero(context: Context, division: n.Infix | n.Call) -> None:
         context.report(divisor, "this divides by zero")
 
 
-def _is_guarded(context: Context, node: n.Expression) -> bool:
+def _is_guarded(context: LintContext, node: n.Expression) -> bool:
     return context.ranges.is_guarded(node, context.ranges.of(node)[0])
 
 
 @lint("division")
-def integer_division(context: Context, division: n.Infix | n.Call) -> None:
+def integer_division(context: LintContext, division: n.Infix | n.Call) -> None:
     """Whole numbers are divided, and the result is used as a float.
 
     The remainder is dropped first, so `1/2` is 0.
@@ -63,7 +63,7 @@ def integer_division(context: Context, division: n.Infix | n.Call) -> None:
         context.report(division, message, f"write `{text}`", fix)
 
 
-def _is_plain(context: Context, division: n.Binary) -> bool:
+def _is_plain(context: LintContext, division: n.Binary) -> bool:
     """Whether it is written as two numbers."""
     origins, at = context.stream.origins, division.at
     are_numbers = isinstance(division.left, n.Literal) and isinstance(division.right, n.Literal)
@@ -77,7 +77,7 @@ def _is_converted(model: Model, node: n.Expression) -> bool:
     return node.converted_to is not None
 
 
-def _as_float(context: Context, node: n.Expression) -> str:
+def _as_float(context: LintContext, node: n.Expression) -> str:
     text = context.edits.source(node) or context.code(node)
     return f"{text}.0" if text.isdigit() else f"float({text})"
 

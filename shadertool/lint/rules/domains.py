@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from shadertool.glsl import nodes as n
 from shadertool.glsl.dialects.types import FLOAT, INTEGERS
 from shadertool.glsl.nodes import Value
-from shadertool.lint.context import Context
+from shadertool.lint.context import LintContext
 from shadertool.lint.edits import FileEdit
 from shadertool.lint.registry import lint
 from shadertool.lint.values.patterns import is_never_negative
@@ -49,7 +49,7 @@ _DOMAINS = {
 
 
 @lint("built-in call", [*_DOMAINS, "clamp"])
-def undefined_result(context: Context, call: n.Call) -> None:
+def undefined_result(context: LintContext, call: n.Call) -> None:
     """A built-in function is given a value for which it has no defined result.
 
     One driver gives NaN, another zero, and a third what you hoped for: `pow(x, 2.0)` squares a
@@ -82,7 +82,9 @@ def undefined_result(context: Context, call: n.Call) -> None:
             return
 
 
-def _evidence(context: Context, node: n.Expression, value: Range, domain: _Domain) -> str | None:
+def _evidence(
+    context: LintContext, node: n.Expression, value: Range, domain: _Domain
+) -> str | None:
     """The end of a message, if the value leaves the domain."""
     # A range's very end is met often only if the value moves in steps.
     is_exact = value.is_point or _is_whole_number(context, node)
@@ -95,14 +97,14 @@ def _evidence(context: Context, node: n.Expression, value: Range, domain: _Domai
     return None
 
 
-def _is_whole_number(context: Context, node: n.Expression) -> bool:
+def _is_whole_number(context: LintContext, node: n.Expression) -> bool:
     node = context.definitions.resolved(node)
     is_conversion = node.callee is FLOAT
     return is_conversion and n.operands(node)[0].type.base in INTEGERS
 
 
 def _kept_inside(
-    context: Context, call: n.Call, domain: _Domain
+    context: LintContext, call: n.Call, domain: _Domain
 ) -> tuple[str, list[FileEdit | None]]:
     argument, limited = call.arguments[0], domain.limited
     power = set(context.constant(call.arguments[1]) or ()) if len(call.arguments) > 1 else set()
@@ -118,7 +120,7 @@ def _kept_inside(
     return hint, context.edits.wrap(argument, before, after)
 
 
-def _check_bounds(context: Context, call: n.Call) -> None:
+def _check_bounds(context: LintContext, call: n.Call) -> None:
     _, low, high = call.arguments
     if _descending(context.constant(low), context.constant(high), or_equal=False):
         message = "`clamp` is undefined when its lower bound is above its upper one"
@@ -133,7 +135,7 @@ def _descending(low: Value | None, high: Value | None, or_equal: bool) -> bool:
 
 
 @lint("built-in call", ["clamp"], is_local=True)
-def swapped_clamp(context: Context, call: n.Call) -> None:
+def swapped_clamp(context: LintContext, call: n.Call) -> None:
     """The value to be clamped stands where a bound belongs.
 
     The order is `clamp(x, low, high)`. `clamp(0.0, 1.0, x)` lets a negative `x` through on most
@@ -166,7 +168,7 @@ def swapped_clamp(context: Context, call: n.Call) -> None:
 
 
 @lint("built-in call", ["smoothstep"], is_local=True)
-def reversed_smoothstep(context: Context, call: n.Call) -> None:
+def reversed_smoothstep(context: LintContext, call: n.Call) -> None:
     """The first edge of `smoothstep` is not below the second.
 
     Most drivers mirror the curve, but the language leaves it undefined, and some give 0 or 1.
@@ -205,7 +207,7 @@ def reversed_smoothstep(context: Context, call: n.Call) -> None:
 
 
 @lint("index")
-def index_out_of_range(context: Context, node: n.Index) -> None:
+def index_out_of_range(context: LintContext, node: n.Index) -> None:
     """An index goes past the end of an array, a vector or a matrix.
 
     Browsers then use some other element or zero, and native drivers may read anything.
@@ -248,7 +250,7 @@ def index_out_of_range(context: Context, node: n.Index) -> None:
 
 
 def _count_that_goes_one_too_far(
-    context: Context, index: n.Expression, excess: float
+    context: LintContext, index: n.Expression, excess: float
 ) -> n.Binary | None:
     """The `<=` of the loop whose counter is the index."""
     variable = index.variable

@@ -7,7 +7,7 @@ from shadertool.glsl.dialects.dialect import GLSL_330
 from shadertool.glsl.dialects.types import Type
 from shadertool.glsl.nodes import Variable
 from shadertool.glsl.packing import rows_needed, samplers_in, std140_bytes, unpacked_rows
-from shadertool.lint.context import Context
+from shadertool.lint.context import LintContext
 from shadertool.lint.registry import lint
 
 _Measure = Callable[[Iterable[Type]], int]
@@ -15,7 +15,7 @@ _PACKED_BUILTINS = ("gl_FragCoord", "gl_PointCoord", "gl_FrontFacing")
 _OTHER_DEVICE = "; or set `device` to what you build for"
 
 
-def _used(context: Context, variables: Iterable[Variable]) -> list[Variable]:
+def _used(context: LintContext, variables: Iterable[Variable]) -> list[Variable]:
     return [each for each in variables if context.is_used(each)]
 
 
@@ -25,7 +25,12 @@ def _scalars(variables: Iterable[Variable]) -> int:
 
 
 def _check(
-    context: Context, used: Sequence[Variable], measure: _Measure, limit: int, needs: str, hint: str
+    context: LintContext,
+    used: Sequence[Variable],
+    measure: _Measure,
+    limit: int,
+    needs: str,
+    hint: str,
 ) -> None:
     """Reports at the variable that goes over the limit."""
     types = [each.type for each in used]
@@ -39,7 +44,7 @@ def _check(
 
 
 @lint()
-def too_many_varyings(context: Context) -> None:
+def too_many_varyings(context: LintContext) -> None:
     """The varyings need more vectors than the device has.
 
     The program links on a desktop, and fails to on a device that has only the 8 that WebGL 1
@@ -68,7 +73,7 @@ def too_many_varyings(context: Context) -> None:
 
 
 @lint()
-def too_many_uniforms(context: Context) -> None:
+def too_many_uniforms(context: LintContext) -> None:
     """The uniforms of a stage need more vectors than the device has.
 
     The shader then fails to compile or link there. Each element of an array needs a row of its
@@ -95,7 +100,7 @@ def too_many_uniforms(context: Context) -> None:
         _check_blocks(context)
 
 
-def _check_blocks(context: Context) -> None:
+def _check_blocks(context: LintContext) -> None:
     device, count = context.device, 0
     for block in context.model.interface.uniform_blocks.values():
         size = std140_bytes(block.type)
@@ -114,7 +119,7 @@ def _check_blocks(context: Context) -> None:
 
 
 @lint()
-def too_many_samplers(context: Context) -> None:
+def too_many_samplers(context: LintContext) -> None:
     """A stage reads more textures than the device has units for.
 
     The program then fails to link there. WebGL 1 guarantees 8 for the fragment shader and none
@@ -138,7 +143,7 @@ def too_many_samplers(context: Context) -> None:
 
 
 @lint()
-def too_many_attributes(context: Context) -> None:
+def too_many_attributes(context: LintContext) -> None:
     """The attributes need more slots than the device has.
 
     The program then fails to link there. Attributes never share a slot, and a matrix takes one for

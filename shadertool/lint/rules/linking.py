@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from shadertool.lint.context import Context
+from shadertool.lint.context import LintContext
 from shadertool.lint.registry import lint
 
 
 @lint("program")
-def dormant_mismatch(vertex: Context, fragment: Context) -> None:
+def dormant_mismatch(vertex: LintContext, fragment: LintContext) -> None:
     """The stages disagree about a uniform's precision or about a varying, which one never uses.
 
     Browsers let that pass until the stage starts to use it. Native drivers may refuse it now.

@@ -5,27 +5,27 @@ from operator import eq, ge, gt, le, lt, ne
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check.model import GLOBAL
 from shadertool.glsl.nodes import UserFunction
-from shadertool.lint.context import Context
+from shadertool.lint.context import LintContext
 from shadertool.lint.registry import lint
 from shadertool.lint.values.counting import MIRRORED, Count
 
 _COMPARISONS = {"<": lt, "<=": le, ">": gt, ">=": ge, "==": eq, "!=": ne}
 
 
-def _first_test(context: Context, count: Count) -> bool | None:
+def _first_test(context: LintContext, count: Count) -> bool | None:
     start, limit = context.constant(count.start), context.constant(count.limit)
     if not (start and limit):
         return None
     return bool(_COMPARISONS[count.operator](start, limit))
 
 
-def _step(context: Context, count: Count) -> float | None:
+def _step(context: LintContext, count: Count) -> float | None:
     stride = context.constant(count.stride) if count.stride else (1,)
     return count.sign * stride[0] if count.step and stride else None
 
 
 @lint("loop")
-def loop_never_runs(context: Context, loop: n.Loop) -> None:
+def loop_never_runs(context: LintContext, loop: n.Loop) -> None:
     """The test of a loop is false from the start.
 
     Usually `<` and `>` are mixed up. A limit that is a named constant or a macro may be a setting
@@ -67,7 +67,7 @@ def loop_never_runs(context: Context, loop: n.Loop) -> None:
     context.report(count.test, message, hint, fix)
 
 
-def _check_while(context: Context, loop: n.Loop) -> None:
+def _check_while(context: LintContext, loop: n.Loop) -> None:
     from shadertool.lint.values.first_round import is_never_entered
 
     test, region = loop.condition, context.outline.region_at(loop.first)
@@ -85,7 +85,7 @@ def _check_while(context: Context, loop: n.Loop) -> None:
 
 
 @lint("loop")
-def loop_never_ends(context: Context, loop: n.Loop) -> None:
+def loop_never_ends(context: LintContext, loop: n.Loop) -> None:
     """The counter of a loop moves away from its limit, steps over it, or does not move.
 
     Unless a `break` saves it, the shader hangs until the browser resets the graphics card. Some
@@ -131,13 +131,13 @@ def loop_never_ends(context: Context, loop: n.Loop) -> None:
         context.report(where, message, "count with an `int`")
 
 
-def _misses_limit(context: Context, count: Count, step: float) -> bool:
+def _misses_limit(context: LintContext, count: Count, step: float) -> bool:
     start, limit = context.constant(count.start), context.constant(count.limit)
     rounds = (limit[0] - start[0]) / step if start and limit else 0
     return rounds < 0 or 1e-6 < rounds % 1 < 1 - 1e-6
 
 
-def _check_direction(context: Context, count: Count, step: float, has_exit: bool) -> None:
+def _check_direction(context: LintContext, count: Count, step: float, has_exit: bool) -> None:
     assert count.step
     start, limit = context.constant(count.start), context.constant(count.limit)
     if has_exit and step > 0 and start and limit and start[0] - limit[0] <= 1:
@@ -152,7 +152,7 @@ def _check_direction(context: Context, count: Count, step: float, has_exit: bool
         context.report(count.step, message, f"count with `{meant}`", fix)
 
 
-def _limit_moves(context: Context, count: Count, loop: n.Loop) -> bool:
+def _limit_moves(context: LintContext, count: Count, loop: n.Loop) -> bool:
     """Whether something other than the header may bring the counter and its limit together."""
     if count.counter.depth <= GLOBAL:
         return True

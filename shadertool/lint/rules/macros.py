@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.glsl.preprocess.macros import Macro
-from shadertool.lint.context import Context
+from shadertool.lint.context import LintContext
 from shadertool.lint.edits import FileEdit, in_piece
 from shadertool.lint.registry import lint
 from shadertool.source.diagnostic import Diagnostic
@@ -93,7 +93,7 @@ class _Definition:
 
 
 @lint(is_local=True)
-def macro_brackets(context: Context) -> None:
+def macro_brackets(context: LintContext) -> None:
     """A macro lacks brackets, and a use of it means something else than it seems to.
 
     A macro is replaced as text, so with `#define HALF 1.0 / 2.0`, `x / HALF` is `x / 1.0 / 2.0`.
@@ -132,7 +132,7 @@ def _bare_parameters(macro: Macro) -> list[int]:
 
 
 def _uses(
-    context: Context, suspects: Mapping[str, _Definition]
+    context: LintContext, suspects: Mapping[str, _Definition]
 ) -> Iterator[tuple[Lexed, int, range]]:
     """Each written use that is compiled: in the code, or in the body of a macro that is used.
 
@@ -165,7 +165,7 @@ def _uses(
 
 
 def _check(
-    context: Context, definition: _Definition, piece: Lexed, at: int, stretch: range
+    context: LintContext, definition: _Definition, piece: Lexed, at: int, stretch: range
 ) -> None:
     name, macro, loose = definition.name, definition.macro, definition.loose
     tokens, last, message = piece.tokens, at, None
@@ -183,7 +183,7 @@ def _check(
 
 
 def _split_argument(
-    context: Context, definition: _Definition, piece: Lexed, arguments: list[range]
+    context: LintContext, definition: _Definition, piece: Lexed, arguments: list[range]
 ) -> str | None:
     """A message, if an operator in the body takes only a part of one of these."""
     body, macros = definition.macro.body, context.variant.preprocessor.macros
@@ -198,7 +198,7 @@ def _split_argument(
     return None
 
 
-def _report(context: Context, definition: _Definition, diagnostic: Diagnostic) -> None:
+def _report(context: LintContext, definition: _Definition, diagnostic: Diagnostic) -> None:
     name, macro, loose, bare = definition.name, definition.macro, definition.loose, definition.bare
     assert macro.name_at is not None and macro.origins
     piece, name_at = context.stream.written(macro.name_at)

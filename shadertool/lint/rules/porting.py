@@ -4,7 +4,7 @@ from shadertool.glsl import nodes as n
 from shadertool.glsl.dialects.dialect import DIALECTS, ES_100, GLSL_330
 from shadertool.glsl.dialects.words import KEYWORDS, TARGET_FUNCTIONS, TARGET_KEYWORDS, TARGETS
 from shadertool.glsl.nodes import Variable
-from shadertool.lint.context import Context
+from shadertool.lint.context import LintContext
 from shadertool.lint.edits import FileEdit
 from shadertool.lint.registry import lint
 
@@ -12,7 +12,7 @@ _TAKEN = (TARGET_KEYWORDS["330"] | TARGET_KEYWORDS["300es"] | TARGET_FUNCTIONS["
 
 
 @lint(severity="note", default=False)
-def future_name(context: Context) -> None:
+def future_name(context: LintContext) -> None:
     """A name is a keyword or a built-in function in later versions of GLSL.
 
     A port has to rename it. For a uniform or an attribute the application then has to follow.
@@ -28,7 +28,7 @@ def future_name(context: Context) -> None:
     analysis, model = context.analysis, context.model
     taken = _TAKEN & analysis.code.words
     declared = [(each.at, each.name) for each in model.variables if each.name in taken]
-    declared += [(each.node.at, each.name) for each in model.routines if each.name in taken]
+    declared += [(each.node.at, each.name) for each in model.functions if each.name in taken]
     targets = [each for each in TARGETS if model.dialect not in (DIALECTS[each], GLSL_330)]
     if not declared:
         return
@@ -43,7 +43,7 @@ def future_name(context: Context) -> None:
 
 
 @lint(formerly="native-driver")
-def computed_global(context: Context) -> None:
+def computed_global(context: LintContext) -> None:
     """A global variable starts from a uniform or from another variable.
 
     GLSL ES allows only constants there. WebGL 1 lets it pass for the sake of old pages, but
@@ -82,7 +82,7 @@ def computed_global(context: Context) -> None:
     context.report(first.at, message, hint, fix, cause="the shader", related=related)
 
 
-def _moved_into_main(context: Context, computed: list[Variable]) -> list[FileEdit | None]:
+def _moved_into_main(context: LintContext, computed: list[Variable]) -> list[FileEdit | None]:
     """All of them at once, since one may start from another."""
     main, edits = context.model.main, context.edits
     body = main.definition.body if main and main.definition else None

@@ -9,7 +9,7 @@ from shadertool.glsl import nodes as n
 from shadertool.glsl.dialects.types import Type
 from shadertool.glsl.environment import Likelihood
 from shadertool.glsl.nodes import Variable
-from shadertool.lint.context import Context
+from shadertool.lint.context import LintContext
 from shadertool.lint.edits import FileEdit, Where
 from shadertool.lint.registry import lint
 from shadertool.lint.values.definitions import values_given
@@ -31,7 +31,7 @@ _RANGES = {
 _HASH_FACTOR = 256  # from here on, 16 bits leave at most two for the fraction
 
 
-def _report(context: Context, where: Where, message: str, precision: Precision) -> None:
+def _report(context: LintContext, where: Where, message: str, precision: Precision) -> None:
     """One finding for each qualifier or default, with the fix that raises it."""
     if precision.at is None:
         context.report(where, message, "declare the values `highp`")
@@ -46,7 +46,7 @@ def _report(context: Context, where: Where, message: str, precision: Precision) 
     context.report(where, message, hint, fix, cause=context.spelling(precision.at), related=related)
 
 
-def _shared_uniforms(context: Context) -> list[Variable]:
+def _shared_uniforms(context: LintContext) -> list[Variable]:
     """These need one precision in both stages, so a fix to just one would stop the link."""
     if not context.partners:
         return []
@@ -54,7 +54,7 @@ def _shared_uniforms(context: Context) -> list[Variable]:
     return [each for each in context.stored_as["uniform"] if each.name in names]
 
 
-def _raised(context: Context, variable: Variable) -> list[FileEdit | None]:
+def _raised(context: LintContext, variable: Variable) -> list[FileEdit | None]:
     """A fix that makes its declaration `highp`."""
     shared = _shared_uniforms(context)
     if any(each.declaration is variable.declaration for each in shared):
@@ -67,7 +67,7 @@ def _raised(context: Context, variable: Variable) -> list[FileEdit | None]:
 
 
 @lint("variable", ["uniform"], default=False, needs_16_bits=True)
-def imprecise_time(context: Context, variable: Variable) -> None:
+def imprecise_time(context: LintContext, variable: Variable) -> None:
     """A clock is `mediump` or `lowp`.
 
     On phones `mediump` has 16 bits. After a minute, a time in seconds moves in steps of 1/16,
@@ -91,7 +91,7 @@ def imprecise_time(context: Context, variable: Variable) -> None:
 
 
 @lint("built-in call", ["fract", "mod"], needs_16_bits=True, is_local=True)
-def imprecise_hash(context: Context, call: n.Call) -> None:
+def imprecise_hash(context: LintContext, call: n.Call) -> None:
     """A sine hash is worked out in `mediump` or `lowp`.
 
     It keeps the digits after the point of a large product, and 16 bits have none. On phones the
@@ -121,7 +121,7 @@ def imprecise_hash(context: Context, call: n.Call) -> None:
             return
 
 
-def _amplified_wave(context: Context, product: n.Expression) -> n.Expression | None:
+def _amplified_wave(context: LintContext, product: n.Expression) -> n.Expression | None:
     """The sine or cosine in it, if it is multiplied by a large number."""
     factors = factors_of(context.definitions, product)
     waves = [each for each in factors if isinstance(each, n.Call) and each.name in ("sin", "cos")]
@@ -132,7 +132,7 @@ def _amplified_wave(context: Context, product: n.Expression) -> n.Expression | N
 
 
 @lint(needs_16_bits=True)
-def imprecise_position(context: Context) -> None:
+def imprecise_position(context: LintContext) -> None:
     """A position is kept or worked out in `mediump` or `lowp`.
 
     Sixteen bits cannot hold a pixel's centre beyond 1,024, or every pixel beyond 2,048, and
@@ -171,7 +171,7 @@ def imprecise_position(context: Context) -> None:
             _report(context, variable.at, message, precision)
 
 
-def _is_in_pixels(context: Context, node: n.Expression) -> bool:
+def _is_in_pixels(context: LintContext, node: n.Expression) -> bool:
     """Whether it is `gl_FragCoord`, perhaps shifted or rounded, but not scaled down."""
     if all(each.name != "gl_FragCoord" for each in n.variables_in(node)):
         return False
@@ -187,7 +187,7 @@ def _is_in_pixels(context: Context, node: n.Expression) -> bool:
     return text == "gl_FragCoord"
 
 
-def _check_corner(context: Context, position: Variable) -> None:
+def _check_corner(context: LintContext, position: Variable) -> None:
     for node in context.definitions.feeding(position):
         if precision := _low_step(context, node):
             own = (each.at for each in position.writes if context.model.own(each.at))
@@ -198,7 +198,7 @@ def _check_corner(context: Context, position: Variable) -> None:
             return
 
 
-def _low_step(context: Context, node: n.Expression) -> Precision | None:
+def _low_step(context: LintContext, node: n.Expression) -> Precision | None:
     """Passing a corner through, or scaling it by a number, loses nothing that shows."""
     parts: list[n.Expression]
     if isinstance(node, n.Name) and _is_transform(context, context.definitions.resolved(node)):
@@ -215,14 +215,14 @@ def _low_step(context: Context, node: n.Expression) -> Precision | None:
     return low[0] if len(low) >= needed else None
 
 
-def _is_transform(context: Context, node: n.Expression) -> bool:
+def _is_transform(context: LintContext, node: n.Expression) -> bool:
     """Whether it multiplies by a matrix that is larger than a turn in the plane."""
     types = [each.type for each in n.operands(node)]
     return isinstance(node, n.Binary) and any(each.is_matrix and each.length > 2 for each in types)
 
 
 @lint(needs_16_bits=True)
-def imprecise_sampler(context: Context) -> None:
+def imprecise_sampler(context: LintContext) -> None:
     """A position is read from a sampler that has no precision of its own.
 
     A sampler is `lowp` unless it says otherwise, and `precision highp float` does not change
@@ -256,7 +256,7 @@ def imprecise_sampler(context: Context) -> None:
 
 
 @lint(needs_16_bits=True)
-def precision_range(context: Context) -> None:
+def precision_range(context: LintContext) -> None:
     """A constant is outside the range of its precision.
 
     `lowp` floats are only sure to reach 2, and `mediump` ones 65,504. On a phone the value is
@@ -279,7 +279,7 @@ def precision_range(context: Context) -> None:
             _check_range(context, variable)
 
 
-def _check_range(context: Context, variable: Variable) -> None:
+def _check_range(context: LintContext, variable: Variable) -> None:
     limit = _RANGES.get((variable.precision or "", variable.type.base))
     if not limit:
         return
@@ -300,13 +300,13 @@ def _check_range(context: Context, variable: Variable) -> None:
             return
 
 
-def _is_number_or_vector(context: Context, node: n.Expression) -> bool:
+def _is_number_or_vector(context: LintContext, node: n.Expression) -> bool:
     if isinstance(node, n.Call) and isinstance(node.callee, Type):
         return all(isinstance(each, (n.Literal, n.Unary)) for each in node.arguments)
     return isinstance(node, (n.Literal, n.Unary))
 
 
-def _is_far_away(context: Context, variable: Variable) -> bool:
+def _is_far_away(context: LintContext, variable: Variable) -> bool:
     """Whether it only has to be large: something nearer replaces it, or it is only compared."""
     for write in variable.writes:
         if isinstance(write.cause, n.Call):

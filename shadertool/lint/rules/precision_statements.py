@@ -1,11 +1,11 @@
 """Default precisions that repeat each other, or that differ between the stages."""
 
-from shadertool.lint.context import Context
+from shadertool.lint.context import LintContext
 from shadertool.lint.registry import lint
 
 
 @lint(severity="note")
-def repeated_precision(context: Context) -> None:
+def repeated_precision(context: LintContext) -> None:
     """A precision statement says what the one before it said.
 
     It does no harm, but it is often a sign that something was pasted twice.
@@ -33,7 +33,7 @@ def repeated_precision(context: Context) -> None:
 
 
 @lint("program", needs_16_bits=True)
-def fallback_precision(vertex: Context, fragment: Context) -> None:
+def fallback_precision(vertex: LintContext, fragment: LintContext) -> None:
     """A uniform's precision differs between the stages on devices without `highp`.
 
     Where the fragment shader falls back to `mediump`, the vertex shader stays `highp`, and a

@@ -6,7 +6,7 @@ from shadertool.glsl import nodes as n
 from shadertool.glsl.dialects.types import VOID, Type
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.nodes import UserFunction, Variable, Write
-from shadertool.lint.context import Context
+from shadertool.lint.context import LintContext
 from shadertool.lint.edits import FileEdit
 from shadertool.lint.registry import lint
 
@@ -15,7 +15,7 @@ _ARITHMETIC = ("+", "-", "*", "/", "+=", "-=", "*=", "/=")
 
 
 @lint("expression statement", is_local=True)
-def no_effect(context: Context, statement: n.ExpressionStatement) -> None:
+def no_effect(context: LintContext, statement: n.ExpressionStatement) -> None:
     """A statement works out a value and throws it away.
 
     Functions such as `normalize` return their result; they do not change their argument.
@@ -40,7 +40,7 @@ def no_effect(context: Context, statement: n.ExpressionStatement) -> None:
     context.report(idle, message, hint, fix if idle is node else [])
 
 
-def _is_function_body(context: Context) -> bool:
+def _is_function_body(context: LintContext) -> bool:
     """A snippet that is not a whole shader may be a lone expression, shown for its value."""
     if context.is_whole:
         return False
@@ -50,13 +50,13 @@ def _is_function_body(context: Context) -> bool:
     return sum(isinstance(each, n.ExpressionStatement) for each in found) == 1
 
 
-def _is_from_one_macro(context: Context, node: n.Expression) -> bool:
+def _is_from_one_macro(context: LintContext, node: n.Expression) -> bool:
     """A macro may be used for its value in one place, and for nothing in another."""
     first, last = map(context.stream.sites.get, n.extent(node))
     return first is not None and first == last
 
 
-def _use_of(context: Context, node: n.Expression) -> tuple[str, _Fix]:
+def _use_of(context: LintContext, node: n.Expression) -> tuple[str, _Fix]:
     """The likeliest thing that was meant."""
     operator, operands = node.operator, n.operands(node)
     target = operands[0] if operands else None
@@ -76,7 +76,7 @@ def _use_of(context: Context, node: n.Expression) -> tuple[str, _Fix]:
     return "assign it to something, or remove it", []
 
 
-def _is_assignable(context: Context, node: n.Expression) -> bool:
+def _is_assignable(context: LintContext, node: n.Expression) -> bool:
     while isinstance(node, (n.Member, n.Index)):
         if node.base.type.is_vector and len(set(node.name)) < len(node.name):
             return False
@@ -86,7 +86,7 @@ def _is_assignable(context: Context, node: n.Expression) -> bool:
 
 
 @lint(is_local=True)
-def empty_body(context: Context) -> None:
+def empty_body(context: LintContext) -> None:
     """A `;` ends an `if`, an `else` or a loop before its body.
 
     What follows then runs once, whatever the condition says.
@@ -111,7 +111,7 @@ def empty_body(context: Context) -> None:
             context.report(at, message, "remove the `;`", fix)
 
 
-def _empty_bodies(context: Context) -> Iterator[tuple[str, int]]:
+def _empty_bodies(context: LintContext) -> Iterator[tuple[str, int]]:
     tokens = context.tokens
     for empty in context.model.expression_statements:
         at = empty.first
@@ -130,7 +130,7 @@ def _is_empty(node: n.Statement) -> bool:
     return isinstance(node, n.ExpressionStatement) and node.expression is None
 
 
-def _works_in_its_header(context: Context, loop: n.Loop) -> bool:
+def _works_in_its_header(context: LintContext, loop: n.Loop) -> bool:
     """Whether it changes anything besides its own counters, as short code often has it do."""
     for part in (loop.condition, loop.step):
         for node in n.subexpressions(part) if isinstance(part, n.Expression) else ():
@@ -144,7 +144,7 @@ def _works_in_its_header(context: Context, loop: n.Loop) -> bool:
 
 
 @lint("comma", is_local=True)
-def stray_comma(context: Context, sequence: n.Sequence) -> None:
+def stray_comma(context: LintContext, sequence: n.Sequence) -> None:
     """Values in plain brackets are separated by commas, so all but the last are thrown away.
 
     `(1.0, 0.5, 0.2)` is not a vector: it is 0.2. Usually a `vec3` is missing, or a pair of brackets
@@ -168,7 +168,9 @@ def stray_comma(context: Context, sequence: n.Sequence) -> None:
     context.report(sequence, message, *_as_vector(context, sequence, parts))
 
 
-def _as_vector(context: Context, node: n.Sequence, parts: list[n.Expression]) -> tuple[str, _Fix]:
+def _as_vector(
+    context: LintContext, node: n.Sequence, parts: list[n.Expression]
+) -> tuple[str, _Fix]:
     group, size = context.model.parent_of(node), sum(each.type.scalars for each in parts)
     if isinstance(group, n.Group) and all(each.type.is_basic for each in parts):
         around = context.model.parent_of(group)
@@ -183,7 +185,7 @@ def _as_vector(context: Context, node: n.Sequence, parts: list[n.Expression]) ->
 
 
 @lint()
-def lost_write(context: Context) -> None:
+def lost_write(context: LintContext) -> None:
     """A function changes a parameter, and nothing ever sees the change.
 
     A parameter is a copy. The caller's variable changes only if it is `out` or `inout`.
@@ -205,24 +207,24 @@ def lost_write(context: Context) -> None:
                 _report_lost(context, parameter, write)
 
 
-def _report_lost(context: Context, parameter: Variable, write: Write) -> None:
-    routine = context.outline.routine_at(write.at)
-    if not routine or not context.can_run(write.at):
+def _report_lost(context: LintContext, parameter: Variable, write: Write) -> None:
+    function = context.outline.function_at(write.at)
+    if not function or not context.can_run(write.at):
         return
-    end = routine.definition.last if routine.definition else write.at
+    end = function.definition.last if function.definition else write.at
     if context.is_switched_off_between(parameter.name, write.at, end):
         return
-    if UNKNOWN in context.tokens[write.at : end] or _is_leftover(context, routine, parameter):
+    if UNKNOWN in context.tokens[write.at : end] or _is_leftover(context, function, parameter):
         return
-    message = f"`{parameter.name}` is a copy, so this change is lost when `{routine.name}` returns"
+    message = f"`{parameter.name}` is a copy, so this change is lost when `{function.name}` returns"
     hint = "make the parameter `inout`, or remove this statement"
-    fix = _made_inout(context, routine, parameter)
+    fix = _made_inout(context, function, parameter)
     context.report(
         write.at, message, hint, fix, title=f"make `{parameter.name}` an `inout` parameter"
     )
 
 
-def _is_lost(context: Context, parameter: Variable, write: Write) -> bool:
+def _is_lost(context: LintContext, parameter: Variable, write: Write) -> bool:
     first, last = n.extent(write.cause)
     if not _is_a_statement(context, write.cause):
         return False  # the value of the assignment is used
@@ -242,14 +244,14 @@ def _is_lost(context: Context, parameter: Variable, write: Write) -> bool:
     return all(at in own or first <= at <= last for at in parameter.uses if loops[-1].holds(at))
 
 
-def _is_a_statement(context: Context, node: n.Expression) -> bool:
+def _is_a_statement(context: LintContext, node: n.Expression) -> bool:
     statements = (each for top in context.model.tree for each in n.substatements(top))
     return any(isinstance(e, n.ExpressionStatement) and e.expression is node for e in statements)
 
 
-def _is_leftover(context: Context, routine: UserFunction, parameter: Variable) -> bool:
+def _is_leftover(context: LintContext, function: UserFunction, parameter: Variable) -> bool:
     """Whether it is the last step of a series, as `p *= 2.0` after the last octave of a noise."""
-    if routine.result is VOID or len(parameter.uses) == len(parameter.writes):
+    if function.result is VOID or len(parameter.uses) == len(parameter.writes):
         return False
     callers_look = any(
         (variable := context.model.variable_at(n.first_token(argument)))
@@ -260,15 +262,15 @@ def _is_leftover(context: Context, routine: UserFunction, parameter: Variable) -
     return len(parameter.writes) > 1 or not callers_look
 
 
-def _made_inout(context: Context, routine: UserFunction, parameter: Variable) -> _Fix:
+def _made_inout(context: LintContext, function: UserFunction, parameter: Variable) -> _Fix:
     arguments = context.definitions.arguments_for(parameter)
     if not context.is_whole or len(context.analysis.compiled) > 1:
         return []  # a call that we have not seen may pass a constant
-    if routine.node is not routine.definition:
+    if function.node is not function.definition:
         return []
     if not all(_is_assignable(context, each) for each in arguments):
         return []
-    written = routine.node.parameters[routine.parameters.index(parameter)].type
+    written = function.node.parameters[function.parameters.index(parameter)].type
     if written.qualifiers[:1] == [(written.first, "in")]:
         return [context.edits.replace(written.first, "inout")]
     return context.edits.wrap(written.first, "inout ", "")

@@ -5,7 +5,7 @@ from shadertool.glsl.check.model import GLOBAL
 from shadertool.glsl.dialects.dialect import ES_100
 from shadertool.glsl.dialects.types import VOID, swizzle_indices
 from shadertool.glsl.nodes import UserFunction, Variable, Write
-from shadertool.lint.context import Context
+from shadertool.lint.context import LintContext
 from shadertool.lint.edits import FileEdit
 from shadertool.lint.outline import Region
 from shadertool.lint.registry import lint
@@ -16,7 +16,7 @@ _CASES_OF_A_TABLE = 3
 
 
 @lint()
-def read_before_set(context: Context) -> None:
+def read_before_set(context: LintContext) -> None:
     """A variable or an `out` parameter can be read before it has a value.
 
     WebGL starts it at zero. Native drivers, and some older browsers, start it at whatever the
@@ -51,8 +51,8 @@ def read_before_set(context: Context) -> None:
         return
     from shadertool.glsl.check.flow import analyse_some
 
-    routines = dict.fromkeys([context.outline.routine_at(each.at) for each in suspects])
-    flow = analyse_some(model, suspects, list(filter(None, routines)))
+    functions = dict.fromkeys([context.outline.function_at(each.at) for each in suspects])
+    flow = analyse_some(model, suspects, list(filter(None, functions)))
     for variable, at in flow.unset_reads.items():
         if variable in flow.indexed or model.is_varying(variable) or not context.can_run(at):
             continue
@@ -70,7 +70,7 @@ def read_before_set(context: Context) -> None:
         context.report(at, message, hint, fix, cause=cause)
 
 
-def _may_be_read_unset(context: Context, variable: Variable) -> bool:
+def _may_be_read_unset(context: LintContext, variable: Variable) -> bool:
     """A quick look, which spares most shaders the analysis of their flow."""
     if len(variable.uses) == len(variable.writes) and not variable.is_read:
         return False
@@ -81,18 +81,18 @@ def _may_be_read_unset(context: Context, variable: Variable) -> bool:
     return not _is_set_first(context, variable, variable.writes, variable.uses)
 
 
-def _is_left_behind(context: Context, variable: Variable) -> bool:
+def _is_left_behind(context: LintContext, variable: Variable) -> bool:
     """Whether a global can be read unset only outside a function that sets it.
 
     `_is_likely_set` would excuse any such read, unless it is an `inout` argument.
     """
-    routine_at, setters = context.outline.routine_at, set()
+    function_at, setters = context.outline.function_at, set()
     for write in variable.writes:
         if not write.also_reads and context.can_run(write.at):
-            setters.add(routine_at(write.at))
+            setters.add(function_at(write.at))
         elif type(write.cause) is n.Call:
             return False
-    if not setters or not all(map(routine_at, variable.uses)):
+    if not setters or not all(map(function_at, variable.uses)):
         return False
     if len(setters) > 1:
         return True
@@ -106,7 +106,7 @@ def _is_left_behind(context: Context, variable: Variable) -> bool:
 
 
 def _is_set_first(
-    context: Context, variable: Variable, writes: list[Write], uses: list[int]
+    context: LintContext, variable: Variable, writes: list[Write], uses: list[int]
 ) -> bool:
     """Whether its first mentions in a function set all of it, on every path to the others."""
     is_vector = variable.type.is_vector
@@ -141,13 +141,13 @@ def _is_set_first(
     return False
 
 
-def _may_be_set_when_off(context: Context, variable: Variable, read: int) -> bool:
+def _may_be_set_when_off(context: LintContext, variable: Variable, read: int) -> bool:
     if variable.depth <= GLOBAL:
         return not variable.is_builtin and context.is_switched_off(variable.name)
     return context.is_switched_off_between(variable.name, variable.at, read)
 
 
-def _is_likely_set(context: Context, variable: Variable, read: int) -> bool:
+def _is_likely_set(context: LintContext, variable: Variable, read: int) -> bool:
     """Whether the author has seen to it in a way that the flow does not show."""
     write = next((each for each in variable.writes if each.at == read), None)
     if write and isinstance(callee := write.cause.callee, UserFunction):
@@ -168,7 +168,7 @@ def _is_likely_set(context: Context, variable: Variable, read: int) -> bool:
     if any(_keeps_the_best(context, each) for each in branches.values()):
         return True
     here = context.outline.region_at(read)
-    if here and any(each.routine is not here.routine for each in branches.values()):
+    if here and any(each.function is not here.function for each in branches.values()):
         return True  # a function leaves it behind for its callers
     is_field_read = isinstance(context.model.parent_of(context.model.names[read]), n.Member)
     if not variable.type.is_basic and not is_field_read:
@@ -182,7 +182,7 @@ def _is_likely_set(context: Context, variable: Variable, read: int) -> bool:
     )
 
 
-def _keeps_the_best(context: Context, branch: Region) -> bool:
+def _keeps_the_best(context: LintContext, branch: Region) -> bool:
     """As `if (d < best) { best = d; ... }` does in a loop, where the first round always wins."""
     test = branch.condition
     if not isinstance(test, n.Binary) or test.operator not in ("<", "<=", ">", ">="):
@@ -195,7 +195,7 @@ def _keeps_the_best(context: Context, branch: Region) -> bool:
     return any(branch.holds(write.at) for side in sides if side for write in side.writes)
 
 
-def _is_set_in_first_round(context: Context, variable: Variable, read: int) -> bool:
+def _is_set_in_first_round(context: LintContext, variable: Variable, read: int) -> bool:
     """Whether a loop sets all of it in its first round, whatever conditions it has."""
     for write in variable.writes:
         if write.conditional or not write.assigns_whole:
@@ -211,7 +211,7 @@ def _is_set_in_first_round(context: Context, variable: Variable, read: int) -> b
     return False
 
 
-def _starting_value(context: Context, variable: Variable) -> tuple[str, list[FileEdit | None]]:
+def _starting_value(context: LintContext, variable: Variable) -> tuple[str, list[FileEdit | None]]:
     zero = zero_of(variable.type)
     if variable.storage == "out" and not _is_called_by_host(context, variable):
         return "set it first, or make it `inout` to get the caller's value", _set_first(
@@ -224,18 +224,18 @@ def _starting_value(context: Context, variable: Variable) -> tuple[str, list[Fil
     return f"start it at {zero}", context.edits.wrap(variable.at, "", f" = {zero}")
 
 
-def _is_called_by_host(context: Context, parameter: Variable) -> bool:
-    routine = context.outline.routine_at(parameter.at)
-    return bool(routine and not all(map(context.model.own, routine.uses)))
+def _is_called_by_host(context: LintContext, parameter: Variable) -> bool:
+    function = context.outline.function_at(parameter.at)
+    return bool(function and not all(map(context.model.own, function.uses)))
 
 
-def _set_first(context: Context, variable: Variable) -> list[FileEdit | None]:
-    routine = context.outline.routine_at(variable.at) if variable.storage == "out" else None
-    return zeroed_at_top(context, routine or context.model.main, variable)
+def _set_first(context: LintContext, variable: Variable) -> list[FileEdit | None]:
+    function = context.outline.function_at(variable.at) if variable.storage == "out" else None
+    return zeroed_at_top(context, function or context.model.main, variable)
 
 
 @lint("function")
-def missing_return(context: Context, routine: UserFunction) -> None:
+def missing_return(context: LintContext, function: UserFunction) -> None:
     """A function can reach its end without returning a value.
 
     What the caller then gets differs from one driver to the next. A function that ends in a table
@@ -250,17 +250,17 @@ def missing_return(context: Context, routine: UserFunction) -> None:
         float side(float x) { if (x > 9.0) return 1.0; return 0.0; }
         void main() { gl_FragColor = vec4(side(gl_FragCoord.x)); }
     """
-    body = routine.definition.body if routine.definition else None
-    if not (body and body.statements and context.is_whole) or routine.result is VOID:
+    body = function.definition.body if function.definition else None
+    if not (body and body.statements and context.is_whole) or function.result is VOID:
         return
     if type(body.statements[-1]) is n.Jump or not context.can_run(body.first):
         return
     from shadertool.glsl.check.flow import analyse_some
 
-    if analyse_some(context.model, [], [routine]).without_return and not _is_table(context, body):
-        message = f"`{routine.name}` can get here without returning a value"
+    if analyse_some(context.model, [], [function]).without_return and not _is_table(context, body):
+        message = f"`{function.name}` can get here without returning a value"
         hint, fix = "end it with a `return`", []
-        if zero := zero_of(routine.result):
+        if zero := zero_of(function.result):
             hint, last = f"end it with `return {zero};`", body.statements[-1]
             line = f"{context.edits.line_break_before(last.first)}return {zero};"
             is_plain = context.stream.origins[last.last] + 1 == context.stream.origins[body.last]
@@ -268,7 +268,7 @@ def missing_return(context: Context, routine: UserFunction) -> None:
         context.report(body.last, message, hint, fix)
 
 
-def _is_table(context: Context, body: n.Block) -> bool:
+def _is_table(context: LintContext, body: n.Block) -> bool:
     """Whether it ends in a table of cases, which as a rule has every one that can happen."""
     cases = [each for each in body.statements if isinstance(each, (n.If, n.Switch))]
     if not cases or cases[-1] is not body.statements[-1]:
@@ -278,7 +278,7 @@ def _is_table(context: Context, body: n.Block) -> bool:
 
 
 @lint()
-def output_never_written(context: Context) -> None:
+def output_never_written(context: LintContext) -> None:
     """`gl_Position`, or the fragment's colour, is never set.
 
     Nothing is drawn, or what is drawn depends on the driver.

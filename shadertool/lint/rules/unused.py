@@ -6,14 +6,14 @@ from shadertool.glsl import nodes as n
 from shadertool.glsl.check.model import GLOBAL, Overloads
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.nodes import UserFunction, Variable
-from shadertool.lint.context import Context
+from shadertool.lint.context import LintContext
 from shadertool.lint.edits import FileEdit, removal
 from shadertool.lint.registry import lint
 from shadertool.source.diagnostic import Diagnostic
 
 
 @lint("variable", ["uniform"], severity="note", default=False)
-def unused_uniform(context: Context, variable: Variable) -> None:
+def unused_uniform(context: LintContext, variable: Variable) -> None:
     """A uniform is never used.
 
     The driver drops it, so `getUniformLocation` gives null. Templates declare uniforms that a
@@ -31,7 +31,7 @@ def unused_uniform(context: Context, variable: Variable) -> None:
 
 
 @lint(severity="note", is_local=True)
-def unused_variable(context: Context) -> None:
+def unused_variable(context: LintContext) -> None:
     """A variable in a function is never used.
 
     Either it is a leftover, or another name stands where this one was meant.
@@ -52,7 +52,7 @@ def unused_variable(context: Context) -> None:
 
 
 @lint("variable", ["global", "const"], severity="note", default=False, formerly="unused-variable")
-def unused_global(context: Context, variable: Variable) -> None:
+def unused_global(context: LintContext, variable: Variable) -> None:
     """A global variable or constant is never used.
 
     Authors keep spare constants on purpose, so this rule is off unless you select it or
@@ -72,7 +72,7 @@ def unused_global(context: Context, variable: Variable) -> None:
         context.report(variable.at, message, "remove it", _removal(context, variable))
 
 
-def _removal(context: Context, variable: Variable) -> list[FileEdit | None]:
+def _removal(context: LintContext, variable: Variable) -> list[FileEdit | None]:
     declaration, declarator = variable.declaration, variable.declarator
     if not (declaration and declarator) or declaration.type.members:
         return []
@@ -80,7 +80,7 @@ def _removal(context: Context, variable: Variable) -> list[FileEdit | None]:
         return []
     if len(declaration.declarators) == 1:
         stands_alone = context.tokens[declaration.first - 1] in (";", "{", "}")
-        is_needed = not stands_alone and context.outline.routine_at(variable.at)
+        is_needed = not stands_alone and context.outline.function_at(variable.at)
         return [] if is_needed else [context.edits.remove((declaration.first, declaration.last))]
     last = n.last_token(declarator.initializer) if declarator.initializer else declarator.name_end
     if declarator is declaration.declarators[0]:
@@ -89,7 +89,7 @@ def _removal(context: Context, variable: Variable) -> list[FileEdit | None]:
 
 
 @lint("function", severity="note", default=False)
-def unused_function(context: Context, routine: UserFunction) -> None:
+def unused_function(context: LintContext, function: UserFunction) -> None:
     """A function is never called.
 
     It still has to compile on every device. Functions in included files are not reported.
@@ -104,18 +104,18 @@ def unused_function(context: Context, routine: UserFunction) -> None:
         float twice(float x) { return 2.0 * x; }
         void main() { gl_FragColor = vec4(twice(0.5)); }
     """
-    node, name = routine.definition, routine.name
-    if routine.uses or not node or name == "main":
+    node, name = function.definition, function.name
+    if function.uses or not node or name == "main":
         return
     overloads = context.model.globals.get(name)
-    if isinstance(overloads, Overloads) and any(each.uses for each in overloads.routines.values()):
+    if isinstance(overloads, Overloads) and any(each.uses for each in overloads.functions.values()):
         return
     if _is_surely_unused(context, name, node.at):
-        fix = [context.edits.remove((node.first, node.last))] if routine.node is node else []
+        fix = [context.edits.remove((node.first, node.last))] if function.node is node else []
         context.report(node.at, f"the function `{name}` is never called", "remove it", fix)
 
 
-def _is_surely_unused(context: Context, name: str, at: int) -> bool:
+def _is_surely_unused(context: LintContext, name: str, at: int) -> bool:
     """Whether a name with no uses in this configuration can have none elsewhere either."""
     is_own = context.is_whole and context.model.stream.in_main(at)
     if not is_own or context.is_switched_off(name):
@@ -124,12 +124,12 @@ def _is_surely_unused(context: Context, name: str, at: int) -> bool:
         return True
     # A script may put a use of it into a hole.
     region = context.outline.region_at(at)
-    end = region.last if region and region.routine.node.at != at else len(context.tokens)
+    end = region.last if region and region.function.node.at != at else len(context.tokens)
     return UNKNOWN not in context.tokens[at:end]
 
 
 @lint(severity="note", default=False)
-def unused_macro(context: Context) -> None:
+def unused_macro(context: LintContext) -> None:
     """A macro is never used or tested.
 
     Either it is a leftover, or the switch that it was meant for is spelt differently.

@@ -1,13 +1,13 @@
 """What the vertex shader hands to the fragment shader."""
 
 from shadertool.glsl.nodes import Variable
-from shadertool.lint.context import Context
+from shadertool.lint.context import LintContext
 from shadertool.lint.registry import lint
 from shadertool.lint.zeroing import zeroed_at_top
 
 
 @lint("program")
-def varying_never_written(vertex: Context, fragment: Context) -> None:
+def varying_never_written(vertex: LintContext, fragment: LintContext) -> None:
     """The fragment shader reads a varying that the vertex shader never sets.
 
     Browsers make it zero; native drivers leave whatever was there.
@@ -36,7 +36,7 @@ def varying_never_written(vertex: Context, fragment: Context) -> None:
 
 
 @lint("variable", ["output"])
-def varying_partly_written(context: Context, variable: Variable) -> None:
+def varying_partly_written(context: LintContext, variable: Variable) -> None:
     """A varying is set on some paths only, or only some of its components are.
 
     Browsers make the rest zero; native drivers leave whatever was there.
@@ -66,18 +66,18 @@ def varying_partly_written(context: Context, variable: Variable) -> None:
             context.report(variable.at, message, hint, fix)
 
 
-def _is_plainly_set(context: Context, variable: Variable) -> bool:
+def _is_plainly_set(context: LintContext, variable: Variable) -> bool:
     """A quick look, which spares most shaders the analysis of their flow."""
     write = variable.writes[0]
     region = context.outline.region_at(write.at)
-    if not region or region.parent or region.routine is not context.model.main:
+    if not region or region.parent or region.function is not context.model.main:
         return False
     is_whole = write.assigns_whole and not write.conditional
     return is_whole and not context.outline.jumps_in(region.first, write.at)
 
 
 @lint("program", severity="note")
-def unused_varying(vertex: Context, fragment: Context) -> None:
+def unused_varying(vertex: LintContext, fragment: LintContext) -> None:
     """The fragment shader never reads a varying.
 
     It may take up one of the few slots between the stages, and often it is a leftover.

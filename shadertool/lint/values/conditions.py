@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check.constants import fold
 from shadertool.glsl.check.model import Model
-from shadertool.lint.outline import Outline
+from shadertool.lint.outline import Regions
 from shadertool.lint.values.counting import Counts
 
 _MOST_JUMPS = 40
 
 
 class Conditions:
-    def __init__(self, model: Model, outline: Outline, counts: Counts) -> None:
+    def __init__(self, model: Model, outline: Regions, counts: Counts) -> None:
         self._model, self._outline, self._counts = model, outline, counts
 
     def before(self, node: n.Expression) -> Iterator[n.Expression | None]:

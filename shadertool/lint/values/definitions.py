@@ -9,7 +9,7 @@ from shadertool.glsl import nodes as n
 from shadertool.glsl.check.model import GLOBAL, Model
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.nodes import UserFunction, Variable, Write
-from shadertool.lint.outline import Outline
+from shadertool.lint.outline import Regions
 
 _LONGEST_CHAIN = 8
 
@@ -38,7 +38,7 @@ def _end_of(write: Write) -> int:
 
 
 class Definitions:
-    def __init__(self, model: Model, outline: Outline) -> None:
+    def __init__(self, model: Model, outline: Regions) -> None:
         self.model, self._outline = model, outline
 
     def reaching(self, variable: Variable, at: int) -> Write | Variable | None:
@@ -46,11 +46,13 @@ class Definitions:
         writes = variable.writes
         if not writes:
             return variable
-        routine = self._outline.routine_at(at)
-        if not (routine and (function := routine.definition)):
+        function = self._outline.function_at(at)
+        if not (function and (definition := function.definition)):
             return None
         is_global = variable.depth <= GLOBAL  # another function, or an earlier call, may change it
-        if is_global and not (function.first <= writes[0].at and writes[-1].at <= function.last):
+        if is_global and not (
+            definition.first <= writes[0].at and writes[-1].at <= definition.last
+        ):
             return None
         index = bisect_left(writes, at, key=_end_of)
         if is_global and not index:
@@ -94,22 +96,22 @@ class Definitions:
 
     def passed_as(self, variable: Variable) -> list[n.Expression]:
         """Its argument in each call, in whichever direction. Only a parameter has any."""
-        routine = None if variable.declarator else self._outline.routine_at(variable.at)
-        if not routine or variable not in routine.parameters:
+        function = None if variable.declarator else self._outline.function_at(variable.at)
+        if not function or variable not in function.parameters:
             return []
-        index = routine.parameters.index(variable)
-        return [call.arguments[index] for call in self._calls[routine]]
+        index = function.parameters.index(variable)
+        return [call.arguments[index] for call in self._calls[function]]
 
     @cached_property
     def _calls(self) -> dict[UserFunction, list[n.Call]]:
         found: dict[UserFunction, list[n.Call]] = defaultdict(list)
-        for routine in self.model.routines:
-            for call, callee in routine.calls:
+        for function in self.model.functions:
+            for call, callee in function.calls:
                 found[callee].append(call)
         return found
 
-    def results_of(self, routine: UserFunction) -> list[n.Expression]:
-        node = routine.definition
+    def results_of(self, function: UserFunction) -> list[n.Expression]:
+        node = function.definition
         jumps = self._outline.jumps_in(node.first, node.last) if node else []
         return [jump.value for jump in jumps if jump.value]
 

@@ -12,7 +12,7 @@ from shadertool.glsl.nodes import UserFunction, Variable
 class Effects:
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._of_routines: dict[UserFunction, bool] = {}
+        self._of_functions: dict[UserFunction, bool] = {}
 
     @cached_property
     def _written_globals(self) -> list[Variable]:
@@ -38,22 +38,22 @@ class Effects:
                 waiting += n.operands(node)
         return False
 
-    def _has_effect(self, routine: UserFunction) -> bool:
-        if routine not in self._of_routines:
-            self._of_routines[routine] = True  # for a function that calls itself
-            self._of_routines[routine] = self._reaches_outside(routine)
-        return self._of_routines[routine]
+    def _has_effect(self, function: UserFunction) -> bool:
+        if function not in self._of_functions:
+            self._of_functions[function] = True  # for a function that calls itself
+            self._of_functions[function] = self._reaches_outside(function)
+        return self._of_functions[function]
 
-    def _reaches_outside(self, routine: UserFunction) -> bool:
-        model, node = self._model, routine.definition
+    def _reaches_outside(self, function: UserFunction) -> bool:
+        model, node = self._model, function.definition
         # One that returns nothing is there for its effects, even if an `#if` has removed them.
-        if not (node and node.body and node.body.statements) or routine.result is VOID:
+        if not (node and node.body and node.body.statements) or function.result is VOID:
             return True
-        if any(each.storage in ("out", "inout") for each in routine.parameters):
+        if any(each.storage in ("out", "inout") for each in function.parameters):
             return True
         if any(e.keyword == "discard" and node.first < e.first < node.last for e in model.jumps):
             return True
         for variable in self._written_globals:
             if any(node.first < write.at < node.last for write in variable.writes):
                 return True
-        return any(self._has_effect(callee) for _, callee in routine.calls)
+        return any(self._has_effect(callee) for _, callee in function.calls)

@@ -11,12 +11,12 @@ from shadertool.glsl.check.model import GLOBAL, Model
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.types import Type
 from shadertool.glsl.nodes import Value, Variable
-from shadertool.lint.outline import Outline, Region
+from shadertool.lint.outline import Region, Regions
 
 _MOST_STEPS = 100
 
 
-def is_reached_at_once(model: Model, outline: Outline, at: int, loop: Region) -> bool:
+def is_reached_at_once(model: Model, outline: Regions, at: int, loop: Region) -> bool:
     """`loop` is the outermost one around the token."""
     first_round = _FirstRound(model, outline)
     inside = [each for each in outline.around(at) if each.first >= loop.first]
@@ -29,7 +29,7 @@ def is_reached_at_once(model: Model, outline: Outline, at: int, loop: Region) ->
     )
 
 
-def is_never_entered(model: Model, outline: Outline, loop: Region) -> bool:
+def is_never_entered(model: Model, outline: Regions, loop: Region) -> bool:
     """Only a loop that no other loop repeats can be judged by its first test."""
     is_repeated = any(
         each.is_whole_loop and each is not loop for each in outline.around(loop.first)
@@ -40,7 +40,7 @@ def is_never_entered(model: Model, outline: Outline, loop: Region) -> bool:
 class _FirstRound:
     """Values as they are the first time that each place is reached."""
 
-    def __init__(self, model: Model, outline: Outline) -> None:
+    def __init__(self, model: Model, outline: Regions) -> None:
         self._model, self._outline = model, outline
         self._steps = 0
 

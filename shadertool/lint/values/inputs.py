@@ -25,7 +25,7 @@ def _is_named_as_screen_size(name: str) -> bool:
     return ("res" in lowered or "size" in lowered) and bool(re.fullmatch(_SCREEN_SIZE, name))
 
 
-class Inputs:
+class InputRanges:
     def __init__(self, model: Model) -> None:
         self._model = model
 

@@ -13,7 +13,7 @@ from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.lint.values.definitions import Definitions, are_same
 
 if TYPE_CHECKING:
-    from shadertool.lint.values.inputs import Inputs
+    from shadertool.lint.values.inputs import InputRanges
 
 _LONGEST_FUNCTION = 80  # in tokens
 _DEEPEST = 4
@@ -26,8 +26,8 @@ def is_clock(variable: Variable) -> bool:
     return is_number and bool(re.fullmatch(_CLOCK, variable.name))
 
 
-def is_short(routine: UserFunction) -> bool:
-    node = routine.definition
+def is_short(function: UserFunction) -> bool:
+    node = function.definition
     return node is not None and node.last - node.first <= _LONGEST_FUNCTION
 
 
@@ -53,7 +53,7 @@ def is_never_negative(definitions: Definitions, node: n.Expression, depth: int =
     return name in _NEVER_NEGATIVE or (name == "dot" and are_same(*node.arguments))
 
 
-def has_unknown_operand(inputs: Inputs, node: n.Expression) -> bool:
+def has_unknown_operand(inputs: InputRanges, node: n.Expression) -> bool:
     """Whether a uniform, a texel or a long function's result goes straight into it."""
     waiting = [node]
     while waiting:

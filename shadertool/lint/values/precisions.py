@@ -54,7 +54,7 @@ class Precisions:
             return self._of_type(
                 variable.declaration.type, item.name if item.has_sampler else item.base
             )
-        for function in self._model.routines:
+        for function in self._model.functions:
             for each in (function.definition or function.node).parameters:
                 if each.declarator and each.declarator.variable is variable:
                     return self._written(each.type) or self._matching_default(

@@ -10,12 +10,12 @@ from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.types import INTEGERS, MATRICES, VECTORS, Type, swizzle_indices
 from shadertool.glsl.nodes import UserFunction, Variable, Write
 from shadertool.glsl.variants import Variant
-from shadertool.lint.outline import Outline
+from shadertool.lint.outline import Regions
 from shadertool.lint.values import intervals
 from shadertool.lint.values.conditions import Conditions
 from shadertool.lint.values.counting import Counts
 from shadertool.lint.values.definitions import Definitions, are_same
-from shadertool.lint.values.inputs import Inputs
+from shadertool.lint.values.inputs import InputRanges
 from shadertool.lint.values.intervals import SCREEN, Range, are_unknown, point, sources_of, unknown
 from shadertool.lint.values.patterns import (
     has_unknown_operand,
@@ -59,11 +59,11 @@ def _depending(value: Components, sources: int) -> Components:
 
 class Ranges:
     def __init__(
-        self, variant: Variant, outline: Outline, definitions: Definitions, counts: Counts
+        self, variant: Variant, outline: Regions, definitions: Definitions, counts: Counts
     ) -> None:
         self._model, self._guesses = variant.model, variant.overrides
         self._outline, self._definitions, self._counts = outline, definitions, counts
-        self._inputs = Inputs(variant.model)
+        self._inputs = InputRanges(variant.model)
         self._known: dict[int, Components] = {}
         self._bits: dict[object, int] = {}
         self._arguments: dict[Variable, Components] = {}  # of the calls that are being followed
@@ -244,7 +244,7 @@ class Ranges:
         if len(values) == 1:
             return values[0]
         # The parameters of one call go together, so no two of them are independent.
-        together = self._bit(self._outline.routine_at(parameter.at))
+        together = self._bit(self._outline.function_at(parameter.at))
         return _depending(_each(lambda *given: intervals.hull(given, tight=True), values), together)
 
     def _counter(self, variable: Variable, at: int) -> Components | None:
@@ -297,15 +297,15 @@ class Ranges:
             scalars = tuple(map(intervals.truncate, scalars))
         return scalars * result.length if len(scalars) == 1 else scalars[: result.length]
 
-    def _result(self, call: n.Call, routine: UserFunction) -> Components | None:
+    def _result(self, call: n.Call, function: UserFunction) -> Components | None:
         """Short functions with one `return` are followed, with the arguments of this call."""
-        if not is_short(routine):
+        if not is_short(function):
             return None
-        results = self._definitions.results_of(routine)
+        results = self._definitions.results_of(function)
         if len(results) != 1:
             return None
         outer = self._arguments
-        given = dict(zip(routine.parameters, map(self._evaluate, call.arguments), strict=False))
+        given = dict(zip(function.parameters, map(self._evaluate, call.arguments), strict=False))
         self._arguments = outer | given
         found = self._evaluate(results[0])
         self._arguments = outer

@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 from shadertool.glsl import nodes as n
 from shadertool.glsl.nodes import UserFunction, Variable
-from shadertool.lint.outline import Outline, Region
+from shadertool.lint.outline import Region, Regions
 from shadertool.lint.values.conditions import tests_within_statement
 from shadertool.lint.values.definitions import Definitions
 
-_Source = Variable | UserFunction  # a routine stands for what it returns
+_Source = Variable | UserFunction  # a function stands for what it returns
 _OF_A_TRIANGLE = ("gl_FrontFacing", "gl_PrimitiveID")
 
 
@@ -35,7 +35,7 @@ def _is_uneven_input(source: _Source) -> bool:
 class Unevenness:
     """Only the conditions on the way to a token are followed, back to the inputs."""
 
-    def __init__(self, definitions: Definitions, outline: Outline) -> None:
+    def __init__(self, definitions: Definitions, outline: Regions) -> None:
         self._model, self._definitions, self._outline = definitions.model, definitions, outline
         self._known: dict[_Source, bool] = {}
         self._callers: dict[UserFunction, Stretch | None] = {}
@@ -56,13 +56,13 @@ class Unevenness:
             for part in n.subexpressions(test):
                 if any(map(self._is_uneven, self._sources_in(part.at, part.at))):
                     return Stretch(at, at, part.at)
-        routine = self._outline.routine_at(at)
-        if routine is None:
+        function = self._outline.function_at(at)
+        if function is None:
             return None
-        if routine not in self._callers:
-            self._callers[routine] = None
-            self._callers[routine] = next(filter(None, map(self.around, routine.uses)), None)
-        return self._callers[routine]
+        if function not in self._callers:
+            self._callers[function] = None
+            self._callers[function] = next(filter(None, map(self.around, function.uses)), None)
+        return self._callers[function]
 
     def _suspects(self, at: int) -> Iterator[_Suspect]:
         """Among them are all that hold the token."""
@@ -97,7 +97,7 @@ class Unevenness:
         first = loops[-1].first if loops else self._end_of_if(passed, jump)
         yield Stretch(first, passed[-1].last, jump.first, True), conditions
         if word == "discard":
-            for stretch in self._after_calls(passed[-1].routine, jump.first, set()):
+            for stretch in self._after_calls(passed[-1].function, jump.first, set()):
                 yield stretch, conditions
 
     @staticmethod
@@ -105,11 +105,11 @@ class Unevenness:
         return passed[0].owner.last + 1 if isinstance(passed[0].owner, n.If) else jump.last + 1
 
     def _after_calls(
-        self, routine: UserFunction, discard: int, seen: set[UserFunction]
+        self, function: UserFunction, discard: int, seen: set[UserFunction]
     ) -> Iterator[Stretch]:
-        seen.add(routine)
-        for at in routine.uses:
-            caller = self._outline.routine_at(at)
+        seen.add(function)
+        for at in function.uses:
+            caller = self._outline.function_at(at)
             if caller and caller.definition:
                 end = self._model.tokens.index(";", at)
                 yield Stretch(end, caller.definition.last, discard, True)

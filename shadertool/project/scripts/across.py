@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from shadertool.extract.scripts.deliveries import Mention
+from shadertool.extract.scripts.deliveries import HeldShader
 from shadertool.formats.suffixes import sibling_paths
 from shadertool.project.program import Shader
 from shadertool.source.text import SourceFile
 
 
 def shaders_of(
-    pairs: list[tuple[Mention, Mention]], shaders_in: Callable[[SourceFile], list[Shader]]
+    pairs: list[tuple[HeldShader, HeldShader]], shaders_in: Callable[[SourceFile], list[Shader]]
 ) -> Iterator[tuple[Shader, Shader]]:
     """The pairs whose stages are whole and sound, and reach the linker just as they are written."""
 

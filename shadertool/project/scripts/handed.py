@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import NamedTuple
 
-from shadertool.extract.scripts.deliveries import Mention, Snippets
-from shadertool.extract.scripts.groups import Group, Groups
+from shadertool.extract.scripts.deliveries import HeldShader, Snippets
+from shadertool.extract.scripts.groups import Groups, ShaderGroup
 from shadertool.extract.snippet import Container, Snippet
 from shadertool.formats.suffixes import SHADER_SUFFIXES, stage_by_suffix
 from shadertool.glsl.code import Code
@@ -21,7 +21,7 @@ _SHADER_ADDRESS = re.compile(f"(?:{'|'.join(map(re.escape, SHADER_SUFFIXES))})['
 
 class Handed(NamedTuple):
     own: list[Pair]  # a stage is None if it is in another file, or out of sight
-    across_files: list[tuple[Mention, Mention]]  # that go to the linker as they are written
+    across_files: list[tuple[HeldShader, HeldShader]]  # that go to the linker as they are written
 
 
 def pairs_in_scripts(container: Container, codes: Mapping[Snippet, Code]) -> Handed:
@@ -29,11 +29,11 @@ def pairs_in_scripts(container: Container, codes: Mapping[Snippet, Code]) -> Han
     if not _may_make_pairs(container, codes):
         return found
 
-    def own(mention: Mention) -> Snippet | None:
+    def own(mention: HeldShader) -> Snippet | None:
         snippet = snippets.named_by(mention)
         return snippet if snippet in codes else None
 
-    def stage_of(mention: Mention) -> Stage | None:
+    def stage_of(mention: HeldShader) -> Stage | None:
         if snippet := own(mention):
             return snippet.stage(codes[snippet].stage)
         words = Lexed.of_text(mention.text).words
@@ -75,13 +75,15 @@ def _imports_both_stages(text: str) -> bool:
     return ("vert" in words or "vs" in words) and ("frag" in words or "fs" in words)
 
 
-def _is_altered(mention: Mention, snippet: Snippet | None) -> bool:
+def _is_altered(mention: HeldShader, snippet: Snippet | None) -> bool:
     """Whether the script may change what the stages pass to each other."""
     added = mention.text.replace(snippet.excerpt.text.strip(), "") if snippet else ""
     return mention.is_altered or any(word in added for word in (UNKNOWN, "varying", "out "))
 
 
-def _pairs(group: Group, stages: list[set[Stage | None]]) -> Iterator[tuple[Mention, Mention]]:
+def _pairs(
+    group: ShaderGroup, stages: list[set[Stage | None]]
+) -> Iterator[tuple[HeldShader, HeldShader]]:
     if len(group.items) != 2:
         return
     (first, second), is_in_order = group.items, group.is_material

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from shadertool.extract.scripts.materials import Material, materials_in
 from shadertool.js.expression import Expression
-from shadertool.js.facts import Facts, Name
+from shadertool.js.facts import Facts, GivenName
 from shadertool.js.holders import name_given
 from shadertool.js.script_tree import called_name, operator_of, properties_of
 from shadertool.project.scripts.places import is_in_a_helper, renaming
@@ -23,7 +23,7 @@ _TESTS = ("==", "===", "!=", "!==", "<", ">", ">=", "&&", "!")
 class _Use(NamedTuple):
     """One use of a name, with the shaders that it is looked for in."""
 
-    name: Name
+    name: GivenName
     kind: str
     shaders: list[ShaderText]  # empty if they are not known
     may_be_meant: bool  # whether there may be a reason to use a name that they do not have
@@ -85,7 +85,9 @@ def _keys_of_uniforms(facts: Facts, texts: ShaderTexts, material: Material) -> I
     for name, (key, value) in properties_of(table.node).items():
         # In some engines the key is only the script's handle: `time: { name: "uTime" }`.
         _, given_name = properties_of(value).get("name", (None, None))
-        names = facts.names(table.at(given_name)) if given_name else [Name(name, table.at(key))]
+        names = (
+            facts.names(table.at(given_name)) if given_name else [GivenName(name, table.at(key))]
+        )
         yield from (_Use(each, "uniform", shaders, is_open) for each in names if each)
 
 

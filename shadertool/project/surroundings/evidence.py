@@ -14,7 +14,7 @@ from shadertool.formats.conventions import Conventions
 from shadertool.formats.suffixes import format_of
 from shadertool.hosts.host import Host
 from shadertool.project.listing import Listing, listing_of
-from shadertool.project.surroundings.outline import Outline, has_words
+from shadertool.project.surroundings.outline import FileSummary, has_words
 from shadertool.source.encodings import encode
 from shadertool.source.files import folders_above, read_source
 
@@ -38,8 +38,8 @@ class Use(NamedTuple):
 class Project:
     def __init__(self, listing: Listing, conventions: Conventions) -> None:
         self.listing, self.conventions = listing, conventions
-        self._having: dict[tuple[str, bool], list[Outline]] = {}
-        self._parts_having: dict[str, list[Outline]] = {}
+        self._having: dict[tuple[str, bool], list[FileSummary]] = {}
+        self._parts_having: dict[str, list[FileSummary]] = {}
         self._leans: dict[tuple[str, Host], bool] = {}
 
     @cached_property
@@ -48,17 +48,17 @@ class Project:
         return self.listing.has_manifest or any(_is_script(path) for path in self.listing.sizes)
 
     @cached_property
-    def _outlines(self) -> list[Outline]:
+    def _outlines(self) -> list[FileSummary]:
         """Past the limit, the largest files are left out."""
         found, room, sizes = [], limits.PROJECT_BYTES, self.listing.sizes
         for path in sorted(sizes, key=sizes.__getitem__):
             if (_is_script(path) or format_of(path) == "glsl") and (room := room - sizes[path]) > 0:
                 with suppress(InputError):
-                    found.append(Outline(read_source(path), self.conventions))
+                    found.append(FileSummary(read_source(path), self.conventions))
         return found
 
     @cached_property
-    def _with_glsl(self) -> list[Outline]:
+    def _with_glsl(self) -> list[FileSummary]:
         return [
             each
             for each in self._outlines
@@ -66,7 +66,7 @@ class Project:
         ]
 
     @cached_property
-    def _parts(self) -> list[Outline]:
+    def _parts(self) -> list[FileSummary]:
         """Those whose GLSL may go in front of a shader."""
         return [each for each in self._with_glsl if not (each.is_shader_file and each.has_main)]
 
@@ -164,7 +164,7 @@ class Project:
         making = (e for e in self._files_having("#define") if _OPEN_DEFINE.search(e.file.text))
         return any(each.writes_defines for each in _nearest(making, path))
 
-    def _is_included_by_a_shader(self, outline: Outline) -> bool:
+    def _is_included_by_a_shader(self, outline: FileSummary) -> bool:
         """Then it is the shaders that ask for it, and one that does not has forgotten to."""
         name = os.path.basename(outline.file.path)
         if not outline.is_shader_file:
@@ -172,7 +172,7 @@ class Project:
         including = [each for each in self._files_having(name) if each.is_shader_file]
         return any(each.shaders and each.includes(name) for each in including)
 
-    def _files_having(self, words: str, only_glsl: bool = True) -> list[Outline]:
+    def _files_having(self, words: str, only_glsl: bool = True) -> list[FileSummary]:
         """The smallest first."""
         if (words, only_glsl) not in self._having:
             outlines = self._with_glsl if only_glsl else self._outlines
@@ -180,7 +180,7 @@ class Project:
         return self._having[words, only_glsl]
 
 
-def _having(outlines: list[Outline], words: str) -> list[Outline]:
+def _having(outlines: list[FileSummary], words: str) -> list[FileSummary]:
     return [e for e in outlines if words in e.file.text and has_words(e.file.text, words)]
 
 
@@ -189,10 +189,10 @@ def _is_script(path: str) -> bool:
     return is_code and not path.endswith(".d.ts")
 
 
-def _nearest(outlines: Iterable[Outline], path: str) -> list[Outline]:
+def _nearest(outlines: Iterable[FileSummary], path: str) -> list[FileSummary]:
     """The file itself, then those in its folder, and then in each folder above; but no bundles."""
     left = [each for each in outlines if not each.is_bundle or each.file.path == path]
-    found: list[Outline] = []
+    found: list[FileSummary] = []
     for prefix in (path, *(os.path.join(folder, "") for folder in folders_above(path))):
         if not left or len(found) >= _NEAREST_FILES:
             break

@@ -136,7 +136,7 @@ def _is_a_constant_too(text: str, container: Container) -> bool:
     return text == UNKNOWN or (len(words) > 2 and container.loose_words.issuperset(words))
 
 
-class Outline:
+class FileSummary:
     def __init__(self, file: SourceFile, conventions: Conventions) -> None:
         self.file, self._conventions = file, conventions
         self.is_shader_file = format_of(file.path) == "glsl"

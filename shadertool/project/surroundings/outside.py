@@ -35,7 +35,7 @@ _MANY = 3
 _PIECE = Unseen.LIBRARY | Unseen.GAP
 
 
-class Outside:
+class EngineEvidence:
     """What lies outside one shader."""
 
     def __init__(self, snippet: Snippet, host: Host, options: Options, files: Workspace) -> None:

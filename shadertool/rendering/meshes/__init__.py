@@ -11,7 +11,7 @@ import numpy as np
 from shadertool.errors import InputError
 from shadertool.rendering.colour import linear_from_srgb
 from shadertool.rendering.meshes import gltf, obj, ply, stl
-from shadertool.rendering.meshes.part import Part, with_flat_normals
+from shadertool.rendering.meshes.part import MeshPart, with_flat_normals
 
 _GLTF = (".gltf", ".glb")
 _FORMATS = "OBJ, COLLADA, glTF, PLY and STL are read"
@@ -25,7 +25,7 @@ def files_of(path: str) -> list[str]:
     return [path]
 
 
-def load(path: str, like_three: bool) -> list[Part]:
+def load(path: str, like_three: bool) -> list[MeshPart]:
     """With `like_three`, the attributes are those that three.js's loaders work out."""
     if not os.path.isfile(path):
         raise InputError(f"{path}: there is no such mesh file")
@@ -45,7 +45,7 @@ def load(path: str, like_three: bool) -> list[Part]:
 
 
 @lru_cache(maxsize=4)
-def _read(path: str, digests: tuple[bytes, ...]) -> list[Part]:
+def _read(path: str, digests: tuple[bytes, ...]) -> list[MeshPart]:
     """The digests of its files keep a changed mesh from coming out of the cache."""
     suffix, data = Path(path).suffix.lower(), Path(path).read_bytes()
     if not data.strip():
@@ -65,7 +65,7 @@ def _read(path: str, digests: tuple[bytes, ...]) -> list[Part]:
     return [part for part in parts if len(part.positions)]
 
 
-def _require_whole(part: Part) -> None:
+def _require_whole(part: MeshPart) -> None:
     count = len(part.positions)
     if not np.isfinite(part.positions).all():
         raise ValueError("a position is not a number")
@@ -75,7 +75,7 @@ def _require_whole(part: Part) -> None:
         raise ValueError("its attributes are not of one length")
 
 
-def _with_linear_colours(part: Part) -> Part:
+def _with_linear_colours(part: MeshPart) -> MeshPart:
     if "color" not in part.attributes:
         return part
     colours = part.attributes["color"].astype(float)

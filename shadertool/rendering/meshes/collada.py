@@ -7,14 +7,14 @@ from typing import Any
 import collada
 import numpy as np
 
-from shadertool.rendering.meshes.part import Array, Part
+from shadertool.rendering.meshes.part import Array, MeshPart
 
 _Z_UP = np.array([[1, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])
 # Materials are not drawn, so it does not matter whether they can be read.
 _HARMLESS = [collada.common.DaeUnsupportedError, collada.common.DaeBrokenRefError]
 
 
-def read(data: bytes) -> list[Part]:
+def read(data: bytes) -> list[MeshPart]:
     document = collada.Collada(io.BytesIO(data), ignore=_HARMLESS)
     asset = document.assetInfo
     scale = np.diag([*[asset.unitmeter or 1] * 3, 1])
@@ -23,7 +23,7 @@ def read(data: bytes) -> list[Part]:
     return [part for node in nodes for part in _parts(node, root)]
 
 
-def _parts(node: Any, transform: Array) -> Iterator[Part]:
+def _parts(node: Any, transform: Array) -> Iterator[MeshPart]:
     geometry = getattr(node, "geometry", None)
     if isinstance(node, collada.scene.ControllerNode):
         controller = node.controller
@@ -36,7 +36,7 @@ def _parts(node: Any, transform: Array) -> Iterator[Part]:
         yield from _parts(child, transform @ node.matrix)
 
 
-def _part(primitive: Any, transform: Array) -> Part:
+def _part(primitive: Any, transform: Array) -> MeshPart:
     def by_corner(values: Array, indices: Array) -> Array:
         return np.asarray(values, float)[indices.ravel()]
 
@@ -49,5 +49,5 @@ def _part(primitive: Any, transform: Array) -> Part:
         attributes["color"] = by_corner(source.data, primitive.index[:, :, offset])
     positions = by_corner(primitive.vertex, primitive.vertex_index)
     order = np.arange(len(positions)).reshape(primitive.vertex_index.shape)
-    part = Part(positions, attributes=attributes, transform=transform)
+    part = MeshPart(positions, attributes=attributes, transform=transform)
     return part._replace(faces=order) if order.shape[1] == 3 else part._replace(lines=order)

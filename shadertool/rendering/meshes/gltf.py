@@ -12,7 +12,7 @@ from urllib.parse import unquote
 import numpy as np
 
 from shadertool.rendering.meshes import text
-from shadertool.rendering.meshes.part import Array, Part
+from shadertool.rendering.meshes.part import Array, MeshPart
 
 _Table = dict[str, Any]
 _NUMBERS = {5120: "i1", 5121: "u1", 5122: "<i2", 5123: "<u2", 5125: "<u4", 5126: "<f4"}
@@ -40,7 +40,7 @@ def buffer_files(data: bytes, folder: str) -> list[str]:
     return [_path(each, folder) for each in addresses if not each.startswith("data:")]
 
 
-def read(data: bytes, folder: str) -> list[Part]:
+def read(data: bytes, folder: str) -> list[MeshPart]:
     document, binary = _document(data)
     if not str(document.get("asset", {}).get("version", "2")).startswith("2"):
         raise ValueError("only glTF 2.0 is read")
@@ -89,7 +89,7 @@ class _Model:
     def __init__(self, document: _Table, buffers: list[bytes]) -> None:
         self._document, self._buffers = document, buffers
 
-    def parts(self) -> Iterator[Part]:
+    def parts(self) -> Iterator[MeshPart]:
         """Those of the default scene."""
         scenes, nodes = self._document.get("scenes"), self._document.get("nodes", [])
         if scenes:
@@ -113,7 +113,7 @@ class _Model:
                     if "POSITION" in primitive["attributes"]:
                         yield self._part(primitive)._replace(transform=transform)
 
-    def _part(self, primitive: _Table) -> Part:
+    def _part(self, primitive: _Table) -> MeshPart:
         accessors = primitive["attributes"]
         if "bufferView" not in self._document["accessors"][accessors["POSITION"]]:
             for name in _COMPRESSIONS.keys() & primitive.get("extensions", ()):
@@ -122,7 +122,7 @@ class _Model:
             _NAMES.get(name, name.lower()): self._values(index).astype(float)
             for name, index in accessors.items()
         }
-        part = Part(attributes.pop("position"), attributes=attributes)
+        part = MeshPart(attributes.pop("position"), attributes=attributes)
         order = np.arange(len(part.positions))
         if "indices" in primitive:
             order = self._values(primitive["indices"]).ravel().astype(int)
@@ -158,7 +158,7 @@ class _Model:
         return np.ndarray(shape, number, data, start, (stride, number.itemsize)).copy()
 
 
-def _joined_up(part: Part, order: Array, mode: int) -> Part:
+def _joined_up(part: MeshPart, order: Array, mode: int) -> MeshPart:
     if mode == _POINTS:
         attributes = {name: each[order] for name, each in part.attributes.items()}
         return part._replace(positions=part.positions[order], attributes=attributes)

@@ -6,14 +6,14 @@ from itertools import pairwise
 import numpy as np
 
 from shadertool.rendering.meshes import text
-from shadertool.rendering.meshes.part import Array, Part
+from shadertool.rendering.meshes.part import Array, MeshPart
 
 _LISTS = ("v", "vt", "vn")  # in the order of a corner's indices
 _ABSENT = -1
 _Corner = tuple[int, ...]  # a material, and an index into each list
 
 
-def read(data: bytes) -> list[Part]:
+def read(data: bytes) -> list[MeshPart]:
     lists: dict[str, list[list[float]]] = {name: [] for name in _LISTS}
     corners: dict[str, list[_Corner]] = {"f": [], "l": [], "p": []}
     materials, material = dict[str, int](), 0
@@ -82,7 +82,7 @@ def _in_primitives(keyword: str, corners: list[_Corner]) -> list[_Corner]:
     return [each for ends in pairwise(corners) for each in ends] if keyword == "l" else corners
 
 
-def _part(kind: str, corners: Array, arrays: dict[str, Array]) -> Part:
+def _part(kind: str, corners: Array, arrays: dict[str, Array]) -> MeshPart:
     vertices, order = np.unique(corners, axis=0, return_inverse=True)
     columns = {}
     for name, indices in zip(_LISTS, vertices.T[1:], strict=True):
@@ -97,7 +97,7 @@ def _part(kind: str, corners: Array, arrays: dict[str, Array]) -> Part:
     if not np.isnan(colours).all():
         largest = 255 if np.nanmax(colours) > 2 else 1  # some scanners write bytes
         attributes["color"] = np.nan_to_num(colours / largest, nan=1)
-    part = Part(positions, attributes=attributes)
+    part = MeshPart(positions, attributes=attributes)
     if kind == "f":
         return part._replace(faces=order.reshape(-1, 3))
     return part._replace(lines=order.reshape(-1, 2)) if kind == "l" else part

@@ -9,7 +9,7 @@ Array = Any  # numpy's own annotations lose track of most arithmetic
 NO_FACES, NO_LINES = np.zeros((0, 3), int), np.zeros((0, 2), int)
 
 
-class Part(NamedTuple):
+class MeshPart(NamedTuple):
     """Vertices as the file stores them. With neither faces nor lines, they are points."""
 
     positions: Array
@@ -19,7 +19,7 @@ class Part(NamedTuple):
     attributes: Mapping[str, Array] = {}
     transform: Array = np.eye(4)  # its place in the model
 
-    def unshared(self) -> "Part":
+    def unshared(self) -> "MeshPart":
         """With three vertices of its own for each face."""
         corners = self.faces.ravel()
         return self._replace(
@@ -33,12 +33,12 @@ def unit(vectors: Array) -> Array:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30))
 
 
-def face_normals(part: Part) -> Array:
+def face_normals(part: MeshPart) -> Array:
     a, b, c = np.moveaxis(part.positions[part.faces], 1, 0)
     return unit(np.cross(b - a, c - a))
 
 
-def smooth_normals(part: Part) -> Array:
+def smooth_normals(part: MeshPart) -> Array:
     """The mean of the normals of the faces around each vertex, weighted by their angles."""
     if not len(part.faces):
         return unit(part.positions)
@@ -50,7 +50,7 @@ def smooth_normals(part: Part) -> Array:
     return unit(np.stack(sums, -1))
 
 
-def with_flat_normals(part: Part) -> Part:
+def with_flat_normals(part: MeshPart) -> MeshPart:
     """Each corner that has no normal, or one of zeros, gets that of its face."""
     if not len(part.faces):
         return part

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from shadertool.rendering.meshes import text
-from shadertool.rendering.meshes.part import NO_FACES, Array, Part
+from shadertool.rendering.meshes.part import NO_FACES, Array, MeshPart
 
 
-def read(data: bytes) -> list[Part]:
+def read(data: bytes) -> list[MeshPart]:
     header, end, body = data.partition(b"end_header")
     is_binary = re.search(rb"format\s+binary", header)
     plain = text.plain(header) + end + body if is_binary else text.plain(data)
@@ -29,7 +29,7 @@ def read(data: bytes) -> list[Part]:
         attributes["color"] = _colours(found["vertex_colors"])
     if "visual" in found:
         attributes["uv"] = np.asarray(found["visual"].uv)
-    part = Part(np.asarray(found["vertices"], float), _faces(found), attributes=attributes)
+    part = MeshPart(np.asarray(found["vertices"], float), _faces(found), attributes=attributes)
     by_corner = {}
     if "visual" in found and b"texcoord" in header:
         split = _loaded(plain, split_at_seams=True)

@@ -6,14 +6,14 @@ import re
 import numpy as np
 
 from shadertool.rendering.meshes import text
-from shadertool.rendering.meshes.part import Array, Part, with_flat_normals
+from shadertool.rendering.meshes.part import Array, MeshPart, with_flat_normals
 
 _HEADER = 84  # bytes, with the count of faces
 _FACE = np.dtype([("vectors", "<f4", (4, 3)), ("colour", "<u2")])
 _VECTOR = r"(?im)^(?:facet\s+normal|vertex)\s+(\S+)\s+(\S+)\s+(\S+)"
 
 
-def read(data: bytes) -> list[Part]:
+def read(data: bytes) -> list[MeshPart]:
     count, colours = int.from_bytes(data[_HEADER - 4 : _HEADER], "little"), None
     is_utf_16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     if b"\0" in data and not is_utf_16:  # a binary file may start with `solid` too
@@ -30,7 +30,9 @@ def read(data: bytes) -> list[Part]:
     if colours is not None:
         attributes["color"] = colours.repeat(3, axis=0)
     corners = np.arange(3 * len(vectors)).reshape(-1, 3)
-    return [with_flat_normals(Part(vectors[:, 1:].reshape(-1, 3), corners, attributes=attributes))]
+    return [
+        with_flat_normals(MeshPart(vectors[:, 1:].reshape(-1, 3), corners, attributes=attributes))
+    ]
 
 
 def _colours(data: bytes, packed: Array) -> Array | None:

@@ -82,7 +82,7 @@ def _built_in_calls(copy: WorkingCopy) -> set[int]:
     for variant in copy.variants:
         model, origins = variant.model, variant.stream.origins
         calls = {call.at for call in model.builtin_calls}
-        functions |= {r.name for r in model.routines} | {
+        functions |= {r.name for r in model.functions} | {
             name for name, _ in variant.preprocessor.definitions
         }
         for at, text in enumerate(model.tokens):

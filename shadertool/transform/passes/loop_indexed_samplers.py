@@ -22,7 +22,7 @@ def remove_loop_indexed_samplers(copy: WorkingCopy) -> Iterator[Edit]:
         model = variant.model
         if not any(index.type.has_sampler for index in model.indexes.values()):
             continue
-        for call in [*model.builtin_calls, *(call for r in model.routines for call, _ in r.calls)]:
+        for call in [*model.builtin_calls, *(call for r in model.functions for call, _ in r.calls)]:
             for index in _counted_indices(variant, call):
                 if any(_is_unrolled(copy, variant, index, loop) for loop in loops):
                     continue

@@ -63,8 +63,8 @@ def zero_unset_values(copy: WorkingCopy) -> Iterator[Edit]:
             else:
                 key = variant.stream.origins[variable.at], variable.name, test
                 assigned.setdefault(key, []).append(_Assigned(variant, variable, test))
-        for routine in variant.flow.without_return:
-            yield from _final_return(copy, variant, routine, shapes)
+        for function in variant.flow.without_return:
+            yield from _final_return(copy, variant, function, shapes)
     for same in assigned.values():
         yield from _assign(copy, same, startups)
     yield from at_startup(copy, startups, "zero")
@@ -80,10 +80,10 @@ def _assign(copy: WorkingCopy, same: list[_Assigned], startups: list[Startup]) -
     if test:
         lines = [copy.newline.join([test, *lines, "#endif"])]
     if not variable.declaration:
-        for routine in variant.model.routines:
-            function = routine.definition
-            if function and function.body and function.first < variable.at < function.last:
-                yield from at_top_of(copy, variant, function.body, lines)
+        for function in variant.model.functions:
+            definition = function.definition
+            if definition and definition.body and definition.first < variable.at < definition.last:
+                yield from at_top_of(copy, variant, definition.body, lines)
     elif variable.depth <= GLOBAL:
         startups += [Startup(line, copy.end(variant, variable.declaration.last)) for line in lines]
     else:
@@ -209,18 +209,18 @@ def _assignments(
 
 
 def _final_return(
-    copy: WorkingCopy, variant: Variant, routine: UserFunction, shapes: DeclarationShapes
+    copy: WorkingCopy, variant: Variant, function: UserFunction, shapes: DeclarationShapes
 ) -> Iterator[Edit]:
-    function = routine.definition
-    if not function or not function.body:
+    definition = function.definition
+    if not definition or not definition.body:
         return
-    zero = _zero_by_macro(copy, variant, function.result, routine.result)
-    zero = zero or _value(routine.result, with_arrays=copy.dialect.has(Feature.ARRAY_VALUES))
+    zero = _zero_by_macro(copy, variant, definition.result, function.result)
+    zero = zero or _value(function.result, with_arrays=copy.dialect.has(Feature.ARRAY_VALUES))
     if not zero:
         return
-    closing = copy.start(variant, function.body.last)
+    closing = copy.start(variant, definition.body.last)
     start = line_start(copy.text, closing)
-    if test := shapes.test(variant, function):
+    if test := shapes.test(variant, definition):
         yield Edit(closing, closing, copy.newline.join(["", test, f"return {zero};", "#endif", ""]))
     elif copy.text[start:closing].strip():
         yield Edit(closing, closing, f"return {zero}; ")

@@ -19,9 +19,9 @@ from shadertool.scenes.notes import notes_on
 from shadertool.scenes.scenes import scene_path
 from shadertool.source.finding import Finding
 from shadertool.verify.goldens import golden, places
-from shadertool.verify.goldens.golden import Change, Golden, View
+from shadertool.verify.goldens.golden import Golden, PictureDifference, View
 from shadertool.verify.goldens.migration import earlier_golden
-from shadertool.verify.goldens.places import Layout
+from shadertool.verify.goldens.places import GoldenLayout
 from shadertool.writing.writer import Writer, is_picture
 
 _PARTIAL = (
@@ -30,7 +30,7 @@ _PARTIAL = (
 )
 
 
-class Order(NamedTuple):
+class TestOptions(NamedTuple):
     writer: Writer
     update: bool = False
     target: Target | None = None
@@ -39,12 +39,12 @@ class Order(NamedTuple):
     # The real paths of the files that scenes use for passes, and `pairs` for vertex stages.
     parts_of_others: frozenset[str] = frozenset()
     # These two are of one job's files.
-    layout: Layout = Layout()
+    layout: GoldenLayout = GoldenLayout()
     errors: Sequence[Finding] = ()  # as `check` reports them
 
 
 @dataclass
-class Result:
+class CaseResult:
     label: str
     status: Literal["passed", "failed", "written", "skipped", "error"] = "passed"
     problems: list[str] = field(default_factory=list)
@@ -58,10 +58,10 @@ class Result:
     seconds: float = 0.0
 
 
-class Case:
+class GoldenCase:
     """One case of one program. Making it draws nothing. Raises ConfigError or InputError."""
 
-    def __init__(self, job: RenderJob, order: Order, errors: list[Finding]) -> None:
+    def __init__(self, job: RenderJob, order: TestOptions, errors: list[Finding]) -> None:
         self.job, self.label, self._order, self._errors = job, job.label, order, errors
         program, layout = job.program, order.layout
         self._home = places.golden_path(program, program.lasting_name, job.case.name, layout)
@@ -91,9 +91,9 @@ class Case:
             return self._may_be_skipped and not (self._errors or isinstance(error, HasErrors))
         return False
 
-    def run(self) -> Result:
+    def run(self) -> CaseResult:
         """Raises NoRenderer, since then no other case can run either."""
-        result, started = Result(self.label), perf_counter()
+        result, started = CaseResult(self.label), perf_counter()
         try:
             self._remove_by_products()
             self._test(result)
@@ -118,7 +118,7 @@ class Case:
     def _with_further_outputs(self, first: str) -> list[str]:
         return [first, *(places.output_path(first, at) for at in list(self.job.outputs)[1:])]
 
-    def _test(self, result: Result) -> None:
+    def _test(self, result: CaseResult) -> None:
         job, order = self.job, self._order
         if self._errors:
             raise HasErrors(self._errors, job.fixed.workspace.overlay)
@@ -139,11 +139,11 @@ class Case:
             self._preview_phone(result, views[0].picture)
 
     def _compare(
-        self, result: Result, frame: Frame, view: View, path: str, output: str, may_write: bool
+        self, result: CaseResult, frame: Frame, view: View, path: str, output: str, may_write: bool
     ) -> None:
         stored = self._stored(path)
         missing = "there is no golden yet; look at the picture, then run with --update"
-        change: Change | None = Change(missing, view.picture)
+        change: PictureDifference | None = PictureDifference(missing, view.picture)
         if stored:
             change = stored.change(view, self.job.case.scene, frame.renderer)
         is_partial = stored is not None and stored.lacks_unseen(view)
@@ -182,7 +182,7 @@ class Case:
         scene = self.job.case.scene
         return stored.is_from_release_0_1 or not stored.change(view, scene, frame.renderer)
 
-    def _move_home(self, result: Result, may_write: bool) -> None:
+    def _move_home(self, result: CaseResult, may_write: bool) -> None:
         if not may_write:
             result.notes.append(
                 f"its golden is {self._found}; --update will rename it to {self._home}"
@@ -196,7 +196,7 @@ class Case:
                 result.notes.append(f"renamed {old} to {new}")
         self._found = self._home
 
-    def _preview_phone(self, result: Result, picture: Pixels) -> None:
+    def _preview_phone(self, result: CaseResult, picture: Pixels) -> None:
         job = self.job
         phone = job.picture(job.draw("300es" if self._order.target else None, phone=True)[0])
         gap = pictures.difference(picture, phone, job.case.scene.tolerance)
@@ -215,7 +215,7 @@ class Case:
         writer = self._order.writer
         writer.commit([writer.output(path, data, is_picture, self._bound)])
 
-    def _leave(self, result: Result, kind: str, picture: Pixels) -> None:
+    def _leave(self, result: CaseResult, kind: str, picture: Pixels) -> None:
         """A by-product is only a help, so the case has its result without it."""
         path = self._by_product(kind)
         try:

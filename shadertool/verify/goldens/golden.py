@@ -28,7 +28,7 @@ class View(NamedTuple):
     is_plain: bool  # whether `unseen` holds nothing of interest: it is opaque, or within range
 
 
-class Change(NamedTuple):
+class PictureDifference(NamedTuple):
     text: str
     actual: Pixels
     marked: Pixels | None = None  # a picture of where
@@ -87,10 +87,12 @@ class Golden:
         """An earlier release, or a tool that shrinks PNG files, may have left that part out."""
         return self._unseen is None and not view.is_plain
 
-    def change(self, view: View, scene: Scene, renderer: str) -> Change | None:
+    def change(self, view: View, scene: Scene, renderer: str) -> PictureDifference | None:
         if self._image.size != scene.size:
             sizes = ("x".join(map(str, each)) for each in (self._image.size, scene.size))
-            return Change("the golden is {}, and the picture {}".format(*sizes), view.picture)
+            return PictureDifference(
+                "the golden is {}, and the picture {}".format(*sizes), view.picture
+            )
         expected = _pixels(self._image, view.picture)
         change = _change(expected, view.picture, expected, scene)
         if not change and self._unseen and self._unseen.size == scene.size:
@@ -119,7 +121,9 @@ def _pixels(image: Image, like: Pixels) -> Pixels:
     return np.asarray(image.convert("RGBA" if like.shape[2] == 4 else "RGB"))
 
 
-def _change(expected: Pixels, actual: Pixels, shown: Pixels, scene: Scene) -> Change | None:
+def _change(
+    expected: Pixels, actual: Pixels, shown: Pixels, scene: Scene
+) -> PictureDifference | None:
     """`shown` is the golden's picture, which tells what is background."""
     if np.array_equal(expected, actual):
         return None
@@ -127,4 +131,4 @@ def _change(expected: Pixels, actual: Pixels, shown: Pixels, scene: Scene) -> Ch
     # The background does not count, or a thin line could move without anyone hearing of it.
     if gap.off.sum() <= scene.allowed_share * (drawn_pixels(shown, scene) | gap.off).sum():
         return None
-    return Change(str(gap), actual, pictures.highlighted(expected, gap.off))
+    return PictureDifference(str(gap), actual, pictures.highlighted(expected, gap.off))

@@ -4,10 +4,10 @@ import os
 
 from shadertool.scenes.job import RenderJob, free_names
 from shadertool.scenes.numbered import names_in_release_0_1
-from shadertool.verify.goldens.places import Layout, golden_path
+from shadertool.verify.goldens.places import GoldenLayout, golden_path
 
 
-def earlier_golden(job: RenderJob, layout: Layout) -> str | None:
+def earlier_golden(job: RenderJob, layout: GoldenLayout) -> str | None:
     """It has release 0.1's numbered name or a brief one, or lies where it did before a setting."""
     program = job.program
     numbered = names_in_release_0_1(job.fixed, program)

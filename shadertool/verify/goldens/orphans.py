@@ -9,9 +9,9 @@ from shadertool.project.config import Configuration
 from shadertool.project.walking import IGNORED, Found
 from shadertool.source.files import PACKAGE_FOLDERS, is_inside, names_in
 from shadertool.verify.goldens import places
-from shadertool.verify.goldens.case import Result
+from shadertool.verify.goldens.case import CaseResult
 from shadertool.verify.goldens.golden import is_golden
-from shadertool.verify.goldens.places import Layout
+from shadertool.verify.goldens.places import GoldenLayout
 from shadertool.writing.writer import Writer
 
 
@@ -28,7 +28,7 @@ class _Folder(NamedTuple):
     bound: str | None  # None if only some files there were named, and not the folder
 
 
-class Search:
+class OrphanSearch:
     """Looks at the goldens of the files and folders that were named."""
 
     def __init__(
@@ -39,7 +39,7 @@ class Search:
         self._in_run = {os.path.abspath(each.path) for each in found.entries}
         self._ignored = [os.path.abspath(e.path) for e in found.passed_over if e.reason == IGNORED]
 
-    def orphans(self, results: list[Result]) -> Iterator[Orphan]:
+    def orphans(self, results: list[CaseResult]) -> Iterator[Orphan]:
         # A golden may be claimed through a link to it, or to its folder.
         claimed = {_in_real_folder(path) for result in results for path in result.goldens}
         programs = set(map(places.program_part, claimed))
@@ -103,9 +103,9 @@ class Search:
             for shaders in _folders_under(root):
                 layout = places.layout_of(os.path.join(shaders, "_"), self._configuration)
                 layouts.add(layout)
-                if Layout() in layout.in_use(shaders):
-                    found[Layout().folder_for(shaders)] = _Folder(shaders, root)
-            for layout in layouts - {Layout()}:
+                if GoldenLayout() in layout.in_use(shaders):
+                    found[GoldenLayout().folder_for(shaders)] = _Folder(shaders, root)
+            for layout in layouts - {GoldenLayout()}:
                 for folder in _folders_under(layout.store):
                     shaders = layout.shader_folder(folder)
                     if is_inside(os.path.abspath(shaders), os.path.abspath(root)):
@@ -113,7 +113,7 @@ class Search:
         return found
 
 
-def sharing_goldens(results: list[Result]) -> Iterator[Result]:
+def sharing_goldens(results: list[CaseResult]) -> Iterator[CaseResult]:
     """A failure for each golden that two cases claim, as `a@b.frag` and case `b` of `a.frag` do."""
     counts = Counter(_in_real_folder(path) for result in results for path in result.goldens)
     for path, count in counts.items():
@@ -121,7 +121,7 @@ def sharing_goldens(results: list[Result]) -> Iterator[Result]:
             cases = [e for e in results if path in map(_in_real_folder, e.goldens)]
             labels = " and ".join(each.label for each in cases)
             problem = f"{labels} have this one golden; rename a file or a case"
-            yield Result(cases[0].goldens[0], "failed", [problem])
+            yield CaseResult(cases[0].goldens[0], "failed", [problem])
 
 
 def _in_real_folder(path: str) -> str:

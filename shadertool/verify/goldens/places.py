@@ -16,7 +16,7 @@ _UNWRITTEN_SUFFIXES = (".vert", ".frag")  # so files of one stem never share a g
 _CASE_AND_OUTPUT = re.compile(r"(@\w[\w -]*)?(\+output\d+)?\.png\Z")
 
 
-class Layout(NamedTuple):
+class GoldenLayout(NamedTuple):
     """Goldens lie beside their shaders, or in a `store` that mirrors the project's folders."""
 
     project: str = ""
@@ -32,21 +32,23 @@ class Layout(NamedTuple):
             )
         return shortest(os.path.join(self.store, os.path.relpath(whole, self.project)))
 
-    def in_use(self, shader_folder: str) -> list["Layout"]:
+    def in_use(self, shader_folder: str) -> list["GoldenLayout"]:
         """This one, and the default one, in which goldens stay until `--update` moves them."""
-        beside = os.path.abspath(Layout().folder_for(shader_folder))
-        return [self, Layout()] if self.store and not is_inside(beside, self.store) else [self]
+        beside = os.path.abspath(GoldenLayout().folder_for(shader_folder))
+        return (
+            [self, GoldenLayout()] if self.store and not is_inside(beside, self.store) else [self]
+        )
 
     def shader_folder(self, golden_folder: str) -> str:
         """For a folder in the store."""
         return shortest(os.path.join(self.project, os.path.relpath(golden_folder, self.store)))
 
 
-def layout_of(path: str, configuration: Configuration) -> Layout:
-    return Layout(*configuration.goldens(path) or ())
+def layout_of(path: str, configuration: Configuration) -> GoldenLayout:
+    return GoldenLayout(*configuration.goldens(path) or ())
 
 
-def golden_path(program: Program, name: str, case: str, layout: Layout) -> str:
+def golden_path(program: Program, name: str, case: str, layout: GoldenLayout) -> str:
     """That of the first colour output, if the program has this name."""
     path = program.shaders[-1].file.path
     suffix = "" if split_name(path)[1] in _UNWRITTEN_SUFFIXES else f".{suffix_of(path)}"

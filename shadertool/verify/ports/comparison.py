@@ -30,7 +30,7 @@ _NEAR = 2  # pixels
 _CUT_OFF = "a scene in which this renderer cuts a long loop off does not count"
 
 
-class Trial(NamedTuple):
+class ConfiguredCases(NamedTuple):
     """Some cases under one `#if` configuration."""
 
     overrides: Overrides
@@ -61,7 +61,7 @@ class Comparison:
     def is_flat(self) -> bool:
         return self._scenes > 0 and not self._sample and not self._obstacle
 
-    def run(self, trials: Iterable[Trial]) -> Verdict | None:
+    def run(self, trials: Iterable[ConfiguredCases]) -> Verdict | None:
         """A verdict if the port fails. Raises NoRenderer."""
         renderer().start()
         renderer(like_a_browser=False).start()
@@ -121,7 +121,7 @@ class Comparison:
             count += sum(reaching.isdisjoint(drawn) for reaching in branches)
         return count
 
-    def _note_undrawn(self, trial: Trial, error: Exception) -> None:
+    def _note_undrawn(self, trial: ConfiguredCases, error: Exception) -> None:
         if trial.passes:
             self._caveats[f"it could not be drawn with its passes: {error}"] = None
         elif trial.overrides:
@@ -141,7 +141,7 @@ class Comparison:
             raise
 
     def _compare(
-        self, trial: Trial, original: Drawing, expected: list[Frame], port: Drawing
+        self, trial: ConfiguredCases, original: Drawing, expected: list[Frame], port: Drawing
     ) -> Verdict | None:
         try:
             actual = _draw_port(port)

@@ -21,7 +21,7 @@ from shadertool.source.diagnostic import LimitExceeded
 from shadertool.support.templating import Templates, templates
 from shadertool.transform.pipeline import PortedShader, port_program
 from shadertool.verify.ports import compiling
-from shadertool.verify.ports.comparison import Comparison, Trial
+from shadertool.verify.ports.comparison import Comparison, ConfiguredCases
 from shadertool.verify.ports.verdict import Status, Verdict
 
 _SIZE = (128, 64)  # not square, so that swapped axes show
@@ -80,7 +80,7 @@ class _Proof:
             raise ShaderError(error.diagnostic.message) from None
         return failure or comparison.summary()
 
-    def _trials(self, scenes: Sequence[RenderJob]) -> Iterator[Trial]:
+    def _trials(self, scenes: Sequence[RenderJob]) -> Iterator[ConfiguredCases]:
         usual = Scene(size=_SIZE, background="#330066")
         varied = _varied([replace(usual, time=time) for time in _TIMES])
         if self._program.vertex:  # a quad that fills the picture says little about positions
@@ -98,11 +98,11 @@ class _Proof:
                 configurations.append(overrides)
                 yield self._trial(overrides, varied[:3])
 
-    def _trial(self, overrides: Overrides, cases: list[Case]) -> Trial:
+    def _trial(self, overrides: Overrides, cases: list[Case]) -> ConfiguredCases:
         def both() -> tuple[Drawing, Drawing]:
             return self._own_original(cases, overrides), self._own_port(cases, overrides)
 
-        return Trial(overrides, cases, both, self._gaps(overrides))
+        return ConfiguredCases(overrides, cases, both, self._gaps(overrides))
 
     def _own_original(self, cases: list[Case], overrides: Overrides) -> Drawing:
         drawing = drawings.original_drawing(self._program, cases, overrides=overrides)
@@ -131,7 +131,7 @@ class _Proof:
             return set()
         return set(colour_outputs(fragment, overrides))
 
-    def _whole_scene(self, job: RenderJob) -> Trial:
+    def _whole_scene(self, job: RenderJob) -> ConfiguredCases:
         """Every pass is ported too, so that each reads what the ports of the others drew."""
         case = _with_steps(job.case)
         if case.scene.size == Scene().size:
@@ -140,7 +140,7 @@ class _Proof:
         def both() -> tuple[Drawing, Drawing]:
             return job.drawing(self._original_pass, [case]), job.drawing(self._ported_pass, [case])
 
-        return Trial({}, [case], both, self._gaps({}))
+        return ConfiguredCases({}, [case], both, self._gaps({}))
 
     def _original_pass(self, program: Program, cases: list[Case]) -> Drawing:
         overrides = self._as_overrides(program)
