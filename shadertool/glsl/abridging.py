@@ -8,7 +8,7 @@ unchanged function loses its body, and what the remaining code does not mention 
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from shadertool.glsl.dialects.builtins import COLOUR_OUTPUTS
 from shadertool.glsl.dialects.features import Feature
@@ -27,9 +27,9 @@ class _Declaration:
         self.tokens, self.head_length = tokens, head_length
         self.has_body = head_length < len(tokens)
         head = tokens[:head_length]
-        self.head = (place, *head)
+        self.head = place, tuple(head)
         self.head_words = set(head)
-        self.names = {each.name for each in scan(head, only_global=True)}
+        self.names = _names_declared_by(self.head[1])
         start = head[: head.index("(")] if "(" in self.head_words else head
         self.is_always_needed = not _ALWAYS_NEEDED.isdisjoint(start)
         self.is_prototype = head[-2:] == [")", ";"] and "=" not in start
@@ -37,6 +37,11 @@ class _Declaration:
     @cached_property
     def body_words(self) -> set[str]:
         return set(self.tokens[self.head_length :])
+
+
+@lru_cache(maxsize=4096)
+def _names_declared_by(head: tuple[str, ...]) -> frozenset[str]:
+    return frozenset(each.name for each in scan(list(head), only_global=True))
 
 
 _Callees = dict[_Declaration, list[_Declaration]]

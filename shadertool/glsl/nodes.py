@@ -27,90 +27,117 @@ def made(text: str) -> Token:
 class Expression:
     """Each kind of expression sets the fields that apply to it, and leaves the others empty."""
 
+    __slots__ = ("at", "converted_to", "type")
     at: int  # its own token: the name, the literal, the operator or the opening bracket
     operator = ""
     name = ""  # of a variable, a function, a constructed type, a field or a swizzle
-    type: Type = ERROR  # stays ERROR if it is unknown, or has an error that is already reported
-    converted_to: Type | None = None  # the type that desktop GLSL turns it into by itself
+    type: Type  # stays ERROR if it is unknown, or has an error that is already reported
+    converted_to: Type | None  # the type that desktop GLSL turns it into by itself
     variable: Variable | None = None
     callee: UserFunction | Signature | Type | None = None  # a type is a constructor
 
 
 class Name(Expression):
+    __slots__ = ("name", "variable")
+
     def __init__(self, token: Token) -> None:
         self.at, self.name = token
+        self.type, self.converted_to, self.variable = ERROR, None, None
 
 
 class Hole(Expression):
     """A value that the application fills in when it runs. Its type stays unknown."""
 
+    __slots__ = ("name",)
+
     def __init__(self, token: Token) -> None:
         self.at, self.name = token
+        self.type, self.converted_to = ERROR, None
 
 
 class Literal(Expression):
+    __slots__ = ("text",)
+
     def __init__(self, token: Token) -> None:
         self.at, self.text = token
+        self.type, self.converted_to = ERROR, None
 
 
 class IntLiteral(Literal):
-    pass
+    __slots__ = ()
 
 
 class UintLiteral(Literal):
-    pass
+    __slots__ = ()
 
 
 class FloatLiteral(Literal):
-    pass
+    __slots__ = ()
 
 
 class BoolLiteral(Literal):
-    pass
+    __slots__ = ()
 
 
 class Group(Expression):
     """An expression in round brackets."""
 
+    __slots__ = ("inner", "last")
+
     def __init__(self, opening: Token, inner: Expression, closing: Token) -> None:
         self.at, self.inner, self.last = opening[0], inner, closing[0]
+        self.type, self.converted_to = ERROR, None
 
 
 class Infix(Expression):
+    __slots__ = ("left", "operator", "right")
+
     def __init__(self, left: Expression, operator: Token, right: Expression) -> None:
         self.left, (self.at, self.operator), self.right = left, operator, right
+        self.type, self.converted_to = ERROR, None
 
 
 class Binary(Infix):
-    pass
+    __slots__ = ()
 
 
 class Assign(Infix):
-    pass
+    __slots__ = ()
 
 
 class Sequence(Infix):
     """Two expressions with a comma between them."""
 
+    __slots__ = ()
+
 
 class Unary(Expression):
+    __slots__ = ("is_postfix", "operand", "operator")
+
     def __init__(self, operator: Token, operand: Expression, is_postfix: bool = False) -> None:
         (self.at, self.operator), self.operand, self.is_postfix = operator, operand, is_postfix
+        self.type, self.converted_to = ERROR, None
 
 
 class Ternary(Expression):
+    __slots__ = ("condition", "operator", "otherwise", "then")
+
     def __init__(
         self, condition: Expression, operator: Token, then: Expression, otherwise: Expression
     ) -> None:
         self.at, self.operator = operator
         self.condition, self.then, self.otherwise = condition, then, otherwise
+        self.type, self.converted_to = ERROR, None
 
 
 class Call(Expression):
     """A call of a function or a constructor."""
 
+    __slots__ = ("arguments", "callee", "last", "name")
+
     def __init__(self, name: Token, arguments: list[Expression], closing: Token) -> None:
         (self.at, self.name), self.arguments, self.last = name, arguments, closing[0]
+        self.type, self.converted_to, self.callee = ERROR, None, None
 
 
 class ArrayConstructor(Call):
@@ -124,15 +151,21 @@ class ArrayConstructor(Call):
 
 
 class Index(Expression):
+    __slots__ = ("base", "index", "last")
+
     def __init__(self, base: Expression, opening: Token, index: Expression, closing: Token) -> None:
         self.base, self.at, self.index, self.last = base, opening[0], index, closing[0]
+        self.type, self.converted_to = ERROR, None
 
 
 class Member(Expression):
     """A field or a swizzle."""
 
+    __slots__ = ("base", "name")
+
     def __init__(self, base: Expression, name: Token) -> None:
         self.base, (self.at, self.name) = base, name
+        self.type, self.converted_to = ERROR, None
 
 
 class Method(Member):

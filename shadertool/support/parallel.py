@@ -39,7 +39,7 @@ def in_batches(
         return
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(workers, initializer=_set_up_worker, initargs=gc.get_threshold()[:1])
+    pool = ProcessPoolExecutor(workers, initializer=_set_up_worker, initargs=gc.get_threshold())
     try:
         for results in pool.map(work, batches):
             yield from results
@@ -49,8 +49,8 @@ def in_batches(
         pool.shutdown(cancel_futures=True)
 
 
-def _set_up_worker(collect_after: int) -> None:
+def _set_up_worker(*thresholds: int) -> None:
     import signal
 
-    gc.set_threshold(collect_after)  # a worker that is not forked starts with the default
+    gc.set_threshold(*thresholds)  # a worker that is not forked starts with the default
     signal.signal(signal.SIGINT, signal.SIG_DFL)

@@ -92,9 +92,12 @@ def _group(c: Checker, node: n.Group) -> Type:
 
 def _binary(c: Checker, node: n.Binary) -> Type:
     left = CHECKS[type(node.left)](c, node.left)
-    c.conditional += left is BOOL
-    right = CHECKS[type(node.right)](c, node.right)
-    c.conditional -= left is BOOL
+    if left is BOOL:
+        c.conditional += 1
+        right = check(c, node.right)
+        c.conditional -= 1
+    else:
+        right = CHECKS[type(node.right)](c, node.right)
     found = binary_type(node.operator, left, right, c.features)
     if found is None or left is ERROR:
         return mismatch.bad_operands(c, node, node.operator, left, right)
@@ -208,10 +211,14 @@ def _check_chosen(c: Checker, node: n.Ternary, chosen: Type) -> None:
 
 def _call(c: Checker, node: n.Call) -> Type:
     c.model.calls[node.at] = node
-    if node.arguments and type(node.arguments[0]) is n.Name and node.arguments[0].name == "void":
-        given: tuple[Type, ...] = ()  # as in C
-    else:
-        given = tuple([CHECKS[type(each)](c, each) for each in node.arguments])
+    types = []
+    for argument in node.arguments:
+        if type(argument) is n.FloatLiteral:  # a third of all arguments, so it is spared a call
+            argument.type = FLOAT
+            types.append(FLOAT)
+        elif type(argument) is not n.Name or argument.name != "void":  # `f(void)` is as in C
+            types.append(CHECKS[type(argument)](c, argument))
+    given = tuple(types)
     callee = None if node.name in c.visible else c.plain_calls.get((node.name, given))
     if callee is None:
         node.type = calls.resolve(c, node, given)

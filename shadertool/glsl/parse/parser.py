@@ -42,18 +42,17 @@ def parse_tokens(
     if not tokens:
         return []
     tables = lalr.load()
-    actions, rules = tables.actions, tables.rules
     terminal_of = lalr.terminals_of(dialect, keywords or dialect.keywords).__getitem__
     terminals = [*map(terminal_of, tokens), lalr.END]
     # The top of the stack is `value`, which led from the state `below` to `state`. The rest is
     # a chain of tuples, which Python pushes and pops more quickly than it does a list.
-    state, below = tables.start, 0
+    moves, state, below = tables.moves, tables.start, 0
     value: Any = None
     rest: Any = None
     for token, terminal in zip(enumerate([*tokens, ""]), terminals, strict=True):
-        action = actions[state][terminal]
-        while action < 0:
-            _, length, build, gotos = rules[-action]
+        move = moves[state][terminal] or tables.move(state, terminal)
+        while type(move) is tuple:
+            length, build, after = move
             if length == 1:  # the commonest lengths are written out, for speed
                 value = build(value)
             elif length == 3:
@@ -62,6 +61,9 @@ def parse_tokens(
             elif length == 2:
                 below, first, rest = rest
                 value = build(first, value)
+            elif length == 4:
+                _, third, (_, second, (below, first, rest)) = rest
+                value = build(first, second, third, value)
             elif length == 0:
                 rest, below, value = (below, value, rest), state, build()
             else:
@@ -70,12 +72,11 @@ def parse_tokens(
                     below, value, rest = rest
                     children.append(value)
                 value = build(*reversed(children))
-            state = gotos.get(below << 8 | terminal) or tables.goto(below, -action, terminal)
-            action = actions[state][terminal]
-        if not action:
+            state, move = after[below] or tables.after_reduction(state, terminal, below)
+        if not move:
             break
         rest = below, value, rest
-        below, state, value = state, action, token
+        below, state, value = state, move, token
     return value if state == tables.accept and token[0] == len(tokens) else None
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from shadertool.glsl.dialects.dialect import Dialect
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.words import KEYWORDS_330
-from shadertool.glsl.parse.builders import BUILDERS, Builder
+from shadertool.glsl.parse.builders import BUILDERS
 from shadertool.glsl.preprocess.lexer import OPERATORS
 from shadertool.resources import data_folder
 from shadertool.source.files import read_source
@@ -16,6 +16,9 @@ from shadertool.support.derived import remembered
 
 GRAMMAR = os.path.join(data_folder("grammars"), "glsl.lark")
 INVALID, END = 0, 1  # the other terminals are numbered from 2
+# A state to shift to, or 0 for an error. A reduction is its length, its builder, and what
+# `after_reduction` has answered so far for each state below.
+Move = Any
 _FIXED_TEXTS = sorted({*KEYWORDS_330, "sample", *OPERATORS})
 _OPEN_ENDED = ("IDENTIFIER", "FLOAT", "INTEGER", "UNSIGNED")
 _MOST_REMEMBERED = 20_000  # token texts
@@ -54,30 +57,39 @@ class ParseTables:
         self.accept: int = data["accept"]
         self.actions: list[list[int]] = data["actions"]
         self._gotos: list[list[int]] = data["gotos"]
-        self._passes_through = [not alias for _, _, alias in data["rules"]]
-        # For each symbol, what `goto` has answered so far, by state and terminal.
-        known: list[dict[int, int]] = [{} for _ in self._gotos[0]]
-        self.rules: list[tuple[int, int, Builder, dict[int, int]]] = [
-            (symbol, length, BUILDERS[alias] if alias else _same, known[symbol])
-            for symbol, length, alias in data["rules"]
-        ]
+        self.rules: list[tuple[int, int, str | None]] = data["rules"]  # symbol, length and alias
+        # What `move` has answered so far. Most of the table is never needed.
+        self.moves: list[list[Move]] = [[0] * len(row) for row in self.actions]
 
+    def move(self, state: int, terminal: int) -> Move:
+        """The action, in the form that is quickest to carry out."""
+        action = self.actions[state][terminal]
+        if action >= 0:
+            self.moves[state][terminal] = action
+        elif not self.moves[state][terminal]:
+            _, length, alias = self.rules[-action]
+            build = BUILDERS[alias] if alias else _same
+            self.moves[state][terminal] = length, build, [None] * len(self.actions)
+        return self.moves[state][terminal]
+
+    def after_reduction(self, state: int, terminal: int, below: int) -> tuple[int, Move]:
+        """The state and the move that follow, once a reduction has uncovered the state `below`."""
+        target = self.goto(below, -self.actions[state][terminal], terminal)
+        found = self.moves[state][terminal][2][below] = target, self.move(target, terminal)
+        return found
+
+    @cache  # noqa: B019 (there is one table)
     def goto(self, state: int, rule: int, terminal: int) -> int:
         """The state after a reduction, and after each rule that then only passes its child on.
 
         An operand climbs fifteen such rules to become an expression, so skipping them is most
         of the parser's speed.
         """
-        symbol, _, _, known = self.rules[rule]
-        key = state << 8 | terminal
-        while key not in known:
-            target = self._gotos[state][symbol]
-            action = self.actions[target][terminal]
-            if action < 0 and self._passes_through[-action]:
-                symbol = self.rules[-action][0]
-            else:
-                known[key] = target
-        return known[key]
+        while True:
+            target = self._gotos[state][self.rules[rule][0]]
+            rule = -self.actions[target][terminal]
+            if rule <= 0 or self.rules[rule][2]:
+                return target
 
 
 def _same(child: object) -> object:
