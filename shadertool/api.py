@@ -306,7 +306,7 @@ def _input(path: Path | None, source: str | None, asked: Section, one_file: bool
 
 
 def _plain(value: Any) -> Any:
-    """As TOML would give it: paths as text, and tuples and arrays as lists."""
+    """Gives a value the form that TOML would: paths as text, and tuples and arrays as lists."""
     if isinstance(value, Mapping):
         return {key: _plain(each) for key, each in value.items()}
     if isinstance(value, list | tuple):

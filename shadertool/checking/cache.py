@@ -159,7 +159,7 @@ def _signature_of(path: str, known: str) -> tuple[int, ...] | None:
 
 
 def _own_files() -> Iterator[tuple[str, int, int]]:
-    """So that a changed host file, or a checkout between releases, never sees old results."""
+    """Our own files count too, so that an edited host file or checkout never sees old results."""
     waiting = [PACKAGE, data_folder("grammars")]
     while waiting:
         for child in sorted(os.scandir(waiting.pop()), key=attrgetter("name")):

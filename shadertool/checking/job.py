@@ -106,7 +106,7 @@ class _Open:
         self.questions += questions.values()
 
     def _questions(self, loaded: Loaded, asked: list[Shader]) -> dict[Shader | int, Question]:
-        """By the shader that each is about, or by the number of the program."""
+        """What glslang is to be asked, by the shader or by the number of the program."""
         setting = self.job.settings.glslang
         are_all_known = all(shader.analysis.dialect for shader in loaded.shaders)
         if setting is False or (setting is None and are_all_known):

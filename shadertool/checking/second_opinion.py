@@ -147,7 +147,7 @@ def answers(question: Question, compiler_errors: list[CompilerError]) -> Iterato
 
 
 def _offsets(lines: SourceFile, error: CompilerError) -> tuple[int, int]:
-    """Those of the token that glslang names, or else of its whole line."""
+    """The start and end of the token that glslang names, or else of its whole line."""
     number = max(error.line, 1)
     line = lines.line(number)
     start, end = len(line) - len(line.lstrip()), len(line.rstrip())

@@ -25,7 +25,7 @@ def paint(text: str, role: str) -> str:
 
 
 def painter(err: bool) -> terminal.Paint:
-    """For long reports, where it pays not to put in colours that would be taken out."""
+    """Adds colours only where they will show, which saves time in a long report."""
     stream = sys.stderr if err else sys.stdout
     return paint if stream.isatty() else terminal.unpainted
 

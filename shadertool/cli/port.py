@@ -153,7 +153,7 @@ def _leave_evidence(result: PortResult, folder: str, writer: Writer) -> str:
 
 
 def _tell_findings(result: PortResult, is_understood: bool) -> None:
-    """Of an application that we understand, the lines that have to follow are listed later."""
+    """If the application is understood, the lines that it has to change are listed later."""
     for each in result.fixes[:_MOST_FIXES_LISTED]:
         console.tell(
             "repaired",

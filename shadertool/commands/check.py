@@ -103,7 +103,7 @@ def _jobs(group: list[Entry], configuration: Configuration, run: CheckRun) -> li
 
 
 def _as_libraries(job: CheckJob, libraries: set[str]) -> list[CheckResult]:
-    """Its files checked again, if one of them has turned out to be a library."""
+    """Checks the job's files again, if one of them has turned out to be a library."""
     if libraries.isdisjoint(entry.path for entry in job.entries):
         return []
     singles = [job._replace(entries=[e], as_library=e.path in libraries) for e in job.entries]

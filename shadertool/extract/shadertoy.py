@@ -210,7 +210,7 @@ def _has_main(text: str) -> bool:
 
 
 def _tab_files(folder: str, suffix: str, workspace: Workspace) -> dict[str, str]:
-    """Of two files for one tab, the one with this suffix wins."""
+    """The file of each tab. If a tab has two, the one with this suffix wins."""
     names = sorted(workspace.names_in(folder), key=lambda name: name.endswith(suffix))
     found = {}
     for name in names:

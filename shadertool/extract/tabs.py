@@ -51,7 +51,7 @@ class Tab:
         return common is not None and common._line_of(span) is not None
 
     def located(self, diagnostic: Diagnostic) -> Diagnostic:
-        """With the tab and its line, since in an export a whole tab is one line of the file."""
+        """Adds the tab and its line, since in an export a whole tab is one line of the file."""
         for tab in self.project.values() if self.channels is not None else ():
             if line := tab._line_of(diagnostic.span):
                 hint = f"{diagnostic.hint}\nthis is line {line} of {tab.title}"

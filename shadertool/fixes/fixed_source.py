@@ -49,7 +49,7 @@ class FixedSource(NamedTuple):
 
     @property
     def programs(self) -> list[Program]:
-        """Without libraries and snippets, which are no programs."""
+        """Libraries and snippets are no programs, and are left out."""
         found = []
         for program in self.loaded.programs:
             whole = program.keeping(lambda shader: not shader.is_library)

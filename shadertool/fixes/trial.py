@@ -129,7 +129,7 @@ class Trials:
         return FixTrial(self._unit, {})
 
     def after(self, fixes: Iterable[tuple[SourceFile, Fix]]) -> tuple[FixTrial, set[Fix]]:
-        """Also says which fixes were made: of two that collide, it is the earlier."""
+        """The new trial, and the fixes that were made. If two collide, the earlier one wins."""
         by_file: dict[SourceFile, list[Fix]] = {}
         for file, fix in fixes:
             by_file.setdefault(file, []).append(fix)

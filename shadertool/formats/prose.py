@@ -33,7 +33,7 @@ _SENTENCE_WORDS = 4
 
 
 def is_shader_file(text: str) -> bool:
-    """For a file with a shader's suffix. An empty one is a shader that lacks its `main`."""
+    """Whether a file with a shader's suffix holds GLSL. An empty one lacks only its `main`."""
     start = text.removeprefix("\ufeff").lstrip()
     if start.startswith("<") and re.match(_MARKUP, start):
         return False
@@ -51,7 +51,7 @@ def is_shader_file(text: str) -> bool:
 
 
 def is_code_block(text: str) -> bool:
-    """For a block in a document, which may be marked as GLSL only to get its colours."""
+    """Whether a block that is marked as GLSL is code. The mark may be only for its colours."""
     if _has_main(text):
         return True
     code = _code_of(text)
@@ -68,7 +68,7 @@ def _has_main(text: str) -> bool:
 
 
 def _code_of(text: str) -> str:
-    """With paste damage undone, so that a badly damaged shader is still known for one."""
+    """The text with no comments and no paste damage, so that a damaged shader is still known."""
     from shadertool.glsl.paste.switched_off import without_switched_off
 
     plain = re.sub(r"&(?:amp;)*(?:nbsp|#160|#32|#[xX][aA]0);", " ", typography.folded(text))

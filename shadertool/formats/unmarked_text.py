@@ -31,7 +31,7 @@ def without_comments(text: str) -> str:
 
 
 def code_of(text: str) -> str:
-    """Without comments, and roughly as it was before any pasting. The tests below take this."""
+    """The text with no comments, roughly as it was before any pasting. The tests below take it."""
     code = without_comments(text)
     if "&" in code:
         code = _ENTITY.sub(lambda entity: html.unescape(entity[0]), code)

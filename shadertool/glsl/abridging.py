@@ -107,7 +107,7 @@ def _extensions(stream: Stream) -> list[tuple[str, bool]]:
 def _changed_names(
     stream: Stream, declarations: list[_Declaration], different: Iterable[_Declaration]
 ) -> set[str]:
-    """Those that are declared differently, or with the help of one that is."""
+    """The names that are declared differently, or with the help of one that is."""
     changed = {name for each in different for name in each.names}
     for declaration in declarations if changed else ():
         if not changed.isdisjoint(declaration.head_words):

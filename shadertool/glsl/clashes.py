@@ -34,7 +34,7 @@ def layout_words(tokens: list[str], dialect: Dialect) -> set[int]:
 
 
 def keyword_clashes(analysis: Analysis, target: Target) -> set[str]:
-    """These have to change wherever they stand, even as a field."""
+    """The names that the target takes as keywords. They have to change even as fields."""
     dialect = analysis.environment.dialect
     suspects = analysis.code.words & new_keywords(dialect, target)
     if not suspects:
@@ -48,7 +48,7 @@ def keyword_clashes(analysis: Analysis, target: Target) -> set[str]:
 
 
 def function_clashes(analysis: Analysis, target: Target) -> set[str]:
-    """These collide with a built-in function, or would hide something that the port writes."""
+    """The names that collide with a built-in function, or would hide what the port writes."""
     if analysis.environment.dialect is not ES_100:
         taken = TARGET_FUNCTIONS[target] | DIALECTS[target].functions(analysis.stage).keys()
         return {

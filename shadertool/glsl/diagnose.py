@@ -202,12 +202,12 @@ class _Diagnosis:
         return diagnostic
 
     def _starts_a_string(self, span: Span) -> bool:
-        """Of a shader whose way to the browser is not known."""
+        """Whether the span starts a script's string whose way to the browser is not known."""
         before = span.file.text[max(span.start - 1, 0) : span.start]
         return before in ("'", '"', "`") and not self.environment.is_surely_final
 
     def _may_be_a_placeholder(self, diagnostic: Diagnostic) -> bool:
-        """As in `texel.channel`, in a part of a shader for which an engine has settings."""
+        """Whether an engine's settings may replace the word, as in `texel.channel`."""
         environment, (file, start, end) = self.environment, diagnostic.span
         if diagnostic.rule != "bad-selector" or not environment.adds_defines:
             return False
@@ -248,7 +248,7 @@ def as_doubtful_warning(diagnostic: Diagnostic) -> Diagnostic:
 
 
 def _words_around(span: Span) -> list[str]:
-    """Those on its line of GLSL, which in a string may end at an escape."""
+    """The words on the span's line of GLSL, which in a string may end at an escape."""
     text = span.file.text
     before = _LINE_END.split(text[max(span.start - _LONGEST_LINE, 0) : span.start])[-1]
     after = _LINE_END.split(text[span.start : span.start + _LONGEST_LINE])[0]

@@ -116,7 +116,7 @@ class Holes:
 
     @cached_property
     def _annotated_uniforms(self) -> _Places:
-        """As in `uniform vec2 size : [512, 256];`."""
+        """The statements such as `uniform vec2 size : [512, 256];`."""
         lexed = self._code.lexed
         colons = {at for at in lexed.places(":") if "uniform" in lexed.tokens[max(at - 4, 0) : at]}
         return _statements_with(lexed, colons)

@@ -113,7 +113,7 @@ def mismatches(vertex: Analysis, fragment: Analysis) -> Iterator[Mismatch]:
 
 
 def reported(mismatch: Mismatch, vertex: Model, fragment: Model) -> Iterator[Diagnostic]:
-    """In the fragment shader, unless the host wrote that declaration."""
+    """Reports it in the fragment shader, unless the host wrote that declaration."""
     (model, at), (other, other_at) = (fragment, mismatch.fragment.at), (vertex, mismatch.vertex.at)
     if not model.own(at):
         model, at, other, other_at = other, other_at, model, at
@@ -171,7 +171,7 @@ def _contrast(variable: Variable, given: object, taken: object) -> str:
 
 
 def _may_be_declared(vertex: Analysis, name: str) -> bool:
-    """By the application, or already reported as undeclared in the vertex shader."""
+    """Whether the application may declare it, or it is already reported as undeclared."""
     if vertex.environment.adds_defines and name in vertex.code.declared | global_names(
         vertex.environment.chunks
     ):

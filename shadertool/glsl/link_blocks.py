@@ -76,7 +76,7 @@ def _shared_names(vertex: Model, fragment: Model) -> Iterator[Diagnostic]:
 def _reported(
     rule: str, message: str, vertex: Model, given: int, fragment: Model, taken: int
 ) -> Iterator[Diagnostic]:
-    """In the fragment shader, unless the host wrote that declaration."""
+    """Reports it in the fragment shader, unless the host wrote that declaration."""
     hint = "declare it the same way in both"
     if fragment.own(taken):
         note = "the vertex shader declares it here"

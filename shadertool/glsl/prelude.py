@@ -64,7 +64,7 @@ def names_in(text: str) -> frozenset[str]:
 def needed(
     wrapping: Wrapping, words: Collection[str], declared: Collection[str]
 ) -> list[HostDeclaration]:
-    """Those items that the words lead to, in the host's order."""
+    """The host's declarations that the words lead to, in the host's order."""
     optional = [item for item in items_of(wrapping.optional) if item.names.isdisjoint(declared)]
     offered = [*items_of(wrapping.prelude), *optional]
     wanted = {*words, *host_code(wrapping.epilogue).words}

@@ -48,7 +48,7 @@ class _Scope:
 def scan(
     tokens: list[str], directives: Iterable[tuple[str, int, int]] = (), only_global: bool = False
 ) -> list[Declared]:
-    """In the order of the text. A directive is its name, its first token and the one after it."""
+    """Each declared name, in order. A directive is its name, its first token and its stop."""
     found, places, done, types = [], list[int](), 0, set(TYPES_330)
     bodies: list[range] = []
     for name, first, stop in directives:

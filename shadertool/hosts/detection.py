@@ -186,7 +186,7 @@ class _Signs:
             return False
 
     def may_claim(self, host: Host, known: Collection[Host]) -> bool:
-        """Of a sign that several engines have, such as a class called `ShaderMaterial`."""
+        """Whether this host gets a sign that several engines have, such as `ShaderMaterial`."""
         if not host.recognise.shares_signs or self.context(host) or self.own_text(host):
             return True
         path = self.snippet.file.path

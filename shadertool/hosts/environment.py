@@ -148,7 +148,7 @@ def _chunks(code: Code, host: Host, include: Resolver) -> tuple[Lexed, ...]:
 
 
 def _has_own_main(code: Code) -> bool:
-    """Also by way of a macro; but a variable may have that name too."""
+    """Whether it defines `main`, perhaps by a macro. A variable of that name does not count."""
     if "main" not in code.words:
         return False
     directives = ((piece, each) for piece in code.pieces for each in piece.directives)

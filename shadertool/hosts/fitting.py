@@ -37,7 +37,7 @@ def at_version(host: Host, version: str) -> Host:
 
 
 def versions_with(host: Host, name: str) -> Versions | None:
-    """Of a fitted host: other versions than the installed one, which declare the name."""
+    """The versions of a host, other than the installed one, that declare the name."""
     for each in host.versions:
         stages = (each.vertex, each.fragment)
         texts = [text for stage in stages for text in (stage.prelude, stage.optional)]

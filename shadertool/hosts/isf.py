@@ -44,7 +44,7 @@ class Header(NamedTuple):
 
     @property
     def untyped_names(self) -> list[str]:
-        """Those that it seems to declare, where the JSON is broken or the type is unknown."""
+        """The names that it seems to declare, where the JSON is broken or the type is unknown."""
         names = re.findall(r'"(?:NAME|TARGET)"\s*:\s*"(\w+)"', self.text)
         unknown = sorted(set(names) - self.uniforms.keys())
         return [*unknown, *(f"_{name}_*" for name in unknown)]

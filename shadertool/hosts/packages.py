@@ -55,7 +55,7 @@ class Packages:
         )
 
     def name_of_own(self, path: str) -> str:
-        """That of the package which the file is in; empty if there is none."""
+        """The name of the package that the file is in. It is empty if there is none."""
         key = _name_of_own, os.path.dirname(path)
         return self._workspace.once(key, partial(_name_of_own, path))
 
@@ -167,7 +167,7 @@ def _chunk_in(path: str, text: str) -> Lexed | None:
 
 
 def glsl_in(file: SourceFile) -> list[Excerpt]:
-    """Of a file that an engine keeps GLSL in. A module's template strings need no sign of it."""
+    """The GLSL in one of an engine's own files. Each template string of a module counts."""
     container = extract(file, conventions_of())
     if container.snippets or format_of(file.path) == "glsl":
         return [each.excerpt for each in container.snippets]

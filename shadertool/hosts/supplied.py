@@ -7,10 +7,10 @@ from functools import lru_cache
 from shadertool.extract.snippet import Container, Snippet
 from shadertool.glsl.code import Code
 from shadertool.glsl.dialects.words import UNKNOWN
+from shadertool.glsl.patterns import MAIN
 from shadertool.glsl.prelude import names_in
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.glsl.scanner import names_of
-from shadertool.glsl.signs import MAIN
 from shadertool.hosts.host import Host
 from shadertool.source.spelling import nearest
 
@@ -71,7 +71,7 @@ class SuppliedNames:
 
 @lru_cache(maxsize=4)
 def _shared_words(container: Container) -> set[str]:
-    """Those that a page or a script may put into any of its shaders."""
+    """The words that a page or a script may put into any of its shaders."""
     replaced = {word for each in container.placeholders for word in re.findall(r"\w+", each)}
     words = container.loose_words | replaced
     for snippet in container.snippets:

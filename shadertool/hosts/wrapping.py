@@ -57,7 +57,7 @@ def _undefine_entry(code: Code, host: Host) -> str:
 
 
 def _sampler_precisions(code: Code, host: Host, reading: DialectChoice) -> str:
-    """For those kinds in use that have no default precision in the language."""
+    """Default precisions for the kinds of sampler in use that have none in the language."""
     if not host.sampler_precision:
         return ""
     types, defaults = reading.dialect.types, reading.dialect.precisions["fragment"]

@@ -31,7 +31,7 @@ class TreeDeclaration(NamedTuple):
 
 
 def declarations(model: Model) -> Iterator[TreeDeclaration]:
-    """In the order of the text."""
+    """All that the tree declares, in the order of the text."""
     for statement in model.tree:
         yield from _in_statement(statement, None)
 

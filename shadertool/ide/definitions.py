@@ -53,7 +53,7 @@ def _macro(cursor: Cursor) -> Span | None:
 
 
 def _in_the_other_stage(cursor: Cursor) -> Span | None:
-    """On the declaration of a varying or a uniform: its twin in the other stage."""
+    """The other stage's declaration of the varying or uniform that is declared here."""
     variable = cursor.symbol
     if not isinstance(variable, Variable) or variable.at != cursor.token:
         return None

@@ -31,7 +31,7 @@ def _tables() -> dict[str, dict[str, str]]:
 
 
 def explanation(word: str, dialect: Dialect) -> str:
-    """In Markdown. Empty if the word is not one of the language's."""
+    """What the word means, in Markdown. It is empty for a word that the language lacks."""
     if known := _tables()["words"].get(word):
         return known
     if word in dialect.types:

@@ -37,7 +37,7 @@ class Description(NamedTuple):
 
 
 def hover(cursor: Cursor) -> str:
-    """In Markdown. Empty if there is nothing to say."""
+    """The text to show, in Markdown. It is empty if there is nothing to say."""
     if not cursor.word.isidentifier():
         return ""
     return (_macro(cursor) or _member(cursor) or _declared(cursor) or _built_in(cursor)).markdown

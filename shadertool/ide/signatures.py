@@ -22,7 +22,7 @@ class Overload(NamedTuple):
         return f"{self.head}({', '.join(self.parameters)})"
 
     def places(self) -> Iterator[tuple[int, int]]:
-        """Of each parameter in the label."""
+        """Where each parameter starts and ends in the label."""
         start = len(self.head) + 1
         for each in self.parameters:
             yield start, start + len(each)

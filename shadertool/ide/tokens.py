@@ -32,7 +32,7 @@ def enclosing_call(tokens: Sequence[str], at: int) -> int | None:
 
 
 def commas_in(tokens: Sequence[str], bracket: int, last: int) -> list[int]:
-    """Those that part the arguments after an opening bracket, as far as the token `last`."""
+    """The commas between the arguments after an opening bracket, as far as the token `last`."""
     found, depth = [], 0
     for at in range(bracket + 1, last + 1):
         depth += (tokens[at] in ("(", "[")) - (tokens[at] in (")", "]"))

@@ -64,7 +64,7 @@ class Application:
 
     @property
     def scripts(self) -> list[Script]:
-        """Those, and the modules that they import, as far as the limit."""
+        """All the loaded scripts and the modules that they import, as far as the limit."""
         return self._with_imports[0]
 
     def add(self, scripts: list[Script]) -> None:

@@ -69,7 +69,7 @@ def steps_after(script: Script, statement: Node, target: str) -> list[BuildStep]
 
 
 def _name_in(target: str) -> str:
-    """For `this.code` and `parts[0]`: "code" and "parts"."""
+    """The variable or property in a path: `code` in `this.code`, and `parts` in `parts[0]`."""
     return target.partition("[")[0].rpartition(".")[2]
 
 

@@ -177,7 +177,7 @@ class Facts:
         ]
 
     def sources_of(self, lookup: Lookup) -> list[Source]:
-        """Those of every program that it may look in. Empty if that is not certain."""
+        """The sources of every program that it may look in. Empty if that is not certain."""
         programs = self.objects(lookup.call.arguments[0])
         if programs and all(each in self.programs for each in programs):
             return [source for each in programs for source in self.programs[each]]

@@ -29,7 +29,7 @@ def name_given(node: Node, parent: Node | None) -> str:
 
 
 def names_around(expression: Expression) -> tuple[list[str], list[str]]:
-    """From the inside out: the names in its own statement, and those of the code around that."""
+    """The names in its own statement, and those of the code around that, innermost first."""
     near: list[str] = []
     far: list[str] = []
     names, node = near, expression.node

@@ -116,7 +116,7 @@ class NameTables:
         return not any(each.node.type in (*CLASSES, *FUNCTIONS) for each in classes)
 
     def _makers(self, value: Expression, steps: int) -> Iterator[Expression]:
-        """For `mesh.material`, whose way is lost in the engine, what the mesh was made with."""
+        """What a mesh was made with, since the way to `mesh.material` is lost in the engine."""
         for each in self._values.of(value):
             owner = field(each.node, "object")
             if owner and steps:
@@ -125,7 +125,7 @@ class NameTables:
                 yield each
 
     def _shaders_in(self, value: Expression, steps: int = _MOST_STEPS) -> list[Excerpt]:
-        """Those of an object of options, or of the options that a call is given."""
+        """The shaders in an object of options, or in the options that a call is given."""
         if value.node.type != "object":
             arguments = self._values.of_any(value.arguments) if steps else []
             return [text for each in arguments for text in self._shaders_in(each, steps - 1)]

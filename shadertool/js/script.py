@@ -94,7 +94,7 @@ class Script:
             node = parent
 
     def siblings_with(self, name: str, node: Node) -> tuple[list[Node], int]:
-        """Those of its parent's children that mention a name, and where the node stands in them."""
+        """The children of its parent that mention a name, and where the node stands among them."""
         block = self.parent(node) or node
         if (name, block.id) not in self._mentioning:
             children = (self._child_at(block, each.start_byte) for each in self.words(name, block))

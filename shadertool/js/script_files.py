@@ -15,7 +15,7 @@ _SCRIPT_STRING = "|".join(
 
 
 def format_in(file: SourceFile) -> str | None:
-    """By its suffix, but a script that is named like a shader is a script."""
+    """The format that its suffix says, except that a script named like a shader is a script."""
     form = format_of(file.path)
     if form != "glsl" or not ("`" in file.text or "export" in file.text):
         return form

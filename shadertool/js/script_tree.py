@@ -65,7 +65,7 @@ def parse_to_judge(text: str, dialect: str) -> Node:
 
 
 def ancestors(root: Node, node: Node) -> list[Node]:
-    """From the root down to the node. Asking each for its parent would start from the root anew."""
+    """The nodes from the root down to this one. Asking each for its parent would be quadratic."""
     path = [root]
     while path[-1] != node and (child := path[-1].child_with_descendant(node)):
         path.append(child)

@@ -51,7 +51,7 @@ class NameUse(NamedTuple):
 
 
 class NameUses:
-    """Of one name, in the scripts of one application."""
+    """The uses of one name in the scripts of one application."""
 
     def __init__(self, facts: Facts, name: str) -> None:
         self._facts, self._name = facts, name

@@ -70,7 +70,7 @@ class ValueSearch(ABC):
         return [found.at(each) for each in parts_of(found.node)]
 
     def flattened(self, expressions: list[Expression]) -> list[Expression]:
-        """With the elements of each array in place of the array."""
+        """The expressions, with the elements of each array in place of the array."""
         found: list[Expression] = []
         for each in expressions:
             elements = self.elements(each)

@@ -16,7 +16,7 @@ from shadertool.glsl.variants import Variant, describe
 from shadertool.lint.devices import Device
 from shadertool.lint.edits import Edits, FileEdit, Where, tokens_of
 from shadertool.lint.findings import Findings
-from shadertool.lint.outline import Regions
+from shadertool.lint.regions import RegionMap
 from shadertool.lint.registry import Rule
 from shadertool.lint.values.counting import Counts
 from shadertool.lint.values.definitions import Definitions
@@ -82,12 +82,12 @@ class LintContext:
         self._findings = findings
 
     @cached_property
-    def outline(self) -> Regions:
-        return Regions(self.model)
+    def region_map(self) -> RegionMap:
+        return RegionMap(self.model)
 
     @cached_property
     def definitions(self) -> Definitions:
-        return Definitions(self.model, self.outline)
+        return Definitions(self.model, self.region_map)
 
     @cached_property
     def effects(self) -> Effects:
@@ -105,7 +105,7 @@ class LintContext:
     def ranges(self) -> Ranges:
         from shadertool.lint.values.ranges import Ranges
 
-        return Ranges(self.variant, self.outline, self.definitions, self.counts)
+        return Ranges(self.variant, self.region_map, self.definitions, self.counts)
 
     @cached_property
     def _called(self) -> set[UserFunction]:
@@ -120,7 +120,7 @@ class LintContext:
         """False in a function that `main` never gets to."""
         if not (self.is_whole and self.model.main):
             return True
-        function = self.outline.function_at(at)
+        function = self.region_map.function_at(at)
         return function is None or function is self.model.main or function in self._called
 
     def is_used(self, variable: Variable) -> bool:
@@ -165,7 +165,7 @@ class LintContext:
         )
 
     def code(self, where: Where) -> str:
-        """For a message."""
+        """The tokens as they are written, short enough for a message."""
         return self.stream.code(*tokens_of(where))
 
     def spelling(self, at: int) -> Hashable:

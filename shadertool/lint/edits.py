@@ -29,7 +29,7 @@ def in_piece(piece: Lexed, start: int, end: int, text: str) -> FileEdit | None:
 
 
 def removal(piece: Lexed, first: int, last: int) -> FileEdit | None:
-    """Of some written tokens, with their line if nothing else is on it."""
+    """Removes some written tokens, and their line if nothing else is on it."""
     text, start, end = piece.excerpt.text, piece.start(first), piece.end(last)
     before, after = line_start(text, start), next_line_start(text, end)
     if not text[before:start].strip() and not text[end:after].strip():

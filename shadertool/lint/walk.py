@@ -130,7 +130,7 @@ class Linter:
 
 
 def _sound_variants(analysis: Analysis) -> list[Variant]:
-    """Those in which nothing was guessed to get past an error."""
+    """The variants in which nothing was guessed to get past an error."""
     return [each for each in analysis.compiled if each.is_clean] if analysis.dialect else []
 
 

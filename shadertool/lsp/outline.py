@@ -56,7 +56,7 @@ def _embedded(shader: Shader, items: list[OutlineEntry]) -> list[OutlineEntry]:
 
 
 def _in_shader(shader: Shader) -> list[OutlineEntry]:
-    """From every `#if` branch that was compiled."""
+    """The entries from every `#if` branch that was compiled."""
     found = list(_macros(shader))
     for variant in shader.analysis.variants:
         found += _globals(variant.model)

@@ -17,7 +17,7 @@ from shadertool.extract.extraction import extract
 from shadertool.extract.snippet import Container
 from shadertool.formats.prose import GLSL_WORD
 from shadertool.formats.suffixes import SCRIPT_FORMATS, format_of
-from shadertool.glsl.signs import MAIN
+from shadertool.glsl.patterns import MAIN
 from shadertool.hosts.host import conventions_of
 from shadertool.hosts.options import Options
 from shadertool.js.application import Application

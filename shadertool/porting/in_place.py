@@ -8,9 +8,9 @@ from typing import NamedTuple
 from shadertool.errors import WriteError
 from shadertool.glsl.dialects.words import Target
 from shadertool.porting.afterwards import refuse_altered
+from shadertool.porting.dependencies import Dependency, dependencies
 from shadertool.porting.results import PortResult
 from shadertool.porting.survey import SurveyedFile, survey
-from shadertool.porting.ties import Tie, ties
 from shadertool.project.config import Configuration
 from shadertool.project.walking import Entry
 from shadertool.source.files import Change
@@ -72,7 +72,9 @@ def plan(
             else:
                 result.refusal = f"the original stays: {_UNPROVED}"
     ready = []
-    for group in _groups(results, list(ties(outlines, changing & outlines.keys())), changing):
+    for group in _groups(
+        results, list(dependencies(outlines, changing & outlines.keys())), changing
+    ):
         obstacles = list(_obstacles(group, outlines, named))
         if obstacles and is_preview and not any(each.is_named for each in obstacles):
             for result in filter(_wanted_changes, group.results):
@@ -106,30 +108,32 @@ def _wanted_changes(result: PortResult) -> list[Change]:
 
 def _refuse_conflicts(results: list[PortResult], named: set[str]) -> None:
     """An included file has to be named, and one port of it has to suit all that include it."""
-    wishes: dict[str, set[str]] = {}
+    new_texts: dict[str, set[str]] = {}
     for result in results:
         if result.is_good:
             for change in result.changes:
-                wishes.setdefault(os.path.realpath(change.path), set()).add(change.after)
+                new_texts.setdefault(os.path.realpath(change.path), set()).add(change.after)
     for result in results:
         for path, _, _ in _wanted_changes(result):
             if os.path.realpath(path) not in named:
                 result.refusal = (
                     f"{path}, which it includes, has to change too; name it, or its folder"
                 )
-            elif len(wishes[os.path.realpath(path)]) > 1:
+            elif len(new_texts[os.path.realpath(path)]) > 1:
                 result.refusal = (
                     f"the shaders that include {path} need different changes to it; use -o DIR"
                 )
 
 
-def _groups(results: list[PortResult], found: list[Tie], changing: set[str]) -> list[TiedPrograms]:
+def _groups(
+    results: list[PortResult], found: list[Dependency], changing: set[str]
+) -> list[TiedPrograms]:
     """The connected parts of the graph that ties and programs make of the files."""
     files_of = []
     for result in results:
         touched = {os.path.realpath(change.path) for change in result.changes}
         files_of.append([*map(os.path.realpath, result.paths), *sorted(touched & changing)])
-    links = [*found, *(Tie(files, "depend on each other") for files in files_of)]
+    links = [*found, *(Dependency(files, "depend on each other") for files in files_of)]
     ties_of: dict[str, list[int]] = {}
     for number, tie in enumerate(links):
         for real in tie.files:

@@ -54,7 +54,7 @@ def _port_file(fixed: FixedSource, options: Options, order: Order) -> Iterator[R
 
 
 def _wanted_fixes(fixed: FixedSource) -> list[Finding]:
-    """Without those in a sibling that was not asked for."""
+    """The fixes that were made, except those in a sibling that was not asked for."""
     sibling = fixed.loaded.sibling
     unwanted = sibling.path if sibling and sibling.path not in fixed.wanted else None
     return [each for each in fixed.fixes if each.path != unwanted]

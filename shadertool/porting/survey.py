@@ -18,8 +18,8 @@ from shadertool.glsl.code import Code
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.dialects.words import Target
 from shadertool.glsl.includes import places, walk
+from shadertool.glsl.patterns import MAIN, version_number
 from shadertool.glsl.preprocess.lexer import without_comments
-from shadertool.glsl.signs import MAIN, version_number
 from shadertool.hosts.host import conventions_of
 from shadertool.hosts.options import Options
 from shadertool.js.script_files import format_in, is_minified

@@ -66,7 +66,7 @@ def _behind_the_line_before(excerpt: Excerpt, edit: Edit) -> Edit | None:
 
 
 def _piecemeal(excerpt: Excerpt, edit: Edit) -> Iterator[Edit]:
-    """For an edit that runs over several strings. The first one gets its text."""
+    """Splits an edit that runs over several strings. The first string gets the new text."""
     text, start = edit.text, edit.start
     while start < edit.end:
         end = _end_of_run(excerpt, start, edit.end)

@@ -158,7 +158,7 @@ def _stated_options(loaded: _Loaded) -> Options:
 
 
 def shortest(path: str) -> str:
-    """From the working folder, if the file is inside it."""
+    """The path from the working folder, if the file is inside it."""
     inside = os.path.join(os.getcwd(), "")
     return os.path.abspath(path).removeprefix(inside)
 

@@ -14,7 +14,7 @@ _SETTINGS = r"(?m)^[ \t]*#[ \t]*(?:version|extension)\b.*|\bprecision\s+\w+\s+\w
 
 
 class Given:
-    """They serve as a prelude for checking only, since a port would write them into the shader."""
+    """Declarations that only a check uses. A port would write them into the shader."""
 
     def __init__(
         self, snippet: Snippet, code: Code, options: Options, files: IncludedFiles

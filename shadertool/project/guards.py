@@ -47,7 +47,7 @@ class Guards:
         return any(self._included[piece])
 
     def context_at(self, piece: Lexed, token: int, copy: int) -> Context:
-        """In one numbered copy of the piece. A guard that nothing else sets is no condition."""
+        """The conditions at a token in one copy of a piece, less guards that nothing else sets."""
         around = [each for each in self._branches_of(piece) if each.head.first < token < each.stop]
         guard = self._guard(piece)
         if guard is not None and self._changes[guard] == 1:

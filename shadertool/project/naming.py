@@ -129,7 +129,7 @@ def _telling(names: list[str]) -> list[str]:
 
 
 def names_in_the_script(snippet: Snippet) -> tuple[list[str], list[str]]:
-    """Those in its own statement, and those around that, each safe as part of a file's name."""
+    """The names in its own statement and around that, each safe as part of a file's name."""
     near, far = [snippet.name], list[str]()
     if snippet.expression:
         from shadertool.js.holders import names_around

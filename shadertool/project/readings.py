@@ -23,7 +23,7 @@ from shadertool.source.diagnostic import Diagnostic
 from shadertool.source.files import Workspace
 
 if TYPE_CHECKING:
-    from shadertool.project.surroundings.outside import EngineEvidence
+    from shadertool.project.surroundings.engine_evidence import EngineEvidence
 
 _CURE = "`shadertool port --target 300es` cures this"
 _NEEDS_WEBGL_2 = "this runs only where WebGL 2 is used"
@@ -44,7 +44,9 @@ class Candidate(NamedTuple):
     workspace: Workspace
 
     def outside(self) -> "EngineEvidence":
-        from shadertool.project.surroundings.outside import EngineEvidence  # few shaders need it
+        from shadertool.project.surroundings.engine_evidence import (
+            EngineEvidence,  # few shaders need it
+        )
 
         return EngineEvidence(self.snippet, self.host, self.options, self.workspace)
 
@@ -130,7 +132,7 @@ def _as_fits(stage: Candidate, first: Analysis) -> Analysis:
 
 
 def _in_either_dialect(stages: list[Candidate], older: list[Analysis]) -> list[Analysis]:
-    """For stages with no sign of a dialect but the features that they use."""
+    """Analyses stages that have no sign of a dialect but the features that they use."""
     features = list(map(_newer_features, older))
     has_in_or_out = any(Feature.IN_OUT_VARIABLES in each for each in features)
     users = compress(zip(stages, older, strict=True), features)

@@ -136,7 +136,7 @@ def _ignores_in(folder: str) -> _Ignores:
 
 
 def _ignores_above(root: str) -> _Ignores:
-    """Those of the repository around the folder. A folder that is named is entered all the same."""
+    """The ignore rules of the repository around a folder. A named folder is entered anyway."""
     whole, top = os.path.abspath(root), repository_root(root)
     above = [each for each in folders_above(whole) if top and is_inside(each, top)]
     ignores = [each for folder in reversed(above) for each in _ignores_in(folder)]

@@ -67,7 +67,7 @@ def attribute(slot: Slot, kind: str, case: Case, geometry: Geometry) -> Array:
 
 
 def _stored(slot: Slot, kind: str, geometry: Geometry) -> Array | None:
-    """By its own name, as `skinWeight` is; or by its kind and number, as `a_texcoord1` is."""
+    """The mesh's data under this name, such as `skinWeight`, or kind, such as `a_texcoord1`."""
     if kind == "position":
         return geometry.positions
     names = (slot.name.lower(), kind + slot.name[-1], kind)

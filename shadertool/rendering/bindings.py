@@ -18,7 +18,7 @@ from shadertool.rendering.values import Slot
 
 
 class Bindings:
-    """Those of one pass. An image is read once, however many frames are drawn."""
+    """The uniforms and textures of one pass. An image is read once for all frames."""
 
     def __init__(
         self, gl: OpenGL, program: Linked, targets: Mapping[str, Target], resources: ExitStack
@@ -108,7 +108,7 @@ class Bindings:
         return textures.settled(case.scene.textures.get(name), self._interface.texture_defaults)
 
     def _size_of(self, name: str, case: Case) -> tuple[int, ...]:
-        """Also of a sampler that the driver dropped, because only its size is used."""
+        """The texture's size, even if the driver dropped a sampler of which only that is used."""
         if name not in self._sizes:
             texture = self._texture(name, case)
             if texture.target:

@@ -20,7 +20,7 @@ _CUBE_FACES = (  # where s and t point, and where the middle is
 
 
 def matrices(scene: Scene, geometry: Geometry, is_flat: bool) -> dict[str, Array]:
-    """By role. With no `eye`, flat shapes fill the picture and solid ones are framed."""
+    """The matrix for each role. With no `eye`, flat shapes fill the picture; solids are framed."""
     model = _rotation(np.radians(scene.rotation))
     view, projection, eye = np.eye(4), np.eye(4), np.array([0.0, 0.0, 2.0])
     if scene.eye or not is_flat:
@@ -50,7 +50,7 @@ def canvas_matrices(scene: Scene) -> dict[str, Array]:
 
 
 def placed(cameras: Mapping[str, Array], transform: Array) -> dict[str, Array]:
-    """For one node of a model."""
+    """The same mesh, as one node of a model places it."""
     model = cameras["model"] @ transform
     return _by_role(model, cameras["view"], cameras["projection"], cameras["eye"][:3])
 
@@ -88,7 +88,7 @@ def _inverse(matrix: Array) -> Array:
 
 
 def _rotation(angles: Array) -> Array:
-    """In three.js's default order, XYZ."""
+    """The rotation by these angles in three.js's default order, XYZ."""
     result = np.eye(4)
     for axis, angle in enumerate(angles):
         a, b = (axis + 1) % 3, (axis + 2) % 3

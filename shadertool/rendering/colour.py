@@ -35,7 +35,7 @@ def to_srgb_primaries(chromaticities: Sequence[float]) -> Array | None:
 
 
 def _to_cones(chromaticities: Sequence[float]) -> Array:
-    """To the response of the eye's cones, as a share of their response to its white."""
+    """The matrix to the response of the eye's cones, as a share of their response to white."""
     x, y = np.reshape(chromaticities, (4, 2)).T
     xyz = np.array([x, y, 1 - x - y])
     white, primaries = xyz[:, 0] / y[0], xyz[:, 1:]

@@ -35,7 +35,7 @@ class Geometry(NamedTuple):
     lacks: frozenset[str] = frozenset()  # the attributes that its file does not give every vertex
 
     def flattened(self) -> "Geometry":
-        """With each node's vertices moved to their place, for a shader with no model matrix."""
+        """Moves each node's vertices to their place, for a shader with no model matrix."""
         positions = self.positions.astype(float)
         attributes = {name: each.astype(float) for name, each in self.attributes.items()}
         for node in self.nodes:

@@ -42,7 +42,7 @@ def passing_nan_on(drawing: Drawing) -> Drawing:
 
 
 def _wrappers(name: str, sampler: str) -> Iterator[str]:
-    """With and without a bias or a level, where the function has that form for the sampler."""
+    """One wrapper without a bias or a level and one with, where the sampler has those forms."""
     prefix, _, shape = sampler.partition("sampler")
     vector, result = _COORDINATES[shape], "float" if "Shadow" in shape else f"{prefix}vec4"
     nan = "" if prefix else f" + {_NOUGHT} * dot(p, {vector}(1.0))"  # an integer has no NaN

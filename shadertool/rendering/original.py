@@ -134,7 +134,7 @@ class _Speller:
         return type.is_basic or (has_constructor and self.model.dialect.has(Feature.ARRAY_VALUES))
 
     def _zero_results(self, function: n.Function, body: n.Block, result: Type) -> None:
-        """Its `out` parameters, and what it returns if it runs off its end."""
+        """Zeroes a function's `out` parameters, and what it returns if it runs off its end."""
         opening, closing = ["{"], ["}"]
         for parameter in function.parameters:
             variable = parameter.declarator.variable if parameter.declarator else None

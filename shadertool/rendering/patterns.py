@@ -14,7 +14,7 @@ _LARGEST_SHEET = 6  # a pattern with more layers is a volume, as wide as it is d
 
 
 def layers(name: str, texture: Texture, count: int, time: float) -> Pixels:
-    """By layer, row, column and RGBA."""
+    """The pattern's pixels, by layer, row, column and RGBA."""
     is_noise = texture.pattern in ("noise", "grey-noise")
     side = count if count > _LARGEST_SHEET else _NOISE_SIDE if is_noise else _SIDE
     width, height = texture.size or (side, side)

@@ -35,15 +35,13 @@ _LONGEST_NAME = 4096
 
 
 def as_words(values: Array, base: str) -> Array:
-    """As the four bytes that GL takes for each."""
+    """Turns each number into the four bytes that GL takes for it."""
     if base == "float":
         return values.astype("f4").view("u4")
     return values.astype("i8").astype("u4")
 
 
 class BlockMember(NamedTuple):
-    """Of a uniform block."""
-
     slot: Slot
     names: tuple[str, ...]  # by which a scene may know it
     places: Array  # of its scalars in the block, counted in words

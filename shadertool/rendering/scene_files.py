@@ -103,7 +103,7 @@ def _on_one_line(found: re.Match[str]) -> str:
 
 
 def table_of(value: Any) -> Any:
-    """As TOML would give it, without what is at its default."""
+    """The scene as TOML would give it, without what is at its default."""
     if is_dataclass(value) and not isinstance(value, type):
         plain = type(value)()
         names = [each.name for each in fields(value)]
@@ -119,7 +119,7 @@ def _from(folder: str) -> Callable[[str], str]:
 
 
 def _with_paths(table: Mapping[str, Any], changed: Callable[[str], str]) -> Table:
-    """With one spelling for each key, and each path changed."""
+    """The table with one spelling for each key, and with each path changed."""
 
     def visit(value: Any) -> Any:
         if isinstance(value, str) and value not in SHAPES:

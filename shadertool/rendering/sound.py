@@ -59,7 +59,7 @@ def _samples(file: Any, start: int, end: int) -> NDArray[np.float64]:
 
 
 def _resampled(file: Any, start: float, step: float, count: int) -> NDArray[np.float64]:
-    """By a windowed sinc, which also takes out what is too high for the new rate."""
+    """Resamples by a windowed sinc, which also takes out what is too high for the new rate."""
     stretch = max(step, 1)
     reach = math.ceil(_TAPS * stretch)
     places = start % 1 + reach + step * np.arange(count)

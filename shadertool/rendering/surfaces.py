@@ -115,7 +115,7 @@ class Surface:
         return values
 
     def planes(self, with_depth: bool = False) -> Floats:
-        """With the top row first. Of an integer, the lowest byte shows."""
+        """The pixels, with the top row first. An integer shows as its lowest byte."""
         gl, (width, height) = self._gl, self.size
         if self._multisampled:
             self._average_samples(self._multisampled)

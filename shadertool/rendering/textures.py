@@ -33,7 +33,7 @@ class Sampler(NamedTuple):
 
 
 def settled(given: str | Texture | None, of_host: Mapping[str, Any]) -> Texture:
-    """With a value for each setting that the scene leaves open."""
+    """The texture with a value for each setting that the scene leaves open."""
     texture = Texture(file=given) if isinstance(given, str) else given or Texture()
     defaults: dict[str, Any] = {"wrap": "repeat", "flip": True, "convert": True, **of_host}
     defaults.setdefault("filter", "mipmap" if given is None else "linear")
@@ -44,7 +44,7 @@ def settled(given: str | Texture | None, of_host: Mapping[str, Any]) -> Texture:
 
 
 def texels(name: str, texture: Texture, sampler: Sampler, case: Case) -> NDArray[Any]:
-    """By layer or face, row, column and RGBA, with the first row that GL wants first."""
+    """The texels by layer or face, row, column and RGBA, with the rows in GL's order."""
     count = _LAYERS.get(sampler.shape, 1)
     if texture.colour:
         width, height = texture.size or (1, 1)
@@ -127,7 +127,7 @@ def _volume(path: str) -> NDArray[Any]:
 
 
 def _with_four_channels(layers: NDArray[Any]) -> NDArray[Any]:
-    """As GL fills them in: zeros, and an alpha of one."""
+    """Adds the missing channels as GL does: zeros, and an alpha of one."""
     filled = np.zeros((*layers.shape[:3], 4), layers.dtype)
     filled[..., 3] = 255 if layers.dtype == np.uint8 else 1
     filled[..., : layers.shape[3]] = layers

@@ -74,7 +74,7 @@ def _as_one_draw(port: PortedShader) -> str:
 
 
 def _as_written(shader: Shader, overrides: Overrides) -> str:
-    """For desktop GLSL, and for what our parser does not read. The driver may."""
+    """The text as it is, for desktop GLSL and for what the driver may read and we do not."""
     text = flatten(shader).excerpt.text.lstrip()
     if not any(directive.name == "version" for directive in shader.code.lexed.directives):
         text = f"#version {version_of(shader)}\n{text}"

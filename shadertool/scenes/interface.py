@@ -114,7 +114,7 @@ def _is_numbered_texture(name: str) -> bool:
 
 
 def colour_outputs(shader: Shader | None, overrides: Overrides) -> dict[int, ColourOutput]:
-    """By location, the lowest first. Empty if the shader gives one colour and declares none."""
+    """The outputs by location, lowest first. Empty if it gives one colour and declares none."""
     if shader is None:
         return {}
     variant = shader.analysis.variant(overrides)

@@ -97,7 +97,7 @@ def implied(header: isf.Header, shader: Shader, scene: Scene) -> Table:
 
 
 def _buffers(header: isf.Header) -> dict[str, Table]:
-    """Those that passes draw into. The format's first version describes persistent ones apart."""
+    """The buffers that passes draw into. The format's first version lists persistent ones apart."""
     apart = {str(each.get("NAME")): each for each in header.entries("PERSISTENT_BUFFERS")}
     found: dict[str, Table] = {}
     for entry in header.entries("PASSES"):

@@ -39,7 +39,7 @@ Make = Callable[[Program, list[Case]], Drawing]
 
 
 class HasErrors(ShaderError):
-    """With the findings, and the text that their positions refer to."""
+    """A program cannot be drawn. This has its findings, and the text that they refer to."""
 
     def __init__(self, findings: list[Finding], texts: Mapping[str, str]) -> None:
         first = findings[0]
@@ -95,7 +95,7 @@ class RenderJob:
 
     @property
     def files_read(self) -> list[str]:
-        """As far as is known, which after drawing is all of them."""
+        """The files that are known so far. After drawing, that is all of them."""
         sources = [self.fixed, *self._sources.values()]
         shaders = [path for each in sources for path in each.workspace.files_read]
         return [*shaders, *files_in(self.case.scene)]
@@ -125,7 +125,7 @@ class RenderJob:
         return colour_outputs(shader, {}) or {0: ColourOutput("gl_FragColor", "float")}
 
     def planes(self, frame: Frame) -> dict[int, Floats]:
-        """Of each colour output, the channels that count. Only the picture may go without alpha."""
+        """The channels that count in each colour output. Only the picture may go without alpha."""
         found = {location: frame.planes[location] for location in self.outputs}
         if not self.case.scene.alpha:
             found[min(found)] = found[min(found)][..., :3]
@@ -239,7 +239,7 @@ class RenderJob:
 
 
 def free_names(fixed: FixedSource, program: Program, numbered: list[str]) -> list[str]:
-    """Of these names and the program's other ones, those that no other program of the file has."""
+    """The names, given or its own, that no other program of the file has."""
     others = [each for each in fixed.programs if each.name != program.name]
     taken = {name for each in others for name in (each.name, each.lasting_name)}
     return [name for name in (*numbered, *program.other_names) if name not in taken]
@@ -260,7 +260,7 @@ def render_jobs(
 
 
 def program_called(fixed: FixedSource, programs: list[Program], name: str | None) -> Program | None:
-    """With no name, the first. A tab of Shadertoy also goes by its own, such as `buffer-a`."""
+    """The program with this name, or else the first. A Shadertoy tab goes by `buffer-a` too."""
     if name is None:
         return next(iter(programs), None)
     return next(
@@ -308,7 +308,7 @@ def _needs_port(program: Program, target: Target) -> bool:
 
 
 def _as_port(target: Target | None, phone: bool, program: Program, cases: list[Case]) -> Drawing:
-    """With no target, or one that it has reached, the original."""
+    """The drawing of the port. With no target, or one that it has reached, of the original."""
     versions = {version_of(shader) for shader in program.shaders}
     if len(versions) > 1:
         listed = " and ".join(sorted(versions))

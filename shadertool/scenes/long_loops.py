@@ -59,7 +59,7 @@ class _Rounds:
 
 
 def _rounds_of(model: Model, count: Count | None) -> float:
-    """With the round in which its test fails. Infinite unless its header has only constants."""
+    """The rounds, with the one whose test fails. Infinite unless the header has only constants."""
     if not (count and count.step and count.counter.storage == "local"):
         return math.inf
     start, limit = fold(model, count.start), fold(model, count.limit)

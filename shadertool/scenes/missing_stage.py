@@ -63,7 +63,7 @@ def missing_stage(
 
 
 def _passed(shader: Shader, overrides: Overrides) -> list[Variable]:
-    """In any configuration, but as the given one declares them."""
+    """The varyings of every configuration, as the given one declares them."""
     storage: Storage = "output" if shader.stage == "vertex" else "input"
     analysis = shader.analysis
     given = analysis.variant(overrides)

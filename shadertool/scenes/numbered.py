@@ -13,7 +13,7 @@ def is_numbered(name: str) -> bool:
 
 
 def names_in_release_0_1(fixed: FixedSource, program: Program) -> list[str]:
-    """That release did not ask the script which stages go together, and numbered its own pairs."""
+    """Release 0.1 did not ask the script which stages go together, and numbered its own pairs."""
     own = program.shaders[-1].snippet
     if own.kind == "file" or own.tab:
         return []

@@ -90,7 +90,7 @@ def left_out(draw: draws.RecordedDraw) -> list[str]:
 
 
 def _listed(array: Numbers) -> list[Any]:
-    """With as few digits as give the same 32-bit floats."""
+    """The numbers, with as few digits as give the same 32-bit floats."""
     listed: list[Any] = (array.astype(str).astype(float) if array.dtype == "f4" else array).tolist()
     return listed
 

@@ -44,7 +44,7 @@ def decode(path: str, data: bytes) -> SourceFile:
 
 
 def encode(text: str) -> bytes:
-    """As UTF-8, for a new file or a stream."""
+    """Encodes the text as UTF-8, for a new file or a stream."""
     return text.encode("utf-8", "surrogateescape")
 
 

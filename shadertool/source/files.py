@@ -68,12 +68,12 @@ def is_just_written(status: os.stat_result, now: int) -> bool:
 
 
 def is_inside(path: str, folder: str) -> bool:
-    """By their text alone. A folder is inside itself."""
+    """Only the text of the paths counts. A folder is inside itself."""
     return os.path.join(path, "").startswith(os.path.join(folder, ""))
 
 
 def relative_path(path: str, folder: str = "") -> str:
-    """From the folder, or else the working one. A path on another drive stays absolute."""
+    """The path from the folder, or else the working one. On another drive it stays absolute."""
     try:
         return os.path.relpath(path, folder or ".")
     except ValueError:

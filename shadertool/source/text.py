@@ -26,7 +26,7 @@ class Span(NamedTuple):
 
     @property
     def line(self) -> int:
-        """That of its start, counted from 1."""
+        """The number of the line that it starts on, counted from 1."""
         return self.file.position(self.start)[0]
 
 
@@ -60,7 +60,7 @@ class SourceFile:
         return starts[max(line, 1) - 1] + column - 1 if line <= len(starts) else len(self.text)
 
     def line(self, number: int) -> str:
-        """Without its end. Empty past the last one."""
+        """The line's text without its end. It is empty past the last line."""
         lines = _lines_of(self)
         return lines[number - 1] if 0 < number <= len(lines) else ""
 

@@ -18,7 +18,7 @@ def cores() -> int:
 
 
 def _batches(jobs: Sequence[Job], workers: int, smallest: int) -> list[Sequence[Job]]:
-    """They shrink towards the end, so that the workers finish together."""
+    """Batches shrink towards the end, so that the workers finish together."""
     batches, done = [], 0
     while done < len(jobs):
         size = max((len(jobs) - done) // (2 * workers), smallest, 1) if workers > 1 else len(jobs)

@@ -65,7 +65,7 @@ class EditedText:
         )
 
     def edits_by_piece(self) -> dict[Lexed, list[Edit]]:
-        """For the shader itself and for each of the user's files that it includes."""
+        """The edits to the shader itself, and to each of the user's files that it includes."""
         copies: dict[tuple[Lexed, int], list[Edit]] = {}
         for part, edits in zip(self.parts, self._edits, strict=True):
             if part.role in (Role.OWN, Role.INCLUDED):

@@ -31,7 +31,7 @@ def is_conditional(lexed: Lexed, offset: int) -> bool:
 def lines_after(
     copy: WorkingCopy, offset: int, lines: list[str], indent: str | None = None
 ) -> Edit:
-    """On lines of their own, unless more code follows on the same line."""
+    """Inserts them on lines of their own, unless more code follows on the same line."""
     text, newline = copy.text, copy.newline
     stop = next_line_start(copy.lexed.code, offset)
     indent = indent_at(text, offset) if indent is None else indent

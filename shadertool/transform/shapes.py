@@ -43,7 +43,7 @@ class DeclarationShapes:
         return f"#if {' && '.join(tests)}"
 
     def flag_definitions(self) -> Iterator[Edit]:
-        """For the tests that were asked for."""
+        """Defines a macro for each test that was asked for."""
         copy, lexed = self._copy, self._copy.lexed
         for index in sorted(self._flagged):
             end = lexed.ends[lexed.directives[index].stop - 1]

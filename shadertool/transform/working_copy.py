@@ -162,7 +162,7 @@ class WorkingCopy:
         return Edit(self.lexed.starts[written], self.lexed.ends[written], text)
 
     def removal(self, start: int, end: int) -> Edit:
-        """With its line, if nothing else is on it."""
+        """Removes the text, and its line if nothing else is on it."""
         first, stop = line_start(self.text, start), next_line_start(self.text, end)
         if not (self.text[first:start] + self.text[end:stop]).strip():
             return Edit(first, stop, "")

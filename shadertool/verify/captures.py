@@ -60,7 +60,7 @@ def _drawn(path: str, expected: Pixels | None) -> Redrawing:
 
 
 def differing_share(expected: Pixels, actual: Pixels) -> float:
-    """Of what is not background, so that a small shape cannot go missing unnoticed."""
+    """The share of the foreground that differs, so that a small shape cannot go missing."""
     _, counts = np.unique(np.ascontiguousarray(expected).view(np.uint32), return_counts=True)
     drawn = int(counts.sum() - counts.max())
     expected = expected[..., : actual.shape[2]]

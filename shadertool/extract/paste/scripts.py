@@ -54,7 +54,7 @@ def undone(script: Excerpt, dialect: str, diagnostics: list[Diagnostic]) -> Exce
 
 
 def report_odd_spaces(script: Excerpt, diagnostics: list[Diagnostic]) -> None:
-    """For a script that is sound, in a page that is known to have been pasted."""
+    """Reports odd spaces in a sound script, if its page is known to have been pasted."""
     text = script.text
     if text.isascii() or _FRONT_MATTER_OR_XML.match(text):
         return

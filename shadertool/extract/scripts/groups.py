@@ -106,7 +106,7 @@ class Groups:
             yield ShaderGroup([each for each in items if each])
 
     def _site_of(self, item: Expression) -> str:
-        """For a parameter, an import or a part of an import: the kind of node that declares it."""
+        """The kind of node that declares a parameter, an import or a part of an import."""
         name = field(item.node, "object") or item.node
         writes = self._values.writes(item.at(name)) if name.type in NAMES else []
         kind = writes[0].site.type if len(writes) == 1 else ""

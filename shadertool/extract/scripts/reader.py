@@ -11,7 +11,7 @@ from shadertool.source.excerpt import Excerpt
 
 
 def read_script(text: Excerpt, dialect: str, found: Container) -> None:
-    """For a file that is one script."""
+    """Reads a file that is one script."""
     if text.text[:200].lstrip().startswith(("<?xml", "<!DOCTYPE", "<TS")):
         return  # Qt keeps its translations in .ts files
     script = Script(found.file, scripts.undone(text, dialect, found.pasted), dialect)

@@ -123,7 +123,7 @@ class _Reader:
             self._follow(target, node, snippet)
 
     def _text_at(self, node: Node, parent: Node, borrows: bool) -> tuple[list[Segment], bool]:
-        """With all that later statements add, and whether that is only a part of its text."""
+        """The node's text with all that later statements add, and whether that is only a part."""
         self.texts.splices, self.texts.borrows = [], borrows
         self.values.renew()
         segments = self._built_with(node) or self.texts.segments(Expression(self.script, node))

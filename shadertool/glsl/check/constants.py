@@ -83,7 +83,7 @@ def _result(node: n.Expression, values: list[Value], types: list[Type]) -> Value
 
 
 def _as(type: Type, value: Value) -> Value:
-    """With the range and the kind of number that the type has."""
+    """The value with the range and the kind of number that the type has."""
     if type.base == "int":
         return tuple(wrapped(int(each)) for each in value)
     if type.base == "uint":

@@ -102,7 +102,7 @@ class Checker:
             return
         if old is None:
             pass
-        elif old.depth == self.depth and self._clashes(old, symbol):
+        elif old.depth == self.depth and self._is_redefinition(old, symbol):
             self.redefinition(f"`{name}` is already declared", symbol.at, old.at)
             if isinstance(symbol, Variable):
                 symbol.type = ERROR
@@ -111,8 +111,7 @@ class Checker:
         self._hidden.append((name, old))
         self.visible[name] = symbol
 
-    def _clashes(self, old: Symbol, new: Symbol) -> bool:
-        """Of two symbols with one name in one scope."""
+    def _is_redefinition(self, old: Symbol, new: Symbol) -> bool:
         if self.is_desktop and isinstance(old, BlockSymbol) and isinstance(new, BlockSymbol):
             return old.storage == new.storage
         if self.is_desktop and isinstance(old, Variable) and isinstance(new, Variable):
@@ -198,7 +197,7 @@ class Checker:
         return False
 
     def require_newer(self, feature: Feature, what: str, at: int) -> bool:
-        """For a feature of GLSL ES 3.00 that has no older way to recommend."""
+        """Requires a feature of GLSL ES 3.00 that has no older way to recommend."""
         message = f"GLSL ES 1.00 has no {what}; it came with GLSL ES 3.00"
         return self.require(feature, message, at, NEWER_HINT)
 

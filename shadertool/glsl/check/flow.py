@@ -117,7 +117,7 @@ class _Analysis:
             self.flow.partly_written.add(variable)
 
     def _track_calls(self, tracked: list[Variable], ends: list[int]) -> None:
-        """Only of functions that may get to a tracked variable, or may never return."""
+        """Follows only the functions that may get to a tracked variable, or may never return."""
         model = self.model
         waiting = [at for variable in tracked for at in variable.uses]
         waiting += [jump.first for jump in model.jumps if jump.keyword == "discard"]

@@ -171,7 +171,7 @@ def check_call_graph(c: Checker) -> None:
 
 
 def _is_defined_otherwise(c: Checker, function: UserFunction) -> bool:
-    """As a built-in, or with an error in the header that is already reported."""
+    """Whether it is built in, or is defined with an error that is already reported."""
     if tuple(p.type for p in function.parameters) in c.builtin_functions.get(function.name, ()):
         return True
     return any(

@@ -20,7 +20,7 @@ def _other_dialect(c: Checker) -> Dialect:
 
 
 def named_type(c: Checker, at: int) -> Type:
-    """For a name that is none of the dialect's own types."""
+    """The type that a name stands for, if it is none of the dialect's own."""
     name = c.tokens[at]
     symbol = c.visible.get(name)
     if isinstance(symbol, StructSymbol):

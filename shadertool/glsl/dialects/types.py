@@ -75,7 +75,7 @@ class Type:
 
     @property
     def rows(self) -> int:
-        """Of a matrix, whose `length` counts its columns."""
+        """The rows of a matrix. Its `length` counts its columns."""
         return self.scalars // self.length
 
     @property

@@ -44,7 +44,7 @@ class BadExpression(Exception):
 
 
 def integer_value(text: str) -> int:
-    """Of a decimal, octal or hexadecimal literal; digits past any integer's range are dropped."""
+    """Reads a decimal, octal or hexadecimal literal. Digits past any range are dropped."""
     return int(
         text.rstrip("uU")[:40], 16 if text[:2] in ("0x", "0X") else 8 if text[0] == "0" else 10
     )

@@ -119,7 +119,7 @@ def extension_changes(words: list[str], dialect: Dialect) -> list[tuple[str, boo
 def check_version(
     piece: Lexed, directive: Directive, dialect: Dialect, above: AboveVersion
 ) -> None:
-    """Of a `#version` that nothing but comments and white space stands before."""
+    """Checks a `#version` that has nothing but comments and white space before it."""
     named = dialect_of_version(" ".join(piece.arguments(directive)))
     if named is not dialect:
         message = "this is not a version that WebGL knows"

@@ -55,7 +55,7 @@ def is_identifier(text: str) -> bool:
 
 
 def numbers_below(stop: int) -> Sequence[int]:
-    """From 0 to at least there. A slice of these costs a fraction of new integers."""
+    """The numbers from 0 to at least `stop`. A slice of them is cheaper than new integers."""
     if stop > _MOST_SHARED_NUMBERS:
         return range(stop)
     if (known := len(_numbers)) < stop:
@@ -93,12 +93,12 @@ class Lexed:
 
     @classmethod
     def of_text(cls, text: str) -> "Lexed":
-        """For a text that is in no file."""
+        """Cuts a text that is in no file."""
         return cls(Excerpt.whole(SourceFile("", text)))
 
     @classmethod
     def of_shared(cls, excerpt: Excerpt) -> "Lexed":
-        """For a file that many shaders may include. Its text is cut only once."""
+        """Cuts a file that many shaders may include, and does so only once."""
         if len(excerpt.text) > _LONGEST_SHARED_TEXT:
             return cls(excerpt)
         lexed = copy(_recently_cut(excerpt.text))
@@ -136,7 +136,7 @@ class Lexed:
 
     @cached_property
     def ends(self) -> list[int]:
-        """For those who need many offsets. It costs a walk over all tokens; `end` does not."""
+        """The end of every token. This costs a walk over all of them; `end` does not."""
         return self._real(self._joined_ends, bisect_left)
 
     @cached_property
@@ -259,7 +259,7 @@ class Lexed:
         return [at := find(text, at) + len(text) for text in self.tokens]
 
     def _real(self, offsets: list[int], bisect: Callable[[list[int], int], int]) -> list[int]:
-        """From offsets in the text with continued lines joined."""
+        """Turns offsets in the text with continued lines joined into offsets in the real text."""
         cuts = [found.span() for found in CONTINUATION.finditer(self.code)]
         removed = [0, *accumulate(end - start for start, end in cuts)]
         joints = [start - before for (start, _), before in zip(cuts, removed, strict=False)]

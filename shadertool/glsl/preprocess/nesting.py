@@ -52,7 +52,7 @@ class Conditional:
 
 
 def conditionals(lexed: Lexed) -> list[Conditional]:
-    """In the order of the text."""
+    """Every branch of every `#if` group, in the order of the text."""
     found: list[Conditional] = []
     stack: list[Conditional] = []
     for directive in lexed.directives:

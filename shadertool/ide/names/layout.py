@@ -147,7 +147,7 @@ class TokenLayout:
         return frozenset(_test(branch, answer) for branch, answer in self.route(token))
 
     def macros_that_lead_to(self, words: set[str]) -> list[Definition]:
-        """Those whose expansion may hold one of the words."""
+        """The macros whose expansion may hold one of the words."""
         found: dict[Definition, None] = {}
         while words:
             fresh = [

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from shadertool.formats.suffixes import split_name
 from shadertool.glsl.preprocess.lexer import is_identifier
-from shadertool.ide.names import kinship
+from shadertool.ide.names import same_symbol
 from shadertool.ide.names.mentions import GLOBAL, LANGUAGE, MACRO
 from shadertool.ide.names.search import Place, ReferenceSearch, Refusal, Symbol, place_of
 from shadertool.project.loading import Loaded
@@ -161,7 +161,7 @@ def _notes(search: ReferenceSearch) -> Iterator[str]:
             yield f"No other stage was found that has `{name}`."
         if is_set or meaning == MACRO:
             yield from _in_scene_file(search, shader.file.path)
-    layouts = (reading.resolved.layout for reading, each in symbols if kinship.is_global(each))
+    layouts = (reading.resolved.layout for reading, each in symbols if same_symbol.is_global(each))
     if unseen := [line.span for each in layouts for line in each.unseen_includes]:
         yield f"Some includes are out of sight, and were not searched, as at {where(unseen[0])}."
 

@@ -23,7 +23,7 @@ class _Locals:
         self._furthest = list(accumulate((scope[1] for scope, _ in self._scoped), max))
 
     def in_sight(self, mention: Mention) -> list[Mention]:
-        """Those that it may refer to, from the innermost to the first that is sure to be there."""
+        """The declarations that it may mean, from the innermost to the first that is certain."""
         position, found = mention.position or (), []
         first = bisect_left(self._furthest, position)
         stop = bisect_right(self._scoped, position, key=lambda each: each[0][0])

@@ -18,9 +18,9 @@ from shadertool.extract.snippet import Container
 from shadertool.formats.suffixes import format_of, program_key
 from shadertool.glsl.includes import walk
 from shadertool.hosts.host import conventions_of
-from shadertool.ide.names import kinship
-from shadertool.ide.names.kinship import NameInShader
+from shadertool.ide.names import same_symbol
 from shadertool.ide.names.mentions import GLOBAL, Meaning, Mention
+from shadertool.ide.names.same_symbol import NameInShader
 from shadertool.js.shader_names import NameUse, NameUses
 from shadertool.project.config import Configuration
 from shadertool.project.index import ProjectIndex
@@ -123,7 +123,7 @@ class ReferenceSearch:
             self._read_unloaded_files(self.lookups[self._start])
         size = -1
         while size != (size := len(self._done)):
-            is_global = any(kinship.is_global(each.meaning) for each in self.symbols)
+            is_global = any(same_symbol.is_global(each.meaning) for each in self.symbols)
             paths = [self.spans[each].file.path for each in self.places]
             paths += [each.reading.shader.file.path for each in self.symbols]
             for path in dict.fromkeys(map(os.path.abspath, paths)):
@@ -162,7 +162,7 @@ class ReferenceSearch:
         return self._readings[path]
 
     def _read_all(self, paths: Iterable[str]) -> list[NameInShader]:
-        """Those that spell the name, or may include what does."""
+        """Analyses the files that spell the name, or that may include one which does."""
         paths, texts = list(paths), self._index.texts
         including = [each for each in paths if "#include" in texts.get(each, "")]
         wanted = self._index.spelling(self.name, paths)
@@ -189,18 +189,22 @@ class ReferenceSearch:
 
     def _tie_stages(self, pairs: Iterable[tuple[NameInShader, NameInShader]]) -> None:
         for one, other in pairs:
-            for meaning in kinship.shared_by_stages(one, other):
+            for meaning in same_symbol.shared_by_stages(one, other):
                 self._tie(Symbol(one, meaning), Symbol(other, meaning))
 
     def _tie_unseen(self, readings: list[NameInShader]) -> None:
         """Shaders that an application may pair, or paste together, in ways that we do not see."""
         for lone in (e for e in readings if e.between_stages and e not in self._linked):
-            others = [each for each in readings if kinship.are_both_stages(lone, each)]
-            fitting = (e for e in kinship.nearest(lone, others) if kinship.fit_together(lone, e))
+            others = [each for each in readings if same_symbol.are_both_stages(lone, each)]
+            fitting = (
+                e
+                for e in same_symbol.prefer_same_file(lone, others)
+                if same_symbol.fit_together(lone, e)
+            )
             self._tie_stages((lone, each) for each in fitting)
         for user in (each for each in readings if self._lacks_declaration(each)):
-            suppliers = [each for each in readings if kinship.supplied(user, each)]
-            for supplier in kinship.nearest(user, suppliers):
+            suppliers = [each for each in readings if same_symbol.supplied(user, each)]
+            for supplier in same_symbol.prefer_same_file(user, suppliers):
                 self._tie_supplied(user, supplier)
 
     def _lacks_declaration(self, reading: NameInShader) -> bool:
@@ -211,7 +215,7 @@ class ReferenceSearch:
 
     def _tie_supplied(self, user: NameInShader, supplier: NameInShader) -> None:
         members = [each.token.span for each in user.resolved.mentions if each.role == "member"]
-        for meaning in kinship.supplied(user, supplier):
+        for meaning in same_symbol.supplied(user, supplier):
             if meaning.kind == "field":
                 self._doubts[Symbol(supplier, meaning)].update(map(place_of, members))
             else:
@@ -301,7 +305,7 @@ class ReferenceSearch:
         application has the name in one place.
         """
         offering = [each for each in readings if each.offered_to_scripts(lookup.kind)]
-        if (known := kinship.looked_in(lookup.texts, offering)) is not None:
+        if (known := same_symbol.looked_in(lookup.texts, offering)) is not None:
             self._tie_lookup(lookup, known)
             return
         below = self._index.below(lookup.span.file.path)

@@ -74,7 +74,7 @@ def _under_uneven_branch(context: LintContext, lookups: bool, proviso: str) -> N
         return
     from shadertool.lint.values.unevenness import Unevenness
 
-    unevenness = Unevenness(context.definitions, context.outline)
+    unevenness = Unevenness(context.definitions, context.region_map)
     for call in calls:
         if not (stretch := unevenness.around(call.at)):
             continue

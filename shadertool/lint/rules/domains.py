@@ -244,7 +244,7 @@ def index_out_of_range(context: LintContext, node: n.Index) -> None:
     hint, fix = "keep the index inside", []
     if count := _count_that_goes_one_too_far(context, node.index, outside[0] - type.length):
         hint, fix = "end the loop with `<`, not `<=`", [context.edits.replace(count.at, "<")]
-    loop = next((each for each in context.outline.around(node.at) if each.is_whole_loop), None)
+    loop = next((each for each in context.region_map.around(node.at) if each.is_whole_loop), None)
     cause = context.spelling(loop.owner.first) if loop else None
     context.report(node.index, message, hint, fix, cause=cause)
 
@@ -254,7 +254,7 @@ def _count_that_goes_one_too_far(
 ) -> n.Binary | None:
     """The `<=` of the loop whose counter is the index."""
     variable = index.variable
-    for region in context.outline.around(index.at) if variable and not excess else ():
+    for region in context.region_map.around(index.at) if variable and not excess else ():
         test = region.condition
         if region.is_whole_loop and isinstance(test, n.Binary) and test.operator == "<=":
             if test.left.variable is variable:

@@ -70,7 +70,7 @@ def loop_never_runs(context: LintContext, loop: n.Loop) -> None:
 def _check_while(context: LintContext, loop: n.Loop) -> None:
     from shadertool.lint.values.first_round import is_never_entered
 
-    test, region = loop.condition, context.outline.region_at(loop.first)
+    test, region = loop.condition, context.region_map.region_at(loop.first)
     if not (isinstance(test, n.Binary) and isinstance(test.right, n.Literal) and region):
         return
     counter = test.left.variable
@@ -79,7 +79,7 @@ def _check_while(context: LintContext, loop: n.Loop) -> None:
         (start.at, test.right.at)
     ):
         return
-    if counter and counter.writes and is_never_entered(context.model, context.outline, region):
+    if counter and counter.writes and is_never_entered(context.model, context.region_map, region):
         message = f"this loop never runs: its test is false for the first `{counter.name}`"
         context.report(test, message, "check its start and its limit")
 
@@ -113,7 +113,7 @@ def loop_never_ends(context: LintContext, loop: n.Loop) -> None:
         return
     if _limit_moves(context, count, loop):
         return
-    jumps = context.outline.jumps_in(loop.first, loop.last)
+    jumps = context.region_map.jumps_in(loop.first, loop.last)
     has_exit = any(each.keyword != "continue" for each in jumps)
     name, where = count.counter.name, count.step or count.test
     if not step:

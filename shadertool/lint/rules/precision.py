@@ -47,7 +47,7 @@ def _report(context: LintContext, where: Where, message: str, precision: Precisi
 
 
 def _shared_uniforms(context: LintContext) -> list[Variable]:
-    """These need one precision in both stages, so a fix to just one would stop the link."""
+    """The uniforms that both stages have. A new precision in just one would stop the link."""
     if not context.partners:
         return []
     names = {name for each in context.partners for name in each.model.interface.uniforms}

@@ -115,7 +115,7 @@ def _empty_bodies(context: LintContext) -> Iterator[tuple[str, int]]:
     tokens = context.tokens
     for empty in context.model.expression_statements:
         at = empty.first
-        region = context.outline.region_at(at) if _is_empty(empty) else None
+        region = context.region_map.region_at(at) if _is_empty(empty) else None
         if region and isinstance(node := region.owner, n.If):
             last = node.otherwise or node.then  # `if (a); else b;` is a way to say "unless"
             if last is empty and (not node.otherwise or tokens[at + 1] != "}"):
@@ -208,7 +208,7 @@ def lost_write(context: LintContext) -> None:
 
 
 def _report_lost(context: LintContext, parameter: Variable, write: Write) -> None:
-    function = context.outline.function_at(write.at)
+    function = context.region_map.function_at(write.at)
     if not function or not context.can_run(write.at):
         return
     end = function.definition.last if function.definition else write.at
@@ -237,7 +237,7 @@ def _is_lost(context: LintContext, parameter: Variable, write: Write) -> bool:
         )
         if len(outputs) != 1:
             return False  # it may only be there to take a result that is not needed
-    loops = [each for each in context.outline.around(write.at) if each.is_whole_loop]
+    loops = [each for each in context.region_map.around(write.at) if each.is_whole_loop]
     if not loops:
         return True
     own = {each.at for each in parameter.writes}

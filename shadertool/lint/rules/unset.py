@@ -7,7 +7,7 @@ from shadertool.glsl.dialects.types import VOID, swizzle_indices
 from shadertool.glsl.nodes import UserFunction, Variable, Write
 from shadertool.lint.context import LintContext
 from shadertool.lint.edits import FileEdit
-from shadertool.lint.outline import Region
+from shadertool.lint.regions import Region
 from shadertool.lint.registry import lint
 from shadertool.lint.zeroing import zero_of, zeroed_at_top
 
@@ -51,7 +51,7 @@ def read_before_set(context: LintContext) -> None:
         return
     from shadertool.glsl.check.flow import analyse_some
 
-    functions = dict.fromkeys([context.outline.function_at(each.at) for each in suspects])
+    functions = dict.fromkeys([context.region_map.function_at(each.at) for each in suspects])
     flow = analyse_some(model, suspects, list(filter(None, functions)))
     for variable, at in flow.unset_reads.items():
         if variable in flow.indexed or model.is_varying(variable) or not context.can_run(at):
@@ -86,7 +86,7 @@ def _is_left_behind(context: LintContext, variable: Variable) -> bool:
 
     `_is_likely_set` would excuse any such read, unless it is an `inout` argument.
     """
-    function_at, setters = context.outline.function_at, set()
+    function_at, setters = context.region_map.function_at, set()
     for write in variable.writes:
         if not write.also_reads and context.can_run(write.at):
             setters.add(function_at(write.at))
@@ -115,7 +115,7 @@ def _is_set_first(
     for write, use in zip(writes, uses, strict=False):
         if write.at != use or write.also_reads or write.conditional:
             return False
-        region = context.outline.region_at(use)
+        region = context.region_map.region_at(use)
         if not region or region.is_whole_loop:
             return False
         if n.variables_in(write.cause).count(variable) > 1:
@@ -156,7 +156,7 @@ def _is_likely_set(context: LintContext, variable: Variable, read: int) -> bool:
         if parameter and parameter.writes and not parameter.writes[0].also_reads:
             return parameter.writes[0].at == parameter.uses[0]  # an `inout` that is really `out`
     setting = [
-        context.outline.region_at(each.at)
+        context.region_map.region_at(each.at)
         for each in variable.writes
         if not each.also_reads and (variable.depth <= GLOBAL or n.last_token(each.cause) < read)
     ]
@@ -167,7 +167,7 @@ def _is_likely_set(context: LintContext, variable: Variable, read: int) -> bool:
         return True  # a table of cases, which as a rule has every one that can happen
     if any(_keeps_the_best(context, each) for each in branches.values()):
         return True
-    here = context.outline.region_at(read)
+    here = context.region_map.region_at(read)
     if here and any(each.function is not here.function for each in branches.values()):
         return True  # a function leaves it behind for its callers
     is_field_read = isinstance(context.model.parent_of(context.model.names[read]), n.Member)
@@ -178,7 +178,7 @@ def _is_likely_set(context: LintContext, variable: Variable, read: int) -> bool:
         isinstance(each.owner, n.If)
         and not each.holds(variable.at)
         and not any(each.holds(write.at) for write in variable.writes if write.at < read)
-        for each in context.outline.around(read)
+        for each in context.region_map.around(read)
     )
 
 
@@ -188,7 +188,7 @@ def _keeps_the_best(context: LintContext, branch: Region) -> bool:
     if not isinstance(test, n.Binary) or test.operator not in ("<", "<=", ">", ">="):
         return False
     if not isinstance(branch.owner, n.If) or not any(
-        each.is_whole_loop for each in context.outline.around(branch.first)
+        each.is_whole_loop for each in context.region_map.around(branch.first)
     ):
         return False
     sides = [context.model.variable_at(n.first_token(each)) for each in (test.left, test.right)]
@@ -200,13 +200,13 @@ def _is_set_in_first_round(context: LintContext, variable: Variable, read: int) 
     for write in variable.writes:
         if write.conditional or not write.assigns_whole:
             continue
-        loops = [each for each in context.outline.around(write.at) if each.is_whole_loop]
+        loops = [each for each in context.region_map.around(write.at) if each.is_whole_loop]
         if not loops or read <= n.last_token(write.cause):
             continue
         if loops[-1].parent and loops[-1].parent.holds(read):
             from shadertool.lint.values.first_round import is_reached_at_once
 
-            if is_reached_at_once(context.model, context.outline, write.at, loops[-1]):
+            if is_reached_at_once(context.model, context.region_map, write.at, loops[-1]):
                 return True
     return False
 
@@ -225,12 +225,12 @@ def _starting_value(context: LintContext, variable: Variable) -> tuple[str, list
 
 
 def _is_called_by_host(context: LintContext, parameter: Variable) -> bool:
-    function = context.outline.function_at(parameter.at)
+    function = context.region_map.function_at(parameter.at)
     return bool(function and not all(map(context.model.own, function.uses)))
 
 
 def _set_first(context: LintContext, variable: Variable) -> list[FileEdit | None]:
-    function = context.outline.function_at(variable.at) if variable.storage == "out" else None
+    function = context.region_map.function_at(variable.at) if variable.storage == "out" else None
     return zeroed_at_top(context, function or context.model.main, variable)
 
 
@@ -273,7 +273,7 @@ def _is_table(context: LintContext, body: n.Block) -> bool:
     cases = [each for each in body.statements if isinstance(each, (n.If, n.Switch))]
     if not cases or cases[-1] is not body.statements[-1]:
         return False
-    jumps = context.outline.jumps_in(cases[0].first, body.last)
+    jumps = context.region_map.jumps_in(cases[0].first, body.last)
     return sum(each.value is not None for each in jumps) >= _CASES_OF_A_TABLE
 
 

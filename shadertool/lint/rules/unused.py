@@ -80,7 +80,7 @@ def _removal(context: LintContext, variable: Variable) -> list[FileEdit | None]:
         return []
     if len(declaration.declarators) == 1:
         stands_alone = context.tokens[declaration.first - 1] in (";", "{", "}")
-        is_needed = not stands_alone and context.outline.function_at(variable.at)
+        is_needed = not stands_alone and context.region_map.function_at(variable.at)
         return [] if is_needed else [context.edits.remove((declaration.first, declaration.last))]
     last = n.last_token(declarator.initializer) if declarator.initializer else declarator.name_end
     if declarator is declaration.declarators[0]:
@@ -123,7 +123,7 @@ def _is_surely_unused(context: LintContext, name: str, at: int) -> bool:
     if not context.analysis.code.has_holes:
         return True
     # A script may put a use of it into a hole.
-    region = context.outline.region_at(at)
+    region = context.region_map.region_at(at)
     end = region.last if region and region.function.node.at != at else len(context.tokens)
     return UNKNOWN not in context.tokens[at:end]
 

@@ -69,11 +69,11 @@ def varying_partly_written(context: LintContext, variable: Variable) -> None:
 def _is_plainly_set(context: LintContext, variable: Variable) -> bool:
     """A quick look, which spares most shaders the analysis of their flow."""
     write = variable.writes[0]
-    region = context.outline.region_at(write.at)
+    region = context.region_map.region_at(write.at)
     if not region or region.parent or region.function is not context.model.main:
         return False
     is_whole = write.assigns_whole and not write.conditional
-    return is_whole and not context.outline.jumps_in(region.first, write.at)
+    return is_whole and not context.region_map.jumps_in(region.first, write.at)
 
 
 @lint("program", severity="note")

@@ -5,28 +5,28 @@ from collections.abc import Iterator
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check.constants import fold
 from shadertool.glsl.check.model import Model
-from shadertool.lint.outline import Regions
+from shadertool.lint.regions import RegionMap
 from shadertool.lint.values.counting import Counts
 
 _MOST_JUMPS = 40
 
 
 class Conditions:
-    def __init__(self, model: Model, outline: Regions, counts: Counts) -> None:
-        self._model, self._outline, self._counts = model, outline, counts
+    def __init__(self, model: Model, region_map: RegionMap, counts: Counts) -> None:
+        self._model, self._region_map, self._counts = model, region_map, counts
 
     def before(self, node: n.Expression) -> Iterator[n.Expression | None]:
-        """Of branches, loops, jumps, `?:`, `&&` and `||`. None stands for too many to look at."""
+        """The conditions of branches, loops, jumps, `?:`, `&&` and `||`. None means too many."""
         model, at = self._model, n.first_token(node)
-        regions, end = self._outline.around(at), at
+        regions, end = self._region_map.around(at), at
         for region in regions:
             if region.is_whole_loop:
                 end = region.last
-        jumps = self._outline.jumps_in(regions[-1].first, end) if regions else []
+        jumps = self._region_map.jumps_in(regions[-1].first, end) if regions else []
         if len(jumps) > _MOST_JUMPS:
             yield None
         for jump in jumps:
-            regions += self._outline.around(jump.first)
+            regions += self._region_map.around(jump.first)
         for region in {each.first: each for each in regions}.values():
             count = self._counts[region.owner] if type(region.owner) is n.Loop else None
             if count and count.step:  # the counter's own range already allows for the test

@@ -67,7 +67,7 @@ def _count_of(loop: n.Loop) -> Count | None:
 
 
 def _parts(node: n.Expression | None) -> list[n.Expression]:
-    """Of an expression that may be several, with commas between them."""
+    """The expressions between the commas of a sequence. Any other expression is its only part."""
     parts = []
     while isinstance(node, n.Sequence):
         parts.append(node.right)

@@ -9,7 +9,7 @@ from shadertool.glsl import nodes as n
 from shadertool.glsl.check.model import GLOBAL, Model
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.nodes import UserFunction, Variable, Write
-from shadertool.lint.outline import Regions
+from shadertool.lint.regions import RegionMap
 
 _LONGEST_CHAIN = 8
 
@@ -38,15 +38,15 @@ def _end_of(write: Write) -> int:
 
 
 class Definitions:
-    def __init__(self, model: Model, outline: Regions) -> None:
-        self.model, self._outline = model, outline
+    def __init__(self, model: Model, region_map: RegionMap) -> None:
+        self.model, self._region_map = model, region_map
 
     def reaching(self, variable: Variable, at: int) -> Write | Variable | None:
         """The write whose value it surely has here, or itself if it is as it was declared."""
         writes = variable.writes
         if not writes:
             return variable
-        function = self._outline.function_at(at)
+        function = self._region_map.function_at(at)
         if not (function and (definition := function.definition)):
             return None
         is_global = variable.depth <= GLOBAL  # another function, or an earlier call, may change it
@@ -60,17 +60,17 @@ class Definitions:
         write = writes[index - 1] if index else None
         if index < len(writes):
             since, later = write.at if write else variable.at, writes[index].at
-            for region in self._outline.around(at):
+            for region in self._region_map.around(at):
                 if region.is_whole_loop and region.holds(later) and not region.holds(since):
                     return None  # it changes from round to round
         if write is None:
             return variable
-        home = self._outline.region_at(write.at)
+        home = self._region_map.region_at(write.at)
         always_runs = home and home.holds(at) and not home.is_whole_loop and not write.conditional
         return write if always_runs else None
 
     def resolved(self, node: n.Expression) -> n.Expression:
-        """Without brackets, and with a name replaced by the one expression that it holds."""
+        """Takes off brackets, and replaces a name by the one expression that it holds."""
         for _ in range(_LONGEST_CHAIN):
             while type(node) is n.Group:
                 node = node.inner
@@ -96,7 +96,7 @@ class Definitions:
 
     def passed_as(self, variable: Variable) -> list[n.Expression]:
         """Its argument in each call, in whichever direction. Only a parameter has any."""
-        function = None if variable.declarator else self._outline.function_at(variable.at)
+        function = None if variable.declarator else self._region_map.function_at(variable.at)
         if not function or variable not in function.parameters:
             return []
         index = function.parameters.index(variable)
@@ -112,7 +112,7 @@ class Definitions:
 
     def results_of(self, function: UserFunction) -> list[n.Expression]:
         node = function.definition
-        jumps = self._outline.jumps_in(node.first, node.last) if node else []
+        jumps = self._region_map.jumps_in(node.first, node.last) if node else []
         return [jump.value for jump in jumps if jump.value]
 
     def feeding(self, variable: Variable) -> Iterator[n.Expression]:

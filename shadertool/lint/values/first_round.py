@@ -11,37 +11,37 @@ from shadertool.glsl.check.model import GLOBAL, Model
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.types import Type
 from shadertool.glsl.nodes import Value, Variable
-from shadertool.lint.outline import Region, Regions
+from shadertool.lint.regions import Region, RegionMap
 
 _MOST_STEPS = 100
 
 
-def is_reached_at_once(model: Model, outline: Regions, at: int, loop: Region) -> bool:
+def is_reached_at_once(model: Model, region_map: RegionMap, at: int, loop: Region) -> bool:
     """`loop` is the outermost one around the token."""
-    first_round = _FirstRound(model, outline)
-    inside = [each for each in outline.around(at) if each.first >= loop.first]
+    first_round = _FirstRound(model, region_map)
+    inside = [each for each in region_map.around(at) if each.first >= loop.first]
     if not all(first_round.enters(each) for each in inside):
         return False
     return all(
-        any(first_round.enters(each) is False for each in outline.around(jump.first))
+        any(first_round.enters(each) is False for each in region_map.around(jump.first))
         or jump.keyword in ("return", "discard")
-        for jump in outline.jumps_in(loop.first, at)
+        for jump in region_map.jumps_in(loop.first, at)
     )
 
 
-def is_never_entered(model: Model, outline: Regions, loop: Region) -> bool:
+def is_never_entered(model: Model, region_map: RegionMap, loop: Region) -> bool:
     """Only a loop that no other loop repeats can be judged by its first test."""
     is_repeated = any(
-        each.is_whole_loop and each is not loop for each in outline.around(loop.first)
+        each.is_whole_loop and each is not loop for each in region_map.around(loop.first)
     )
-    return not is_repeated and _FirstRound(model, outline).enters(loop) is False
+    return not is_repeated and _FirstRound(model, region_map).enters(loop) is False
 
 
 class _FirstRound:
     """Values as they are the first time that each place is reached."""
 
-    def __init__(self, model: Model, outline: Regions) -> None:
-        self._model, self._outline = model, outline
+    def __init__(self, model: Model, region_map: RegionMap) -> None:
+        self._model, self._region_map = model, region_map
         self._steps = 0
 
     def enters(self, region: Region) -> bool | None:
@@ -94,13 +94,13 @@ class _FirstRound:
         if not earlier:
             return variable.declarator.initializer if variable.declarator else None
         write = earlier[-1]
-        region = self._outline.region_at(write.at)
+        region = self._region_map.region_at(write.at)
         if write.conditional or not (region and region.holds(at)):
             return None
         return n.operands(write.cause)[1] if write.assigns_whole else None
 
     def _is_in_step(self, write: int, at: int) -> bool:
-        region = self._outline.region_at(write)
+        region = self._region_map.region_at(write)
         if not (region and isinstance(region.owner, n.Loop) and region.owner.step):
             return False
         return (

@@ -30,7 +30,7 @@ class InputRanges:
         self._model = model
 
     def range_of(self, variable: Variable) -> tuple[Range, Range] | None:
-        """Of its first two components."""
+        """The ranges of the variable's first two components, if they are known."""
         if variable.type.base != "float" or not variable.type.is_vector:
             return None
         if variable.name == "gl_FragCoord":

@@ -91,7 +91,7 @@ def _between(low: float, high: float, *operands: Range) -> Range:
 
 
 def hull(ranges: Sequence[Range], tight: bool = False) -> Range:
-    """Of a value that is one of these."""
+    """The range of a value that lies in one of these ranges."""
     low, high = min(each.low for each in ranges), max(each.high for each in ranges)
     return Range(low, high, tight and all(each.tight for each in ranges), sources_of(ranges))
 
@@ -145,7 +145,7 @@ def total(ranges: Sequence[Range]) -> Range:
 def _rising(
     function: Callable[[float], float], least: float = -inf, most: float = inf
 ) -> Callable[[Range], Range]:
-    """For a function that never falls between `least` and `most`, and is undefined outside."""
+    """Applies a function that never falls between `least` and `most`, and is undefined outside."""
 
     def at(x: float) -> float:
         try:
@@ -255,7 +255,7 @@ def length(vector: Sequence[Range]) -> Range:
 
 
 def direction(vector: Sequence[Range], first_source: int) -> tuple[Range, ...]:
-    """Of the vector once it is normalised. Its components share a new source."""
+    """The ranges of the vector once it is normalised. Its components share a new source."""
     if all(each.is_constant for each in vector):
         size = math.hypot(*(each.low for each in vector))
         return tuple(point(each.low / size if size else inf) for each in vector)
@@ -267,7 +267,7 @@ def direction(vector: Sequence[Range], first_source: int) -> tuple[Range, ...]:
 
 
 def counted(start: Range, operator: str, limit: Range, step: float) -> Range:
-    """Of a counter in the body of `for (i = start; i operator limit; i += step)`."""
+    """The range of `i` in the body of `for (i = start; i operator limit; i += step)`."""
     if step < 0:
         mirrored = operator.translate(str.maketrans("<>", "><"))
         return negate(counted(negate(start), mirrored, negate(limit), -step))

@@ -97,7 +97,7 @@ def is_unit(definitions: Definitions, node: n.Expression, depth: int = 0) -> boo
 
 
 def factors_of(definitions: Definitions, node: n.Expression, depth: int = 0) -> list[n.Expression]:
-    """Of a product, through the variables that hold its parts. Anything else is its own factor."""
+    """A product's factors, also through variables. Anything else is its own only factor."""
     node = definitions.resolved(node)
     if type(node) is not n.Binary or node.operator != "*" or depth > _DEEPEST:
         return [node]

@@ -10,7 +10,7 @@ from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.types import INTEGERS, MATRICES, VECTORS, Type, swizzle_indices
 from shadertool.glsl.nodes import UserFunction, Variable, Write
 from shadertool.glsl.variants import Variant
-from shadertool.lint.outline import Regions
+from shadertool.lint.regions import RegionMap
 from shadertool.lint.values import intervals
 from shadertool.lint.values.conditions import Conditions
 from shadertool.lint.values.counting import Counts
@@ -41,7 +41,7 @@ _MATRICES = frozenset(MATRICES.values())
 
 @lru_cache(maxsize=1024)
 def _number(text: str) -> Components:
-    """Of a float, or of a single digit."""
+    """The range of a float literal, or of a single digit."""
     return (point(float(text.rstrip("fF")) if len(text) > 1 else int(text)),)
 
 
@@ -59,10 +59,10 @@ def _depending(value: Components, sources: int) -> Components:
 
 class Ranges:
     def __init__(
-        self, variant: Variant, outline: Regions, definitions: Definitions, counts: Counts
+        self, variant: Variant, region_map: RegionMap, definitions: Definitions, counts: Counts
     ) -> None:
         self._model, self._guesses = variant.model, variant.overrides
-        self._outline, self._definitions, self._counts = outline, definitions, counts
+        self._region_map, self._definitions, self._counts = region_map, definitions, counts
         self._inputs = InputRanges(variant.model)
         self._known: dict[int, Components] = {}
         self._bits: dict[object, int] = {}
@@ -71,7 +71,7 @@ class Ranges:
 
     @cached_property
     def _conditions(self) -> Conditions:
-        return Conditions(self._model, self._outline, self._counts)
+        return Conditions(self._model, self._region_map, self._counts)
 
     def of(self, node: n.Expression) -> Components:
         """Whatever conditions it stands under."""
@@ -166,7 +166,7 @@ class Ranges:
         return sources * _ALL_COMPONENTS or self._bit(node)
 
     def _bit(self, source: object) -> int:
-        """That of its first component."""
+        """The bit that stands for the source's first component."""
         bits = self._bits
         if source not in bits:
             bits[source] = 1 << 4 * (len(bits) + 1)
@@ -244,11 +244,11 @@ class Ranges:
         if len(values) == 1:
             return values[0]
         # The parameters of one call go together, so no two of them are independent.
-        together = self._bit(self._outline.function_at(parameter.at))
+        together = self._bit(self._region_map.function_at(parameter.at))
         return _depending(_each(lambda *given: intervals.hull(given, tight=True), values), together)
 
     def _counter(self, variable: Variable, at: int) -> Components | None:
-        for region in self._outline.around(at):
+        for region in self._region_map.around(at):
             if type(region.owner) is not n.Loop or region.is_whole_loop:
                 continue
             count = self._counts[region.owner]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from shadertool.glsl import nodes as n
 from shadertool.glsl.nodes import UserFunction, Variable
-from shadertool.lint.outline import Region, Regions
+from shadertool.lint.regions import Region, RegionMap
 from shadertool.lint.values.conditions import tests_within_statement
 from shadertool.lint.values.definitions import Definitions
 
@@ -35,13 +35,17 @@ def _is_uneven_input(source: _Source) -> bool:
 class Unevenness:
     """Only the conditions on the way to a token are followed, back to the inputs."""
 
-    def __init__(self, definitions: Definitions, outline: Regions) -> None:
-        self._model, self._definitions, self._outline = definitions.model, definitions, outline
+    def __init__(self, definitions: Definitions, region_map: RegionMap) -> None:
+        self._model, self._definitions, self._region_map = (
+            definitions.model,
+            definitions,
+            region_map,
+        )
         self._known: dict[_Source, bool] = {}
         self._callers: dict[UserFunction, Stretch | None] = {}
         self._after_discards = [
             suspect
-            for jump in outline.jumps
+            for jump in region_map.jumps
             if jump.keyword == "discard"
             for suspect in self._after(jump)
         ]
@@ -56,7 +60,7 @@ class Unevenness:
             for part in n.subexpressions(test):
                 if any(map(self._is_uneven, self._sources_in(part.at, part.at))):
                     return Stretch(at, at, part.at)
-        function = self._outline.function_at(at)
+        function = self._region_map.function_at(at)
         if function is None:
             return None
         if function not in self._callers:
@@ -66,7 +70,7 @@ class Unevenness:
 
     def _suspects(self, at: int) -> Iterator[_Suspect]:
         """Among them are all that hold the token."""
-        regions = self._outline.around(at)
+        regions = self._region_map.around(at)
         for region in regions:
             if condition := region.condition:
                 yield Stretch(region.first, region.last, n.first_token(condition)), [condition]
@@ -76,7 +80,7 @@ class Unevenness:
                 stretch = Stretch(choice.at, n.last_token(choice), n.first_token(choice))
                 yield stretch, [choice.condition]
         end = max((each.last for each in regions if each.is_whole_loop), default=at)
-        for jump in self._outline.jumps_in(start, end):
+        for jump in self._region_map.jumps_in(start, end):
             if jump.keyword != "discard":
                 yield from self._after(jump)
         yield from self._after_discards
@@ -84,7 +88,7 @@ class Unevenness:
     def _after(self, jump: n.Jump) -> Iterator[_Suspect]:
         """What the pixels that take the jump leave out."""
         word, passed = jump.keyword, list[Region]()
-        for region in self._outline.around(jump.first):
+        for region in self._region_map.around(jump.first):
             passed.append(region)
             is_left = region.is_whole_loop or (word == "break" and type(region.owner) is n.Switch)
             if is_left and word in ("break", "continue"):
@@ -109,7 +113,7 @@ class Unevenness:
     ) -> Iterator[Stretch]:
         seen.add(function)
         for at in function.uses:
-            caller = self._outline.function_at(at)
+            caller = self._region_map.function_at(at)
             if caller and caller.definition:
                 end = self._model.tokens.index(";", at)
                 yield Stretch(end, caller.definition.last, discard, True)
@@ -147,11 +151,11 @@ class Unevenness:
 
     def _given_to(self, target: _Source) -> Iterator[n.Expression | None]:
         """Each expression that goes into it, or decides whether it is given a value."""
-        outline = self._outline
+        region_map = self._region_map
         if isinstance(target, UserFunction):
             node = target.definition
-            for jump in outline.jumps_in(node.first, node.last) if node else ():
-                for region in outline.around(jump.first) if jump.value else ():
+            for jump in region_map.jumps_in(node.first, node.last) if node else ():
+                for region in region_map.around(jump.first) if jump.value else ():
                     yield region.condition or jump.value
         elif not target.is_builtin:
             if target.declarator:
@@ -159,6 +163,6 @@ class Unevenness:
             yield from self._definitions.passed_as(target)
             for write in target.writes:
                 yield write.cause
-                for region in outline.around(write.at):
+                for region in region_map.around(write.at):
                     if not region.holds(target.at) and not region.is_whole_loop:
                         yield region.condition

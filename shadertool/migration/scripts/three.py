@@ -7,7 +7,7 @@ from collections.abc import Collection, Container
 from typing import NamedTuple
 
 from shadertool.glsl.dialects.types import Stage
-from shadertool.glsl.signs import MAIN
+from shadertool.glsl.patterns import MAIN
 from shadertool.hosts.host import built_in
 from shadertool.hosts.packages import Packages
 from shadertool.js.expression import Expression, calls_in, words_in

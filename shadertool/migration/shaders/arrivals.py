@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from shadertool.glsl.signs import MAIN
+from shadertool.glsl.patterns import MAIN
 from shadertool.js.expression import Expression
 from shadertool.js.origins import is_made
 from shadertool.js.script_tree import (

@@ -9,8 +9,8 @@ from itertools import accumulate, combinations
 from typing import NamedTuple
 
 from shadertool.glsl.dialects.types import Stage
+from shadertool.glsl.patterns import MAIN, version_number
 from shadertool.glsl.preprocess.lexer import without_comments
-from shadertool.glsl.signs import MAIN, version_number
 from shadertool.hosts.host import RAW
 from shadertool.migration.shaders.pieces import Piece
 from shadertool.migration.shaders.tracing import TracedText, Tracer

@@ -13,8 +13,8 @@ from shadertool.extract.snippet import Snippet
 from shadertool.formats.suffixes import format_of
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.dialects.words import UNKNOWN
+from shadertool.glsl.patterns import MAIN
 from shadertool.glsl.preprocess.lexer import without_comments
-from shadertool.glsl.signs import MAIN
 from shadertool.hosts.host import RAW
 from shadertool.js.expression import Expression
 from shadertool.migration.page import Page

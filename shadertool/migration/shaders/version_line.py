@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.glsl.signs import MAIN
+from shadertool.glsl.patterns import MAIN
 from shadertool.js.expression import Expression
 from shadertool.js.script_tree import STRINGS, is_sum
 from shadertool.migration.evidence import Draft

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 
 from shadertool.glsl.dialects import builtins
 from shadertool.glsl.dialects.words import NEWER_SPELLINGS
+from shadertool.glsl.patterns import OLD_WORD
 from shadertool.glsl.preprocess.lexer import Lexed, without_comments
-from shadertool.glsl.signs import OLD_WORD
 from shadertool.migration.evidence import Draft
 from shadertool.migration.plan import Remark
 from shadertool.migration.shaders.assemblies import Assembly

@@ -117,7 +117,7 @@ def _missing(uses: list[_Use]) -> Iterator[Diagnostic]:
 
 
 def _base(name: str) -> str:
-    """For `lights[0].colour`: "lights"."""
+    """The variable in a path: `lights` in `lights[0].colour`."""
     return re.split(r"[.\[]", name, maxsplit=1)[0]
 
 

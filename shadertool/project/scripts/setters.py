@@ -21,7 +21,7 @@ _KINDS = {"": ("f",), "i": ("i",), "u": ("ui",), "b": ("i", "f", "ui")}
 
 
 def setters_for(type_name: str) -> list[str]:
-    """Without the `v` of those that take an array. Empty for a struct or a macro."""
+    """The calls that set this type, without their `v` forms. A struct or a macro has none."""
     if re.fullmatch(r"[iu]?sampler(?:2D|3D|Cube)\w*", type_name):
         return ["uniform1i"]
     if matrix := re.fullmatch(r"mat([234])(?:x\1|(x[234]))?", type_name):

@@ -14,7 +14,7 @@ from shadertool.formats.conventions import Conventions
 from shadertool.formats.suffixes import format_of
 from shadertool.hosts.host import Host
 from shadertool.project.listing import Listing, listing_of
-from shadertool.project.surroundings.outline import FileSummary, has_words
+from shadertool.project.surroundings.file_summary import FileSummary, has_words
 from shadertool.source.encodings import encode
 from shadertool.source.files import folders_above, read_source
 
@@ -29,7 +29,7 @@ _PROJECTS_KEPT = 2
 
 
 class Use(NamedTuple):
-    """Of the nearest whole shaders that have a name, how many use it in each way."""
+    """How many of the nearest whole shaders that have a name use it in each way."""
 
     borrowers: int  # that do not declare it
     owners: int
@@ -67,7 +67,7 @@ class Project:
 
     @cached_property
     def _parts(self) -> list[FileSummary]:
-        """Those whose GLSL may go in front of a shader."""
+        """The files whose GLSL may go in front of a shader."""
         return [each for each in self._with_glsl if not (each.is_shader_file and each.has_main)]
 
     @cached_property
@@ -165,7 +165,7 @@ class Project:
         return any(each.writes_defines for each in _nearest(making, path))
 
     def _is_included_by_a_shader(self, outline: FileSummary) -> bool:
-        """Then it is the shaders that ask for it, and one that does not has forgotten to."""
+        """If some shaders include it, then one that does not has forgotten to."""
         name = os.path.basename(outline.file.path)
         if not outline.is_shader_file:
             return False

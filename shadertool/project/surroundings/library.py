@@ -20,7 +20,7 @@ from shadertool.glsl.scanner import names_of, scan, top_level_extent
 from shadertool.hosts.host import Host
 from shadertool.hosts.packages import Packages, glsl_in
 from shadertool.project.listing import listing_of
-from shadertool.project.surroundings.outline import language_words
+from shadertool.project.surroundings.file_summary import language_words
 from shadertool.source.diagnostic import LimitExceeded
 from shadertool.source.files import TREE, Workspace, read_source
 
@@ -101,7 +101,7 @@ def _declarations(lexed: Lexed) -> Iterator[_Declaration]:
 
 
 def _signature(declaration: _Declaration) -> tuple[str, ...]:
-    """Without what may differ between two declarations of one thing: a value, parameters' names."""
+    """Its tokens, less what may differ between two declarations, such as parameters' names."""
     tokens = declaration.tokens
     if not declaration.is_function:
         return tokens

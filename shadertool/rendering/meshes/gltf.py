@@ -90,7 +90,7 @@ class _Model:
         self._document, self._buffers = document, buffers
 
     def parts(self) -> Iterator[MeshPart]:
-        """Those of the default scene."""
+        """The meshes of the default scene."""
         scenes, nodes = self._document.get("scenes"), self._document.get("nodes", [])
         if scenes:
             roots = scenes[self._document.get("scene", 0)].get("nodes", [])

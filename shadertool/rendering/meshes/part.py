@@ -20,7 +20,7 @@ class MeshPart(NamedTuple):
     transform: Array = np.eye(4)  # its place in the model
 
     def unshared(self) -> "MeshPart":
-        """With three vertices of its own for each face."""
+        """The same mesh, in which each face has three vertices of its own."""
         corners = self.faces.ravel()
         return self._replace(
             positions=self.positions[corners],

@@ -12,5 +12,5 @@ def lines(data: bytes) -> list[str]:
 
 
 def plain(data: bytes) -> bytes:
-    """In UTF-8, with LF, and with no indentation or empty line."""
+    """The text in UTF-8, with LF, and with no indentation or empty line."""
     return "".join(f"{line.strip()}\n" for line in lines(data) if line.strip()).encode()

@@ -125,7 +125,7 @@ def replace_colour_builtins(copy: WorkingCopy) -> Iterator[Edit]:
 
 
 def _enables_draw_buffers(copy: WorkingCopy) -> bool:
-    """In its own text. A host may offer the extension to shaders that have no use for it."""
+    """Only its own text counts, since a host may offer the extension to every shader."""
     return any(
         words[:1] == [builtins.DRAW_BUFFERS] and words[-1] != "disable"
         for piece in copy.origin.code.pieces

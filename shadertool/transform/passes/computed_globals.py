@@ -14,7 +14,7 @@ from shadertool.transform.working_copy import WorkingCopy
 
 
 def remove_computed_globals(copy: WorkingCopy) -> Iterator[Edit]:
-    """Their values are assigned as the shader starts."""
+    """Moves the values of globals that are not constant to the start of the shader's run."""
     moved: dict[tuple[int, int], tuple[str, str, int]] = {}
     startups = []
     split = _split_by_directives(copy)

@@ -91,7 +91,7 @@ def _precision_groups(copy: WorkingCopy) -> set[int]:
 
 
 def _contents(lexed: Lexed) -> Iterator[tuple[range, set[str], list[Directive]]]:
-    """Of each `#if` group: its tokens, the words of its code, and its directives but the tests."""
+    """Each `#if` group's tokens, the words of its code, and its directives but the tests."""
     for group in groups(lexed):
         tokens = range(group[0].first, group[-1].stop)
         code = {lexed.tokens[at] for at in tokens if at not in lexed.in_directives}

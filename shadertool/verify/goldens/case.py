@@ -84,7 +84,7 @@ class GoldenCase:
         return bool(self.job.fixed.entry.root) and not self.has_golden
 
     def will_be_skipped(self) -> bool:
-        """As far as can be told without drawing."""
+        """Whether it is skipped, as far as that can be told without drawing."""
         try:
             self.job.drawing(original_drawing)
         except ShaderError as error:

@@ -40,7 +40,7 @@ class GoldenLayout(NamedTuple):
         )
 
     def shader_folder(self, golden_folder: str) -> str:
-        """For a folder in the store."""
+        """The folder of shaders that a folder in the store mirrors."""
         return shortest(os.path.join(self.project, os.path.relpath(golden_folder, self.store)))
 
 
@@ -49,7 +49,7 @@ def layout_of(path: str, configuration: Configuration) -> GoldenLayout:
 
 
 def golden_path(program: Program, name: str, case: str, layout: GoldenLayout) -> str:
-    """That of the first colour output, if the program has this name."""
+    """The golden of the first colour output, if the program has this name."""
     path = program.shaders[-1].file.path
     suffix = "" if split_name(path)[1] in _UNWRITTEN_SUFFIXES else f".{suffix_of(path)}"
     file = f"{name}{suffix}@{case}.png" if case else f"{name}{suffix}.png"
@@ -57,7 +57,7 @@ def golden_path(program: Program, name: str, case: str, layout: GoldenLayout) ->
 
 
 def output_path(golden: str, location: int) -> str:
-    """That of a further colour output."""
+    """The golden of a further colour output."""
     return f"{golden.removesuffix('.png')}+output{location}.png"
 
 
@@ -67,7 +67,7 @@ def program_part(golden: str) -> str:
 
 
 def owners(golden: str, names: list[str]) -> list[str]:
-    """Of these file names, those that may own the golden: `a.frag.glsl` for `a-cloud.glsl.png`."""
+    """The files that may own the golden, such as `a.frag.glsl` for `a-cloud.glsl.png`."""
     file = os.path.basename(golden)
     for name in (file.removesuffix(".png"), program_part(file)):
         stems = {each: split_name(each)[0] for each in names if _may_own(each, name)}
@@ -87,6 +87,6 @@ def _may_own(file: str, golden_name: str) -> bool:
 
 
 def is_named_after_a_shader(picture: str, shader_folder: str) -> bool:
-    """As `water.phone.png` is if there is a `water.phone.frag`."""
+    """Whether it is as `water.phone.png` would be beside a `water.phone.frag`."""
     stem = os.path.join(shader_folder, os.path.basename(picture).removesuffix(".png"))
     return any(os.path.lexists(stem + suffix) for suffix in _UNWRITTEN_SUFFIXES)

@@ -125,7 +125,7 @@ class _Proof:
         return [each for each in range(max(taken, default=0)) if each not in taken]
 
     def _locations(self, overrides: Overrides) -> set[int]:
-        """Of the colour outputs that the shader declares."""
+        """The locations of the colour outputs that the shader declares."""
         fragment = self._program.fragment
         if not fragment or fragment.analysis.dialect is ES_100:
             return set()

@@ -52,7 +52,7 @@ class NameInShader:
 
     @cached_property
     def fields(self) -> set[Meaning]:
-        """Those that can be reached from outside the shader."""
+        """The fields that can be reached from outside the shader."""
         return {Meaning("field", e.name) for e in self._shared_types if self.name in e.fields}
 
     @cached_property
@@ -117,8 +117,7 @@ def looked_in(
     return None if is_lost or not texts else [each for held in found for each in held]
 
 
-def nearest(reading: NameInShader, others: list[NameInShader]) -> list[NameInShader]:
-    """Those in its own file, if there are any."""
+def prefer_same_file(reading: NameInShader, others: list[NameInShader]) -> list[NameInShader]:
     return [each for each in others if each.shader.file is reading.shader.file] or others
 
 

@@ -24,7 +24,7 @@ from shadertool.hosts.host import RAW, Host
 from shadertool.hosts.options import Options
 from shadertool.project.config import shortest
 from shadertool.project.surroundings.evidence import Project, project_at
-from shadertool.project.surroundings.outline import language_words
+from shadertool.project.surroundings.file_summary import language_words
 from shadertool.project.surroundings.typos import misspelt_as
 from shadertool.source.diagnostic import Diagnostic, fix_of
 from shadertool.source.files import TREE, Workspace

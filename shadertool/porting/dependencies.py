@@ -12,21 +12,23 @@ _OTHER: dict[Stage, Stage] = {"vertex": "fragment", "fragment": "vertex"}
 _MOST_REEXPORTS = 4  # in a row
 
 
-class Tie(NamedTuple):
+class Dependency(NamedTuple):
     files: list[str]  # real paths
     reason: str  # as in "they are ..."
 
 
-def ties(outlines: dict[str, SurveyedFile], changing: Collection[str]) -> Iterator[Tie]:
+def dependencies(
+    outlines: dict[str, SurveyedFile], changing: Collection[str]
+) -> Iterator[Dependency]:
     """Every tie around the files that the port would change, whose real paths are `changing`."""
     shaders = {real: each for real, each in outlines.items() if each.stages}
     partners = {real: _partner(each) for real, each in shaders.items() if each.is_shader_file}
     for real, partner in partners.items():
         if partner in shaders:
-            yield Tie([real, partner], "are the two stages of one program")
+            yield Dependency([real, partner], "are the two stages of one program")
     for real, outline in shaders.items():
         for included in sorted(each for each in included_by(outline, outlines) if each in changing):
-            yield Tie([real, included], f"share {outlines[included].path}")
+            yield Dependency([real, included], f"share {outlines[included].path}")
     yield from _shared_stages(shaders, partners)
     yield from _imports(outlines, partners)
 
@@ -42,7 +44,7 @@ def _partner(outline: SurveyedFile) -> str | None:
 
 def _shared_stages(
     shaders: dict[str, SurveyedFile], partners: dict[str, str | None]
-) -> Iterator[Tie]:
+) -> Iterator[Dependency]:
     """A shader file with no partner is taken to run with the nearest ones that fit it."""
     places = _Places({real: shaders[real] for real in partners if shaders[real].has_main})
     tied: set[str] = set()
@@ -58,7 +60,7 @@ def _shared_stages(
                 if chosen:
                     tied.update(chosen)
                     vertex = chosen[0] if stage == "fragment" else real
-                    yield Tie(
+                    yield Dependency(
                         [real, *chosen], f"may share the vertex shader {shaders[vertex].path}"
                     )
                     break
@@ -104,7 +106,9 @@ class _Places:
             folder = os.path.dirname(folder)
 
 
-def _imports(outlines: dict[str, SurveyedFile], partners: dict[str, str | None]) -> Iterator[Tie]:
+def _imports(
+    outlines: dict[str, SurveyedFile], partners: dict[str, str | None]
+) -> Iterator[Dependency]:
     """A script that gets its stages from several files ties those that are not whole programs."""
     for script, sources in _sources(outlines).items():
         spare = {real: _spare_stage(real, outlines[real], sources, partners) for real in sources}
@@ -113,7 +117,7 @@ def _imports(outlines: dict[str, SurveyedFile], partners: dict[str, str | None])
             givers = [real for real in sources if spare[real] == other]
             givers = givers or [real for real in sources if other in outlines[real].stages]
             if needy and givers:
-                yield Tie(
+                yield Dependency(
                     sorted({*needy, *givers}), f"are used together by {outlines[script].path}"
                 )
 

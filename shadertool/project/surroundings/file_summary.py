@@ -22,9 +22,9 @@ from shadertool.glsl.dialects.dialect import ES_100, ES_300
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.includes import bare_name, include_directives, included_name
+from shadertool.glsl.patterns import MAIN
 from shadertool.glsl.prelude import names_in
 from shadertool.glsl.preprocess.lexer import Lexed, is_identifier
-from shadertool.glsl.signs import MAIN
 from shadertool.hosts.host import Host
 from shadertool.js.script_files import format_in
 from shadertool.source.diagnostic import LimitExceeded

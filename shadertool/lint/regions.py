@@ -45,7 +45,7 @@ class Region:
         return owner.selector if type(owner) is n.Switch else None
 
 
-class Regions:
+class RegionMap:
     """A function is divided into its regions only when one of them is asked for."""
 
     def __init__(self, model: Model) -> None:
