@@ -288,7 +288,7 @@ def _line_of(diagnostic: Diagnostic) -> tuple[SourceFile, int]:
 
 
 def _as_written_in(snippet: Snippet, diagnostic: Diagnostic) -> Diagnostic:
-    """Finds the edit's place where a script fills the text in."""
+    """Adapts the fix and the hint where a script fills the text in."""
     if snippet.is_imported(diagnostic.span):
         return _without_fixes(diagnostic)  # an edit is always to the diagnostic's own file
     if diagnostic.rule == "type-mismatch" and diagnostic.span in snippet.whole_numbers:

@@ -44,9 +44,7 @@ class Candidate(NamedTuple):
     workspace: Workspace
 
     def outside(self) -> "EngineEvidence":
-        from shadertool.project.surroundings.engine_evidence import (
-            EngineEvidence,  # few shaders need it
-        )
+        from shadertool.project.surroundings.engine_evidence import EngineEvidence
 
         return EngineEvidence(self.snippet, self.host, self.options, self.workspace)
 

@@ -50,7 +50,7 @@ def canvas_matrices(scene: Scene) -> dict[str, Array]:
 
 
 def placed(cameras: Mapping[str, Array], transform: Array) -> dict[str, Array]:
-    """The same mesh, as one node of a model places it."""
+    """The matrices for one node of a model, which has this transform."""
     model = cameras["model"] @ transform
     return _by_role(model, cameras["view"], cameras["projection"], cameras["eye"][:3])
 
