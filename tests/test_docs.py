@@ -93,10 +93,6 @@ def test_the_workflows_pass_actionlint():
 def test_the_architecture_page_names_real_files_and_every_package():
     page, package = read(ROOT / "docs" / "architecture.md"), ROOT / "shadertool"
     named = re.findall(r"`(\w+/[\w/.]*)`", page)
-    assert [each for each in named if not (package / each).exists()] == [
-        "shadertool/",
-        "grammars/",
-        "templates/",
-    ]
+    assert [e for e in named if not (package / e).exists() and not (ROOT / e).exists()] == []
     parts = [each.stem for each in package.iterdir() if not each.name.startswith("_")]
     assert [each for each in parts if f"`{each}`" not in page and each != "py"] == []

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from shadertool import glslang
 from shadertool.errors import ShaderError
+from shadertool.glsl.clashes import layout_words
 from shadertool.glsl.dialects.dialect import ES_100, GLSL_330
 from shadertool.glsl.dialects.words import UNKNOWN, VULKAN_WORDS, other_stage_by_words
 from shadertool.glsl.unseen import Unseen
@@ -100,12 +101,9 @@ def _leans_on_application(shader: Shader) -> bool:
 
 
 def _names_descriptor_set(shader: Shader) -> bool:
-    """As in `layout(set = 0)`."""
+    """Whether it has a `layout(set = 0)`, or the like."""
     tokens = shader.code.lexed.tokens
-    return any(
-        text == "set" and tokens[at - 1] in "(," and tokens[at + 1 : at + 2] == ["="]
-        for at, text in enumerate(tokens)
-    )
+    return "set" in {tokens[at] for at in layout_words(tokens, GLSL_330)}
 
 
 def ask(questions: Sequence[Question]) -> list[Reply]:

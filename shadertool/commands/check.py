@@ -1,7 +1,6 @@
 """Runs `check` over many files: the cache first, then the workers."""
 
 import os
-import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
@@ -10,6 +9,7 @@ from operator import itemgetter
 from shadertool.checking.results import Checked, CheckJob, CheckResult, CheckRun, Extent
 from shadertool.fixes.repeats import merge_repeats
 from shadertool.formats.suffixes import stage_by_suffix
+from shadertool.glsl.patterns import MAIN
 from shadertool.project.config import Configuration
 from shadertool.project.discovery import grouped
 from shadertool.project.listing import forget_listings
@@ -20,7 +20,6 @@ from shadertool.source.roots import project_root
 from shadertool.support import parallel
 
 _JOBS_PER_WORKER = 40
-_MAIN = r"void(?<!\wvoid)\s+main"  # a leading `\b` would slow the search
 
 
 class CheckOutcome:
@@ -145,7 +144,7 @@ def _included_without_main(
         entry
         for entry in entries
         if entry.path in has_error and stage_by_suffix(entry.path)
-        if not re.search(_MAIN, workspace.read(entry.path).text)
+        if not MAIN.search(workspace.read(entry.path).text)
     ]
     return {entry.path for entry in suspects if _is_included(entry, workspace)}
 

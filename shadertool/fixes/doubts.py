@@ -7,7 +7,7 @@ from functools import cache
 from itertools import accumulate
 
 from shadertool.fixes.proposals import Proposal, Proposals
-from shadertool.fixes.statements import TokenStatement, statements_of, was_given_up
+from shadertool.fixes.statements import TokenStatement, was_given_up
 from shadertool.fixes.trial import Examined, Trials
 from shadertool.glsl.dialects.dialect import ES_100
 from shadertool.glsl.dialects.words import (
@@ -95,11 +95,8 @@ def _is_plainly_es_300(shader: Shader) -> bool:
     code = shader.code
     if shader.code.lexed.tokens[:2] == ["#", "version"]:
         return False
-    if not code.words.isdisjoint(("in", "out")):
-        for _, first, stop in statements_of(code.lexed):
-            tokens = code.lexed.tokens[first : min(first + 2, stop)]
-            if tokens[0] in ("in", "out") or tokens in (["flat", "in"], ["flat", "out"]):
-                return True
+    if any(each.storage in ("in", "out") for each in code.lexed.globals):
+        return True
     if not _ONLY_IN_ES_100.isdisjoint(code.words):
         return False
     return not _ONLY_IN_ES_300.isdisjoint(code.free_words - code.declared)

@@ -1,6 +1,6 @@
 """Proposes the missing semicolons that the parser cannot.
 
-It corrections one token at a time, so it misreads a run of short lines that all lack theirs. And it
+It corrects one token at a time, so it misreads a run of short lines that all lack theirs. And it
 gives up after a hundred errors, so thousands would take a round for each hundred.
 """
 

@@ -11,7 +11,7 @@ from shadertool.fixes.statements import TokenStatement, statements_of, was_given
 from shadertool.glsl import paste
 from shadertool.project.loading import Loaded
 from shadertool.project.program import Shader
-from shadertool.source.diagnostic import Diagnostic, Fix, LimitExceeded, compatible
+from shadertool.source.diagnostic import Diagnostic, Fix, compatible
 from shadertool.source.files import Workspace
 from shadertool.source.text import Edit, SourceFile, Span, apply_edits
 
@@ -69,10 +69,7 @@ class FixTrial:
     def _untold(self) -> dict[Shader, dict[Examined, list[Diagnostic]]]:
         untold: dict[Shader, dict[Examined, list[Diagnostic]]] = {}
         for shader in self._shaders:
-            try:
-                stream = shader.analysis.model.stream
-            except (LimitExceeded, RecursionError):
-                continue  # only in a later version, which was not compiled until now
+            stream = shader.analysis.model.stream
             if stream.cut_short and not stream.tokens:
                 continue
             untold[shader] = {}

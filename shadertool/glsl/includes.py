@@ -49,12 +49,12 @@ def inclusions(piece: Lexed, resolve: Resolver) -> Iterator[tuple[Directive, Lex
             yield directive, other
 
 
-def walk(start: Iterable[T], included_by: Callable[[T], Iterable[T]]) -> list[T]:
-    """All that these include, directly or not, and each only once."""
+def walk(start: Iterable[T], leads_to: Callable[[T], Iterable[T]]) -> list[T]:
+    """All that these lead to, directly or not, and each only once."""
     found: dict[T, None] = {}
     waiting = list(start)
     for each in waiting:
-        for other in included_by(each):
+        for other in leads_to(each):
             if other not in found:
                 found[other] = None
                 waiting.append(other)

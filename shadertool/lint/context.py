@@ -11,6 +11,7 @@ from shadertool.glsl import nodes as n
 from shadertool.glsl.analysis import Analysis
 from shadertool.glsl.check.constants import fold
 from shadertool.glsl.check.model import GLOBAL
+from shadertool.glsl.includes import walk
 from shadertool.glsl.nodes import UserFunction, Value, Variable
 from shadertool.glsl.variants import Variant, describe
 from shadertool.lint.devices import Device
@@ -30,13 +31,7 @@ if TYPE_CHECKING:
 
 
 def _called_from(roots: list[UserFunction]) -> set[UserFunction]:
-    called, waiting = set(roots), list(roots)
-    while waiting:
-        for _, callee in waiting.pop().calls:
-            if callee not in called:
-                called.add(callee)
-                waiting.append(callee)
-    return called
+    return {*roots, *walk(roots, lambda function: (callee for _, callee in function.calls))}
 
 
 def _shows_a_variable(node: n.Expression) -> bool:

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable
 from enum import Enum
 from itertools import compress, count
-from typing import NamedTuple
+from typing import NamedTuple, TypedDict, Unpack
 
 from shadertool.glsl.dialects.cause import Cause
 from shadertool.glsl.dialects.dialect import Dialect
@@ -20,6 +20,17 @@ class Site(NamedTuple):
 
     first: int
     last: int
+
+
+class Details(TypedDict, total=False):
+    """The keywords of `Stream.diagnostic`."""
+
+    hint: str
+    fix: Fix | None
+    related: Iterable[tuple[Span, str]]
+    spelling: bool
+    subject: str
+    cause: Enum | None
 
 
 def _places_in(tokens: list[int], wanted: Collection[int]) -> Iterable[int]:
@@ -159,29 +170,10 @@ class Stream:
         message: str,
         first: int,
         last: int | None = None,
-        *,
-        hint: str = "",
-        fix: Fix | None = None,
-        related: Iterable[tuple[Span, str]] = (),
-        spelling: bool = False,
-        subject: str = "",
-        cause: Enum | None = None,
+        **details: Unpack[Details],
     ) -> None:
         if first not in self.doubtful:
-            self.diagnostics.append(
-                self.diagnostic(
-                    rule,
-                    message,
-                    first,
-                    last,
-                    hint=hint,
-                    fix=fix,
-                    related=related,
-                    spelling=spelling,
-                    subject=subject,
-                    cause=cause,
-                )
-            )
+            self.diagnostics.append(self.diagnostic(rule, message, first, last, **details))
 
     def respell(self, token: int, text: str, safe: bool = False) -> Fix | None:
         """A fix that replaces the token where it is spelt."""

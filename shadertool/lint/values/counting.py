@@ -8,18 +8,6 @@ _SIGNS = {"+": 1, "-": -1}
 
 
 class Count:
-    __slots__ = (
-        "changes",
-        "counter",
-        "limit",
-        "operator",
-        "sign",
-        "start",
-        "step",
-        "stride",
-        "test",
-    )
-
     def __init__(
         self,
         counter: Variable,
