@@ -208,6 +208,8 @@ def _fill_in(run: PageRun, report: dict[str, Any], tab: BrowserTab) -> None:
     for problem in run.problems:
         if problem.kind == "gl":
             problem.message = _explanation(problem.subject, tab.webgl_warnings) or problem.message
+        # The compiler quotes the token that it stopped at, even if that is a line end.
+        problem.message = problem.message.replace("'\n'", "''")
     run.unwatched = report["unwatched"]
     for address in report["addresses"]:
         tab.note_refusal(address)

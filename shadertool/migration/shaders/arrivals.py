@@ -35,7 +35,7 @@ _REMOTE = re.compile(r"(?:https?:)?//")
 _REMOTE_SHADER = re.compile(r"https?://[^\s\"'`]+\.(?:glsl|frag|vert|fs|vs)(?=[?\"'`])")
 _LATER = (
     "a shader from {} may be linked with a ported one, and both need the same version;"
-    " port what arrives here too"
+    " port what arrives here too, or keep an ES 1.00 partner for it"
 )
 
 
