@@ -509,6 +509,12 @@ def test_a_bundle_that_shows_a_webgl_1_canvas_is_not_called_done(worker):
     assert (result.status, result.to_do[0].path) == ("refused", "app.min.js")
 
 
+def test_a_page_that_only_frames_another_migrates_it(worker):
+    write({"index.html": '<iframe src="inner.html#a"></iframe>', "inner.html": page()})
+    (result,) = migrated(worker, "index.html")
+    assert (result.status, "webgl2" in read("inner.html")) == ("migrated", True)
+
+
 def test_the_advice_for_a_failed_page_leads_on():
     need("chromium")
     need("patch")

@@ -105,7 +105,9 @@ class _Migration:
         except InputError as error:
             self._outcome.failures.append(str(error))
             return False
-        if not page.may_use_webgl:
+        # A frame that is a page of this run is migrated on its own.
+        shows_another = prover and not all(site.has_page(each.path) for each in page.frames)
+        if not (page.may_use_webgl or shows_another):
             result.status, result.detail = "skipped", "it does not use WebGL"
         elif prover is None:
             site.repair(page)

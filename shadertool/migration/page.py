@@ -14,6 +14,7 @@ from urllib.parse import quote
 from shadertool import limits
 from shadertool.errors import InputError
 from shadertool.extract.extraction import extract
+from shadertool.extract.markup import tags_of
 from shadertool.extract.snippet import Container
 from shadertool.formats.prose import GLSL_WORD
 from shadertool.formats.suffixes import SCRIPT_FORMATS, format_of
@@ -256,6 +257,13 @@ class Page:
     def shader_files(self) -> list[SourceFile]:
         """The files that hold only GLSL, whatever their suffix."""
         return [each for each in self.files if _holds_only_glsl(each)]
+
+    @property
+    def frames(self) -> list[SourceFile]:
+        """The pages of the project that its `<iframe>` tags show."""
+        tags = (each for each in tags_of(self.file.text) if each.name == "iframe")
+        addresses = (each.attributes.get("src", "").partition("#")[0] for each in tags)
+        return list(filter(None, map(self.application.fetched, filter(None, addresses))))
 
     @property
     def may_use_webgl(self) -> bool:

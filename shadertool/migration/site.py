@@ -58,6 +58,9 @@ class Website:
                 " or make the edits unproved with --no-verify"
             )
 
+    def has_page(self, path: str) -> bool:
+        return os.path.realpath(path) in map(os.path.realpath, self.pages)
+
     def root_of(self, page: str) -> str:
         if self._root:
             return self._root
