@@ -143,7 +143,7 @@ def plan_class_names(draft: Draft, scripts: list[Script]) -> None:
     for word in words_in(draft.page.scripts, "WebGLRenderingContext"):
         if _is_the_type(word) or (word.script in scripts and _is_the_class(draft, word)):
             draft.replace("context", word, message, CONTEXT_CLASS, "traced")
-    for script in scripts:
+    for script in scripts if draft.plan.steps else ():  # a comment alone is no reason to migrate
         for found in _TYPE_IN_A_COMMENT.finditer(script.text):
             comment = Expression(script, script.node_at(found.start()))
             if comment.node.type == "comment":
