@@ -3,8 +3,8 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from typing import BinaryIO, TypeVar
+from collections.abc import Sequence
+from typing import BinaryIO
 
 import click
 
@@ -13,8 +13,8 @@ from shadertool.report import terminal
 from shadertool.source.encodings import encode
 from shadertool.source.files import Change, Workspace
 from shadertool.source.finding import Finding
+from shadertool.support import progress
 
-T = TypeVar("T")
 CLEAN, FOUND_ERRORS, CANNOT = 0, 1, 2
 _COLOURS = {"error": "red", "warning": "yellow", "note": "cyan", "margin": "blue", "good": "green"}
 
@@ -31,12 +31,14 @@ def painter(err: bool) -> terminal.Paint:
 
 
 def say(text: str) -> None:
-    click.echo(terminal.printable(text), err=True)
+    with progress.cleared():
+        click.echo(terminal.printable(text), err=True)
 
 
 def tell(label: str, role: str, text: str, err: bool = True) -> None:
     shown = "\n".join(map(terminal.printable, text.split("\n")))
-    click.echo(f"{paint(label, role)}: {shown}", err=err)
+    with progress.cleared():
+        click.echo(f"{paint(label, role)}: {shown}", err=err)
 
 
 def fail(text: str) -> None:
@@ -76,11 +78,3 @@ def show_findings(findings: list[Finding], workspace: Workspace, err: bool = Fal
         paint = painter(err)
         shown = [terminal.full(each, workspace, paint) for each in terminal.capped(findings)]
         click.echo("\n".join(shown), err=err)
-
-
-def progress(items: Iterable[T], length: int, label: str) -> Iterator[T]:
-    hidden = length < 4 or not sys.stderr.isatty()
-    with click.progressbar(
-        items, length, label, hidden=hidden, show_pos=True, file=sys.stderr
-    ) as bar:
-        yield from bar

@@ -8,6 +8,7 @@ import click
 
 from shadertool.cli.console import CANNOT, fail
 from shadertool.errors import ShadertoolError
+from shadertool.support import progress
 from shadertool.version import VERSION
 
 _COMMANDS = ("check", "port", "migrate", "capture", "render", "test", "rule", "doctor", "lsp")
@@ -26,7 +27,8 @@ class _Commands(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         try:
-            status = super().invoke(ctx)
+            with progress.shown():
+                status = super().invoke(ctx)
             sys.stdout.flush()
         except ShadertoolError as error:
             fail(str(error))

@@ -76,9 +76,7 @@ def command(
     if report:
         writer.reserve(report, earlier.is_page)
     with Browser(executable, allow_network, timeout) if verify else nullcontext() as browser:
-        outcome = migrate(
-            site, browser, MigrateOptions(not diff, bool(report), strict), console.progress
-        )
+        outcome = migrate(site, browser, MigrateOptions(not diff, bool(report), strict))
     evidence = {each: _evidence(each, writer) for each in outcome.results if not diff}
     for result in outcome.results:
         _tell_result(result, evidence.get(result, {}))

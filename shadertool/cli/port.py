@@ -2,7 +2,6 @@
 
 import json
 import os
-from functools import partial
 
 import click
 
@@ -84,9 +83,8 @@ def command(
     configuration, found = inputs.find()
     reports = {report: earlier.is_page} if report else {}
     entries = earlier.without_reports(found.entries, reports)
-    progress = partial(console.progress, label="Porting")
     outcome = port_run.run(
-        entries, configuration, inputs.overlay, order, destination, reports, jobs, progress
+        entries, configuration, inputs.overlay, order, destination, reports, jobs
     )
     remaining = Remaining([], set())
     if order.in_place and target == "300es" and outcome.changes:

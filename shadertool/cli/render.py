@@ -81,7 +81,7 @@ def command(
     if watch or opens:
         return _watch(inputs, order, output, form, opens)
     configuration, found = inputs.find()
-    run = RenderRun(order, partial(console.progress, label="Drawing"))
+    run = RenderRun(order)
     try:
         outcome = run.draw(inputs.paths, found, configuration, inputs.overlay)
     finally:

@@ -1,6 +1,5 @@
 """`shadertool test`."""
 
-from functools import partial
 from typing import Any
 
 import click
@@ -93,7 +92,7 @@ def command(
         writer.reserve(path, is_ours)
     for text in recover((entry.path for entry in entries), may_write=False):
         console.note(text)
-    results = run.run(plan.jobs, jobs, partial(console.progress, label="Testing"))
+    results = run.run(plan.jobs, jobs)
     for text in dict.fromkeys(text for result in results for text in result.caveats):
         console.note(text)
     if plan.passed_over:

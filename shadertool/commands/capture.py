@@ -15,6 +15,7 @@ from shadertool.rendering.scene import Scene
 from shadertool.rendering.scene_files import scene_text
 from shadertool.scenes.scene_of_draw import DataFolder, left_out, scene_of
 from shadertool.source.roots import project_root
+from shadertool.support import progress
 from shadertool.verify.captures import Redrawing, try_out
 from shadertool.writing.writer import Writer
 
@@ -42,10 +43,12 @@ def capture(page: str, folder: str, root: str | None, browser: Browser) -> Captu
         raise InputError(f"{page}: is not a page; name the .html file that loads the scripts")
     if os.path.exists(folder) and not os.path.isdir(folder):
         raise InputError(f"{folder}: is a file, and -o takes a folder")
-    run, draws = browser.capture(page, root or project_root(os.path.realpath(page)))
+    with progress.task("Running"):
+        run, draws = browser.capture(page, root or project_root(os.path.realpath(page)))
     if run.failure:
         raise InputError(f"{page}: the page does not run: {run.failure}")
-    programs = [_captured(*each) for each in _distinct_programs(run, draws)]
+    distinct = list(_distinct_programs(run, draws))
+    programs = [_captured(*each) for each in progress.track(distinct, len(distinct), "Drawing")]
     if not programs:
         raise InputError(f"{page}: {with_likely_cause('the page linked no WebGL program', run)}")
     writer = Writer()

@@ -17,7 +17,7 @@ from shadertool.project.walking import Entry, PassedOver
 from shadertool.source.files import Workspace
 from shadertool.source.finding import Finding
 from shadertool.source.roots import project_root
-from shadertool.support import parallel
+from shadertool.support import parallel, progress
 
 _JOBS_PER_WORKER = 40
 
@@ -126,7 +126,9 @@ def _results(jobs: list[CheckJob], workers: int, use_cache: bool) -> list[CheckR
 
         waiting = [jobs[at] for at in missing]
         fresh = parallel.in_batches(check_batch, waiting, workers, _JOBS_PER_WORKER)
-        for at, result in zip(missing, fresh, strict=True):
+        for at, result in zip(
+            missing, progress.track(fresh, len(missing), "Checking"), strict=True
+        ):
             known[at] = result
             if stored:
                 stored.put(jobs[at], result)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -25,14 +25,13 @@ from shadertool.migration.site import Website
 from shadertool.project.config import shortest
 from shadertool.source.files import Change, relative_path
 from shadertool.source.spelling import listed, plural
+from shadertool.support import progress
 from shadertool.writing.recovery import recover
 from shadertool.writing.writer import Writer
 
 if TYPE_CHECKING:
     from shadertool.browser.session import Browser
 
-# Passes on that many pages under a label, and may show how far they are.
-Progress = Callable[[Iterable[PageResult], int, str], Iterable[PageResult]]
 _WEBGL_1 = re.compile(
     r"""["'](?:experimental-)?webgl["']\s*[,)\]]|\bgl_FragColor\b|\battribute\s+vec"""
 )
@@ -57,19 +56,16 @@ def migrate(
     site: Website,
     browser: Browser | None,
     order: MigrateOptions,
-    progress: Progress = lambda pages, count, label: pages,
 ) -> MigrateOutcome:
     """Moves the site's pages to WebGL 2. With no browser nothing is proved."""
     prover = Prover(browser, site.root_of) if browser else None
     with limits.deep_recursion():
-        return _Migration(site, prover, order, progress).run()
+        return _Migration(site, prover, order).run()
 
 
 class _Migration:
-    def __init__(
-        self, site: Website, prover: Prover | None, order: MigrateOptions, progress: Progress
-    ) -> None:
-        self._site, self._prover, self._order, self._progress = site, prover, order, progress
+    def __init__(self, site: Website, prover: Prover | None, order: MigrateOptions) -> None:
+        self._site, self._prover, self._order = site, prover, order
         self._outcome = MigrateOutcome()
         self._builds = cache(Builds)
         self._idle: dict[PageResult, str] = {}  # the pages that made no context, and why
@@ -80,11 +76,11 @@ class _Migration:
         outcome.notes += recover([*site.pages, *site.loose(set())], self._order.write)
         pages = [PageResult(each) for each in site.pages]
         outcome.results = [
-            e for e in self._progress(pages, len(pages), "Running") if self._examine(e)
+            e for e in progress.track(pages, len(pages), "Running") if self._examine(e)
         ]
         self._share_out_loose_files()
         active = [each for each in outcome.results if each.status != "skipped"]
-        for result in self._progress(active, len(active), "Planning"):
+        for result in progress.track(active, len(active), "Planning"):
             self._plan(result)
         self._agree_on_version_lines(active)
         self._skip_idle_pages(active)
@@ -216,7 +212,7 @@ class _Migration:
             for result in group:
                 result.plan.obstacles.append(collision.remark)
             changes = []
-        for result in self._progress(group, len(group), "Proving"):
+        for result in progress.track(group, len(group), "Proving"):
             self._judge(result, changes)
         if failed := [each.path for each in group if not each.is_good]:
             blocker = f"{failed[0]}, which shares a file with it (--page leaves a page out)"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from shadertool.porting import destinations, in_place
 from shadertool.porting.job import port_batch
 from shadertool.porting.results import PortOptions, PortResult
-from shadertool.project.batch import Progress, jobs_for, run_jobs, unshown
+from shadertool.project.batch import jobs_for, run_jobs
 from shadertool.project.config import Configuration
 from shadertool.project.walking import Entry
 from shadertool.scenes.files_read import files_read
@@ -39,11 +39,10 @@ def port_entries(
     overlay: Mapping[str, str],
     order: PortOptions,
     workers: int = 1,
-    progress: Progress = unshown,
 ) -> list[PortResult]:
     """Ports and proves the entries, and writes nothing."""
     jobs = jobs_for(entries, configuration, overlay, order)
-    return run_jobs(port_batch, jobs, workers, 6 if order.verify else 40, progress)
+    return run_jobs(port_batch, jobs, workers, 6 if order.verify else 40, "Porting")
 
 
 def run(
@@ -54,7 +53,6 @@ def run(
     destination: Destination,
     reserved: Mapping[str, Callable[[str], bool]],
     workers: int = 1,
-    progress: Progress = unshown,
 ) -> PortOutcome:
     """`reserved` has the paths that the caller will write to afterwards, such as a report's.
 
@@ -69,7 +67,7 @@ def run(
         writer.reserve(path, is_ours)
     may_write = destination.replace and not destination.is_dry
     notes = recover((entry.path for entry in entries), may_write)
-    results = port_entries(entries, configuration, overlay, order, workers, progress)
+    results = port_entries(entries, configuration, overlay, order, workers)
     writer.protect(path for result in results for path in result.files_read)
     outcome = PortOutcome(results, writer, notes=notes)
     if destination.folder:

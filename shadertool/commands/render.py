@@ -9,7 +9,7 @@ from shadertool.errors import ConfigError, InputError, RenderError, ShaderError,
 from shadertool.extract.tabs import IMAGE, tab_name
 from shadertool.fixes.fixed_source import load_fixed_group
 from shadertool.glsl.dialects.words import Target
-from shadertool.project.batch import Progress, jobs_for, unshown
+from shadertool.project.batch import jobs_for
 from shadertool.project.config import Configuration
 from shadertool.project.walking import Found
 from shadertool.rendering import pictures
@@ -19,6 +19,7 @@ from shadertool.rendering.scene import FRAME_RATE, MOST_STEPS, Case, Scene
 from shadertool.scenes.files_read import files_read
 from shadertool.scenes.job import RenderJob, chosen, render_jobs
 from shadertool.scenes.notes import notes_on
+from shadertool.support import progress
 
 _THUMBNAIL = 256
 _TIMEOUT = 60.0  # someone who asks for one picture waits longer than a suite of tests should
@@ -49,8 +50,8 @@ class RenderOutcome:
 class RenderRun:
     """Draws what was ordered. Its `outcome` knows which files were read, even if `draw` raises."""
 
-    def __init__(self, order: RenderOptions, progress: Progress = unshown) -> None:
-        self._order, self._progress = order, progress
+    def __init__(self, order: RenderOptions) -> None:
+        self._order = order
         self.outcome = RenderOutcome()
 
     def draw(
@@ -82,7 +83,7 @@ class RenderRun:
         self, found: Found, configuration: Configuration, overlay: Mapping[str, str]
     ) -> Iterator[RenderJob]:
         groups, order = jobs_for(found.entries, configuration, overlay, None), self._order
-        for group in self._progress(groups, len(groups)):
+        for group in progress.track(groups, len(groups), "Drawing"):
             for fixed in load_fixed_group(group.entries, group.options, overlay):
                 if isinstance(fixed, InputError):
                     self.outcome.failures.append(str(fixed))
@@ -127,7 +128,8 @@ class RenderRun:
         cases = _animated(job.case, order.frames, order.fps)
         full, cut_off = [], ""
         try:
-            for frame in self._progress(job.frames(order.target, cases=cases), order.frames):
+            frames = job.frames(order.target, cases=cases)
+            for frame in progress.track(frames, order.frames, "Drawing"):
                 full.append(job.picture(frame))
                 cut_off = cut_off or job.cut_off_loops(frame)
         finally:

@@ -60,8 +60,8 @@ def plan(
     return Plan(jobs, checked.passed_over)
 
 
-def run(jobs: list[Batch[TestOptions]], workers: int, progress: batch.Progress) -> list[CaseResult]:
-    return batch.run_jobs(_run_batch, jobs, workers, _JOBS_PER_WORKER, progress)
+def run(jobs: list[Batch[TestOptions]], workers: int) -> list[CaseResult]:
+    return batch.run_jobs(_run_batch, jobs, workers, _JOBS_PER_WORKER, "Testing")
 
 
 def _run_batch(jobs: Sequence[Batch[TestOptions]]) -> list[list[CaseResult]]:

@@ -1,7 +1,7 @@
 """How every command goes through its files: in groups of siblings, spread over the cores."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, Generic, NamedTuple, TypeVar
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Generic, NamedTuple, TypeVar
 
 from shadertool.errors import InputError
 from shadertool.hosts.options import Options
@@ -10,13 +10,11 @@ from shadertool.project.discovery import grouped, is_worth_reading
 from shadertool.project.walking import Entry, PassedOver
 from shadertool.source.files import Workspace
 from shadertool.source.text import SourceFile
-from shadertool.support import parallel
+from shadertool.support import parallel, progress
 
 Order = TypeVar("Order")
 Read = TypeVar("Read")
 Result = TypeVar("Result")
-# Passes on the results of that many jobs, and may show how far they are.
-Progress = Callable[[Iterable[Any], int], Iterable[Any]]
 
 
 class Batch(NamedTuple, Generic[Order]):
@@ -36,20 +34,16 @@ def jobs_for(
     ]
 
 
-def unshown(results: Iterable[Result], count: int) -> Iterable[Result]:
-    return results
-
-
 def run_jobs(
     work: Callable[[Sequence[Batch[Order]]], list[list[Result]]],
     jobs: Sequence[Batch[Order]],
     workers: int,
     jobs_per_worker: int,
-    progress: Progress = unshown,
+    label: str,
 ) -> list[Result]:
     """The results of all jobs, in their order."""
     results = parallel.in_batches(work, jobs, workers, jobs_per_worker)
-    return [result for of_job in progress(results, len(jobs)) for result in of_job]
+    return [result for of_job in progress.track(results, len(jobs), label) for result in of_job]
 
 
 def read_group(

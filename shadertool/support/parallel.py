@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import TypeVar
 
 from shadertool.errors import ShadertoolError
+from shadertool.support import progress
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 _LARGEST_BATCH = 200
+_STEPS_OF_A_BAR = 20
 _KILLED = "a worker process was killed; try again with --jobs 1"
 
 
@@ -19,10 +21,12 @@ def cores() -> int:
 
 def _batches(jobs: Sequence[Job], workers: int, smallest: int) -> list[Sequence[Job]]:
     """Batches shrink towards the end, so that the workers finish together."""
-    batches, done = [], 0
+    batches, done, largest = [], 0, _LARGEST_BATCH
+    if progress.is_shown():  # the bar moves only when a batch is done
+        largest = min(max(len(jobs) // _STEPS_OF_A_BAR, smallest, 1), largest)
     while done < len(jobs):
         size = max((len(jobs) - done) // (2 * workers), smallest, 1) if workers > 1 else len(jobs)
-        batches.append(jobs[done : done + min(size, _LARGEST_BATCH)])
+        batches.append(jobs[done : done + min(size, largest)])
         done += len(batches[-1])
     return batches
 
