@@ -2,9 +2,9 @@
 
 import os
 import shutil
-from importlib.util import find_spec
 
 from shadertool.errors import ShadertoolError
+from shadertool.support import extras
 
 VARIABLE = "SHADERTOOL_BROWSER"
 _COMMANDS = (
@@ -38,8 +38,9 @@ def find_browser(named: str | None = None) -> str:
     candidates = [named] if named else [*_COMMANDS, *map(os.path.expandvars, _USUAL_PLACES)]
     path = next(filter(None, (shutil.which(os.path.expanduser(each)) for each in candidates)), None)
     steps = []
-    if not find_spec("playwright"):
-        steps.append("run `pip install 'shadertool[browser]'`")
+    # Playwright is a large download, and of no use without a browser.
+    if (path or not extras.is_added_on_demand()) and not extras.provide("browser", "playwright"):
+        steps.append(extras.how_to_add("browser"))
     if not path and named:
         steps.append(f"give the path of Chromium, Chrome or Edge, since `{named}` is not a program")
     elif not path:

@@ -117,7 +117,7 @@ def command(
         raise click.UsageError(
             "--update-baseline needs --baseline FILE, and no --hook, --watch, --diff or -"
         )
-    known = _baseline(baseline, must_exist=not update_baseline) if baseline else None
+    known = open_baseline(baseline, must_exist=not update_baseline) if baseline else None
 
     def run() -> int:
         configuration, found = inputs.find(exclude_named=True, hook=hook)
@@ -166,12 +166,12 @@ def command(
             console.say(text)
         if failures:
             return console.CANNOT
-        return max(status, int(any(_fails(each, configuration) for each in findings)))
+        return max(status, int(any(fails(each, configuration) for each in findings)))
 
     return _watch(inputs.paths, run) if watch else run()
 
 
-def _baseline(path: str, must_exist: bool) -> "Baseline":
+def open_baseline(path: str, must_exist: bool) -> "Baseline":
     from shadertool.checking.baseline import Baseline
 
     baseline = Baseline(path)
@@ -185,7 +185,7 @@ def _names(given: tuple[str, ...]) -> list[str]:
     return ",".join(given).replace(",", " ").split()
 
 
-def _fails(finding: Finding, configuration: Configuration) -> bool:
+def fails(finding: Finding, configuration: Configuration) -> bool:
     if finding.severity == "warning":
         return configuration.settings(finding.path).strict
     return finding.severity == "error"

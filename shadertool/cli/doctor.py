@@ -12,10 +12,12 @@ from shadertool.hosts import host as hosts
 from shadertool.rendering.drawing import NoRenderer
 from shadertool.rendering.renderer import renderer
 from shadertool.resources import cache_folder
+from shadertool.support import extras
 from shadertool.version import VERSION
 
 
 @click.command("doctor")
+@extras.no_downloads()
 def command() -> int:
     """Say what was found on this machine. Exits 1 if glslang or OpenGL is missing."""
     compiler = glslang.find()

@@ -12,6 +12,7 @@ from shadertool.support import progress
 from shadertool.version import VERSION
 
 _COMMANDS = ("check", "port", "migrate", "capture", "render", "test", "rule", "doctor", "lsp")
+_UNLISTED = ("vite",)
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
@@ -20,7 +21,7 @@ class _Commands(click.Group):
         return list(_COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in _COMMANDS:
+        if cmd_name not in (*_COMMANDS, *_UNLISTED):
             return None
         command: click.Command = import_module(f"shadertool.cli.{cmd_name}").command
         return command

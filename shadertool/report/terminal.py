@@ -51,25 +51,43 @@ def concise(finding: Finding, paint: Paint = unpainted) -> str:
 
 
 def full(finding: Finding, workspace: Workspace, paint: Paint = unpainted) -> str:
-    width = len(str(max([finding.line, *(each.line for each in finding.related)])))
-    gap = " " * width
+    gap = " " * _margin_width(finding)
+    lines = [headline(finding, paint), f"{gap}{paint('-->', 'margin')} {_place(finding)}"]
+    lines += code_frame(finding, workspace, paint)
+    sign = paint("=", "margin")
+    lines += [f"{gap} {' ' if each[0] == ' ' else sign} {each}" for each in advice(finding)]
+    return "\n".join(lines) + "\n"
+
+
+def headline(finding: Finding, paint: Paint = unpainted) -> str:
     kind = paint(f"{finding.severity}[{finding.rule}]", finding.severity)
-    lines = [f"{kind}: {paint(printable(finding.message), 'strong')}"]
-    lines.append(f"{gap}{paint('-->', 'margin')} {_place(finding)}")
-    lines += _excerpt(finding, "^", "", width, workspace, paint)
+    return f"{kind}: {paint(printable(finding.message), 'strong')}"
+
+
+def code_frame(finding: Finding, workspace: Workspace, paint: Paint = unpainted) -> list[str]:
+    """The finding's line and the related ones, numbered and underlined."""
+    width = _margin_width(finding)
+    lines = list(_excerpt(finding, "^", "", width, workspace, paint))
     for other in finding.related:
         if other.path != finding.path:
-            lines.append(f"{gap}{paint(':::', 'margin')} {_place(other)}")
+            lines.append(f"{' ' * width}{paint(':::', 'margin')} {_place(other)}")
         lines += _excerpt(other, "-", other.message, width, workspace, paint)
-    sign = f"{gap} {paint('=', 'margin')}"
+    return lines
+
+
+def advice(finding: Finding) -> list[str]:
+    """The help and the fixes. A line that continues the help is indented."""
     hint = "" if finding.fix and finding.fix.message == finding.hint else finding.hint
-    for number, text in enumerate(map(printable, hint.splitlines())):
-        lines.append(f"{gap}         {text}" if number else f"{sign} help: {text}")
+    texts = enumerate(map(printable, hint.splitlines()))
+    lines = [f"      {text}" if number else f"help: {text}" for number, text in texts]
     if finding.fix:
         flags = "--fix" if finding.fix.safe else "--fix --unsafe-fixes"
-        lines.append(f"{sign} fix: {printable(finding.fix.message)} (shadertool check {flags})")
-    lines += [f"{sign} or: {printable(each.message)}" for each in finding.other_fixes]
-    return "\n".join(lines) + "\n"
+        lines.append(f"fix: {printable(finding.fix.message)} (shadertool check {flags})")
+    return lines + [f"or: {printable(each.message)}" for each in finding.other_fixes]
+
+
+def _margin_width(finding: Finding) -> int:
+    return len(str(max([finding.line, *(each.line for each in finding.related)])))
 
 
 def description(shader: Checked) -> list[str]:
