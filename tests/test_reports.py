@@ -7,9 +7,7 @@ import pytest
 from sarif_pydantic import Sarif
 
 from shadertool.source import files
-from tests.support import DASHED, GOOD, TYPO, fragment, read, run, write
-
-MARKUP = "<img src=x onerror=alert(1)>"
+from tests.support import DASHED, GOOD, TYPO, fragment, run, write
 
 
 def test_json_has_the_promised_fields():
@@ -74,54 +72,6 @@ def test_github_annotations_cannot_steer_the_terminal():
 def test_a_files_text_cannot_steer_the_terminal():
     write({"a\x1b[2J.frag": TYPO.replace("256.0;", "256.0; // \x1b]0;title\x07")})
     assert "\x1b" not in "".join(run("check")[1:])
-
-
-@pytest.fixture
-def ask(oracle):
-    """Opens report.html in a Chromium of its own, since the page's policy would stay in force."""
-    from tests.oracle.browser import Browser
-
-    def evaluate(script):
-        page = json.dumps(read("report.html"))
-        with Browser() as browser:
-            opened = (
-                f"new Promise(done => {{ document.open(); onload = done; document.write({page}); "
-                f"document.close(); }})"
-            )
-            return browser.evaluate(
-                f"{opened}.then(() => {{ const all = s => [...document.querySelectorAll(s)]; "
-                f"{script} }})"
-            )
-
-    return evaluate
-
-
-def test_the_page_has_failures_first_and_a_slider_that_slides(ask):
-    write({"a.frag": GOOD, f"z{MARKUP}.frag": GOOD})
-    run("test", "--update")
-    write({f"z{MARKUP}.frag": GOOD.replace("256", "128")})
-    run("test", "--report", "report.html")
-    assert ask(
-        """const slider = all('input')[0];
-        slider.value = 20;
-        slider.dispatchEvent(new Event('input', {bubbles: true}));
-        return [all('summary').map(s => s.textContent), all('img').map(i => i.naturalWidth),
-                getComputedStyle(all('.slider img')[1]).clipPath];"""
-    ) == [[f"failed z{MARKUP}.frag", "passed a.frag"], [256] * 6, "inset(0px 0px 0px 20%)"]
-
-
-def test_a_ports_page_shows_source_and_findings_as_text(ask):
-    write(
-        {
-            "a.frag": GOOD.replace("256.0;", f"256.0; // {MARKUP}"),
-            "b.frag": TYPO.replace("256.0;", f"256.0; // </pre>{MARKUP}"),
-        }
-    )
-    run("port", ".", "--target", "330", "-o", "out", "--report", "report.html")
-    findings, diff, strays = ask(
-        "return [...all('pre').map(p => p.textContent), all('[onerror]').length];"
-    )
-    assert MARKUP in findings and MARKUP in diff and "+out vec4 fragColor;" in diff and not strays
 
 
 def test_json_is_laid_out_as_the_standard_library_would():

@@ -9,7 +9,7 @@ from typing import BinaryIO
 import click
 
 from shadertool.errors import InputError
-from shadertool.report import terminal
+from shadertool.report import terminal, transcript
 from shadertool.source.encodings import encode
 from shadertool.source.files import Change, Workspace
 from shadertool.source.finding import Finding
@@ -37,6 +37,7 @@ def say(text: str) -> None:
 
 def tell(label: str, role: str, text: str, err: bool = True) -> None:
     shown = "\n".join(map(terminal.printable, text.split("\n")))
+    transcript.record(label, role, shown)
     with progress.cleared():
         click.echo(f"{paint(label, role)}: {shown}", err=err)
 

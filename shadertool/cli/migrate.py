@@ -10,12 +10,13 @@ from shadertool.browser.session import Browser
 from shadertool.cli import console
 from shadertool.cli.browsing import browser_options
 from shadertool.cli.inputs import Inputs, takes_inputs
+from shadertool.cli.reporting import takes_report, write_report
 from shadertool.commands.migrate import MigrateOptions, MigrateOutcome, migrate
-from shadertool.errors import WriteError
+from shadertool.errors import InputError, WriteError
 from shadertool.migration.plan import Remark
 from shadertool.migration.results import PageResult
 from shadertool.migration.site import Website
-from shadertool.report import earlier, migrations
+from shadertool.report import earlier, migrations, transcript
 from shadertool.source.spelling import plural
 from shadertool.support.templating import templates
 from shadertool.writing.writer import Writer
@@ -40,9 +41,9 @@ _TONES = {"migrated": "good", "unchanged": "good", "skipped": "note", "unverifie
 )
 @click.option("--strict", is_flag=True, help="Fail on a page that would keep a shader in ES 1.00.")
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
-@click.option("--report", metavar="FILE", help="Write an HTML report.")
 @browser_options
 @takes_inputs
+@takes_report
 def command(
     inputs: Inputs,
     pages: tuple[str, ...],
@@ -64,10 +65,10 @@ def command(
     if inputs.overlay:
         raise click.UsageError("a page cannot come from standard input; name its file")
     configuration, found = inputs.find()
-    for text in found.failures:
+    for text in found.failures[:-1]:
         console.fail(text)
     if found.failures:
-        return console.CANNOT
+        raise InputError(found.failures[-1])
     entries = earlier.without_reports(found.entries, {report: earlier.is_page} if report else {})
     site = Website(entries, configuration, pages, root)
     site.require_work(verify)
@@ -78,17 +79,17 @@ def command(
     with Browser(executable, allow_network, timeout) if verify else nullcontext() as browser:
         outcome = migrate(site, browser, MigrateOptions(not diff, bool(report), strict))
     evidence = {each: _evidence(each, writer) for each in outcome.results if not diff}
-    for result in outcome.results:
-        _tell_result(result, evidence.get(result, {}))
+    for result in transcript.about_each(outcome.results):
+        _tell_result(result, evidence.get(result, {}), diff)
     if form == "json":
         data = [migrations.as_data(e) | {"evidence": evidence.get(e, {})} for e in outcome.results]
         click.echo(json.dumps(data, indent=2))
     elif diff:
         console.emit_diff(outcome.changes)
-    _tell_summary(outcome, diff)
+    summary = _tell_summary(outcome, diff)
     if report:
-        page = migrations.as_page(outcome.results, templates())
-        writer.write_named(report, page, earlier.is_page, remember=True)
+        page = migrations.as_page(outcome.results, summary, diff, templates())
+        write_report(report, page, writer)
     if outcome.failures:
         return console.CANNOT
     return console.CLEAN if all(each.is_good for each in outcome.results) else console.FOUND_ERRORS
@@ -104,9 +105,10 @@ def _evidence(result: PageResult, writer: Writer) -> dict[str, str]:
         return {}
 
 
-def _tell_result(result: PageResult, evidence: dict[str, str]) -> None:
+def _tell_result(result: PageResult, evidence: dict[str, str], is_dry: bool) -> None:
     detail = result.detail if result.is_good else f"{result.detail}; nothing was changed"
-    console.tell(result.status, _TONES.get(result.status, "error"), f"{result.path}: {detail}")
+    status = migrations.shown_status(result, is_dry)
+    console.tell(status, _TONES.get(result.status, "error"), f"{result.path}: {detail}")
     if result.is_good:
         if result.repairs:
             faults = plural(len(result.repairs), "fault")
@@ -152,11 +154,11 @@ def _tell_remarks(label: str, role: str, remarks: list[Remark]) -> None:
         console.tell(f"  {label}", role, f"{path}:{first}: {message}{more}")
 
 
-def _tell_summary(outcome: MigrateOutcome, is_dry: bool) -> None:
+def _tell_summary(outcome: MigrateOutcome, is_dry: bool) -> str:
     for text in outcome.notes:
         console.note(text)
     for text in outcome.failures:
         console.fail(text)
-    files = plural(len(outcome.changes), "file")
-    done = "would change" if is_dry else "written"
-    console.say(f"{migrations.summary(outcome.results)} {files} {done}.")
+    summary = migrations.summary(outcome.results, len(outcome.changes), is_dry)
+    console.say(summary)
+    return summary

@@ -8,6 +8,7 @@ import click
 from shadertool import glslang
 from shadertool.cli import console
 from shadertool.cli.inputs import Inputs, jobs_option, takes_inputs
+from shadertool.cli.reporting import takes_report, write_report
 from shadertool.commands import port as port_run
 from shadertool.commands.port import Destination, PortOutcome
 from shadertool.errors import WriteError
@@ -15,7 +16,7 @@ from shadertool.formats.suffixes import format_of
 from shadertool.glsl.dialects.words import TARGETS, Target
 from shadertool.migration.plan import Remaining
 from shadertool.porting.results import PortOptions, PortResult
-from shadertool.report import earlier, ports
+from shadertool.report import earlier, ports, transcript
 from shadertool.source.files import Workspace
 from shadertool.source.spelling import listed, plural
 from shadertool.support.templating import templates
@@ -54,9 +55,9 @@ _MIGRATE = (
     "--templates", "overrides", metavar="DIR", help="Templates that override the built-in ones."
 )
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
-@click.option("--report", metavar="FILE", help="Write an HTML report.")
 @jobs_option
 @takes_inputs
+@takes_report
 def command(
     inputs: Inputs,
     target: Target,
@@ -99,14 +100,15 @@ def command(
         failures += _print_only_port(outcome.results, quiet=bool(report))
     elif diff:
         console.emit_diff(outcome.changes)
-    _tell_summary(outcome, destination.is_dry, order.verify, is_quiet=to_stdout)
+    summary = _tell_summary(outcome, destination.is_dry, order.verify, is_quiet=to_stdout)
     if order.in_place and not destination.is_dry:
         _tell_remaining(outcome, target, remaining)
-    if report:
-        page = ports.as_page(outcome.results, target, own_templates)
-        outcome.writer.write_named(report, page, earlier.is_page, remember=True)
     for text in failures:
         console.fail(text)
+    if report:
+        written = [] if destination.is_dry else outcome.changes
+        page = ports.as_page(outcome.results, target, summary, written, own_templates)
+        write_report(report, page, outcome.writer)
     return console.CANNOT if failures else _exit_code(outcome, fails_on_change=check)
 
 
@@ -128,7 +130,7 @@ def _exit_code(outcome: PortOutcome, fails_on_change: bool) -> int:
 def _tell_results(outcome: PortOutcome, destination: Destination, remaining: Remaining) -> None:
     for text in outcome.notes:
         console.note(text)
-    for result in outcome.results:
+    for result in transcript.about_each(outcome.results):
         _tell_findings(result, remaining.understood.issuperset(map(os.path.realpath, result.paths)))
         if verdict := result.verdict:
             detail = verdict.detail
@@ -181,17 +183,18 @@ def _print_only_port(results: list[PortResult], quiet: bool) -> list[str]:
     return []
 
 
-def _tell_summary(outcome: PortOutcome, is_dry: bool, verify: bool, is_quiet: bool) -> None:
+def _tell_summary(outcome: PortOutcome, is_dry: bool, verify: bool, is_quiet: bool) -> str:
     if verify and any(result.verdict for result in outcome.results) and not glslang.find():
         console.note(f"glslang was not found, so it compiled no port; {glslang.INSTALL_HINT}")
     if is_dry:
         for change in outcome.changes:
             console.say(f"{change.path} would change")
+            transcript.record("would change", "note", change.path)
+    files = f"{plural(len(outcome.changes), 'file')} {'would change' if is_dry else 'written'}"
+    summary = f"{ports.summary(outcome.results)} {files}."
     if not is_quiet:
-        console.say(
-            f"{ports.summary(outcome.results)} {plural(len(outcome.changes), 'file')}"
-            f" {'would change' if is_dry else 'written'}."
-        )
+        console.say(summary)
+    return summary
 
 
 def _tell_remaining(outcome: PortOutcome, target: Target, remaining: Remaining) -> None:

@@ -6,11 +6,12 @@ import click
 
 from shadertool.cli import console
 from shadertool.cli.inputs import Inputs, jobs_option, takes_inputs
+from shadertool.cli.reporting import takes_report, write_report
 from shadertool.cli.scene_options import takes_scene
 from shadertool.commands import test as run
 from shadertool.glsl.dialects.words import TARGETS, Target
 from shadertool.rendering.scene_files import read_cases
-from shadertool.report import earlier, goldens
+from shadertool.report import earlier, goldens, transcript
 from shadertool.report.junit import junit
 from shadertool.scenes.files_read import template_files
 from shadertool.source.files import Workspace
@@ -50,13 +51,13 @@ _TONES = {"failed": "error", "error": "error", "skipped": "note"}
     help="How long a picture may take. [default: 10]",
 )
 @click.option("--junit", "junit_path", metavar="FILE", help="Write the results as JUnit XML.")
-@click.option("--report", metavar="FILE", help="Write an HTML report.")
 @click.option(
     "--templates", "overrides", metavar="DIR", help="Templates that override the built-in ones."
 )
 @takes_scene
 @jobs_option
 @takes_inputs
+@takes_report
 def command(
     inputs: Inputs,
     flags: dict[str, Any],
@@ -106,7 +107,7 @@ def command(
     if all(result.status == "skipped" for result in results) and not failures:
         failures.append(run.nothing_drawn(inputs.paths))
     shown: set[Finding] = set()
-    for result in results:
+    for result in transcript.about_each(results):
         errors = [each for each in result.errors if each not in shown]
         shown.update(errors)
         console.show_findings(errors, Workspace(result.texts))
@@ -120,8 +121,7 @@ def command(
     if junit_path:
         writer.write_named(junit_path, junit(reported), earlier.is_junit)
     if report:
-        page = goldens.as_page(reported, templates(overrides))
-        writer.write_named(report, page, earlier.is_page, remember=True)
+        write_report(report, goldens.as_page(results, templates(overrides)), writer)
     if results:
         click.echo(goldens.summary(results))
     statuses = {result.status for result in reported}
@@ -133,5 +133,10 @@ def _tell(result: CaseResult) -> None:
         console.tell(result.status, _TONES[result.status], f"{result.label}: {text}", err=False)
     if left := [path for kind, path in result.images.items() if kind in ("actual", "diff")]:
         console.tell("  see", "margin", " and ".join(left), err=False)
+    if result.may_be_accepted:
+        advice = "if the new picture is right, run the same command with --update"
+        console.tell("  next", "margin", advice, err=False)
+    for text in result.warnings:
+        console.tell("warning", "warning", f"{result.label}: {text}", err=False)
     for text in result.notes:
         console.tell("note", "note", f"{result.label}: {text}", err=False)

@@ -24,6 +24,7 @@ _READ = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "ICO", "TIFF", "DDS", "PPM", "QOI"
 _CAPTION, _GAP = 20, 4  # pixels
 _PAPER, _INK = "#202024", "#e8e8e8"
 _MOST_IN_ONE_ROW = 6
+_HALO_SHARE = 128  # a halo is this many times narrower than its picture
 
 
 class Difference(NamedTuple):
@@ -55,10 +56,28 @@ def difference(expected: Pixels, actual: Pixels, tolerance: int) -> Difference:
     return Difference(error > tolerance, int(error.max()))
 
 
+def most_different(one: Pixels, other: Pixels) -> tuple[int, int]:
+    """A pixel that differs much, amid others that do. A lone one is often only on an edge."""
+    error = largest_channel(np.abs(one.astype(np.int16) - other))
+    row, column = np.unravel_index((error * _sums_around(error, 2)).argmax(), error.shape)
+    return int(column), int(row)
+
+
 def highlighted(picture: Pixels, marked: Mask) -> Pixels:
-    """The picture faded to grey, with the marked pixels in red."""
+    """The picture in grey, with the marked pixels in red. Their halo shows even in a thumbnail."""
     grey = 190 + picture[..., :3].mean(axis=-1, keepdims=True) / 4
-    return np.where(marked[..., None], [230, 0, 40], grey).astype(np.uint8)
+    halo = _sums_around(marked, max(marked.shape) // _HALO_SHARE) > 0
+    with_halo = np.where(halo[..., None], [255, 176, 32], grey)
+    return np.where(marked[..., None], [230, 0, 40], with_halo).astype(np.uint8)
+
+
+def _sums_around(values: NDArray[Any], reach: int) -> NDArray[Any]:
+    """For each pixel, the sum over the square that reaches so far to each side."""
+    side = 2 * reach + 1
+    for _ in range(2):
+        sums = np.pad(values, [(reach + 1, reach), (0, 0)]).cumsum(axis=0)
+        values = (sums[side:] - sums[:-side]).T
+    return values
 
 
 def is_flat(picture: Pixels) -> bool:

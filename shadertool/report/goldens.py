@@ -3,7 +3,7 @@
 from collections import Counter
 from pathlib import Path
 
-from shadertool.report import page
+from shadertool.report import page, transcript
 from shadertool.source.spelling import plural
 from shadertool.support.templating import Templates
 from shadertool.verify.goldens.case import CaseResult
@@ -33,9 +33,9 @@ def _item(result: CaseResult) -> page.ReportEntry:
         result.label,
         result.status,
         _TONES.get(result.status, "bad"),
-        result.problems + result.notes + result.caveats,
+        transcript.about(result),
         {
-            kind.replace("diff", "difference"): page.address(Path(path).read_bytes())
+            kind.replace("diff", "difference"): Path(path).read_bytes()
             for kind, path in result.images.items()
         },
         page.quoted(result.errors, result.texts),

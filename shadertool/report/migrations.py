@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from shadertool.migration.plan import Remark
 from shadertool.migration.results import PageResult, Status
-from shadertool.report import machine, page
+from shadertool.report import machine, page, transcript
 from shadertool.report.diff import patch, unified
 from shadertool.source.files import relative_path
 from shadertool.source.spelling import plural
@@ -16,13 +16,18 @@ from shadertool.writing.writer import Writer
 _PROOF_FOLDER = "shadertool-proof"
 
 
-def summary(results: list[PageResult]) -> str:
-    counts = Counter(each.status for each in results)
-    parts = [f"{counts[name]} {name}" for name in get_args(Status) if counts[name]]
+def shown_status(result: PageResult, is_dry: bool) -> str:
+    return "would change" if is_dry and result.status == "migrated" else result.status
+
+
+def summary(results: list[PageResult], changed_files: int, is_dry: bool) -> str:
+    ordered = sorted(results, key=lambda each: get_args(Status).index(each.status))
+    counts = Counter(shown_status(each, is_dry) for each in ordered)
+    parts = [f"{count} {name}" for name, count in counts.items()]
     text = f"{plural(counts.total(), 'page')}{': ' if parts else ''}{', '.join(parts)}."
     if kept := {remark for each in results if each.is_good for remark in each.plan.kept}:
         text += f" {plural(len(kept), 'shader')} left in ES 1.00."
-    return text
+    return f"{text} {plural(changed_files, 'file')} {'would change' if is_dry else 'written'}."
 
 
 def as_data(result: PageResult) -> dict[str, Any]:
@@ -50,8 +55,9 @@ def as_data(result: PageResult) -> dict[str, Any]:
     }
 
 
-def as_page(results: list[PageResult], templates: Templates) -> bytes:
-    return page.page("Migration to WebGL 2", summary(results), map(_item, results), templates)
+def as_page(results: list[PageResult], said: str, is_dry: bool, templates: Templates) -> bytes:
+    """`said` is the run's summary."""
+    return page.page("Migration to WebGL 2", said, (_item(e, is_dry) for e in results), templates)
 
 
 def write_evidence(result: PageResult, writer: Writer) -> dict[str, str]:
@@ -73,22 +79,22 @@ def write_evidence(result: PageResult, writer: Writer) -> dict[str, str]:
     return paths
 
 
-def _item(result: PageResult) -> page.ReportEntry:
-    messages = [result.detail, *result.notes]
-    if result.starts_with_the_patch:
-        messages.append("To do: first make the edits below; the line numbers are from before them")
-    messages += [f"To do: {each}" for each in result.to_do]
-    messages += map(
-        str, [*result.plan.kept, *result.plan.undrawn, *result.unrun] if result.is_good else []
-    )
-    pictures = dict(zip(("expected", "actual"), result.pictures or (), strict=False))
-    is_proved = result.status in ("migrated", "unchanged") and not result.plan.kept
+def _item(result: PageResult, is_dry: bool) -> page.ReportEntry:
+    status = shown_status(result, is_dry)
+    diff_title = "The edits that were written"
+    if not result.is_good:
+        diff_title = "The edits that were tried; nothing was written"
+    elif is_dry:
+        diff_title = "The edits that it would make; nothing was written, because of --diff"
+    is_done = status in ("migrated", "unchanged")
     return page.ReportEntry(
         result.path,
-        result.status,
-        "good" if is_proved else "unsure" if result.is_good else "bad",
-        messages,
-        {name: page.address(data) for name, data in pictures.items()},
-        result.first_error,
+        status,
+        "good" if is_done else "unsure" if result.is_good else "bad",
+        transcript.about(result),
+        result.pictures._asdict() if result.pictures else {},
+        "" if "\n" in result.first_error else result.first_error,  # a long one is among the lines
         "".join(map(unified, result.changes)),
+        diff_title,
+        [] if result.is_good else list(map(str, result.edits)),
     )

@@ -7,7 +7,7 @@ from collections import Counter
 from typing import TYPE_CHECKING, Any
 
 from shadertool.porting.results import PortResult
-from shadertool.report import machine, page
+from shadertool.report import machine, page, transcript
 from shadertool.report.diff import unified
 from shadertool.source.encodings import encode
 from shadertool.source.files import Change
@@ -74,8 +74,19 @@ def as_data(result: PortResult) -> dict[str, Any]:
     }
 
 
-def as_page(results: list[PortResult], target: str, templates: Templates) -> bytes:
-    return page.page(f"Ports to {target}", summary(results), map(_item, results), templates)
+def as_page(
+    results: list[PortResult], target: str, said: str, written: list[Change], templates: Templates
+) -> bytes:
+    """`said` is the run's summary."""
+    texts, paths = {each.after for each in written}, {each.path for each in written}
+    items = [
+        _item(
+            each,
+            each.is_good and any(o.text in texts or o.path in paths for o in each.outputs),
+        )
+        for each in results
+    ]
+    return page.page(f"Ports to {target}", said, items, templates)
 
 
 def write_evidence(result: PortResult, folder: str, writer: Writer) -> str:
@@ -101,20 +112,16 @@ def _images(result: PortResult) -> dict[str, bytes]:
     return dict(zip(_IMAGES, map(png, result.verdict.images), strict=False))
 
 
-def _item(result: PortResult) -> page.ReportEntry:
+def _item(result: PortResult, is_written: bool) -> page.ReportEntry:
     state = shown_status(result)
-    messages = [as_data(result)["detail"], *result.notes]
-    messages += [
-        f"The {kind} {old} is now {new}; the application has to follow."
-        for kind, old, new in result.renames
-    ]
-    messages += [f"Repaired at line {each.line}: {each.message}" for each in result.fixes[:20]]
     return page.ReportEntry(
         result.label,
         state,
         "bad" if not result.is_good else "good" if state in ("identical", "close") else "unsure",
-        list(filter(None, messages)),
-        {name: page.address(data) for name, data in _images(result).items()},
+        transcript.about(result),
+        _images(result),
         page.quoted(result.errors, result.texts),
         "".join(unified(Change(each.name, each.original, each.text)) for each in result.outputs),
+        "The port, which was written" if is_written else "The port; it was not written to a file",
+        captions={"expected": "original", "actual": "port"},
     )

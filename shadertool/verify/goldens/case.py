@@ -52,6 +52,8 @@ class CaseResult:
     texts: Mapping[str, str] = field(default_factory=dict)
     goldens: list[str] = field(default_factory=list)  # those that it claims; they need not exist
     unread: str = ""  # a file whose cases could not be listed, so that its goldens are not known
+    may_be_accepted: bool = False  # it differs from a golden that `--update` would replace
+    warnings: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     caveats: list[str] = field(default_factory=list)  # where it is not what the author sees
     images: dict[str, str] = field(default_factory=dict)  # paths, by what they show
@@ -134,6 +136,9 @@ class GoldenCase:
         names = [each.name if len(views) > 1 else "" for each in job.outputs.values()]
         for view, path, name in zip(views, self.goldens, names, strict=True):
             self._compare(result, frame, view, path, name, may_write)
+        is_advised = any("--update" in each for each in result.problems)
+        is_final = faults or order.update or order.target
+        result.may_be_accepted = bool(result.problems) and not (is_advised or is_final)
         result.caveats += notes_on(job, frame, even_without_a_host=result.status == "written")
         if order.phone:
             self._preview_phone(result, views[0].picture)
