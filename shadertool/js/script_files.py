@@ -3,12 +3,15 @@
 import os
 import re
 
-from shadertool.formats.suffixes import format_of
+from shadertool import limits
+from shadertool.formats.suffixes import SCRIPT_FORMATS, format_of
 from shadertool.glsl.preprocess.lexer import without_comments
+from shadertool.source.files import PACKAGE_FOLDERS
 from shadertool.source.text import BOM, SourceFile
 
 _MINIFIED_LINE, _MINIFIED_BRACKETS = 500, 5  # characters, and calls or the like, in a mean line
 _SPARE_LINES = 5  # so that a script of one short line is not minified
+_BUILT = r"\bdefine\.amd\b|__webpack_require__|sourceMappingURL=|@license|REVISION"
 _SCRIPT_STRING = "|".join(
     rf"{quote}[^{quote}\\\n]*(?:\\.[^{quote}\\\n]*)*{quote}?" for quote in "\"'`"
 )
@@ -39,3 +42,13 @@ def is_minified(file: SourceFile) -> bool:
     if len(text) <= _MINIFIED_LINE * lines:
         return False
     return re.sub(_SCRIPT_STRING, "", text).count("(") > _MINIFIED_BRACKETS * lines
+
+
+def is_library(file: SourceFile) -> bool:
+    """Somebody else's build, which is upgraded and not edited."""
+    if not set(file.path.split(os.sep)).isdisjoint(PACKAGE_FOLDERS):
+        return True
+    is_large = (
+        format_of(file.path) in SCRIPT_FORMATS and len(file.text) > limits.FOLLOWED_SCRIPT_BYTES
+    )
+    return is_minified(file) or (is_large and bool(re.search(_BUILT, file.text)))

@@ -26,7 +26,7 @@ from shadertool.js.expression import Expression
 from shadertool.js.facts import Facts
 from shadertool.js.origins import Origins
 from shadertool.js.script import Script
-from shadertool.js.script_files import format_in, is_minified
+from shadertool.js.script_files import format_in, is_library
 from shadertool.js.script_tree import is_sum
 from shadertool.js.values import Values
 from shadertool.migration.hidden_code import (
@@ -40,14 +40,13 @@ from shadertool.migration.uses import is_shown
 from shadertool.project.config import shortest
 from shadertool.project.walking import files_under
 from shadertool.source.excerpt import Excerpt
-from shadertool.source.files import PACKAGE_FOLDERS, Workspace, relative_path
+from shadertool.source.files import Workspace, relative_path
 from shadertool.source.text import SourceFile, Span
 
 if TYPE_CHECKING:
     from shadertool.browser.record import PageRun
 
 _MODULE_STATEMENT = re.compile(r"(?m)^[ \t]*(?:import[\s{*\"']|export\s)")
-_BUILT = re.compile(r"\bdefine\.amd\b|__webpack_require__|sourceMappingURL=|@license|REVISION")
 _FILE_NAME = re.compile(r"""["'`}]([\w@./-]*\.\w+)(?:\?[\w=]*)?["'`]""")
 _DATA_SUFFIXES = (".json", ".txt")
 _MOST_ROUNDS = 4
@@ -280,13 +279,3 @@ def _holds_only_glsl(file: SourceFile) -> bool:
     if form in (*SCRIPT_FORMATS, "html", "component", "markdown"):
         return False
     return form == "glsl" or bool(re.search(GLSL_WORD, file.text))
-
-
-def is_library(file: SourceFile) -> bool:
-    """Somebody else's build, which is upgraded and not edited."""
-    if not set(file.path.split(os.sep)).isdisjoint(PACKAGE_FOLDERS):
-        return True
-    is_large = (
-        format_of(file.path) in SCRIPT_FORMATS and len(file.text) > limits.FOLLOWED_SCRIPT_BYTES
-    )
-    return is_minified(file) or (is_large and bool(_BUILT.search(file.text)))

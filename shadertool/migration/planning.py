@@ -6,6 +6,8 @@ import os
 import re
 from collections.abc import Collection, Iterator
 
+from shadertool.app.pieces import Piece
+from shadertool.app.tracing import Tracer
 from shadertool.extract.extraction import extract
 from shadertool.js.facts import WEBGL_1_CONTEXTS, WEBGL_2_CONTEXTS
 from shadertool.js.script_tree import text_of
@@ -25,8 +27,7 @@ from shadertool.migration.shaders.arrivals import Arrivals
 from shadertool.migration.shaders.assemblies import Assembly
 from shadertool.migration.shaders.gathering import Assemblies
 from shadertool.migration.shaders.moving import Move
-from shadertool.migration.shaders.pieces import Piece, pieces_of
-from shadertool.migration.shaders.tracing import Tracer
+from shadertool.migration.shaders.pieces import pieces_of
 from shadertool.source.text import SourceFile
 from shadertool.transform.interface import Rename
 

@@ -13,7 +13,7 @@ from shadertool.browser.devices import devices_for
 from shadertool.browser.record import PageRun, Problem, StackFrame
 from shadertool.browser.session import Browser
 from shadertool.errors import InputError
-from shadertool.migration.page import is_library
+from shadertool.js.script_files import is_library
 from shadertool.migration.plan import Remark, line_in
 from shadertool.migration.results import PageResult, Pictures
 from shadertool.migration.scripts.differences import HAZARDS

@@ -11,7 +11,8 @@ from shadertool.errors import InputError
 from shadertool.fixes.fixed_source import load_fixed
 from shadertool.formats.suffixes import SCRIPT_FORMATS, format_of, is_other_json
 from shadertool.glsl import paste
-from shadertool.migration.page import Page, is_library
+from shadertool.js.script_files import is_library
+from shadertool.migration.page import Page
 from shadertool.project.config import Configuration, shortest
 from shadertool.project.walking import Entry, files_under
 from shadertool.source.files import Workspace, is_inside

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Container
 from typing import NamedTuple
 
+from shadertool.app.tracing import Tracer
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.patterns import MAIN
 from shadertool.hosts.host import built_in
@@ -26,7 +27,6 @@ from shadertool.migration.evidence import Draft
 from shadertool.migration.page import Page
 from shadertool.migration.plan import Remark, where
 from shadertool.migration.shaders.assemblies import Assembly, assembled, pair_all
-from shadertool.migration.shaders.tracing import Tracer
 from shadertool.source.text import Edit
 
 FIRST_WITH_GLSL_VERSION = 120

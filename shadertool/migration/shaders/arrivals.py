@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from shadertool.app.pieces import Piece
 from shadertool.glsl.patterns import MAIN
 from shadertool.js.expression import Expression
 from shadertool.js.origins import is_made
@@ -20,7 +21,6 @@ from shadertool.js.script_tree import (
 )
 from shadertool.migration.evidence import Draft
 from shadertool.migration.plan import Remark
-from shadertool.migration.shaders.pieces import Piece
 from shadertool.migration.uses import is_in_a_call, is_only_stored, is_shown
 
 _FROM_THE_VISITOR = re.compile(

@@ -8,12 +8,12 @@ from functools import cached_property
 from itertools import accumulate, combinations
 from typing import NamedTuple
 
+from shadertool.app.pieces import Piece
+from shadertool.app.tracing import TracedText, Tracer
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.patterns import MAIN, version_number
 from shadertool.glsl.preprocess.lexer import without_comments
 from shadertool.hosts.host import RAW
-from shadertool.migration.shaders.pieces import Piece
-from shadertool.migration.shaders.tracing import TracedText, Tracer
 from shadertool.project.program import Program
 from shadertool.source.text import Edit, Span
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import islice, product
 from typing import TYPE_CHECKING
 
+from shadertool.app.tracing import Tracer
 from shadertool.errors import InputError
 from shadertool.extract.snippet import Snippet
 from shadertool.formats.suffixes import format_of
@@ -21,7 +22,6 @@ from shadertool.migration.page import Page
 from shadertool.migration.shaders.alternatives import Alternatives
 from shadertool.migration.shaders.assemblies import Assembly, assembled, pair_all
 from shadertool.migration.shaders.reading import read
-from shadertool.migration.shaders.tracing import Tracer
 from shadertool.project.flatten import flatten
 from shadertool.project.loading import load
 from shadertool.source.excerpt import Excerpt

@@ -10,6 +10,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 
+from shadertool.app.pieces import Piece
 from shadertool.errors import ShaderError
 from shadertool.glsl.dialects import builtins
 from shadertool.glsl.preprocess.lexer import without_comments
@@ -18,7 +19,7 @@ from shadertool.migration.evidence import Draft, evidence_of
 from shadertool.migration.plan import Evidence, PlannedEdit, Remark, where
 from shadertool.migration.shaders import version_line
 from shadertool.migration.shaders.assemblies import Assembly
-from shadertool.migration.shaders.pieces import Piece
+from shadertool.migration.shaders.pieces import edits_in_file
 from shadertool.migration.shaders.porting import AssemblyPort, PieceEdit, Porter
 from shadertool.migration.shaders.reading import without_place
 from shadertool.source.text import Edit
@@ -184,7 +185,7 @@ def add_edits(
     draft: Draft, edits: list[PieceEdit], remark: Remark, evidence: Evidence | None
 ) -> None:
     for piece, edit in _merged(edits):
-        in_file = piece.in_file(edit)
+        in_file = edits_in_file(piece, edit)
         if in_file is None:
             message = f"write `{edit.text.strip()}` here by hand"
             draft.plan.obstacles.append(Remark.at(piece.span(edit.start), message))

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from shadertool.app.pieces import Piece
 from shadertool.errors import ShaderError
 from shadertool.glsl.dialects import builtins
 from shadertool.glsl.preprocess.lexer import Lexed
@@ -16,7 +17,6 @@ from shadertool.hosts.host import RAW
 from shadertool.migration.page import Page
 from shadertool.migration.shaders import reading
 from shadertool.migration.shaders.assemblies import Assembly
-from shadertool.migration.shaders.pieces import Piece
 from shadertool.project.program import Program
 from shadertool.source.text import Edit, apply_edits, line_start
 from shadertool.support.templating import templates

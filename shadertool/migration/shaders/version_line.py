@@ -8,13 +8,13 @@ from __future__ import annotations
 
 import re
 
+from shadertool.app.pieces import Piece
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.patterns import MAIN
 from shadertool.js.expression import Expression
 from shadertool.js.script_tree import STRINGS, is_sum
 from shadertool.migration.evidence import Draft
 from shadertool.migration.shaders.assemblies import Assembly
-from shadertool.migration.shaders.pieces import Piece
 from shadertool.migration.shaders.porting import PieceEdit
 from shadertool.source.text import Edit
 

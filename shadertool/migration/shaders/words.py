@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping
 
+from shadertool.app.pieces import Piece
 from shadertool.glsl.dialects import builtins
 from shadertool.glsl.dialects.words import NEWER_SPELLINGS
 from shadertool.glsl.patterns import OLD_WORD
@@ -13,7 +14,6 @@ from shadertool.migration.evidence import Draft
 from shadertool.migration.plan import Remark
 from shadertool.migration.shaders.assemblies import Assembly
 from shadertool.migration.shaders.moving import add_edits
-from shadertool.migration.shaders.pieces import Piece
 from shadertool.migration.shaders.porting import AssemblyPort, PieceEdit
 from shadertool.source.text import Edit
 
