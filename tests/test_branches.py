@@ -84,6 +84,15 @@ def test_a_branch_that_no_guess_reaches_is_a_hole_unless_it_is_dead(test, extent
     assert (f"a.frag:4: the branch `{test}`" in said) == (extent == "part")
 
 
+def test_a_branch_of_an_include_is_checked_with_a_shader_and_by_itself():
+    branch = f"void paint() {{\n#ifdef FOG\n{WRONG}\n#endif\n}}\n"
+    write({"paint.glsl": branch, "all.glsl": '#include "paint.glsl"\nvoid all_of_it() {}\n'})
+    write({"a.frag": fragment("paint();", '#include "paint.glsl"')})
+    found = {name: [e.line for e in check(name, select=[])] for name in ("a.frag", "paint.glsl")}
+    assert found == {"a.frag": [3], "paint.glsl": [3]}
+    assert list(check("all.glsl", select=[])) == []
+
+
 def stages(vertex, declaration):
     body = "#ifdef FOG\ngl_FragColor = vec4(depth);\n#endif"
     return {

@@ -11,6 +11,7 @@ from shadertool.glsl.environment import Environment
 from shadertool.glsl.preprocess.branches import Branch, Overrides, is_only_precision
 from shadertool.glsl.preprocess.lexer import Directive, Lexed
 from shadertool.glsl.preprocess.nesting import Conditional, conditionals
+from shadertool.glsl.unseen import Unseen
 from shadertool.glsl.variants import Variant, compile_variant
 from shadertool.source.diagnostic import Diagnostic, LimitExceeded
 from shadertool.source.spelling import nearest
@@ -39,9 +40,12 @@ def _reached(variants: list[Variant]) -> set[Branch]:
 
 class _Guesser:
     def __init__(self, code: Code, environment: Environment, default: Variant) -> None:
-        self._code, self._environment, self._default = code, environment, default
+        self._code, self._default = code, default
+        self._environment = environment._replace(include=cache(environment.include))
         self._conditionals_of = cache(_conditionals_by_head)
         self.variants = [default]
+        # A library says no more about its includes than they do when they are checked themselves.
+        self._skips_includes = environment.is_file and Unseen.LIBRARY in environment.unseen
 
     def blend(self) -> None:
         variants, most = self.variants, limits.BLENDED_CONFIGURATIONS
@@ -65,7 +69,8 @@ class _Guesser:
         """Returns the branches that some defines may select, though none were found."""
         variants, undecided = self.variants, []
         settled = _reached([each for each in variants if not each.is_bad_guess])
-        tokens = len(self._default.stream.tokens) + 1
+        stream = self._default.stream
+        tokens = max(len(stream.tokens), sum(len(each.tokens) for each in stream.pieces), 1)
         attempts_left = min(limits.CONFIGURATIONS - len(variants), limits.TOKENS // tokens)
         for base in variants:  # which grows, since a branch may have branches in it
             for branch, conditional in self._missed(base, settled):
@@ -85,8 +90,11 @@ class _Guesser:
     def _missed(
         self, base: Variant, settled: Container[Branch]
     ) -> Iterator[tuple[Branch, Conditional]]:
-        """The branches that were off in this variant, and have something in them to check."""
-        for branch in base.preprocessor.branches.missed:
+        """The branches that were off and have something to check, the shader's own first."""
+        missed = base.preprocessor.branches.missed
+        own = [each for each in missed if each.piece is self._code.lexed]
+        included = [each for each in missed if each.piece is not self._code.lexed]
+        for branch in own if self._skips_includes else own + included:
             if branch in settled:
                 continue
             # A directive that is misspelt has no conditional, and is an error already.
