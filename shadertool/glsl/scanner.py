@@ -12,6 +12,7 @@ from shadertool.glsl.dialects.words import KEYWORDS_330
 Kind = Literal["variable", "parameter", "field", "function", "struct", "block", "macro"]
 _Role = Literal["top", "body", "struct", "block", "parameters", "loop", "operand"]
 _STORAGES = frozenset(("uniform", "attribute", "varying", "in", "out", "inout", "const"))
+_CLOSING = {"(": ")", "[": "]", "{": "}"}
 _AFTER_A_NAME = frozenset(";=[(,)")
 # Those of scripts are here too, since some text is only thought to be GLSL.
 _NO_TYPES = KEYWORDS_330 | {"var", "let", "function", "new"}
@@ -73,13 +74,13 @@ def names_of(declarations: Iterable[Declared]) -> frozenset[str]:
     return frozenset(each.name for each in declarations if each.kind != "block")
 
 
-def closing_brace(tokens: Sequence[str], opening: int) -> int:
-    """The last token, if the brace is never closed."""
-    at, depth = opening, 1
+def closing_bracket(tokens: Sequence[str], opening: int) -> int:
+    """The last token, if the bracket is never closed."""
+    at, depth, bracket = opening, 1, tokens[opening]
     try:
         while depth:
-            after, at = at + 1, tokens.index("}", at + 1)
-            depth += tokens[after:at].count("{") - 1
+            after, at = at + 1, tokens.index(_CLOSING[bracket], at + 1)
+            depth += tokens[after:at].count(bracket) - 1
     except ValueError:
         return len(tokens) - 1
     return at
@@ -93,7 +94,7 @@ def top_level_extent(tokens: Sequence[str], first: int) -> tuple[int, int]:
     at = first
     while at < len(tokens) and tokens[at] != ";":
         if tokens[at] == "{":
-            opening, at = at, closing_brace(tokens, at)
+            opening, at = at, closing_bracket(tokens, at)
             if opening and tokens[opening - 1] == ")":
                 return opening, at + 1
         at += 1
@@ -184,7 +185,7 @@ class _Scanner:
         else:
             outer.storage = outer.listed_type = ""
             if self._skips_bodies:
-                return closing_brace(code, index)
+                return closing_bracket(code, index)
             scope = _Scope("body")
             scope.declared, outer.header = outer.header, []
         self._scopes.append(scope)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from shadertool.glsl.preprocess.lexer import without_comments
+from shadertool.glsl.preprocess.lexer import Lexed
+from shadertool.glsl.scanner import closing_bracket
 from shadertool.migration.evidence import Draft
 from shadertool.migration.plan import Remark
 from shadertool.migration.scripts.texture_uses import PageTexture, has_floats
@@ -15,9 +16,6 @@ _ONE_CHANNEL = (
     "this LUMINANCE float texture becomes RED, which has its value in `.r` only;"
     " make the shaders that sample it read `.r`"
 )
-_LOOKUP = re.compile(r"(?:\bvec4\s+(\w+)\s*=\s*)?\btexture(?:2D|Cube)\w*\s*\(\s*(\w+)")
-_SAMPLERS = re.compile(r"\buniform\s+(?:\w+p\s+)?sampler\w+\s+([^;]*)")
-_SWIZZLE = re.compile(r"\s*\.\s*(\w+)")
 _ALL_CHANNELS = "*"
 
 
@@ -59,27 +57,16 @@ def _readers(
 
 def _channels_read(text: str, sampler: str) -> Iterator[str]:
     """The swizzles of the lookups that may be in this sampler, or in any if none is named."""
-    code = without_comments(text)
-    uniforms = set(re.findall(r"\w+", " ".join(_SAMPLERS.findall(code))))
-    for lookup in _LOOKUP.finditer(code):
-        variable, name = lookup.groups()
-        if sampler and name in uniforms and name != sampler.partition("[")[0]:
+    lexed = Lexed.of_text(text)
+    tokens = [*lexed.tokens, "", ""]
+    uniforms = {each.name for each in lexed.globals if each.storage == "uniform"}
+    colours = {each.at for each in lexed.declarations if each.type == "vec4"}
+    for at, word in enumerate(lexed.tokens):
+        if not (word.startswith(("texture2D", "textureCube")) and tokens[at + 1] == "("):
             continue
-        end = _end_of_call(code, lookup.start(2))
-        if swizzle := _SWIZZLE.match(code, end):
-            yield swizzle[1]
-        elif variable and code[end:].lstrip().startswith(";"):
-            for use in re.compile(rf"(?<![\w.]){variable}\b").finditer(code, end):
-                swizzle = _SWIZZLE.match(code, use.end())
-                yield swizzle[1] if swizzle else _ALL_CHANNELS
-        else:
-            yield _ALL_CHANNELS
-
-
-def _end_of_call(code: str, inside: int) -> int:
-    depth = 1
-    for bracket in re.compile(r"[()]").finditer(code, inside):
-        depth += 1 if bracket[0] == "(" else -1
-        if depth == 0:
-            return bracket.end()
-    return len(code)
+        if sampler and tokens[at + 2] in uniforms - {sampler.partition("[")[0]}:
+            continue
+        ends = [closing_bracket(lexed.tokens, at + 1)]
+        if at - 2 in colours and tokens[ends[0] + 1] == ";":  # it only fills a variable
+            ends = [e for e in lexed.places(tokens[at - 2]) if e > ends[0] and tokens[e - 1] != "."]
+        yield from (tokens[end + 2] if tokens[end + 1] == "." else _ALL_CHANNELS for end in ends)
