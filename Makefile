@@ -9,7 +9,7 @@ BIN := $(abspath $(VENV))/bin
 MODULES := build/packages/node_modules
 export PATH := $(BIN):$(PATH):$(CURDIR)/build/actionlint/bin
 
-.PHONY: demo test newer-glslang lint setup browser packages benchmarks docs pythons vscode try-vscode
+.PHONY: demo test newer-glslang lint setup browser packages benchmarks docs pythons vscode try-vscode npm try-npm
 
 demo: setup browser
 	rm -rf $(DEMO) && mkdir -p $(DEMO) && cp corpus/pasted/ripple.frag $(DEMO)
@@ -80,12 +80,21 @@ build/glslang-16:
 build/actionlint:
 	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge actionlint
 
+npm: $(VENV)/installed
+	@command -v npm >/dev/null || scripts/install-debian npm
+	@$(BIN)/python npm/pack.py
+
+# Installs the packed file in a new Vite project, and uses it there.
+try-npm: $(VENV)/installed browser
+	@command -v npm >/dev/null || scripts/install-debian npm
+	pytest npm/tests
+
 vscode:
 	@command -v npm >/dev/null || scripts/install-debian npm
 	cd editors/vscode && npm install --silent --ignore-scripts && npm run --silent package
 
 # code-server runs on whichever `node` comes first, and needs its own.
-try-vscode: vscode browser build/code-server
+try-vscode: vscode npm browser build/code-server
 	PATH="$(CURDIR)/build/code-server/bin:$$PATH" $(BIN)/python editors/vscode/try_out.py build/vscode
 
 build/code-server:

@@ -1,14 +1,18 @@
 """Other Pythons, and machines on which nothing can be drawn."""
 
 import ast
+import ntpath
 import os
 import re
 import warnings
 from pathlib import Path
 from re import _constants, _parser
+from types import SimpleNamespace
 
 import pytest
 
+from shadertool.source import files
+from shadertool.source.roots import holds_many_projects
 from tests.support import GOOD, ROOT, TYPO, run, write
 
 # Each is run as Python starts, in the command and in its workers.
@@ -66,6 +70,20 @@ def test_work_is_shared_among_processes_that_were_not_forked():
     flags = "--target 330 --no-verify --jobs 2 -o out".split()
     assert run("port", "many", *flags, **environment).code == 1
     assert len(list(Path("out").glob("*.frag"))) == 100
+
+
+def test_paths_on_windows_are_inside_a_folder_however_they_are_spelled(monkeypatch):
+    monkeypatch.setattr(files, "os", SimpleNamespace(path=ntpath))
+    assert files.is_inside("C:/Work/app/a.frag", r"c:\work")
+    assert not files.is_inside(r"C:\Workshop\a.frag", r"c:\work")
+
+
+def test_a_temporary_folder_behind_a_link_is_no_project(monkeypatch, tmp_path):
+    """As on macOS."""
+    (tmp_path / "link").symlink_to(tmp_path)
+    assert not holds_many_projects(str(tmp_path))
+    monkeypatch.setenv("TMPDIR", f"{tmp_path}/link/")
+    assert holds_many_projects(str(tmp_path))
 
 
 def is_possessive(pattern):

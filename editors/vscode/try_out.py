@@ -18,11 +18,12 @@ from pathlib import Path
 
 from playwright.sync_api import Locator, Page, expect, sync_playwright
 
+from npm.tests.project import path_without
 from shadertool.browser.finding import find_browser
 
 VSIX = Path(__file__).parent / "dist" / "shadertool.vsix"
+PACKAGE = Path(__file__).resolve().parents[2] / "npm" / "dist" / "shadertool.tgz"
 SETTINGS = {
-    "shadertool.command": [sys.executable, "-m", "shadertool"],
     "workbench.startupEditor": "none",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "chat.disableAIFeatures": True,
@@ -210,6 +211,8 @@ def code_server(home: Path, password: str, logs: Path) -> Iterator[str]:
     line = ["code-server", f"--config={home}/config.yaml", f"--user-data-dir={home}/data"]
     line += [f"--extensions-dir={home}/extensions"]
     environment = os.environ | {"PASSWORD": password, "EXTENSIONS_GALLERY": "{}"}
+    # The extension has to find the project's own copy, and set it up.
+    environment |= {"PATH": path_without("shadertool"), "XDG_CACHE_HOME": f"{home}/cache"}
     subprocess.run([*line, f"--install-extension={VSIX}"], env=environment, check=True)
     line += ["--bind-addr=127.0.0.1:0", "--disable-telemetry", "--disable-update-check"]
     line += ["--disable-workspace-trust"]
@@ -236,6 +239,8 @@ def main(pictures: Path) -> None:
         project.mkdir()
         for name, text in PROJECT.items():
             (project / name).write_text(text)
+        install = ["npm", "install", "--silent", "--no-save", "--prefix", project, PACKAGE]
+        subprocess.run(install, check=True)
         page = playwright.chromium.launch(executable_path=find_browser()).new_page()
         page.set_default_timeout(180_000)
         page.context.route(re.compile(f"^(?!{re.escape(address)})"), lambda route: route.abort())

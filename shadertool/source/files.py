@@ -69,7 +69,8 @@ def is_just_written(status: os.stat_result, now: int) -> bool:
 
 def is_inside(path: str, folder: str) -> bool:
     """Only the text of the paths counts. A folder is inside itself."""
-    return os.path.join(path, "").startswith(os.path.join(folder, ""))
+    normal = os.path.normcase  # on Windows, Git says `C:/` where an editor says `c:\`
+    return normal(os.path.join(path, "")).startswith(normal(os.path.join(folder, "")))
 
 
 def relative_path(path: str, folder: str = "") -> str:

@@ -53,5 +53,8 @@ def holds_many_projects(folder: str) -> bool:
     homes = os.path.expanduser("~"), os.path.realpath(os.path.expanduser("~"))
     if any(is_inside(home, folder) for home in homes) or folder == os.path.dirname(folder):
         return True
-    temporary = (os.environ.get(name) for name in ("TMPDIR", "TEMP"))
-    return folder in ("/tmp", *temporary) or os.path.basename(folder) == "node_modules"
+    # On macOS both `/tmp` and `$TMPDIR` are links, and the second ends in a slash.
+    temporary = ["/tmp", *filter(None, map(os.environ.get, ("TMPDIR", "TEMP")))]
+    if any(folder in (os.path.normpath(each), os.path.realpath(each)) for each in temporary):
+        return True
+    return os.path.basename(folder) == "node_modules"

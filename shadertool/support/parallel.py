@@ -11,6 +11,7 @@ from shadertool.support import progress
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 _LARGEST_BATCH = 200
+_MOST_WORKERS = 61  # Windows allows a pool no more
 _STEPS_OF_A_BAR = 20
 _KILLED = "a worker process was killed; try again with --jobs 1"
 
@@ -35,7 +36,7 @@ def in_batches(
     work: Callable[[Sequence[Job]], list[Result]], jobs: Sequence[Job], workers: int, least: int
 ) -> Iterator[Result]:
     """A process is worth starting only for `least` jobs or more."""
-    workers = max(min(workers, len(jobs) // least), 1)
+    workers = max(min(workers, len(jobs) // least, _MOST_WORKERS), 1)
     batches = _batches(jobs, workers, least // 2)
     if workers == 1:
         for batch in batches:
