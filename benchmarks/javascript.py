@@ -48,19 +48,19 @@ def overlay(project, mistakes, picture=None):
         page.goto(address)
         for kind, (name, good, bad) in mistakes.items():
             delays = []
-            for _ in range(SAVES):
+            for number in range(SAVES):
                 page.wait_for_timeout(1500)
                 page.evaluate("sessionStorage.shown = ''")
-                saved = time.time() * 1000
-                project.edit(name, good, bad)
+                new = bad + " " * number  # so that the cache does not know it
+                project.edit(name, good, new)
+                saved = (project.folder / name).stat().st_mtime * 1000
                 page.wait_for_timeout(500)
-                delays.append(
-                    int(page.wait_for_function("sessionStorage.shown").json_value()) - saved
-                )
+                shown = page.wait_for_function("sessionStorage.shown").json_value()
+                delays.append(int(shown) - saved)
                 if picture:
                     page.screenshot(path=picture)
                     picture = None
-                project.edit(name, bad, good)
+                project.edit(name, new, good)
                 page.locator("vite-error-overlay").wait_for(state="detached")
             print(
                 f"{kind}: median {statistics.median(delays):.0f} ms, slowest {max(delays):.0f} ms"

@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -89,6 +90,7 @@ class Project:
     def edit(self, name, old, new):
         text = (self.folder / name).read_bytes().decode()
         assert old in text
+        time.sleep(0.1)  # Vite's watcher drops a write that comes within 50 ms of the last
         self.write({name: text.replace(old, new)})
 
     def start(self, program, *arguments, **environment):

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { normalizePath } from "vite";
 
 const SETTLING_MS = 25; // modules arrive in bursts
+const UNREPORTED_WRITES_MS = 75; // Vite's watcher drops a write within 50 ms of the last, such as a formatter's
 const LONGEST_WAIT_MS = 300; // of a hot update, for its verdict
 
 const identity = (error) => `${error.loc?.file} ${error.message}`;
@@ -14,7 +15,7 @@ function overlayOf([first, ...others]) {
 }
 
 export class DevSession {
-  #server; #checker; #used; #timer;
+  #server; #checker; #used; #timer; #afterWrites;
   #errors = [];
   #read = new Set(); // the files that those depend on
   #watched = new Set();
@@ -32,7 +33,10 @@ export class DevSession {
     this.#checker = checker;
     this.#used = used;
     checker.start();
-    server.watcher.on("all", () => this.#checkSoon());
+    server.watcher.on("all", () => {
+      clearTimeout(this.#afterWrites);
+      this.#afterWrites = setTimeout(() => this.#checkSoon(), UNREPORTED_WRITES_MS);
+    });
     server.ws.on("connection", () => this.#updateOverlays());
     server.ws.on("shadertool:failure", (failure, client) => this.#explain(failure, client));
   }
@@ -40,6 +44,7 @@ export class DevSession {
   close() {
     this.#isClosed = true;
     clearTimeout(this.#timer);
+    clearTimeout(this.#afterWrites);
     this.#checker.close();
   }
 
