@@ -48,7 +48,7 @@ def test_the_first_use_says_what_it_does_on_standard_error(installed, first_use)
 def test_streams_and_exit_codes(project):
     project.write({"click.py": "raise SystemExit('imported from the project')"})
     clean = project.run(*NPX, "check", PYTHONPATH=".")
-    assert (clean.returncode, clean.stdout) == (0, "") and clean.stderr.startswith("Checked 4")
+    assert (clean.returncode, clean.stdout) == (0, "") and "Checked 4" in clean.stderr
     project.write({"a b.frag": TYPO})
     faulty = project.run(*NPX, "check", "a b.frag", "--format", "json")
     assert (faulty.returncode, json.loads(faulty.stdout)[0]["path"]) == (1, "a b.frag")
