@@ -13,10 +13,13 @@ from pathlib import Path
 import numpy as np
 
 from shadertool import check, render
+from shadertool.app.description import AppOptions, describe
+from shadertool.app.running import AppRunner
 from shadertool.browser.comparison import compare
 from shadertool.browser.session import Browser
 from shadertool.commands.capture import capture
 from shadertool.errors import InputError
+from shadertool.project.config import Configuration
 from shadertool.verify.captures import ALLOWED_SHARE
 
 
@@ -39,24 +42,26 @@ def share_unlike_the_canvas(path, canvas):
 
 def measure(browser, page, root, folder):
     try:
-        outcome = capture(str(page), folder, root, browser)
+        app = describe([str(page)], Configuration(), AppOptions(serve=root))
+        outcome = capture(AppRunner(app, browser, Configuration()), folder)
     except InputError as error:
         return {"links a program": False}, str(error)
-    plain = browser.run(str(page), root, steps=[])
-    comparison = compare(plain, outcome.run)
+    plain = browser.run(str(page), root)
+    comparison = compare(plain, outcome.runs[0])
     results = {
         "links a program": True,
         "two runs do not differ": comparison.verdict != "different",
         "check passes": not [each for each in check(folder) if each.severity == "error"],
         "test --update passes": goldens_are_written(folder),
     }
-    first, *others = outcome.programs
+    program, *others = outcome.programs
+    first = program.cases[0]
     remarks = [comparison.reason] if comparison.verdict != "same" else []
     if not others and first.trial.differing_share is not None:
         results["capture reports a match"] = first.trial.differing_share <= ALLOWED_SHARE
         # Whether this one draw is all that a run without capturing showed.
-        if any(np.array_equal(each.pixels, first.draw.picture) for each in plain.pictures):
-            share = share_unlike_the_canvas(f"{folder}/{first.name}.frag", first.draw.picture)
+        if any(np.array_equal(each.pixels, first.draws[-1].picture) for each in plain.pictures):
+            share = share_unlike_the_canvas(program.path, first.draws[-1].picture)
             results["99% of the pixels are within 8 of the canvas"] = share <= 0.01
             remarks.append(f"{share:.2%} of all, {first.trial.differing_share:.2%} of the drawn")
     return results, "; ".join(remarks)

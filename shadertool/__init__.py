@@ -6,13 +6,29 @@ from shadertool.errors import ConfigError, InputError, RenderError, ShaderError,
 from shadertool.version import VERSION as __version__
 
 if TYPE_CHECKING:
-    from shadertool.api import Fixed, Migration, Port, capture, check, fix, migrate, port, render
+    from shadertool.api import (
+        Fixed,
+        GoldenResult,
+        GoldenRun,
+        Migration,
+        Port,
+        capture,
+        check,
+        compare,
+        fix,
+        migrate,
+        port,
+        render,
+        run_goldens,
+    )
     from shadertool.source.finding import Finding
 
 __all__ = [
     "ConfigError",
     "Finding",
     "Fixed",
+    "GoldenResult",
+    "GoldenRun",
     "InputError",
     "Migration",
     "Port",
@@ -22,10 +38,12 @@ __all__ = [
     "__version__",
     "capture",
     "check",
+    "compare",
     "fix",
     "migrate",
     "port",
     "render",
+    "run_goldens",
 ]
 
 if not TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 
 from shadertool.commands.check import CheckOutcome, check_entries
@@ -25,6 +25,10 @@ from shadertool.writing.recovery import recover
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+
+    from shadertool.app.description import AppOptions
+    from shadertool.app.running import AppRunner
+    from shadertool.commands.compare import Comparison
 
 Path = str | os.PathLike[str]
 _UNNAMED = "<string>"
@@ -63,6 +67,23 @@ class Migration(NamedTuple):
     notes: list[str]
 
 
+class GoldenResult(NamedTuple):
+    """One canvas in one scenario. `images` has the paths of `expected`, `actual` and `diff`."""
+
+    label: str
+    status: str
+    problems: list[str]
+    errors: list[Finding]
+    notes: list[str]
+    images: dict[str, str]
+
+
+class GoldenRun(NamedTuple):
+    passed: bool
+    results: list[GoldenResult]
+    undrawn: list[str]  # the project's shaders that no scenario drew
+
+
 class _Input(NamedTuple):
     entries: list[Entry]
     configuration: Configuration
@@ -87,15 +108,32 @@ def check(
     ignore: Sequence[str] = (),
     glslang: bool | None = None,
     device: DeviceName | None = None,
+    run: bool = False,
+    **app: Any,
 ) -> list[Finding]:
-    """The findings in a file or a folder or, if `source` is given, in that text under that name."""
+    """The findings in a file or a folder or, if `source` is given, in that text under that name.
+
+    With `run`, the application is built and run too. `app` takes the options of the commands that
+    run pages, here and below.
+    """
+    if app and not run:
+        raise TypeError(f"check() takes `{next(iter(app))}` only with `run=True`")
     asked = _section(host, dialect, defines, include_paths)
     asked.select = None if select is None else list(select)
     asked.ignore, asked.glslang, asked.device = list(ignore), glslang, device
     if device:
         _require_known("device", device, get_args(DeviceName))
     given = _input(path, source, asked)
-    return given.check(given.overlay).findings
+    if not run:
+        return given.check(given.overlay).findings
+    from shadertool.commands.check_run import add_runs
+
+    outcome = check_entries(given.entries, given.configuration, describe=True)
+    with _open_app(path, given, app) as runner:
+        add_runs(outcome, runner)
+    if outcome.failures:
+        raise InputError(outcome.failures[0])
+    return outcome.findings
 
 
 def fix(
@@ -172,30 +210,22 @@ def migrate(
     write: bool = False,
     verify: bool = True,
     strict: bool = False,
-    pages: Iterable[Path] = (),
-    root: Path | None = None,
-    allow_network: bool = False,
-    browser: str | None = None,
-    timeout: float | None = None,
     defines: Mapping[str, Define] | None = None,
     include_paths: Iterable[Path] = (),
+    **app: Any,
 ) -> list[Migration]:
     """Moves a page, or the pages of a folder, to WebGL 2. Files change only with `write`."""
-    from shadertool.browser.session import DEFAULT_TIMEOUT, Browser
     from shadertool.commands import migrate as run
-    from shadertool.migration.site import Website
+    from shadertool.migration.built_site import website_of
 
-    given = _input(path, None, _section(None, None, defines, include_paths))
-    site = Website(
-        given.entries,
-        given.configuration,
-        [os.fspath(each) for each in pages],
-        os.fspath(root) if root else None,
+    given, asked = (
+        _input(path, None, _section(None, None, defines, include_paths)),
+        _app_options(app),
     )
-    site.require_work(verify)
-    seconds = timeout or DEFAULT_TIMEOUT
-    with Browser(browser, allow_network, seconds) if verify else nullcontext() as started:
-        outcome = run.migrate(site, started, run.MigrateOptions(write, is_strict=strict))
+    with _open_app(path, given, asked._asdict()) if verify else nullcontext() as runner:
+        site = website_of(given.entries, given.configuration, asked, runner)
+        site.require_work(verify)
+        outcome = run.migrate(site, runner, run.MigrateOptions(write, is_strict=strict))
     if outcome.failures:
         raise InputError(outcome.failures[0])
     return [
@@ -216,22 +246,52 @@ def migrate(
 
 
 def capture(
-    page: Path,
-    output: Path,
-    *,
-    root: Path | None = None,
-    allow_network: bool = False,
-    browser: str | None = None,
-    timeout: float | None = None,
+    page: Path = ".", output: Path | None = None, *, beside: bool = False, **app: Any
 ) -> list[str]:
-    """Writes the programs that a page links into a folder. Returns the path of each .frag."""
-    from shadertool.browser.session import DEFAULT_TIMEOUT, Browser
+    """Writes the programs that a page links into a folder. Returns the path of each .frag.
+
+    With `beside` it writes a scene beside each shader's source instead, and returns their paths.
+    """
+    from shadertool.app.running import open_app
     from shadertool.commands import capture as run
 
-    folder = os.fspath(output)
-    with Browser(browser, allow_network, timeout or DEFAULT_TIMEOUT) as started:
-        outcome = run.capture(os.fspath(page), folder, os.fspath(root) if root else None, started)
-    return [os.path.join(folder, f"{each.name}.frag") for each in outcome.programs]
+    if beside == (output is not None):
+        raise ConfigError("give either `output` or `beside=True`")
+    run.require_page(os.fspath(page))
+    with open_app([os.fspath(page)], Configuration(), _app_options(app)) as runner:
+        outcome = run.capture(runner, None if output is None else os.fspath(output))
+    return [each.path for each in outcome.programs]
+
+
+def run_goldens(
+    path: Path = ".",
+    *,
+    update: bool = False,
+    prune: bool = False,
+    tolerance: int | None = None,
+    allowed_share: float | None = None,
+    **app: Any,
+) -> GoldenRun:
+    """Runs an application, and holds its canvases against their goldens, as `test --run` does."""
+    from shadertool.commands import test_run
+    from shadertool.verify.goldens.runs import RunTestOptions
+    from shadertool.writing.writer import Writer
+
+    order = RunTestOptions(Writer(), update, prune, tolerance, allowed_share)
+    with _open_app(path, _input(path, None, Section()), app) as runner:
+        results, undrawn = test_run.run_goldens(runner, order)
+    statuses = {each.status for each in results} - {"skipped"}
+    cases = [
+        GoldenResult(e.label, e.status, e.problems, e.errors, e.notes, e.images) for e in results
+    ]
+    return GoldenRun(bool(statuses) and statuses <= {"passed", "written"}, cases, undrawn)
+
+
+def compare(old: Path, new: Path | None = None, **app: Any) -> list[Comparison]:
+    """Runs two folders or Git revisions with the same steps. Nothing is written."""
+    from shadertool.commands import compare as run
+
+    return run.compare(os.fspath(old), None if new is None else os.fspath(new), _app_options(app))
 
 
 def render(
@@ -270,6 +330,29 @@ def render(
             warnings.warn(note, stacklevel=2)
         return job.picture(frame)
     raise ShaderError(f"{entry.path}: holds no whole shader to draw", fixed.refusals)
+
+
+def _app_options(given: Mapping[str, Any]) -> AppOptions:
+    from shadertool.app.description import AppOptions
+
+    options = {"serve" if key == "root" else key: value for key, value in given.items()}
+    for key in options:
+        if key not in AppOptions._fields:
+            raise TypeError(f"unknown option {key!r}{did_you_mean(key, AppOptions._fields)}")
+    for key in options.keys() & {"pages", "scenarios"}:
+        is_one = isinstance(options[key], str | os.PathLike)
+        options[key] = [options[key]] if is_one else list(options[key])
+    return AppOptions(**_plain(options))
+
+
+def _open_app(
+    path: Path | None, given: _Input, app: Mapping[str, Any]
+) -> AbstractContextManager[AppRunner]:
+    from shadertool.app.running import open_app
+
+    if path is None or given.overlay:
+        raise ConfigError("an application is run from its files, so it cannot come from `source`")
+    return open_app([os.fspath(path)], given.configuration, _app_options(app))
 
 
 def _section(

@@ -2,6 +2,10 @@
 
 import pytest
 
+from shadertool.app.description import AppOptions, describe
+from shadertool.app.running import AppRunner
+from shadertool.commands import capture as capturing
+from shadertool.project.config import Configuration
 from tests.support import need
 
 VERTEX = "attribute vec2 point; void main() { gl_Position = vec4(point, 0.0, 1.0); }"
@@ -35,6 +39,16 @@ function draw(shade = 0) {{
 {script}
 </script>
 """
+
+
+def runner_of(browser, path=".", **options):
+    configuration = Configuration()
+    return AppRunner(describe([path], configuration, AppOptions(**options)), browser, configuration)
+
+
+def capture(browser, path, folder, **options):
+    with runner_of(browser, path, **options) as runner:
+        return capturing.capture(runner, folder)
 
 
 @pytest.fixture(scope="module")

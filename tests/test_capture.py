@@ -10,10 +10,9 @@ import shadertool
 from shadertool import render
 from shadertool.browser.comparison import compare
 from shadertool.cli.capture import what_was_drawn
-from shadertool.commands.capture import capture
 from shadertool.errors import ConfigError, InputError, WriteError
 from shadertool.verify.captures import differing_share
-from tests.pages import FRAGMENT, VERTEX, page, worker
+from tests.pages import FRAGMENT, VERTEX, capture, page, worker
 from tests.support import GOOD, need, read, run, write
 
 __all__ = ["worker"]
@@ -132,16 +131,16 @@ gl.drawArraysInstanced(gl.POINTS, 0, 3, 2);
 def test_render_matches_the_canvas_for_every_kind_of_input_and_state(worker):
     scripts = (INTERLEAVED_AND_INSTANCED, TEXTURED, OF_WEBGL_2)
     write({"all.html": "<body>" + HELPERS + "".join(f"<script>{{{s}}}</script>" for s in scripts)})
-    outcome = capture("all.html", "out", ".", worker)
-    plain = worker.run("all.html", ".", steps=[])
-    assert (outcome.run.problems, compare(plain, outcome.run).verdict) == ([], "same")
+    outcome = capture(worker, "all.html", "out")
+    plain, (captured_run,) = worker.run("all.html", "."), outcome.runs
+    assert (captured_run.problems, compare(plain, captured_run).verdict) == ([], "same")
     canvases = [each.pixels for each in plain.pictures if each.moment == "after 2 seconds"]
     for captured, canvas in zip(outcome.programs, canvases, strict=True):
-        ours = render(f"out/{captured.name}.frag").astype(int)
+        ours = render(captured.path).astype(int)
         is_off = np.abs(ours - canvas[..., : ours.shape[2]]).max(axis=-1) > 3
         assert len(np.unique(canvas.reshape(-1, 4), axis=0)) > 4, "there is something to match"
-        assert is_off.sum() <= 20, f"{captured.name} differs in more than a few edge pixels"
-        assert captured.trial.differing_share == 0
+        assert is_off.sum() <= 20, f"{captured.path} differs in more than a few edge pixels"
+        assert captured.cases[0].trial.differing_share == 0
     assert np.load("out/all-2/wide.npy")[0, :, :, 0].tolist() == [
         [np.float32(-0.1), -100.5],
         [0, -256],
@@ -183,24 +182,19 @@ def test_the_command_and_then_the_other_commands():
 
 
 @pytest.mark.parametrize(
-    ("script", "said"),
+    "script",
     [
-        ("draw(); gl.viewport(16, 16, 16, 16); draw(1); draw(0.5);", "one of 3 with this program"),
-        ("draw(); gl.enable(gl.SCISSOR_TEST); gl.scissor(0, 0, 9, 9); gl.clear(0x4000);", ""),
-        (
-            """draw(); const other = gl.createProgram();
+        "draw(); gl.enable(gl.SCISSOR_TEST); gl.scissor(0, 0, 9, 9); gl.clear(0x4000);",
+        """draw(); const other = gl.createProgram();
             for (const each of gl.getAttachedShaders(program)) gl.attachShader(other, each);
             gl.linkProgram(other); gl.useProgram(other);
             gl.viewport(16, 16, 16, 16); gl.drawArrays(gl.TRIANGLES, 0, 3);""",
-            "",
-        ),
     ],
 )
-def test_a_part_of_the_picture_is_not_called_the_browsers(worker, script, said):
+def test_a_part_of_the_picture_is_not_called_the_browsers(worker, script):
     write({"a.html": page(script)})
-    (captured,) = capture("a.html", "out", ".", worker).programs
-    text = what_was_drawn(captured)
-    assert said in text and text.endswith("that draw alone, and lacks the rest of the picture")
+    (captured,) = capture(worker, "a.html", "out").programs
+    assert what_was_drawn(captured.cases[0]).endswith("alone, and lacks the rest of the picture")
 
 
 def test_state_that_a_scene_cannot_hold_is_named(worker):
@@ -212,8 +206,8 @@ def test_state_that_a_scene_cannot_hold_is_named(worker):
     gl.texParameterf(gl.TEXTURE_2D, more.TEXTURE_MAX_ANISOTROPY_EXT, 4);
     gl.depthRange(0, 0.5); gl.enable(gl.POLYGON_OFFSET_FILL); draw();"""
     write({"a.html": page(script, fragment=sampled)})
-    (captured,) = capture("a.html", "out", ".", worker).programs
-    assert captured.left_out == [
+    (captured,) = capture(worker, "a.html", "out").programs
+    assert captured.cases[0].left_out == [
         "the anisotropic filtering of `t`",
         "the depth range",
         "the polygon offset",
@@ -230,9 +224,9 @@ async def test_the_function_works_where_an_event_loop_runs_as_in_a_notebook():
 def test_nothing_is_written_over_an_edited_file_or_for_a_page_without_programs(worker):
     write({"a.html": page(), "out/a-1.frag": GOOD, "b.html": '<script src="../x.js"></script>'})
     with pytest.raises(WriteError, match="left alone"):
-        capture("a.html", "out", ".", worker)
+        capture(worker, "a.html", "out")
     with pytest.raises(InputError, match=r"linked no WebGL program; x\.js is not under its root"):
-        capture("b.html", "out", ".", worker)
+        capture(worker, "b.html", "out")
     assert (os.listdir("out"), read("out/a-1.frag")) == (["a-1.frag"], GOOD)
 
 

@@ -8,6 +8,9 @@ from shadertool import check
 from shadertool.lint.registry import all_rules
 from tests.support import ROOT, fragment, read, run, write
 
+# tests/test_running.py has the examples of the others.
+READ_RULES = [name for name, rule in all_rules().items() if not rule.needs_a_run]
+
 
 def findings_in(example, host="auto", glslang=None):
     first, *rest = re.split(r"(?m)^// (shader\.\w+)\n", example)
@@ -20,14 +23,14 @@ def findings_for(rule, example):
     return findings_in(example, host, glslang=rule in ("glslang", "native-driver"))
 
 
-@pytest.mark.parametrize("name", all_rules())
+@pytest.mark.parametrize("name", READ_RULES)
 def test_the_bad_example_breaks_the_rule(name):
     rule = all_rules()[name]
     found = findings_for(name, rule.examples[0])
     assert (name, rule.severity) in {(each.rule, each.severity) for each in found}
 
 
-@pytest.mark.parametrize("name", all_rules())
+@pytest.mark.parametrize("name", READ_RULES)
 def test_the_good_example_keeps_it(name):
     found = findings_for(name, all_rules()[name].examples[1])
     assert [each for each in found if each.rule == name or each.severity != "note"] == []

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -11,7 +10,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from shadertool.extract.snippet import Container
-from shadertool.formats.suffixes import suffix_of
+from shadertool.formats.suffixes import format_of, suffix_of
 from shadertool.glsl.patterns import MAIN
 from shadertool.glsl.preprocess.lexer import without_comments
 from shadertool.js import literals
@@ -77,16 +76,15 @@ class Piece:
         return without_comments(self.plain)
 
     @property
+    def is_whole_file(self) -> bool:
+        return self.literal is None and format_of(self.file.path) in ("glsl", None)
+
+    @property
     def has_main(self) -> bool:
         return bool(MAIN.search(self.code))
 
     def span(self, start: int = 0) -> Span:
         return self.excerpt.span(start, start)
-
-    def holds(self, span: Span) -> bool:
-        first, last = self.span(), self.span(len(self.text))
-        is_same_file = os.path.abspath(span.file.path) == os.path.abspath(self.file.path)
-        return is_same_file and first.start <= span.start <= last.start
 
 
 def ascii_only(text: str) -> str:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from shadertool.app.pieces import Piece, pieces_of_glsl, pieces_of_markup, pieces_of_script
 from shadertool.app.tracing import TextOrigin, Tracer
@@ -23,8 +24,12 @@ from shadertool.source.excerpt import Excerpt
 from shadertool.source.files import Workspace
 from shadertool.source.text import SourceFile, Span
 
+if TYPE_CHECKING:
+    from shadertool.browser.record import CompiledShader, StackFrame
+
 # A word of GLSL, or a string that ends in a statement.
 _MAY_HOLD_GLSL = re.compile(rf"{GLSL_WORD}|#define|;(?:\\n|\s)*[\"'`]")
+_WORD = re.compile(r"[\w$]+")
 _NOWHERE = SourceFile("", "").span(0, 0)
 
 
@@ -79,6 +84,22 @@ class Sources:
                 yield from pieces_of_script(script)
             if form in ("html", "component"):
                 yield from pieces_of_markup(extract(file, conventions_of()))
+
+    def place_of(self, stack: Iterable[StackFrame]) -> Span | None:
+        """The innermost call of a stack that is in one of these files."""
+        for frame in stack:
+            if file := self._by_real_path.get(frame.path):
+                at = min(file.offset(frame.line, frame.column), len(file.text))
+                word = _WORD.match(file.text, at)
+                return file.span(at, word.end() if word else at)
+        return None
+
+    @cached_property
+    def _by_real_path(self) -> dict[str, SourceFile]:
+        return {os.path.realpath(each.path): each for each in self.files}
+
+    def origin_of(self, shader: CompiledShader) -> TextOrigin:
+        return self.origin(shader.source, self.place_of(shader.stack))
 
     def origin(self, text: str, near: Span | None = None) -> TextOrigin:
         """Where a compiled text is written. Of two equal pieces, the nearer one counts."""

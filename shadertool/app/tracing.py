@@ -10,7 +10,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from difflib import Match, SequenceMatcher
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from shadertool.app.pieces import Piece, ascii_only, offsets_of_print
@@ -70,10 +70,8 @@ class TextOrigin:
         """The first written text on this line, as a browser's log counts lines."""
         file = SourceFile("", self.text)
         start, end = file.offset(number), file.offset(number + 1)
-        on_the_line = self._offsets[
-            bisect_left(self._offsets, start) : bisect_left(self._offsets, end)
-        ]
-        return next(filter(None, (self.span(at, end) for at in on_the_line)), None)
+        low, high = (bisect_left(self._offsets, each) for each in (start, end))
+        return next(filter(None, (self.span(at, end) for at in self._offsets[low:high])), None)
 
     def span_before(self, offset: int) -> Span | None:
         """The end of the nearest written text that comes before this place."""
@@ -100,6 +98,13 @@ class TextOrigin:
             yield from ((None, self.text[done:start]), (each.piece, self.text[start:end]))
             done = end
         yield None, self.text[done:]
+
+    def replacements(self) -> Iterator[tuple[str, str]]:
+        """What is written, and what was compiled in its place, wherever a piece was altered."""
+        for one, other in pairwise(self._matches):
+            if one.piece is other.piece and one.start + one.length < other.start:
+                compiled = self.text[self._offsets[one.end - 1] + 1 : self._offsets[other.at]]
+                yield one.piece.squeezed[one.start + one.length : other.start], compiled.strip()
 
     def _match_at(self, position: int) -> _Match | None:
         index = bisect_right(self._starts, position) - 1

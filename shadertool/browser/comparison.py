@@ -8,6 +8,7 @@ import numpy as np
 
 from shadertool.browser.degradation import Degradation, degradations
 from shadertool.browser.record import PageRun, Picture, Pixels, Problem, Readback
+from shadertool.browser.steps import is_scenario
 from shadertool.source.spelling import listed, plural
 
 Verdict = Literal["same", "different", "inconclusive"]
@@ -90,6 +91,13 @@ def compare(before: PageRun, after: PageRun, may_fall_back: bool = False) -> Run
     return replace(result, verdict="same", reason=f"no new error, and the same {evidence}")
 
 
+def is_a_bug(problem: Problem, run: PageRun) -> bool:
+    """An exception after a made-up step may only mean that no visitor could take it then."""
+    is_misspelt = problem.message.startswith("ReferenceError") and not (run.refused or run.missing)
+    is_plausible = not problem.step or is_scenario(run.steps)
+    return problem.kind == "exception" and (is_plausible or is_misspelt)
+
+
 def when(problem: Problem) -> str:
     return f" after {problem.step}" if problem.step else ""
 
@@ -126,7 +134,7 @@ def why_no_proof(run: PageRun) -> str | None:
 def with_likely_cause(reason: str, run: PageRun) -> str:
     causes = [reason]
     if run.refused:
-        causes.append(f"it may need {run.refused[0]}, which --allow-network lets it load")
+        causes.append(f"it may need {run.refused[0]}, which --local or --allow-network gives it")
     if run.missing:
         causes.append(f"{run.missing[0]} is not under its root folder, which --root sets")
     if run.problems:

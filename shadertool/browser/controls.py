@@ -46,7 +46,8 @@ class ControlExplorer:
         self.untried = [*self._avoided, *(step for _, step in waiting)]
         if self._done and await self._tab.call("countPixels") < last_pixel:
             yield UserAction("drag")  # with the tool or the scene that the controls have chosen
-        yield UserAction("resize", value="640x520")
+        width, height = self._tab.site.hosting.window
+        yield UserAction("resize", value=f"{width * 4 // 5}x{height * 13 // 15}")
 
     async def _waiting(self) -> list[tuple[int, UserAction]]:
         """Each control gets its first step before any gets its second."""

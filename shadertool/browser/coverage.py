@@ -21,6 +21,8 @@ class ScriptCoverage:
 
     text: str
     ranges: list[tuple[int, int, bool]]  # start, end, and whether it ran; the inner one decides
+    address: str = ""
+    source: str = ""  # as it is
 
     def has_run(self, offset: int) -> bool:
         around = [(end - start, ran) for start, end, ran in self.ranges if start <= offset < end]
@@ -48,11 +50,11 @@ async def collect(tab: BrowserTab) -> list[ScriptCoverage]:
         except Error:
             continue  # it went with its frame
         if "Symbol.for(" not in answer["scriptSource"][:200]:  # which is a call of ours
-            found.append(_coverage(answer["scriptSource"], ranges))
+            found.append(_coverage(script["url"], answer["scriptSource"], ranges))
     return found
 
 
-def _coverage(source: str, ranges: list[dict[str, Any]]) -> ScriptCoverage:
+def _coverage(address: str, source: str, ranges: list[dict[str, Any]]) -> ScriptCoverage:
     units = source.encode("utf-16-le", "surrogatepass")  # which Chromium's offsets count
     moved, done, length = {}, 0, 0
     for offset in sorted({each[end] for each in ranges for end in ("startOffset", "endOffset")}):
@@ -61,4 +63,6 @@ def _coverage(source: str, ranges: list[dict[str, Any]]) -> ScriptCoverage:
     return ScriptCoverage(
         squeezed(source),
         [(moved[e["startOffset"]], moved[e["endOffset"]], e["count"] > 0) for e in ranges],
+        address,
+        source,
     )

@@ -1,5 +1,6 @@
-"""One real draw of each program: its uniforms, textures, geometry and state."""
+"""The real draws of each program in one frame: their uniforms, textures, geometry and state."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,7 +19,9 @@ from shadertool.browser.buffers import (
 from shadertool.browser.record import PageRun, Pixels
 from shadertool.browser.tab import BrowserTab
 
-SCRIPT_PARTS = ("resources", "texels", "draws")
+SCRIPT_PARTS = (*visit.USE_PARTS, "texels", "draws")
+Play = Callable[[BrowserTab, PageRun], Awaitable[None]]
+_NEVER = 1e18  # milliseconds
 Rectangle = tuple[int, int, int, int]
 Colour = tuple[float, float, float, float]
 
@@ -85,18 +88,26 @@ class RecordedDraw:
     textures: dict[str, BoundTexture]
     target: DrawTarget
     state: State
-    picture: Pixels | None  # the canvas just after this draw, if nothing else was on it
+    picture: Pixels | None  # the canvas just after this draw, if no other program drew on it
     is_overdrawn: bool  # whether more went onto that picture afterwards
-    draws_in_frame: int  # with this program; the others are not kept
+    draws_in_frame: int  # with this program, also those that were not kept
+    surface: int  # the same for draws that add to one picture
 
 
-async def play(tab: BrowserTab, run: PageRun, draws: dict[int, RecordedDraw]) -> None:
-    """As `visit.play`, and fills in a draw for each index into `run.programs` that has one."""
-    await tab.call("copyDrawsAt", visit.LAST_MOMENT)
-    await visit.play(tab, run)
+async def play(
+    tab: BrowserTab,
+    run: PageRun,
+    visit_page: Play,
+    draws: dict[int, list[RecordedDraw]],
+    in_scenario: bool,
+) -> None:
+    """Visits the page, and fills in the draws for each index into `run.programs` that has some."""
+    await tab.call("copyDrawsAt", _NEVER if in_scenario else visit.LAST_MOMENT)
+    await visit_page(tab, run)
     for index in range(len(run.programs)):
-        if kept := await tab.call("keptDraw", index):
-            draws[index] = _decoded(kept)
+        draws[index] = []
+        while kept := await tab.call("keptDraw", index, len(draws[index])):
+            draws[index].append(_decoded(kept))
 
 
 def _decoded(kept: dict[str, Any]) -> RecordedDraw:
@@ -131,6 +142,7 @@ def _decoded(kept: dict[str, Any]) -> RecordedDraw:
         picture,
         kept["is_overdrawn"],
         kept["draws_in_frame"],
+        kept["surface"],
     )
 
 

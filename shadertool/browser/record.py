@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -18,11 +19,15 @@ ProblemKind = Literal["exception", "compile", "link", "gl", "framebuffer", "cons
 
 @dataclass(frozen=True)
 class StackFrame:
-    """A place in a served file. The path is real and absolute; lines and columns count from 1."""
+    """A place in a served file. The path is real and absolute; lines and columns count from 1.
+
+    A module that webpack evaluates has its address for a path.
+    """
 
     path: str
     line: int
     column: int
+    is_built: bool = False  # whether it is in the output of a build, and no source of ours
 
 
 @dataclass
@@ -78,6 +83,15 @@ class LocationQuery:
 
 
 @dataclass
+class NanUniform:
+    """A uniform that held NaN during a draw, and the call that set it."""
+
+    name: str
+    is_sure: bool  # not if a control was used before that no visitor could have reached
+    stack: list[StackFrame]
+
+
+@dataclass
 class LinkedProgram:
     """Two sources that were linked."""
 
@@ -90,6 +104,8 @@ class LinkedProgram:
     stack: list[StackFrame]  # of `linkProgram`
     lookups: list[LocationQuery]
     uniforms_set: list[str]
+    uniforms_unset: list[str]
+    nan_uniforms: list[NanUniform]
 
 
 @dataclass
@@ -112,6 +128,7 @@ class Problem:
     message: str
     stack: list[StackFrame]
     step: str = ""  # that brought it about; empty while the page loads and is dragged
+    was_read: bool = False  # whether the page itself asked for this GL error at once
 
 
 @dataclass
@@ -184,7 +201,37 @@ class PageRun:
     untried: list[UserAction] = field(default_factory=list)  # too slow, or past the budget
     # The steps that started the drawing, or led to a new extension or a new kind of texture.
     steps_for_devices: list[UserAction] = field(default_factory=list)
+    controls: list[str] = field(default_factory=list)  # their selectors, at the end
     coverage: list[ScriptCoverage] = field(default_factory=list)
     textures: list[TextureUse] = field(default_factory=list)
     members: list[MemberUse] = field(default_factory=list)
     hazards: list[Hazard] = field(default_factory=list)
+
+    def extend(self, other: PageRun) -> None:
+        """Takes in the run of another scenario, whose indices then count from this one's."""
+        contexts, programs = len(self.contexts), len(self.programs)
+        for shader in other.shaders:
+            shader.context += contexts
+        for program in other.programs:
+            program.context += contexts
+        for picture in other.pictures:
+            picture.context = None if picture.context is None else picture.context + contexts
+        for texture in other.textures:
+            texture.samplers = [(index + programs, name) for index, name in texture.samplers]
+        for each in fields(self):
+            if isinstance(own := getattr(self, each.name), list):
+                own += getattr(other, each.name)
+        self.failure = self.failure or other.failure
+
+    def stacks(self) -> Iterator[list[StackFrame]]:
+        """Every stack in the record."""
+        contexts, programs, textures = self.contexts, self.programs, self.textures
+        records = [
+            *contexts, *self.shaders, *programs, *self.problems, *self.readings,
+            *self.members, *self.hazards,
+            *(upload for each in textures for upload in each.uploads),
+            *(call for each in contexts for call in (*each.extensions, *each.storage)),
+            *(call for each in programs for call in (*each.lookups, *each.nan_uniforms)),
+        ]  # fmt: skip
+        yield from (vars(each)["stack"] for each in records)
+        yield from (stack for each in textures for stack in each.linear_filters)

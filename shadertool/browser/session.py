@@ -5,7 +5,8 @@ from __future__ import annotations
 import asyncio
 import json
 import os
-from collections.abc import Awaitable, Callable, Coroutine, Mapping, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Coroutine, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -16,8 +17,8 @@ from shadertool.browser.comparison import RunComparison, compare, differs_from_i
 from shadertool.browser.devices import LimitedDevice
 from shadertool.browser.finding import NoBrowser, find_browser
 from shadertool.browser.record import PageRun
-from shadertool.browser.site import ORIGIN, ServedFolder
-from shadertool.browser.steps import UserAction
+from shadertool.browser.site import ORIGIN, Hosting, ServedFolder
+from shadertool.browser.steps import UserAction, by_scenario, is_scenario
 from shadertool.browser.tab import BrowserTab, PageFailed, injected_script
 
 if TYPE_CHECKING:
@@ -51,7 +52,39 @@ _OFFLINE_FLAGS = (
 )
 
 
-class Browser:
+class PageRunner(ABC):
+    """What can run a page with some files replaced: a browser, or one behind a build."""
+
+    @abstractmethod
+    def run(
+        self,
+        page: str,
+        root: str,
+        replaced: Mapping[str, bytes] | None = None,
+        steps: Sequence[UserAction] | None = None,
+        device: LimitedDevice | None = None,
+    ) -> PageRun: ...
+
+    def verify(
+        self,
+        before: PageRun,
+        root: str,
+        replaced: Mapping[str, bytes],
+        replaced_before: Mapping[str, bytes] | None = None,
+        device: LimitedDevice | None = None,
+    ) -> RunComparison:
+        """Whether the page does the same in the steps of `before`, with these files replaced."""
+
+        def again(files: Mapping[str, bytes] | None) -> PageRun:
+            return self.run(before.page, root, files, before.steps, device)
+
+        comparison = compare(before, before if before.failure else again(replaced), bool(device))
+        if comparison.verdict == "different":
+            return differs_from_itself(comparison, again(replaced_before))
+        return comparison
+
+
+class Browser(PageRunner):
     """One Chromium. A page has `timeout` seconds to load, and as long for each frame."""
 
     def __init__(
@@ -87,7 +120,7 @@ class Browser:
     def run(
         self,
         page: str,
-        root: str,
+        root: str | Hosting,
         replaced: Mapping[str, bytes] | None = None,
         steps: Sequence[UserAction] | None = None,
         device: LimitedDevice | None = None,
@@ -101,40 +134,29 @@ class Browser:
             script += (
                 f"window[Symbol.for('shadertool')].control.playDevice?.(...{json.dumps(device)});"
             )
+        is_built = isinstance(root, Hosting) and root.is_built
+        wants_coverage = not device and (steps is None or is_scenario(steps) or is_built)
 
-        def attempt(*avoided: UserAction) -> PageRun:
-            play = partial(visit.use, steps=steps, avoided=avoided, is_brief=bool(device))
+        def visited(play: draws.Play, query: str) -> PageRun:
             site = ServedFolder(root, replaced)
-            return self._wait_for(self._visit(page, site, script, play, steps is None))
+            return self._wait_for(self._visit(page, site, script, play, wants_coverage, query))
 
-        run = attempt()
-        if run.failure and run.steps and steps is None:  # such as a button for a very long render
-            return attempt(run.steps[-1]._replace(runs_frames=True, delay=None))
-        return run
+        return _played(visited, steps, is_brief=bool(device))
 
-    def verify(
-        self,
-        before: PageRun,
-        root: str,
-        replaced: Mapping[str, bytes],
-        replaced_before: Mapping[str, bytes] | None = None,
-        device: LimitedDevice | None = None,
-    ) -> RunComparison:
-        """Whether the page does the same in the steps of `before`, with these files replaced."""
+    def capture(
+        self, page: str, root: str | Hosting, steps: Sequence[UserAction] | None = None
+    ) -> tuple[PageRun, dict[int, list[draws.RecordedDraw]]]:
+        """A run of one scenario or of the controls, and each program's draws by its index."""
+        found: dict[int, list[draws.RecordedDraw]] = {}
+        script = injected_script(*draws.SCRIPT_PARTS)
 
-        def again(files: Mapping[str, bytes] | None) -> PageRun:
-            return self.run(before.page, root, files, before.steps, device)
+        def visited(inner: draws.Play, query: str) -> PageRun:
+            play = partial(
+                draws.play, visit_page=inner, draws=found, in_scenario=is_scenario(steps)
+            )
+            return self._wait_for(self._visit(page, ServedFolder(root), script, play, False, query))
 
-        comparison = compare(before, before if before.failure else again(replaced), bool(device))
-        if comparison.verdict == "different":
-            return differs_from_itself(comparison, again(replaced_before))
-        return comparison
-
-    def capture(self, page: str, root: str) -> tuple[PageRun, dict[int, draws.RecordedDraw]]:
-        """A run, and one draw of each of its programs that drew, by the program's index."""
-        found: dict[int, draws.RecordedDraw] = {}
-        script, play = injected_script(*draws.SCRIPT_PARTS), partial(draws.play, draws=found)
-        return self._wait_for(self._visit(page, ServedFolder(root), script, play)), found
+        return _played(visited, steps, is_brief=False), found
 
     def _wait_for(self, work: Coroutine[Any, Any, T]) -> T:
         return _outside_any_loop(partial(self._loop.run, work))
@@ -144,17 +166,19 @@ class Browser:
         page: str,
         site: ServedFolder,
         script: str,
-        play: Callable[[BrowserTab, PageRun], Awaitable[None]],
-        wants_coverage: bool = False,
+        play: draws.Play,
+        wants_coverage: bool,
+        query: str,
     ) -> PageRun:
         from playwright.async_api import Error
 
-        address, run = site.address_of(page), PageRun(page)
+        address, run = site.address_of(page) + query, PageRun(page)
+        width, height = site.hosting.window
         tab = BrowserTab(site, self._allow_network, self.timeout)
         chromium = await self._started()
         try:
             context = await chromium.new_context(
-                viewport={"width": 800, "height": 600},
+                viewport={"width": width, "height": height},
                 locale="en-US",
                 timezone_id="UTC",
                 service_workers="block",
@@ -168,10 +192,14 @@ class Browser:
                 await coverage.start(tab)
             await tab.load(address)
             await play(tab, run)
+            if wants_coverage:
+                run.coverage = await coverage.collect(tab)
             await tab.in_time(context.close())
         except (PageFailed, Error) as error:
             run.failure = str(error).partition("\n")[0]
-            if run.steps:
+            if is_scenario(run.steps):
+                run.failure += f", at {run.steps[-1]} in the scenario `{run.steps[0].value}`"
+            elif run.steps:
                 run.failure += f", after {run.steps[-1]}"
             # A shader that never ends holds the GPU process, which all pages share.
             self._chromium = None
@@ -207,6 +235,26 @@ class Browser:
                 )
             raise NoBrowser(message) from None
         return self._chromium
+
+
+def _played(
+    visited: Callable[[draws.Play, str], PageRun],
+    steps: Sequence[UserAction] | None,
+    is_brief: bool,
+) -> PageRun:
+    """Each scenario among the steps gets a visit of its own, and their runs become one."""
+    if steps and is_scenario(steps):
+        first, *rest = (
+            visited(partial(visit.follow, steps=e), e[0].target) for e in by_scenario(steps)
+        )
+        for each in rest:
+            first.extend(each)
+        return first
+    run = visited(partial(visit.use, steps=steps, avoided=(), is_brief=is_brief), "")
+    if run.failure and run.steps and steps is None:  # such as a button for a very long render
+        avoided = [run.steps[-1]._replace(runs_frames=True, delay=None)]
+        return visited(partial(visit.use, steps=None, avoided=avoided, is_brief=is_brief), "")
+    return run
 
 
 def _outside_any_loop(action: Callable[[], T]) -> T:

@@ -7,11 +7,13 @@ from collections.abc import Mapping
 from typing import NamedTuple
 from urllib.parse import quote, unquote, urlsplit
 
+from shadertool.browser import cdn
 from shadertool.errors import InputError
 from shadertool.source.files import is_inside
 
 # No server listens here, or could: the browser hands us each request.
 ORIGIN = "http://shadertool.invalid"
+WINDOW = (800, 600)
 PAGE_SUFFIXES = (".html", ".htm", ".xhtml")
 _WASM = "application/wasm"  # which may not have a charset
 # A new table, since the global one follows the machine's settings.
@@ -25,10 +27,21 @@ class Content(NamedTuple):
     media_type: str
 
 
+class Hosting(NamedTuple):
+    """How the pages of an application are served and shown."""
+
+    root: str
+    local: Mapping[str, str] = {}  # the file, or the folder, that stands in for an address
+    window: tuple[int, int] = WINDOW
+    is_built: bool = False
+
+
 class ServedFolder:
     """The files that a page may load. Some may be replaced by texts in memory."""
 
-    def __init__(self, root: str, replaced: Mapping[str, bytes] | None = None) -> None:
+    def __init__(self, hosting: str | Hosting, replaced: Mapping[str, bytes] | None = None) -> None:
+        self.hosting = Hosting(hosting) if isinstance(hosting, str) else hosting
+        root = self.hosting.root
         if not os.path.isdir(root):
             raise InputError(f"{root}: the root must be a folder")
         self.root = os.path.realpath(root)
@@ -58,10 +71,15 @@ class ServedFolder:
         relative = _relative(address)
         if not self.owns(address) or "\0" in relative or _is_hidden(relative):
             return None
-        path = self.root
-        for name in filter(None, relative.split("/")):
+        path, names = self.root, list(filter(None, relative.split("/")))
+        # A build for GitHub Pages starts each address with the name of its repository.
+        if self.hosting.is_built and names[1:] and not os.path.exists(os.path.join(path, names[0])):
+            names = names[1:] if os.path.exists(os.path.join(path, *names[1:])) else names
+        for name in names:
             path = os.path.join(path, _as_on_disk(path, name))
         real = os.path.realpath(os.path.join(path, "index.html") if os.path.isdir(path) else path)
+        if "node_modules" in names and "node_modules" in real.split(os.sep):
+            return real  # a package may be a link to where it is stored
         if not is_inside(real, self.root) or _is_hidden(os.path.relpath(real, self.root)):
             return None
         return real
@@ -73,10 +91,23 @@ class ServedFolder:
             self.missing.add(_relative(address))
             return None
         self.served.add(path)
-        media_type = _TYPES.guess_type(_relative(address))[0] or _TYPES.guess_type(path)[0]
-        # Most servers say so, and a script such as p5 does not parse in the browser's default.
-        charset = "; charset=utf-8" if media_type != _WASM and _is_utf_8(data) else ""
-        return Content(data, (media_type or "text/plain") + charset)
+        return _content(data, address, path)
+
+    def stand_in_for(self, address: str) -> Content | None:
+        """What answers another site's address: a file that was named for it, or a package's."""
+        plain = address.partition("?")[0]
+        for named, path in self.hosting.local.items():
+            if named.endswith("/") and plain.startswith(named):
+                below = unquote(plain.removeprefix(named))
+                if _is_hidden(below) or "\0" in below:
+                    continue
+                path = os.path.join(path, *below.split("/"))
+            elif named not in (address, plain):
+                continue
+            if (data := self._read(path)) is not None:
+                return _content(data, "", path)
+        found = cdn.package_file(address, self.root)
+        return found and _content(found.data, "", found.path)
 
     def scripts_with(self, pattern: re.Pattern[str]) -> list[str]:
         """The texts of the pages and scripts served so far that match, but for minified ones."""
@@ -94,6 +125,13 @@ class ServedFolder:
                 return file.read()
         except OSError:
             return None
+
+
+def _content(data: bytes, address: str, path: str) -> Content:
+    media_type = _TYPES.guess_type(_relative(address))[0] or _TYPES.guess_type(path)[0]
+    # Most servers say so, and a script such as p5 does not parse in the browser's default.
+    charset = "; charset=utf-8" if media_type != _WASM and _is_utf_8(data) else ""
+    return Content(data, (media_type or "text/plain") + charset)
 
 
 def _is_hidden(relative: str) -> bool:

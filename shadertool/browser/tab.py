@@ -128,6 +128,9 @@ class BrowserTab:
             if content := self.site.load(request.url):
                 return await route.fulfill(body=content.data, content_type=content.media_type)
             return await route.fulfill(status=404, body="Not found")
+        if request.method == "GET" and (content := self.site.stand_in_for(request.url)):
+            headers = {"content-type": content.media_type, "access-control-allow-origin": "*"}
+            return await route.fulfill(body=content.data, headers=headers)
         if self._allow_network and (request.method in ("GET", "HEAD") or not self.is_read_only):
             return await route.continue_()
         self.note_refusal(request.url)

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from shadertool.browser import coverage, record
+from shadertool.browser import record
 from shadertool.browser.controls import ControlExplorer
 from shadertool.browser.record import PageRun, Picture, Pixels, StackFrame
-from shadertool.browser.steps import UserAction, drag, perform, release
+from shadertool.browser.steps import UserAction, drag, perform, perform_as_written, release
 from shadertool.browser.tab import FRAME, BrowserTab
 
 USE_PARTS = ("resources", "uses", "steps")  # of the injected script
@@ -28,13 +28,6 @@ _SECONDS_FOR_A_LATE_START = 30
 _MOST_LATE_STARTS = 4  # that are waited for after steps
 
 
-async def play(tab: BrowserTab, run: PageRun) -> None:
-    """Runs some frames and drags the pointer, and fills in the run."""
-    camera = _Camera(tab)
-    await _watch(tab, camera)
-    await _finish(tab, run, camera)
-
-
 async def use(
     tab: BrowserTab,
     run: PageRun,
@@ -42,7 +35,7 @@ async def use(
     avoided: Sequence[UserAction],
     is_brief: bool,
 ) -> None:
-    """As `play`, and then does these steps. With none given, it tries each control of the page."""
+    """Runs some frames, drags the pointer, and does these steps, or else tries each control."""
     camera = _Camera(tab)
     await (_glance if is_brief else _watch)(tab, camera)
     tab.is_read_only = True  # a button may be one that orders or deletes something
@@ -69,8 +62,24 @@ async def use(
         await take(step)
     await _finish(tab, run, camera)
     _fill_in_uses(run, await tab.call("reportUses"), tab)
-    if steps is None:
-        run.coverage = await coverage.collect(tab)
+    run.controls = sorted({each[3] for each in (await tab.call("findControls"))["controls"]})
+
+
+async def follow(tab: BrowserTab, run: PageRun, steps: Sequence[UserAction]) -> None:
+    """Does only the steps of one scenario, with a picture before them and after each."""
+    camera, name = _Camera(tab), steps[0].value
+    tab.is_read_only = True
+    run.steps_for_devices = list(steps)
+    await tab.step(FRAME)
+    for number, step in enumerate(steps):
+        run.steps.append(step)
+        if number:
+            await perform_as_written(tab, step)
+        if number == len(steps) - 1:
+            await _wait_for_a_late_start(tab)
+        await camera.take(f"after {step} ({f'step {number} of ' if number else ''}`{name}`)")
+    await _finish(tab, run, camera)
+    _fill_in_uses(run, await tab.call("reportUses"), tab)
 
 
 async def _watch(tab: BrowserTab, camera: "_Camera") -> None:
@@ -172,7 +181,10 @@ def _named(pictures: list[Picture], run: PageRun) -> list[Picture]:
 
 def _placer(tab: BrowserTab) -> Callable[[dict[str, Any]], dict[str, Any]]:
     """A function that turns the addresses in a record's stack into places in files."""
-    path_of = cache(tab.site.path_of)
+
+    @cache
+    def path_of(address: str) -> str | None:
+        return address if address.startswith("webpack") else tab.site.path_of(address)
 
     def placed(fields: dict[str, Any]) -> dict[str, Any]:
         found = [(path_of(address), line, column) for address, line, column in fields["stack"]]
@@ -202,6 +214,7 @@ def _fill_in(run: PageRun, report: dict[str, Any], tab: BrowserTab) -> None:
     for fields in map(placed, report["programs"]):
         stages = {stage: run.shaders[fields[stage]] for stage in ("vertex", "fragment")}
         fields["lookups"] = [record.LocationQuery(**placed(each)) for each in fields["lookups"]]
+        fields["nan_uniforms"] = [record.NanUniform(**placed(e)) for e in fields["nan_uniforms"]]
         run.programs.append(record.LinkedProgram(**fields | stages))
     run.readings = [record.Readback(**placed(each)) for each in report["readings"]]
     run.problems = [record.Problem(**placed(each)) for each in report["problems"]]

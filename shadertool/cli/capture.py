@@ -1,74 +1,80 @@
 """`shadertool capture`."""
 
-import os
+from typing import Any
 
 import click
 
-from shadertool.browser.record import StackFrame
-from shadertool.browser.session import Browser
 from shadertool.cli import console
-from shadertool.cli.browsing import browser_options
-from shadertool.commands.capture import Captured, capture
-from shadertool.project.config import shortest
+from shadertool.cli.browsing import opened_app, takes_app
+from shadertool.commands.capture import CapturedCase, capture, require_page
+from shadertool.project.config import Configuration
 from shadertool.source.spelling import plural
 from shadertool.verify.captures import ALLOWED_SHARE
 
 
 @click.command("capture")
-@click.argument("page", type=click.Path(exists=True, dir_okay=False))
-@click.option("-o", "--output", "folder", required=True, metavar="DIR", help="Where to write.")
-@browser_options
-def command(
-    page: str,
-    folder: str,
-    root: str | None,
-    allow_network: bool,
-    executable: str | None,
-    timeout: float,
-) -> int:
-    """Run a page in a browser, and write each program that it linked.
+@click.argument("page", type=click.Path(), default=".")
+@click.option("-o", "--output", "folder", metavar="DIR", help="Write copies of the programs here.")
+@click.option("--beside", is_flag=True, help="Write each shader's scene beside its source file.")
+@takes_app()
+def command(page: str, folder: str | None, beside: bool, app: dict[str, Any]) -> int:
+    """Run a page, or all of the application, and keep the real inputs of each program.
 
-    Each becomes a .vert and a .frag, with a scene that holds the uniforms, textures, geometry and
-    state of one real draw. The other commands then work on them, whatever engine made them.
+    A scene holds the uniforms, textures, geometry and state of a program's draws in one frame. With
+    -o, the program is written too, as a .vert and a .frag, whatever engine made it.
     """
-    with Browser(executable, allow_network, timeout) as browser:
-        outcome = capture(page, folder, root, browser)
+    if beside == bool(folder):
+        raise click.UsageError("give either -o DIR or --beside")
+    require_page(page)
+    with opened_app([page], Configuration(), app) as runner:
+        outcome = capture(runner, folder)
+        places = [
+            (run, e, runner.sources.place_of(e.stack)) for run in outcome.runs for e in run.problems
+        ]
     for each in outcome.programs:
-        path = os.path.join(folder, f"{each.name}.frag")
-        console.tell("captured", "good", f"{path}: {what_was_drawn(each)}")
-        for text in _warnings(each):
-            console.tell("  warning", "warning", text)
-    for problem in outcome.run.problems:
-        where = _place(problem.stack[0]) if problem.stack else page
-        console.tell("page error", "warning", f"{where}: {problem.message}")
+        for case in each.cases:
+            label = f"{each.path} [{case.name}]" if case.name else each.path
+            console.tell("captured", "good", f"{label}: {what_was_drawn(case)}")
+            for text in _warnings(case):
+                console.tell("  warning", "warning", text)
+    for run, problem, place in places:
+        if not problem.was_read:
+            where = f"{place.file.path}:{place.line}" if place else run.page
+            console.tell("page error", "warning", f"{where}: {problem.message}")
     for text in outcome.notes:
         console.note(text)
-    console.say(f"Wrote {plural(len(outcome.programs), 'program')} to {folder}.")
+    if folder:
+        console.say(f"Wrote {plural(len(outcome.programs), 'program')} to {folder}.")
+    else:
+        console.say(f"Wrote {plural(len(outcome.programs), 'scene')}, which `test` now draws with.")
     return console.CLEAN
 
 
-def _place(place: StackFrame) -> str:
-    return f"{shortest(place.path)}:{place.line}"
-
-
-def what_was_drawn(captured: Captured) -> str:
-    draw, share = captured.draw, captured.trial.differing_share
-    if draw is None:
+def what_was_drawn(case: CapturedCase) -> str:
+    if not case.draws:
         return "no draw with it was seen, so `render` makes its values up"
-    vertices = "1 vertex" if draw.count == 1 else f"{draw.count:,} vertices"
-    text = f"a draw of {vertices} into {'the canvas' if draw.target.is_canvas else 'a framebuffer'}"
-    if draw.draws_in_frame > 1:
-        text += f", one of {draw.draws_in_frame:,} with this program in its frame"
+    last, share, count = (
+        case.draws[-1],
+        case.trial.differing_share,
+        sum(e.count for e in case.draws),
+    )
+    draws = "a draw" if len(case.draws) == 1 else f"{len(case.draws)} draws"
+    vertices = "1 vertex" if count == 1 else f"{count:,} vertices"
+    text = (
+        f"{draws} of {vertices} into {'the canvas' if last.target.is_canvas else 'a framebuffer'}"
+    )
+    if last.draws_in_frame > len(case.draws):
+        text += f", of {last.draws_in_frame:,} with this program in its frame"
     if share is None:
         return f"{text}; not compared with the browser's picture"
     if share > ALLOWED_SHARE:
         return text
-    if draw.is_overdrawn or draw.draws_in_frame > 1:
-        return f"{text}; `render` matches that draw alone, and lacks the rest of the picture"
+    if last.is_overdrawn:
+        return f"{text}; `render` matches that alone, and lacks the rest of the picture"
     return f"{text}; `render` draws it as the browser did"
 
 
-def _warnings(captured: Captured) -> list[str]:
+def _warnings(captured: CapturedCase) -> list[str]:
     trial, warnings = captured.trial, []
     if trial.failure:
         warnings.append(f"`render` cannot draw it: {trial.failure}")

@@ -3,12 +3,13 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
 from shadertool.checking.users import possible_users
 from shadertool.cli import console
+from shadertool.cli.browsing import opened_app, takes_app
 from shadertool.cli.inputs import Inputs, jobs_option, takes_inputs
 from shadertool.commands.check import CheckOutcome, check_entries
 from shadertool.errors import ShadertoolError
@@ -65,6 +66,12 @@ def _is_dashed_file(argument: str, options: set[str]) -> bool:
     default=None,
     help="Ask glslang about every shader, or none. [default: about versions that only it knows]",
 )
+@click.option(
+    "--run",
+    "runs",
+    is_flag=True,
+    help="Also build the application, run it in a browser, and report what really happened.",
+)
 @click.option("--no-cache", is_flag=True, help="Neither read nor store results.")
 @click.option("--watch", is_flag=True, help="Check again whenever a file changes.")
 @click.option(
@@ -81,6 +88,7 @@ def _is_dashed_file(argument: str, options: set[str]) -> bool:
 @click.option(
     "-v", "--verbose", is_flag=True, help="Say what each shader was taken for, and what it lacks."
 )
+@takes_app()
 @jobs_option
 @takes_inputs
 def command(
@@ -95,6 +103,8 @@ def command(
     device: DeviceName | None,
     strict: bool | None,
     glslang: bool | None,
+    runs: bool,
+    app: dict[str, Any],
     no_cache: bool,
     watch: bool,
     hook: bool,
@@ -113,6 +123,8 @@ def command(
     asked.strict, asked.glslang, asked.device = strict, glslang, device
     if watch and inputs.overlay:
         raise click.UsageError("--watch needs files, not standard input")
+    if runs and (hook or watch or inputs.overlay):
+        raise click.UsageError("--run does not go with --hook, --watch or -")
     if update_baseline and (not baseline or hook or watch or diff or inputs.overlay):
         raise click.UsageError(
             "--update-baseline needs --baseline FILE, and no --hook, --watch, --diff or -"
@@ -128,7 +140,13 @@ def command(
 
         def check(overlay: Mapping[str, str]) -> CheckOutcome:
             return check_entries(
-                found.entries, configuration, overlay, jobs, not no_cache, verbose, users=users
+                found.entries,
+                configuration,
+                overlay,
+                jobs,
+                not no_cache,
+                verbose or runs,
+                users=users,
             )
 
         overlay, status = inputs.overlay, console.CLEAN
@@ -136,6 +154,11 @@ def command(
             outcome, overlay, status = _fix(inputs, found.entries, check, unsafe_fixes, diff)
         else:
             outcome = check(overlay)
+        if runs and not found.failures:
+            from shadertool.commands.check_run import add_runs
+
+            with opened_app(inputs.paths, configuration, app) as runner:
+                add_runs(outcome, runner)
         # Standard output then carries a diff or the fixed text, and nothing else.
         is_taken = diff or (fix and bool(inputs.overlay))
         failures = found.failures + outcome.failures
@@ -146,7 +169,7 @@ def command(
                 console.say(f"{known.path}: recorded {plural(len(findings), 'finding')}")
             findings = known.new_among(findings, workspace)
         _report(findings, form, workspace, err=is_taken)
-        for shader in outcome.checked:
+        for shader in outcome.checked if verbose else ():
             for line in terminal.description(shader):
                 console.say(line)
         passed_over = found.passed_over + outcome.passed_over

@@ -11,7 +11,18 @@ from shadertool.errors import ShadertoolError
 from shadertool.support import progress
 from shadertool.version import VERSION
 
-_COMMANDS = ("check", "port", "migrate", "capture", "render", "test", "rule", "doctor", "lsp")
+_COMMANDS = (
+    "check",
+    "port",
+    "migrate",
+    "capture",
+    "render",
+    "test",
+    "compare",
+    "rule",
+    "doctor",
+    "lsp",
+)
 _UNLISTED = ("vite",)
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
 

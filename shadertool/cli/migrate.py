@@ -3,19 +3,19 @@
 import json
 import shlex
 from contextlib import nullcontext
+from typing import Any
 
 import click
 
-from shadertool.browser.session import Browser
 from shadertool.cli import console
-from shadertool.cli.browsing import browser_options
+from shadertool.cli.browsing import app_options, opened_app, takes_app
 from shadertool.cli.inputs import Inputs, takes_inputs
 from shadertool.cli.reporting import takes_report, write_report
 from shadertool.commands.migrate import MigrateOptions, MigrateOutcome, migrate
 from shadertool.errors import InputError, WriteError
+from shadertool.migration.built_site import website_of
 from shadertool.migration.plan import Remark
 from shadertool.migration.results import PageResult
-from shadertool.migration.site import Website
 from shadertool.report import earlier, migrations, transcript
 from shadertool.source.spelling import plural
 from shadertool.support.templating import templates
@@ -26,13 +26,6 @@ _TONES = {"migrated": "good", "unchanged": "good", "skipped": "note", "unverifie
 
 @click.command("migrate")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False))
-@click.option(
-    "--page",
-    "pages",
-    multiple=True,
-    metavar="FILE",
-    help="A page to run as the proof. [default: every page under the paths]",
-)
 @click.option("--diff", is_flag=True, help="Show what would change, and write nothing.")
 @click.option(
     "--verify/--no-verify",
@@ -41,21 +34,17 @@ _TONES = {"migrated": "good", "unchanged": "good", "skipped": "note", "unverifie
 )
 @click.option("--strict", is_flag=True, help="Fail on a page that would keep a shader in ES 1.00.")
 @click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
-@browser_options
+@takes_app()
 @takes_inputs
 @takes_report
 def command(
     inputs: Inputs,
-    pages: tuple[str, ...],
     diff: bool,
     verify: bool,
     strict: bool,
     form: str,
     report: str | None,
-    root: str | None,
-    allow_network: bool,
-    executable: str | None,
-    timeout: float,
+    app: dict[str, Any],
 ) -> int:
     """Move pages to WebGL 2, in place, and show in a browser that they draw the same.
 
@@ -70,14 +59,14 @@ def command(
     if found.failures:
         raise InputError(found.failures[-1])
     entries = earlier.without_reports(found.entries, {report: earlier.is_page} if report else {})
-    site = Website(entries, configuration, pages, root)
-    site.require_work(verify)
     writer = Writer()
-    writer.protect([*site.pages, *(each.path for each in entries), *configuration.files()])
-    if report:
-        writer.reserve(report, earlier.is_page)
-    with Browser(executable, allow_network, timeout) if verify else nullcontext() as browser:
-        outcome = migrate(site, browser, MigrateOptions(not diff, bool(report), strict))
+    with opened_app(inputs.paths, configuration, app) if verify else nullcontext() as runner:
+        site = website_of(entries, configuration, app_options(app), runner)
+        site.require_work(verify)
+        writer.protect([*site.pages, *(each.path for each in entries), *configuration.files()])
+        if report:
+            writer.reserve(report, earlier.is_page)
+        outcome = migrate(site, runner, MigrateOptions(not diff, bool(report), strict))
     evidence = {each: _evidence(each, writer) for each in outcome.results if not diff}
     for result in transcript.about_each(outcome.results):
         _tell_result(result, evidence.get(result, {}), diff)

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from shadertool.cli import console
+from shadertool.cli.browsing import opened_app, takes_app
 from shadertool.cli.inputs import Inputs, jobs_option, takes_inputs
 from shadertool.cli.reporting import takes_report, write_report
 from shadertool.cli.scene_options import takes_scene
@@ -28,6 +29,12 @@ _TONES = {"failed": "error", "error": "error", "skipped": "note"}
 
 @click.command("test")
 @click.argument("paths", nargs=-1, type=click.Path(readable=False, allow_dash=True))
+@click.option(
+    "--run",
+    "runs",
+    is_flag=True,
+    help="Build and run the application, and test what its canvases show.",
+)
 @click.option("--update", is_flag=True, help="Write the goldens that are missing or have changed.")
 @click.option("--prune", is_flag=True, help="Remove goldens whose file or case is gone.")
 @click.option("--target", type=click.Choice(TARGETS), help="Hold the port against the same golden.")
@@ -48,12 +55,13 @@ _TONES = {"failed": "error", "error": "error", "skipped": "note"}
     "--timeout",
     type=click.FloatRange(0, min_open=True),
     metavar="SECONDS",
-    help="How long a picture may take. [default: 10]",
+    help="How long a picture may take. [default: 10, or 60 with --run]",
 )
 @click.option("--junit", "junit_path", metavar="FILE", help="Write the results as JUnit XML.")
 @click.option(
     "--templates", "overrides", metavar="DIR", help="Templates that override the built-in ones."
 )
+@takes_app("timeout")
 @takes_scene
 @jobs_option
 @takes_inputs
@@ -61,6 +69,8 @@ _TONES = {"failed": "error", "error": "error", "skipped": "note"}
 def command(
     inputs: Inputs,
     flags: dict[str, Any],
+    runs: bool,
+    app: dict[str, Any],
     update: bool,
     prune: bool,
     target: Target | None,
@@ -73,7 +83,9 @@ def command(
     overrides: str | None,
     jobs: int,
 ) -> int:
-    """Draw each shader, and compare it with its golden picture."""
+    """Draw each shader, or with --run the application, and compare it with its golden picture."""
+    if runs and (target or phone or any(flags.values()) or inputs.overlay):
+        raise click.UsageError("--run takes no --target, --phone, - or options of a scene")
     if update and target:
         raise click.UsageError(
             "goldens are drawn from the original; leave out --target to update them"
@@ -87,25 +99,39 @@ def command(
     reports = [(junit_path, earlier.is_junit), (report, earlier.is_page)]
     reserved = [(path, is_ours) for path, is_ours in reports if path]
     entries = found.entries = earlier.without_reports(found.entries, dict(reserved))
-    plan = run.plan(entries, configuration, inputs.overlay, order, jobs)
-    writer.protect(template_files(overrides))
+    plan = (
+        run.Plan([], []) if runs else run.plan(entries, configuration, inputs.overlay, order, jobs)
+    )
+    writer.protect([*template_files(overrides), *(each.path for each in entries)])
     for path, is_ours in reserved:
         writer.reserve(path, is_ours)
     for text in recover((entry.path for entry in entries), may_write=False):
         console.note(text)
-    results = run.run(plan.jobs, jobs)
+    removed: list[str] = []
+    if runs:
+        from shadertool.commands.test_run import run_goldens
+        from shadertool.verify.goldens.runs import RunTestOptions
+
+        with opened_app(inputs.paths, configuration, app | {"timeout": timeout}) as runner:
+            asked = RunTestOptions(writer, update, prune, tolerance, allowed_share)
+            results, unused = run_goldens(runner, asked)
+        if unused:
+            console.tell("not tested", "warning", f"no scenario drew {', '.join(unused)}")
+    else:
+        results = run.run(plan.jobs, jobs)
+        search = OrphanSearch(inputs.paths, found, configuration, writer)
+        undrawn, removed = run.undrawn_goldens(search, results, writer if prune else None)
+        results += undrawn
     for text in dict.fromkeys(text for result in results for text in result.caveats):
         console.note(text)
     if plan.passed_over:
         reasons = ", ".join(sorted({each.reason for each in plan.passed_over}))
         files = plural(len(plan.passed_over), "file")
         console.note(f"passed over {files} ({reasons}); `check --verbose` lists them")
-    search = OrphanSearch(inputs.paths, found, configuration, writer)
-    undrawn, removed = run.undrawn_goldens(search, results, writer if prune else None)
-    results += undrawn
     failures = list(found.failures)
     if all(result.status == "skipped" for result in results) and not failures:
-        failures.append(run.nothing_drawn(inputs.paths))
+        nothing = "nothing was tested: no page drew with WebGL"
+        failures.append(nothing if runs else run.nothing_drawn(inputs.paths))
     shown: set[Finding] = set()
     for result in transcript.about_each(results):
         errors = [each for each in result.errors if each not in shown]

@@ -30,7 +30,7 @@ from shadertool.writing.recovery import recover
 from shadertool.writing.writer import Writer
 
 if TYPE_CHECKING:
-    from shadertool.browser.session import Browser
+    from shadertool.browser.session import PageRunner
 
 _WEBGL_1 = re.compile(
     r"""["'](?:experimental-)?webgl["']\s*[,)\]]|\bgl_FragColor\b|\battribute\s+vec"""
@@ -54,11 +54,11 @@ class MigrateOutcome:
 
 def migrate(
     site: Website,
-    browser: Browser | None,
+    browser: PageRunner | None,
     order: MigrateOptions,
 ) -> MigrateOutcome:
     """Moves the site's pages to WebGL 2. With no browser nothing is proved."""
-    prover = Prover(browser, site.root_of) if browser else None
+    prover = Prover(browser, site.root_of) if browser else None  # type: ignore[arg-type]
     with limits.deep_recursion():
         return _Migration(site, prover, order).run()
 
@@ -91,6 +91,8 @@ class _Migration:
             freed = [each for each in group if each.status == "held" and self._untie(each)]
             for smaller in _groups(freed, set(site.repaired)):
                 self._move(smaller, left_behind=[each for each in group if each not in smaller])
+        if site.is_built and outcome.changes and self._order.write:
+            outcome.notes.append("only the sources were changed, so run your build again")
         return outcome
 
     def _examine(self, result: PageResult) -> bool:
@@ -103,7 +105,7 @@ class _Migration:
             return False
         # A frame that is a page of this run is migrated on its own.
         shows_another = prover and not all(site.has_page(each.path) for each in page.frames)
-        if not (page.may_use_webgl or shows_another):
+        if not (page.may_use_webgl or shows_another or site.is_built):
             result.status, result.detail = "skipped", "it does not use WebGL"
         elif prover is None:
             site.repair(page)

@@ -46,6 +46,7 @@ class Rule(NamedTuple):
     needs_16_bits: bool = False  # it matters only where `mediump` is less than `highp`
     is_local: bool = False  # what it finds in one function holds whatever the others do
     formerly: str | None = None  # the rule that used to report this, whose name still covers it
+    needs_a_run: bool = False  # only `check --run` reports it
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -115,6 +116,7 @@ def all_rules() -> dict[str, Rule]:
     file = read_source(os.path.join(_FOLDER, "compiler.toml"))
     table = remembered("rules", file.text, lambda: parse_toml(file))
     reported = {
-        n: Rule(n, each.get("severity", "error"), True, each["text"]) for n, each in table.items()
+        n: Rule(n, each.get("severity", "error"), True, each["text"], needs_a_run="run" in each)
+        for n, each in table.items()
     }
     return reported | lints()

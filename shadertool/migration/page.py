@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     from shadertool.browser.record import PageRun
 
 _MODULE_STATEMENT = re.compile(r"(?m)^[ \t]*(?:import[\s{*\"']|export\s)")
+_BUNDLED_MODULE = re.compile(rf"{_MODULE_STATEMENT.pattern}|\brequire\(|\bexports\b")
 _FILE_NAME = re.compile(r"""["'`}]([\w@./-]*\.\w+)(?:\?[\w=]*)?["'`]""")
 _DATA_SUFFIXES = (".json", ".txt")
 _MOST_ROUNDS = 4
@@ -70,7 +71,9 @@ class Page:
         may_edit: Callable[[str], bool],
         others: Iterable[str] = (),
         run: PageRun | None = None,
+        is_bundled: bool = False,
     ) -> None:
+        self._module_sign = _BUNDLED_MODULE if is_bundled else _MODULE_STATEMENT
         self.file, self.workspace = workspace.read(path), workspace
         self.options, self.run, self._may_edit = options, run, may_edit
         self.conventions = conventions_of(options.hosts.values())
@@ -114,7 +117,7 @@ class Page:
             if dialect not in SCRIPT_FORMATS or is_library(file):
                 continue
             # A worker's names are its own, as a module's are.
-            is_module = self.is_worker(file) or bool(_MODULE_STATEMENT.search(file.text))
+            is_module = self.is_worker(file) or bool(self._module_sign.search(file.text))
             if len(file.text) <= limits.FOLLOWED_SCRIPT_BYTES:
                 whole.addresses.append((quote(relative_path(file.path, folder)), is_module))
             elif _WEBGL_WORDS.search(file.text):  # the author's, and large only for its data

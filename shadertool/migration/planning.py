@@ -18,6 +18,7 @@ from shadertool.migration.scripts import contexts, searches, three, twgl
 from shadertool.migration.scripts.differences import doubt_differences
 from shadertool.migration.scripts.extensions import plan_extensions
 from shadertool.migration.scripts.indices import plan_indices
+from shadertool.migration.scripts.libraries import plan_libraries
 from shadertool.migration.scripts.lookups import plan_lookups
 from shadertool.migration.scripts.luminance import doubt_luminance
 from shadertool.migration.scripts.texture_uses import PageTexture, TextureUses
@@ -148,6 +149,7 @@ def _plan_scripts(draft: Draft, is_on_webgl2: bool) -> list[PageTexture]:
         return []
     uses = TextureUses(draft)
     twgl.plan_twgl(draft, scripts)
+    plan_libraries(draft, scripts)
     plan_extensions(draft, uses, scripts)
     plan_textures(draft, uses, scripts)
     plan_indices(draft)

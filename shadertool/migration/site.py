@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 class Website:
     """The pages to migrate. One that was named brings the files that it loads, up to its root."""
 
+    is_built = False
+
     def __init__(
         self,
         entries: list[Entry],
@@ -39,7 +41,7 @@ class Website:
         self.pages = list(dict.fromkeys(map(os.path.normpath, pages))) or own
         self.repaired: dict[str, str] = {}  # the texts, by real path
         self.repairs: dict[str, list[Finding]] = {}
-        self._workspace = Workspace()
+        self._workspace: Workspace = Workspace()
         self._used_by: dict[str, set[str]] = {}
         self._files_under: dict[str, set[str]] = {}
         self.originals: dict[str, str] = {}  # of the repaired files

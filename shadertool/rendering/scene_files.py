@@ -91,11 +91,16 @@ def scene_table(scene: Scene, folder: str) -> Table:
     return table
 
 
-def scene_text(scene: Scene, folder: str) -> str:
+def scene_text(scene: Scene | Mapping[str, Scene], folder: str) -> str:
+    """The file for one scene, or for several as its cases."""
     import tomli_w
 
+    if isinstance(scene, Scene):
+        table = scene_table(scene, folder)
+    else:
+        table = {"cases": {name: scene_table(each, folder) for name, each in scene.items()}}
     # tomli-w gives each number a line, which makes a vector hard to read.
-    return _LIST_OF_NUMBERS.sub(_on_one_line, tomli_w.dumps(scene_table(scene, folder)))
+    return _LIST_OF_NUMBERS.sub(_on_one_line, tomli_w.dumps(table))
 
 
 def _on_one_line(found: re.Match[str]) -> str:
@@ -134,10 +139,12 @@ def _with_paths(table: Mapping[str, Any], changed: Callable[[str], str]) -> Tabl
     result = {key.replace("_", "-"): value for key, value in table.items() if key != "cases"}
     for key in result.keys() & {"textures", "attributes"}:
         result[key] = {name: visit(value) for name, value in result[key].items()}
-    for key in result.keys() & {"mesh", "file"}:
+    for key in result.keys() & {"mesh", "file", "vertex"}:
         result[key] = visit(result[key])
     if "vertices" in result:
         result["vertices"] = _vertices_with_paths(result["vertices"], changed)
+    if "more-draws" in result:
+        result["more-draws"] = [_with_paths(each, changed) for each in result["more-draws"]]
     if "passes" in result:
         passes = result["passes"].items()
         result["passes"] = {name: _with_paths(each, changed) for name, each in passes}

@@ -13,7 +13,7 @@ from shadertool.source.spelling import plural
 from shadertool.support.templating import Templates
 from shadertool.writing.writer import Writer
 
-_PROOF_FOLDER = "shadertool-proof"
+PROOF_FOLDER = "shadertool-proof"
 
 
 def shown_status(result: PageResult, is_dry: bool) -> str:
@@ -64,7 +64,7 @@ def write_evidence(result: PageResult, writer: Writer) -> dict[str, str]:
     """Both pictures, and the edits as a patch. Returns the path of each."""
     name = relative_path(result.path)
     name = os.path.basename(name) if name.startswith(os.pardir + os.sep) else name
-    stem = os.path.join(_PROOF_FOLDER, os.path.splitext(name)[0])
+    stem = os.path.join(PROOF_FOLDER, os.path.splitext(name)[0])
     files = {"edits.diff": patch(result.changes)} if result.changes else {}
     if result.pictures:
         files |= {"before.png": result.pictures.before, "after.png": result.pictures.after}

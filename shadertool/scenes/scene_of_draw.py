@@ -1,4 +1,4 @@
-"""Turns a real draw into a scene, and the files that the scene names."""
+"""Turns real draws into a scene, and the files that the scene names."""
 
 import io
 import re
@@ -25,6 +25,8 @@ class DataFolder:
         self.files: dict[str, bytes] = {}
 
     def add(self, name: str, suffix: str, data: bytes) -> str:
+        if known := next((path for path, each in self.files.items() if each == data), None):
+            return known
         # Lower case, since some file systems cannot tell `tex` from `Tex`.
         stem = re.sub(r"\W+", "-", name).strip("-").lower()[:80]
         while f"{self._name}/{stem}{suffix}" in self.files:
@@ -41,7 +43,12 @@ class DataFolder:
         return self.add_array(name, array) if array.size > _NUMBERS_IN_THE_SCENE else _listed(array)
 
 
-def scene_of(draw: draws.RecordedDraw, data: DataFolder) -> Scene:
+def scene_of(together: list[draws.RecordedDraw], data: DataFolder) -> Scene:
+    """The scene of some draws that add to one picture."""
+    return _scene_of(together[0], together[-1].picture, data)
+
+
+def _scene_of(draw: draws.RecordedDraw, picture: pictures.Pixels | None, data: DataFolder) -> Scene:
     target = draw.target
     width, height = (min(max(side, 1), LARGEST_SIDE) for side in target.size)
     scene = Scene(
@@ -53,10 +60,10 @@ def scene_of(draw: draws.RecordedDraw, data: DataFolder) -> Scene:
     )
     _set_state(scene, draw.state)
     background = np.clip(target.background, 0, 1).astype("f4")
-    if draw.picture is None:
+    if picture is None:
         scene.alpha = target.alpha and bool(background[3] < 1)
     else:
-        scene.alpha = bool((draw.picture[..., 3] < 255).any())
+        scene.alpha = bool((picture[..., 3] < 255).any())
     if not target.alpha:
         background[3] = 1
     if scene.is_premultiplied and background[3]:

@@ -11,8 +11,9 @@ import numpy as np
 
 from shadertool.browser.record import Pixels
 from shadertool.errors import ShaderError, ShadertoolError
-from shadertool.fixes.fixed_source import load_fixed
+from shadertool.fixes.fixed_source import FixedSource, load_fixed
 from shadertool.hosts.options import Options
+from shadertool.project.program import Program
 from shadertool.project.walking import Entry
 from shadertool.rendering import pictures
 from shadertool.scenes.job import render_jobs
@@ -28,23 +29,38 @@ class Redrawing(NamedTuple):
     differing_share: float | None = None  # None if the browser's picture is not known
 
 
-def try_out(name: str, files: Mapping[str, bytes], expected: Pixels | None) -> Redrawing:
+class ShaderAt(NamedTuple):
+    """A program in one of the user's files."""
+
+    fixed: FixedSource
+    program: Program
+    options: Options
+
+
+def try_out(
+    name: str, files: Mapping[str, bytes], expected: Pixels | None, source: ShaderAt | None = None
+) -> Redrawing:
+    """Draws the scene `name.toml` among these files, with the source or else with `name.frag`."""
     with tempfile.TemporaryDirectory() as folder:
         for path, data in files.items():
             Path(folder, path).parent.mkdir(exist_ok=True)
             Path(folder, path).write_bytes(data)
+        stem = os.path.join(folder, name)
         try:
-            return _drawn(os.path.join(folder, f"{name}.frag"), expected)
+            return _drawn(source or _copied(f"{stem}.frag"), f"{stem}.toml", expected)
         except ShadertoolError as error:
             return Redrawing(str(error).replace(os.path.join(folder, ""), ""))
 
 
-def _drawn(path: str, expected: Pixels | None) -> Redrawing:
-    options = Options()
-    fixed = load_fixed(Entry(path, None), options, {})
+def _copied(path: str) -> ShaderAt:
+    fixed = load_fixed(Entry(path, None), Options(), {})
     if not fixed.programs:
         raise ShaderError(f"{path}: is not taken for a whole shader")
-    job = next(render_jobs(fixed, fixed.programs[0], options, {}))
+    return ShaderAt(fixed, fixed.programs[0], Options())
+
+
+def _drawn(source: ShaderAt, scene: str, expected: Pixels | None) -> Redrawing:
+    job = next(render_jobs(*source, {}, scene))
     (frame,) = job.draw()
     if cut_off := job.cut_off_loops(frame):
         return Redrawing(cut_off)

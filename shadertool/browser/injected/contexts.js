@@ -11,6 +11,7 @@ const GL_ERRORS = {
 };
 // Asking for errors waits for the GPU. Later calls are checked together, at the end of the frame.
 const CHECKED_CALLS = 60;
+const CALLS_IN_A_PROBE = 10;
 const MOST_OWN_PROPERTIES = 100; // that a page gives its context one by one
 const VENDOR_SUFFIX = /(OES|ANGLE|WEBGL|EXT)$/;
 const DRAW_CALL = /^(multiD|d)raw(Arrays|Elements|RangeElements)/;
@@ -41,8 +42,11 @@ function collectErrors(context, call) {
     const name = GL_ERRORS[code] ?? String(code);
     context.unreadErrors.add(code);
     if (code === GL.CONTEXT_LOST_WEBGL && context.calls.loseContext) continue; // on purpose
-    if (call) addProblem("gl", `${name} ${call}`, `${call}: ${name}`);
-    else if (!context.seenErrors.has(code)) addProblem("gl", name, `a WebGL call gave ${name}`, []);
+    const known = shared.problems.size;
+    let key;
+    if (call) key = addProblem("gl", `${name} ${call}`, `${call}: ${name}`);
+    else if (!context.seenErrors.has(code)) key = addProblem("gl", name, `a WebGL call gave ${name}`, []);
+    context.lastError = shared.problems.size > known && { key, code, calls: context.callCount };
     context.seenErrors.add(code);
   }
 }
@@ -55,6 +59,7 @@ function watchedCall(name, original) {
     const context = watched.get(this);
     if (!context) return original.apply(this, args);
     const count = (context.calls[call] = (context.calls[call] ?? 0) + 1);
+    context.callCount++;
     const isChecked = count <= CHECKED_CALLS;
     if (isChecked && context.hasUncheckedCalls) collectErrors(context);
     if (changesCanvas) beforeDrawing(context, call, args, isDraw);
@@ -79,6 +84,15 @@ function watchMethods(prototype) {
   return originals;
 }
 
+// A page that asks for an error straight after its call is most likely testing what the device can do.
+function markAsExpected({ lastError, callCount }, code) {
+  const isFresh = lastError?.code === code && callCount - lastError.calls <= CALLS_IN_A_PROBE;
+  const problem = isFresh && shared.problems.get(lastError.key);
+  if (!problem) return;
+  shared.problems.delete(lastError.key);
+  shared.problems.set(`${lastError.key}, expected`, { ...problem, was_read: true });
+}
+
 const originalMethods = new Map();
 for (const type of [window.WebGLRenderingContext, GL].filter(Boolean)) {
   const originals = watchMethods(type.prototype);
@@ -90,6 +104,7 @@ for (const type of [window.WebGLRenderingContext, GL].filter(Boolean)) {
     collectErrors(context);
     const [code = 0] = context.unreadErrors;
     context.unreadErrors.delete(code);
+    markAsExpected(context, code);
     return code;
   };
 }
@@ -113,6 +128,7 @@ function watchContext(gl, canvas, keepsPicture) {
     stack: callers(),
     draws: 0,
     calls: {},
+    callCount: 0,
     extensions: new Map(),
     storage: new Map(),
     features: new Set(),

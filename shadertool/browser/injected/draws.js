@@ -1,8 +1,9 @@
-// For `capture`: all that goes into one draw of each program.
+// For `capture`: all that goes into the draws of each program in one frame.
 
 // Copying a draw is slow, so an animation is copied only at its start and at the time that the run names.
 const COPIES_WHILE_LOADING = 40;
 const COPIES_WHILE_RUNNING = 3;
+const MOST_DRAWS = 64; // of one program in one frame, and as many again into the canvas
 const BLOCK_LAYOUT = [
   "UNIFORM_BLOCK_INDEX",
   "UNIFORM_OFFSET",
@@ -199,15 +200,16 @@ function readDraw(context, call, args) {
     ...readUniforms(context, program, keepBuffer),
     buffers: [...buffers.values()],
     is_overdrawn: false,
+    surface: surfaceOf(context),
   };
 }
 
-// The latest burst wins. Within it, a draw to the canvas does, and then the one with most vertices.
-function isWorthCopying(program, rank) {
+// The latest burst wins.
+function isWorthCopying(program, isToCanvas) {
   const kept = program.kept;
   if (!kept) return true;
   if (kept.burst === currentBurst())
-    return rank > kept.rank && program.copies < 2 * COPIES_WHILE_LOADING;
+    return kept.draws.filter((each) => each.target.is_canvas === isToCanvas).length < MOST_DRAWS;
   if (shared.now > shared.copyTime - 1) return shared.now < shared.copyTime + 1;
   return program.copies < (shared.now ? COPIES_WHILE_RUNNING : COPIES_WHILE_LOADING);
 }
@@ -218,12 +220,34 @@ let copyOfThisDraw = null;
 function noteChangeToCanvas(context) {
   const kept = context.keptWithPicture;
   if (!kept || context.raw.getParameter(GL.FRAMEBUFFER_BINDING)) return;
-  if (kept.burst === currentBurst() || context.drawsSinceClear > 1) kept.draw.is_overdrawn = true;
+  if (kept.burst === currentBurst() || context.drawsSinceClear > kept.count)
+    kept.draw.is_overdrawn = true;
   context.keptWithPicture = null;
 }
 
 onCall("clearBufferfv clearBufferiv clearBufferuiv blitFramebuffer", noteChangeToCanvas);
-onCall("clear", (context, [bits]) => bits & GL.COLOR_BUFFER_BIT && noteChangeToCanvas(context));
+onCall("clear", (context, [bits]) => {
+  if (!(bits & GL.COLOR_BUFFER_BIT)) return;
+  noteChangeToCanvas(context);
+  surfaces.delete(imageDrawnInto(context));
+});
+
+// Draws that add to one picture have the same number. It changes when the picture is cleared.
+const surfaces = new WeakMap();
+let lastSurface = 0;
+
+function imageDrawnInto({ raw, canvas }) {
+  const framebuffer = raw.getParameter(GL.FRAMEBUFFER_BINDING);
+  const get = (name) => raw.getFramebufferAttachmentParameter(GL.FRAMEBUFFER, GL.COLOR_ATTACHMENT0, name);
+  if (!framebuffer || !get(GL.FRAMEBUFFER_ATTACHMENT_OBJECT_TYPE)) return framebuffer ?? canvas;
+  return get(GL.FRAMEBUFFER_ATTACHMENT_OBJECT_NAME);
+}
+
+function surfaceOf(context) {
+  const image = imageDrawnInto(context);
+  if (!surfaces.has(image)) surfaces.set(image, ++lastSurface);
+  return surfaces.get(image);
+}
 
 function countDraw(program) {
   if (program.inBurst?.burst !== currentBurst()) program.inBurst = { burst: currentBurst(), draws: 0 };
@@ -236,23 +260,17 @@ drawHooks.push((context, call, args) => {
   if (program) countDraw(program);
   const count = vertexCount(call, args);
   const isToCanvas = !context.raw.getParameter(GL.FRAMEBUFFER_BINDING);
-  const rank = count + (isToCanvas ? 2 ** 32 : 0);
   copyOfThisDraw = null;
   if (
     !program?.ok ||
     !(count > 0) ||
     call.startsWith("multi") ||
     args[0] >>> 0 > GL.TRIANGLE_FAN ||
-    !isWorthCopying(program, rank)
+    !isWorthCopying(program, isToCanvas)
   )
     return;
   collectErrors(context);
-  copyOfThisDraw = {
-    burst: currentBurst(),
-    inBurst: program.inBurst,
-    rank,
-    draw: readDraw(context, call, args),
-  };
+  copyOfThisDraw = readDraw(context, call, args);
   while (context.raw.getError()); // any that we caused are not the page's
 });
 
@@ -260,21 +278,30 @@ onCall(
   "drawArrays drawElements drawRangeElements drawArraysInstanced drawElementsInstanced",
   (context) => {
     if (!copyOfThisDraw) return;
-    const program = currentProgram(context);
-    if (copyOfThisDraw.draw.target.is_canvas && context.drawsSinceClear === 1) {
-      copyOfThisDraw.draw.picture = readDrawingBuffer(context).bytes;
-      context.keptWithPicture = copyOfThisDraw;
+    const [program, draw] = [currentProgram(context), copyOfThisDraw];
+    if (program.kept?.burst !== currentBurst()) {
+      program.kept = { burst: currentBurst(), inBurst: program.inBurst, draws: [] };
+      program.copies = (program.copies ?? 0) + 1;
     }
-    program.kept = copyOfThisDraw;
-    program.copies = (program.copies ?? 0) + 1;
+    program.kept.draws.push(draw);
+    const together = program.kept.draws.filter((each) => each.surface === draw.surface);
+    if (draw.target.is_canvas && context.drawsSinceClear === together.length) {
+      together.forEach((each) => delete each.picture);
+      draw.picture = readDrawingBuffer(context).bytes;
+      context.keptWithPicture = { burst: currentBurst(), count: together.length, draw };
+    }
   },
 );
 
 shared.control.copyDrawsAt ??= (time) => void (shared.copyTime = time);
 // The drag begins at that very time, and what it changes is not wanted.
 after(shared.control, "dragPath", () => void (shared.copyTime = -Infinity));
-shared.control.keptDraw ??= async (index) => {
-  const { draw, inBurst } = shared.programs[index].kept ?? {};
+// In a scenario, what the latest step draws is wanted.
+if (window === window.top)
+  after(shared.control, "beginStep", () => shared.programs.forEach((each) => (each.copies = 0)));
+shared.control.keptDraw ??= async (index, number) => {
+  const { draws, inBurst } = shared.programs[index].kept ?? {};
+  const draw = draws?.[number];
   if (!draw) return null;
   const textures = [];
   for (const texture of draw.textures)

@@ -19,6 +19,8 @@ const {
 } = window;
 const SHARED = Symbol.for("shadertool");
 const STACK_DEPTH = 12;
+// A development build of webpack evaluates each module, under an address of its own.
+const FRAME_OF_A_STACK = /^\s+at .*?((?:https?|webpack[\w-]*):\/\/\S+?):(\d+):(\d+)/gm;
 const realAnimationFrame = window.requestAnimationFrame.bind(window);
 
 function sharedWithTop() {
@@ -69,7 +71,7 @@ function afterSetting(owner, name, hook) {
 
 // Each place is [address, line, column]. Our own code has no address, so it is left out.
 function placesIn(stack) {
-  const found = [...String(stack).matchAll(/^\s+at .*?(https?:\/\/\S+?):(\d+):(\d+)/gm)];
+  const found = [...String(stack).matchAll(FRAME_OF_A_STACK)];
   return found.slice(0, STACK_DEPTH).map(([, address, line, column]) => [address, +line, +column]);
 }
 
@@ -80,4 +82,5 @@ function addProblem(kind, subject, message, stack = callers()) {
   if (!shared.problems.has(key) && shared.problems.size < 200) {
     shared.problems.set(key, { kind, subject, message, stack, step: shared.step });
   }
+  return key;
 }

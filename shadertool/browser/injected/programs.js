@@ -29,6 +29,31 @@ onCall("compileShader", ({ raw, index }, [shader]) => {
   }
 });
 
+// Those that a call has to set: the members of a block come from a buffer.
+function uniformsOf({ raw, version }, program) {
+  const count = raw.getProgramParameter(program, GL.ACTIVE_UNIFORMS) ?? 0;
+  const indices = Array.from({ length: count }, (_, index) => index);
+  const blocks = version === 2 ? raw.getActiveUniforms(program, indices, GL.UNIFORM_BLOCK_INDEX) : [];
+  return indices
+    .filter((index) => !(blocks?.[index] >= 0))
+    .map((index) => raw.getActiveUniform(program, index))
+    .filter((each) => each && !each.name.startsWith("gl_"));
+}
+
+const SAMPLER_TYPES = Object.keys(GL ?? {})
+  .filter((name) => /^((UNSIGNED_)?INT_)?SAMPLER_(2D|3D|CUBE)/.test(name))
+  .map((name) => GL[name]);
+
+// One sampler may rely on unit 0.
+function unsetUniforms({ uniforms, uniformsSet }) {
+  const whole = (name) => name.replace(/\[\d+\]$/, "");
+  const set = new Set([...uniformsSet].map(whole));
+  const unset = uniforms.filter(({ name }) => !set.has(whole(name)));
+  const samplers = unset.filter(({ type }) => SAMPLER_TYPES.includes(type));
+  const wanted = samplers.length > 1 ? unset : unset.filter((each) => !samplers.includes(each));
+  return wanted.map(({ name }) => whole(name));
+}
+
 onCall("linkProgram", ({ raw, index }, [program]) => {
   const stages = (raw.getAttachedShaders(program) ?? []).map((shader) => shaderRecords.get(shader));
   const [vertex, fragment] = ["vertex", "fragment"].map((stage) =>
@@ -48,6 +73,9 @@ onCall("linkProgram", ({ raw, index }, [program]) => {
       stack: callers(),
       lookups: new Map(),
       uniformsSet: new Set(),
+      uniforms: ok ? uniformsOf(shared.contexts[index], program) : [],
+      holdsNan: new Map(), // by the name of the uniform, the call that set it
+      drewWithNan: new Map(),
     };
     programRecords.set(program, record);
     shared.programs.push(record);
@@ -73,9 +101,15 @@ onCall("getUniformLocation", (context, [program, name], location) => {
 for (const call of Object.keys(GL?.prototype ?? {}).filter((name) =>
   /^uniform(\d|Matrix)/.test(name),
 )) {
-  onCall(call, (context, [location]) => {
-    const uniform = uniformLocations.get(location);
-    uniform?.program?.uniformsSet.add(uniform.name);
+  const hasNan = (value) => [].some.call(value?.length ? value : [value], (e) => isNaN(e));
+  onCall(call, (context, [location, ...values]) => {
+    const { program, name } = uniformLocations.get(location) ?? {};
+    if (!program) return;
+    program.uniformsSet.add(name);
+    const given = call.endsWith("v") ? values.filter((each) => each?.length) : values.slice(0, +call[7]);
+    if (!/fv?$/.test(call) || !given.some(hasNan)) program.holdsNan.delete(name);
+    else if (!program.holdsNan.has(name))
+      program.holdsNan.set(name, { name, stack: callers(), is_sure: !shared.hasUsedHidden });
   });
 }
 
@@ -92,6 +126,9 @@ function vertexCount(call, args) {
 drawHooks.push((context, call, args) => {
   const program = currentProgram(context);
   if (program?.ok && vertexCount(call, args) > 0) {
+    for (const [name, call] of program.holdsNan) {
+      if (!program.drewWithNan.has(name)) program.drewWithNan.set(name, call);
+    }
     program.draws++;
     context.draws++;
   }

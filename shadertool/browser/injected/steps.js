@@ -126,19 +126,58 @@ function findControls() {
 function fire(element, kind, type, details = {}) {
   const view = element.ownerDocument.defaultView;
   const options = { bubbles: true, cancelable: true, composed: true, view, ...details };
-  element.dispatchEvent(new view[kind](type, options));
+  return element.dispatchEvent(new view[kind](type, options));
 }
 
-function middleOf(element) {
+// The first of these points in the element, or else its middle.
+function placeIn(element, points = []) {
   const box = element.getBoundingClientRect();
-  return { clientX: box.left + box.width / 2, clientY: box.top + box.height / 2 };
+  // A slider in a closed panel has no size, and would divide zero by zero.
+  const [x, y] = points[0] ?? [box.width / 2 || 1, box.height / 2 || 1];
+  return { clientX: box.left + x, clientY: box.top + y };
 }
 
-function click(element) {
+// The points of a drag in the window. With none given, it goes a little up and to the right.
+function pathOn(target, points, moves) {
+  const element = elementAt(target);
+  element.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  let { left, top, width, height } = element.getBoundingClientRect();
+  for (let view = element.ownerDocument.defaultView; view.frameElement; view = view.parent) {
+    left += view.frameElement.getBoundingClientRect().left + view.frameElement.clientLeft;
+    top += view.frameElement.getBoundingClientRect().top + view.frameElement.clientTop;
+  }
+  const [from = [width * 0.45, height * 0.55], to = [width * 0.65, height * 0.4]] = points;
+  const along = (share) => [left, top].map((e, axis) => e + from[axis] * (1 - share) + to[axis] * share);
+  return Array.from({ length: moves + 1 }, (_, move) => along(move / moves));
+}
+
+// Why a step of a scenario cannot be taken yet.
+function lackOf(action, target, value) {
+  let element;
+  try {
+    element = elementAt(target);
+  } catch {
+    return `\`${target}\` is not a CSS selector`;
+  }
+  if (!element) return `no element matches \`${target}\``;
+  if (element.disabled) return `\`${target}\` is disabled`;
+  if (action === "wait for" && !element.checkVisibility()) return `\`${target}\` is hidden`;
+  if (action === "type" && !isField(element)) return `\`${target}\` takes no text`;
+  if (action === "select" && !("value" in element)) return `\`${target}\` has no value to set`;
+  if (action === "select" && element.options && !optionOf(element, value))
+    return `\`${target}\` has no option \`${value}\``;
+  return "";
+}
+
+const optionOf = ({ options }, name) =>
+  [...options].find((each) => each.value === name) ?? [...options].find((e) => e.label === name);
+
+function click(element, value, { points }) {
   for (const type of PRESSES) {
+    const place = placeIn(element, points);
     const kind = type.startsWith("pointer") ? "PointerEvent" : "MouseEvent";
     const pointer = { pointerId: 1, pointerType: "mouse", isPrimary: true, detail: 1 };
-    fire(element, kind, type, { ...middleOf(element), ...pointer, buttons: +/down/.test(type) });
+    fire(element, kind, type, { ...place, ...pointer, buttons: +/down/.test(type) });
   }
 }
 
@@ -184,20 +223,42 @@ function pressKeys(chords, codes) {
   }
 }
 
+// What the browser does with a wheel that the page lets through.
+function scrollAround(element, top) {
+  for (let each = element; each; each = each.parentElement) {
+    const before = each.scrollTop;
+    each.scrollBy({ top, behavior: "instant" });
+    if (each.scrollTop !== before) break;
+  }
+  awaitsLayout = true; // which brings the `scroll` event
+}
+
 const ACTIONS = {
   click,
-  dblclick: (element) => fire(element, "MouseEvent", "dblclick", middleOf(element)),
-  contextmenu: (element) => fire(element, "MouseEvent", "contextmenu", middleOf(element)),
-  hover(element) {
-    for (const type of POINTER_ACTIONS.hover) {
-      fire(element, "PointerEvent", type, { ...middleOf(element), bubbles: /over/.test(type) });
+  dblclick: (element) => fire(element, "MouseEvent", "dblclick", placeIn(element)),
+  contextmenu: (element) => fire(element, "MouseEvent", "contextmenu", placeIn(element)),
+  hover(element, value, { points }) {
+    for (const type of [...POINTER_ACTIONS.hover, "pointermove", "mousemove"]) {
+      const bubbles = !/enter/.test(type);
+      fire(element, "PointerEvent", type, { ...placeIn(element, points), bubbles });
     }
   },
-  scroll(element) {
-    const details = { ...middleOf(element), deltaY: 100, wheelDeltaY: -120 };
-    fire(element, "WheelEvent", "wheel", details);
+  scroll(element, value, { amount }) {
+    const deltaY = amount || 100;
+    const details = { ...placeIn(element), deltaY, wheelDeltaY: deltaY * -1.2 };
+    if (fire(element, "WheelEvent", "wheel", details) && amount) scrollAround(element, amount);
   },
+  focus(element) {
+    element.ownerDocument.activeElement?.blur();
+    element.focus?.({ preventScroll: true });
+  },
+  selectText(element) {
+    element.focus();
+    element.ownerDocument.execCommand("selectAll");
+  },
+  change: (element) => fire(element, "Event", "change"),
   select(element, value) {
+    if (element.options) value = optionOf(element, value)?.value ?? value;
     if (value || element.localName === "select") {
       // The prototype's setter gets past a framework that watches the element's own.
       Reflect.set(Object.getPrototypeOf(element), "value", value, element);
@@ -261,10 +322,15 @@ if (window === window.top) {
       shared.notesLeft = NOTES_PER_STEP;
       lastTimerBeforeStep = lastTimer;
     },
-    act(action, target, value, keyCodes) {
-      if (action === "key") return pressKeys(value, keyCodes);
+    pathOn,
+    lackOf,
+    isWaiting: () => shared.frames.some((frame) => frame.isWaiting()),
+    isTyping: () => document.activeElement?.matches(":read-write") ?? false,
+    act(action, target, value, details) {
+      if (action === "key") return pressKeys(value, details.keyCodes);
       const element = elementAt(target);
-      if (element) ACTIONS[action](element, value);
+      shared.hasUsedHidden ||= element?.getBoundingClientRect().width === 0;
+      if (element) ACTIONS[action](element, value, details);
     },
     // How far the clock has to move for the timers that this step has set.
     delayOfAnswer() {

@@ -20,7 +20,7 @@ from shadertool.js.script_tree import (
 )
 from shadertool.migration import editing
 from shadertool.migration.evidence import Draft, evidence_of
-from shadertool.migration.plan import Evidence
+from shadertool.migration.plan import Evidence, Kind
 from shadertool.migration.scripts.fallbacks import without_fallback
 from shadertool.migration.scripts.registry import CONTEXT_CLASS
 from shadertool.migration.uses import compared_with, is_data, is_key, other_reads
@@ -142,7 +142,8 @@ def plan_class_names(draft: Draft, scripts: list[Script]) -> None:
     message = f"write {CONTEXT_CLASS} for WebGLRenderingContext"
     for word in words_in(draft.page.scripts, "WebGLRenderingContext"):
         if _is_the_type(word) or (word.script in scripts and _is_the_class(draft, word)):
-            draft.replace("context", word, message, CONTEXT_CLASS, "traced")
+            kind: Kind = "type" if _is_the_type(word) else "context"
+            draft.replace(kind, word, message, CONTEXT_CLASS, "traced")
     for script in scripts if draft.plan.steps else ():  # a comment alone is no reason to migrate
         for found in _TYPE_IN_A_COMMENT.finditer(script.text):
             comment = Expression(script, script.node_at(found.start()))

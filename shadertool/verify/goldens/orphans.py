@@ -131,7 +131,9 @@ def _in_real_folder(path: str) -> str:
 
 def _folders_under(root: str) -> Iterator[str]:
     for folder, inner, files in os.walk(root):
-        inner[:] = sorted(name for name in inner if name not in PACKAGE_FOLDERS and name[0] != ".")
+        inner[:] = sorted(
+            name for name in inner if name not in (*PACKAGE_FOLDERS, places.RUNS) and name[0] != "."
+        )
         if "pyvenv.cfg" in files:
             inner.clear()
         yield folder

@@ -11,6 +11,7 @@ from shadertool.project.program import Program
 from shadertool.source.files import is_inside
 
 FOLDER = "goldens"
+RUNS = "@run"  # the folder, among the goldens, for those of the running application
 BY_PRODUCTS = ("actual", "diff", "phone")
 _UNWRITTEN_SUFFIXES = (".vert", ".frag")  # so files of one stem never share a golden
 _CASE_AND_OUTPUT = re.compile(r"(@\w[\w -]*)?(\+output\d+)?\.png\Z")

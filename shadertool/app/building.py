@@ -1,0 +1,193 @@
+"""Runs the user's own build in a copy of the project, and tells its outputs from the sources."""
+
+import filecmp
+import json
+import os
+import re
+import signal
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from itertools import zip_longest
+from typing import Any
+
+from shadertool.app.copying import ProjectCopy
+from shadertool.app.description import App
+from shadertool.errors import InputError
+from shadertool.project.config import shortest
+from shadertool.source.files import PACKAGE_FOLDERS, is_inside, names_in, read_source
+from shadertool.support import progress
+
+Announce = Callable[[str, str], None]  # is told a label and a command, before that is run
+_LONGEST_COMMAND = 1800  # seconds
+_LINES_SHOWN = 60
+_FOLDERS_COMPARED = 4
+_LONG_AGO = 1_000_000_000  # in 2001
+_CHANGES_PACKAGES = re.compile(
+    r"\b(?:npm|pnpm|yarn|bun)\s+(?:i|ci|install|add|update|prune|rebuild)\b|\byarn\s*(?:&&|;|$)"
+    r"|patch-package|node_modules/(?!\.bin)"
+)
+_OUTPUT_FOLDER = re.compile(
+    r"""(?:outDir["']?\s*[:=]|--out-?[dD]ir[= ]|--dist-dir[= ])\s*["']?(?:\.\.?/)*([\w./-]+)"""
+)
+_USUAL_OUTPUT = {"react-scripts": "build", "next": "out", "browserify": ".", "rollup": "."}
+
+
+class BuildError(InputError):
+    """A command of the user's own has failed. The message ends with what it printed."""
+
+
+class Build:
+    """One build of an application. `close` removes its copy."""
+
+    def __init__(self, app: App, replaced: Mapping[str, bytes], announce: Announce) -> None:
+        """`replaced` has other contents for some files of the project. Raises BuildError."""
+        self._app = app
+        self._scratch = tempfile.TemporaryDirectory(
+            prefix="shadertool-", ignore_cleanup_errors=True
+        )
+        scripts = manifest_of(app.folder).get("scripts")
+        scripts = scripts if isinstance(scripts, dict) else {}
+        commands = [app.build, *(str(text) for name, text in scripts.items() if "build" in name)]
+        changes_packages = any(map(_CHANGES_PACKAGES.search, commands))
+        self._copy = ProjectCopy(app.folder, os.path.realpath(self._scratch.name), changes_packages)
+        self.place_of, self.original_of = self._copy.place_of, self._copy.original_of
+        self.root = self.place_of(app.root)
+        try:
+            self._run(replaced, announce)
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._scratch.cleanup()
+
+    def _run(self, replaced: Mapping[str, bytes], announce: Announce) -> None:
+        app, folder = self._app, self.place_of(self._app.folder)
+        with progress.task("Copying the project"):
+            self._copy.make()
+        for path in _files_in(self.root) if self.root != folder else ():
+            os.utime(path, (_LONG_AGO, _LONG_AGO))  # so that no build takes it for up to date
+        for path, data in replaced.items():
+            with open(self.place_of(os.path.realpath(path)), "wb") as file:
+                file.write(data)
+        before = _stamps(folder)
+        announce("building", app.build)
+        run_command(app.build, folder, app.folder, "the build")
+        after = _stamps(folder)
+        self._untouched = [path for path, stamp in before.items() if after.get(path) == stamp]
+        written = (before.keys() | after.keys()) - set(self._untouched)
+        self.outputs = set(map(self.original_of, written))  # by their paths in the project
+        if not os.path.isdir(self.root):
+            raise BuildError(
+                f"the build made no folder {shortest(app.root)}, which is to be served"
+            )
+
+    def source_of(self, path: str) -> str | None:
+        """The project's file that this file of the copy is, or that the build copied to make it."""
+        if self.original_of(path) not in self.outputs:
+            return self.original_of(path)
+        same = (each for each in self._namesakes(path) if filecmp.cmp(each, path, shallow=False))
+        return next(map(self.original_of, same), None)
+
+    def template_of(self, page: str) -> str | None:
+        """The project's page from which the build most likely made this one."""
+        below = os.path.relpath(page, self.root)
+        like = (each for each in self._namesakes(page) if each.endswith(os.sep + below))
+        return self.source_of(page) or next(map(self.original_of, like), None)
+
+    def _namesakes(self, path: str) -> list[str]:
+        """The sources with the same name. Those whose folders agree with its own come first."""
+
+        def rank(each: str) -> tuple[list[bool], int]:
+            folders = zip_longest(path.split(os.sep)[::-1], each.split(os.sep)[::-1])
+            return [own != other for own, other in folders][:_FOLDERS_COMPARED], len(each)
+
+        name = os.sep + os.path.basename(path)
+        found = [each for each in self._untouched if each.endswith(name)]
+        return sorted(found, key=lambda each: (is_inside(each, self.root), rank(each)))
+
+
+def run_command(command: str, folder: str, shown_as: str, what: str) -> None:
+    """Runs a shell command with the project's tools in reach. Raises BuildError."""
+    tools = os.path.join(folder, "node_modules", ".bin")
+    path = os.pathsep.join([tools, os.environ.get("PATH", os.defpath)])
+    environment = os.environ | {"PATH": path, "PWD": folder, "NO_COLOR": "1"}
+    environment.pop("INIT_CWD", None)  # under `npx` it names the project itself
+    # Into a file, since a pipe stays open for as long as anything that the command started runs.
+    with tempfile.TemporaryFile() as log, progress.task(f"Running {command}"):
+        process = subprocess.Popen(
+            command,
+            shell=True,
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=log,
+            stderr=log,
+            start_new_session=True,
+        )
+        try:
+            code = process.wait(_LONGEST_COMMAND)
+            ending = f"failed with exit code {code}" if code else ""
+        except subprocess.TimeoutExpired:
+            ending = f"did not end in {_LONGEST_COMMAND // 60} minutes; it must not watch or serve"
+        finally:
+            _stop(process)
+        log.seek(0)
+        printed = re.sub(r"\x1b\[[\d;]*[A-Za-z]", "", log.read().decode(errors="replace"))
+    if ending:
+        lines = printed.replace(folder, shown_as).strip().splitlines()
+        left_out = [f"({len(lines) - _LINES_SHOWN} lines before)"] * (len(lines) > _LINES_SHOWN)
+        raise BuildError(
+            "\n".join([f"{what}, `{command}`, {ending}", *left_out, *lines[-_LINES_SHOWN:]])
+        )
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    with suppress(OSError):
+        if hasattr(os, "killpg"):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.kill()
+    process.wait()
+
+
+def _files_in(top: str) -> Iterator[str]:
+    for folder, inner, names in os.walk(top):
+        inner[:] = [each for each in inner if each not in (*PACKAGE_FOLDERS, ".git")]
+        paths = (os.path.join(folder, name) for name in names)
+        yield from (each for each in paths if not os.path.islink(each))
+
+
+def _stamps(folder: str) -> dict[str, tuple[int, int, int]]:
+    found = {path: os.stat(path) for path in _files_in(folder)}
+    return {path: (each.st_mtime_ns, each.st_size, each.st_ino) for path, each in found.items()}
+
+
+def manifest_of(folder: str) -> dict[str, Any]:
+    """Its `package.json`, or nothing."""
+    with suppress(InputError, ValueError):
+        text = read_source(os.path.join(folder, "package.json")).text
+        if isinstance(manifest := json.loads(text.removeprefix("\ufeff")), dict):
+            return manifest
+    return {}
+
+
+def lines_to_add(app: App) -> str:
+    """Advice for a project that plainly has a build and does not say so. Else it is empty."""
+    scripts = manifest_of(app.folder).get("scripts")
+    if app.is_described or app.build or not isinstance(scripts, dict) or "build" not in scripts:
+        return ""
+    command, settings = str(scripts["build"]), ""
+    for name in names_in(app.folder):
+        if re.fullmatch(r"(?:vite|astro)\.config\.\w+", name):
+            with suppress(InputError):
+                settings += read_source(os.path.join(app.folder, name)).text
+    usual = (each for tool, each in _USUAL_OUTPUT.items() if re.search(rf"\b{tool}\b", command))
+    named = _OUTPUT_FOLDER.search(command + "\n" + settings)
+    serve = named[1] if named else next(usual, "dist")
+    return (
+        "this project has a build, which is not run; to run it, add these lines to"
+        f" {shortest(os.path.join(app.folder, 'shadertool.toml'))}:\n"
+        f'    [app]\n    build = "npm run build"\n    serve = "{serve}"  # where the pages end up'
+    )

@@ -1,0 +1,34 @@
+"""The macros that an engine or a script gave a shader of the project when it ran."""
+
+import re
+from collections.abc import Iterator
+
+from shadertool.app.tracing import TextOrigin
+from shadertool.glsl.dialects.words import NEWER_SPELLINGS
+from shadertool.glsl.preprocess.lexer import Lexed
+from shadertool.glsl.preprocess.nesting import depth_at
+
+_CONSTANT = re.compile(r"[A-Z_][A-Z\d_]*")
+_OF_GLSL = re.compile(r"gl_\w+|attribute|varying|texture\w*")
+
+
+def defines_given(origin: TextOrigin) -> Iterator[tuple[str, str]]:
+    """Those before the shader's own text that the rest uses, and constants that were filled in."""
+    main = next((each for each in origin.pieces if each.has_main), None)
+    parts = list(origin.parts())
+    first = next((at for at, (piece, _) in enumerate(parts) if main and piece is main), 0)
+    before, rest = ("".join(text for _, text in each) for each in (parts[:first], parts[first:]))
+    lexed, used = Lexed.of_text(before), set(Lexed.of_text(rest).tokens)
+    given = {}
+    for directive in lexed.directives:
+        if directive.name == "define" and not depth_at(lexed, directive.first):
+            line = before[lexed.starts[directive.first] :].splitlines()[0]
+            if found := re.fullmatch(r"#\s*define\s+(\w+)(?:\s+(.*?))?\s*(?://.*)?", line):
+                given[found[1]] = found[2] or ""
+    used.update(word for name in given.keys() & used for word in re.findall(r"\w+", given[name]))
+    for name, value in given.items():
+        if name in used and not (_OF_GLSL.fullmatch(name) or name in NEWER_SPELLINGS):
+            yield name, value
+    for written, compiled in origin.replacements():
+        if _CONSTANT.fullmatch(written) and re.fullmatch(r"[-\d.e]+", compiled):
+            yield written, compiled
