@@ -1,0 +1,1 @@
+"""The lowerings. Each removes from the tree one thing that WGSL lacks."""
