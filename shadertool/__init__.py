@@ -12,14 +12,18 @@ if TYPE_CHECKING:
         GoldenRun,
         Migration,
         Port,
+        Step,
+        Trace,
         capture,
         check,
         compare,
+        debug,
         fix,
         migrate,
         port,
         render,
         run_goldens,
+        show_variable,
     )
     from shadertool.source.finding import Finding
 
@@ -35,15 +39,19 @@ __all__ = [
     "RenderError",
     "ShaderError",
     "ShadertoolError",
+    "Step",
+    "Trace",
     "__version__",
     "capture",
     "check",
     "compare",
+    "debug",
     "fix",
     "migrate",
     "port",
     "render",
     "run_goldens",
+    "show_variable",
 ]
 
 if not TYPE_CHECKING:

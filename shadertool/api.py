@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from shadertool.app.description import AppOptions
     from shadertool.app.running import AppRunner
     from shadertool.commands.compare import Comparison
+    from shadertool.scenes.job import RenderJob
 
 Path = str | os.PathLike[str]
 _UNNAMED = "<string>"
@@ -82,6 +83,26 @@ class GoldenRun(NamedTuple):
     passed: bool
     results: list[GoldenResult]
     undrawn: list[str]  # the project's shaders that no scenario drew
+
+
+class Step(NamedTuple):
+    """One assignment that ran. The value of a vector, a matrix, a struct or an array is flat."""
+
+    path: str
+    line: int
+    name: str
+    value: float | list[float]
+
+
+class Trace(NamedTuple):
+    """`cause` names the operation that made a NaN, or the line that a phone gets wrong."""
+
+    steps: list[Step]
+    pixel: tuple[int, int] | None
+    vertex: int | None
+    pass_name: str | None
+    cause: str
+    notes: list[str]
 
 
 class _Input(NamedTuple):
@@ -312,23 +333,96 @@ def render(
 
     With `repair`, safe repairs are made in memory, and a warning says so.
     """
-    from shadertool.fixes.fixed_source import load_fixed
-    from shadertool.scenes.job import chosen, render_jobs
-
     if target:
         _require_known("target", target, TARGETS)
     given = _input(path, source, _section(host, dialect, defines, include_paths), one_file=True)
+    job = _render_job(given, program, case, scene, repair)
+    (frame,) = job.draw(target)
+    if cut_off := job.cut_off_loops(frame):
+        raise RenderError(f"{job.label}: {cut_off}")
+    for note in job.repairs:
+        warnings.warn(note, stacklevel=2)
+    return job.picture(frame)
+
+
+def debug(
+    path: Path | None = None,
+    *,
+    source: str | None = None,
+    pixel: tuple[int, int] | None = None,
+    vertex: int | None = None,
+    instance: int = 0,
+    pass_name: str | None = None,
+    face: str = "+x",
+    phone: bool = False,
+    case: str | None = None,
+    program: str | None = None,
+    host: str | None = None,
+    dialect: DialectName | None = None,
+    defines: Mapping[str, Define] | None = None,
+    include_paths: Iterable[Path] = (),
+    **scene: Any,
+) -> Trace:
+    """Each assignment that runs at a pixel or a vertex; by default, at one where a NaN arises."""
+    from shadertool.commands import debug as run
+
+    given = _input(path, source, _section(host, dialect, defines, include_paths), one_file=True)
+    options = run.DebugOptions(pixel, vertex, instance, pass_name, face, phone)
+    outcome = run.debug(_render_job(given, program, case, scene), options)
+    spot = outcome.spot
+    return Trace(
+        [Step(*each.site.place, each.site.name, each.value) for each in outcome.assignments],
+        spot.pixel,
+        None if spot.pixel else spot.vertices.start,
+        spot.pass_name or None,
+        outcome.cause,
+        outcome.notes,
+    )
+
+
+def show_variable(
+    path: Path | None = None,
+    *,
+    name: str,
+    line: int | str,
+    source: str | None = None,
+    limits: tuple[float, float] | None = None,
+    pass_name: str | None = None,
+    face: str = "+x",
+    phone: bool = False,
+    case: str | None = None,
+    program: str | None = None,
+    host: str | None = None,
+    dialect: DialectName | None = None,
+    defines: Mapping[str, Define] | None = None,
+    include_paths: Iterable[Path] = (),
+    **scene: Any,
+) -> NDArray[np.uint8]:
+    """The picture of a variable as it is after a line, which may be given as `FILE:LINE`."""
+    from shadertool.commands.debug import DebugOptions, picture_of_variable
+
+    given = _input(path, source, _section(host, dialect, defines, include_paths), one_file=True)
+    options = DebugOptions(pass_name=pass_name, face=face, phone=phone)
+    job = _render_job(given, program, case, scene)
+    return picture_of_variable(job, options, name, line, limits)[0]
+
+
+def _render_job(
+    given: _Input,
+    program: str | None,
+    case: str | None,
+    scene: Mapping[str, Any],
+    repair: bool = True,
+) -> RenderJob:
+    from shadertool.fixes.fixed_source import load_fixed
+    from shadertool.scenes.job import chosen, render_jobs
+
     entry = given.entries[0]
     options = given.configuration.settings(entry.path).options
     fixed = load_fixed(entry, options, given.overlay, repair)
     found = [s for each in fixed.programs for s in render_jobs(fixed, each, options, _plain(scene))]
     for job in chosen(found, program, case):
-        (frame,) = job.draw(target)
-        if cut_off := job.cut_off_loops(frame):
-            raise RenderError(f"{job.label}: {cut_off}")
-        for note in job.repairs:
-            warnings.warn(note, stacklevel=2)
-        return job.picture(frame)
+        return job
     raise ShaderError(f"{entry.path}: holds no whole shader to draw", fixed.refusals)
 
 

@@ -5,6 +5,7 @@ import os
 import re
 import signal
 import subprocess
+from contextlib import contextmanager
 from http.client import HTTPConnection
 from pathlib import Path
 from threading import Timer
@@ -16,17 +17,22 @@ from tests.support import TOOL, fragment, pixels, write
 SHADER = fragment("gl_FragColor = vec4(RED, 0, 0, 1);", '#include "lib/red.glsl"')
 
 
-@pytest.fixture
-def watcher():
-    write({"a.frag": SHADER, "lib/red.glsl": "#define RED 0.2", "a.toml": 'size = "2x2"'})
-    command = [*TOOL, "render", "a.frag", "-o", "a.png", "--watch", "--open"]
-    environment = os.environ | {"BROWSER": "true"}
+@contextmanager
+def start(*arguments):
+    command, environment = [*TOOL, "render", *arguments], os.environ | {"BROWSER": "true"}
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment) as process:
         limit = Timer(120, process.kill)
         limit.start()
         yield process
         limit.cancel()
         process.kill()
+
+
+@pytest.fixture
+def watcher():
+    write({"a.frag": SHADER, "lib/red.glsl": "#define RED 0.2", "a.toml": 'size = "2x2"'})
+    with start("a.frag", "-o", "a.png", "--watch", "--open") as process:
+        yield process
 
 
 def until(process, wanted):
@@ -39,9 +45,9 @@ def until(process, wanted):
     pytest.fail(f"it ended after: {said}")
 
 
-def get(port, path, **headers):
+def get(port, path, body=None, **headers):
     connection = HTTPConnection("127.0.0.1", port)
-    connection.request("GET", path, headers=headers)
+    connection.request("POST" if body else "GET", path, body, headers=headers)
     with connection.getresponse() as reply:
         return reply.status, reply.read()
 
@@ -66,5 +72,10 @@ def test_it_redraws_on_every_save_and_keeps_the_last_good_picture(watcher):
     until(watcher, "`size`")
     assert [get(port, "/")[0], get(port, "/a.frag")[0]] == [200, 404]
     assert get(port, "/picture", Host=f"elsewhere.test:{port}")[0] == 403
+    as_json = {"Content-Type": "application/json"}
+    assert get(port, "/frame", '{"time": 1}', **as_json)[0] == 200
+    assert get(port, "/frame", '{"time": 1}', **{"Content-Type": "text/plain"})[0] == 403
+    for bad in ("{", '{"time": 1, "uniforms": {"none": [1]}}', '{"time": 1, "pixel": [9, 9]}'):
+        assert get(port, "/trace", bad, **as_json)[0] == 422
     watcher.send_signal(signal.SIGINT)
     assert watcher.wait() == 0

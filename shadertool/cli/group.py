@@ -17,6 +17,7 @@ _COMMANDS = (
     "migrate",
     "capture",
     "render",
+    "debug",
     "test",
     "compare",
     "rule",

@@ -1,7 +1,7 @@
 """`shadertool render`."""
 
 import threading
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +9,7 @@ import click
 
 from shadertool.cli import console
 from shadertool.cli.inputs import Inputs, takes_inputs
-from shadertool.cli.scene_options import takes_scene
+from shadertool.cli.scene_options import picks_one_picture, takes_scene
 from shadertool.commands.render import RenderOptions, RenderOutcome, RenderRun
 from shadertool.errors import ShaderError, ShadertoolError
 from shadertool.glsl.dialects.words import TARGETS, Target
@@ -22,16 +22,14 @@ from shadertool.source.finding import Finding
 from shadertool.writing.writer import Writer, is_picture
 
 if TYPE_CHECKING:
-    from shadertool.commands.preview import Preview
+    from shadertool.report.preview import Preview
 
 
 @click.command("render")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False, allow_dash=True))
 @click.option("-o", "--output", metavar="FILE", help="A .png, .jpg, .webp or .gif file.")
 @takes_scene
-@click.option("--scene", metavar="FILE", help="Use this scene file, not the one beside the shader.")
-@click.option("--case", metavar="NAME", help="One of the scene file's cases. [default: the first]")
-@click.option("--program", metavar="NAME", help="One of a page's programs. [default: the first]")
+@picks_one_picture
 @click.option(
     "--frames", type=click.IntRange(1, 3600), default=1, metavar="N", help="Make an animation."
 )
@@ -44,12 +42,6 @@ if TYPE_CHECKING:
 )
 @click.option("--target", type=click.Choice(TARGETS), help="Draw the port, not the original.")
 @click.option("--phone", is_flag=True, help="Draw it with 16-bit mediump too, side by side.")
-@click.option(
-    "--timeout",
-    type=click.FloatRange(0, min_open=True),
-    metavar="SECONDS",
-    help="How long one pass may take. [default: 60]",
-)
 @click.option("--watch", is_flag=True, help="Draw again on every save.")
 @click.option("--open", "opens", is_flag=True, help="Watch, and show the picture in a browser.")
 @takes_inputs
@@ -64,7 +56,6 @@ def command(
     fps: float,
     target: Target | None,
     phone: bool,
-    timeout: float | None,
     watch: bool,
     opens: bool,
 ) -> int:
@@ -74,8 +65,6 @@ def command(
     if (watch or opens) and inputs.overlay:
         raise click.UsageError("--watch needs a file, not standard input")
     form = pictures.format_for(output, frames > 1) if output else "PNG"
-    if timeout:
-        flags["timeout"] = timeout
     order = RenderOptions(flags, scene, case, program, frames, fps, target, phone)
     renderer(like_a_browser=not target).start()
     if watch or opens:
@@ -128,8 +117,8 @@ def _write(output: str, picture: bytes, outcome: RenderOutcome) -> None:
 def _watch(inputs: Inputs, order: RenderOptions, output: str | None, form: str, opens: bool) -> int:
     import webbrowser
 
-    from shadertool.commands.preview import Preview
     from shadertool.commands.watching import on_every_save
+    from shadertool.report.preview import Preview
 
     with ExitStack() as resources, suppress(KeyboardInterrupt):
         preview = Preview(", ".join(inputs.paths)) if opens else None
@@ -146,6 +135,7 @@ def _redraw(
 ) -> set[str]:
     """A failure leaves the last good picture where it is. Returns the files that were read."""
     from shadertool.commands.check import check_entries
+    from shadertool.commands.playback import Playback
 
     run, findings, picture = RenderRun(order), list[Finding](), None
     outcome = run.outcome
@@ -153,9 +143,14 @@ def _redraw(
     try:
         configuration, found = inputs.find()
         findings = check_entries(found.entries, configuration).findings
-        run.draw(inputs.paths, found, configuration, {})
-        if outcome.pictures:
-            picture = pictures.encoded(outcome.pictures, form, order.fps)
+        if preview and any(each.severity == "error" for each in findings):
+            preview.tell(click.unstyle("\n".join(_shown(findings, Workspace()))))
+        with preview.drawing if preview else nullcontext():
+            run.draw(inputs.paths, found, configuration, {})
+            if outcome.pictures:
+                picture = pictures.encoded(outcome.pictures, form, order.fps)
+            if preview and picture:
+                preview.show(picture, form, outcome.drawn and Playback(*outcome.drawn, order))
         if picture and output:
             _write(output, picture, outcome)
     except ShadertoolError as error:
@@ -166,7 +161,7 @@ def _redraw(
     messages = _shown(others, Workspace()) + _messages(outcome)
     _tell(messages)
     if preview:
-        preview.show(picture, form, click.unstyle("\n".join(messages)))
+        preview.tell(click.unstyle("\n".join(messages)), is_stale=picture is None)
     where = f" The picture is at {preview.address}" if preview else ""
     console.say(f"Watching for changes; Ctrl-C stops.{where}")
     return outcome.files_read

@@ -54,6 +54,31 @@ def takes_scene(command: Callable[..., int]) -> Callable[..., int]:
     )(decorated)
 
 
+def picks_one_picture(command: Callable[..., int]) -> Callable[..., int]:
+    """Adds `scene`, `case` and `program`, and puts a time limit among the `flags`."""
+
+    @click.option(
+        "--scene", metavar="FILE", help="Use this scene file, not the one beside the shader."
+    )
+    @click.option(
+        "--case", metavar="NAME", help="One of the scene file's cases. [default: the first]"
+    )
+    @click.option(
+        "--program", metavar="NAME", help="One of a page's programs. [default: the first]"
+    )
+    @click.option(
+        "--timeout",
+        type=click.FloatRange(0, min_open=True),
+        metavar="SECONDS",
+        help="How long one pass may take. [default: 60]",
+    )
+    @functools.wraps(command)
+    def run(*given: Any, flags: dict[str, Any], timeout: float | None, **rest: Any) -> int:
+        return command(*given, flags=flags | ({"timeout": timeout} if timeout else {}), **rest)
+
+    return run
+
+
 def _pairs(given: tuple[str, ...], flag: str, example: str) -> list[tuple[str, str]]:
     parts = [each.partition("=") for each in given]
     for name, _, value in parts:

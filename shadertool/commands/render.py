@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from shadertool.debugging.flat import why_flat
+from shadertool.debugging.nans import is_suspect, verdict_on, watched_frames
 from shadertool.errors import ConfigError, InputError, RenderError, ShaderError, ShadertoolError
 from shadertool.extract.tabs import IMAGE, tab_name
 from shadertool.fixes.fixed_source import load_fixed_group
@@ -13,7 +15,7 @@ from shadertool.project.batch import jobs_for
 from shadertool.project.config import Configuration
 from shadertool.project.walking import Found
 from shadertool.rendering import pictures
-from shadertool.rendering.drawing import NoRenderer
+from shadertool.rendering.drawing import Frame, NoRenderer
 from shadertool.rendering.pictures import Pixels
 from shadertool.rendering.scene import FRAME_RATE, MOST_STEPS, Case, Scene
 from shadertool.scenes.files_read import files_read
@@ -45,6 +47,7 @@ class RenderOutcome:
     failures: list[str] = field(default_factory=list)  # files that could not be read
     undrawn: list[tuple[str, ShadertoolError]] = field(default_factory=list)  # by their labels
     files_read: set[str] = field(default_factory=set)
+    drawn: tuple[RenderJob, Frame] | None = None  # if it is one shader, with its last frame
 
 
 class RenderRun:
@@ -62,12 +65,8 @@ class RenderRun:
         overlay: Mapping[str, str],
     ) -> RenderOutcome:
         order, outcome = self._order, self.outcome
-        outcome.failures += found.failures
-        outcome.files_read |= files_read(
-            found.entries, configuration, order.flags, None, order.scene
-        )
         jobs = self._jobs(found, configuration, overlay)
-        if len(paths) == 1 and (not os.path.isdir(paths[0]) or _is_one_project(found)):
+        if _is_one_picture(paths, found):
             self._draw_one(list(jobs))
         elif order.frames > 1:
             raise ConfigError("--frames animates one shader, not a folder")
@@ -79,10 +78,29 @@ class RenderRun:
             raise InputError(f"{paths[0]}: holds no whole shader to draw")
         return outcome
 
+    def only_job(
+        self,
+        paths: list[str],
+        found: Found,
+        configuration: Configuration,
+        overlay: Mapping[str, str],
+    ) -> RenderJob:
+        """What `draw` would draw of one shader. Raises InputError."""
+        if not (found.failures or _is_one_picture(paths, found)):
+            raise InputError("name one shader, not several or a folder")
+        jobs = list(self._jobs(found, configuration, overlay))
+        if self.outcome.failures or not jobs:
+            raise InputError([*self.outcome.failures, f"{paths[0]}: holds no whole shader"][0])
+        return self._chosen(jobs)
+
     def _jobs(
         self, found: Found, configuration: Configuration, overlay: Mapping[str, str]
     ) -> Iterator[RenderJob]:
         groups, order = jobs_for(found.entries, configuration, overlay, None), self._order
+        self.outcome.failures += found.failures
+        self.outcome.files_read |= files_read(
+            found.entries, configuration, order.flags, None, order.scene
+        )
         for group in progress.track(groups, len(groups), "Drawing"):
             for fixed in load_fixed_group(group.entries, group.options, overlay):
                 if isinstance(fixed, InputError):
@@ -97,22 +115,27 @@ class RenderRun:
                     except (ConfigError, InputError) as error:
                         self.outcome.failures.append(str(error))
 
+    def _chosen(self, jobs: list[RenderJob]) -> RenderJob:
+        (job,) = chosen(jobs, self._order.program, self._order.case)
+        names = dict.fromkeys(each.program.name for each in jobs if not each.is_only_a_pass)
+        if len(names) > 1 and not self._order.program:
+            self.outcome.notes.append(
+                f"drawing `{job.program.name}`; --program chooses from {', '.join(names)}"
+            )
+        return job
+
     def _draw_one(self, jobs: list[RenderJob]) -> None:
-        order = self._order
-        for job in chosen(jobs, order.program, order.case):
-            names = dict.fromkeys(each.program.name for each in jobs if not each.is_only_a_pass)
-            if len(names) > 1 and not order.program:
-                self.outcome.notes.append(
-                    f"drawing `{job.program.name}`; --program chooses from {', '.join(names)}"
-                )
+        if jobs:
+            job = self._chosen(jobs)
             try:
-                self.outcome.pictures = self._pictures(job)
+                self.outcome.pictures, frame = self._pictures(job)
+                self.outcome.drawn = job, frame
             except ShaderError as error:
                 self.outcome.undrawn.append((job.label, error))
 
     def _cells(self, job: RenderJob) -> list[tuple[str, Pixels]]:
         try:
-            (picture,) = self._pictures(job)
+            (picture,), _ = self._pictures(job)
         except NoRenderer:
             raise
         except ShadertoolError as error:
@@ -121,23 +144,34 @@ class RenderRun:
         side = _THUMBNAIL * 2 if self._order.phone else _THUMBNAIL
         return [(f"{job.program.name} {job.case.name}".strip(), pictures.thumbnail(picture, side))]
 
-    def _pictures(self, job: RenderJob) -> list[Pixels]:
+    def _pictures(self, job: RenderJob) -> tuple[list[Pixels], Frame]:
         order, outcome = self._order, self.outcome
         if job.case.scene.timeout == Scene.timeout and "timeout" not in order.flags:
             job.case.scene.timeout = _TIMEOUT
         cases = _animated(job.case, order.frames, order.fps)
-        full, cut_off = [], ""
+        full, cut_off, suspect = list[Pixels](), "", None
         try:
-            frames = job.frames(order.target, cases=cases)
+            frames = watched_frames(job, order.target, cases)
             for frame in progress.track(frames, order.frames, "Drawing"):
+                if not suspect and is_suspect(frame):
+                    suspect = len(full), frame
                 full.append(job.picture(frame))
                 cut_off = cut_off or job.cut_off_loops(frame)
         finally:
             outcome.files_read.update(job.files_read)
         outcome.notes += job.repairs
         outcome.notes += notes_on(job, frame, is_animated=order.frames > 1)
-        if order.frames == 1 and (found := job.not_numbers(frame, not job.case.scene.passes)):
-            outcome.warnings.append(f"{job.label}: {found}")
+        number, judged = suspect or (len(full) - 1, frame)
+        moment = replace(job, case=_one_frame(cases, number)) if order.frames > 1 else job
+        label = f"{job.label}, frame {number + 1}" if order.frames > 1 else job.label
+        verdict = verdict_on(moment, judged, is_port=bool(order.target))
+        outcome.warnings += [f"{label}: {each}" for each in verdict if each]
+        is_flat = full[0][..., 0].size > 1 and all(map(pictures.is_flat, full))
+        if is_flat and not job.case.scene.allow_flat:
+            colour = full[number][0, 0].tobytes().hex()
+            outcome.warnings.append(
+                f"{label}: every pixel is #{colour}: {why_flat(moment, judged)}".rstrip(": ")
+            )
         if cut_off:
             outcome.undrawn.append((job.label, RenderError(cut_off)))
         if len(job.outputs) > 1:
@@ -146,12 +180,22 @@ class RenderRun:
                 f"{job.program_label}: the picture shows {first}, and not {', '.join(others)}"
             )
         if not order.phone:
-            return full
-        on_a_phone = map(job.picture, job.frames(order.target and "300es", True, cases))
-        return [
-            pictures.sheet([("full precision", one), ("phone", other)])
-            for one, other in zip(full, on_a_phone, strict=True)
-        ]
+            return full, frame
+        from shadertool.debugging.imprecision import first_imprecision
+
+        on_a_phone = list(map(job.picture, job.frames(order.target and "300es", True, cases)))
+        if found := first_imprecision(moment, full[number], on_a_phone[number]):
+            outcome.warnings.append(f"{label}: on a phone, {found}")
+        return list(map(pictures.beside_phone, full, on_a_phone)), frame
+
+
+def _is_one_picture(paths: list[str], found: Found) -> bool:
+    return len(paths) == 1 and (not os.path.isdir(paths[0]) or _is_one_project(found))
+
+
+def _one_frame(animation: list[Case], number: int) -> Case:
+    first = animation[0]
+    return replace(first, kept=(first.kept[number],)) if first.kept else animation[number]
 
 
 def _is_one_project(found: Found) -> bool:

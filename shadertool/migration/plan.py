@@ -5,10 +5,9 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from difflib import SequenceMatcher
 from typing import Literal, NamedTuple
 
-from shadertool.source.text import LINE_END, Edit, SourceFile, Span, apply_edits
+from shadertool.source.text import Edit, SourceFile, Span, apply_edits
 
 Kind = Literal[
     "context",
@@ -94,15 +93,6 @@ def edited_texts(steps: Iterable[PlannedEdit]) -> dict[str, str]:
     return {
         real: apply_edits(file.text, _outermost(file, edits[real])) for real, file in files.items()
     }
-
-
-def line_in(text: str, other_version: str, line: int) -> int:
-    """The line of the text that answers to this line of its other version."""
-    matcher = SequenceMatcher(None, LINE_END.split(text), LINE_END.split(other_version))
-    for _, start, end, other_start, other_end in matcher.get_opcodes():
-        if other_start < line <= other_end:
-            return min(start + line - other_start, max(end, start + 1))
-    return line
 
 
 def _outermost(file: SourceFile, edits: list[Edit]) -> list[Edit]:

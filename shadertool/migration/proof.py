@@ -14,12 +14,13 @@ from shadertool.browser.record import PageRun, Problem, StackFrame
 from shadertool.browser.session import Browser
 from shadertool.errors import InputError
 from shadertool.js.script_files import is_library
-from shadertool.migration.plan import Remark, line_in
+from shadertool.migration.plan import Remark
 from shadertool.migration.results import PageResult, Pictures
 from shadertool.migration.scripts.differences import HAZARDS
 from shadertool.project.config import shortest
 from shadertool.rendering.pictures import png
 from shadertool.source.files import Change, as_stored, read_source
+from shadertool.source.text import line_in
 
 _MOST_ERRORS = 5
 _OLD_CONTEXT = "this still makes a WebGL 1 context; "

@@ -10,11 +10,12 @@ from shadertool import limits
 from shadertool.errors import InputError
 from shadertool.formats.suffixes import SCRIPT_FORMATS, format_of
 from shadertool.migration.page import Page
-from shadertool.migration.plan import Remaining, Remark, line_in
+from shadertool.migration.plan import Remaining, Remark
 from shadertool.migration.planning import plan_page
 from shadertool.project.config import Configuration, shortest
 from shadertool.source.files import Change, Workspace, folders_above, is_inside
 from shadertool.source.roots import project_root
+from shadertool.source.text import line_in
 
 _PREFIX = "text is put before the shader here, and has to come after its `#version` line"
 _MOST_NEIGHBOURS = 200  # pages and scripts that are asked whether they use a ported file

@@ -4,9 +4,10 @@ import os
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from shadertool.migration.plan import MigrationPlan, Remark, line_in
+from shadertool.migration.plan import MigrationPlan, Remark
 from shadertool.source.files import Change
 from shadertool.source.finding import Finding
+from shadertool.source.text import line_in
 
 Status = Literal[
     "migrated",  # and the browser drew the same

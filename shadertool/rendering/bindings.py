@@ -7,6 +7,7 @@ import numpy as np
 
 from shadertool.errors import ConfigError
 from shadertool.rendering import samplers, textures, values
+from shadertool.rendering.drawing import UniformValue
 from shadertool.rendering.geometry import Array
 from shadertool.rendering.opengl import OpenGL
 from shadertool.rendering.programs import TYPES, Linked, UniformBlock, as_words
@@ -29,6 +30,7 @@ class Bindings:
         self._sizes: dict[str, tuple[int, ...]] = {}
         self.stand_ins: dict[str, str] = {}  # the samplers that got a pattern, and in whose place
         self.unfed: set[str] = set()  # the buffer and multisample samplers, which read zero
+        self.uniforms: dict[str, UniformValue] = {}  # as they were in the last draw
 
     def apply(self, case: Case, cameras: Mapping[str, Array], for_now: ExitStack) -> None:
         self._bind_textures(case, for_now)
@@ -51,7 +53,14 @@ class Bindings:
     ) -> Array:
         role = self._interface.roles.get(slot.name)
         default = self._interface.defaults.get(slot.name)
-        return as_words(values.uniform(slot, case, role, default, cameras, sizes), slot.base)
+        numbers = values.uniform(slot, case, role, default, cameras, sizes)
+        role = values.role_of(slot, role, default)
+        if slot.name in sizes or f"{slot.name}[0]" in sizes:
+            role = "texture-size"
+        if slot.name in case.scene.uniforms:
+            role = None
+        self.uniforms[slot.name] = UniformValue(*slot[1:4], tuple(numbers.ravel().tolist()), role)
+        return as_words(numbers, slot.base)
 
     def _block_data(self, block: UniformBlock, case: Case, cameras: Mapping[str, Array]) -> bytes:
         words = np.zeros(-(-block.handle.size // 4), "u4")

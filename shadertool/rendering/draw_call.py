@@ -16,6 +16,7 @@ from shadertool.rendering.opengl import OpenGL
 from shadertool.rendering.programs import TYPES, Linked, as_words
 from shadertool.rendering.scene import SHAPES, Case, Mesh, Scene, Sound
 from shadertool.rendering.surfaces import Target
+from shadertool.rendering.tape import Tape
 from shadertool.rendering.values import Slot, matrix_role
 
 _LAYOUTS = {"float": "f", "int": "i", "uint": "u"}
@@ -60,10 +61,14 @@ class DrawCall:
         else:
             self._batches = _merged([self._batch(scene, node) for node in self._shape.nodes])
         self._vertices: Any = None
+        words = program.drawing.tape_words
+        self.tape = Tape(gl, np.zeros(words, np.uint32), resources) if words else None
         self.made_up: list[tuple[str, str]] = []  # the mesh file, and each attribute that it lacks
 
     def draw(self, case: Case, face: int = 0) -> None:
         """Into the surface that has been begun."""
+        if self.tape:
+            self.tape.bind()
         with ExitStack() as for_now:
             if any(isinstance(each, Sound) for each in case.scene.attributes.values()):
                 array = self._vertex_array(case, for_now)

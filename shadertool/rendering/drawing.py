@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shadertool.errors import RenderError
-from shadertool.rendering.scene import Case
+from shadertool.rendering.scene import Case, Rectangle
 
 Floats = NDArray[np.float32]
+Words = NDArray[np.uint32]
 
 
 class DrawingInputs(NamedTuple):
@@ -39,6 +40,30 @@ class Drawing(NamedTuple):
     with_depth: bool = False
     passes: Mapping[str, "Drawing"] = {}  # the program of each pass; these have no cases
     loop_probe: "Drawing | None" = None  # draws only where the renderer cuts a loop off
+    tape_words: int = 0  # the size of the storage buffer that an instrumented program writes to
+    keeps_passes: bool = False  # whether a frame has the result of each pass
+    inspection: "Inspection | None" = None
+
+
+class Inspection(NamedTuple):
+    """Ends the last frame at one pass, and draws an instrumented copy of that pass instead."""
+
+    pass_name: str  # empty for the picture itself
+    copy: Drawing
+    face: int = 0  # of a cube
+    area: Rectangle | None = None  # the only part that is drawn and handed back
+    # For a trace: a pixel's x and y from the bottom, or a range of vertices and an instance.
+    traced: tuple[int, ...] = ()
+    is_compared: bool = False  # the plain program is drawn too
+    most_replayed: int = 0  # rows, if the copy writes its trace by replaying the fragment
+
+
+class UniformValue(NamedTuple):
+    base: str  # float, int, uint or bool
+    rows: int
+    columns: int
+    numbers: tuple[float, ...]
+    role: str | None  # such as `time`, if the scene leaves the value to its meaning
 
 
 class StandIn(NamedTuple):
@@ -59,6 +84,11 @@ class Frame(NamedTuple):
     cut_off: tuple[str, ...] = ()  # the passes in which a loop was cut off; "" is the picture
     nan_in_targets: Mapping[str, str] = {}  # where each target has NaN, after the last frame
     integers: Mapping[int, NDArray[Any]] = {}  # as `planes`, the whole values of integer outputs
+    uniforms: Mapping[str, UniformValue] = {}  # of the picture and of the passes
+    fragments: Mapping[str, int] = {}  # how many each pass wrote, in this frame
+    tapes: Mapping[str, Words] = {}  # what each instrumented pass has written, up to this frame
+    passes: Mapping[str, Floats] = {}  # as one of `planes`, if the drawing keeps them
+    plain: Floats | None = None  # as `planes`, from the plain program of an inspection
 
 
 class NoRenderer(RenderError):
@@ -71,3 +101,7 @@ class Refused(RenderError):
 
 class Stuck(RenderError):
     """The driver hung or crashed."""
+
+
+class NotReplayed(RenderError):
+    """A trace cannot be made by replay, so its steps have to be written directly."""

@@ -6,6 +6,7 @@ that leave the preprocessor, and with every variable zeroed, whether or not it n
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check.model import GLOBAL, Model
@@ -18,7 +19,7 @@ from shadertool.glsl.dialects.words import NEWER_LOOKUPS, PRECISIONS, TARGET_FUN
 from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.glsl.variants import Variant
 
-_OWN_MAIN, _RESULT = "shadertool_own_main", "shadertool_result"
+OWN_MAIN, _RESULT = "shadertool_own_main", "shadertool_result"
 _MOST_SPELT_OUT = 256  # scalars in one initializer
 _MESAS_KEYWORDS = frozenset(("packed", "row_major"))  # in ES 3.00, where browsers leave them free
 _MESAS_FUNCTIONS = TARGET_FUNCTIONS["300es"].union(NEWER_LOOKUPS)
@@ -32,10 +33,24 @@ _BUILT_IN_ZEROS = {
 }
 
 
+class SpeltStage(NamedTuple):
+    header: str
+    tokens: list[str]  # the text that stands for each token of the model
+    new_main: str
+
+    def __str__(self) -> str:
+        spaced = (token + ("\n" if token[-1] in ";{}" else " ") for token in self.tokens if token)
+        return self.header + "".join(spaced) + self.new_main
+
+
 def as_in_a_browser(variants: list[Variant]) -> list[str]:
     """The text of each stage of one program, under the configuration of its run."""
+    return list(map(str, spelt_stages(variants)))
+
+
+def spelt_stages(variants: list[Variant]) -> list[SpeltStage]:
     samplers = _samplers_of_two_precisions([variant.model for variant in variants])
-    return [_header(variant) + _Speller(variant.model).text(samplers) for variant in variants]
+    return [SpeltStage(_header(each), *_Speller(each.model).spell(samplers)) for each in variants]
 
 
 def _header(variant: Variant) -> str:
@@ -68,7 +83,7 @@ class _Speller:
         self.model = model
         self.spelt = list(model.tokens)
 
-    def text(self, highp_samplers: Collection[str]) -> str:
+    def spell(self, highp_samplers: Collection[str]) -> tuple[list[str], str]:
         self._set_overloads_apart()
         self._rename_mesas_keywords()
         if draw_id := self.model.builtins.get("gl_DrawID"):
@@ -85,8 +100,7 @@ class _Speller:
         self._hide_unused_inputs()
         new_main = self._wrap_main()
         self._drop_what_the_shader_declares_again()
-        spaced = (token + ("\n" if token[-1] in ";{}" else " ") for token in self.spelt if token)
-        return "".join(spaced) + new_main
+        return self.spelt, new_main
 
     def _set_overloads_apart(self) -> None:
         """Renames overloads of built-in functions, which browsers take and Mesa does not."""
@@ -182,8 +196,8 @@ class _Speller:
                     statements += _zeroing(place, type)
         for node in model.tree:
             if isinstance(node, n.Function) and node.name == "main":
-                self.spelt[node.at] = _OWN_MAIN
-        return f"void main() {{ {' '.join(statements)} {_OWN_MAIN}(); }}\n"
+                self.spelt[node.at] = OWN_MAIN
+        return f"void main() {{ {' '.join(statements)} {OWN_MAIN}(); }}\n"
 
     def _starts_unset(self, variable: Variable) -> bool:
         if variable.storage == "output":

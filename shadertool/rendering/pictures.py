@@ -56,10 +56,19 @@ def difference(expected: Pixels, actual: Pixels, tolerance: int) -> Difference:
     return Difference(error > tolerance, int(error.max()))
 
 
+def are_close(one: Floats, other: Floats, tolerance: int) -> Mask:
+    """For each pixel of floats, whether all its channels are. Beyond 1, the tolerance grows."""
+    step = tolerance / 255
+    return np.asarray(np.isclose(one, other, step, step, equal_nan=True).all(axis=-1))
+
+
 def most_different(one: Pixels, other: Pixels) -> tuple[int, int]:
-    """A pixel that differs much, amid others that do. A lone one is often only on an edge."""
-    error = largest_channel(np.abs(one.astype(np.int16) - other))
-    row, column = np.unravel_index((error * _sums_around(error, 2)).argmax(), error.shape)
+    return amid(largest_channel(np.abs(one.astype(np.int16) - other)))
+
+
+def amid(weights: NDArray[Any]) -> tuple[int, int]:
+    """A heavy pixel amid others that are. A lone one is often only on an edge."""
+    row, column = np.unravel_index((weights * _sums_around(weights, 2)).argmax(), weights.shape)
     return int(column), int(row)
 
 
@@ -171,6 +180,16 @@ def sheet(captioned: Sequence[tuple[str, Pixels]]) -> Pixels:
         row, column = divmod(number, columns)
         page.paste(cell, (_GAP + column * across, _GAP + row * down))
     return np.asarray(page)
+
+
+def place_in_sheet(pixel: tuple[int, int], width: int) -> tuple[int, tuple[int, int]]:
+    """For a sheet of one row of pictures this wide: which one has the pixel, and where."""
+    column, x = divmod(pixel[0] - _GAP, width + _GAP)
+    return column, (x, pixel[1] - _GAP)
+
+
+def beside_phone(full: Pixels, phone: Pixels) -> Pixels:
+    return sheet([("full precision", full), ("phone", phone)])
 
 
 def thumbnail(picture: Pixels, side: int) -> Pixels:

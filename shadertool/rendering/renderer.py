@@ -6,7 +6,7 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any
 
@@ -103,8 +103,10 @@ class _Worker:
 
 
 class Renderer:
-    def __init__(self, like_a_browser: bool) -> None:
+    def __init__(self, like_a_browser: bool, optimises: bool = True) -> None:
         self._switches = dict.fromkeys(_LIKE_A_BROWSER if like_a_browser else (), "true")
+        if not optimises:  # the same arithmetic, compiled sooner and run more slowly
+            self._switches["GALLIVM_PERF"] = "nopt"
         self._worker: _Worker | None = None
         self._absence = ""  # why nothing can be drawn here, once that is known
         atexit.register(self.close)
@@ -127,7 +129,7 @@ class Renderer:
         """The kept frames of each of the drawing's cases: one, unless the case asks for more."""
         return list(self.frames(drawing))
 
-    def frames(self, drawing: Drawing) -> Iterator[Frame]:
+    def frames(self, drawing: Drawing) -> Generator[Frame, None, None]:
         """As `draw`, one at a time. Nothing else can be drawn until the last one is taken."""
         ready = self._ready_worker()
         ready.send(drawing)
@@ -162,12 +164,12 @@ class Renderer:
         return self._worker
 
 
-_RENDERERS: dict[tuple[int, bool], Renderer] = {}
+_RENDERERS: dict[tuple[int, bool, bool], Renderer] = {}
 
 
-def renderer(like_a_browser: bool = True) -> Renderer:
+def renderer(like_a_browser: bool = True, optimises: bool = True) -> Renderer:
     """Each process has its own: a forked one must not talk to its parent's worker."""
-    key = os.getpid(), like_a_browser
+    key = os.getpid(), like_a_browser, optimises
     if key not in _RENDERERS:
-        _RENDERERS[key] = Renderer(like_a_browser)
+        _RENDERERS[key] = Renderer(like_a_browser, optimises)
     return _RENDERERS[key]

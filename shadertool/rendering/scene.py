@@ -161,6 +161,10 @@ class Draw:
     attributes: dict[str, float | list[float] | Sound] = field(default_factory=dict)
     defines: dict[str, str | bool | int | float] = field(default_factory=dict)
 
+    @property
+    def writes_depth(self) -> bool:
+        return self.blend != "additive" if self.depth_write is None else self.depth_write
+
 
 @dataclass
 class Pass(Draw):

@@ -68,8 +68,7 @@ def apply(gl: OpenGL, draw: Draw, sizes_points: bool) -> None:
     context.front_face = "cw" if draw.front_face == "clockwise" else "ccw"
     _blend(gl, draw.blend if isinstance(draw.blend, Blending) else _BLENDS[draw.blend])
     gl.call("DepthFunc", DEPTH_FUNCTIONS[draw.depth_function])
-    writes_depth = draw.blend != "additive" if draw.depth_write is None else draw.depth_write
-    gl.call("DepthMask", int(writes_depth))
+    gl.call("DepthMask", int(draw.writes_depth))
     gl.call("ColorMask", *map(int, draw.colour_mask))
     if draw.viewport:
         gl.call("Viewport", *draw.viewport)

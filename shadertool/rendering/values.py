@@ -153,17 +153,14 @@ def _default(
     suggested: list[float] | None,
     cameras: Mapping[str, Array],
 ) -> Array:
-    size, plain = slot.rows * slot.columns, plain_name(slot.name)
+    size, role = slot.rows * slot.columns, role_of(slot, role, suggested)
     noise = seeded(slot.name, case.variation, size * slot.length)
     if slot.columns > 1:
-        role = role or matrix_role(slot.name)
         matrix = np.tile(
             cameras.get(role or "", np.eye(4))[: slot.rows, : slot.columns].T.ravel(), slot.length
         )
         return matrix if role or not case.variation else matrix + 0.2 * (noise - 0.5)
-    if not suggested:
-        role = role or _usual(_USUAL_NAMES, plain)
-    if role and not (role == "zero" and case.variation) and (role != "time" or slot.rows == 1):
+    if role and not (role == "zero" and case.variation):
         return np.tile(np.array([*_by_role(role, case, cameras), 0, 0, 0])[:size], slot.length)
     if suggested and len(suggested) in (1, size) and case.variation < 2:
         return np.resize(suggested, size * slot.length)
@@ -173,6 +170,14 @@ def _default(
         return np.floor(noise * 4) + (2, 0, 1, 0)[case.variation % 4]
     low, span = _RANGES[case.variation % len(_RANGES)]
     return low + span * noise
+
+
+def role_of(slot: Slot, hosts_role: str | None, suggested: list[float] | None) -> str | None:
+    """What the uniform means, by its host or else by its name."""
+    if slot.columns > 1:
+        return hosts_role or matrix_role(slot.name)
+    role = hosts_role or (None if suggested else _usual(_USUAL_NAMES, plain_name(slot.name)))
+    return None if role == "time" and slot.rows > 1 else role
 
 
 def matrix_role(name: str) -> str | None:

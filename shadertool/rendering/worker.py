@@ -38,10 +38,11 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
         send(replies, NoRenderer(f"{reason}; install shadertool again"))
         return
     send(replies, gl.name)
+    painting = painter.Painter(gl)
     while True:
         drawing = pickle.load(requests)
         try:
-            for frame in painter.paint(gl, drawing):
+            for frame in painting.paint(drawing):
                 send(replies, frame)
         except ShadertoolError as error:
             send(replies, error)

@@ -18,7 +18,7 @@ from shadertool.hosts.options import Options
 from shadertool.project.config import define_texts
 from shadertool.project.program import Program
 from shadertool.project.walking import Entry
-from shadertool.rendering import lookups, loop_probe, pictures
+from shadertool.rendering import loop_probe, pictures
 from shadertool.rendering.drawing import Drawing, Floats, Frame, Refused
 from shadertool.rendering.pictures import Pixels
 from shadertool.rendering.renderer import renderer
@@ -161,13 +161,13 @@ class RenderJob:
             drawing = self.drawing(partial(_as_port, target, phone), cases)
             return renderer(like_a_browser=False).frames(drawing)
         try:
-            return _begun(self.drawing(partial(_as_port, None, phone), cases))
+            return begun(self.drawing(partial(_as_port, None, phone), cases))
         except Refused as refusal:
             # Mesa lacks one of WebGL's extensions, and macOS has no ES dialect: a port stands in.
             for fallback in ("300es", "330"):
                 if any(_needs_port(each.program, fallback) for each in self.parts.values()):
                     with suppress(Refused, ShaderError):
-                        return _begun(self.drawing(partial(_as_port, fallback, phone), cases))
+                        return begun(self.drawing(partial(_as_port, fallback, phone), cases))
             raise RenderError(f"the driver refuses it: {refusal}") from None
 
     def cut_off_loops(self, frame: Frame) -> str:
@@ -181,29 +181,15 @@ class RenderJob:
             " the loop end sooner, or set `allow-cut-loops = true` in the scene file"
         )
 
-    def not_numbers(self, frame: Frame, draws_again: bool = True) -> str:
-        """Where an output or a target has NaN or infinity, or would if no texture lookup hid it.
-
-        To find that out, the scene is drawn again.
-        """
+    def not_numbers(self, frame: Frame) -> str:
+        """Where an output or a target has NaN or infinity."""
         for location, plane in self.planes(frame).items():
             if found := pictures.not_numbers(plane):
                 is_only = len(self.outputs) == 1
                 return found if is_only else f"{found}, in `{self.outputs[location].name}`"
         for target, found in frame.nan_in_targets.items():
             return f"{found}, in the target `{target}`"
-        shader = self.parts[""].program.fragment
-        if shader is None or shader.analysis.dialect not in (ES_100, ES_300):
-            return ""
-        if not draws_again or not lookups.may_hide_nan(shader.analysis.model.tokens):
-            return ""
-        try:
-            drawing = lookups.passing_nan_on(self.drawing(drawings.original_drawing))
-            (probed,) = renderer().draw(drawing)
-        except Refused:
-            return ""
-        found = pictures.not_numbers(self.planes(probed)[min(self.outputs)])
-        return found and f"{found}, in the coordinate of a texture lookup"
+        return ""
 
     def _part(
         self, path: str | None, name: str | None, defines: Mapping[str, Any], pass_name: str
@@ -295,7 +281,7 @@ def chosen(found: list[RenderJob], program: str | None, case: str | None) -> lis
     return [each for each in found if not case or each.case.name == case][:1]
 
 
-def _begun(drawing: Drawing) -> Iterator[Frame]:
+def begun(drawing: Drawing) -> Iterator[Frame]:
     """Its frames, once the first one shows that the driver takes it."""
     frames = renderer().frames(drawing)
     return chain([next(frames)], frames)

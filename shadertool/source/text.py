@@ -109,3 +109,14 @@ def next_line_start(text: str, offset: int) -> int:
 def indent_at(text: str, offset: int) -> str:
     before = text[line_start(text, offset) : offset]
     return before[: len(before) - len(before.lstrip(" \t"))]
+
+
+def line_in(text: str, other_version: str, line: int) -> int:
+    """The line of the text that answers to this line of its other version."""
+    from difflib import SequenceMatcher
+
+    matcher = SequenceMatcher(None, LINE_END.split(text), LINE_END.split(other_version))
+    for _, start, end, other_start, other_end in matcher.get_opcodes():
+        if other_start < line <= other_end:
+            return min(start + line - other_start, max(end, start + 1))
+    return line

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from shadertool.browser.record import Pixels
+from shadertool.debugging.nans import verdict_on, watched_frames
 from shadertool.errors import ShaderError, ShadertoolError
 from shadertool.fixes.fixed_source import FixedSource, load_fixed
 from shadertool.hosts.options import Options
@@ -61,11 +62,11 @@ def _copied(path: str) -> ShaderAt:
 
 def _drawn(source: ShaderAt, scene: str, expected: Pixels | None) -> Redrawing:
     job = next(render_jobs(*source, {}, scene))
-    (frame,) = job.draw()
+    (frame,) = watched_frames(job)
     if cut_off := job.cut_off_loops(frame):
         return Redrawing(cut_off)
     picture = job.picture(frame)
-    trial = Redrawing("", pictures.is_flat(picture), bool(job.not_numbers(frame)))
+    trial = Redrawing("", pictures.is_flat(picture), bool(verdict_on(job, frame).fault))
     if expected is None or expected.shape[:2] != picture.shape[:2]:
         return trial
     if job.case.scene.is_premultiplied:

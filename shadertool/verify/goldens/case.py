@@ -8,6 +8,9 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any, Literal, NamedTuple
 
+from shadertool.debugging.flat import why_flat
+from shadertool.debugging.imprecision import first_imprecision
+from shadertool.debugging.nans import NanVerdict, verdict_on, watched_frames
 from shadertool.errors import ConfigError, InputError, RenderError, ShaderError, WriteError
 from shadertool.glsl.dialects.words import Target
 from shadertool.rendering import pictures
@@ -124,11 +127,20 @@ class GoldenCase:
         job, order = self.job, self._order
         if self._errors:
             raise HasErrors(self._errors, job.fixed.workspace.overlay)
-        (frame,) = job.draw(order.target)
+        (frame,) = watched_frames(job, order.target)
+        if frame.tapes and self._differs(frame):
+            # The watching copy may round otherwise than the program that the golden is from.
+            (plain,) = job.draw()
+            frame = frame if self._differs(plain) else plain._replace(tapes=frame.tapes)
         views = list(_views(job, frame))
-        faults = list(_faults(job, frame, views))
+        allows_nan = job.case.scene.allow_nan
+        nan = NanVerdict() if allows_nan else verdict_on(job, frame, is_port=bool(order.target))
+        result.warnings += filter(None, [nan.warning])
+        faults = list(
+            filter(None, [job.cut_off_loops(frame), nan.fault, _flatness(job, frame, views)])
+        )
         result.problems += faults
-        may_write = order.update and not faults
+        may_write = order.update and not faults  # whatever the golden shows, these are wrong
         if may_write and not self._has_claim(views[0], frame):
             self._found = self._home
         if self._found != self._home:
@@ -142,6 +154,11 @@ class GoldenCase:
         result.caveats += notes_on(job, frame, even_without_a_host=result.status == "written")
         if order.phone:
             self._preview_phone(result, views[0].picture)
+
+    def _differs(self, frame: Frame) -> bool:
+        pairs = zip(_views(self.job, frame), map(self._stored, self.goldens), strict=True)
+        scene = self.job.case.scene
+        return any(each and each.change(view, scene, frame.renderer) for view, each in pairs)
 
     def _compare(
         self, result: CaseResult, frame: Frame, view: View, path: str, output: str, may_write: bool
@@ -205,11 +222,11 @@ class GoldenCase:
         job = self.job
         phone = job.picture(job.draw("300es" if self._order.target else None, phone=True)[0])
         gap = pictures.difference(picture, phone, job.case.scene.tolerance)
-        self._leave(
-            result, "phone", pictures.sheet([("full precision", picture), ("phone", phone)])
-        )
+        self._leave(result, "phone", pictures.beside_phone(picture, phone))
         where = f"; see {result.images['phone']}" if "phone" in result.images else ""
         result.notes.append(f"on a phone {gap if gap.share else 'it looks the same'}{where}")
+        if found := first_imprecision(job, picture, phone):
+            result.warnings.append(f"on a phone, {found}")
 
     @property
     def _bound(self) -> str:
@@ -256,17 +273,15 @@ def _views(job: RenderJob, frame: Frame) -> Iterator[View]:
         yield view if integers is None else golden.with_integers(view, integers)
 
 
-def _faults(job: RenderJob, frame: Frame, views: list[View]) -> Iterator[str]:
-    """What is wrong whatever the golden shows. No golden is written of such a picture."""
+def _flatness(job: RenderJob, frame: Frame, views: list[View]) -> str:
     scene, picture = job.case.scene, views[0].picture
-    if cut_off := job.cut_off_loops(frame):
-        yield cut_off
-    if not scene.allow_nan and (found := job.not_numbers(frame)):
-        yield found
-    if not scene.allow_flat and all(pictures.is_flat(each.picture) for each in views):
-        kind = "flat" if golden.drawn_pixels(picture, scene).any() else "blank"
-        scene_file = os.path.basename(scene_path(job.program))
-        yield (
-            f"the picture is {kind}: every pixel is #{picture[0, 0].tobytes().hex()};"
-            f" in {scene_file}, give it other uniforms or set `allow-flat = true`"
-        )
+    if scene.allow_flat or not all(pictures.is_flat(each.picture) for each in views):
+        return ""
+    kind = "flat" if golden.drawn_pixels(picture, scene).any() else "blank"
+    parts = [
+        f"the picture is {kind}: every pixel is #{picture[0, 0].tobytes().hex()}",
+        why_flat(job, frame),
+        f"in {os.path.basename(scene_path(job.program))}, give it other uniforms or set"
+        " `allow-flat = true`",
+    ]
+    return "; ".join(filter(None, parts))
