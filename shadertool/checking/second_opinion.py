@@ -62,7 +62,7 @@ def question_about(shader: Shader, is_requested: bool) -> Question | None:
         excerpt = excerpt.rewritten([Edit(0, 0, dialect.version_line + "\n")])
     files = {piece.file for piece in shader.code.pieces}
     if not is_verdict:
-        return Question(shader.stage, excerpt, False, files, is_desktop=dialect is GLSL_330)
+        return Question(shader.stage, excerpt, False, files, is_desktop=dialect.is_desktop)
     is_vulkan = not words.isdisjoint(VULKAN_WORDS) or _names_descriptor_set(shader)
     stage = other_stage_by_words(words) or shader.stage
     return Question(stage, excerpt, True, files, is_vulkan=is_vulkan)

@@ -8,7 +8,7 @@ from shadertool import limits
 from shadertool.glsl.check.model import Model
 from shadertool.glsl.code import Code
 from shadertool.glsl.diagnose import diagnose
-from shadertool.glsl.dialects.dialect import DIALECTS, ES_100, Dialect
+from shadertool.glsl.dialects.dialect import ES_100, Dialect
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.environment import Environment
 from shadertool.glsl.guessing import guess_variants
@@ -92,6 +92,8 @@ def analyse(
     unchecked: list[Branch] = []
     try:
         variants = [compile_variant(code, environment, each) for each in configurations or [{}]]
+        if environment.dialect.is_partly_known and not variants[0].is_clean:
+            environment = environment._replace(is_other_version=True)  # the extension may allow it
         may_guess = not (environment.is_other_version or configurations)
         if may_guess and variants[0].preprocessor.branches.missed:
             variants, unchecked = guess_variants(code, environment, variants[0])
@@ -107,4 +109,4 @@ def analyse(
 def analyse_text(text: str, stage: Stage) -> Analysis:
     """The analysis of a shader that stands alone, such as a flattened one."""
     code = Code(Excerpt.whole(SourceFile(f"shader.{stage[:4]}", text)))
-    return analyse(code, Environment(stage, DIALECTS.get(code.version.replace(" ", ""), ES_100)))
+    return analyse(code, Environment(stage, code.dialect or ES_100))

@@ -1,5 +1,7 @@
 """The names in a shader that a later version of GLSL takes away."""
 
+import re
+from collections.abc import Iterable, Mapping
 from functools import cache
 
 from shadertool.glsl.analysis import Analysis
@@ -7,6 +9,7 @@ from shadertool.glsl.check.model import GLOBAL
 from shadertool.glsl.dialects import builtins
 from shadertool.glsl.dialects.dialect import DIALECTS, ES_100, Dialect
 from shadertool.glsl.dialects.words import (
+    DESKTOP_LOOKUPS,
     NEWER_LOOKUPS,
     TARGET_FUNCTIONS,
     TARGET_KEYWORDS,
@@ -14,12 +17,29 @@ from shadertool.glsl.dialects.words import (
 )
 
 _WRITTEN_BY_PORTS = frozenset(("in", "out", "layout", "location"))
+_RESERVED_BY_WEBGL = re.compile(r"__|^_?webgl_")
 
 
 @cache
-def new_keywords(source: Dialect, target: Target) -> frozenset[str]:
+def _new_keywords(source: Dialect, target: Target) -> frozenset[str]:
     """The words that are free in the source, and that the target's compilers keep."""
-    return (TARGET_KEYWORDS[target] | DIALECTS[target].reserved - source.reserved) - source.keywords
+    kept = DIALECTS[target].reserved | DIALECTS[target].keywords
+    return (TARGET_KEYWORDS[target] | kept - source.reserved) - source.keywords
+
+
+def taken_words(words: Iterable[str], source: Dialect, target: Target) -> frozenset[str]:
+    """Those of the words that can be names in the source, and not in the target."""
+    taken = _new_keywords(source, target).intersection(words)
+    if source.is_desktop and target == "300es":
+        return taken.union(filter(_RESERVED_BY_WEBGL.search, words))
+    return taken
+
+
+def newer_lookups(source: Dialect) -> Mapping[str, str]:
+    """The successor of each texture function that only the source has."""
+    if source.is_desktop:
+        return DESKTOP_LOOKUPS
+    return NEWER_LOOKUPS if source is ES_100 else {}
 
 
 def layout_words(tokens: list[str], dialect: Dialect) -> set[int]:
@@ -36,7 +56,7 @@ def layout_words(tokens: list[str], dialect: Dialect) -> set[int]:
 def keyword_clashes(analysis: Analysis, target: Target) -> set[str]:
     """The names that the target takes as keywords. They have to change even as fields."""
     dialect = analysis.environment.dialect
-    suspects = analysis.code.words & new_keywords(dialect, target)
+    suspects = taken_words(analysis.code.words, dialect, target)
     if not suspects:
         return set()
     found = {word for word in suspects if _is_declared(analysis, word)}
@@ -49,15 +69,16 @@ def keyword_clashes(analysis: Analysis, target: Target) -> set[str]:
 
 def function_clashes(analysis: Analysis, target: Target) -> set[str]:
     """The names that collide with a built-in function, or would hide what the port writes."""
-    if analysis.environment.dialect is not ES_100:
+    successors = newer_lookups(analysis.environment.dialect)
+    if not successors:
         taken = TARGET_FUNCTIONS[target] | DIALECTS[target].functions(analysis.stage).keys()
         return {
             r.name for each in analysis.variants for r in each.model.functions if r.name in taken
         }
     words, old = analysis.code.words, builtins.functions(analysis.stage)
-    lookups = {NEWER_LOOKUPS[word] for word in words & NEWER_LOOKUPS.keys()}
+    lookups = {successors[word] for word in words & successors.keys()}
     suspects = words & (
-        TARGET_FUNCTIONS[target] | old.keys() | NEWER_LOOKUPS.keys() | _WRITTEN_BY_PORTS
+        TARGET_FUNCTIONS[target] | old.keys() | successors.keys() | _WRITTEN_BY_PORTS
     )
     found: set[str] = set()
     for variant in analysis.variants:
@@ -66,12 +87,12 @@ def function_clashes(analysis: Analysis, target: Target) -> set[str]:
         for name, depth in [(v.name, v.depth) for v in model.variables if v.name in suspects] + [
             (each.type.name, each.depth) for each in model.structs if each.type.name in suspects
         ]:
-            if name in lookups or name in NEWER_LOOKUPS or (target == "300es" and depth <= GLOBAL):
+            if name in lookups or name in successors or (target == "300es" and depth <= GLOBAL):
                 found.add(name)
         for name, macro in variant.preprocessor.definitions:
-            if name in lookups or name in NEWER_LOOKUPS or name in _WRITTEN_BY_PORTS:
+            if name in lookups or name in successors or name in _WRITTEN_BY_PORTS:
                 # `#define texture texture2D` turns into a macro that changes nothing.
-                if [NEWER_LOOKUPS.get(word) for word in macro.body] != [name]:
+                if [successors.get(word) for word in macro.body] != [name]:
                     found.add(name)
     if any(variant.preprocessor.branches.skipped for variant in analysis.variants):
         unseen = {

@@ -7,6 +7,7 @@ from itertools import compress
 
 from shadertool.glsl import paste
 from shadertool.glsl.dialects.builtins import COLOUR_OUTPUTS
+from shadertool.glsl.dialects.dialect import DIALECTS, Dialect
 from shadertool.glsl.dialects.types import TYPES_330
 from shadertool.glsl.dialects.words import NEWER_LOOKUPS, UNKNOWN, stage_by_words
 from shadertool.glsl.includes import IncludedFiles, reachable
@@ -16,7 +17,9 @@ from shadertool.glsl.scanner import Declared, names_of
 from shadertool.source.excerpt import Excerpt
 from shadertool.source.text import LINE_END, Edit
 
-_KNOWN_VERSION = r"3[012]0 es|330 compatibility|(1[1-5]0|330|4[0-6]0)(?: core| compatibility)?"
+_KNOWN_VERSION = (
+    r"3[012]0 es|(?:150|330) compatibility|(1[1-5]0|330|4[0-6]0)(?: core| compatibility)?"
+)
 _OLDER_WORDS = frozenset(
     ("attribute", "varying", "gl_FragDepthEXT", *COLOUR_OUTPUTS, *NEWER_LOOKUPS)
 )
@@ -60,6 +63,22 @@ class Code:
         """As in `100`, `300 es` or `330`. Nonsense counts as 100, whose rules then refuse it."""
         found = self._version_words and re.fullmatch(_KNOWN_VERSION, " ".join(self._version_words))
         return found[1] or found[0] if found else "100"
+
+    @property
+    def dialect(self) -> Dialect | None:
+        """The one that its `#version` names, if we know it."""
+        return self.dialect_named(self.version.replace(" ", ""))
+
+    def dialect_named(self, name: str) -> Dialect | None:
+        """A desktop dialect comes with the extensions that the code enables, in any branch."""
+        dialect = DIALECTS.get(name)
+        if dialect and not (dialect.is_desktop and "extension" in self.words):
+            return dialect
+        from shadertool.glsl.dialects import desktop
+
+        lines = [p.arguments(d) for p in self.pieces for d in p.directives if d.name == "extension"]
+        enabled = [words[0] for words in lines if words and words[-1] != "disable"]
+        return desktop.dialect_for(name, enabled) if name in desktop.NAMES else None
 
     @property
     def has_holes(self) -> bool:

@@ -54,6 +54,8 @@ def _unsupported_version(code: Code, environment: Environment) -> Iterator[Diagn
         directive = next(each for each in code.lexed.directives if each.name == "version")
         span = code.lexed.span(directive.first, directive.stop - 1)
         hint = "WebGL 1 is `#version 100`; WebGL 2 is `#version 300 es`"
+        if environment.dialect.is_desktop and not environment.is_other_version:
+            hint += "\n`shadertool port --target 300es` rewrites the shader for WebGL 2"
         hint += "\nif the shader is for desktop OpenGL, say so with --dialect 330"
         yield Diagnostic(
             "unsupported-version", f"WebGL cannot run `#version {code.version}`", span, hint

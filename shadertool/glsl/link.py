@@ -1,6 +1,6 @@
 """The rules that hold between the two stages of a program."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from shadertool.glsl import link_blocks
@@ -35,12 +35,12 @@ class Mismatch(NamedTuple):
 
 
 def link(vertex: Analysis, fragment: Analysis) -> Iterator[Diagnostic]:
-    if vertex.model.dialect is not fragment.model.dialect:
+    if not vertex.model.dialect.links_with(fragment.model.dialect):
         yield _two_versions(vertex.model, fragment.model)
         return
     if vertex.model.stream.recovered or fragment.model.stream.recovered:
         return
-    given, taken = vertex.model.interface.varyings, fragment.model.interface.varyings
+    given, taken = varyings_given(vertex.model, fragment.model), fragment.model.interface.varyings
     for name, variable in taken.items():
         if name not in given and variable.uses and vertex.is_whole:
             if not _may_be_declared(vertex, name):
@@ -52,6 +52,23 @@ def link(vertex: Analysis, fragment: Analysis) -> Iterator[Diagnostic]:
     yield from link_blocks.check(vertex.model, fragment.model, vertex.is_whole)
     if vertex.model.dialect is ES_300:
         yield from _attribute_locations(vertex.model)
+
+
+def varyings_given(vertex: Model, fragment: Model) -> Mapping[str, Variable]:
+    """The vertex stage's varyings, by the names under which the fragment stage takes them.
+
+    One that has a location there is joined by that, and not by its name.
+    """
+    given, taken = vertex.interface.varyings, fragment.interface.varyings
+    located = {each.location: name for name, each in taken.items() if each.location is not None}
+    if not located:
+        return given
+    found = {
+        name: each
+        for name, each in given.items()
+        if each.location not in located and name not in located.values()
+    }
+    return found | {located[e.location]: e for e in given.values() if e.location in located}
 
 
 def _two_versions(vertex: Model, fragment: Model) -> Diagnostic:
@@ -104,7 +121,7 @@ def _attribute_locations(model: Model) -> Iterator[Diagnostic]:
 def mismatches(vertex: Analysis, fragment: Analysis) -> Iterator[Mismatch]:
     one, other = vertex.model.interface, fragment.model.interface
     for given, taken, compare in (
-        (one.varyings, other.varyings, _varying),
+        (varyings_given(vertex.model, fragment.model), other.varyings, _varying),
         (one.uniforms, other.uniforms, _uniform),
     ):
         for name, variable in taken.items():
@@ -193,7 +210,10 @@ def _missing_varying(
     hint = f"add `{word} {variable.type} {name};` to the vertex shader, and set it in `main`"
     place = source.main.node.at if source.main else -1
     note = "the vertex shader is here"
-    if meant := nearest(name, sorted(spare)):
+    if variable.location is not None:
+        message = f"`{name}` is read here, but no output of the vertex shader has its location"
+        hint = hint.replace("add `", f"add `layout(location = {variable.location}) ")
+    elif meant := nearest(name, sorted(spare)):
         hint = f"the vertex shader has `{meant}`; the names must be the same"
         place, note = source.interface.varyings[meant].at, f"`{meant}` is declared here"
     related = [(source.stream.span(place), note)] if source.own(place) else []

@@ -39,4 +39,5 @@ _DEVICES: dict[tuple[DeviceName, str], Device] = {
 
 
 def device_for(name: DeviceName, dialect: str) -> Device:
-    return _DEVICES[name, dialect]
+    """The devices that run the other desktop dialects also run GLSL 3.30."""
+    return _DEVICES.get((name, dialect)) or _DEVICES[name, "330"]

@@ -157,7 +157,7 @@ def _before(shader: Shader) -> str:
 
 def _gets_precision_from_outside(shader: Shader) -> bool:
     environment = shader.environment
-    if shader.stage != "fragment" or environment.prelude:
+    if shader.stage != "fragment" or environment.prelude or environment.dialect.is_desktop:
         return False
     gets_version = environment.dialect is not ES_100 and not shader.code.has_version
     return (

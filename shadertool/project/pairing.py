@@ -80,7 +80,8 @@ def likely_stage(snippet: Snippet, code: Code) -> Stage | None:
     if len(code.outputs) != 1 or not code.has_main or code.has_holes or "include" in code.words:
         return None
     is_a_colour = code.outputs[0].type.endswith("vec4")
-    has_precision = code.version == "330" or not code.words.isdisjoint(PRECISIONS)
+    is_desktop = code.dialect is not None and code.dialect.is_desktop
+    has_precision = is_desktop or not code.words.isdisjoint(PRECISIONS)
     return "fragment" if is_a_colour and has_precision else None
 
 

@@ -1,4 +1,4 @@
-"""Uniform blocks, GLSL 3.30's blocks of inputs and outputs, and default layouts."""
+"""Uniform blocks, desktop GLSL's blocks of inputs and outputs, and default layouts."""
 
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check import layouts, stage_variables, storage, typenames
@@ -21,9 +21,8 @@ def interface_block(c: Checker, node: n.InterfaceBlock) -> None:
     word = next((word for word in _ROLES if word in qualifiers), "uniform")
     role = _ROLES[word]
     _check_head(c, node, word, qualifiers)
-    settings = layouts.read(
-        c, written, layouts.OF_BLOCKS if role == "uniform" else (), "on this block"
-    )
+    of_uniforms = layouts.OF_BLOCKS + (("binding",) if Feature.BINDINGS in c.features else ())
+    settings = layouts.read(c, written, of_uniforms if role == "uniform" else (), "on this block")
     allowed = (word, "layout") if role == "uniform" else (word, "invariant", *storage.OF_VARYINGS)
     members = typenames.members_of(c, written, allowed, "block")
     row_major = layouts.is_row_major(settings, c.row_major)

@@ -214,6 +214,8 @@ def _construct(c: Checker, node: n.Call, type: Type, given: Types) -> bool:
     problem = _constructor_problem(type, given)
     if problem:
         c.report_on("bad-constructor", problem, node)
+    elif type.is_matrix and given[0].is_matrix:
+        return c.require(Feature.MATRIX_FROM_MATRIX, "", node.at)
     return not problem
 
 

@@ -1,5 +1,6 @@
 """The values of constant expressions, worked out only when something asks."""
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 from shadertool.glsl import nodes as n
@@ -94,3 +95,27 @@ def _as(type: Type, value: Value) -> Value:
 def whole_number(model: Model, node: n.Expression) -> int | None:
     value = fold(model, node)
     return int(value[0]) if value and node.type in (INT, UINT) else None
+
+
+def initial_values(model: Model) -> dict[str, Value]:
+    """The values that uniforms are declared with, under the names that OpenGL has for them.
+
+    A struct has one for each field, as in `sun.colour`. One that cannot be worked out is empty.
+    """
+    found: dict[str, Value] = {}
+    for name, uniform in model.interface.uniforms.items():
+        if uniform.declarator and (value := uniform.declarator.initializer):
+            found |= _parts(name, uniform.type, fold(model, value) or ())
+    return found
+
+
+def _parts(name: str, type: Type, value: Value) -> Iterator[tuple[str, Value]]:
+    if not type.item.fields:
+        yield name, _as(type.item, value)
+    elif type.base == "array":
+        size = type.item.scalars
+        for index in range(type.length):
+            yield from _parts(f"{name}[{index}]", type.item, value[index * size :][:size])
+    else:
+        for key, (inner, _) in type.fields.items():
+            yield from _parts(f"{name}.{key}", inner, value[type.offset_of(key) :][: inner.scalars])

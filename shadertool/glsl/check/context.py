@@ -54,6 +54,14 @@ def _taken_words(dialect: Dialect) -> frozenset[str]:
     return dialect.reserved | dialect.keywords
 
 
+def later_version(has: Callable[[Dialect], bool]) -> str:
+    """Advice on the first version of desktop GLSL for which this holds. Empty if there is none."""
+    from shadertool.glsl.dialects.desktop import first_with
+
+    later = first_with(has)
+    return f"that came with {later.title}; write `{later.version_line}` at the top" if later else ""
+
+
 class Checker:
     def __init__(self, model: Model, outside: CheckOptions) -> None:
         self.model, self.outside = model, outside
@@ -184,8 +192,11 @@ class Checker:
             return True
         if not self.first_time((feature, self._statement_start(at))):
             return False
+        if self.is_desktop:  # the caller's words are about WebGL
+            message, fix = f"{self.dialect.title} does not have {feature.value}", None
+            hint = later_version(lambda dialect: dialect.has(feature))
         self.report(
-            "older-glsl" if ES_100.has(feature) else "newer-glsl",
+            "older-glsl" if ES_100.has(feature) and not self.is_desktop else "newer-glsl",
             message,
             at,
             hint=hint,
@@ -200,6 +211,16 @@ class Checker:
         """Requires a feature of GLSL ES 3.00 that has no older way to recommend."""
         message = f"GLSL ES 1.00 has no {what}; it came with GLSL ES 3.00"
         return self.require(feature, message, at, NEWER_HINT)
+
+    def require_keyword(self, at: int) -> None:
+        """Reports a word that the parser took as a keyword of later desktop GLSL."""
+        word = self.tokens[at]
+        if word not in self.dialect.keywords and self.first_time(
+            ("keyword", self._statement_start(at))
+        ):
+            if hint := later_version(lambda dialect: word in dialect.keywords):
+                message = f"{self.dialect.title} has no `{word}`"
+                self.report("newer-glsl", message, at, hint=hint, spelling=True, subject=word)
 
     def _statement_start(self, at: int) -> int:
         nearby = range(at, max(at - _LONGEST_STATEMENT, 0), -1)

@@ -18,6 +18,7 @@ from shadertool.glsl.nodes import UserFunction, Variable
 def declaration(c: Checker, node: n.Declaration) -> None:
     written = node.type
     if not node.declarators and [word for _, word in written.qualifiers] == ["invariant"]:
+        c.require_keyword(node.first)
         _invariant(c, node)
         return
     base, precision, qualifiers = typenames.resolve(c, written)
@@ -51,6 +52,7 @@ def declaration(c: Checker, node: n.Declaration) -> None:
 def default_precision(c: Checker, node: n.DefaultPrecision) -> None:
     name, precision = node.type.name, node.precision
     c.model.precisions.append(node)
+    c.require_keyword(node.first)
     type = c.dialect.types.get(name)
     if not type and name in ES3_TYPES:
         message = f"GLSL ES 1.00 has no `{name}`; it came with GLSL ES 3.00"
@@ -116,7 +118,11 @@ def _allowed_type(
         message = "a variable cannot be `void`"
     elif type.has_sampler and storage != "uniform":
         message = "a sampler must be a `uniform` or a function's parameter"
-    elif is_passed and (c.is_desktop or "in" in qualifiers or "out" in qualifiers):
+    elif is_passed and (
+        (Feature.INTERPOLATION in c.features and c.is_desktop)
+        or "in" in qualifiers
+        or "out" in qualifiers
+    ):
         stage_variables.check_type(c, at, type, storage, qualifiers)
         return type
     elif is_passed and type.item.base != "float":
@@ -168,6 +174,8 @@ def _takes_value(c: Checker, variable: Variable, value: n.Expression) -> bool:
         if fold(c.model, value) is None:
             c.report_on("not-constant", "the value of a uniform must be a constant", value)
         return True
+    if variable.storage == "uniform" and c.is_desktop:
+        return c.require(Feature.UNIFORM_INITIALIZERS, "", variable.at)
     hint = "the page sets it"
     if variable.storage == "output" or c.model.is_varying(variable):
         hint = "set it in `main`"

@@ -8,7 +8,7 @@ from shadertool.glsl.check import unknown
 from shadertool.glsl.check.context import Checker
 from shadertool.glsl.check.model import BlockSymbol, Overloads, StructSymbol
 from shadertool.glsl.dialects.builtins import BuiltinVariable, Signature
-from shadertool.glsl.dialects.dialect import ES_100, ES_300, Dialect
+from shadertool.glsl.dialects.dialect import ES_100, ES_300, GLSL_330, Dialect
 from shadertool.glsl.dialects.newer_builtins import PIXEL_LOCAL
 from shadertool.glsl.dialects.types import ERROR, PIXEL_LOCAL_TYPES, Type
 from shadertool.glsl.dialects.words import UNKNOWN
@@ -16,6 +16,8 @@ from shadertool.glsl.nodes import Variable
 
 
 def _other_dialect(c: Checker) -> Dialect:
+    if c.is_desktop and c.dialect.name != GLSL_330.name:
+        return GLSL_330
     return ES_300 if c.dialect is ES_100 else ES_100
 
 

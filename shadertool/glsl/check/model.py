@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -30,7 +30,7 @@ class StructSymbol(NamedTuple):
 
 
 class BlockSymbol(NamedTuple):
-    """A uniform block or, in GLSL 3.30, a block of inputs or outputs."""
+    """A uniform block or, in desktop GLSL, a block of inputs or outputs."""
 
     type: Type  # its name and members
     at: int
@@ -106,6 +106,11 @@ class Model:
         """The expression whose own token this is."""
         return self._expressions.get(token)
 
+    @property
+    def expressions(self) -> Iterable[n.Expression]:
+        """Every expression of every statement, and all their parts."""
+        return self._expressions.values()
+
     def parent_of(self, node: n.Expression) -> n.Expression | None:
         return self._parents.get(node)
 
@@ -135,6 +140,21 @@ class Model:
             {block.type.name: block for block in self.blocks if block.storage == "uniform"},
             {block.type.name: block for block in self.blocks if block.storage != "uniform"},
         )
+
+    @cached_property
+    def output_locations(self) -> dict[Variable, int]:
+        """Where each output starts. Those with no location take the free ones, in their order."""
+        outputs, taken, found = self.interface.outputs.values(), set[int](), {}
+        for output in sorted(outputs, key=lambda each: each.location is None):
+            size, first = (
+                output.type.length if output.type.base == "array" else 1,
+                output.location or 0,
+            )
+            while output.location is None and not taken.isdisjoint(range(first, first + size)):
+                first += 1
+            found[output] = first
+            taken.update(range(first, first + size))
+        return found
 
     def _by_name(self, storage: Storage) -> dict[str, Variable]:
         return {each.name: each for each in self.stored_as(storage) if not each.block}

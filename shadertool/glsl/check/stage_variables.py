@@ -11,6 +11,8 @@ from shadertool.glsl.dialects.types import ERROR, INTEGERS, PIXEL_LOCAL_TYPES, S
 from shadertool.glsl.nodes import Variable
 
 _REDECLARED_LAYOUTS = {"gl_FragDepth": layouts.OF_DEPTH, "gl_FragCoord": layouts.OF_FRAG_COORD}
+_REDECLARED_ON_DESKTOPS = """gl_FragCoord gl_TexCoord gl_Color gl_SecondaryColor gl_FrontColor
+gl_FrontSecondaryColor gl_BackColor gl_BackSecondaryColor""".split()
 
 
 def parts_of(type: Type) -> list[Type]:
@@ -65,7 +67,14 @@ def read_layout(c: Checker, node: n.Declaration, type: Type, storage: Storage) -
         allowed = ("location", "index")
     elif type.name in PIXEL_LOCAL_TYPES:
         allowed = layouts.OF_PIXEL_LOCALS
+    elif storage in ("input", "output") and Feature.VARYING_LOCATIONS in c.features:
+        allowed = ("location",)
+    elif storage == "uniform":
+        allowed = ("location",) if Feature.UNIFORM_LOCATIONS in c.features else ()
+        allowed += ("binding",) if Feature.BINDINGS in c.features and type.has_sampler else ()
     settings = layouts.read(c, node.type, allowed, "on this variable")
+    if "location" in settings and c.is_desktop and Feature.LAYOUT in c.features:
+        c.require(Feature.LOCATIONS, "", node.type.first)
     if "location" not in settings or c.is_desktop:
         return settings
     at, most = node.type.first, limit(c, "gl_MaxVertexAttribs")
@@ -94,7 +103,7 @@ def redeclares_builtin(c: Checker, variable: Variable) -> bool:
     elif name in ("gl_ClipDistance", "gl_CullDistance"):
         if builtin.extension:
             c.require_extension(builtin.extension, variable.at)
-    elif not (c.is_desktop and name == "gl_FragCoord"):
+    elif not (c.is_desktop and name in _REDECLARED_ON_DESKTOPS):
         return False
     if variable.type.item is not builtin.type.item and variable.type is not ERROR:
         message = f"`{name}` is built in as {builtin.type.item}, and must stay so"

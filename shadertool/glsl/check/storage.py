@@ -75,6 +75,8 @@ def _require_word(c: Checker, word: str, at: int, storage: Storage) -> bool:
 
 def _require_others(c: Checker, qualifiers: Qualifiers) -> None:
     for word, at in qualifiers.items():
+        if c.is_desktop and word != "sample":
+            continue  # `read_qualifiers` has held it against the keywords
         if word in ("layout", "flat", "smooth", "centroid"):
             c.require_newer(feature_of(word), f"`{word}`", at)
         elif _EXTENSIONS.get(word) in c.dialect.extensions:

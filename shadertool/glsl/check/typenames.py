@@ -8,11 +8,12 @@ from shadertool.glsl.check import arrays, expressions, lookup
 from shadertool.glsl.check.context import Checker
 from shadertool.glsl.check.mismatch import article
 from shadertool.glsl.check.model import StructSymbol
+from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import ERROR, VOID, Field, Type
 from shadertool.glsl.dialects.words import PRECISIONS, UNKNOWN
 
 INTERPOLATIONS = ("flat", "smooth", "noperspective")
-_ORDER = {
+QUALIFIER_ORDER = {
     word: rank
     for rank, words in enumerate(
         (
@@ -89,10 +90,14 @@ def declared_type(
 def read_qualifiers(c: Checker, tokens: list[n.Token]) -> Qualifiers:
     if c.is_desktop:  # where `layout` may stand anywhere
         tokens = sorted(tokens, key=lambda token: token[1] != "layout")
+        if Feature.ANY_QUALIFIER_ORDER in c.features:
+            tokens.sort(key=lambda token: QUALIFIER_ORDER[token[1]])
+        for at, _ in tokens:
+            c.require_keyword(at)
     for (_, before), (at, word) in pairwise(tokens):
-        if _ORDER[before] == _ORDER[word]:
+        if QUALIFIER_ORDER[before] == QUALIFIER_ORDER[word]:
             message = f"`{word}` cannot be combined with `{before}`"
-        elif _ORDER[before] > _ORDER[word]:
+        elif QUALIFIER_ORDER[before] > QUALIFIER_ORDER[word]:
             message = f"`{word}` must come before `{before}`"
         else:
             continue

@@ -1,12 +1,14 @@
 """Names that are not declared: why, and what was meant."""
 
+import re
+
 from shadertool.glsl.check import versions
 from shadertool.glsl.check.context import Checker, UndeclaredName
 from shadertool.glsl.check.model import Overloads, StructSymbol, Symbol
 from shadertool.glsl.check.wording import is_likelier
 from shadertool.glsl.dialects import builtins
 from shadertool.glsl.dialects.types import Stage
-from shadertool.glsl.dialects.words import UNKNOWN
+from shadertool.glsl.dialects.words import FIXED_FUNCTION_NAME, UNKNOWN
 from shadertool.glsl.nodes import Variable
 from shadertool.source.spelling import nearest
 
@@ -112,6 +114,8 @@ def _report(c: Checker, name: str, unknown: UndeclaredName) -> None:
         message += f"; did you mean `{meant}`?"
     elif name.startswith("gl_") and not c.is_desktop:
         hint = "WebGL has no such built-in; if it is desktop GLSL's, pass the value in yourself"
+        if re.match(FIXED_FUNCTION_NAME, name):
+            hint += "\n`port --target 300es` does that; to check it as it is, pass --dialect 120"
     else:
         hint = "declare it; if an engine does that, pass --host or set `prelude`"
     fix = c.stream.respell(at, meant) if meant else None

@@ -1,7 +1,7 @@
 """Built-in names that belong to another version of GLSL: what to write in this one."""
 
-from shadertool.glsl.check.context import Checker
-from shadertool.glsl.dialects.dialect import ES_100
+from shadertool.glsl.check.context import Checker, later_version
+from shadertool.glsl.dialects.dialect import ES_100, GLSL_330, Dialect
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.words import (
     ES3_FUNCTIONS,
@@ -33,6 +33,8 @@ _NEWER_NAMES = ES3_FUNCTIONS | ES3_TYPES | ES3_VARIABLES
 def explain(c: Checker, name: str, uses: list[int]) -> bool:
     """Reports an undeclared name if another version has it, and says whether it did."""
     at = uses[0]
+    if c.is_desktop and _explain_on_desktops(c, name, at):
+        return True
     if c.dialect is ES_100:
         if name not in _NEWER_NAMES:
             return False
@@ -57,6 +59,31 @@ def explain(c: Checker, name: str, uses: list[int]) -> bool:
         hint, fix = _declared_output(c, uses)
     _report(c, "older-glsl", Feature.OLDER_BUILTINS, message, at, hint, fix)
     return True
+
+
+def _explain_on_desktops(c: Checker, name: str, at: int) -> bool:
+    def has_it(dialect: Dialect) -> bool:
+        return any(
+            name in each
+            for each in (dialect.types, dialect.variables, dialect.functions(c.model.stage))
+        )
+
+    message, hint = f"{c.dialect.title} has no `{name}`", later_version(has_it)
+    if has_it(GLSL_330):
+        _report(c, "newer-glsl", Feature.NEWER_BUILTINS, message, at, hint, None)
+    elif hint:
+        line = c.dialect.version_line.replace("core", "compatibility")
+        hint = f"declare it and pass it in yourself, or write `{line}` at the top"
+        _report(
+            c,
+            "older-glsl",
+            Feature.FIXED_FUNCTION,
+            f"{message} in its core profile",
+            at,
+            hint,
+            None,
+        )
+    return bool(hint)
 
 
 def _report(

@@ -149,7 +149,7 @@ def function_table(rows: list[Row], stage: Stage) -> FunctionTable:
         for member in range(max(len(_FAMILIES.get(kind, "1")) for kind in kinds)):
             types = [_TYPES[_FAMILIES[k][member] if k in _FAMILIES else k] for k in kinds]
             result, given = types[0], tuple(types[1:])
-            is_lookup = given[0].has_sampler
+            is_lookup = bool(given) and given[0].has_sampler
             chooses_level = is_lookup and "coord" in labels and {"lod", "dx"}.isdisjoint(labels)
             for name in names:
                 derives = stage == "fragment" and (chooses_level or name in DERIVATIVE_FUNCTIONS)

@@ -1,4 +1,4 @@
-"""The versions of GLSL that the front end knows, as data."""
+"""The versions of GLSL that the front end knows, as data. `desktop` derives the others."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -36,6 +36,7 @@ class Dialect:
     precisions: Mapping[Stage, Mapping[str, str]]  # the defaults, by the type's name
     limits: Limits
     features: frozenset[Feature]
+    is_partly_known: bool = False  # the shader enables an extension that may add more than this
 
     def __repr__(self) -> str:
         return self.title
@@ -49,6 +50,14 @@ class Dialect:
         """The built-in macros that one device has and another lacks."""
         precision = ["GL_FRAGMENT_PRECISION_HIGH"] if self.name == "100" else []
         return frozenset([*self.extensions, *precision])
+
+    @property
+    def is_desktop(self) -> bool:
+        return Feature.DESKTOP_RULES in self.features
+
+    def links_with(self, other: "Dialect") -> bool:
+        """OpenGL links stages of any two versions, and WebGL does not."""
+        return self is other or (self.is_desktop and other.is_desktop)
 
     def has(self, feature: Feature) -> bool:
         return feature in self.features
@@ -97,6 +106,7 @@ ES_100 = Dialect(
             Feature.INVARIANT_INPUTS,
             Feature.LATE_EXTENSIONS,
             Feature.LATE_VERSION,
+            Feature.MATRIX_FROM_MATRIX,
         )
     ),
 )
@@ -118,6 +128,9 @@ _SINCE_300 = frozenset(
         Feature.GENERAL_LOOPS,
         Feature.DYNAMIC_INDEXING,
         Feature.REPEATED_PROTOTYPES,
+        Feature.LOCATIONS,
+        Feature.FRAGMENT_LEVELS,
+        Feature.MATRIX_FROM_MATRIX,
     )
 )
 ES_300 = Dialect(
@@ -150,12 +163,21 @@ GLSL_330 = Dialect(
     extensions={},
     precisions={"vertex": {}, "fragment": {}},
     limits=Limits(token_length=1024, struct_nesting=None, variable_scalars=None),
-    features=frozenset(Feature) - {Feature.LOOP_INDEXED_SAMPLERS, Feature.CONSTANT_SEQUENCES},
+    features=frozenset(Feature)
+    - {
+        Feature.LOOP_INDEXED_SAMPLERS,
+        Feature.CONSTANT_SEQUENCES,
+        Feature.FIXED_FUNCTION,
+        Feature.VARYING_LOCATIONS,
+        Feature.UNIFORM_LOCATIONS,
+        Feature.BINDINGS,
+        Feature.ANY_QUALIFIER_ORDER,
+    },
 )
 DIALECTS = {dialect.name: dialect for dialect in (ES_100, ES_300, GLSL_330)}
 
 
 def dialect_of_version(version: str) -> Dialect | None:
-    """The dialect that these words after `#version` name, if we know it."""
+    """The one of `DIALECTS` that these words after `#version` name, if any."""
     known = {"100": ES_100, "300 es": ES_300, "330": GLSL_330, "330 core": GLSL_330}
     return known.get(" ".join(version.split()))

@@ -25,6 +25,11 @@ class Feature(Enum):
     GENERAL_LOOPS = "loops whose rounds cannot be counted in advance"
     DYNAMIC_INDEXING = "indices that are worked out as the shader runs"
     REPEATED_PROTOTYPES = "the same prototype more than once"
+    LOCATIONS = "`layout(location)` on attributes and colour outputs"
+    FRAGMENT_LEVELS = "lookups that choose their mipmap level in a fragment shader"
+
+    # Only GLSL 1.10 lacks this.
+    MATRIX_FROM_MATRIX = "a matrix that is made from another matrix"
 
     # GLSL ES 3.00 took these away.
     ATTRIBUTE_VARYING = "`attribute` and `varying`"
@@ -39,7 +44,7 @@ class Feature(Enum):
     LATE_EXTENSIONS = "`#extension` after the first code"
     LATE_VERSION = "blank lines and comments above `#version`"
 
-    # Only GLSL 3.30 has these.
+    # Only desktop GLSL has these.
     IMPLICIT_CONVERSIONS = "whole numbers that turn into floats by themselves"
     COMPOSITE_CHOICE = "`?:` between structs or arrays"
     STAGE_BLOCKS = "`in` and `out` blocks"
@@ -47,3 +52,10 @@ class Feature(Enum):
     NO_PERSPECTIVE = "`noperspective`"
     TOKEN_PASTING = "`##` in a macro"
     DESKTOP_RULES = "freedom from the restrictions of GLSL ES and WebGL, such as on precision"
+
+    # GLSL 3.30 lacks these in its core profile, or without an extension.
+    FIXED_FUNCTION = "built-ins such as `gl_Vertex` and `gl_ModelViewMatrix`"
+    VARYING_LOCATIONS = "`layout(location)` on varyings"
+    UNIFORM_LOCATIONS = "`layout(location)` on uniforms"
+    BINDINGS = "`layout(binding)` on samplers and uniform blocks"
+    ANY_QUALIFIER_ORDER = "qualifiers in any order"

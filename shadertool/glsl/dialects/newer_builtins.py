@@ -56,7 +56,7 @@ float determinant: M m
 M inverse: M m
 B lessThan lessThanEqual greaterThan greaterThanEqual equal notEqual: W x, W y
 """
-_PACKING = """
+PACKING = """
 uint packSnorm2x16 packUnorm2x16 packHalf2x16: vec2 v
 vec2 unpackSnorm2x16 unpackUnorm2x16 unpackHalf2x16: uint p
 """
@@ -106,7 +106,7 @@ def _shared_rows(stage: Stage, desktop: bool) -> list[Row]:
 
 @cache
 def functions_300(stage: Stage) -> FunctionTable:
-    rows = _shared_rows(stage, desktop=False) + plain_rows(_PACKING)
+    rows = _shared_rows(stage, desktop=False) + plain_rows(PACKING)
     if stage == "fragment":
         rows += [
             ("F interpolateAtCentroid: F input", MULTISAMPLE),

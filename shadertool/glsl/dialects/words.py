@@ -76,6 +76,13 @@ NEWER_LOOKUPS = {
     for old in ("", "Proj", "Lod", "ProjLod", "LodEXT", "ProjLodEXT", "GradEXT", "ProjGradEXT")
     if shape == "2D" or "Proj" not in old
 }
+# A `shadow` lookup gives a vec4, and its successor a float.
+DESKTOP_LOOKUPS = {
+    f"{kind}{shape}{old}": f"texture{old.removesuffix('ARB')}"
+    for kind in ("texture", "shadow")
+    for shape in ("1D", "2D", "3D", "Cube", "2DRect")
+    for old in ("", "Proj", "Lod", "ProjLod", "GradARB", "ProjGradARB")
+}
 NEWER_SPELLINGS = NEWER_LOOKUPS | {"gl_FragDepthEXT": "gl_FragDepth"}
 ES3_VARIABLES = _words("gl_VertexID gl_InstanceID gl_FragDepth")
 
@@ -118,6 +125,11 @@ TARGET_FUNCTIONS: dict[Target, frozenset[str]] = {
         interpolateAtCentroid memoryBarrier packDouble2x32 unpackDouble2x32"""
     ),
 }
+# Enough of `fixed_function` to tell an old desktop shader, without loading that module.
+FIXED_FUNCTION_NAME = (
+    r"(ftransform|gl_(Vertex|Normal|(Front|Back)?(Secondary)?Color|(Multi)?TexCoord\d?|Fog\w*"
+    r"|\w+Matrix\w*|Light\w+|\w+Material))$"
+)
 VULKAN_WORDS = _words("push_constant constant_id subpassInput gl_VertexIndex gl_InstanceIndex")
 _OTHER_STAGES = {
     "comp": _words("local_size_x local_size_x_id gl_GlobalInvocationID gl_LocalInvocationID"),

@@ -120,10 +120,10 @@ def check_version(
     piece: Lexed, directive: Directive, dialect: Dialect, above: AboveVersion
 ) -> None:
     """Checks a `#version` that has nothing but comments and white space before it."""
-    named = dialect_of_version(" ".join(piece.arguments(directive)))
-    if named is not dialect:
+    version = " ".join(piece.arguments(directive))
+    if dialect.version not in (version, f"{version} core"):
         message = "this is not a version that WebGL knows"
-        if named:
+        if named := dialect_of_version(version):
             message = f"this says {named.title}, but the shader is compiled as {dialect.title}"
         hint = f"WebGL 1 is `{ES_100.version_line}`; WebGL 2 is `{ES_300.version_line}`"
         raise BadDirective(message, hint, "unsupported-version")

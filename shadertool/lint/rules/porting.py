@@ -1,7 +1,7 @@
 """What will be in the way of a port."""
 
 from shadertool.glsl import nodes as n
-from shadertool.glsl.dialects.dialect import DIALECTS, ES_100, GLSL_330
+from shadertool.glsl.dialects.dialect import DIALECTS, ES_100
 from shadertool.glsl.dialects.words import KEYWORDS, TARGET_FUNCTIONS, TARGET_KEYWORDS, TARGETS
 from shadertool.glsl.nodes import Variable
 from shadertool.lint.context import LintContext
@@ -29,8 +29,8 @@ def future_name(context: LintContext) -> None:
     taken = _TAKEN & analysis.code.words
     declared = [(each.at, each.name) for each in model.variables if each.name in taken]
     declared += [(each.node.at, each.name) for each in model.functions if each.name in taken]
-    targets = [each for each in TARGETS if model.dialect not in (DIALECTS[each], GLSL_330)]
-    if not declared:
+    targets = [each for each in TARGETS if model.dialect is not DIALECTS[each]]
+    if not declared or model.dialect.is_desktop:
         return
     from shadertool.glsl.clashes import function_clashes, keyword_clashes
 

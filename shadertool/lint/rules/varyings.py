@@ -1,5 +1,6 @@
 """What the vertex shader hands to the fragment shader."""
 
+from shadertool.glsl.link import varyings_given
 from shadertool.glsl.nodes import Variable
 from shadertool.lint.context import LintContext
 from shadertool.lint.registry import lint
@@ -28,7 +29,7 @@ def varying_never_written(vertex: LintContext, fragment: LintContext) -> None:
         void main() { gl_FragColor = vec4(shade); }
     """
     taken = fragment.model.interface.varyings
-    for name, variable in vertex.model.interface.varyings.items():
+    for name, variable in varyings_given(vertex.model, fragment.model).items():
         if not vertex.is_written(variable) and name in taken and fragment.is_used(taken[name]):
             if not vertex.is_switched_off(name):
                 message = f"the fragment shader reads `{name}`, but it is never set here"
@@ -96,7 +97,7 @@ def unused_varying(vertex: LintContext, fragment: LintContext) -> None:
     """
     if vertex.is_guessed or fragment.is_guessed:
         return  # it is enough that some configuration reads it
-    given, taken = vertex.model.interface.varyings, fragment.model.interface.varyings
+    given, taken = varyings_given(vertex.model, fragment.model), fragment.model.interface.varyings
     for name, variable in {**given, **taken}.items():
         if (name in taken and fragment.is_used(variable)) or (
             name in given and given[name].is_read
