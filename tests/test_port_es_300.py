@@ -175,7 +175,7 @@ def test_one_stage_of_an_es_300_pair_is_not_ported_to_330_without_the_other():
     assert (done.code, "a.vert" in done.err, read("a.frag")) == (1, True, NEWER_FRAGMENT)
 
 
-@pytest.mark.parametrize("version", ["330 core", "310 es", "450"])
+@pytest.mark.parametrize("version", ["310 es", "450"])
 def test_other_versions_are_refused_by_name(version):
     with pytest.raises(ShaderError, match=r"only GLSL ES 1\.00 and 3\.00"):
         only_port(NEWER_FRAGMENT.replace("300 es", version), "300es")

@@ -6,6 +6,7 @@ import pytest
 
 from shadertool import glslang, port
 from shadertool.errors import ShaderError
+from shadertool.glsl.dialects.dialect import ES_100, ES_300
 from shadertool.hosts.options import Options
 from shadertool.project.loading import load
 from shadertool.scenes.driver_texts import configured_text
@@ -87,9 +88,11 @@ FOR_OTHER_DRIVERS = {
     "spell_out_block_layout",
     "remove_sampler_precisions",
 }
+# tests/test_desktop_ports.py does the same for the passes that only desktop GLSL needs.
+FOR_WEBGL = {p.edits.__name__ for p in PASSES if p.is_for(ES_100) or p.is_for(ES_300)}
 
 
-@pytest.mark.parametrize("name", sorted({p.edits.__name__ for p in PASSES} - FOR_OTHER_DRIVERS))
+@pytest.mark.parametrize("name", sorted(FOR_WEBGL - FOR_OTHER_DRIVERS))
 def test_a_pass_that_is_left_out_shows(name, monkeypatch):
     assert verdict(*NEEDED_BY[name]).status != "different"
     monkeypatch.setattr(pipeline, "PASSES", [p for p in PASSES if p.edits.__name__ != name])

@@ -2,6 +2,7 @@
 
 import json
 import os
+from typing import get_args
 
 import click
 
@@ -13,9 +14,9 @@ from shadertool.commands import port as port_run
 from shadertool.commands.port import Destination, PortOutcome
 from shadertool.errors import WriteError
 from shadertool.formats.suffixes import format_of
-from shadertool.glsl.dialects.words import TARGETS, Target
+from shadertool.glsl.dialects.words import Target
 from shadertool.migration.plan import Remaining
-from shadertool.porting.results import PortOptions, PortResult
+from shadertool.porting.results import PortOptions, PortResult, PortTarget
 from shadertool.report import earlier, ports, transcript
 from shadertool.source.files import Workspace
 from shadertool.source.spelling import listed, plural
@@ -37,7 +38,10 @@ _MIGRATE = (
 @click.command("port")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False, allow_dash=True))
 @click.option(
-    "--target", required=True, type=click.Choice(TARGETS), help="OpenGL 3.3 core, or WebGL 2."
+    "--target",
+    required=True,
+    type=click.Choice(get_args(PortTarget)),
+    help="OpenGL 3.3 core, WebGL 2, or a module with a three.js material.",
 )
 @click.option("-o", "--output", metavar="DIR", help="Write the ports into this folder.")
 @click.option("--in-place", is_flag=True, help="Replace the originals.")
@@ -60,7 +64,7 @@ _MIGRATE = (
 @takes_report
 def command(
     inputs: Inputs,
-    target: Target,
+    target: PortTarget,
     output: str | None,
     in_place: bool,
     diff: bool,
@@ -72,7 +76,7 @@ def command(
     report: str | None,
     jobs: int,
 ) -> int:
-    """Rewrite shaders for OpenGL 3.3 or WebGL 2, and show that they draw the same.
+    """Rewrite shaders for OpenGL 3.3, WebGL 2 or three.js, and show that they draw the same.
 
     One shader goes to standard output. For more, give -o or --in-place.
     """
@@ -81,6 +85,10 @@ def command(
     _check_usage(inputs, destination, needs_one_shader=to_stdout and not report)
     own_templates = templates(overrides)
     order = PortOptions(target, keep_host, verify, any(destination) and not output, overrides)
+    if target == "three" and order.stays_in_host:
+        raise click.UsageError(
+            "--target three writes a new module: give -o, and neither --in-place nor --keep-host"
+        )
     configuration, found = inputs.find()
     reports = {report: earlier.is_page} if report else {}
     entries = earlier.without_reports(found.entries, reports)
@@ -102,7 +110,7 @@ def command(
         console.emit_diff(outcome.changes)
     summary = _tell_summary(outcome, destination.is_dry, order.verify, is_quiet=to_stdout)
     if order.in_place and not destination.is_dry:
-        _tell_remaining(outcome, target, remaining)
+        _tell_remaining(outcome, order.glsl_target, remaining)
     for text in failures:
         console.fail(text)
     if report:

@@ -74,7 +74,7 @@ def run(
         _into_folder(outcome, entries, destination.folder, destination.is_dry)
     elif order.in_place:
         is_preview = not destination.replace
-        groups = in_place.plan(results, entries, configuration, order.target, is_preview)
+        groups = in_place.plan(results, entries, configuration, order.glsl_target, is_preview)
         if may_write:
             outcome.changes += in_place.write(groups, writer)
         else:

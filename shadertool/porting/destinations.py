@@ -41,7 +41,8 @@ def place(results: list[PortResult], entries: list[Entry], folder: str) -> list[
     inputs = {os.path.realpath(entry.path) for entry in entries}
     placed = [Placed(result, {}) for result in results if result.is_good]
     outputs = [(program, each) for program in placed for each in program.result.outputs]
-    is_file = len(outputs) == 1 and format_of(folder) == "glsl" and not os.path.isdir(folder)
+    form = "javascript" if outputs and outputs[0][1].name.endswith(".js") else "glsl"
+    is_file = len(outputs) == 1 and format_of(folder) == form and not os.path.isdir(folder)
     # A page's shaders make way for files of the same name.
     filed = {os.path.splitext(each.name)[0] for _, each in outputs if each.is_whole_file}
     stems: dict[str, str] = {}

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from shadertool import limits
 from shadertool.errors import ConfigError, InputError, ShaderError
 from shadertool.fixes.fixed_source import FixedSource, load_fixed_group
+from shadertool.formats.suffixes import split_name
 from shadertool.glsl.analysis import analyse_text
 from shadertool.glsl.link import link
 from shadertool.hosts.host import AUTO
@@ -69,14 +71,17 @@ def _port(
     if wanted[0].snippet.kind != "file" and len(fixed.programs) > 1:
         result.label += f" ({program.name})"
     # A sibling that was not asked for helps to agree on names, unless it is no use.
-    dialect = wanted[0].analysis.dialect
-    helpful = [s for s in program.shaders if not s.errors and s.analysis.dialect is dialect]
+    dialect = wanted[0].environment.dialect
+    known = [s for s in program.shaders if s.analysis.dialect and not s.errors]
+    helpful = [each for each in known if each.environment.dialect.links_with(dialect)]
     program = program.keeping(lambda shader: shader in wanted or shader in helpful)
     # Stages of two versions do not link, and a port is the cure for that.
     if errors := [each for each in fixed.obstacles(program) if each.rule != "version-mismatch"]:
         result.errors, result.refusal = errors, "it has errors"
         return result, []
     try:
+        if order.target == "three":
+            return _three_material(result, fixed, program, options, order)
         ports = _ports(result, program, wanted, order)
         if ports and (order.verify or wanted[0].snippet.tab):
             _use_scenes(result, fixed, program, ports, options, order)
@@ -89,6 +94,7 @@ def _port(
     ports = [port for port in ports if port.origin in wanted]
     result.outputs = [_output(fixed, program, port, options, order) for port in ports]
     result.renames = list(dict.fromkeys(each for port in ports for each in port.renames))
+    result.initial_values = {k: v for port in ports for k, v in port.initial_values.items()}
     result.notes = list(dict.fromkeys(each for port in ports for each in port.notes))
     tab = wanted[0].snippet.tab
     if tab and tab.kind == "image" and "sound" in tab.project and not result.was_ported_before:
@@ -96,19 +102,44 @@ def _port(
     return result, ports
 
 
+def _three_material(
+    result: Result, fixed: FixedSource, program: Program, options: Options, order: Order
+) -> tuple[Result, list[PortedShader]]:
+    """Raises ShaderError if the program cannot be a material."""
+    from shadertool.porting import three_material
+    from shadertool.scenes.job import render_jobs
+    from shadertool.verify.ports.proof import prove
+
+    scenes, own_templates = (
+        list(render_jobs(fixed, program, options, {})),
+        templates(order.templates),
+    )
+    three_material.require_one_pass(program, [each.case.scene for each in scenes])
+    (port,) = port_program(program, order.glsl_target, own_templates)
+    port = three_material.with_free_names(port)
+    output = _output(fixed, program, port, options, order)
+    text = three_material.module_text(program, port, own_templates)
+    result.outputs = [output._replace(name=f"{split_name(output.name)[0]}.js", text=text)]
+    result.renames, result.notes = port.renames, port.notes
+    if order.verify:
+        verdict = prove(program, [port], order.glsl_target, scenes, own_templates)
+        result.verdict = replace(verdict, detail=f"{verdict.detail}; drawn without three.js")
+    return result, [port]
+
+
 def _ports(
     result: Result, program: Program, wanted: list[Shader], order: Order
 ) -> list[PortedShader]:
     """The port of each stage. Raises ShaderError if the program cannot be ported."""
     keep_host = order.stays_in_host
-    result.was_ported_before = all(is_ported(each, order.target, keep_host) for each in wanted)
+    result.was_ported_before = all(is_ported(each, order.glsl_target, keep_host) for each in wanted)
     if order.in_place and wanted[0].snippet.tab:
         if not result.was_ported_before:
             raise ShaderError("the tabs of a Shadertoy project are ported only with -o")
         return []
     if order.in_place and not result.was_ported_before:
-        require_running_in_place(program, order.target)
-    ports = port_program(program, order.target, templates(order.templates), keep_host)
+        require_running_in_place(program, order.glsl_target)
+    ports = port_program(program, order.glsl_target, templates(order.templates), keep_host)
     _require_linking(program, ports)
     return ports
 
@@ -130,18 +161,25 @@ def _use_scenes(
 
     scenes = list(render_jobs(fixed, program, options, {}))
     if order.verify:
-        result.verdict = prove(program, ports, order.target, scenes, templates(order.templates))
+        result.verdict = prove(
+            program, ports, order.glsl_target, scenes, templates(order.templates)
+        )
     tab = program.shaders[-1].snippet.tab
     if tab and tab.kind == "image" and not order.keep_host:
         result.scene = joining_scene(scenes)
 
 
 def _require_linking(program: Program, ports: list[PortedShader]) -> None:
-    """Links the ports of stages that had two versions, and so could not be linked before."""
-    if any(each.rule == "version-mismatch" for each in program.link_errors or ()):
+    """Links the ports of stages that had two versions, or were linked by OpenGL's laxer rules."""
+    has_two = any(each.rule == "version-mismatch" for each in program.link_errors or ())
+    is_desktop = any(
+        port.is_rewritten and port.origin.environment.dialect.is_desktop for port in ports
+    )
+    if has_two or (is_desktop and program.link_errors is not None):
         vertex, fragment = (analyse_text(port.text, port.origin.stage) for port in ports)
         for error in link(vertex, fragment):
-            raise ShaderError(f"its stages do not link even in one version: {error.message}")
+            problem = "do not link even in one version" if has_two else "would not link as ports"
+            raise ShaderError(f"its stages {problem}: {error.message}")
 
 
 def _output(

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from shadertool.glsl.dialects.words import Target
+from shadertool.glsl.nodes import Value
 from shadertool.source.files import Change
 from shadertool.source.finding import Finding
 from shadertool.transform.interface import Rename
@@ -15,12 +16,20 @@ if TYPE_CHECKING:
     from shadertool.verify.ports.verdict import Verdict
 
 
+PortTarget = Literal["330", "300es", "three"]
+
+
 class PortOptions(NamedTuple):
-    target: Target
+    target: PortTarget
     keep_host: bool = False
     verify: bool = True
     in_place: bool = False
     templates: str | None = None
+
+    @property
+    def glsl_target(self) -> Target:
+        """The version of GLSL that the shader is taken to first."""
+        return "330" if self.target == "330" else "300es"
 
     @property
     def stays_in_host(self) -> bool:
@@ -51,6 +60,8 @@ class PortResult:
     scene: JoiningScene | None = None
     changes: list[Change] = field(default_factory=list)  # for a port in place
     renames: list[Rename] = field(default_factory=list)
+    # Those that its uniforms were declared with, and that the application now has to set.
+    initial_values: dict[str, Value] = field(default_factory=dict)
     fixes: list[Finding] = field(default_factory=list)
     errors: list[Finding] = field(default_factory=list)
     texts: dict[str, str] = field(default_factory=dict)  # of the files that were repaired in memory

@@ -39,7 +39,8 @@ from shadertool.source.text import SourceFile
 _INCLUDE = re.compile(
     r"""#[ \t]*(?:include[ \t]*["<']?|pragma glslify:[^\r\n(]*\(["']?)([^\r\n"'>),;]+)"""
 )
-_PORTED_FROM = {"300es": ("100",), "330": ("100", "300")}
+_OLDER = ("100", "110", "120", "130", "140", "150")
+_PORTED_FROM = {"300es": (*_OLDER, "330"), "330": (*_OLDER, "300")}
 
 
 @dataclass(eq=False)

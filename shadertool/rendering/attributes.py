@@ -59,7 +59,8 @@ def attribute(slot: Slot, kind: str, case: Case, geometry: Geometry) -> Array:
     elif kind == "tangent":
         data = np.cross([0.001, 1, 0], geometry.attributes["normal"])
     else:
-        phases, uvs = 6.28 * seeded(slot.name, 0, 4), geometry.attributes["uv"]
+        name = re.sub("^gl_", "a_", slot.name)  # as a port calls it
+        phases, uvs = 6.28 * seeded(name, 0, 4), geometry.attributes["uv"]
         data = 0.6 + 0.4 * np.sin(phases + 3 * uvs[:, [0, 1, 0, 1]])[:, : 3 if kind else 4]
     filled = np.tile([0.0, 0.0, 0.0, 1.0], (count, 1))
     filled[:, : data.shape[1]] = data

@@ -5,7 +5,8 @@ ends after its first round, with no message. So the probe runs the shader, then 
 rounds, and discards the fragment if that loop ran twice. A fragment that is left was cut off.
 """
 
-from shadertool.glsl.preprocess.lexer import Lexed
+from shadertool.glsl.patterns import version_number
+from shadertool.glsl.preprocess.lexer import Lexed, without_comments
 from shadertool.rendering.drawing import Drawing
 from shadertool.source.text import Edit, apply_edits
 
@@ -19,18 +20,21 @@ def probe_of(drawing: Drawing, with_vertex_stage: bool) -> Drawing:
     words = {"main": _MAIN, "discard": f"if (true) {discard_if_whole} else discard"}
     vertex, fragment = drawing.vertex, _respelt(drawing.fragment, words)
     if with_vertex_stage:
-        is_old = vertex.split()[1] in ("100", "110", "120")
-        out, into = ("varying", "varying") if is_old else ("out", "in")
-        precision = "" if vertex.split()[1] in ("110", "120") else "highp"
         vertex = (
-            f"{_respelt(vertex, {'main': _MAIN})}\n{out} {precision} float {_VERTEX_ROUNDS};\n"
+            f"{_respelt(vertex, {'main': _MAIN})}\n{_varying(vertex, 'out')}\n"
             f"void main() {{ {_MAIN}(); {_two_rounds('gl_Position.x + gl_Position.y')}"
             f" {_VERTEX_ROUNDS} = float({_ROUNDS}); }}\n"
         )
-        fragment += f"\n{into} {precision} float {_VERTEX_ROUNDS};"
+        fragment += f"\n{_varying(fragment, 'in')}"
         discard_if_whole = f"if ({_VERTEX_ROUNDS} > 1.5) {discard_if_whole}"
     fragment += f"\nvoid main() {{ {_MAIN}(); {discard_if_whole} }}\n"
     return drawing._replace(vertex=vertex, fragment=fragment)
+
+
+def _varying(shader: str, newer_word: str) -> str:
+    version = version_number(without_comments(shader))
+    word = "varying" if version in ("100", "110", "120") else newer_word
+    return f"{word} {'' if version in ('110', '120') else 'highp'} float {_VERTEX_ROUNDS};"
 
 
 def _two_rounds(unknown: str) -> str:

@@ -3,6 +3,7 @@
 from shadertool.glsl.dialects.words import VERSIONS, Target
 from shadertool.glsl.preprocess.branches import Overrides
 from shadertool.project.program import Program
+from shadertool.rendering import compatibility
 from shadertool.rendering.drawing import Drawing
 from shadertool.rendering.precision import at_full_precision
 from shadertool.rendering.scene import Case
@@ -55,6 +56,10 @@ def _drawing(
         stages[s] if phone else at_full_precision(stages[s]) for s in ("vertex", "fragment")
     )
     interface = interface_of(program, host, spellings, overrides)
+    is_desktop = program.shaders[0].environment.dialect.is_desktop
+    if is_desktop and version not in VERSIONS.values():  # it is the original
+        vertex, fragment = compatibility.as_in_a_compatibility_context(vertex, fragment)
+        interface = interface._replace(old_names=compatibility.OLD_NAMES)
     return Drawing(vertex, fragment, interface, cases, _gives_colour(program, overrides))
 
 

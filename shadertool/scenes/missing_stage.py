@@ -4,11 +4,16 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from shadertool.glsl import nodes as n
+from shadertool.glsl.check.model import Model
+from shadertool.glsl.check.storage import OF_VARYINGS
 from shadertool.glsl.dialects.types import Storage, Type
+from shadertool.glsl.fixed_uses import can_split_coordinates, fixed_uses
 from shadertool.glsl.nodes import Variable
 from shadertool.glsl.preprocess.branches import Overrides
 from shadertool.hosts.host import Host
 from shadertool.project.program import Shader
+from shadertool.scenes.driver_texts import version_of
 from shadertool.support.templating import templates
 
 _UV = "vec4(shadertool_uv, 0.5, 1.0)"
@@ -33,8 +38,7 @@ class VaryingPart(NamedTuple):
 
 
 class Varying(NamedTuple):
-    qualifier: str
-    declaration: str  # what follows `in` or `out`
+    declarations: list[tuple[str, str]]  # what stands before `in` or `out`, and what follows it
     parts: list[VaryingPart]
 
 
@@ -45,21 +49,38 @@ def missing_stage(
     # Goldens rest on each float's place among the floats.
     floats = [each for each in variables if each.type.item.base == "float" and not each.block]
     others = [each for each in variables if each not in floats]
-    writer = _Writer(spellings)
+    model = lone.analysis.variant(overrides).model
+    writer = _Writer(spellings, dict(_interpolations(model)))
+    has_locations = version == version_of(lone) and any(e.location is not None for e in variables)
     varyings = []
     for number, variable in enumerate([*floats, *others]):
         tint = 1 - number / (len(floats) + 1) if variable in floats else 1
-        source = _source(variable.name, host, tint)
+        source = (
+            source_by_name(variable.name, host) or f"vec4(shadertool_uv * {tint:.3f}, 0.5, 1.0)"
+        )
         if not variable.block or variable.type.item.base == "block":
             qualifier = _qualifier(lone, variable, version)
+            if has_locations and variable.location is not None:
+                qualifier = f"layout(location = {variable.location}) {qualifier}"
             varyings.append(writer.varying(qualifier, variable.name, variable.type, source))
-    model = lone.analysis.variant(overrides).model
     for block in model.interface.varying_blocks.values():
         if not block.instance and any(each in others for each in block.variables):
             varyings.append(writer.varying("", "", block.type, _UV))
-    template = "stand_in.frag" if lone.stage == "vertex" else "stand_in.vert"
-    structs = list(writer.structs.values())
-    return templates().render(template, version=version, varyings=varyings, structs=structs)
+    return templates().render(
+        "stand_in.frag" if lone.stage == "vertex" else "stand_in.vert",
+        version=version,
+        has_locations=has_locations,
+        varyings=varyings,
+        structs=list(writer.structs.values()),
+    )
+
+
+def _interpolations(model: Model) -> Iterator[tuple[str, str]]:
+    """The qualifiers of each `Block.member`, on which the stages have to agree."""
+    for node in (each for each in model.tree if isinstance(each, n.InterfaceBlock)):
+        for member in node.type.members or ():
+            words = "".join(f"{word} " for _, word in member.type.qualifiers if word in OF_VARYINGS)
+            yield from ((f"{node.type.name}.{each.name}", words) for each in member.declarators)
 
 
 def _passed(shader: Shader, overrides: Overrides) -> list[Variable]:
@@ -78,14 +99,18 @@ def _passed(shader: Shader, overrides: Overrides) -> list[Variable]:
         clean = [each for each in analysis.variants if each.is_clean] or [analysis.default]
         for variant in (*clean, given):
             found = {name: each for name, each in found.items() if name in variant.model.globals}
+    by_element = can_split_coordinates(each.model for each in analysis.variants)
+    for each, _ in fixed_uses(given.model, by_element):
+        if each.kind == "varying":  # it takes the place that it has in a port
+            found[each.declared_name] = Variable(each.name, each.type, storage, None, -1, -1)
     return [found[name] for name in sorted(found)]
 
 
-def _source(name: str, host: Host, tint: float) -> str:
+def source_by_name(name: str, host: Host) -> str:
+    """The vec4 that a varying of this name usually holds. Empty if the name says nothing."""
     if role := host.drawing.varyings.get(name):
         return _BY_ROLE[role]
-    usual = (source for form, source in _BY_NAME if re.search(form, name))
-    return next(usual, f"vec4(shadertool_uv * {tint:.3f}, 0.5, 1.0)")
+    return next((source for form, source in _BY_NAME if re.search(form, name)), "")
 
 
 def _qualifier(lone: Shader, variable: Variable, version: str) -> str:
@@ -102,13 +127,28 @@ def _qualifier(lone: Shader, variable: Variable, version: str) -> str:
 
 
 class _Writer:
-    def __init__(self, spellings: dict[str, str]) -> None:
-        self._spellings = spellings
+    def __init__(self, spellings: dict[str, str], interpolations: dict[str, str]) -> None:
+        self._spellings, self._interpolations = spellings, interpolations
         self.structs: dict[str, str] = {}  # the definition of each that is needed
 
     def varying(self, qualifier: str, name: str, type: Type, source: str) -> Varying:
         parts = list(self._parts(self._spelt(name), type, source, ""))
-        return Varying(qualifier, self._declaration(name, type), parts)
+        members = {f"{type.item}.{key}": each.type for key, each in type.item.fields.items()}
+        if self._spelt(name).startswith("gl_"):
+            return Varying([], parts)
+        if members.keys().isdisjoint(self._spellings):
+            return Varying([(qualifier, self._declaration(name, type))], parts)
+        # A port has made a varying of each member.
+        if type.base == "array":
+            members = {key: inner.array(type.length) for key, inner in members.items()}
+        return Varying(
+            [(self._qualifier(k, t), self._declaration(k, t)) for k, t in members.items()], parts
+        )
+
+    def _qualifier(self, member: str, type: Type) -> str:
+        return (
+            "flat " if type.item.base in ("int", "uint") else self._interpolations.get(member, "")
+        )
 
     def _spelt(self, name: str) -> str:
         return self._spellings.get(name, name)
@@ -118,8 +158,8 @@ class _Writer:
         written = self._spelt(item.name)
         members = ""
         for field, (inner, _) in item.fields.items():
-            is_flat = item.base == "block" and inner.item.base in ("int", "uint")
-            members += f"{'flat ' if is_flat else ''}{self._declaration(field, inner)}; "
+            qualifier = self._qualifier(f"{item}.{field}", inner) if item.base == "block" else ""
+            members += f"{qualifier}{self._declaration(field, inner)}; "
         if item.base == "struct":
             self.structs.setdefault(written, f"struct {written} {{ {members}}};")
         elif item.base == "block":
@@ -134,6 +174,8 @@ class _Writer:
         elif type.fields:
             for name, field in type.fields.items():
                 inner = f"{place}.{self._spelt(name)}".lstrip(".")
+                if flattened := self._spellings.get(f"{type}.{name}"):
+                    inner = flattened + "".join(place.partition("[")[1:])
                 yield from self._parts(inner, field.type, source, offset)
         elif type.is_matrix:
             column = _as_vec4(f"{place} * vec{type.length}(1.0)", type.rows)

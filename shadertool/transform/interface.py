@@ -1,9 +1,11 @@
-"""Which of a port's new names the application has to know."""
+"""What the application has to know of a port: new names, and values that it now has to set."""
 
+import re
 from typing import NamedTuple
 
-from shadertool.glsl.clashes import new_keywords
+from shadertool.glsl.clashes import taken_words
 from shadertool.glsl.dialects.types import Type
+from shadertool.glsl.nodes import Value
 from shadertool.transform.working_copy import WorkingCopy
 
 
@@ -16,9 +18,9 @@ class Rename(NamedTuple):
 
 
 def interface_renames(copy: WorkingCopy) -> list[Rename]:
+    found = {old: Rename(kind, old, copy.replacements[old]) for old, kind in copy.inputs.items()}
     if not copy.renames and not copy.field_renames:
-        return []
-    found = {}
+        return list(found.values())
     for variant in copy.analysis.variants:
         for variable in variant.model.variables:
             if variable.storage in ("uniform", "input") and not variant.model.is_varying(variable):
@@ -36,11 +38,20 @@ def interface_renames(copy: WorkingCopy) -> list[Rename]:
     return [each for each in found.values() if each.old != each.new]
 
 
+def respelt_values(copy: WorkingCopy) -> dict[str, Value]:
+    """The values that the port's uniforms have lost, under their new names."""
+    renames = copy.renames | copy.field_renames
+    return {
+        re.sub(r"\w+", lambda word: renames.get(word[0], word[0]), name): value
+        for name, value in copy.initial_values.items()
+    }
+
+
 def _paths(copy: WorkingCopy, old: str, new: str, type: Type) -> list[tuple[str, str]]:
     found = [(old, new)] if old.rpartition(".")[2] != new.rpartition(".")[2] else []
     for name, field in type.item.fields.items():
         spelt = copy.field_renames.get(name, name)
-        if type.item.base == "block" or name in new_keywords(copy.dialect, copy.target):
+        if type.item.base == "block" or taken_words([name], copy.dialect, copy.target):
             spelt = copy.renames.get(name, name)
         found += _paths(copy, f"{old}.{name}", f"{new}.{spelt}", field.type)
     return found

@@ -1,11 +1,15 @@
 """Takes a program through the passes, and parts the result from its host and includes again."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from shadertool.errors import ShaderError
-from shadertool.glsl.dialects.dialect import DIALECTS, ES_100, ES_300
-from shadertool.glsl.dialects.words import VERSIONS, Target
+from shadertool.glsl.dialects.dialect import DIALECTS
+from shadertool.glsl.dialects.words import VERSIONS, Target, other_stage_by_words
+from shadertool.glsl.environment import Environment
+from shadertool.glsl.nodes import Value
 from shadertool.glsl.preprocess.lexer import Lexed
+from shadertool.glsl.variants import compile_variant
 from shadertool.project.completeness import require_all_of_it
 from shadertool.project.flatten import flatten
 from shadertool.project.program import Program, Shader
@@ -15,7 +19,7 @@ from shadertool.support.templating import Templates
 from shadertool.transform import hosting
 from shadertool.transform.coverage import Coverage, Explorer
 from shadertool.transform.edited_text import composed
-from shadertool.transform.interface import Rename, interface_renames
+from shadertool.transform.interface import Rename, interface_renames, respelt_values
 from shadertool.transform.passes.clashing_names import agree_on_names
 from shadertool.transform.plan import PASSES
 from shadertool.transform.working_copy import Namer, WorkingCopy
@@ -36,6 +40,7 @@ class PortedShader(NamedTuple):
     is_unchanged: bool = False  # it did not even need a `#version` line or its host's code
     body_edits: tuple[Edit, ...] = ()  # `own_edits` without the header
     macros: tuple[tuple[str, str], ...] = ()  # that the header defines, with their values
+    initial_values: Mapping[str, Value] = {}  # that its uniforms had, and the application must set
 
     @property
     def own_edits(self) -> list[Edit]:
@@ -46,7 +51,9 @@ def is_ported(shader: Shader, target: Target, keep_host: bool) -> bool:
     """Whether it needs no change at all. In a host, a shader does without a `#version` line."""
     if shader.code.has_version:
         return shader.code.version.replace(" ", "") == target
-    return keep_host and shader.analysis.dialect is DIALECTS[target]
+    return (
+        keep_host and shader.analysis.dialect is not None and shader.analysis.dialect.name == target
+    )
 
 
 def port_program(
@@ -57,7 +64,7 @@ def port_program(
     ported = {}
     if waiting:
         for shader in waiting:
-            _require_portable(shader, target)
+            _require_portable(shader)
         namer = Namer()
         copies = [WorkingCopy(s, target, namer, templates, keep_host) for s in program.shaders]
         try:
@@ -67,12 +74,39 @@ def port_program(
     return [ported.get(shader) or _unchanged(shader) for shader in program.shaders]
 
 
-def _require_portable(shader: Shader, target: Target) -> None:
-    dialect = shader.analysis.dialect
-    if dialect not in (ES_100, ES_300, DIALECTS[target]):
-        what = dialect.title if dialect else f"`#version {shader.code.version}`"
-        raise ShaderError(f"it is {what}, and only GLSL ES 1.00 and 3.00 can be ported")
+def _require_portable(shader: Shader) -> None:
+    if shader.analysis.dialect is None:
+        raise ShaderError(_why_unknown(shader))
     require_all_of_it(shader)
+
+
+def _why_unknown(shader: Shader) -> str:
+    code, problems = shader.code, shader.analysis.default.stream.diagnostics
+    if stage := other_stage_by_words(code.words):
+        return f"it is a `.{stage}` shader, and only vertex and fragment shaders can be ported"
+    if code.dialect and problems:
+        return (
+            f"line {problems[0].span.line} has an error, or needs one of the shader's extensions,"
+            f" which cannot be ported: {problems[0].message}"
+        )
+    return (
+        f"it is `#version {code.version}`, and only GLSL ES 1.00 and 3.00 and GLSL 1.10 to 3.30"
+        " can be ported"
+    )
+
+
+def _require_compiling(copy: WorkingCopy, coverage: Coverage) -> None:
+    """Refuses what the passes have left of desktop GLSL, at its line in the original."""
+    target = DIALECTS[copy.target]
+    environment = Environment(copy.stage, target, defines=copy.macros)
+    for overrides in coverage.configurations:
+        if not copy.origin.analysis.variant(overrides).is_clean:
+            continue
+        renamed = {copy.renames.get(name, name): value for name, value in overrides.items()}
+        for error in compile_variant(copy.code, environment, renamed).stream.diagnostics:
+            advice = f"; {error.hint}" if error.hint else ""
+            line = copy.line_of(error.span)
+            raise ShaderError(f"{line} cannot be ported to {target.title}: {error.message}{advice}")
 
 
 def _unchanged(shader: Shader) -> PortedShader:
@@ -91,9 +125,12 @@ def _port_together(copies: list[WorkingCopy], waiting: list[Shader]) -> dict[Sha
         copy.namer.avoid(copy.lexed.words)
     coverages = {copy: _explore(copy) for copy in copies if copy.origin in waiting}
     _restructure(list(coverages))
-    agree_on_names([copy for copy in coverages if _needs_passes(copy)])
+    agree_on_names([copy for copy in coverages if copy.is_rewritten])
     renames = {copy: interface_renames(copy) for copy in coverages}
     _respell(list(coverages))
+    for copy, coverage in coverages.items():
+        if copy.dialect.is_desktop and copy.is_rewritten:
+            _require_compiling(copy, coverage)
     for copy in copies:
         copy.partner = None  # with no cycle, they are freed at once
     return {copy.origin: _finished(copy, renames[copy], coverages[copy]) for copy in coverages}
@@ -121,12 +158,8 @@ def _respell(copies: list[WorkingCopy]) -> None:
         copy.edit(edits[copy])
 
 
-def _needs_passes(copy: WorkingCopy) -> bool:
-    return copy.dialect is not DIALECTS[copy.target]
-
-
 def _explore(copy: WorkingCopy) -> Coverage:
-    if not _needs_passes(copy):
+    if not copy.is_rewritten:
         return Coverage(({},))
     if copy.keep_host:
         copy.notes += hosting.check_target(copy.origin, copy.target)
@@ -161,12 +194,13 @@ def _finished(copy: WorkingCopy, renames: list[Rename], coverage: Coverage) -> P
         hosted,
         edits,
         renames,
-        copy.renames | copy.field_renames | copy.builtins_as_uniforms,
-        copy.notes,
+        copy.renames | copy.field_renames | copy.replacements,
+        list(dict.fromkeys(copy.notes)),
         copy.colour_output,
         copy.buffers,
         coverage,
-        _needs_passes(copy),
+        copy.is_rewritten,
         body_edits=body_edits,
         macros=tuple(macros.items()),
+        initial_values=respelt_values(copy),
     )

@@ -57,6 +57,15 @@ def at_top_of(
     yield lines_after(copy, opening, lines, indent)
 
 
+def at_bottom_of(copy: WorkingCopy, variant: Variant, body: n.Block, lines: list[str]) -> Edit:
+    closing = copy.start(variant, body.last)
+    start = line_start(copy.text, closing)
+    if copy.text[start:closing].strip():
+        return Edit(closing, closing, "".join(line + " " for line in lines))
+    indent = indent_at(copy.text, closing) + ("\t" if "\n\t" in copy.text else "    ")
+    return Edit(start, start, "".join(indent + line + copy.newline for line in lines))
+
+
 def _end_of_head(variant: Variant, body: n.Block) -> int:
     """The written token that stands before the body."""
     return variant.stream.use(body.first - 1).last

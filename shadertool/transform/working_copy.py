@@ -20,6 +20,7 @@ from shadertool.project.flatten import Role, flatten
 from shadertool.project.program import Shader
 from shadertool.source.text import (
     Edit,
+    Span,
     line_start,
     newline_of,
     next_line_start,
@@ -80,7 +81,10 @@ class WorkingCopy:
         self.macros: dict[str, str] = {}
         self.renames: dict[str, str] = {}
         self.field_renames: dict[str, str] = {}
-        self.builtins_as_uniforms: dict[str, str] = {}
+        # What is declared in place of a built-in, such as `gl_Vertex`, or of a `Block.member`.
+        self.replacements: dict[str, str] = {}
+        self.inputs: dict[str, str] = {}  # the built-ins that are now an attribute or a uniform
+        self.initial_values: dict[str, n.Value] = {}  # that uniforms no longer have
         self.notes: list[str] = []
         self.colour_output, self.buffers = "", 1
 
@@ -122,6 +126,11 @@ class WorkingCopy:
         ]
 
     @property
+    def is_rewritten(self) -> bool:
+        """If not, it is in the target's dialect already."""
+        return self.dialect.name != self.target
+
+    @property
     def entry(self) -> str:
         """The function of the user's own that runs first."""
         has_epilogue = self.edited.index_of(Role.EPILOGUE) is not None
@@ -158,6 +167,13 @@ class WorkingCopy:
         first, last = n.extent(node)
         return self.text[self.start(variant, first) : self.end(variant, last)]
 
+    def replaced(self, variant: Variant, first: int, last: int, text: str) -> Edit:
+        """Puts the text in place of these compiled tokens."""
+        return Edit(self.start(variant, first), self.end(variant, last), text)
+
+    def removed(self, variant: Variant, first: int, last: int) -> Edit:
+        return self.removal(self.start(variant, first), self.end(variant, last))
+
     def respelt(self, written: int, text: str) -> Edit:
         return Edit(self.lexed.starts[written], self.lexed.ends[written], text)
 
@@ -170,6 +186,11 @@ class WorkingCopy:
 
     def without(self, directive: Directive) -> Edit:
         return self.removal(self.lexed.starts[directive.first], self.lexed.ends[directive.stop - 1])
+
+    def line_of(self, span: Span) -> str:
+        """As in `line 3`, or `line 3 of light.glsl` if that is an included file."""
+        is_own = span.file.path == self.origin.file.path
+        return f"line {span.line}" if is_own else f"line {span.line} of {span.file.path}"
 
     def render(self, template: str, /, **values: object) -> str:
         text = self.templates.render(template, target=self.target, stage=self.stage, **values)

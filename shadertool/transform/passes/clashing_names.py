@@ -3,11 +3,17 @@
 Names change by spelling, so macro bodies and every `#if` branch follow.
 """
 
+import re
 from collections.abc import Iterator
 
-from shadertool.glsl.clashes import function_clashes, keyword_clashes, layout_words, new_keywords
+from shadertool.glsl.clashes import (
+    function_clashes,
+    keyword_clashes,
+    layout_words,
+    newer_lookups,
+    taken_words,
+)
 from shadertool.glsl.dialects.features import Feature
-from shadertool.glsl.dialects.words import NEWER_LOOKUPS
 from shadertool.source.text import Edit
 from shadertool.transform.working_copy import InsideMacro, WorkingCopy
 
@@ -17,7 +23,7 @@ def agree_on_names(copies: list[WorkingCopy]) -> None:
     for copy in copies:
         names = keyword_clashes(copy.analysis, copy.target)
         names |= function_clashes(copy.analysis, copy.target)
-        copy.renames = {name: copy.namer.fresh(name + "_") for name in sorted(names)}
+        copy.renames = {name: copy.namer.fresh(_other_name(name)) for name in sorted(names)}
         # `.length` now asks for the size of an array.
         if not copy.dialect.has(Feature.ARRAY_LENGTH) and _has_field(copy, "length"):
             copy.field_renames["length"] = copy.namer.fresh("length_")
@@ -25,6 +31,11 @@ def agree_on_names(copies: list[WorkingCopy]) -> None:
         for other in copies:
             shared = _shared_names(copy) & _shared_names(other) if other.renames else set()
             copy.renames |= {old: new for old, new in other.renames.items() if old in shared}
+
+
+def _other_name(name: str) -> str:
+    """WebGL reserves two underscores in a row, and `webgl_` at the start."""
+    return re.sub("_+", "_", re.sub("^_*webgl_", "webgl", name) + "_")
 
 
 def _has_field(copy: WorkingCopy, name: str) -> bool:
@@ -48,11 +59,11 @@ def _shared_names(copy: WorkingCopy) -> set[str]:
 
 def rename_clashing_names(copy: WorkingCopy) -> Iterator[Edit]:
     tokens, renames = copy.lexed.tokens, copy.renames
-    lookups = NEWER_LOOKUPS if copy.dialect.has(Feature.OLDER_BUILTINS) else {}
+    lookups = newer_lookups(copy.dialect)
     wanted = copy.lexed.words & (renames.keys() | lookups.keys() | copy.field_renames.keys())
     if not wanted:
         return
-    fields = _written_fields(copy, wanted - new_keywords(copy.dialect, copy.target))
+    fields = _written_fields(copy, wanted - taken_words(wanted, copy.dialect, copy.target))
     built_in = _built_in_calls(copy) | layout_words(tokens, copy.dialect) if renames else set()
     removed: set[int] = set()  # by the pass for `invariant`
     if "invariant" in copy.lexed.words and (copy.stage, copy.target) == ("fragment", "300es"):

@@ -70,7 +70,8 @@ def _buffer_mentions(copy: WorkingCopy) -> list[int]:
 def _bound(variant: Variant, index: n.Index | None) -> int:
     """How many elements a computed index can reach."""
     model = variant.model
-    if not any(name == builtins.DRAW_BUFFERS for _, name, _ in variant.stream.extensions):
+    is_enabled = any(name == builtins.DRAW_BUFFERS for _, name, _ in variant.stream.extensions)
+    if not is_enabled and not model.dialect.is_desktop:
         return 1
     counter = index.index.variable if index else None
     for loop in model.loops:
@@ -90,6 +91,9 @@ def replace_colour_builtins(copy: WorkingCopy) -> Iterator[Edit]:
     lexed = copy.lexed
     if copy.stage != "fragment" or lexed.words.isdisjoint(builtins.COLOUR_OUTPUTS):
         return
+    used = {name for variant in copy.variants for name in variant.model.builtins}
+    if copy.dialect.is_desktop and used.isdisjoint(builtins.COLOUR_OUTPUTS):
+        return  # they stand in a branch for another version, and it has outputs of its own
     count, staging = 0, ""
     name = copy.colour_output = copy.namer.fresh("fragColor")
     spellings = {"gl_FragColor": name}
@@ -146,7 +150,7 @@ def _place(copy: WorkingCopy) -> int:
 
 def _precision(copy: WorkingCopy, at: int) -> str:
     """The output's qualifier. None is needed if each configuration has a good default there."""
-    if copy.target == "330":
+    if copy.target == "330" or copy.dialect.is_desktop:
         return ""
     for variant in copy.analysis.variants:
         model = variant.model

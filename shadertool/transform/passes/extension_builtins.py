@@ -44,7 +44,7 @@ def _uses(variant: Variant) -> Iterator[tuple[int, str]]:
     """Each token that needs an extension, with that extension."""
     model = variant.model
     enabled = {name for _, name, is_on in variant.stream.extensions if is_on}
-    if enabled <= builtins.EXTENSIONS.keys():
+    if model.dialect.is_desktop or enabled <= builtins.EXTENSIONS.keys():
         return
     for name, variable in model.builtins.items():
         if variable.uses and (extension := model.dialect.variables[name].extension):
@@ -64,7 +64,7 @@ def replace_draw_id(copy: WorkingCopy) -> Iterator[Edit]:
     """OpenGL 3.3 does not count the draws of one call, so the application has to."""
     if _DRAW_ID not in copy.lexed.words:
         return
-    name = copy.builtins_as_uniforms[_DRAW_ID] = copy.namer.fresh("drawID")
+    name = copy.replacements[_DRAW_ID] = copy.namer.fresh("drawID")
     at = below_declarations(copy, first_use(copy, [_DRAW_ID]))
     yield whole_lines(copy, at, copy.render("draw_id.glsl", name=name))
     yield from copy.lexed.respelling({_DRAW_ID: name})

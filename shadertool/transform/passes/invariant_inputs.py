@@ -18,7 +18,7 @@ def remove_invariant_inputs(copy: WorkingCopy) -> Iterator[Edit]:
     for at, text in enumerate(tokens[:-2]):
         if text != "invariant" or tokens[at + 1] == "(":
             continue
-        if tokens[at + 1] == "varying":
+        if tokens[at + 1] in copy.dialect.keywords:
             if copy.target == "300es":
                 yield Edit(lexed.starts[at], lexed.starts[at + 1], "")
         elif tokens[at + 2] in ";," and (

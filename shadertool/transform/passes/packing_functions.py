@@ -16,7 +16,7 @@ _FUNCTIONS = [
 
 def replace_packing_functions(copy: WorkingCopy) -> Iterator[Edit]:
     used = [name for name in _FUNCTIONS if name in copy.lexed.words]
-    if not used:
+    if not used or used[0] not in copy.dialect.functions(copy.stage):
         return
     for variant in copy.variants:
         for at in _calls_in_constants(variant):

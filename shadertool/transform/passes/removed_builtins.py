@@ -9,6 +9,12 @@ _SPELLINGS = {
     "300es": {
         "gl_FragDepthEXT": "gl_FragDepth",
         "gl_MaxVaryingVectors": "gl_MaxFragmentInputVectors",
+        "gl_MaxVaryingFloats": "(gl_MaxFragmentInputVectors * 4)",
+        "gl_MaxVaryingComponents": "(gl_MaxFragmentInputVectors * 4)",
+        **{
+            f"gl_Max{each}Components": f"(gl_Max{each}Vectors * 4)"
+            for each in ("VertexUniform", "FragmentUniform", "VertexOutput", "FragmentInput")
+        },
     },
     "330": {
         "gl_FragDepthEXT": "gl_FragDepth",

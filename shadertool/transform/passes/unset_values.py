@@ -10,9 +10,9 @@ from shadertool.glsl.dialects.types import Type
 from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.glsl.preprocess.nesting import depth_at
 from shadertool.glsl.variants import Variant
-from shadertool.source.text import Edit, indent_at, line_start
+from shadertool.source.text import Edit
 from shadertool.transform.passes.colour_builtins import draw_buffers
-from shadertool.transform.placing import Startup, at_startup, at_top_of, lines_after
+from shadertool.transform.placing import Startup, at_bottom_of, at_startup, at_top_of, lines_after
 from shadertool.transform.shapes import DeclarationShapes
 from shadertool.transform.working_copy import WorkingCopy
 
@@ -218,13 +218,8 @@ def _final_return(
     zero = zero or _value(function.result, with_arrays=copy.dialect.has(Feature.ARRAY_VALUES))
     if not zero:
         return
-    closing = copy.start(variant, definition.body.last)
-    start = line_start(copy.text, closing)
     if test := shapes.test(variant, definition):
+        closing = copy.start(variant, definition.body.last)
         yield Edit(closing, closing, copy.newline.join(["", test, f"return {zero};", "#endif", ""]))
-    elif copy.text[start:closing].strip():
-        yield Edit(closing, closing, f"return {zero}; ")
     else:
-        step = "\t" if "\n\t" in copy.text else "    "
-        indent = indent_at(copy.text, closing) + step
-        yield Edit(start, start, f"{indent}return {zero};{copy.newline}")
+        yield at_bottom_of(copy, variant, definition.body, [f"return {zero};"])

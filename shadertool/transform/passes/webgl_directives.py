@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from shadertool.glsl.dialects import builtins
-from shadertool.glsl.dialects.dialect import ES_100
+from shadertool.glsl.dialects.dialect import DIALECTS
 from shadertool.glsl.dialects.types import TYPES_300
 from shadertool.glsl.dialects.words import PRECISIONS
 from shadertool.glsl.preprocess.lexer import Directive, Lexed
@@ -12,7 +12,7 @@ from shadertool.source.text import Edit
 from shadertool.transform.working_copy import WorkingCopy
 
 _TESTS = ("if", "ifdef", "ifndef", "elif")
-_EVERYWHERE = "GL_FRAGMENT_PRECISION_HIGH"  # both targets define it too
+_PREFIXES = {"100": "WEBGL1", "300es": "WEBGL2"}
 _PRECISION_WORDS = {"precision", ";", *PRECISIONS, *TYPES_300}
 
 
@@ -32,7 +32,7 @@ def remove_version_and_extensions(copy: WorkingCopy) -> Iterator[Edit]:
 
 
 def replace_webgl_macros(copy: WorkingCopy) -> Iterator[Edit]:
-    """Every test comes out as it did in the browser, so the same branches are taken."""
+    """Every test comes out as it did where the original ran, so the same branches are taken."""
     lexed = copy.lexed
     suspects = {word for word in lexed.words if word.startswith(("GL_", "__VERSION__"))}
     if not suspects:
@@ -50,15 +50,17 @@ def replace_webgl_macros(copy: WorkingCopy) -> Iterator[Edit]:
 
 def _stand_in(copy: WorkingCopy, at: int, is_tested: bool) -> Iterator[Edit]:
     name = copy.lexed.tokens[at]
-    if name == _EVERYWHERE or (copy.target == "300es" and name in ("GL_ES", builtins.MULTI_DRAW)):
-        return
     value = copy.dialect.macros.get(name)
+    if value and value == DIALECTS[copy.target].macros.get(name):
+        return
+    if name == builtins.MULTI_DRAW and copy.target == "300es":
+        return
     is_defined = any(name in each.preprocessor.macros for each in copy.variants)
     if is_defined and name in copy.dialect.extensions:
         value = "1"
-    # A target may define `GL_` names that the browser does not.
+    # A target may define `GL_` names that the source does not.
     if value or is_tested:
-        prefix = "WEBGL1" if copy.dialect is ES_100 else "WEBGL2"
+        prefix = _PREFIXES.get(copy.dialect.name, "DESKTOP")
         new = copy.namer.fresh(f"{prefix}_{name.strip('_')}")
         if value:
             copy.macros[new] = value

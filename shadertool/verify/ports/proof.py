@@ -10,7 +10,7 @@ from shadertool.errors import ShaderError
 from shadertool.glsl.dialects.dialect import ES_100
 from shadertool.glsl.dialects.words import Target
 from shadertool.glsl.preprocess.branches import Overrides
-from shadertool.project.program import Program
+from shadertool.project.program import Program, Shader
 from shadertool.rendering.drawing import Drawing, NoRenderer
 from shadertool.rendering.scene import Case, Scene
 from shadertool.scenes import drawings
@@ -41,7 +41,8 @@ def prove(
     """`ports` has one for each stage of the program, and `scenes` a job for each of its cases."""
     if failure := compiling.refusal(ports, target):
         return Verdict("different", failure, was_drawn=False)
-    if len({shader.analysis.dialect for shader in program.shaders}) == 1:
+    first, last = (program.shaders[at].environment.dialect for at in (0, -1))
+    if first.links_with(last):
         return _Proof(program, ports, target, own_templates).verdict(scenes)
     # Originals of two versions cannot be drawn together, so each gets a stand-in for the other.
     verdicts = []
@@ -83,7 +84,8 @@ class _Proof:
     def _trials(self, scenes: Sequence[RenderJob]) -> Iterator[ConfiguredCases]:
         usual = Scene(size=_SIZE, background="#330066")
         varied = _varied([replace(usual, time=time) for time in _TIMES])
-        if self._program.vertex:  # a quad that fills the picture says little about positions
+        # A quad that fills the picture says little about positions, and has no room for `flat`.
+        if self._program.vertex or _has_one_colour_a_face(self._program.shaders[-1]):
             varied.append(Case("", replace(usual, mesh="torus-knot"), ""))
         given = [_with_steps(job.case) for job in scenes if not job.case.scene.passes]
         plain = [each for each in given if not each.scene.defines and each.scene != Scene()]
@@ -163,6 +165,15 @@ class _Proof:
         before, after = ours.environment.defines, theirs.environment.defines
         changed = sorted({name for name, _ in before.items() ^ after.items()})
         return {name: after.get(name) for name in changed}
+
+
+def _has_one_colour_a_face(fragment: Shader) -> bool:
+    """Whether it is desktop GLSL that reads nothing which changes from one pixel to the next."""
+    model = fragment.analysis.model
+    read = [
+        e for e in (*model.variables, *model.builtins.values()) if e.storage == "input" and e.uses
+    ]
+    return model.dialect.is_desktop and all(each.interpolation == "flat" for each in read)
 
 
 def _varied(scenes: list[Scene]) -> list[Case]:
