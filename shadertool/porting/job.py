@@ -94,7 +94,11 @@ def _port(
     ports = [port for port in ports if port.origin in wanted]
     result.outputs = [_output(fixed, program, port, options, order) for port in ports]
     result.renames = list(dict.fromkeys(each for port in ports for each in port.renames))
-    result.initial_values = {k: v for port in ports for k, v in port.initial_values.items()}
+    result.initial_values = {
+        name: value[0] if len(value) == 1 else list(value)
+        for port in ports
+        for name, value in port.initial_values.items()
+    }
     result.notes = list(dict.fromkeys(each for port in ports for each in port.notes))
     tab = wanted[0].snippet.tab
     if tab and tab.kind == "image" and "sound" in tab.project and not result.was_ported_before:

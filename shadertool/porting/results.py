@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from shadertool.glsl.dialects.words import Target
-from shadertool.glsl.nodes import Value
 from shadertool.source.files import Change
 from shadertool.source.finding import Finding
 from shadertool.transform.interface import Rename
@@ -61,7 +60,7 @@ class PortResult:
     changes: list[Change] = field(default_factory=list)  # for a port in place
     renames: list[Rename] = field(default_factory=list)
     # Those that its uniforms were declared with, and that the application now has to set.
-    initial_values: dict[str, Value] = field(default_factory=dict)
+    initial_values: dict[str, float | list[float]] = field(default_factory=dict)
     fixes: list[Finding] = field(default_factory=list)
     errors: list[Finding] = field(default_factory=list)
     texts: dict[str, str] = field(default_factory=dict)  # of the files that were repaired in memory

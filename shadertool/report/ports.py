@@ -68,10 +68,7 @@ def as_data(result: PortResult) -> dict[str, Any]:
             for o in result.outputs
         ],
         "renames": [each._asdict() for each in result.renames],
-        "initial_values": {
-            name: value[0] if len(value) == 1 else list(value)
-            for name, value in result.initial_values.items()
-        },
+        "initial_values": result.initial_values,
         "repairs": list(map(machine.as_data, result.fixes)),
         "errors": list(map(machine.as_data, result.errors)),
         "notes": result.notes,
