@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from npm.tests.project import APPLICATION, chromium
-from tests.support import TYPO
+from tests.support import GOOD, TYPO, VERTEX
 
 expect.set_options(timeout=30_000)
 CONFIG = "vite.config.js"
@@ -153,3 +153,42 @@ def test_a_page_that_takes_hot_updates_keeps_its_state(project, page):
         page.wait_for_function("window.glow.includes('6.0')")
         is_clear(page)
         assert page.evaluate("window.state") == "kept"
+
+
+def test_a_shader_that_only_the_browser_refuses_shows_at_its_line(project, page):
+    project.write({"src/an-old-copy.js": APPLICATION["src/glow.js"]})
+    project.edit("src/main.js", '"4.0"', '"4"')
+    assert project.build().returncode == 0
+    with project.dev_server() as address:
+        page.goto(address)
+        shows(page, "src/glow.js:6:", "floor(light * BANDS)", "int")
+        expect(page.locator("vite-error-overlay .stack")).to_be_empty()
+        project.edit("src/main.js", '"4"', '"4.0"')
+        is_clear(page)
+
+
+def test_what_a_page_with_no_engine_has_refused(project, page):
+    script = """const gl = document.createElement("canvas").getContext("webgl");
+        window.compile = (type, text) => {
+            const shader = gl.createShader(gl[type]);
+            gl.shaderSource(shader, text), gl.compileShader(shader);
+            return shader;
+        };
+        window.use = (...shaders) => {
+            const program = gl.createProgram();
+            shaders.forEach((each) => gl.attachShader(program, each));
+            gl.linkProgram(program), gl.useProgram(program);
+        };"""
+    project.write({"index.html": f"<body><script>{script}</script>", "public/a.frag": GOOD})
+    probe = "precision highp float;\nvoid main() {\n    if (1 == 2.0) {}\n}"
+    asks = "text => gl.getShaderParameter(compile('FRAGMENT_SHADER', text), gl.COMPILE_STATUS)"
+    links = "([v, f]) => use(compile('VERTEX_SHADER', v), compile('FRAGMENT_SHADER', f))"
+    with project.dev_server() as address:
+        page.goto(address)
+        assert page.evaluate(asks, probe) is False  # as a library does, to learn a limit
+        page.evaluate(links, [VERTEX, GOOD.replace("highp", "highest")])
+        shows(page, "public/a.frag")
+        expect(page.locator("vite-error-overlay")).not_to_contain_text("2.0")
+        page.reload()
+        page.evaluate("gl.getShaderInfoLog(compile('VERTEX_SHADER', '<b>bold</b>'))")
+        expect(page.locator("vite-error-overlay .message")).to_contain_text("<b>bold</b>")

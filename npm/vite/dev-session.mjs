@@ -9,8 +9,9 @@ const LONGEST_WAIT_MS = 300; // of a hot update, for its verdict
 const identity = (error) => `${error.loc?.file} ${error.message}`;
 
 function overlayOf([first, ...others]) {
-  const place = (loc) => (loc ? `${loc.file}:${loc.line}:${loc.column}: ` : "");
-  const stack = others.map((each) => place(each.loc) + each.message.split("\n")[0]).join("\n");
+  // The overlay makes a link of each place, and leaves out any text after the last one.
+  const place = (loc) => (loc ? `\n    at ${loc.file}:${loc.line}:${loc.column}` : "");
+  const stack = others.map((each) => each.message.split("\n")[0] + place(each.loc)).join("\n");
   return { plugin: "shadertool", message: first.message, frame: first.frame, loc: first.loc, stack };
 }
 
@@ -38,7 +39,7 @@ export class DevSession {
       this.#afterWrites = setTimeout(() => this.#checkSoon(), UNREPORTED_WRITES_MS);
     });
     server.ws.on("connection", () => this.#updateOverlays());
-    server.ws.on("shadertool:failure", (failure, client) => this.#explain(failure, client));
+    server.ws.on("shadertool:refusal", (refusal, client) => this.#explain(refusal, client));
   }
 
   close() {
@@ -142,8 +143,8 @@ export class DevSession {
     this.#printed = new Set(texts);
   }
 
-  async #explain(failure, client) {
-    const { errors } = await this.#checker.ask({ ...this.#request(), failure });
+  async #explain(refusal, client) {
+    const { errors } = await this.#checker.ask({ ...this.#request(), refusal });
     const known = this.#inBrowser.get(client) ?? [];
     const fresh = errors.filter((error) => !known.some((each) => each.text === error.text));
     this.#inBrowser.set(client, [...known, ...fresh]);

@@ -9,11 +9,13 @@
   const reported = new Set();
   hot.then((context) => context.on("vite:beforeUpdate", () => reported.clear()));
 
-  function report(failure) {
-    const text = JSON.stringify(failure);
+  const wellFormed = (text) => (text ?? "").replace(/\p{Surrogate}/gu, "?").replaceAll("\0", "");
+
+  function report(refusal) {
+    const text = JSON.stringify(refusal);
     if (reported.has(text)) return;
     reported.add(text);
-    hot.then((context) => context.send("shadertool:failure", failure));
+    hot.then((context) => context.send("shadertool:refusal", refusal));
   }
 
   for (const kind of [globalThis.WebGLRenderingContext, globalThis.WebGL2RenderingContext]) {
@@ -31,9 +33,9 @@
 
     const describe = (gl, shader) => ({
       stage: getShaderParameter.call(gl, shader, gl.SHADER_TYPE) === gl.VERTEX_SHADER ? "vertex" : "fragment",
-      source: gl.getShaderSource(shader) ?? "",
+      source: wellFormed(gl.getShaderSource(shader)),
       ok: Boolean(getShaderParameter.call(gl, shader, gl.COMPILE_STATUS)),
-      log: getShaderInfoLog.call(gl, shader) ?? "",
+      log: wellFormed(getShaderInfoLog.call(gl, shader)),
     });
 
     const inspectProgram = (gl, _, program) => {
@@ -41,7 +43,7 @@
       if (!linked.delete(program) || gl.isContextLost() || !gl.isProgram(program)) return;
       if (getProgramParameter.call(gl, program, gl.LINK_STATUS) !== false) return;
       const stages = shaders.filter((each) => gl.isShader(each)).map((each) => describe(gl, each));
-      report({ shaders: stages, link_log: getProgramInfoLog.call(gl, program) ?? "" });
+      report({ shaders: stages, link_log: wellFormed(getProgramInfoLog.call(gl, program)) });
     };
 
     after("linkProgram", (gl, _, program) => {
@@ -53,8 +55,10 @@
     after("getProgramParameter", (gl, result, program, name) => {
       if (name === gl.LINK_STATUS) inspectProgram(gl, result, program);
     });
-    after("getShaderParameter", (gl, result, shader, name) => {
-      if (name === gl.COMPILE_STATUS && result === false) report({ shaders: [describe(gl, shader)] });
+    // A library may compile a shader only to learn a limit. It then neither links it nor reads its log.
+    after("getShaderInfoLog", (gl, log, shader) => {
+      const stage = log && describe(gl, shader);
+      if (stage && !stage.ok && !gl.isContextLost()) report({ shaders: [stage] });
     });
   }
 })();

@@ -33,6 +33,7 @@ class _Request(msgspec.Struct):
     folders: list[str] = []  # of which only the shader files count
     config: str | None = None
     baseline: str | None = None
+    refusal: dict[str, Any] | None = None  # asks about what a browser refused, and nothing else
 
 
 class _Problem(msgspec.Struct):
@@ -63,7 +64,7 @@ def command(warm_up: bool) -> None:
             reply = _check(msgspec.json.decode(line, type=_Request))
         except (ShadertoolError, OSError, msgspec.DecodeError) as error:
             reply = _Reply([_failure(str(error))])
-        click.echo(json.dumps(msgspec.to_builtins(reply)))
+        click.echo(json.dumps(reply, default=msgspec.structs.asdict))  # it can write any file name
 
 
 def _check(request: _Request) -> _Reply:
@@ -72,6 +73,12 @@ def _check(request: _Request) -> _Reply:
     outcome = check_entries(entries, configuration, workers=parallel.cores(), use_cache=True)
     findings = outcome.findings
     read = outcome.depends | configuration.files()
+    if request.refusal:
+        from shadertool.commands.refusals import PageRefusal, explain
+
+        refusal = msgspec.convert(request.refusal, PageRefusal)
+        findings = terminal.capped(explain(refusal, request.root, read, configuration))
+        return _Reply([_problem(each, workspace) for each in findings])
     if request.baseline:
         findings = open_baseline(request.baseline, must_exist=True).new_among(findings, workspace)
     hidden = len(outcome.findings) - len(findings)
@@ -99,12 +106,12 @@ def _entries(request: _Request, configuration: Configuration) -> list[Entry]:
 
 
 def _problem(finding: Finding, workspace: Workspace) -> _Problem:
-    return _Problem(
-        terminal.full(finding, workspace),
-        "\n".join([terminal.headline(finding), *terminal.advice(finding)]),
-        "\n".join(terminal.code_frame(finding, workspace)[1:]),
-        {"file": os.path.abspath(finding.path), "line": finding.line, "column": finding.column},
-    )
+    message = "\n".join([terminal.headline(finding), *terminal.advice(finding)])
+    if not finding.path:
+        return _Problem(f"{message}\n", message)
+    frame = "\n".join(terminal.code_frame(finding, workspace)[1:])
+    place = {"file": os.path.abspath(finding.path), "line": finding.line, "column": finding.column}
+    return _Problem(terminal.full(finding, workspace), message, frame, place)
 
 
 def _failure(text: str) -> _Problem:
