@@ -18,11 +18,7 @@ MISTAKES = {
     "a shader file": ("src/sky.frag", "dusk * ", "dsuk * "),
     "an included file": ("src/lib/wave.glsl", "sin(x);", "sin(x)"),
     "a template literal": ("src/glow.js", "x * 2.0", "x * 2"),
-    "text that only the browser sees": (
-        "src/main.js",
-        """'{"BANDS": "4.0"}'""",
-        """'{"BANDS": "4"}'""",
-    ),
+    "text that only the browser sees": ("src/main.js", '"4.0"}', '"4"}'),
 }
 NOTE_THE_OVERLAY = """new MutationObserver(() => {
     if (document.querySelector("vite-error-overlay")) sessionStorage.shown ||= Date.now();

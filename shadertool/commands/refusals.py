@@ -7,6 +7,7 @@ import msgspec
 
 from shadertool.app.sources import Sources
 from shadertool.checking.compiled import CompiledText, faults_of
+from shadertool.formats.suffixes import format_of
 from shadertool.project.config import Configuration
 from shadertool.project.walking import files_under
 from shadertool.source.finding import Finding, finding_of
@@ -40,7 +41,8 @@ def explain(
     unused = set(map(os.path.realpath, files_under(root))) - set(map(os.path.realpath, used))
     stages = _traced(refusal, Sources(root, configuration, unused))
     # A draft is often a copy of the real shader. But a file that the page fetches looks unused too.
-    anywhere = _traced(refusal, Sources(root, configuration))
+    unfetched = {each for each in unused if format_of(each) != "glsl"}
+    anywhere = _traced(refusal, Sources(root, configuration, unfetched))
     if _traced_length(anywhere) > _traced_length(stages) * _MORE_THAN_BY_CHANCE:
         stages = anywhere
     faults = faults_of(stages, configuration.settings(page), _NOWHERE, refusal.link_log)
