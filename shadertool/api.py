@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from shadertool.app.description import AppOptions
     from shadertool.app.running import AppRunner
     from shadertool.commands.compare import Comparison
+    from shadertool.porting.results import PortTarget
     from shadertool.scenes.job import RenderJob
 
 Path = str | os.PathLike[str]
@@ -51,6 +52,7 @@ class Port(NamedTuple):
     detail: str
     renames: dict[str, str]
     repairs: list[Finding]
+    initial_values: Mapping[str, float | list[float]] = {}  # of uniforms; the application sets them
 
 
 class Migration(NamedTuple):
@@ -187,7 +189,7 @@ def fix(
 def port(
     path: Path | None = None,
     *,
-    target: Target,
+    target: PortTarget,
     source: str | None = None,
     verify: bool = True,
     keep_host: bool = False,
@@ -202,10 +204,14 @@ def port(
     Raises ShaderError if a shader has errors, cannot be ported, or fails its proof.
     """
     from shadertool.commands.port import port_entries
-    from shadertool.porting.results import PortOptions
+    from shadertool.porting.results import PortOptions, PortTarget
 
-    _require_known("target", target, TARGETS)
+    _require_known("target", target, get_args(PortTarget))
     given = _input(path, source, _section(host, dialect, defines, include_paths))
+    if target == "three" and keep_host:
+        raise ConfigError(
+            "the target `three` makes a module that stands alone, so it has no `keep_host`"
+        )
     order = PortOptions(
         target, keep_host, verify, False, os.fspath(templates) if templates else None
     )
@@ -219,7 +225,16 @@ def port(
             raise ShaderError(f"{result.label}: {result.refusal or detail}", result.errors)
         renames = {each.old: each.new for each in result.renames}
         found += [
-            Port(o.text, o.stage, o.path, status, detail, renames, result.fixes)
+            Port(
+                o.text,
+                o.stage,
+                o.path,
+                status,
+                detail,
+                renames,
+                result.fixes,
+                result.initial_values,
+            )
             for o in result.outputs
         ]
     return found

@@ -19,6 +19,7 @@ from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.hosts.host import Host, built_in
 from shadertool.project.program import Program
 from shadertool.rendering.scene import Scene
+from shadertool.rendering.values import Slot, role_of
 from shadertool.scenes.hosting import host_of
 from shadertool.scenes.interface import interface_of
 from shadertool.scenes.missing_stage import source_by_name
@@ -195,6 +196,8 @@ def _uniforms(host: Host, models: list[Model], old_names: dict[str, str]) -> Ite
 
 def _uniform(host: Host, name: str, spelt: str, type: Type) -> _Uniform:
     role = host.uniforms.get(name)
+    if type.is_scalar or type.is_vector:
+        role = role_of(Slot(name, type.base, type.length, 1, 1), role, None)
     return _Uniform(name, spelt, type, role)
 
 

@@ -19,7 +19,8 @@ def at_full_precision(text: str) -> str:
         if name in lexed.words:
             words[name] = f"shadertool_{name[3:]}()"
             top += f"highp {type} {words[name]} {{ highp {type} value = {name}; return value; }}"
-    if "gl_FragColor" in lexed.words and "gl_FragData" not in lexed.words:
+    has_colour = "gl_FragColor" in lexed.words and "100" in lexed.arguments(version)
+    if has_colour and "gl_FragData" not in lexed.words:
         words |= {"gl_FragColor": _COLOUR, "main": _MAIN}
         top += f"highp vec4 {_COLOUR} = vec4(0.0);"
         bottom = f"\n\nvoid main() {{ {_MAIN}(); gl_FragColor = {_COLOUR}; }}\n"

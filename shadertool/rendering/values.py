@@ -4,7 +4,7 @@ Made-up values depend only on the name. Stored goldens rely on them, so they nev
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from hashlib import blake2b
 from typing import Any, NamedTuple
 
@@ -58,8 +58,8 @@ class Slot(NamedTuple):
 
 
 def seeded(name: str, variation: int, count: int) -> Array:
-    """Numbers from 0 to 1. A name keeps them when a port adds `_` to it."""
-    name = re.sub(r"_\b", "", name)
+    """Numbers from 0 to 1. A name keeps them when a port adds `_`, or makes `u_` of `gl_`."""
+    name = re.sub(r"_\b", "", re.sub("^gl_", "u_", name))
     digests = (
         blake2b(f"{name} {variation} {block}".encode()).digest() for block in range(-(-count // 32))
     )
@@ -67,7 +67,8 @@ def seeded(name: str, variation: int, count: int) -> Array:
 
 
 def plain_name(name: str) -> str:
-    return re.sub(r"^(?:[uiaf]_|[uiaf](?=[A-Z])|in_|uniform_?)", "", name).replace("_", "").lower()
+    prefix = r"^(?:[uiaf]_|[uiaf](?=[A-Z])|in_|gl_|uniform_?)"
+    return re.sub(prefix, "", name).replace("_", "").lower()
 
 
 def flattened(uniforms: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -98,10 +99,17 @@ def uniform(
     suggested: list[float] | None,
     cameras: Mapping[str, Array],
     supplied: Mapping[str, list[float]],
+    initial: Sequence[float] = (),
 ) -> Array:
-    """`supplied` has what the host works out, such as a texture's size, also for `name[2]`."""
+    """`supplied` has what the host works out, such as a texture's size, also for `name[2]`.
+
+    `initial` is the value in its declaration, which yields only to the clock and the picture's size.
+    """
     size = slot.rows * slot.columns
     default = _default(slot, case, role, suggested, cameras)
+    is_moving = _usual(_USUAL_NAMES, plain_name(slot.name)) in ("time", "resolution")
+    if initial and case.variation < 2 and not is_moving:
+        default = np.resize(initial, size * slot.length)
     values = np.array(default, float).reshape(slot.length, size)
     for index in range(slot.length):
         if numbers := supplied.get(f"{slot.name}[{index}]") or supplied.get(slot.name):

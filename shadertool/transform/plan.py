@@ -77,6 +77,7 @@ PASSES = [
     RewritePass(desktop_macros.give_tested_macros_values, _DESKTOP, "300es"),
     RewritePass(desktop_qualifiers.sort_qualifiers, _DESKTOP),
     RewritePass(varying_locations.name_varyings_alike, Feature.VARYING_LOCATIONS),
+    RewritePass(stage_blocks.remove_builtin_blocks, _DESKTOP),
     RewritePass(stage_blocks.flatten_stage_blocks, Feature.STAGE_BLOCKS, "300es"),
     RewritePass(fixed_function.replace_ftransform, Feature.FIXED_FUNCTION),
     RewritePass(fixed_function.clamp_colours, Feature.FIXED_FUNCTION),

@@ -44,7 +44,8 @@ def _check_name(c: Checker, function: UserFunction, key: tuple[Type, ...]) -> No
     if name in c.builtin_functions and c.outside.stage_known and not c.is_desktop:
         _check_builtin_name(c, at, key)
     elif c.is_desktop and (builtin := c.builtin_functions.get(name, {}).get(key)):
-        if function.result not in (builtin.result, ERROR):
+        # Before GLSL 1.30, drivers let the shader's function hide the built-in one.
+        if function.result not in (builtin.result, ERROR) and Feature.NEWER_BUILTINS in c.features:
             message = f"`{name}` with these parameters is built in, and returns {builtin.result}"
             c.report("redefinition", message, at, hint="give yours another name")
 

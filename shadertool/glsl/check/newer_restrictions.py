@@ -45,7 +45,7 @@ def _check_numbers(c: Checker) -> None:
 def _check_index(c: Checker, node: n.Index) -> None:
     element, base = node.type, n.ungrouped(node.base).variable
     is_colour = base and base.storage == "output" and base.at >= 0 and c.is_stage("fragment")
-    if element.base == "sampler":
+    if element.base == "sampler" and Feature.LOOP_INDEXED_SAMPLERS not in c.features:
         what, feature = "an array of samplers", Feature.LOOP_INDEXED_SAMPLERS
     elif element.base == "block" and base and base.storage == "uniform":
         what, feature = "an array of blocks", None

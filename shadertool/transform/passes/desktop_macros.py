@@ -13,7 +13,11 @@ from shadertool.transform.working_copy import WorkingCopy
 
 
 def write_out_pasting_macros(copy: WorkingCopy) -> Iterator[Edit]:
+    """Their definitions go too, since Mesa refuses a `##` in GLSL ES even if it is not used."""
     lexed = copy.lexed
+    for directive in lexed.directives:
+        if directive.name == "define" and "#" in lexed.arguments(directive):
+            yield copy.without(directive)
     for variant in copy.variants:
         stream, macros = variant.stream, dict(variant.preprocessor.definitions)
         if not any(each.pastes for each in macros.values()):

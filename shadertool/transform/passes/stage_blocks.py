@@ -15,15 +15,19 @@ from shadertool.source.text import Edit, indent_at, line_start
 from shadertool.transform.working_copy import WorkingCopy
 
 
+def remove_builtin_blocks(copy: WorkingCopy) -> Iterator[Edit]:
+    """`gl_PerVertex` only repeats outputs that are built in, and neither target lets it."""
+    for variant in copy.variants:
+        for node in variant.model.tree:
+            if isinstance(node, n.InterfaceBlock) and node.type.name == "gl_PerVertex":
+                yield copy.removed(variant, node.first, node.last)
+
+
 def flatten_stage_blocks(copy: WorkingCopy) -> Iterator[Edit]:
     for variant in copy.variants:
         blocks = {each.at: each for each in variant.model.interface.varying_blocks.values()}
         for node in variant.model.tree:
-            if not isinstance(node, n.InterfaceBlock):
-                continue
-            if node.type.name == "gl_PerVertex":
-                yield copy.removed(variant, node.first, node.last)
-            elif block := blocks.get(node.type.at):
+            if isinstance(node, n.InterfaceBlock) and (block := blocks.get(node.type.at)):
                 yield from _declarations(copy, variant, node, block)
                 yield from _uses(copy, variant, block)
 
