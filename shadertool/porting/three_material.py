@@ -195,7 +195,7 @@ def _uniforms(host: Host, models: list[Model], old_names: dict[str, str]) -> Ite
 
 
 def _uniform(host: Host, name: str, spelt: str, type: Type) -> _Uniform:
-    role = host.uniforms.get(name)
+    role: str | None = host.uniforms.get(name)
     if type.is_scalar or type.is_vector:
         role = role_of(Slot(name, type.base, type.length, 1, 1), role, None)
     return _Uniform(name, spelt, type, role)

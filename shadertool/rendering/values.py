@@ -103,7 +103,7 @@ def uniform(
 ) -> Array:
     """`supplied` has what the host works out, such as a texture's size, also for `name[2]`.
 
-    `initial` is the value in its declaration, which yields only to the clock and the picture's size.
+    `initial` is the value in its declaration, which yields only to the time and the resolution.
     """
     size = slot.rows * slot.columns
     default = _default(slot, case, role, suggested, cameras)
