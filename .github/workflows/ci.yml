@@ -47,5 +47,7 @@ jobs:
       - run: python -m pip install --constraint constraints.txt --editable ".[dev]"
       # The package, the plugin, and the parts of `check` that deal with paths, encodings and line ends.
       - run: python -m pytest npm/tests
+        env:
+          SHADERTOOL_NO_SANDBOX: "1" # Ubuntu keeps Chromium from making one, and the pages are our own
       - run: python -m pytest tests/test_configuration.py tests/test_encodings.py tests/test_paste.py tests/test_lsp.py
         if: ${{ !cancelled() }}

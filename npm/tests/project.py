@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -64,6 +65,10 @@ void main() {
 def path_without(*programs):
     folders = os.environ["PATH"].split(os.pathsep)
     kept = [each for each in folders if not any(shutil.which(p, path=each) for p in programs)]
+    # Homebrew keeps links to all of its programs in one folder.
+    needed = [os.path.realpath(shutil.which("node")), os.path.realpath(sys._base_executable)]
+    homes = [os.path.dirname(each) for each in needed]
+    kept += [each for each in homes if not any(shutil.which(p, path=each) for p in programs)]
     return os.pathsep.join(kept)
 
 

@@ -79,7 +79,7 @@ export class DevSession {
     if (!modules.length) return undefined;
     for (const client of this.#server.ws.clients) {
       this.#shown.delete(client); // Vite takes the overlay away with each update
-      this.#inBrowser.delete(client);
+      if (this.#read.has(file)) this.#inBrowser.delete(client); // a new style sheet mends no shader
     }
     const held = this.#release();
     return held.length ? [...new Set([...modules, ...held])] : undefined;

@@ -12,7 +12,7 @@ from shadertool.project.config import Configuration, DialectName, Section, parse
 from shadertool.project.discovery import discover
 from shadertool.project.walking import Found
 from shadertool.source.encodings import decode
-from shadertool.support import parallel
+from shadertool.support import parallel, progress
 
 STDIN = "<stdin>"
 _OPTIONS = (
@@ -61,7 +61,9 @@ class Inputs(NamedTuple):
 
     def find(self, exclude_named: bool = False, hook: bool = False) -> tuple[Configuration, Found]:
         configuration = Configuration(self.asked, self.config)
-        return configuration, discover(self.paths, configuration, self.overlay, exclude_named, hook)
+        with progress.task("Looking for files"):
+            found = discover(self.paths, configuration, self.overlay, exclude_named, hook)
+        return configuration, found
 
 
 def takes_inputs(command: Callable[..., int]) -> Callable[..., int]:

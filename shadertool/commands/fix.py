@@ -10,6 +10,7 @@ from shadertool.lint.registry import lints
 from shadertool.project.walking import Entry
 from shadertool.source.files import Change
 from shadertool.source.finding import Finding
+from shadertool.support import progress
 
 
 class FixOutcome(NamedTuple):
@@ -37,6 +38,7 @@ def fix_entries(
             each for each in findings if each.path not in had_errors or each.rule not in lints()
         ]
 
-    outcome, changes, applied = fix_in_rounds(analyse, overlay, unsafe)
+    with progress.task("Repairing"):
+        outcome, changes, applied = fix_in_rounds(analyse, overlay, unsafe)
     named = [each._replace(path=allowed[os.path.abspath(each.path)]) for each in changes]
     return FixOutcome(outcome, named, applied)
