@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from shadertool.errors import RenderError
+from shadertool.rendering.module_interface import ModuleInterface
 from shadertool.rendering.scene import Case, Rectangle
 
 Floats = NDArray[np.float32]
@@ -43,6 +44,7 @@ class Drawing(NamedTuple):
     tape_words: int = 0  # the size of the storage buffer that an instrumented program writes to
     keeps_passes: bool = False  # whether a frame has the result of each pass
     inspection: "Inspection | None" = None
+    modules: tuple[ModuleInterface, ...] = ()  # if the two texts are WGSL, the interface of each
 
 
 class Inspection(NamedTuple):

@@ -108,18 +108,33 @@ def allocate(
 def upload(
     gl: OpenGL, name: str, sampler: Sampler, layers: NDArray[Any], srgb: bool, resources: ExitStack
 ) -> Stored:
-    """An integer sampler gets the bytes of an image, and a shadow sampler its red channel."""
     depth, height, width = layers.shape[:3]
     limit = "GL_MAX_3D_TEXTURE_SIZE" if depth > 6 else "GL_MAX_TEXTURE_SIZE"
     if max(layers.shape) > gl.context.info[limit]:
         raise ConfigError(f"the image for `{name}` is larger than this renderer allows")
-    is_bytes, storage = layers.dtype == np.uint8, sampler.base
-    if sampler.base == "shadow":
-        layers = layers[..., 0] / (255 if is_bytes else 1)
-    elif sampler.base == "float" and is_bytes:
-        storage = "srgb" if srgb else "8-bit"
+    layers, storage = as_stored(sampler, layers, srgb)
     size = width, height, 1 if sampler.shape == "Cube" else depth
     return allocate(gl, sampler.shape, size, STORAGES[storage], resources, layers)
+
+
+def as_stored(sampler: Sampler, layers: NDArray[Any], srgb: bool) -> tuple[NDArray[Any], str]:
+    """An integer sampler gets the bytes of an image, and a shadow sampler its red channel."""
+    is_bytes = layers.dtype == np.uint8
+    if sampler.base == "shadow":
+        return layers[..., 0] / (255 if is_bytes else 1), "shadow"
+    if sampler.base == "float" and is_bytes:
+        return layers, "srgb" if srgb else "8-bit"
+    return layers, sampler.base
+
+
+def filters_of(texture: Texture, sampler: Sampler) -> tuple[str, str]:
+    """For shrinking and for magnifying."""
+    filter = texture.filter or "linear"
+    magnified = texture.mag_filter or ("nearest" if filter.startswith("nearest") else "linear")
+    if sampler.base in ("int", "uint"):  # which cannot be filtered
+        return "nearest", "nearest"
+    has_no_levels = sampler.base == "shadow" or sampler.shape == "2DRect"
+    return magnified if "mipmap" in filter and has_no_levels else filter, magnified
 
 
 def select_unit(gl: OpenGL, unit: int) -> None:
@@ -128,14 +143,9 @@ def select_unit(gl: OpenGL, unit: int) -> None:
 
 def bind(gl: OpenGL, stored: Stored, texture: Texture, is_fresh: bool) -> None:
     """Binds it to the selected unit. `is_fresh` says that its mipmaps have yet to be made."""
-    (shape, base), filter = stored.sampler, texture.filter or "linear"
+    (shape, base), (filter, magnified) = stored.sampler, filters_of(texture, stored.sampler)
     binding = BINDINGS[shape]
     gl.call("BindTexture", binding, stored.number)
-    magnified = texture.mag_filter or ("nearest" if filter.startswith("nearest") else "linear")
-    if base in ("int", "uint"):  # which cannot be filtered
-        filter = magnified = "nearest"
-    elif "mipmap" in filter and (base == "shadow" or shape == "2DRect"):
-        filter = magnified
     if "mipmap" in filter and is_fresh:
         gl.call("GenerateMipmap", binding)
     if texture.target or "mipmap" in filter:
@@ -143,7 +153,7 @@ def bind(gl: OpenGL, stored: Stored, texture: Texture, is_fresh: bool) -> None:
         gl.context.finish()
     settings = {_MIN_FILTER: FILTERS[filter], _MAG_FILTER: FILTERS[magnified]}
     if shape not in ("Cube", "2DRect"):
-        across, up = _wraps(texture, stored.size)
+        across, up = wraps_of(texture, stored.size)
         settings |= {_WRAP_S: WRAPS[across], _WRAP_T: WRAPS[up], _WRAP_R: WRAPS[up]}
     if base == "shadow":
         settings[_COMPARE_MODE] = _COMPARE_TO_TEXTURE
@@ -151,7 +161,7 @@ def bind(gl: OpenGL, stored: Stored, texture: Texture, is_fresh: bool) -> None:
         gl.call("TexParameteri", binding, key, value)
 
 
-def _wraps(texture: Texture, size: tuple[int, int, int]) -> list[str]:
+def wraps_of(texture: Texture, size: tuple[int, int, int]) -> list[str]:
     """WebGL 1 can repeat only a texture whose sides are powers of two."""
     automatic = "repeat" if all(side.bit_count() == 1 for side in size) else "clamp"
     given = texture.wrap if isinstance(texture.wrap, tuple) else [texture.wrap or "repeat"] * 2

@@ -66,7 +66,7 @@ def apply(gl: OpenGL, draw: Draw, sizes_points: bool) -> None:
     context.enable_only(sum(flag for flag, is_on in switches.items() if is_on))
     context.cull_face = "front" if draw.cull == "front" else "back"
     context.front_face = "cw" if draw.front_face == "clockwise" else "ccw"
-    _blend(gl, draw.blend if isinstance(draw.blend, Blending) else _BLENDS[draw.blend])
+    _blend(gl, blending_of(draw))
     gl.call("DepthFunc", DEPTH_FUNCTIONS[draw.depth_function])
     gl.call("DepthMask", int(draw.writes_depth))
     gl.call("ColorMask", *map(int, draw.colour_mask))
@@ -75,6 +75,10 @@ def apply(gl: OpenGL, draw: Draw, sizes_points: bool) -> None:
     if draw.scissor:
         gl.call("Enable", _SCISSOR_TEST)
         gl.call("Scissor", *draw.scissor)
+
+
+def blending_of(draw: Draw) -> Blending:
+    return draw.blend if isinstance(draw.blend, Blending) else _BLENDS[draw.blend]
 
 
 def reset(gl: OpenGL) -> None:

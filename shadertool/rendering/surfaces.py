@@ -1,5 +1,6 @@
 """What is drawn into: the picture's framebuffer, and the targets of passes."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any
@@ -11,6 +12,7 @@ from shadertool.rendering import samplers
 from shadertool.rendering.drawing import Floats
 from shadertool.rendering.opengl import OpenGL
 from shadertool.rendering.samplers import STORAGES, Stored
+from shadertool.rendering.textures import HeldTexture
 
 _FRAMEBUFFER, _READ_FRAMEBUFFER, _RENDERBUFFER = 0x8D40, 0x8CA8, 0x8D41
 _COLOUR_0, _DEPTH_ATTACHMENT, _DEPTH_24 = 0x8CE0, 0x8D00, 0x81A6
@@ -20,8 +22,45 @@ _SAMPLES = 4  # as in browsers
 _CLEARS = {"float": ("fv", "f4"), "int": ("iv", "i4"), "uint": ("uiv", "u4")}
 
 
-class Surface:
-    """A framebuffer with a texture for each format, and a depth buffer. It starts at zero."""
+class Framebuffer(ABC):
+    """It has a texture for each of its formats, and a depth buffer. It starts at zero."""
+
+    size: tuple[int, int]
+    textures: Sequence[HeldTexture]
+
+    @property
+    def faces(self) -> range:
+        return range(6 if self.textures[0].sampler.shape == "Cube" else 1)
+
+    @abstractmethod
+    def begin(self, background: "Sequence[float] | Framebuffer", face: int = 0) -> None:
+        """Makes it what is drawn into, filled with a colour or with a copy of another."""
+
+    @abstractmethod
+    def stored(self, at: int) -> NDArray[Any]:
+        """One texture's floats or integers, with the bottom row first."""
+
+    @abstractmethod
+    def depth(self) -> Floats:
+        """As `stored`, with the depth in each channel."""
+
+    def planes(self, with_depth: bool = False) -> Floats:
+        """The pixels, with the top row first. An integer shows as its lowest byte."""
+        planes = [
+            each if each.dtype.kind == "f" else (each & 255).astype("f4") / 255
+            for each in map(self.stored, range(len(self.textures)))
+        ]
+        return np.stack([*planes, self.depth()] if with_depth else planes)[:, ::-1]
+
+
+def clear_values(colour: Sequence[float], base: str) -> NDArray[Any]:
+    return np.array(colour) if base == "float" else np.rint(np.abs(colour) * 255)
+
+
+class Surface(Framebuffer):
+    """A framebuffer in OpenGL."""
+
+    textures: list[Stored]
 
     def __init__(
         self,
@@ -46,10 +85,6 @@ class Surface:
         self._framebuffers = [self._framebuffer(face, depth, resources) for face in faces]
         can_average = all(each.base == "float" for each in self._storages)
         self._multisampled = self._with_samples(resources) if antialias and can_average else None
-
-    @property
-    def faces(self) -> range:
-        return range(len(self._framebuffers))
 
     def _framebuffer(self, face: int, depth: int, resources: ExitStack) -> int:
         gl = self._gl
@@ -86,14 +121,14 @@ class Surface:
             gl.call("DrawBuffer", _COLOUR_0 + at)
             gl.call("BlitFramebuffer", *whole, *whole, _COLOUR_BIT | _DEPTH_BIT, _NEAREST)
 
-    def begin(self, background: "Sequence[float] | Surface", face: int = 0) -> None:
-        """Makes it what is drawn into, filled with a colour or with a copy of another."""
+    def begin(self, background: Sequence[float] | Framebuffer, face: int = 0) -> None:
         gl = self._gl
         gl.call("BindFramebuffer", _FRAMEBUFFER, self._multisampled or self._framebuffers[face])
         gl.call("Viewport", 0, 0, *self.size)
         gl.call("DepthMask", 1)
         gl.call("ClearBufferfv", _DEPTH, 0, np.ones(1, "f4"))
-        if isinstance(background, Surface):
+        if isinstance(background, Framebuffer):
+            assert isinstance(background, Surface)
             gl.call("BindFramebuffer", _READ_FRAMEBUFFER, background._framebuffers[face])
             gl.call("BlitFramebuffer", 0, 0, *self.size, 0, 0, *self.size, _COLOUR_BIT, _NEAREST)
         else:
@@ -102,11 +137,10 @@ class Surface:
     def _clear_colour(self, colour: Sequence[float]) -> None:
         for at, storage in enumerate(self._storages):
             suffix, dtype = _CLEARS[storage.base]
-            values = np.array(colour) if storage.base == "float" else np.rint(np.abs(colour) * 255)
+            values = clear_values(colour, storage.base)
             self._gl.call(f"ClearBuffer{suffix}", _COLOUR, at, values.astype(dtype))
 
     def stored(self, at: int) -> NDArray[Any]:
-        """One texture's floats or integers, with the bottom row first."""
         gl, (width, height), read = self._gl, self.size, STORAGES[self._storages[at].base]
         values = np.empty((height, width, 4), read.dtype)
         gl.call("BindFramebuffer", _READ_FRAMEBUFFER, self._framebuffers[0])
@@ -114,20 +148,16 @@ class Surface:
         gl.call("ReadPixels", 0, 0, width, height, read.layout, read.type, values)
         return values
 
+    def depth(self) -> Floats:
+        (width, height), read = self.size, STORAGES["shadow"]
+        depth = np.empty((height, width, 1), "f4")
+        self._gl.call("ReadPixels", 0, 0, width, height, read.layout, read.type, depth)
+        return depth.repeat(4, axis=-1)
+
     def planes(self, with_depth: bool = False) -> Floats:
-        """The pixels, with the top row first. An integer shows as its lowest byte."""
-        gl, (width, height) = self._gl, self.size
         if self._multisampled:
             self._average_samples(self._multisampled)
-        planes = [
-            each if each.dtype.kind == "f" else (each & 255).astype("f4") / 255
-            for each in map(self.stored, range(len(self._storages)))
-        ]
-        if with_depth:
-            depth, read = np.empty((height, width, 1), "f4"), STORAGES["shadow"]
-            gl.call("ReadPixels", 0, 0, width, height, read.layout, read.type, depth)
-            planes.append(depth.repeat(4, axis=-1))
-        return np.stack(planes)[:, ::-1]
+        return super().planes(with_depth)
 
 
 class Target:
@@ -144,7 +174,7 @@ class Target:
         self.front, self.back = (Surface(gl, size, [format], resources, is_cube) for _ in range(2))
 
     @property
-    def texture(self) -> Stored:
+    def texture(self) -> HeldTexture:
         return self.front.textures[0]
 
     def swap(self) -> None:

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +30,16 @@ class Sampler(NamedTuple):
     def __str__(self) -> str:
         prefix = {"int": "i", "uint": "u"}.get(self.base, "")
         return f"{prefix}sampler{self.shape}{'Shadow' if self.base == 'shadow' else ''}"
+
+
+class HeldTexture(Protocol):
+    """A texture that OpenGL or WebGPU can bind."""
+
+    @property
+    def sampler(self) -> Sampler: ...
+
+    @property
+    def size(self) -> tuple[int, int, int]: ...
 
 
 def settled(given: str | Texture | None, of_host: Mapping[str, Any]) -> Texture:
