@@ -1,7 +1,7 @@
 """Holds `port --target three`, drawn by the real three.js in Chromium, against `render`.
 
-Arguments: files with one Shadertoy shader each. A shader that differs is drawn again by Chromium with
-`gl_FragCoord` and no mesh. If it differs from `render` even so, the two drivers disagree about it.
+Arguments: files with one Shadertoy shader each. For one that differs, Chromium also draws the port
+to GLSL ES 3.00 with no three.js. If the material agrees with that, the two drivers disagree.
 """
 
 import re
@@ -38,7 +38,11 @@ def outcome(browser, path, texture):
         (module,) = shadertool.port(path, target="three", verify=False)
     except shadertool.ShaderError as error:
         return "refused", error
-    textures = {name: {"file": texture, "filter": "linear"} for name in CHANNELS if name in Path(path).read_text()}
+    textures = {
+        name: {"file": texture, "filter": "linear"}
+        for name in CHANNELS
+        if name in Path(path).read_text()
+    }
     expected = shadertool.render(path, size=SIZE, time=TIME, textures=textures)
     drawn = on_a_plane(browser, module.text, SIZE, VALUES)
     if (off := share_off(expected, drawn)) <= 0.01:

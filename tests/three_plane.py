@@ -51,7 +51,9 @@ def on_a_plane(browser, module, size, values, version="0.188", set_up=""):
     need(build.is_dir(), "`make packages`")
     if not browser.evaluate(f"Boolean(globalThis.threes?.['{version}'])"):
         core = read(build / "three.core.js") if (build / "three.core.js").exists() else ""
-        browser.evaluate(LOAD % tuple(map(json.dumps, (version, read(build / "three.module.js"), core))))
+        browser.evaluate(
+            LOAD % tuple(map(json.dumps, (version, read(build / "three.module.js"), core)))
+        )
     given = version, module, size, values, TEXELS[::-1].tolist(), set_up
     errors, pixels = browser.evaluate(DRAW % tuple(map(json.dumps, given)))
     assert not errors, errors[0]

@@ -24,6 +24,7 @@ class Bindings(SceneValues):
     ) -> None:
         super().__init__(program.drawing.interface, targets, resources)
         self._gl, self._program = gl, program
+        self._initial_values = program.initial_values
 
     def apply(self, case: Case, cameras: Mapping[str, Array], for_now: ExitStack) -> None:
         self._bind_textures(case, for_now)

@@ -18,11 +18,10 @@ from shadertool.source.text import Edit, SourceFile, apply_edits, next_line_star
 
 _PREFIX = "shadertool_"
 _TRANSFORM = ("gl_ModelViewProjectionMatrix", "gl_Vertex")
-# The built-in for which each declared name stands.
-OLD_NAMES = {_PREFIX + name: name for name in fixed_function.VARIABLES}
 
 
 def as_in_a_compatibility_context(vertex: str, fragment: str) -> tuple[str, str]:
+    """A built-in such as `gl_Vertex` is then declared as `shadertool_gl_Vertex`."""
     codes = [Code(Excerpt.whole(SourceFile("", text))) for text in (vertex, fragment)]
     used = [_fixed_variables(code, stage) for code, stage in zip(codes, STAGES, strict=True)]
     used[0] |= {each.name: each for each in used[1].values() if each.kind == "varying"}

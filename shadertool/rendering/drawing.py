@@ -1,6 +1,6 @@
 """What is sent to the worker, and what comes back."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -29,6 +29,8 @@ class DrawingInputs(NamedTuple):
     loads_like_three: bool = False  # mesh files get the attributes that three.js's loaders give
     block_instances: Mapping[str, str] = {}  # the name of each uniform block's instance
     output_bases: Mapping[int, str] = {}  # `int` or `uint`, where a colour output is not float
+    initial_values: Mapping[str, Sequence[float]] = {}  # that desktop GLSL declares uniforms with
+    has_initializers: bool = False  # they are still in the text, so the driver has its own
 
 
 class Drawing(NamedTuple):

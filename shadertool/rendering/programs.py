@@ -52,13 +52,21 @@ class UniformBlock(NamedTuple):
     members: list[BlockMember]
 
 
+def _for_a_core_context(drawing: Drawing) -> tuple[str, str]:
+    if not re.search(r"#\s*version\s+(1[1-5]0|330)", drawing.vertex + drawing.fragment):
+        return drawing.vertex, drawing.fragment
+    from shadertool.rendering.compatibility import as_in_a_compatibility_context
+
+    return as_in_a_compatibility_context(drawing.vertex, drawing.fragment)
+
+
 class Linked:
     """Its uniforms and attributes go by the names that they had before a port."""
 
     def __init__(self, gl: OpenGL, drawing: Drawing, resources: ExitStack) -> None:
         self._gl, self.drawing = gl, drawing
         # moderngl would try to resolve an #include even in a branch that is off.
-        texts = (text.replace("#include", "# include") for text in drawing[:2])
+        texts = (text.replace("#include", "# include") for text in _for_a_core_context(drawing))
         try:
             self.handle = gl.context.program(
                 *(t.encode("utf-8", "replace").decode() for t in texts)
@@ -70,6 +78,12 @@ class Linked:
         uniforms = dict(self._members(moderngl.Uniform))
         self.uniforms = {name: each for name, each in uniforms.items() if each.gl_type in TYPES}
         self.samplers = {name: each for name, each in uniforms.items() if each.gl_type in SAMPLERS}
+        self.initial_values = dict(drawing.interface.initial_values)
+        if drawing.interface.has_initializers:
+            names = self.initial_values.keys() & self.uniforms.keys()
+            self.initial_values = {
+                name: np.ravel(self.uniforms[name].value).tolist() for name in names
+            }
         attributes = self._members(moderngl.Attribute)
         self.attributes = {name: each for name, each in attributes if each.gl_type in TYPES}
         self.blocks = [
@@ -85,6 +99,7 @@ class Linked:
 
     def _old_name(self, name: str) -> str:
         old = self.drawing.interface.old_names
+        name = re.sub("^shadertool_(?=gl_)", "", name)
         return re.sub(r"\w+", lambda word: old.get(word[0], word[0]), name)
 
     def _members(self, kind: type) -> Iterator[tuple[str, Any]]:

@@ -24,6 +24,7 @@ class SceneValues(ABC):
         self._interface, self._targets, self._resources = interface, targets, resources
         self._held: dict[str, HeldTexture] = {}
         self._sizes: dict[str, tuple[int, ...]] = {}
+        self._initial_values = interface.initial_values
         self.stand_ins: dict[str, str] = {}  # the samplers that got a pattern, and in whose place
         self.unfed: set[str] = set()  # the buffer and multisample samplers, which read zero
         self.uniforms: dict[str, UniformValue] = {}  # as they were in the last draw
@@ -38,7 +39,9 @@ class SceneValues(ABC):
     ) -> Array:
         role = self._interface.roles.get(slot.name)
         default = self._interface.defaults.get(slot.name)
-        numbers = values.uniform(slot, case, role, default, cameras, sizes)
+        numbers = values.uniform(
+            slot, case, role, default, cameras, sizes, self._initial_values.get(slot.name, ())
+        )
         role = values.role_of(slot, role, default)
         if slot.name in sizes or f"{slot.name}[0]" in sizes:
             role = "texture-size"

@@ -1,9 +1,10 @@
 """Turns a program, or its port, into a drawing."""
 
+from shadertool.glsl.check.constants import initial_values
+from shadertool.glsl.dialects.dialect import ES_300
 from shadertool.glsl.dialects.words import VERSIONS, Target
 from shadertool.glsl.preprocess.branches import Overrides
 from shadertool.project.program import Program
-from shadertool.rendering import compatibility
 from shadertool.rendering.drawing import Drawing
 from shadertool.rendering.precision import at_full_precision
 from shadertool.rendering.scene import Case
@@ -56,10 +57,12 @@ def _drawing(
         stages[s] if phone else at_full_precision(stages[s]) for s in ("vertex", "fragment")
     )
     interface = interface_of(program, host, spellings, overrides)
-    is_desktop = program.shaders[0].environment.dialect.is_desktop
-    if is_desktop and version not in VERSIONS.values():  # it is the original
-        vertex, fragment = compatibility.as_in_a_compatibility_context(vertex, fragment)
-        interface = interface._replace(old_names=compatibility.OLD_NAMES)
+    if program.shaders[0].environment.dialect.is_desktop:
+        models = [shader.analysis.variant(overrides).model for shader in program.shaders]
+        values = {name: value for each in models for name, value in initial_values(each).items()}
+        interface = interface._replace(
+            initial_values=values, has_initializers=version != ES_300.version
+        )
     return Drawing(vertex, fragment, interface, cases, _gives_colour(program, overrides))
 
 
