@@ -4,7 +4,7 @@ Arguments: files with one Shadertoy shader each. For one that differs, Chromium 
 to GLSL ES 3.00 with no three.js. If the material agrees with that, the two drivers disagree.
 """
 
-import re
+import json
 import sys
 import tempfile
 from collections import Counter
@@ -26,6 +26,13 @@ VALUES = dict.fromkeys(CHANNELS, "texture") | {
     "iFrame": 120,
     "iDate": [2020, 0, 1, 36000 + TIME],
 }
+WITHOUT_THREE = """mesh.material.onBeforeRender();
+mesh.material = new THREE.RawShaderMaterial({
+  glslVersion: THREE.GLSL3,
+  uniforms: mesh.material.uniforms,
+  vertexShader: "in vec3 position; void main() { gl_Position = vec4(position, 1.0); }",
+  fragmentShader: %s,
+});"""
 
 
 def share_off(one, other):
@@ -47,10 +54,15 @@ def outcome(browser, path, texture):
     drawn = on_a_plane(browser, module.text, SIZE, VALUES)
     if (off := share_off(expected, drawn)) <= 0.01:
         return "same", ""
-    without_mesh = re.sub(r"meshFragCoord = .*", "meshFragCoord = gl_FragCoord;", module.text)
-    plain = on_a_plane(browser, without_mesh, SIZE, VALUES)
-    cause = "the drivers" if share_off(expected, plain) > 0.01 else "the mesh's coordinates"
-    return f"differs through {cause}", f"{off:.1%} of the pixels"
+    (plain,) = shadertool.port(path, target="300es", verify=False)
+    set_up = WITHOUT_THREE % json.dumps(plain.text.partition("\n")[2])
+    is_faithful = (
+        share_off(drawn, on_a_plane(browser, module.text, SIZE, VALUES, set_up=set_up)) <= 0.01
+    )
+    status = (
+        "same as in plain WebGL, where it differs from `render`" if is_faithful else "different"
+    )
+    return status, f"{off:.1%} of the pixels"
 
 
 def main(paths):

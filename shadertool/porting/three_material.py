@@ -12,10 +12,11 @@ from typing import NamedTuple
 
 from shadertool.errors import ShaderError
 from shadertool.glsl import prelude
-from shadertool.glsl.analysis import analyse_text
+from shadertool.glsl.analysis import Analysis, analyse_text
 from shadertool.glsl.check.model import Model
 from shadertool.glsl.dialects.types import FLOAT, TYPES, Stage, Type
 from shadertool.glsl.preprocess.lexer import Lexed
+from shadertool.glsl.variants import Variant
 from shadertool.hosts.host import Host, built_in
 from shadertool.project.program import Program
 from shadertool.rendering.scene import Scene
@@ -31,13 +32,15 @@ from shadertool.transform.working_copy import Namer
 
 # What three.js defines by the settings of the renderer, the mesh or the material.
 _SWITCHES = re.compile(
-    r"OPAQUE|DITHERING|TONE_MAPPING|FOG_EXP2|(DOUBLE|FLIP)_SIDED|FLAT_SHADED|PREMULTIPLIED_ALPHA"
+    r"SHADER_(TYPE|NAME)|(HIGH|MEDIUM|LOW)_PRECISION"
+    r"|OPAQUE|DITHERING|TONE_MAPPING|FOG_EXP2|(DOUBLE|FLIP)_SIDED|FLAT_SHADED|PREMULTIPLIED_ALPHA"
     r"|ALPHA_TO_COVERAGE|LEGACY_LIGHTS|PHYSICALLY_CORRECT_LIGHTS|SHADOWMAP_TYPE_\w+"
     r"|USE_(FOG|SHADOWMAP|COLOR(_ALPHA)?|UV\d?|TANGENT|ALPHA(TEST|HASH)|LIGHT_PROBE\w*"
     r"|LOG(DEPTHBUF\w*|ARITHMIC_DEPTH_BUFFER)|REVERSE\w*DEPTH\w*)"
 )
 # It replaces these by numbers in the text itself, even inside a longer name.
 _COUNTS = re.compile(r"NUM_(?=\w*(LIGHT|CLIPPING))|UNION_(?=CLIPPING)")
+_ADDED_NAMES = ("meshUv", "meshSize", "meshPixel", "meshFragCoord", "siteMain")
 _TYPES_BY_ROLE = dict.fromkeys(("resolution", "mouse", "unit-mouse", "surface-size"), "vec2") | {
     "date": "vec4"
 }
@@ -114,66 +117,66 @@ def module_text(program: Program, port: PortedShader, templates: Templates) -> s
     host, analysis = host_of(program), analyse_text(port.text, "fragment")
     lexed, model, namer = analysis.code.lexed, analysis.model, Namer()
     namer.avoid(lexed.words)
-    outputs = list(model.interface.outputs.values())
-    if len(outputs) != 1 or outputs[0].type.scalars != 4 or outputs[0].type.item.base != "float":
-        raise ShaderError("a material has one colour, so the shader needs one `vec4` as its output")
-    if model.blocks or "extension" in {each.name for each in lexed.directives}:
-        raise ShaderError("it has a uniform block or an `#extension`; use --target 300es")
     old_names = {new: old for old, new in port.spellings.items()}
-    uniforms = list(_uniforms(host, [each.model for each in analysis.variants], old_names))
-    size = next((each for each in uniforms if each.role == "resolution"), None)
-    if size is None:
-        size = _Uniform(namer.fresh("resolution"), "", TYPES["vec2"], "resolution")
-        uniforms.append(size)
-    names = {each: namer.fresh(each) for each in ("meshUv", "meshFragCoord", "siteMain")}
-    # A shader may take the name for itself, as with `#define iResolution vec3(320, 200, 1)`.
-    is_declared = all(
-        size.spelt in each.model.interface.uniforms and size.spelt not in each.preprocessor.macros
-        for each in analysis.variants
+    uniforms = {each.name: each for each in _uniforms(host, analysis, old_names)}
+    texture_sizes = {
+        name: sampler
+        for name, sampler in interface_of(program, host, {}, {}).texture_sizes.items()
+        if sampler in uniforms and (each := uniforms.get(name.partition("[")[0])) and each.spelt
+    }
+    sizes = [e for e in uniforms.values() if e.role == "resolution" and e.name not in texture_sizes]
+    size = min(
+        sizes,
+        key=lambda each: (each.name not in host.uniforms, len(each.name)),
+        default=_Uniform(namer.fresh("resolution"), "", TYPES["vec2"], "resolution"),
     )
-    names["meshSize"] = (
-        size.spelt
-        if is_declared
-        else size.name
-        if size.name not in lexed.words
-        else namer.fresh("meshSize")
-    )
+    uniforms[size.name] = size
+    names = {each: namer.fresh(each) for each in _ADDED_NAMES}
+    is_declared = all(_declares(each, size.spelt) for each in analysis.variants)
+    if is_declared or size.name not in lexed.words:
+        names["meshSize"] = size.spelt if is_declared else size.name
     spellings = {"gl_FragCoord": names["meshFragCoord"], "main": names["siteMain"]}
     edits = [*lexed.respelling(spellings), *_varyings_as_globals(lexed, model)]
-    edits.append(
-        Edit(0, lexed.ends[lexed.directives[0].stop - 1], "")
-    )  # three.js writes `#version`
-    values = list(_varying_values(host, model, old_names, names["meshUv"], names["meshSize"]))
+    edits.append(Edit(0, lexed.ends[lexed.directives[0].stop - 1], ""))  # three.js has `#version`
     fragment = templates.render(
         "three.frag",
         code=apply_edits(port.text, edits).replace("\r\n", "\n").strip(),
         size_type="" if is_declared else size.type,
-        varyings=values,
-        colour=outputs[0].name + ("[0]" if outputs[0].type.base == "array" else ""),
+        varyings=list(_varying_values(host, model, old_names, names["meshUv"], names["meshSize"])),
+        colour=_only_colour(model),
         **names,
     )
     _require_compiling(fragment)
-    sizes = interface_of(program, host, {}, {}).texture_sizes
-    used, known = {each.name for each in uniforms if each.spelt}, {each.name for each in uniforms}
-    aliases = {each.spelt: each.name for each in uniforms if each.spelt} | {
-        names["meshSize"]: size.name
-    }
+    aliases = {each.spelt: each.name for each in uniforms.values()} | {names["meshSize"]: size.name}
     return templates.render(
         "three.js",
         fragment=_as_template_literal(fragment),
-        uniforms=uniforms,
+        uniforms=uniforms.values(),
         size=size.name,
-        aliases={spelt: name for spelt, name in aliases.items() if spelt != name},
-        texture_sizes={
-            k: v for k, v in sizes.items() if k.partition("[")[0] in used and v in known
-        },
+        aliases={spelt: name for spelt, name in aliases.items() if spelt not in ("", name)},
+        texture_sizes=texture_sizes,
         **names,
     )
 
 
-def _uniforms(host: Host, models: list[Model], old_names: dict[str, str]) -> Iterator[_Uniform]:
+def _declares(variant: Variant, uniform: str) -> bool:
+    """A shader may take the name for itself, as with `#define iResolution vec3(320, 200, 1)`."""
+    return (
+        uniform in variant.model.interface.uniforms and uniform not in variant.preprocessor.macros
+    )
+
+
+def _only_colour(model: Model) -> str:
+    outputs = list(model.interface.outputs.values())
+    if len(outputs) != 1 or outputs[0].type not in (TYPES["vec4"], TYPES["vec4"].array(1)):
+        raise ShaderError("a material has one colour, so the shader needs one `vec4` as its output")
+    return outputs[0].name + ("[0]" if outputs[0].type.base == "array" else "")
+
+
+def _uniforms(host: Host, analysis: Analysis, old_names: dict[str, str]) -> Iterator[_Uniform]:
     """Those of the shader, and then the site's others, so that a page can set them all."""
-    declared = {k: v.type for each in models[::-1] for k, v in each.interface.uniforms.items()}
+    interfaces = [each.model.interface for each in reversed(analysis.variants)]
+    declared = {name: each.type for found in interfaces for name, each in found.uniforms.items()}
     own = [_uniform(host, old_names.get(name, name), name, type) for name, type in declared.items()]
     yield from own
     offered = analyse_text(host.fragment.prelude + host.fragment.optional, "fragment").model
@@ -229,7 +232,10 @@ def _varyings_as_globals(lexed: Lexed, model: Model) -> Iterator[Edit]:
 
 
 def _require_compiling(fragment: str) -> None:
-    for error in analyse_text(f"#version 300 es\n{fragment}", "fragment").errors:
+    analysis = analyse_text(f"#version 300 es\n{fragment}", "fragment")
+    if analysis.model.blocks or analysis.default.stream.extensions:
+        raise ShaderError("it has a uniform block or an `#extension`; use --target 300es")
+    for error in analysis.errors:
         raise ShaderError(f"its material would not compile: {error.message}")
 
 
