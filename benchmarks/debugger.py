@@ -36,8 +36,10 @@ def outcomes(path):
     job = RenderRun(RenderOptions({"size": list(SIZE)})).only_job([path], found, configuration, {})
     picture = job.picture(job.draw()[0])
     (watched,) = watched_frames(job)
-    if watched.tapes:
-        yield "watched, the same" if (job.picture(watched) == picture).all() else "watched, CHANGED"
+    gap = np.abs(job.picture(watched).astype(int) - picture).max()
+    yield f"watched, off by {gap}" if watched.tapes else "not watched"
+    if gap > 1:
+        print(f"{path}: watching changes the picture by up to {gap}")
     fault, warning = verdict_on(job, watched)
     if fault or warning or is_suspect(watched):
         kind = "NaN shown" if fault else "NaN hidden" if warning else "NaN harmless"
@@ -51,7 +53,7 @@ def outcomes(path):
         print(f"{path}: {error}")
         yield "trace refused"
         return
-    if steps[-1].site.kind == "discard":
+    if steps and steps[-1].site.kind == "discard":
         colour = np.zeros(3)
     else:  # the last assignment to four floats, and not the renderer's own note of the output
         colours = [e.scalars for e in steps if e.site.kind == "assignment" and len(e.scalars) == 4]

@@ -37,8 +37,11 @@ class Instrumenter:
         self._helpers: dict[str, str] = {}
         self._before: dict[int, str] = defaultdict(str)
         self._after: dict[int, str] = defaultdict(str)
-        for node in self.model.invariants if self.stage == "fragment" else ():
-            self.tokens[node.first : node.last + 1] = [""] * (node.last + 1 - node.first)
+        # Only ES 1.00 has invariant inputs, and commas in constants.
+        dropped = [(e.first, e.last) for e in self.model.invariants if self.stage == "fragment"]
+        dropped += [(n.first_token(e), e.at) for e in self.model.sequences if is_constant(e)]
+        for first, last in dropped:
+            self.tokens[first : last + 1] = [""] * (last + 1 - first)
 
     @property
     def prelude(self) -> str:
@@ -102,10 +105,8 @@ class Instrumenter:
                 yield node
                 waiting += reversed(n.operands(node))
 
-    def route_through(
-        self, node: n.Expression, kind: str, site: int, after: Callable[[list[Type]], str]
-    ) -> None:
-        """Has a helper do an operation. `after` gives code that sees `site`, `a0`... and `r`."""
+    def route_through(self, node: n.Expression, kind: str, site: int, after: str) -> None:
+        """Has a helper do an operation. The code `after` it sees `site`, `a0`... and `r`."""
         types = operand_types(node)
         parameters = [f"{type} a{at}" for at, type in enumerate(types)]
         operator = node.operator.removesuffix("=")
@@ -116,7 +117,7 @@ class Instrumenter:
         helper = self.define(
             "_".join([kind, title, *map(str, types)]),
             f"{node.type} $(uint site, {'inout ' if writes else ''}{', '.join(parameters)})"
-            f" {{ {node.type} r = {result}; {after(types)} {writes} return r; }}",
+            f" {{ {node.type} r = {result}; {after} {writes} return r; }}",
         )
         if operator:
             self.wrap(node, f"{helper}({site}u,")

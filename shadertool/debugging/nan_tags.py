@@ -7,13 +7,14 @@ driver, so the tag arrives in the picture if the NaN matters.
 """
 
 from collections.abc import Callable
-from functools import partial
+from functools import reduce
 from typing import NamedTuple
 
 from shadertool.debugging.instrumenting import (
     Instrumenter,
     is_constant,
     is_float_operation,
+    operand_types,
     vectors_in,
 )
 from shadertool.glsl import nodes as n
@@ -62,25 +63,27 @@ def watch(stage: Instrumenter) -> None:
         return
     stage.define("tape", f"{_TAPE} uint shadertool_seen = 0u;")
 
-    def seeing(type: Type) -> str:
-        code = f"shadertool_seen = max(shadertool_seen, {_largest_bits(stage, type)}(a));"
-        return stage.define(f"see_{type}", f"{type} $({type} a) {{ {code} return a; }}")
+    def seeing(place: str, type: Type) -> str:
+        bits = [f"floatBitsToUint({place}{each}) << 1" for each in _scalars(type)]
+        return f"shadertool_seen = {reduce('max({}, {})'.format, [*bits, 'shadertool_seen'])};"
 
-    def see_each(types: list[Type]) -> str:
-        return "".join(f"{seeing(e)}(a{at});" for at, e in enumerate(types) if e.base == "float")
+    def passing(type: Type) -> str:
+        return stage.define(f"see_{type}", f"{type} $({type} a) {{ {seeing('a', type)} return a; }}")
 
     for node in stage.computations():
-        if is_float_operation(node) and node.name in _FUNCTIONS and not is_constant(node):
-            stage.route_through(node, "watched", 0, see_each)
+        if _hides_nan(node):
+            places = [at for at, each in enumerate(n.operands(node)) if _may_be_nan(each)]
+            types = operand_types(node)
+            if code := "".join(seeing(f"a{at}", types[at]) for at in places):
+                stage.route_through(node, f"watched{''.join(map(str, places))}", 0, code)
         for each in _swallowed_arguments(node):
-            stage.wrap(each, f"{seeing(each.type)}(")
+            stage.wrap(each, f"{passing(each.type)}(")
     for name, type in stage.outputs:
-        if type.base == "float":  # a buffer's fourth channel is often left to chance
-            is_cut = stage.stage == "fragment" and type.length == 4
-            stage.closing += (
-                f"{seeing(VECTORS['float'][3] if is_cut else type)}({name}{'.rgb' * is_cut});"
-            )
-    code = f"if (shadertool_seen > {INFINITY}u) shadertool_words[0] = 1u;"
+        if stage.stage == "fragment" and type is VECTORS["float"][4]:
+            name, type = f"{name}.rgb", VECTORS["float"][3]  # a buffer's alpha is left to chance
+        if type.base == "float":
+            stage.closing += f"{passing(type)}({name});"
+    code = f"if (shadertool_seen > {INFINITY << 1}u) shadertool_words[0] = 1u;"
     stage.closing += stage.define("finish", f"void $() {{ {code} }}") + "();"
 
 
@@ -116,12 +119,13 @@ class Tagger:
         )
         for node in stage.computations():
             if is_float_operation(node):
-                stage.route_through(node, "tagged", number(node), partial(self._tagging, node))
+                stage.route_through(node, "tagged", number(node), self._tagging(node))
             elif arguments := _swallowed_arguments(node):
                 self._pass_on(node, arguments)
         self._finish(is_8_bit, width)
 
-    def _tagging(self, node: n.Expression, types: list[Type]) -> str:
+    def _tagging(self, node: n.Expression) -> str:
+        types = operand_types(node)
         floats = [(f"a{at}", each) for at, each in enumerate(types) if each.base == "float"]
         code, mark = "uint bits = 0u;", self._marker(node.type)
         for name, type in floats:
@@ -180,6 +184,17 @@ class Tagger:
         )
         text = f"{type} $({type} r, {type} a, uint bits) {{ {steps} return r; }}"
         return self._stage.define(f"marked_{type}", text)
+
+
+def _hides_nan(node: n.Expression) -> bool:
+    return is_float_operation(node) and node.name in _FUNCTIONS
+
+
+def _may_be_nan(operand: n.Expression) -> bool:
+    """A function that hides NaN gives none, unless it makes one, and its own operands are watched."""
+    node = n.ungrouped(operand)
+    is_clean = (_hides_nan(node) and node.name != "pow") or is_constant(node)
+    return node.type.base == "float" and not is_clean
 
 
 def _swallowed_arguments(node: n.Expression) -> list[n.Expression]:

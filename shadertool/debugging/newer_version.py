@@ -39,6 +39,7 @@ def in_newer_version(text: str, stage: Stage, version: str, prelude: str, phone:
         directives = [line for line in directives if not line.startswith("#extension")]
         directives.append("#extension GL_EXT_gpu_shader5 : enable")  # for arrays of samplers
         words |= NEWER_SPELLINGS | {"attribute": "in", "varying": "out"}
+        words["gl_MaxVaryingVectors"] = "gl_MaxVertexOutputVectors"
         if stage == "fragment":
             words |= {"varying": "in", "invariant": ""}
             for name, size in _OLDER_OUTPUTS.items():

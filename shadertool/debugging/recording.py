@@ -249,7 +249,7 @@ class Recorder:
         values = [*((f"a{at}", type) for at, type in enumerate(types)), ("r", node.type)]
         writing = "".join(f"{self._writer(type)}(site, {name});" for name, type in values)
         test = f"{has_nan(self._stage, node.type)}(r)"
-        self._stage.route_through(node, "shown", site, lambda _: f"if ({test}) {{ {writing} }}")
+        self._stage.route_through(node, "shown", site, f"if ({test}) {{ {writing} }}")
 
     def _of_target(self, at: int, target: n.Expression) -> str:
         """Code that reads what was just assigned. There is none if reading it has effects."""
