@@ -55,8 +55,11 @@ def outcomes(path):
         return
     if steps and steps[-1].site.kind == "discard":
         colour = np.zeros(3)
-    else:  # the last assignment to four floats, and not the renderer's own note of the output
-        colours = [e.scalars for e in steps if e.site.kind == "assignment" and len(e.scalars) == 4]
+    else:  # the last assignment to the output, or to what `mainImage` calls it
+        functions = job.program.fragment.analysis.model.functions
+        names = {e.parameters[0].name for e in functions if e.name == "mainImage"}
+        names |= {e.site.name for e in steps if e.site.kind == "output"}
+        colours = [e.scalars for e in steps if e.site.kind == "assignment" and e.site.name in names]
         colour = quantised(np.array(colours[-1][:3] if colours else [0, 0, 0], np.float32))
     is_same = np.abs(colour.astype(int) - picture[y, x]).max() <= 3
     if not is_same:

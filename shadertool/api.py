@@ -386,7 +386,7 @@ def debug(
     outcome = run.debug(_render_job(given, program, case, scene), options)
     spot = outcome.spot
     return Trace(
-        [Step(*each.site.place, each.site.name, each.value) for each in outcome.assignments],
+        [Step(*each.site.place[:2], each.site.name, each.value) for each in outcome.assignments],
         spot.pixel,
         None if spot.pixel else spot.vertices.start,
         spot.pass_name or None,

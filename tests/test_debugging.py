@@ -1,5 +1,6 @@
 """`debug`, and what `render` and `test` say about NaN, `mediump` and flat pictures."""
 
+import json
 import math
 
 import numpy as np
@@ -35,6 +36,10 @@ TRACES = {
     "order and operators": (
         "int i = 1, j = i++ + 4; float a, b; a = b = 2.0; a *= --b; j >>= 1;",
         [("i", 1), ("i", 2), ("j", 5), ("b", 2), ("a", 2), ("b", 1), ("a", 2), ("j", 2)],
+    ),
+    "assignments as operands": (
+        "float a = gl_FragCoord.x; vec2 v = vec2(a *= 2.0, a *= 2.0);",
+        [("a", 3.5), ("a", 7), ("a", 14), ("v", [7, 14])],
     ),
     "whole numbers": (
         "uint u = 4294967295u; ivec4 v = ivec4(-2147483647, 1, 2, 16777217);"
@@ -212,6 +217,23 @@ def test_a_nan_that_does_not_matter_is_not_named(use):
     body = f"{ROOT}float unused = max(x, 0.0); colour = vec4({use});"
     write({"a.frag": newer(body)})
     assert run("render", "a.frag", SMALL, "-o", "a.png").err == "Wrote a.png.\n"
+
+
+def test_a_nan_that_shows_is_not_blamed_on_a_hidden_one_before_it():
+    body = f"{ROOT}colour = vec4(normalize(vec3(clamp(x, 0.0, 1.0))), 1.0);"
+    assert ":7: `normalize" in shadertool.debug(source=newer(body), size=(16, 8)).cause
+
+
+def test_an_export_is_told_by_its_tabs_lines():
+    image = "void mainImage(out vec4 c, vec2 at) {\n float x = half_of(at.x);\n c = vec4(x);\n}"
+    common = "\nfloat half_of(float x) {\n x /= 2.0; return x; }"
+    tabs = [("Image", "image", image), ("Common", "common", common)]
+    passes = [{"name": a, "type": b, "code": c, "inputs": [], "outputs": []} for a, b, c in tabs]
+    write({"toy.json": json.dumps({"info": {"name": "toy"}, "renderpass": passes})})
+    found = run("debug", "toy.json", "--pixel=0,0", "--format=json").json
+    assert [(e["tab"], e["tab_line"]) for e in found] == [("Common", 3), ("Image", 2), ("Image", 3)]
+    for line in (2, "common:3"):
+        assert shadertool.show_variable("toy.json", name="x", line=line)[0, 0, 0] == 64
 
 
 def test_infinity_less_infinity_is_named_with_its_operands():

@@ -119,8 +119,8 @@ def _where_it_goes_wrong(job: RenderJob, options: DebugOptions, spot: Spot) -> D
             outcome = _traced(job, found.spot, phone=True)
             outcome.cause = str(found)
             return outcome
-    search = NanSearch(job)
-    for finding in search.findings(frame):
+    search = NanSearch(job, frame)
+    for finding in search.findings():
         if options.pass_name in (None, finding.pass_name):
             return _at_the_birth_of(job, search, finding)
     scene = scene_of(job, spot.pass_name)

@@ -68,7 +68,9 @@ def watch(stage: Instrumenter) -> None:
         return f"shadertool_seen = {reduce('max({}, {})'.format, [*bits, 'shadertool_seen'])};"
 
     def passing(type: Type) -> str:
-        return stage.define(f"see_{type}", f"{type} $({type} a) {{ {seeing('a', type)} return a; }}")
+        return stage.define(
+            f"see_{type}", f"{type} $({type} a) {{ {seeing('a', type)} return a; }}"
+        )
 
     for node in stage.computations():
         if _hides_nan(node):
@@ -90,6 +92,8 @@ def watch(stage: Instrumenter) -> None:
 class Tagger:
     """Making one instruments the stage. `number` gives each operation its site.
 
+    Unless it `unhides`, each function treats NaN as it always does here.
+
     The tape's first word gets the tag of a vertex position that is NaN. With a `width`, a word for
     each pixel follows: the first NaN that was hidden there, which may only have changed a branch.
     """
@@ -100,8 +104,9 @@ class Tagger:
         number: Callable[[n.Expression], int],
         is_8_bit: bool,
         width: int,
+        unhides: bool,
     ) -> None:
-        self._stage = stage
+        self._stage, self._unhides = stage, unhides
         fresh = _HIDERS.index(NOT_HIDDEN)
         stage.define("tape", f"{_TAPE} uint shadertool_hidden = 0u, shadertool_held = 0u;")
         stage.define(
@@ -120,7 +125,7 @@ class Tagger:
         for node in stage.computations():
             if is_float_operation(node):
                 stage.route_through(node, "tagged", number(node), self._tagging(node))
-            elif arguments := _swallowed_arguments(node):
+            elif unhides and (arguments := _swallowed_arguments(node)):
                 self._pass_on(node, arguments)
         self._finish(is_8_bit, width)
 
@@ -131,7 +136,7 @@ class Tagger:
         for name, type in floats:
             code += f"bits = max(bits, {_largest_bits(self._stage, type)}({name}));"
         code += f"r = {mark}(r, r, shadertool_tag(site, bits));"
-        if node.name in _FUNCTIONS:
+        if self._unhides and node.name in _FUNCTIONS:
             code += f"uint tag = shadertool_hide({_FUNCTIONS.index(node.name)}u, bits);"
             code += "".join(f"r = {mark}(r, {node.type}({name}), tag);" for name, _ in floats)
         return code

@@ -108,7 +108,7 @@ def verdict_on(job: RenderJob, frame: Frame, is_port: bool = False) -> NanVerdic
         if is_port and _is_worth_watching(job):
             (frame,) = watched_frames(job)
         if "NaN" in shown or is_suspect(frame):
-            findings = NanSearch(job).findings(frame)
+            findings = NanSearch(job, frame).findings()
     faults = [each for each in findings if each.is_fault]
     if shown:
         made = (each for each in faults if each.hider == NOT_HIDDEN and each.operation)
@@ -124,8 +124,10 @@ def verdict_on(job: RenderJob, frame: Frame, is_port: bool = False) -> NanVerdic
 class NanSearch:
     """Draws a scene with tagged NaN, and with every target in floats, which keep the tags."""
 
-    def __init__(self, job: RenderJob) -> None:
-        self._job, scene = job, job.case.scene
+    def __init__(self, job: RenderJob, real: Frame) -> None:
+        self._job, self._real, scene = job, real, job.case.scene
+        # A NaN that shows may follow from one that was hidden, and would not arise without that.
+        self._unhides = "NaN" not in job.not_numbers(real)
         self._operations: list[Operation | None] = [None]
         plain = job.drawing(original_drawing)
         made: dict[tuple[Program, bool], Drawing] = {}
@@ -145,12 +147,12 @@ class NanSearch:
         in_floats = {name: replace(each, format="float") for name, each in scene.passes.items()}
         self._case = patient(replace(job.case, scene=replace(scene, passes=in_floats)))
 
-    def findings(self, real: Frame) -> list[NanFinding]:
+    def findings(self) -> list[NanFinding]:
         """The worst come first, and of those the picture's."""
         (frame,) = renderer().draw(self._drawing._replace(cases=[self._case]))
         found = [each for name, tags in self._tags(frame) for each in self._in_pixels(name, tags)]
         job, scene = self._job, self._job.case.scene
-        gap = pictures.difference(job.picture(real), job.picture(frame), scene.tolerance)
+        gap = pictures.difference(job.picture(self._real), job.picture(frame), scene.tolerance)
         hidden = frame.tapes[""][1:].reshape(scene.size[::-1])[::-1]
         found += self._in_pixels("", np.where(gap.off, hidden, 0).astype(np.uint32))
         for name, tape in frame.tapes.items():
@@ -194,7 +196,7 @@ class NanSearch:
             return len(self._operations) - 1
 
         def instrument(stage: Instrumenter) -> None:
-            Tagger(stage, partial(number, stage.model), is_8_bit, width)
+            Tagger(stage, partial(number, stage.model), is_8_bit, width, self._unhides)
 
         with limits.deep_recursion():
             return instrumented(part.program, instrument)._replace(tape_words=1)

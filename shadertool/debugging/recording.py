@@ -219,8 +219,10 @@ class Recorder:
             self._out_arguments(node)
 
     def _assignment(self, node: n.Expression, target: n.Expression) -> None:
+        """Reading the target again gives its rounded value, but Mesa may put that read off."""
         has_index = any(isinstance(each, n.Index) for each in n.subexpressions(target))
-        if target.type.is_basic and has_index and _whole_colour(target) is target:
+        is_operand = self._model.parent_of(node) is not None
+        if target.type.is_basic and (has_index or is_operand) and _whole_colour(target) is target:
             site = self._site("assignment", node.at, self._name_of(target), target.type)
             self._stage.wrap(node, f"{self._writer(target.type)}({site}u,")
         elif writing := self._of_target(node.at, target):

@@ -12,6 +12,7 @@ from shadertool.debugging.instrumenting import Instrumenter, instrumented
 from shadertool.debugging.places import SourceLine, line_of
 from shadertool.debugging.tracing import inspect
 from shadertool.errors import ConfigError
+from shadertool.extract.tabs import tab_name
 from shadertool.fixes.fixed_source import FixedSource
 from shadertool.glsl import nodes as n
 from shadertool.glsl.dialects.types import Type, swizzle_type
@@ -50,7 +51,9 @@ def show(
         raise ConfigError(
             "--show draws a fragment shader's variables; trace a vertex with --vertex"
         )
-    place, types = SourceLine(path or program.fragment.file.path, line), []
+    tab = program.fragment.snippet.tab
+    own = tab.title if tab and tab.channels is not None else program.fragment.file.path
+    place, types = SourceLine(path or own, line), []
 
     def instrument(stage: Instrumenter) -> None:
         if stage.stage == "fragment":
@@ -75,6 +78,9 @@ def _keep_variable(stage: Instrumenter, fixed: FixedSource, name: str, place: So
 
     def is_there(first: int, last: int) -> bool:
         start, end = (line_of(fixed, model, each) for each in (first, last))
+        if start.in_tab and end.in_tab:
+            is_the_tab = tab_name(end.in_tab[0]) == tab_name(place.path)
+            return model.own(last) and is_the_tab and start.in_tab[1] <= place.line <= end.in_tab[1]
         is_the_file = os.path.realpath(end.path) == os.path.realpath(place.path)
         return model.own(last) and is_the_file and start.line <= place.line <= end.line
 

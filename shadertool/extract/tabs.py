@@ -51,12 +51,17 @@ class Tab:
         return common is not None and common._line_of(span) is not None
 
     def located(self, diagnostic: Diagnostic) -> Diagnostic:
-        """Adds the tab and its line, since in an export a whole tab is one line of the file."""
+        if not (found := self.line_in_export(diagnostic.span)):
+            return diagnostic
+        hint = f"{diagnostic.hint}\nthis is line {found[1]} of {found[0]}"
+        return diagnostic._replace(hint=hint.strip())
+
+    def line_in_export(self, span: Span) -> tuple[str, int] | None:
+        """A tab's title and a line in it, since in an export a whole tab is one line of the file."""
         for tab in self.project.values() if self.channels is not None else ():
-            if line := tab._line_of(diagnostic.span):
-                hint = f"{diagnostic.hint}\nthis is line {line} of {tab.title}"
-                return diagnostic._replace(hint=hint.strip())
-        return diagnostic
+            if line := tab._line_of(span):
+                return tab.title, line
+        return None
 
     def _line_of(self, span: Span) -> int | None:
         if self.code is None:

@@ -29,11 +29,14 @@ def as_text(outcome: DebugOutcome, folds: bool = True) -> str:
 
 
 def as_json(outcome: DebugOutcome) -> str:
-    steps = (
-        each.site.place._asdict() | {"name": each.site.name, "value": _plain(each.value)}
-        for each in outcome.assignments
-    )
+    steps = map(_as_data, outcome.assignments)
     return "[" + ",".join(f"\n  {json.dumps(each)}" for each in steps) + "\n]"
+
+
+def _as_data(step: TraceStep) -> dict[str, object]:
+    path, line, in_tab = step.site.place
+    data = {"path": path, "line": line, "name": step.site.name, "value": _plain(step.value)}
+    return data | {"tab": in_tab[0], "tab_line": in_tab[1]} if in_tab else data
 
 
 def _plain(value: object) -> object:
