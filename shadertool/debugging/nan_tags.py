@@ -21,6 +21,7 @@ from shadertool.glsl import nodes as n
 from shadertool.glsl.check.model import Model
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.types import INTEGERS, VECTORS, Type
+from shadertool.lint.values.effects import Effects
 
 INFINITY, NO_SIGN = 0x7F800000, 0x7FFFFFFF  # without its sign, every NaN is above infinity
 _UNTAGGED, _SITE_BITS = 0x7FC00000, 18
@@ -63,23 +64,22 @@ def watch(stage: Instrumenter) -> None:
         return
     stage.define("tape", f"{_TAPE} uint shadertool_seen = 0u;")
 
-    def seeing(place: str, type: Type) -> str:
-        bits = [f"floatBitsToUint({place}{each}) << 1" for each in _scalars(type)]
-        return f"shadertool_seen = {reduce('max({}, {})'.format, [*bits, 'shadertool_seen'])};"
-
     def passing(type: Type) -> str:
-        return stage.define(
-            f"see_{type}", f"{type} $({type} a) {{ {seeing('a', type)} return a; }}"
-        )
+        bits = [f"floatBitsToUint(a{each}) << 1" for each in _scalars(type)]
+        code = f"shadertool_seen = {reduce('max({}, {})'.format, [*bits, 'shadertool_seen'])};"
+        return stage.define(f"see_{type}", f"{type} $({type} a) {{ {code} return a; }}")
 
+    # The calls themselves and their constants stay, so that the compiler folds them as before.
+    effects, watched = Effects(stage.model), set[n.Expression]()
     for node in stage.computations():
-        if _hides_nan(node):
-            places = [at for at, each in enumerate(n.operands(node)) if _may_be_nan(each)]
-            types = operand_types(node)
-            if code := "".join(seeing(f"a{at}", types[at]) for at in places):
-                stage.route_through(node, f"watched{''.join(map(str, places))}", 0, code)
-        for each in _swallowed_arguments(node):
-            stage.wrap(each, f"{passing(each.type)}(")
+        if node in watched:
+            stage.wrap(node, f"{passing(node.type)}(")
+        given = n.operands(node) if _hides_nan(node) else _swallowed_arguments(node)
+        for at, each in enumerate(given):
+            # A call would read a variable before a later argument changes it, and Mesa does after.
+            is_read_late = not isinstance(each, n.Call) and any(map(effects.are_in, given[at + 1 :]))
+            if _may_be_nan(each) and not is_read_late:
+                watched.add(each)
     for name, type in stage.outputs:
         if stage.stage == "fragment" and type is VECTORS["float"][4]:
             name, type = f"{name}.rgb", VECTORS["float"][3]  # a buffer's alpha is left to chance
@@ -196,7 +196,7 @@ def _hides_nan(node: n.Expression) -> bool:
 
 
 def _may_be_nan(operand: n.Expression) -> bool:
-    """A function that hides NaN gives none, unless it makes one, and its own operands are watched."""
+    """A function that hides NaN gives none, unless it makes one. Its operands are watched."""
     node = n.ungrouped(operand)
     is_clean = (_hides_nan(node) and node.name != "pow") or is_constant(node)
     return node.type.base == "float" and not is_clean

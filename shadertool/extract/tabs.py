@@ -57,7 +57,7 @@ class Tab:
         return diagnostic._replace(hint=hint.strip())
 
     def line_in_export(self, span: Span) -> tuple[str, int] | None:
-        """A tab's title and a line in it, since in an export a whole tab is one line of the file."""
+        """A tab's title and a line in it. In an export, a whole tab is one line of the file."""
         for tab in self.project.values() if self.channels is not None else ():
             if line := tab._line_of(span):
                 return tab.title, line
