@@ -196,6 +196,7 @@ ROOT += "float x = sqrt(gl_FragCoord.x - 4.0);\n"
         ("clamp(x, 0.0, 9.0)", "`clamp` hides here; another driver can show it in 32 pixels", 0),
         ("pow(x, 0.45)", "`pow` hides", 0),
         ("min(x, 9.0) > 1.0 ? 1.0 : 0.5", "`min` hides", 0),
+        ("1.0); if (max(x, 0.0) < 0.5) discard; colour = vec4(x", "`max` hides", 0),
         ("float(int(x) < 0)", "an integer hides", 0),
         ("textureProj(t, vec3(x, 1, 2)).r", "the coordinate of a texture lookup", 1),
         ("textureGrad(t, vec2(x), vec2(0), vec2(0)).r", "texture lookup", 1),

@@ -20,7 +20,7 @@ from shadertool.debugging.instrumenting import (
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check.model import Model
 from shadertool.glsl.dialects.builtins import Signature
-from shadertool.glsl.dialects.types import INTEGERS, VECTORS, Type
+from shadertool.glsl.dialects.types import INTEGERS, Type
 from shadertool.lint.values.effects import Effects
 
 INFINITY, NO_SIGN = 0x7F800000, 0x7FFFFFFF  # without its sign, every NaN is above infinity
@@ -58,8 +58,8 @@ def has_nan(stage: Instrumenter, type: Type) -> str:
     return stage.define(f"has_nan_{type}", f"bool $({type} a) {{ return {test}; }}")
 
 
-def watch(stage: Instrumenter) -> None:
-    """The tape's first word is set if a NaN is seen."""
+def watch(stage: Instrumenter, sees_colours: bool) -> None:
+    """The tape's first word is set if a NaN is seen. A float target shows one by itself."""
     if stage.stage == "vertex" and not may_make_nan(stage.model):
         return
     stage.define("tape", f"{_TAPE} uint shadertool_seen = 0u;")
@@ -77,16 +77,20 @@ def watch(stage: Instrumenter) -> None:
         given = n.operands(node) if _hides_nan(node) else _swallowed_arguments(node)
         for at, each in enumerate(given):
             # A call would read a variable before a later argument changes it, and Mesa does after.
-            is_read_late = not isinstance(each, n.Call) and any(map(effects.are_in, given[at + 1 :]))
+            is_read_late = not isinstance(each, n.Call) and any(
+                map(effects.are_in, given[at + 1 :])
+            )
             if _may_be_nan(each) and not is_read_late:
                 watched.add(each)
     for name, type in stage.outputs:
-        if stage.stage == "fragment" and type is VECTORS["float"][4]:
-            name, type = f"{name}.rgb", VECTORS["float"][3]  # a buffer's alpha is left to chance
-        if type.base == "float":
+        if type.base == "float" and (sees_colours or stage.stage == "vertex"):
             stage.closing += f"{passing(type)}({name});"
     code = f"if (shadertool_seen > {INFINITY << 1}u) shadertool_words[0] = 1u;"
-    stage.closing += stage.define("finish", f"void $() {{ {code} }}") + "();"
+    finish = stage.define("finish", f"void $() {{ {code} }}") + "();"
+    stage.closing += finish
+    for jump in stage.model.jumps:
+        if jump.keyword == "discard" and stage.tokens[jump.first]:
+            stage.surround(jump.first, jump.last, f"{{ {finish}", "}")
 
 
 class Tagger:

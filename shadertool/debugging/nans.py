@@ -228,5 +228,7 @@ def _is_worth_watching(job: RenderJob) -> bool:
 
 
 def _watching(program: Program, cases: list[Case]) -> Drawing:
-    watching = instrumented(program, nan_tags.watch)._replace(cases=cases, tape_words=1)
+    has_bytes = any(each.format == "8-bit" for each in cases[0].scene.passes.values())
+    watching = instrumented(program, partial(nan_tags.watch, sees_colours=has_bytes))
+    watching = watching._replace(cases=cases, tape_words=1)
     return with_loop_probe(watching, program, {})

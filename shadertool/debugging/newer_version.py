@@ -3,14 +3,14 @@
 GLSL ES stays ES, since only there does Mesa compute `mediump` in 16 bits.
 """
 
-import re
 from functools import cache
 
 from shadertool.glsl.dialects.dialect import ES_100, ES_300, Dialect
 from shadertool.glsl.dialects.types import STAGES, Stage
 from shadertool.glsl.dialects.words import NEWER_SPELLINGS, TARGET_FUNCTIONS
+from shadertool.glsl.preprocess.lexer import Lexed
+from shadertool.source.text import apply_edits
 
-_WORD = re.compile(r"\b[A-Za-z_]\w*")
 _NEW_IN_ES_310 = """buffer shared precise fma frexp ldexp bitCount findLSB findMSB bitfieldExtract
     bitfieldInsert bitfieldReverse uaddCarry usubBorrow umulExtended imulExtended packUnorm4x8
     packSnorm4x8 unpackUnorm4x8 unpackSnorm4x8 atomicAdd atomicMin atomicMax atomicAnd atomicOr
@@ -58,7 +58,7 @@ def in_newer_version(text: str, stage: Stage, version: str, prelude: str, phone:
     else:
         newer = version if number >= 130 else "130"
         directives += [f"#extension GL_ARB_{each} : enable" for each in _DESKTOP_EXTENSIONS]
-    code = _WORD.sub(lambda word: words.get(word[0], word[0]), code)
+    code = apply_edits(code, Lexed.of_text(code).respelling(words))
     return "\n".join([f"#version {newer}", *directives, prelude, code])
 
 
