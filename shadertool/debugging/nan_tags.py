@@ -77,10 +77,8 @@ def watch(stage: Instrumenter, sees_colours: bool) -> None:
         given = n.operands(node) if _hides_nan(node) else _swallowed_arguments(node)
         for at, each in enumerate(given):
             # A call would read a variable before a later argument changes it, and Mesa does after.
-            is_read_late = not isinstance(each, n.Call) and any(
-                map(effects.are_in, given[at + 1 :])
-            )
-            if _may_be_nan(each) and not is_read_late:
+            later = [] if isinstance(each, n.Call) else given[at + 1 :]
+            if _may_be_nan(each) and not any(map(effects.are_in, later)):
                 watched.add(each)
     for name, type in stage.outputs:
         if type.base == "float" and (sees_colours or stage.stage == "vertex"):

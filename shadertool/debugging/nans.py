@@ -104,20 +104,21 @@ def is_suspect(frame: Frame) -> bool:
 def verdict_on(job: RenderJob, frame: Frame, is_port: bool = False) -> NanVerdict:
     """What to say of NaN in a frame from `watched_frames`. Only a suspect one is drawn again."""
     shown, findings = job.not_numbers(frame), []
-    with suppress(RenderError):
+    try:
         if is_port and _is_worth_watching(job):
             (frame,) = watched_frames(job)
         if "NaN" in shown or is_suspect(frame):
             findings = NanSearch(job, frame).findings()
-    faults = [each for each in findings if each.is_fault]
+    except RenderError as error:
+        if not shown:
+            return NanVerdict(warning=f"it may hide a NaN, but the search for that failed: {error}")
     if shown:
-        made = (each for each in faults if each.hider == NOT_HIDDEN and each.operation)
-        found = next(made, None) if "NaN" in shown else None
+        made = (each for each in findings if each.hider == NOT_HIDDEN and each.operation)
+        found = next(made, None)
         return NanVerdict(f"{shown}; {found.origin()}; {_ADVICE}" if found else shown)
     for each in findings:
-        if each.hider != NOT_HIDDEN:
-            text = f"{each.text()}; {_ADVICE}" if each.operation else each.text()
-            return NanVerdict(fault=text) if each.is_fault else NanVerdict(warning=text)
+        text = f"{each.text()}; {_ADVICE}" if each.operation else each.text()
+        return NanVerdict(fault=text) if each.is_fault else NanVerdict(warning=text)
     return NanVerdict()
 
 
@@ -159,6 +160,8 @@ class NanSearch:
             if tape[0] and (tag := NanTag.of(int(tape[0]))).hider == NOT_HIDDEN:
                 found.append(self._finding(name, tag._replace(hider=_POSITION), np.zeros(0, bool)))
         found = [each for each in found if each.operation or each.is_fault]
+        if self._unhides:  # the real picture has none, so these only follow from a hidden one
+            found = [each for each in found if each.hider != NOT_HIDDEN]
         return sorted(found, key=lambda each: (each.hider != NOT_HIDDEN, not each.is_fault))
 
     def birthplace(self, finding: NanFinding) -> tuple[int, Spot]:

@@ -33,7 +33,7 @@ class ShaderCase(pytest.Item):
         except ShadertoolError as error:
             pytest.fail(str(error), pytrace=False)
         images = [f"{kind}: {path}" for kind, path in result.images.items()]
-        if said := [*result.caveats, *result.notes]:
+        if said := [*result.warnings, *result.caveats, *result.notes]:
             self.add_report_section("call", "shadertool", "\n".join(said))
         if result.status == "skipped":
             pytest.skip(result.problems[0])
