@@ -83,11 +83,11 @@ def program_cases(rng, count, webgl):
         yield stages | {suffix: mutated_code(rng, stages[suffix], webgl)}
 
 
-def errors_in(stages):
+def errors_in(stages, dialect=None):
     with tempfile.TemporaryDirectory() as folder:
         for suffix, text in stages.items():
             Path(folder, f"a.{suffix}").write_text(text, newline="")
-        found = check(folder, host="raw", glslang=False)
+        found = check(folder, host="raw", dialect=dialect, glslang=False)
     return [each.message for each in found if each.severity == "error"]
 
 

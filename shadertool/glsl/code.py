@@ -20,6 +20,7 @@ from shadertool.source.text import LINE_END, Edit
 _KNOWN_VERSION = (
     r"3[012]0 es|(?:150|330) compatibility|(1[1-5]0|330|4[0-6]0)(?: core| compatibility)?"
 )
+_SWITCHED_ON = [[":", each] for each in ("enable", "require", "warn")]
 _OLDER_WORDS = frozenset(
     ("attribute", "varying", "gl_FragDepthEXT", *COLOUR_OUTPUTS, *NEWER_LOOKUPS)
 )
@@ -77,7 +78,7 @@ class Code:
         from shadertool.glsl.dialects import desktop
 
         lines = [p.arguments(d) for p in self.pieces for d in p.directives if d.name == "extension"]
-        enabled = [words[0] for words in lines if words and words[-1] != "disable"]
+        enabled = [words[0] for words in lines if words[1:] in _SWITCHED_ON and words[0] != "all"]
         return desktop.dialect_for(name, enabled) if name in desktop.NAMES else None
 
     @property

@@ -40,6 +40,8 @@ def check_type(c: Checker, at: int, type: Type, storage: Storage, qualifiers: Qu
     elif type.nesting and (type.has_array or type.nesting > 1) and not c.is_desktop:
         message = "a struct between the stages cannot be in an array, or hold an array or a struct"
     else:
+        if type.nesting and c.is_desktop:
+            c.require(Feature.STRUCT_VARYINGS, "", at)
         if not is_attribute and not is_colour and not bases.isdisjoint(INTEGERS):
             _require_flat(c, at, storage, qualifiers)
         return

@@ -70,7 +70,7 @@ _VERSIONS = {
         f"layout inverse gl_InstanceID isampler2DRect usampler2DRect {_types('Buffer')}",
     ),
     150: _Addition(
-        (Feature.STAGE_BLOCKS,),
+        (Feature.STAGE_BLOCKS, Feature.STRUCT_VARYINGS),
         f"gl_PrimitiveID gl_MaxVertexOutputComponents gl_MaxFragmentInputComponents {_types('MS')} "
         + " ".join(name for name in GLSL_330.variables if "Geometry" in name),
     ),
@@ -149,6 +149,7 @@ def _dialect(name: str, extensions: frozenset[str], is_partly_known: bool) -> Di
         reserved = frozenset(each for each in words.RESERVED if not each.startswith("image"))
         reserved = reserved.difference(keywords, _FREE_BEFORE_130)
     else:
+        reserved |= {"samplerBuffer"} - keywords
         macros["GL_FRAGMENT_PRECISION_HIGH"] = "1"
     if profile:
         macros[f"GL_{profile}_profile"] = "1"

@@ -129,6 +129,7 @@ _SINCE_300 = frozenset(
         Feature.DYNAMIC_INDEXING,
         Feature.REPEATED_PROTOTYPES,
         Feature.LOCATIONS,
+        Feature.STRUCT_VARYINGS,
         Feature.FRAGMENT_LEVELS,
         Feature.MATRIX_FROM_MATRIX,
     )

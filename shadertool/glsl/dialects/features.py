@@ -26,6 +26,7 @@ class Feature(Enum):
     DYNAMIC_INDEXING = "indices that are worked out as the shader runs"
     REPEATED_PROTOTYPES = "the same prototype more than once"
     LOCATIONS = "`layout(location)` on attributes and colour outputs"
+    STRUCT_VARYINGS = "structs that pass between the stages"
     FRAGMENT_LEVELS = "lookups that choose their mipmap level in a fragment shader"
 
     # Only GLSL 1.10 lacks this.
