@@ -19,6 +19,7 @@ from markdown_it import MarkdownIt
 from shadertool.hosts.host import Host, Signs, built_in
 from shadertool.project.config import ProjectSettings
 from shadertool.rendering.scene import Mesh, Scene, Texture
+from tests.material import MODULES
 from tests.support import ROOT, need, read, write
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
@@ -52,6 +53,9 @@ def run_session(text):
 def test_the_examples(page):
     for name in FOLDERS if page.name == "CONTRIBUTING.md" else FOLDERS[:2]:
         shutil.copytree(ROOT / name, name)
+    if page.name == "running.md":
+        need(MODULES.is_dir(), "three.js from `make packages`")
+        os.symlink(MODULES, "node_modules")
     for language, text, name in blocks(page):
         if name:
             write({name: text})

@@ -1,7 +1,5 @@
 """Runs the user's own build in a copy of the project, and tells its outputs from the sources."""
 
-import filecmp
-import json
 import os
 import re
 import signal
@@ -10,13 +8,14 @@ import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from itertools import zip_longest
-from typing import Any
+from pathlib import Path
 
 from shadertool.app.copying import ProjectCopy
 from shadertool.app.description import App
 from shadertool.errors import InputError
 from shadertool.project.config import shortest
-from shadertool.source.files import PACKAGE_FOLDERS, is_inside, names_in, read_source
+from shadertool.source.files import all_files_under, is_inside, names_in, read_source
+from shadertool.source.manifest import manifest_of
 from shadertool.support import progress
 
 Announce = Callable[[str, str], None]  # is told a label and a command, before that is run
@@ -31,6 +30,7 @@ _CHANGES_PACKAGES = re.compile(
 _OUTPUT_FOLDER = re.compile(
     r"""(?:outDir["']?\s*[:=]|--out-?[dD]ir[= ]|--dist-dir[= ])\s*["']?(?:\.\.?/)*([\w./-]+)"""
 )
+_OUTPUT = re.compile(r"(?:^|[/\\])(?:dist|build|out|docs|public)[/\\]|bundle[^/\\]*$|\.min\.js$")
 _USUAL_OUTPUT = {"react-scripts": "build", "next": "out", "browserify": ".", "rollup": "."}
 
 
@@ -67,8 +67,13 @@ class Build:
         app, folder = self._app, self.place_of(self._app.folder)
         with progress.task("Copying the project"):
             self._copy.make()
-        for path in _files_in(self.root) if self.root != folder else ():
-            os.utime(path, (_LONG_AGO, _LONG_AGO))  # so that no build takes it for up to date
+        stale = {
+            path: os.path.getsize(path) for path in _files_in(folder) if self._may_be_stale(path)
+        }
+        for path in stale:  # a build passes over an output that is recent, or has the right text
+            with open(path, "ab") as file:
+                file.write(b"\n")
+            os.utime(path, (_LONG_AGO, _LONG_AGO))
         for path, data in replaced.items():
             with open(self.place_of(os.path.realpath(path)), "wb") as file:
                 file.write(data)
@@ -77,6 +82,9 @@ class Build:
         run_command(app.build, folder, app.folder, "the build")
         after = _stamps(folder)
         self._untouched = [path for path, stamp in before.items() if after.get(path) == stamp]
+        for path in stale.keys() & self._untouched:
+            if self.original_of(path) not in map(os.path.realpath, replaced):
+                os.truncate(path, stale[path])
         written = (before.keys() | after.keys()) - set(self._untouched)
         self.outputs = set(map(self.original_of, written))  # by their paths in the project
         if not os.path.isdir(self.root):
@@ -84,11 +92,20 @@ class Build:
                 f"the build made no folder {shortest(app.root)}, which is to be served"
             )
 
+    def _may_be_stale(self, path: str) -> bool:
+        """Whether it is a page or a script that an earlier build may have made."""
+        below = os.path.relpath(self.original_of(path), self._app.folder)
+        is_served = self._app.root != self._app.folder and is_inside(path, self.root)
+        return path.endswith((".js", ".mjs", ".html")) and (
+            is_served or bool(_OUTPUT.search(below))
+        )
+
     def source_of(self, path: str) -> str | None:
         """The project's file that this file of the copy is, or that the build copied to make it."""
         if self.original_of(path) not in self.outputs:
             return self.original_of(path)
-        same = (each for each in self._namesakes(path) if filecmp.cmp(each, path, shallow=False))
+        data = Path(path).read_bytes().rstrip()
+        same = (each for each in self._namesakes(path) if Path(each).read_bytes().rstrip() == data)
         return next(map(self.original_of, same), None)
 
     def template_of(self, page: str) -> str | None:
@@ -153,24 +170,12 @@ def _stop(process: "subprocess.Popen[bytes]") -> None:
 
 
 def _files_in(top: str) -> Iterator[str]:
-    for folder, inner, names in os.walk(top):
-        inner[:] = [each for each in inner if each not in (*PACKAGE_FOLDERS, ".git")]
-        paths = (os.path.join(folder, name) for name in names)
-        yield from (each for each in paths if not os.path.islink(each))
+    return (each for each in all_files_under(top, with_hidden=True) if not os.path.islink(each))
 
 
 def _stamps(folder: str) -> dict[str, tuple[int, int, int]]:
     found = {path: os.stat(path) for path in _files_in(folder)}
     return {path: (each.st_mtime_ns, each.st_size, each.st_ino) for path, each in found.items()}
-
-
-def manifest_of(folder: str) -> dict[str, Any]:
-    """Its `package.json`, or nothing."""
-    with suppress(InputError, ValueError):
-        text = read_source(os.path.join(folder, "package.json")).text
-        if isinstance(manifest := json.loads(text.removeprefix("\ufeff")), dict):
-            return manifest
-    return {}
 
 
 def lines_to_add(app: App) -> str:

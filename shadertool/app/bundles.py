@@ -11,9 +11,11 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from shadertool import limits
 from shadertool.browser.coverage import ScriptCoverage, squeezed
 from shadertool.js.script import Script
 
@@ -66,11 +68,7 @@ class Bundle:
                 self._places |= {at: ScriptPlace(script, own.starts[mine]) for mine, at in free}
 
     def _match(self, script: Script) -> tuple[float, Script, _Landmarks, _Pairs] | None:
-        if not self._vocabulary.intersection(_LANDMARK.findall(script.text)):
-            return None
-        written = [
-            each for each in _LANDMARK.finditer(script.text) if _is_code(script, each.start())
-        ]
+        written = _landmarks_in(script)
         known = [each for each in written if each[0] in self._vocabulary]
         own = _Landmarks([each[0] for each in known], [each.start() for each in known])
         pairs = [pair for stretch in self._stretches(own.words) for pair in stretch]
@@ -150,6 +148,11 @@ class Bundle:
         for number, offset in zip(numbers, offsets, strict=True):
             marks[self._places[number].script][self._places[number].offset] = bool(ran[offset])
         return [_coverage(script, own) for script, own in marks.items()]
+
+
+@lru_cache(maxsize=limits.PROJECT_FILES)  # each chunk of a bundle asks about every source
+def _landmarks_in(script: Script) -> list[re.Match[str]]:
+    return [each for each in _LANDMARK.finditer(script.text) if _is_code(script, each.start())]
 
 
 def _is_code(script: Script, offset: int) -> bool:

@@ -21,11 +21,14 @@ def defines_given(origin: TextOrigin) -> Iterator[tuple[str, str]]:
     lexed, used = Lexed.of_text(before), set(Lexed.of_text(rest).tokens)
     given = {}
     for directive in lexed.directives:
-        if directive.name == "define" and not depth_at(lexed, directive.first):
-            line = before[lexed.starts[directive.first] :].splitlines()[0]
-            if found := re.fullmatch(r"#\s*define\s+(\w+)(?:\s+(.*?))?\s*(?://.*)?", line):
-                given[found[1]] = found[2] or ""
-    used.update(word for name in given.keys() & used for word in re.findall(r"\w+", given[name]))
+        words = lexed.arguments(directive)
+        if directive.name == "define" and words and not depth_at(lexed, directive.first):
+            after_name = directive.first + 3
+            if not words[1:]:
+                given[words[0]] = ""
+            elif words[1] != "(" or lexed.spaced(after_name):  # or else it takes arguments
+                given[words[0]] = lexed.source(after_name, directive.stop - 1)
+    used.update(word for name in given.keys() & used for word in Lexed.of_text(given[name]).tokens)
     for name, value in given.items():
         if name in used and not (_OF_GLSL.fullmatch(name) or name in NEWER_SPELLINGS):
             yield name, value

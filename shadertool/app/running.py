@@ -23,9 +23,11 @@ from shadertool.browser.steps import UserAction
 from shadertool.errors import ConfigError, InputError
 from shadertool.project.config import Configuration, shortest
 from shadertool.project.walking import Found, Walk
-from shadertool.source.files import PACKAGE_FOLDERS, Workspace, is_inside, relative_path
+from shadertool.source.files import Workspace, all_files_under, is_inside, relative_path
 from shadertool.source.spelling import did_you_mean, listed
 from shadertool.support import progress
+
+_OF_A_REPORT = b"default-src 'none'; img-src data:;"  # the policy of our own pages
 
 
 class ScenarioRun(NamedTuple):
@@ -92,7 +94,7 @@ class AppRunner(PageRunner):
     def served_pages(self) -> list[str]:
         """Every page in the served folder, but for those that the configuration excludes."""
         if build := self.build:
-            paths = [build.original_of(each) for each in _pages_under(build.root)]
+            paths = [build.original_of(each) for each in all_files_under(build.root)]
         else:
             paths = [path for path, _ in Walk(None, Found()).files(self.app.root)]
         own = (shortest(each) for each in paths if each.lower().endswith(PAGE_SUFFIXES))
@@ -231,7 +233,8 @@ class AppRunner(PageRunner):
     def _has_scripts(self, page: str) -> bool:
         with suppress(OSError):
             text = Path(self._served(page, "", {})[0]).read_bytes().replace(b"\0", b"").lower()
-            return any(each in text for each in (b"<script", b"<iframe", b"onload"))
+            has_code = any(each in text for each in (b"<script", b"<iframe", b"onload"))
+            return has_code and _OF_A_REPORT not in text[:4096]
         return True
 
 
@@ -250,9 +253,3 @@ def open_app(
 
 def browser_for(asked: AppOptions) -> Browser:
     return Browser(asked.browser, asked.allow_network, asked.timeout or DEFAULT_TIMEOUT)
-
-
-def _pages_under(root: str) -> Iterator[str]:
-    for folder, inner, names in os.walk(root):
-        inner[:] = sorted(each for each in inner if each not in PACKAGE_FOLDERS and each[0] != ".")
-        yield from (os.path.join(folder, each) for each in sorted(names))

@@ -1,6 +1,7 @@
 """Which of a project's shaders a run used, and whose text is not as it was in another run."""
 
 import hashlib
+import os
 from collections.abc import Collection, Iterable
 
 from shadertool.app.pieces import Piece
@@ -41,13 +42,18 @@ def undrawn(sources: Sources, runs: Iterable[PageRun]) -> list[str]:
     """The names of the shader files, and of the shaders in scripts, that no draw has used."""
     programs = (each for run in runs for each in run.programs if each.draws)
     stages = (shader for each in programs for shader in (each.vertex, each.fragment))
-    used = {piece.squeezed for shader in stages for piece in sources.origin_of(shader).pieces}
+    used = {_kind(piece) for shader in stages for piece in sources.origin_of(shader).pieces}
     shaders = (
         each
         for each in sources.pieces
-        if each.is_whole_file or (each.has_main and "}" in each.code)
+        if each.is_whole_file or (each.has_main and ";" in each.code)
     )
-    return [name_of(each) for each in shaders if each.squeezed not in used]
+    return [name_of(each) for each in shaders if _kind(each) not in used]
+
+
+def _kind(piece: Piece) -> tuple[str, str]:
+    """Equal pieces in one folder cannot be told apart."""
+    return os.path.dirname(piece.file.path), piece.squeezed
 
 
 def name_of(piece: Piece) -> str:

@@ -6,6 +6,7 @@ is also found where a build has dropped its comments, or put other files in for 
 
 from __future__ import annotations
 
+import os
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ from shadertool.app.pieces import Piece, ascii_only, offsets_of_print
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.patterns import MAIN
 from shadertool.glsl.preprocess.lexer import without_comments
+from shadertool.source.files import relative_path
 from shadertool.source.text import LINE_END, SourceFile, Span
 
 _SHORTEST_SEED = 6  # characters; a shorter piece counts only next to its neighbours in the file
@@ -280,10 +282,17 @@ class _Tiling:
                 if _covers([each], main):
                     self._near = each.piece.span()
 
-    def _distance(self, chain: list[_Match]) -> tuple[bool, int]:
+    def _distance(self, chain: list[_Match]) -> tuple[bool, int, int]:
         near = self._near
-        spans = (each.piece.span() for each in chain)
-        return min((e.file.path != near.file.path, abs(e.start - near.start)) for e in spans)
+        folder = os.path.dirname(near.file.path)
+        return min(
+            (
+                each.file.path != near.file.path,
+                relative_path(each.file.path, folder).count(os.pardir),
+                abs(each.start - near.start),
+            )
+            for each in (match.piece.span() for match in chain)
+        )
 
     def stretches(self) -> Iterator[TracedText]:
         done, trailing = 0, ""

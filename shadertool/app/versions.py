@@ -4,12 +4,13 @@ import os
 import tempfile
 from contextlib import ExitStack
 
-from shadertool.app.building import Announce, manifest_of, run_command
+from shadertool.app.building import Announce, run_command
 from shadertool.app.copying import ProjectCopy, git
 from shadertool.app.description import App, AppOptions, describe
 from shadertool.errors import InputError
 from shadertool.project.config import Configuration
 from shadertool.source.files import is_inside, read_bytes, relative_path
+from shadertool.source.manifest import manifest_of
 
 _INSTALLS = {
     "pnpm-lock.yaml": "pnpm install --frozen-lockfile --ignore-scripts",

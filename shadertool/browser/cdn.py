@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from shadertool.source.files import folders_above, names_in
+from shadertool.source.manifest import manifest_of
 
 _PACKAGE = r"(?P<name>(?:@[\w.-]+/)?\w[\w.-]*)(?:@(?P<version>[^/]+))?(?:/(?P<file>.*))?"
 _LIBRARY = r"ajax/libs/(?P<name>\w[\w.-]*)/(?P<version>[^/]+)/(?P<file>.+)"
@@ -38,7 +39,7 @@ def package_file(address: str, folder: str) -> PackageFile | None:
     parts = urlsplit(address)
     host, path = parts.hostname or "", unquote(parts.path).lstrip("/")
     asked = re.fullmatch(_PATHS[host], path) if host in _PATHS else None
-    if asked is None or "\0" in path or re.search(r"(?:^|/)\.|\\", path):
+    if asked is None or "\0" in path or re.search(r"(?:^|/)\.|\\|//|(?<!^npm):", path):
         return None
     name, version, file = asked["name"], asked["version"] or "", asked["file"] or ""
     is_library = _PATHS[host] == _LIBRARY
@@ -68,10 +69,8 @@ def _installed(names: list[str], folder: str) -> Iterator[tuple[str, dict[str, A
     for above in (os.path.abspath(folder), *folders_above(folder)):
         modules = os.path.join(above, "node_modules")
         for each in dict.fromkeys([*names, *names_in(modules)]):
-            with suppress(ValueError, AttributeError):
-                manifest = _read(os.path.join(modules, each, "package.json"))
-                if manifest and (fields := json.loads(manifest.data)).get("name") in names:
-                    yield os.path.join(modules, each), fields
+            if (manifest := manifest_of(os.path.join(modules, each))).get("name") in names:
+                yield os.path.join(modules, each), manifest
 
 
 def _is_version(installed: str, asked: str) -> bool:

@@ -99,7 +99,7 @@ class ServedFolder:
         for named, path in self.hosting.local.items():
             if named.endswith("/") and plain.startswith(named):
                 below = unquote(plain.removeprefix(named))
-                if _is_hidden(below) or "\0" in below:
+                if _is_hidden(below) or re.search(r"[\0:\\]", below):
                     continue
                 path = os.path.join(path, *below.split("/"))
             elif named not in (address, plain):

@@ -190,6 +190,7 @@ async def drag(tab: BrowserTab) -> bool:
 
 
 async def _drag_along(tab: BrowserTab, path: list[list[float]]) -> None:
+    await tab.call("setDragging", True)
     await tab.in_time(tab.page.mouse.move(path[0][0], path[0][1]))
     await tab.in_time(tab.page.mouse.down())
     for x, y in path[1:]:
@@ -199,3 +200,4 @@ async def _drag_along(tab: BrowserTab, path: list[list[float]]) -> None:
 
 async def release(tab: BrowserTab) -> None:
     await tab.in_time(tab.page.mouse.up())
+    await tab.call("setDragging", False)

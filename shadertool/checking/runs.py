@@ -11,7 +11,7 @@ from shadertool.browser.record import CompiledShader, LinkedProgram, PageRun, Pr
 from shadertool.checking.compiled import CompiledText, faults_of
 from shadertool.checking.suppression import Suppressions
 from shadertool.errors import InputError
-from shadertool.glsl.preprocess.lexer import without_comments
+from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.project.config import shortest
 from shadertool.source.diagnostic import Diagnostic
 from shadertool.source.finding import Finding, finding_of
@@ -77,8 +77,13 @@ class RunChecker:
     def _of_calls(self, run: PageRun, page: Span) -> Iterator[Diagnostic]:
         logs = {each.log.partition("\n")[0] for each in run.shaders if not each.ok}
         logs |= {each.log.partition("\n")[0] for each in run.programs if not each.ok}
+        placed = {
+            e.subject.split()[0]
+            for e in run.problems
+            if e.kind == "gl" and e.stack and not e.was_read
+        }
         for problem in run.problems:
-            if logs and _follows_from(problem, logs):
+            if problem.subject in placed or (logs and _follows_from(problem, logs)):
                 continue
             place = self._sources.place_of(problem.stack) or page
             message = problem.message.strip().partition("\n")[0][:300]
@@ -121,13 +126,16 @@ class RunChecker:
 
     def _declaration(self, program: LinkedProgram, name: str) -> Span | None:
         """Where the project declares the uniform. None if an engine does."""
-        word = re.escape(re.split(r"[.\[]", name)[0])
+        word = re.split(r"[.\[]", name)[0]
         for shader in (program.fragment, program.vertex):
-            for found in re.finditer(
-                rf"\buniform\b[^;(){{]*?\b({word})\b", without_comments(shader.source)
-            ):
-                if span := self._sources.origin_of(shader).span(*found.span(1)):
-                    return span
+            origin = self._sources.origin_of(shader)
+            if not any(word in each.text for each in origin.pieces):
+                continue
+            lexed = Lexed.of_text(shader.source)
+            for each in lexed.globals:
+                if (each.name, each.storage) == (word, "uniform"):
+                    if span := origin.span(lexed.start(each.at), lexed.end(each.at)):
+                        return span
         return None
 
     def piece_at(self, path: str, line: int) -> Piece | None:

@@ -1,11 +1,12 @@
 """A whole run of `capture`."""
 
+import json
 import os
 import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from shadertool.app.defines import defines_given
@@ -24,6 +25,7 @@ from shadertool.rendering.scene import Scene
 from shadertool.rendering.scene_files import scene_text
 from shadertool.scenes.scene_of_draw import DataFolder, left_out, scene_of
 from shadertool.scenes.scenes import scene_path
+from shadertool.source.files import relative_path
 from shadertool.source.roots import SETTINGS_FILE
 from shadertool.support import progress
 from shadertool.verify.captures import Redrawing, ShaderAt, try_out
@@ -184,7 +186,7 @@ def _source_of(use: _Use, runner: AppRunner) -> ShaderAt | None:
 def _captured(
     path: str, name: str, uses: list[_Use], files: dict[str, bytes], source: ShaderAt | None
 ) -> Captured:
-    data = DataFolder(name)
+    data, folder = DataFolder(name), os.path.dirname(path)
     found: list[tuple[str, Scene, list[RecordedDraw]]] = []
     for use in uses:
         for together in _by_picture(use.draws) or [[]]:
@@ -193,6 +195,7 @@ def _captured(
                 scene.defines = {
                     k: v for e in (use.vertex, use.fragment) for k, v in defines_given(e)
                 }
+                scene.vertex = _vertex_for(use, source, data)
             if all(scene != other for _, other, _ in found):
                 found.append((use.scenario or "draw", scene, together))
     cases, scenes, counts = [], {}, Counter[str]()
@@ -203,6 +206,8 @@ def _captured(
         trial = _trial(name, scene, files | data.files, together, source)
         # One real draw may well be flat, or hold NaN, and `test` would refuse it as a golden.
         scene.allow_flat, scene.allow_nan = trial.is_flat, trial.has_nan
+        if scene.vertex and os.path.isabs(scene.vertex):
+            scene.vertex = relative_path(scene.vertex, folder)
         lacking = list(dict.fromkeys(text for each in together for text in left_out(each)))
         cases.append(CapturedCase(case, together, trial, lacking))
         scenes[case] = scene
@@ -217,7 +222,12 @@ def _trial(
     together: list[RecordedDraw],
     source: ShaderAt | None,
 ) -> Redrawing:
-    text = scene_text(scene, "")
+    if scene.vertex and os.path.isabs(scene.vertex):  # the trial has a folder of its own
+        text = f"vertex = {json.dumps(scene.vertex)}\n" + scene_text(
+            replace(scene, vertex=None), ""
+        )
+    else:
+        text = scene_text(scene, "")
     picture = together[-1].picture if together else None
     return try_out(name, files | {f"{name}.toml": text.encode()}, picture, source)
 
@@ -226,7 +236,7 @@ def _by_picture(draws: list[RecordedDraw]) -> list[list[RecordedDraw]]:
     """The draws that add to each picture: first the canvas, then the one with most vertices."""
     groups: dict[int, list[RecordedDraw]] = {}
     for draw in draws:
-        groups.setdefault(id(draw), []).append(draw)
+        groups.setdefault(draw.surface, []).append(draw)
     return sorted(
         groups.values(), key=lambda e: (not e[0].target.is_canvas, -max(d.count for d in e))
     )

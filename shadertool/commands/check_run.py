@@ -1,9 +1,14 @@
 """`check --run`: adds what happened in the running application to what was read in its files."""
 
+from bisect import bisect_left
+
+from shadertool.app.pieces import Piece
 from shadertool.app.running import AppRunner
 from shadertool.browser.comparison import notes_on, with_likely_cause
 from shadertool.checking.runs import RunChecker
 from shadertool.commands.check import CheckOutcome
+from shadertool.glsl.preprocess.lexer import Lexed
+from shadertool.glsl.preprocess.nesting import depth_at
 from shadertool.source.finding import Finding
 from shadertool.source.spelling import plural
 
@@ -45,21 +50,18 @@ def _is_refuted(finding: Finding, checker: RunChecker, runner: AppRunner) -> boo
     if finding.severity != "error" or finding.rule not in _REFUTABLE:
         return False
     piece = checker.piece_at(finding.path, finding.line)
-    if (
-        piece is None
-        or not checker.compiled[piece]
-        or _is_conditional(piece.code, finding, piece.span().line)
-    ):
+    if piece is None or not checker.compiled[piece] or _is_conditional(piece, finding):
         return False
     # An include may be wrong in a shader that the run did not reach.
     mains = (each for each in runner.sources.pieces if each.has_main)
     return piece.has_main or all(each in checker.compiled for each in mains)
 
 
-def _is_conditional(code: str, finding: Finding, first_line: int) -> bool:
+def _is_conditional(piece: Piece, finding: Finding) -> bool:
     """Whether it is inside an `#if`, which the browser may have skipped."""
-    before = ["".join(each.split()) for each in code.splitlines()[: finding.line - first_line]]
-    return sum(e.startswith("#if") - e.startswith("#endif") for e in before) > 0
+    lexed = Lexed(piece.excerpt)
+    offset = piece.excerpt.offset_of(piece.file, piece.file.offset(finding.line, finding.column))
+    return offset is None or depth_at(lexed, bisect_left(lexed.starts, offset)) > 0
 
 
 def _count_compiled(outcome: CheckOutcome, checker: RunChecker) -> None:

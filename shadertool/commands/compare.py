@@ -15,7 +15,7 @@ from shadertool.browser import comparison
 from shadertool.browser.degradation import degradations
 from shadertool.browser.record import PageRun
 from shadertool.errors import InputError
-from shadertool.project.config import Configuration
+from shadertool.project.config import Configuration, shortest
 from shadertool.rendering import pictures
 from shadertool.source.spelling import listed
 
@@ -45,6 +45,7 @@ def compare(
     """Each is a folder or a revision. With no `new`, that is the project in the working folder."""
     is_folder = new is not None and os.path.isdir(new)
     reference = describe([new if new and is_folder else "."], Configuration(), asked, is_folder)
+    reference = reference._replace(named=(reference.folder,))
     with ExitStack() as resources:
         browser = resources.enter_context(browser_for(asked))
         first = version_of(old, reference, asked, resources, announce)
@@ -105,14 +106,16 @@ def _same_steps(ran: ScenarioRun, old: AppRunner, new: AppRunner, page: str) -> 
         return result
     if not any(each.contexts or each.unwatched for each in (before, after)):
         # With errors, it may be that neither version got as far as WebGL.
-        if not (before.problems or after.problems or ran.scenario):
+        has_failed = any(comparison.is_a_bug(each, before) for each in before.problems)
+        if not (has_failed or ran.scenario or found.verdict == "different"):
             result.verdict, result.reason = "skipped", comparison.why_no_proof(before) or ""
     elif found.verdict == "same" and len(after.controls) != len(before.controls):
         odd = sorted(set(after.controls) ^ set(before.controls))
         result.verdict = "different"
         result.reason = f"only one version has the control {listed(odd, _MOST_NAMED)}"
     digests = shader_use.digests(old.sources, before), shader_use.digests(new.sources, after)
-    result.changed_shaders = shader_use.changed_since(*digests)
+    folder = os.path.join(shortest(new.app.folder), "")
+    result.changed_shaders = [e.removeprefix(folder) for e in shader_use.changed_since(*digests)]
     result.notes += _notes(before, after)
     if pair := found.pictures:
         result.pictures = {"before": pictures.png(pair[0]), "after": pictures.png(pair[1])}

@@ -58,7 +58,7 @@ def migrate(
     order: MigrateOptions,
 ) -> MigrateOutcome:
     """Moves the site's pages to WebGL 2. With no browser nothing is proved."""
-    prover = Prover(browser, site.root_of) if browser else None  # type: ignore[arg-type]
+    prover = Prover(browser, site.root_of) if browser else None
     with limits.deep_recursion():
         return _Migration(site, prover, order).run()
 

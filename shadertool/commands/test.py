@@ -15,7 +15,7 @@ from shadertool.project.program import Program
 from shadertool.project.stated import stated_vertex_file
 from shadertool.project.walking import Entry, PassedOver
 from shadertool.scenes.files_read import files_read, scenes_beside
-from shadertool.scenes.job import render_jobs
+from shadertool.scenes.job import RenderJob, render_jobs
 from shadertool.source.finding import Finding
 from shadertool.verify.goldens.case import CaseResult, GoldenCase, TestOptions
 from shadertool.verify.goldens.orphans import OrphanSearch, sharing_goldens
@@ -39,8 +39,9 @@ def plan(
 ) -> Plan:
     """The writer learns what they read, since a texture may be a golden."""
     order.writer.protect(files_read(entries, configuration, order.flags))
-    passes = [each for scene in scenes_beside(entries, {}) for each in scene.passes.values()]
-    paths = [each.file for each in passes]
+    scenes = list(scenes_beside(entries, {}))
+    paths = [each.file for scene in scenes for each in scene.passes.values()]
+    paths += [each.vertex for each in scenes]
     paths += [
         stated_vertex_file(configuration.settings(e.path).options.pairs, e.path) for e in entries
     ]
@@ -96,8 +97,19 @@ def _cases(
     job: Batch[TestOptions], fixed: FixedSource, program: Program, errors: list[Finding]
 ) -> list[GoldenCase]:
     drawn = render_jobs(fixed, program, job.options[fixed.entry.path], job.order.flags)
-    cases = [GoldenCase(each, job.order, errors) for each in drawn]
+    cases = [GoldenCase(each, job.order, _not_defined_by(each, errors)) for each in drawn]
     return [each for each in cases if not _is_tested_with_another(each, job.order)]
+
+
+def _not_defined_by(job: RenderJob, errors: list[Finding]) -> list[Finding]:
+    """The errors without those about a name that the scene defines, which `check` cannot know."""
+
+    def word(error: Finding) -> str:
+        line = job.fixed.workspace.read(error.path).line(error.line)
+        return line[error.column - 1 : error.end_column - 1]
+
+    defines = job.case.scene.defines
+    return [e for e in errors if not (e.rule == "undeclared-name" and word(e) in defines)]
 
 
 def _lies_in(error: Finding, program: Program) -> bool:

@@ -10,13 +10,14 @@ import os
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import islice
 
 from shadertool import limits
 from shadertool.formats.suffixes import SCRIPT_FORMATS, format_of
 from shadertool.glsl.preprocess.lexer import without_comments
 from shadertool.migration.plan import PlannedEdit, Remark
 from shadertool.project.config import shortest
-from shadertool.source.files import PACKAGE_FOLDERS, relative_path
+from shadertool.source.files import all_files_under, relative_path
 
 _OUTPUT_FOLDERS = {"dist", "build", "out", "output", "bundle", "bundles", "generated", "compiled"}
 _SAYS_BUILT = re.compile(r"(?i)\b(?:auto-?)?generated\b|do not edit|sourceMappingURL=|__webpack_")
@@ -106,13 +107,7 @@ class Builds:
 
     @cached_property
     def _files(self) -> list[str]:
-        found: list[str] = []
-        for folder, folders, names in os.walk(self._root):
-            folders[:] = sorted(e for e in folders if e not in PACKAGE_FOLDERS and e[0] != ".")
-            found += filter(os.path.isfile, (os.path.join(folder, e) for e in sorted(names)))
-            if len(found) > limits.PROJECT_FILES:
-                break
-        return found
+        return list(islice(all_files_under(self._root), limits.PROJECT_FILES))
 
     def _text(self, path: str) -> str:
         """Only its ASCII matters here."""

@@ -77,6 +77,12 @@ class Draft:
         edit = Edit(place.node.start_byte, place.node.end_byte, text)
         self.edit(kind, place, message, [edit], evidence)
 
+    def is_replaced(self, place: Expression) -> bool:
+        """Whether an edit that is planned already takes this text out."""
+        file, start, end = place.span
+        edits = (e for step in self.plan.steps if step.file.path == file.path for e in step.edits)
+        return any(each.start <= start and end <= each.end for each in edits)
+
     def obstacle(self, place: Expression, message: str) -> None:
         self.plan.obstacles.append(Remark.at(place.span, message))
 

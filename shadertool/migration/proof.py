@@ -8,10 +8,10 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
-from shadertool.browser.comparison import RunComparison, when, why_no_proof
+from shadertool.browser.comparison import RunComparison, is_a_bug, when, why_no_proof
 from shadertool.browser.devices import devices_for
 from shadertool.browser.record import PageRun, Problem, StackFrame
-from shadertool.browser.session import Browser
+from shadertool.browser.session import PageRunner
 from shadertool.errors import InputError
 from shadertool.js.script_files import is_library
 from shadertool.migration.plan import Remark
@@ -27,7 +27,7 @@ _OLD_CONTEXT = "this still makes a WebGL 1 context; "
 _BY_HAND = 'ask for "webgl2" here, or in the source that this file is built from'
 _BY_UPGRADE = (
     "a library or a bundle is not edited: upgrade the library,"
-    " or migrate the bundle's sources with --no-verify and build it again"
+    " or describe the build in [app], so that the bundle's sources are migrated"
 )
 _IN_WRITTEN_CODE = 'ask for "webgl2" in the code that the page writes'
 _UNWATCHED = "the proof cannot watch {}; try that part yourself"
@@ -44,7 +44,7 @@ _PORTED_TOO_EARLY = (
 class Prover:
     """Runs pages before and after their edits. It remembers each first run."""
 
-    def __init__(self, browser: Browser, root_of: Callable[[str], str]) -> None:
+    def __init__(self, browser: PageRunner, root_of: Callable[[str], str]) -> None:
         self._browser, self._root_of = browser, root_of
         # The pictures of some hundred pages would fill the memory as they are.
         self._packed: dict[str, bytes] = {}
@@ -76,12 +76,14 @@ class Prover:
         is_clear = not (result.old_faults or result.plan.obstacles or result.plan.doubts)
         if comparison.verdict == "same" and is_clear:
             comparison = self._on_other_devices(comparison, changes) or comparison
-        result.detail = comparison.reason
+        result.detail = comparison.reason.partition("\n")[0]
         result.notes += [*comparison.notes, *_notes_on_exceptions(before)]
         old_contexts = list(places.old_contexts(comparison.after))
         result.failures = old_contexts or list(places.failures(comparison))
         errors = [*_old_errors(before), *comparison.new_problems]
         result.first_error = errors[0].message.strip() if errors else ""
+        if "\n" in (comparison.after.failure or ""):  # with what the build printed
+            result.first_error = comparison.after.failure or ""
         only_clears = comparison.verdict == "inconclusive" and _only_clears(comparison, result)
         if _was_ported_too_early(before):
             result.status, result.detail, result.failures = "inconclusive", _PORTED_TOO_EARLY, []
@@ -141,7 +143,7 @@ def _hazards_left(result: PageResult, run: PageRun) -> Iterator[Remark]:
 
 def faults_of(page: str, run: PageRun) -> list[Remark]:
     """The errors that keep a part of the page from running, so that nothing can be said of it."""
-    advice = ", or let it load what was refused with --allow-network" if run.refused else ""
+    advice = ", or give it what was refused with --local or --allow-network" if run.refused else ""
     return [
         _Places(page, []).remark(each.stack, f"fix this error first{advice}: {_first_line(each)}")
         for each in _old_errors(run)[:_MOST_ERRORS]
@@ -149,17 +151,11 @@ def faults_of(page: str, run: PageRun) -> list[Remark]:
 
 
 def _old_errors(run: PageRun) -> list[Problem]:
-    return [e for e in run.problems if e.kind in ("compile", "link") or _is_a_bug(e, run)]
-
-
-def _is_a_bug(problem: Problem, run: PageRun) -> bool:
-    """An exception after a step may only mean that a visitor could not take that step then."""
-    is_misspelt = problem.message.startswith("ReferenceError") and not (run.refused or run.missing)
-    return problem.kind == "exception" and (not problem.step or is_misspelt)
+    return [e for e in run.problems if e.kind in ("compile", "link") or is_a_bug(e, run)]
 
 
 def _notes_on_exceptions(run: PageRun) -> Iterator[str]:
-    found = [e for e in run.problems if e.kind == "exception" and not _is_a_bug(e, run)]
+    found = [e for e in run.problems if e.kind == "exception" and not is_a_bug(e, run)]
     for each in found[:_MOST_ERRORS]:
         yield f"the original throws{when(each)}, so that part is unproved: {_first_line(each)}"
 
@@ -201,7 +197,9 @@ class _Places:
             if context.version == 1 and is_in_use:
                 advice = _BY_UPGRADE if any(map(_is_foreign, context.stack[:1])) else _BY_HAND
                 advice = advice if context.stack else _IN_WRITTEN_CODE
-                yield self.remark(context.stack[:1], _OLD_CONTEXT + advice)
+                yield self.remark(
+                    [e for e in context.stack if not e.is_built][:1], _OLD_CONTEXT + advice
+                )
 
     def failures(self, comparison: RunComparison) -> Iterator[Remark]:
         for problem in comparison.new_problems[:_MOST_ERRORS]:
@@ -217,6 +215,7 @@ class _Places:
             yield self.remark(drawn[-1].stack if drawn else [], message)
 
     def remark(self, stack: list[StackFrame], message: str) -> Remark:
+        stack = [each for each in stack if not each.is_built]
         place = next((each for each in stack if not _is_foreign(each)), next(iter(stack), None))
         if place is None:
             return Remark(self._page, 1, message)
@@ -231,6 +230,6 @@ class _Places:
 
 def _is_foreign(place: StackFrame) -> bool:
     try:
-        return is_library(read_source(place.path))
+        return place.is_built or is_library(read_source(place.path))
     except InputError:
         return True

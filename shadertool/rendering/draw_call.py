@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,11 @@ class DrawCall:
         self._vertices: Any = None
         words = program.drawing.tape_words
         self.tape = Tape(gl, np.zeros(words, np.uint32), resources) if words else None
+        self._scissor = scene.scissor
+        self._more = [
+            DrawCall(gl, program, scene.of_draw(each, scene.size), targets, resources)
+            for each in scene.more_draws
+        ]
 
     @property
     def made_up(self) -> list[tuple[str, str]]:
@@ -46,6 +52,16 @@ class DrawCall:
         """Into the surface that has been begun."""
         if self.tape:
             self.tape.bind()
+        self._draw_own(case, face)
+        scene = case.scene
+        for call, each in zip(self._more, scene.more_draws, strict=False):
+            own = replace(scene.of_draw(each, scene.size), alpha=scene.alpha, clear_depth=1.0)
+            own.viewport = own.viewport or (0, 0, *scene.size)
+            if scene.scissor != self._scissor:  # the debugger looks at only a part
+                own.scissor = scene.scissor
+            call._draw_own(replace(case, scene=own), face)
+
+    def _draw_own(self, case: Case, face: int) -> None:
         with ExitStack() as for_now:
             if any(isinstance(each, Sound) for each in case.scene.attributes.values()):
                 array = self._vertex_array(case, for_now)

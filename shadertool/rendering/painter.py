@@ -91,6 +91,8 @@ class _Run:
         self._gl, self._drawing, self._case, self._resources = gl, drawing, case, resources
         scene, main = case.scene, programs[""]
         _check_names(scene, [main, *(programs[name] for name in scene.passes)], "")
+        for more in scene.more_draws:
+            _check_names(more, [main], "")
         self._targets: dict[str, Target] = {}
         self._scenes = {name: scene.of_pass(name) for name in scene.passes} | {"": scene}
         self._calls = {"": DrawCall(gl, main, scene, self._targets, resources)}

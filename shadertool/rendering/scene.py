@@ -187,6 +187,8 @@ class Scene(Draw):
     time: float = DEFAULT_TIME
     steps: Annotated[int, Meta(ge=1, le=MOST_STEPS)] | None = None
     passes: dict[str, Pass] = field(default_factory=dict)
+    more_draws: list[Draw] = field(default_factory=list)  # onto the same picture, after its own
+    vertex: str | None = None  # the file of the vertex shader, in place of its usual partner
     show: str | None = None  # a target that is the picture, in place of a draw of its own
     alpha: bool = False
     antialias: bool = False
@@ -241,11 +243,13 @@ class Scene(Draw):
 
     def of_pass(self, name: str) -> "Scene":
         """The pass as a scene of its own, with the values that it takes over from this one."""
-        each = self.passes[name]
+        return self.of_draw(self.passes[name], self.size_of(self.passes[name]))
+
+    def of_draw(self, each: Draw, size: tuple[int, int]) -> "Scene":
         settings = {key.name: getattr(each, key.name) for key in fields(Draw)}
         for key in ("uniforms", "textures", "defines"):
             settings[key] = getattr(self, key) | settings[key]
-        return Scene(size=self.size_of(each), time=self.time, timeout=self.timeout, **settings)
+        return Scene(size=size, time=self.time, timeout=self.timeout, **settings)
 
 
 @dataclass

@@ -219,6 +219,7 @@ def _draws(scene: Scene) -> Iterator[tuple[str, Draw]]:
     """Each with what stands before its keys."""
     yield "", scene
     yield from ((f"passes.{name}.", each) for name, each in scene.passes.items())
+    yield from ((f"more-draws[{at}].", each) for at, each in enumerate(scene.more_draws))
 
 
 def _check_draw(draw: Draw, where: str) -> None:

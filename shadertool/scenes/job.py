@@ -14,7 +14,7 @@ from shadertool.errors import ConfigError, RenderError, ShaderError
 from shadertool.fixes.fixed_source import FixedSource, load_fixed
 from shadertool.glsl.dialects.dialect import ES_100, ES_300
 from shadertool.glsl.dialects.words import VERSIONS, Target
-from shadertool.hosts.options import Options
+from shadertool.hosts.options import Options, StatedPair, StatedStage
 from shadertool.project.config import define_texts
 from shadertool.project.program import Program
 from shadertool.project.walking import Entry
@@ -197,7 +197,7 @@ class RenderJob:
         own = self.program.shaders[-1].file.path
         is_own_file = path is None or os.path.abspath(path) == os.path.abspath(own)
         fixed = self._source(None if is_own_file else path, defines)
-        if name is None and is_own_file:
+        if name is None and is_own_file and not self.case.scene.vertex:
             name = self.program.name
         if found := program_called(fixed, fixed.programs, name):
             return SceneProgram(fixed, found)
@@ -207,8 +207,20 @@ class RenderJob:
         known = [each.name for each in fixed.programs]
         raise ConfigError(f"{where} has no program `{name}`{did_you_mean(name, known)}")
 
+    def _paired_with(self, vertex: str, options: Options) -> tuple[Entry, Options]:
+        own = self.program.shaders[-1]
+        if own.snippet.kind != "file" or own.stage == "vertex":
+            raise ConfigError(f"{self.case.source}: `vertex` is only for a fragment shader's file")
+        if not os.path.isfile(vertex):
+            raise ConfigError(f"{self.case.source}: `vertex` names {vertex}, which is not there")
+        pair = StatedPair(*(StatedStage(os.path.abspath(each)) for each in (vertex, own.file.path)))
+        return self.fixed.entry._replace(path=own.file.path), options._replace(
+            pairs=(*options.pairs, pair)
+        )
+
     def _source(self, path: str | None, defines: Mapping[str, Any]) -> FixedSource:
-        if path is None and not defines:
+        vertex = None if path else self.case.scene.vertex
+        if path is None and not defines and not vertex:
             return self.fixed
         key = path, repr(sorted(defines.items()))
         if key not in self._sources:
@@ -218,6 +230,8 @@ class RenderJob:
             texts = kept | define_texts(defines, f"{self.case.source}: ")
             entry = Entry(os.path.normpath(path), None) if path else self.fixed.entry
             options, overlay = self.options._replace(defines=texts), self.fixed.workspace.overlay
+            if vertex:
+                entry, options = self._paired_with(vertex, options)
             self._sources[key] = load_fixed(entry, options, overlay, self.fixed.repair)
             if path is None:
                 self._sources[key].wanted.update(self.fixed.wanted)

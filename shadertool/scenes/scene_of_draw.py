@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Mapping
+from dataclasses import fields
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from shadertool.browser import draws
 from shadertool.browser.buffers import Numbers
 from shadertool.rendering import pictures, samplers, state, vertices
-from shadertool.rendering.scene import LARGEST_SIDE, Blending, Scene, Texture, Vertices
+from shadertool.rendering.scene import LARGEST_SIDE, Blending, Draw, Scene, Texture, Vertices
 
 _NUMBERS_IN_THE_SCENE = 64  # a longer array gets a file
 _CULLED = {None: "none", 0x404: "front", 0x405: "back"}
@@ -45,7 +46,17 @@ class DataFolder:
 
 def scene_of(together: list[draws.RecordedDraw], data: DataFolder) -> Scene:
     """The scene of some draws that add to one picture."""
-    return _scene_of(together[0], together[-1].picture, data)
+    scene = _scene_of(together[0], together[-1].picture, data)
+    for draw in together[1:]:
+        own = _scene_of(draw, None, data)
+        scene.more_draws.append(
+            Draw(**{each.name: getattr(own, each.name) for each in fields(Draw)})
+        )
+        more = scene.more_draws[-1]
+        more.background = Draw.background
+        more.uniforms = {k: v for k, v in own.uniforms.items() if scene.uniforms.get(k) != v}
+        more.textures = {k: v for k, v in own.textures.items() if scene.textures.get(k) != v}
+    return scene
 
 
 def _scene_of(draw: draws.RecordedDraw, picture: pictures.Pixels | None, data: DataFolder) -> Scene:

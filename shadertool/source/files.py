@@ -3,7 +3,7 @@
 import os
 import stat
 import zlib
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
@@ -55,6 +55,14 @@ def names_in(folder: str) -> list[str]:
         return sorted(os.listdir(folder or "."))
     except (OSError, ValueError):
         return []
+
+
+def all_files_under(top: str, with_hidden: bool = False) -> Iterator[str]:
+    """In order, whatever Git ignores, but without packages, and by default without dot folders."""
+    for folder, inner, names in os.walk(top):
+        wanted = (each for each in inner if each not in (*PACKAGE_FOLDERS, ".git"))
+        inner[:] = sorted(each for each in wanted if with_hidden or each[0] != ".")
+        yield from filter(os.path.isfile, (os.path.join(folder, each) for each in sorted(names)))
 
 
 def stamp_of_names(names: list[str]) -> str:

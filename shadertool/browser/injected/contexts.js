@@ -9,7 +9,8 @@ const GL_ERRORS = {
   0x506: "INVALID_FRAMEBUFFER_OPERATION",
   0x9242: "CONTEXT_LOST_WEBGL",
 };
-// Asking for errors waits for the GPU. Later calls are checked together, at the end of the frame.
+// Asking for errors waits for the GPU. Later calls are checked together, at the end of the frame,
+// until the next step.
 const CHECKED_CALLS = 60;
 const CALLS_IN_A_PROBE = 10;
 const MOST_OWN_PROPERTIES = 100; // that a page gives its context one by one
@@ -41,11 +42,14 @@ function collectErrors(context, call) {
   for (let code; (code = context.raw.getError());) {
     const name = GL_ERRORS[code] ?? String(code);
     context.unreadErrors.add(code);
-    if (code === GL.CONTEXT_LOST_WEBGL && context.calls.loseContext) continue; // on purpose
+    if (code === GL.CONTEXT_LOST_WEBGL && context.wasLostOnPurpose) continue;
     const known = shared.problems.size;
     let key;
     if (call) key = addProblem("gl", `${name} ${call}`, `${call}: ${name}`);
-    else if (!context.seenErrors.has(code)) key = addProblem("gl", name, `a WebGL call gave ${name}`, []);
+    else if (!context.seenErrors.has(code)) {
+      key = addProblem("gl", name, `a WebGL call gave ${name}`, []);
+      context.calls = {}; // so that the next frame shows which call it is
+    }
     context.lastError = shared.problems.size > known && { key, code, calls: context.callCount };
     context.seenErrors.add(code);
   }
@@ -59,6 +63,7 @@ function watchedCall(name, original) {
     const context = watched.get(this);
     if (!context) return original.apply(this, args);
     const count = (context.calls[call] = (context.calls[call] ?? 0) + 1);
+    context.wasLostOnPurpose ||= call === "loseContext";
     context.callCount++;
     const isChecked = count <= CHECKED_CALLS;
     if (isChecked && context.hasUncheckedCalls) collectErrors(context);

@@ -110,6 +110,7 @@ shared.control ??= {
   isYetToDraw: () =>
     !shared.contexts.some((context) => context.hasDrawnToCanvas) &&
     shared.frames.some((frame) => frame.isWaiting()),
+  setDragging: (isDragging) => void (shared.isDragging = isDragging),
   takePictures,
   dragPath,
   report,

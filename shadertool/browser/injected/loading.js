@@ -75,8 +75,27 @@ for (const observer of [ResizeObserver, IntersectionObserver]) {
   after(observer.prototype, "observe", () => void (awaitsLayout = true));
 }
 
+// A transition would end in real time, so it ends at once. Its event comes with the next layout.
+function finishAnimations() {
+  for (const each of document.getAnimations()) {
+    const { endTime } = each.effect.getComputedTiming();
+    if (each.playState !== "running" || !each.playbackRate || !Number.isFinite(endTime)) continue;
+    each.finish();
+    awaitsLayout = true;
+  }
+}
+
+// When the page changes under the resting pointer, the browser says so whenever it likes.
+for (const kind of ["pointer", "mouse"]) {
+  for (const change of ["over", "out", "enter", "leave", "move"]) {
+    const hide = (event) => event.isTrusted && !shared.isDragging && event.stopImmediatePropagation();
+    window.addEventListener(kind + change, hide, true);
+  }
+}
+
 async function finishLoading() {
   const deadline = realNow() + LOADING_PATIENCE_MS;
+  finishAnimations();
   do {
     const pause = () => new Promise((resolve) => realTimeout(resolve, 5));
     if (awaitsLayout) {

@@ -319,6 +319,7 @@ if (window === window.top) {
     beginStep(name) {
       shared.step = name;
       shared.readingsInStep = 0;
+      shared.contexts.forEach((context) => (context.calls = {}));
       shared.notesLeft = NOTES_PER_STEP;
       lastTimerBeforeStep = lastTimer;
     },

@@ -65,7 +65,7 @@ class _Extensions:
         draft = self._draft
         self._members.plan(self._scripts)
         mentions = sorted(self._asked.mentions, key=lambda each: each.word.node.start_byte)
-        unexplained = [each for each in mentions if not self._mention(each)]
+        unexplained = [e for e in mentions if not (draft.is_replaced(e.word) or self._mention(e))]
         self._asked.doubt_the_rest(unexplained)
         for request in self._requests:
             self._remove(request)

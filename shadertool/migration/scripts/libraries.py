@@ -6,11 +6,13 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from shadertool.extract.markup import tags_of
 from shadertool.js.application import specifier_of
 from shadertool.js.expression import Expression, calls_in
 from shadertool.js.script import Script
 from shadertool.js.script_tree import (
     STRINGS,
+    called_name,
     callee_of,
     field,
     key_of,
@@ -28,6 +30,7 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _REGL = re.compile(r"(?:^|/|npm:)regl(?:@[^/]*)?(?:/.*|(?:\.min)?\.js)?$")
+_OGL = re.compile(r"(?:^|/|npm:)ogl(?:@[^/]*)?(?:/.*)?$")
 _HANDS = 'hand regl a "webgl2" context'
 _HELPER = "createWebGL2Canvas"
 # regl only asks for these. It calls the others through their objects, which WebGL 2 does not have.
@@ -39,7 +42,8 @@ def plan_libraries(draft: Draft, scripts: list[Script]) -> None:
     for script in scripts:
         for call in _regl_calls(draft, script):
             _plan_regl(draft, call)
-    for call in calls_in(scripts, "Renderer"):
+    users = [each for each in scripts if any(_OGL.search(name) for _, name in _imports(each))]
+    for call in calls_in(users, "Renderer"):
         for options in draft.origins.of_any(call.arguments[:1]):
             version = properties_of(options.node).get("webgl")
             if version and text_of(version[1]) == "1":
@@ -48,12 +52,15 @@ def plan_libraries(draft: Draft, scripts: list[Script]) -> None:
                 )
 
 
+def _imports(script: Script) -> Iterator[tuple[Node, str]]:
+    statements = (each for each in parts_of(script.root) if field(each, "source"))
+    return ((each, specifier_of(each)) for each in [*statements, *script.calls("require")])
+
+
 def _regl_calls(draft: Draft, script: Script) -> Iterator[Expression]:
     """The calls that make a regl: of its global, or of what is imported from its package."""
     names: list[Node | None] = []
-    for node in [*parts_of(script.root), *script.calls("require")]:
-        if not _REGL.search(specifier_of(node) if field(node, "source") or callee_of(node) else ""):
-            continue
+    for node in (each for each, name in _imports(script) if _REGL.search(name)):
         parent = script.parent(node)
         if node.type == "import_statement":
             clauses = (each for each in parts_of(node) if each.type == "import_clause")
@@ -91,10 +98,13 @@ def _plan_regl(draft: Draft, call: Expression) -> None:
         for table in tables:
             _plan_options(draft, table)
     elif not any(draft.calls_behind(given, "getContext")):
-        if _is_a_canvas(draft, call, given):
+        tag = _tag_of(draft, origins)
+        if tag == "canvas":
             context = _context_of(given, "")
         else:
             context = _own_canvas(draft, call, [_element(given)])
+        if not tag:
+            draft.doubt(given, f"if this is not an element, {_HANDS} by hand")
         draft.replace("context", given, _HANDS, context, "traced")
 
 
@@ -147,17 +157,25 @@ def _plan_extensions(draft: Draft, value: Expression) -> None:
             draft.edit("extension", listing, "drop what WebGL 2 has built in", edits, "traced")
 
 
-def _is_a_canvas(draft: Draft, call: Expression, given: Expression) -> bool:
-    """Whether regl draws on this element, and does not put a canvas of its own into it."""
-    contexts = draft.page.run.contexts if draft.page.run else []
-    seen = [each for each in contexts if draft.is_at(call, each.stack)] or contexts
-    if any(each.canvas.startswith("#") for each in seen):  # its own has no id
-        return True
-    texts = [text_of(each.node) for each in [given, *draft.origins.of(given)]]
-    ids = (name for text in texts for name in re.findall(r"""["'`]#?([\w-]+)["'`]""", text))
-    tags = (rf"""(?i)<canvas[^>]*\sid=["']?{name}\b""" for name in ids)
-    is_tagged = any(re.search(each, draft.page.file.text) for each in tags)
-    return is_tagged or any("canvas" in each.lower() for each in texts)
+def _tag_of(draft: Draft, origins: list[Expression]) -> str:
+    """The kind of element that a value surely is. It is empty if that cannot be traced."""
+    ids = {tag.attributes.get("id"): tag.name for tag in tags_of(draft.page.file.text)}
+    found = set()
+    for each in origins:
+        call, name = (
+            called_name(each.node),
+            key_of(each.arguments[0].node) if each.arguments else "",
+        )
+        if each.node.type in STRINGS:
+            call, name = "querySelector", key_of(each.node)
+        if call == "createElement" or (call == "querySelector" and name.isalpha()):
+            found.add(name)
+        elif call in ("getElementById", "querySelector"):
+            found.add(ids.get(name.removeprefix("#"), ""))
+        else:  # an element's id is a global too
+            text = text_of(each.node)
+            found.add("body" if text == "document.body" else ids.get(text, ""))
+    return found.pop() if len(found) == 1 else ""
 
 
 def _element(value: Expression) -> str:

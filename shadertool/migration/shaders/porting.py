@@ -107,7 +107,9 @@ class Porter:
         (declaration,) = declarations
         is_shared = any(self._users[each] > 1 for each in assembly.pieces)
         at = _function_around(lexed, min(uses))
-        if at is None or (not is_shared and _home_of(assembly, declaration)):
+        home = _home_of(assembly, declaration)
+        is_in_an_include = home and home.piece.is_whole_file and not home.piece.has_main
+        if at is None or (home and not (is_shared or is_in_an_include)):
             return edits
         start = line_start(assembly.text, at)
         indent = assembly.text[start:at]

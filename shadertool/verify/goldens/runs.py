@@ -19,7 +19,7 @@ from shadertool.errors import InputError, WriteError
 from shadertool.project.config import shortest
 from shadertool.rendering import pictures
 from shadertool.rendering.scene import Scene
-from shadertool.source.files import names_in, read_source
+from shadertool.source.files import all_files_under, names_in, read_source
 from shadertool.source.finding import Finding
 from shadertool.source.spelling import listed
 from shadertool.verify.goldens import golden, places
@@ -121,7 +121,9 @@ class ScenarioCase:
             missing = "there is no golden yet; look at the picture, then run with --update"
             change = PictureDifference(missing, _view(taken[-1].pixels).picture)
         elif not taken:
-            result.problems.append("this canvas has goldens, and now shows nothing")
+            result.problems.append(
+                "this canvas now shows nothing; --update --prune removes its goldens"
+            )
         elif list(files) != moments:
             odd = next(
                 (e for e in [*moments, *files] if (e in files) != (e in moments)), moments[0]
@@ -143,7 +145,7 @@ class ScenarioCase:
                 if picture is not None and not self._order.update:
                     self._leave(result, canvas, kind, picture)
         if result.problems:
-            result.status, result.may_be_accepted = "failed", files is not None
+            result.status, result.may_be_accepted = "failed", bool(files and taken)
         return result
 
     def _changes(self, taken: list[Picture], files: dict[str, str]) -> dict[str, PictureDifference]:
@@ -183,6 +185,9 @@ class ScenarioCase:
     ) -> None:
         """A canvas that passed keeps its files. A picture that comes again is stored once."""
         index, fresh = GoldenIndex({}, digests), dict[str, bytes]()
+        if not self._order.prune:
+            index.canvases = {each: files for each, files in known.items() if each not in shown}
+            results = {each: result for each, result in results.items() if each in shown}
         for canvas, taken in shown.items():
             if results[canvas].status == "passed":
                 index.canvases[canvas] = known[canvas]
@@ -229,16 +234,16 @@ def read_index(path: str) -> GoldenIndex:
 
 def unclaimed(runner: AppRunner, claimed: list[str], pruner: Writer | None) -> Iterator[CaseResult]:
     """A failure for the goldens of each scenario that is gone, unless `pruner` removes them."""
-    for folder, _, names in os.walk(store_of(runner)):
-        if INDEX not in names or os.path.abspath(folder) in map(os.path.abspath, claimed):
+    for folder, name in map(os.path.split, list(all_files_under(store_of(runner)))):
+        if name != INDEX or os.path.abspath(folder) in map(os.path.abspath, claimed):
             continue
         if pruner is None:
             yield CaseResult(
                 folder, "failed", ["no page or scenario drew these goldens; --prune removes them"]
             )
             continue
-        for name in [*_files_of(read_index(os.path.join(folder, INDEX)).canvases), INDEX]:
-            pruner.remove(os.path.join(folder, name), store_of(runner))
+        for each in [*_files_of(read_index(os.path.join(folder, INDEX)).canvases), INDEX]:
+            pruner.remove(os.path.join(folder, each), store_of(runner))
         yield CaseResult(folder, "written", notes=["removed these goldens"])
 
 
