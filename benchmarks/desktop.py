@@ -35,7 +35,9 @@ def desktop_cases(rng, count, version):
     cases = [(row["stage"], row["source"]) for row in rows]
     working = working_shaders(1 if is_old else 2)
     for suffix, text in rng.choices(working, k=count):
-        cases.append((suffix, mutated(rng, text, WORDS_300) if is_old else mutated_code(rng, text, 2)))
+        cases.append(
+            (suffix, mutated(rng, text, WORDS_300) if is_old else mutated_code(rng, text, 2))
+        )
     cases = [each for each in cases if "#include" not in each[1]]
     if is_old:
         precisions = r"precision \w+ \w+;|\b(low|medium|high)p\b(?! *;)|#version 100"

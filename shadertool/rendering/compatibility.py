@@ -67,8 +67,6 @@ def _respelt(code: Code, stage: Stage, used: dict[str, FixedVariable]) -> str:
     version = next(each for each in lexed.directives if each.name == "version")
     start, end = lexed.ends[version.first + 2], lexed.ends[version.stop - 1]
     below = next_line_start(lexed.code, end)
-    if top:  # before GLSL 3.30, `#line` gives its own number, and not that of the next line
-        top.append(f"#line {lexed.span(version.first).line + dialect.name.startswith('330')}")
     edits += [Edit(start, end, ""), Edit(below, below, "".join(line + "\n" for line in top))]
     return "\n".join(
         [apply_edits(lexed.excerpt.text, edits + lexed.respelling(spellings)), *bottom]

@@ -56,13 +56,13 @@ def spelt_stages(variants: list[Variant]) -> list[SpeltStage]:
 def _header(variant: Variant) -> str:
     model = variant.model
     enabled = {name for _, name, is_on in variant.stream.extensions if is_on} - {MULTI_DRAW}
-    if model.stage == "vertex":
+    if model.stage == "vertex" and not model.dialect.is_desktop:
         enabled &= {CLIP_CULL}
     lines = [model.dialect.version_line]
     lines += [f"#extension {_IN_MESA.get(name, name)} : enable" for name in sorted(enabled)]
-    if model.stage == "fragment":
+    if model.stage == "fragment" and not model.dialect.is_desktop:
         lines.append("precision highp float;")
-    elif variant.preprocessor.invariant_all:
+    elif model.stage == "vertex" and variant.preprocessor.invariant_all:
         lines.append("#pragma STDGL invariant(all)")
     if model.blocks:
         lines.append("layout(std140) uniform;")
@@ -125,7 +125,7 @@ class _Speller:
 
     def _zero_where_declared(self, variable: Variable) -> None:
         declaration, declarator = variable.declaration, variable.declarator
-        if not declaration or not declarator or declarator.initializer:
+        if not declaration or not declarator or declarator.initializer or not variable.type.length:
             return
         if self._takes_a_value(variable.type):
             self.spelt[declarator.name_end] += f" = {_zero(variable.type)}"
@@ -247,7 +247,7 @@ def _zero(type: Type) -> str:
 def _zeroing(place: str, type: Type) -> Iterator[str]:
     if type.is_basic:
         yield f"{place} = {type}(0);"
-    elif type.base == "array":
+    elif type.base == "array" and type.length:  # desktop GLSL may leave the size out
         index = f"shadertool_index{place.count('[')}"
         body = " ".join(_zeroing(f"{place}[{index}]", type.item))
         yield f"for (int {index} = 0; {index} < {type.length}; {index}++) {{ {body} }}"

@@ -2,7 +2,7 @@
 
 from shadertool.glsl.analysis import analyse_text
 from shadertool.glsl.dialects.builtins import MULTI_DRAW
-from shadertool.glsl.dialects.dialect import ES_100, ES_300
+from shadertool.glsl.dialects.dialect import ES_300
 from shadertool.glsl.preprocess.branches import Overrides
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.project.completeness import require_all_of_it
@@ -24,7 +24,7 @@ def original_texts(program: Program, overrides: Overrides) -> list[str]:
     """Each stage's original. No pass has a part in these, so an error in one cannot hide itself."""
     variants = {}
     for shader in program.shaders:
-        if shader.analysis.dialect in (ES_100, ES_300):
+        if shader.analysis.dialect:
             require_all_of_it(shader)
             variant = shader.analysis.variant(overrides)
             if not variant.stream.recovered:
@@ -74,7 +74,7 @@ def _as_one_draw(port: PortedShader) -> str:
 
 
 def _as_written(shader: Shader, overrides: Overrides) -> str:
-    """The text as it is, for desktop GLSL and for what the driver may read and we do not."""
+    """The text as it is, for what the driver may read and we do not."""
     text = flatten(shader).excerpt.text.lstrip()
     if not any(directive.name == "version" for directive in shader.code.lexed.directives):
         text = f"#version {version_of(shader)}\n{text}"

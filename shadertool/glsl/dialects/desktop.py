@@ -200,4 +200,6 @@ def _is_older(signature: Signature, features: frozenset[Feature], stage: Stage) 
     """Whether this overload of an old function is from before GLSL 1.30."""
     if signature.is_lookup and "lod" in signature.parameter_names:
         return stage == "vertex" or Feature.FRAGMENT_LEVELS in features
-    return signature.result.base not in INTEGERS and "choice" not in signature.parameter_names
+    if signature.result.base in INTEGERS:
+        return Feature.INTEGER_OPERATORS in features
+    return "choice" not in signature.parameter_names
