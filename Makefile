@@ -7,6 +7,7 @@ CONSTRAINTS := constraints.txt
 DEMO := build/demo
 BIN := $(abspath $(VENV))/bin
 MODULES := build/packages/node_modules
+ENGINES := build/engines/node_modules
 export PATH := $(BIN):$(PATH):$(CURDIR)/build/actionlint/bin
 
 .PHONY: demo test newer-glslang lint setup browser packages benchmarks docs pythons vscode try-vscode npm try-npm
@@ -64,7 +65,7 @@ $(VENV)/installed: pyproject.toml $(CONSTRAINTS)
 	touch $@
 
 # The browser, and other people's shaders, that some tests and the benchmarks use.
-packages: $(MODULES)
+packages: $(MODULES) $(ENGINES)
 	@scripts/install-debian chromium glmark2-data git patch
 
 $(MODULES):
@@ -73,6 +74,14 @@ $(MODULES):
 		three-0.79@npm:three@0.79.0 three-0.118@npm:three@0.118.3 \
 		three-0.162@npm:three@0.162.0 three-0.188@npm:three@0.188.0 gl-transitions@1.71.0 \
 		gl-transition@1.13.0 glslCanvas@0.2.6 p5@1.11.3 pixi-7@npm:pixi.js@7.4.3
+
+# The engines that the hosts are held against. Some need other versions of what those above need.
+$(ENGINES):
+	@command -v npm >/dev/null || scripts/install-debian npm
+	npm install --silent --no-package-lock --no-save --ignore-scripts --legacy-peer-deps --prefix build/engines \
+		esbuild@0.28.2 pixi-8@npm:pixi.js@8.23.0 babylon-5@npm:@babylonjs/core@5.57.1 \
+		babylon-9@npm:@babylonjs/core@9.37.1 playcanvas@2.24.3 postprocessing@6.39.6 regl@2.1.1 \
+		three-custom-shader-material@6.4.0 @deck.gl/core@9.4.3 @cesium/engine@24.0.0 maplibre-gl@6.22.0
 
 build/glslang-16:
 	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge glslang=16

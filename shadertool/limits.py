@@ -16,7 +16,7 @@ MODULES = 60  # that are read to follow one script's calls
 FOLLOWED_SCRIPT_BYTES = 256 * 1024  # a larger script is taken for a library, and not followed
 PROJECT_FILES = 20_000  # that count as evidence of what an engine adds to a shader
 PROJECT_BYTES = 64 * 1024 * 1024  # of those
-OUTSIDE_NAMES = 40  # of one shader, that its project is asked about
+OUTSIDE_NAMES = 40  # of one shader, that are taken on trust and still looked at for typos
 SCRIPT_STEPS = 10_000  # in following a script's values, for one shader or for its WebGL calls
 
 

@@ -135,7 +135,7 @@ def test_maplibres_pragmas_declare_their_properties():
 
 
 def test_decks_modules_and_hooks():
-    body = "c = texture2D(t, geometry.uv); DECKGL_FILTER_COLOR(c, geometry);"
+    body = "c = texture(t, geometry.uv); DECKGL_FILTER_COLOR(c, geometry);"
     top = "#version 300 es\nuniform sampler2D t; out vec4 c;"
     assert rules(body, top) == []
     assert rules(body + "c = 1.0;", top) == ["type-mismatch"]
@@ -228,3 +228,61 @@ def test_an_effect_for_postprocessing_is_not_taken_for_shadertoy(depth):
     assert [each for each in check("a.frag") if each.severity != "note"] == []
     write({"a.frag": effect % " * iTime"})
     assert places() == [("a.frag", 3, "undeclared-name")]
+
+
+def test_pixi_8_does_not_set_the_inputs_of_version_7():
+    shader = (
+        "uniform sampler2D uSampler; void main() { gl_FragColor = texture2D(uSampler, vec2(0.0)); }"
+    )
+    for version, more, count in (
+        ("7.4.0", "", 0),
+        ("8.1.0", "", 1),
+        ("8.1.0", "f({ uSampler: a })", 0),
+    ):
+        install("pixi.js", version)
+        write({"a.js": f"PIXI.Filter.from({{ gl: {{ fragment: `{shader}` }} }}); {more}"})
+        assert [each.rule for each in check("a.js")] == ["unset-uniform"] * count
+
+
+def test_a_page_that_compiles_its_own_shaders_is_not_p5():
+    shader = "attribute vec4 aPosition; void main() { gl_Position = aPosition; }"
+    write({"a.js": f"gl.shaderSource(s, `{shader}`);", "b.js": f"const vert = `{shader}`;"})
+    assert (host_of("a.js"), host_of("b.js")) == ("WebGL", "p5.js")
+
+
+def test_regl_has_the_extensions_that_it_is_asked_for():
+    shader = "#extension GL_EXT_frag_depth : enable\nvoid main() { gl_FragDepthEXT = 0.5; }"
+    for options, count in (
+        ("", 1),
+        ("{ optionalExtensions: ['ext_frag_depth'] }", 0),
+        ("{ gl }", 0),
+    ):
+        write({"a.js": f"const regl = createRegl({options}); regl({{ frag: `{shader}` }});"})
+        assert [each.rule for each in check("a.js")] == ["unrequested-extension"] * count
+
+
+def test_cesium_declares_what_a_custom_shader_lists():
+    head = "void fragmentMain(FragmentInput given, inout czm_modelMaterial material) {"
+    text = head + "\nmaterial.diffuse = u_tint * v_height;\nmaterial.alpha = u_fade; }"
+    lists = "uniforms: { u_tint: {} }, varyings: { v_height: a }"
+    write({"a.js": f"new Cesium.CustomShader({{ {lists}, fragmentShaderText: `{text}` }});"})
+    assert places() == [("a.js", 3, "undeclared-name")]
+
+
+@pytest.mark.parametrize(
+    ("context", "storage", "extension"),
+    [
+        ("webgl2", "texStorage2D(gl.TEXTURE_2D, 1, gl.RG16F, 4, 4)", "EXT_color_buffer_half_float"),
+        (
+            "webgl",
+            "texImage2D(0, 0, gl.RGBA, 4, 4, 0, gl.RGBA, gl.FLOAT, null)",
+            "OES_texture_float",
+        ),
+    ],
+)
+def test_a_float_target_needs_its_extension(context, storage, extension):
+    script = f"""const gl = canvas.getContext("{context}"), texture = gl.createTexture();
+    gl.bindTexture(gl.TEXTURE_2D, texture); gl.{storage};
+    gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0);"""
+    write({"a.js": script, "b.js": f"{script} gl.getExtension('{extension}');"})
+    assert [(each.path, each.rule) for each in check(".")] == [("a.js", "unrequested-extension")]

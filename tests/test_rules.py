@@ -19,7 +19,8 @@ def findings_in(example, host="auto", glslang=None):
 
 
 def findings_for(rule, example):
-    host = "auto" if rule == "glslang" else "raw"  # a browser takes no other version
+    # A browser takes no other version, and an example for three.js needs its host.
+    host = "auto" if rule == "glslang" or "THREE" in example else "raw"
     return findings_in(example, host, glslang=rule in ("glslang", "native-driver"))
 
 

@@ -2,12 +2,14 @@
 
 import json
 import os
+from cProfile import Profile
+from pstats import Stats
 
 import pytest
 
 from shadertool import check, port
 from shadertool.errors import ShaderError
-from tests.support import fragment, places, run_here, write
+from tests.support import errors, fragment, places, run_here, write
 
 MANIFEST = {"package.json": '{"name": "game"}'}
 FOGGED = fragment("gl_FragColor = fogColour;")
@@ -59,13 +61,12 @@ def test_a_name_that_the_project_declares_comes_from_outside(evidence):
         {"node_modules/x/b.glsl": "uniform vec4 fogColour;"},
         {"b.glsl": "float f() { vec4 fogColour = vec4(1.0); return fogColour.x; }"},
         {"fog.glsl": "uniform lowp vec4 fogColour;", "b.frag": '#include "fog.glsl"\n' + FOGGED},
-        {"b.glsl": "uniform vec4 fogColour;"}
-        | numbered(3, "gl_FragColor += fogColour;", "uniform vec4 fogColour;"),
+        numbered(5, "gl_FragColor += fogColour;") | {"main.js": "start();"},
         {"copy.frag": FOGGED, "dist/a.frag": FOGGED},
     ],
     ids=[
         *("whole shader", "lines", "comment", "lookup", "uniforms", "prose", "document"),
-        *("dependency", "local", "forgotten include", "others declare it", "copies"),
+        *("dependency", "local", "forgotten include", "others lack it too", "copies"),
     ],
 )
 def test_a_forgotten_declaration_stays_an_error(other):
@@ -90,11 +91,50 @@ def test_evidence_counts_however_it_was_saved_and_beside_files_that_cannot_be_re
     assert found("a.frag") == []
 
 
-def test_a_name_that_many_use_and_none_declares_comes_from_outside():
-    write(numbered(2, "gl_FragColor += fogColour;"))
-    assert len(places()) == 2
-    write(numbered(3, "gl_FragColor += fogColour;"))
+@pytest.mark.parametrize(
+    "script",
+    [
+        "material.defines = { MAX_LIGHTS: 4 };",
+        "const MAX_LIGHTS = 4; head += `#define ${name} ${value}`;",
+        "text.replace(/MAX_LIGHTS/g, 4);",
+    ],
+)
+def test_evidence_about_a_name_excuses_that_name_alone(script):
+    body = "vec4 c = vec4(MAX_LIGHTS) + oops;\n#pargma once\ngl_FragColor = c;"
+    write({"a.frag": fragment(body), "ui.js": "export const MAX_LIGHTS = 4;"})
+    assert [each.line for each in errors("a.frag")] == [4, 4, 5]
+    write({"engine.js": script})
+    assert [(each.line, "oops" in each.message) for each in errors("a.frag")] == [
+        (4, True),
+        (5, False),
+    ]
+
+
+def test_a_script_that_writes_declarations_may_declare_any_name_that_it_has():
+    write({"a.frag": FOGGED, "scene.js": "draw({ uniforms: { fogColour: grey } });"})
+    assert len(places()) == 1
+    write({"engine.js": "lines.push(`uniform ${type} ${name};`);"})
     assert found() == []
+
+
+def test_the_work_grows_with_the_number_of_shaders_and_no_faster():
+    def calls(count):
+        write({f"{count}/{name}": text for name, text in MANIFEST.items()})
+        for n in range(count):
+            shader = fragment(f"gl_FragColor = fogColour * gain{n};")
+            write(
+                {
+                    f"{count}/{n}/fragment.glsl": shader,
+                    f"{count}/{n}/a.js": "import './fragment.glsl'",
+                }
+            )
+        write({f"{count}/head.glsl": "uniform vec4 fogColour;"})
+        with Profile() as profile:
+            assert len(errors(str(count))) == count
+        return Stats(profile).total_calls
+
+    calls(2)  # the first run also imports
+    assert calls(160) < 4.4 * calls(40)
 
 
 @pytest.mark.parametrize(
@@ -107,8 +147,9 @@ def test_a_name_that_many_use_and_none_declares_comes_from_outside():
     ],
 )
 def test_a_name_that_is_used_once_and_close_to_another_is_a_typo(body, meant):
-    write(MANIFEST | numbered(3, "gl_FragColor += fogColour;"))
-    write({"head.glsl": "uniform float fogDensity;", "a.frag": fragment(body)})
+    write(
+        {"head.glsl": "uniform float fogDensity; uniform vec4 fogColour;", "a.frag": fragment(body)}
+    )
     (error,) = [each for each in check("a.frag") if each.severity == "error"]
     assert (error.line, error.fix.edits[0].text, error.fix.safe) == (4, meant, False)
 
@@ -131,12 +172,6 @@ def test_a_typo_beside_a_hole_is_found():
     assert places() == [("a.js", 2, "undeclared-name")]
 
 
-def test_a_name_with_no_evidence_is_a_warning_where_an_engine_is_at_work():
-    write({"head.glsl": "uniform vec4 fogColour;"})
-    write({"a.frag": fragment("gl_FragColor = fogColour * nowhere;")})
-    assert found("a.frag") == [("a.frag", "warning", "undeclared-name")]
-
-
 def test_types_and_syntax_are_still_checked_where_an_engine_is_at_work():
     body = "float a = vec2(1.0);\nfloat b = (1.0;\ngl_FragColor = fogColour * a * b;"
     write({"head.glsl": "uniform vec4 fogColour;", "a.frag": fragment(body)})
@@ -155,16 +190,31 @@ def test_a_macro_from_outside_may_stand_for_a_type():
     assert places() == []
 
 
-def test_a_project_whose_shaders_all_lack_a_precision_has_an_engine_that_adds_it():
-    write(
-        {
-            f"s{n}.frag": f"void main() {{ vec4 c = vec4({n}.0); gl_FragColor = c; }}"
-            for n in range(3)
-        }
-    )
+def test_a_package_that_compiles_the_shaders_may_add_a_precision_and_names():
+    write({"a.frag": "void main() { vec4 c = vec4(GAIN); gl_FragColor = c * fogColour; }"})
     assert len(places()) == 3
-    write({"engine.js": "export function compile() {}"})
-    assert found() == []
+    write({"package.json": '{"name": "game", "dependencies": {"some-engine": "1"}}'})
+    assert sorted(found()) == [
+        ("a.frag", "warning", "missing-precision"),
+        ("a.frag", "warning", "undeclared-name"),
+    ]
+    write({"main.js": "gl.shaderSource(shader, text);"})
+    assert len(places()) == 3
+
+
+@pytest.mark.parametrize(
+    ("line", "script"),
+    [
+        ("#INJECT(rules)", r"text.replace(/#INJECT\((.*)\)/g, rules);"),
+        ("#define N //APP::Count\n#if N > 1\n#endif", "fill(text, '//APP::Count', 2);"),
+        ("/* LIGHTS */ c *= light;", "text.replace('/* LIGHTS */', lights);"),
+    ],
+)
+def test_a_marker_that_a_script_replaces_is_a_hole(line, script):
+    write({"a.frag": fragment(f"float a = 0; vec4 c;\n{line}\ngl_FragColor = c * a;")})
+    assert len(places()) == 2
+    write({"load.js": script})
+    assert places() == [("a.frag", 4, "type-mismatch")]
 
 
 def test_lines_that_a_script_has_ready():
@@ -190,6 +240,7 @@ def test_text_that_surely_reaches_the_browser_as_it_is_gets_nothing_from_the_pro
         ("uniform sampler2D maps[%count%];", "%forloop%"),
         ("const float size = __SIZE__;", "float b = {GAIN} * $GAIN * #{gain};"),
         ("@import engine.fog", "fog();"),
+        ("{{> fog}}", "{{#fast}}\nint n = {{{n}}};\n{{/fast}}\n{{^fast}}\nint n = 1;\n{{/fast}}"),
         ('#pragma include "fog"', "fog();"),
         ('#import "fog"', "fog();"),
         ("uniform float gain : 1.0;\nuniform mat4 view : VIEW;".replace("\n", "\r"), ""),
@@ -260,16 +311,6 @@ def test_a_main_whose_end_is_added_later_is_checked():
     assert places() == [("a.js", 2, "type-mismatch")]
 
 
-def test_a_main_that_an_engine_may_close_is_checked_with_a_warning():
-    write({"head.glsl": "uniform vec4 fogColour;"})
-    write({"a.frag": "void main() {\nvec2 a = vec3(1.0);\ngl_FragColor = fogColour;\n"})
-    write(MANIFEST | numbered(3, "gl_FragColor += fogColour;"))
-    assert found("a.frag") == [
-        ("a.frag", "error", "type-mismatch"),
-        ("a.frag", "warning", "syntax"),
-    ]
-
-
 def test_port_names_the_line_and_the_evidence():
     write({"head.glsl": "uniform vec4 fogColour;", "a.frag": FOGGED})
     with pytest.raises(ShaderError, match=r"a\.frag:4: .*`fogColour` comes from head\.glsl"):
@@ -285,6 +326,7 @@ def test_the_hook_on_one_file_says_what_the_folder_says():
             "shaders/typo.frag": fragment("gl_FragColor = fogColuor * light(1.0);"),
             "shaders/deep/er/noise.frag": "float noise(vec2 at) { return at.x * seed; }",
             "app/main.frag": '#include "../shaders/deep/er/noise.frag"\n' + fragment(""),
+            "src/head.glsl": "uniform vec4 fogColour; uniform float seed;",
             "src/light.js": "export default 'float light(float a) { return a; }';",
         }
     )

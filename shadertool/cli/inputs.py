@@ -19,7 +19,8 @@ _OPTIONS = (
     click.option(
         "--host",
         metavar="NAME",
-        help="The engine that the shaders are for: auto (the default), raw, three, shadertoy, ...",
+        help="The engine that the shaders are for: auto (the default), raw, three, shadertoy, ..."
+        " With a version, as in three@0.170, check shows what an upgrade would break.",
     ),
     click.option(
         "--dialect",

@@ -12,8 +12,8 @@ from shadertool.source.excerpt import Excerpt
 from shadertool.source.text import Edit, line_start
 
 _ANYWHERE = (
-    r"[$#]\{[^{}\n]*\}|\$\w+\$|\$[A-Z_]{3}\w*|\{\{[\w. |-]+\}\}|%[A-Z_][A-Z0-9_]+%|@[A-Z_]\w*@"
-    r"|<%[^\n]*?%>"
+    r"[$#]\{[^{}\n]*\}|\$\w+\$|\$[A-Z_]{3}\w*|%[A-Z_][A-Z0-9_]+%|@[A-Z_]\w*@"
+    r"|\{\{\{[\w. ]+\}\}\}|\{\{[#/^>&!]?[\w. |-]+\}\}|<%[^\n]*?%>"
     # `%count%`, unless it has a value on both sides as in `a%b%c`.
     r"|(?<![\w)\]])%[A-Za-z_]\w*%|%[A-Za-z_]\w*%(?![\w(]| +[\w(])"
 )

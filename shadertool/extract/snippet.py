@@ -13,6 +13,7 @@ from shadertool.source.files import Workspace
 from shadertool.source.text import SourceFile, Span
 
 if TYPE_CHECKING:
+    from shadertool.extract.delivery import Delivery
     from shadertool.extract.tabs import Tab
     from shadertool.js.application import Application
     from shadertool.js.expression import Expression
@@ -39,6 +40,9 @@ class Snippet:
         self.is_spliced = False  # known to be spliced into something else
         self.constructor = ""  # the class that it is handed to
         self.defines: dict[str, str] = {}
+        self.delivery: Delivery | None = None
+        # If it is an engine's shader that a script patches: the place that stands for that text.
+        self.patched: Span | None = None
         self.tab = tab  # its place in a Shadertoy project
         self.expression: Expression | None = None  # of a string
         # What is put in front of it on its way to `shaderSource`. None if that is not certain.
@@ -49,6 +53,15 @@ class Snippet:
         if self.kind != "string" or span.file is self.file:
             return False
         return span.file in self._files
+
+    def is_the_engines(self, span: Span) -> bool:
+        """Whether the place stands for text of the engine's shader that this one is a patch of."""
+        own = self.patched
+        return own is not None and span.file is own.file and own.start <= span.start <= own.end
+
+    @property
+    def is_delivered_exactly(self) -> bool:
+        return self.delivery is not None and self.delivery.is_exact
 
     @cached_property
     def whole_numbers(self) -> set[Span]:
@@ -63,7 +76,7 @@ class Snippet:
 
     def stands_by(self, diagnostic: Diagnostic) -> bool:
         """False for a remark on imported text, and for what one tab leaves unused in Common."""
-        if self.is_imported(diagnostic.span):
+        if self.is_imported(diagnostic.span) or self.is_the_engines(diagnostic.span):
             return diagnostic.severity == "error"
         if self.tab is None or not diagnostic.rule.startswith("unused-"):
             return True

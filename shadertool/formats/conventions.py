@@ -14,6 +14,7 @@ class EntryPoint(NamedTuple):
 
     returns: str  # empty for any type
     name: str
+    stage: str = "fragment"
 
 
 _MAIN = EntryPoint("void", "main")

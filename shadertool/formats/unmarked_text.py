@@ -48,6 +48,8 @@ def is_shader(code: str, name: str, conventions: Conventions) -> bool:
     stage = stage_by_name(name)
     if has_body and stage and not name_without_stage(name):
         return True
+    if has_body and not re.match(r"void\s+main\b", has_body[0]):
+        return is_statements(code)  # no other language has a host's entry point
     has_entry = has_body or conventions.entry_point.search(code) or _WRITES_OUTPUT.search(code)
     return bool(has_entry and (stage or re.search(GLSL_WORD, code))) and is_statements(code)
 

@@ -57,7 +57,7 @@ class Environment(NamedTuple):
     # From its application, in ways that cannot be followed.
     supplies: Callable[[str], bool] = frozenset[str]().__contains__
     adds_defines: bool = False
-    knows_build_step: bool = False  # we see every name that its `#pragma tool:` lines give it
+    knows_build_step: bool = False  # we see every name that a tool or an unknown engine gives it
     adds_precision: Likelihood = Likelihood.NO
     may_add_version: bool = False  # a script of its project has `#version 300 es` ready
     adds_extensions: Collection[str] = ()

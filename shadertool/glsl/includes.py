@@ -3,14 +3,15 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import TypeVar
+from functools import cache
+from typing import NamedTuple, TypeVar
 
 from shadertool.errors import InputError
 from shadertool.glsl import paste
 from shadertool.glsl.preprocess.directives import BadDirective
 from shadertool.glsl.preprocess.lexer import Directive, Lexed
 from shadertool.source.diagnostic import Diagnostic
-from shadertool.source.excerpt import Excerpt
+from shadertool.source.excerpt import Excerpt, Segment
 from shadertool.source.files import Workspace, folders_above
 from shadertool.source.text import SourceFile
 
@@ -66,26 +67,45 @@ def reachable(start: Iterable[Lexed], resolve: Resolver) -> list[Lexed]:
     return walk(start, lambda piece: (other for _, other in inclusions(piece, resolve)))
 
 
-def places(written: str, including: str, search: Iterable[str]) -> Iterator[str]:
+class IncludeRules(NamedTuple):
+    """How the project's build resolves includes."""
+
+    root: str = ""  # the folder that a path with a leading `/` starts from
+    suffix: str = "glsl"  # for a path that has none
+    is_once: bool = False  # whether a file that is included again adds nothing
+
+
+def places(
+    written: str, including: str, search: Iterable[str], rules: IncludeRules | None = None
+) -> Iterator[str]:
     """The paths where an included file is looked for, in order."""
     name = bare_name(written)
     if not name or "\0" in name:
         return
     folders, suffixes = [os.path.dirname(including), *search], ["", ".glsl"]
+    if rules:
+        suffixes.insert(1, f".{rules.suffix}")
+        folders[:0] = [rules.root] if name.startswith("/") else []
     if not written.startswith("<"):
         folders += [os.path.join(above, "node_modules") for above in folders_above(including)]
     elif "." not in name:
         suffixes = [""]
     for folder in folders:
-        for suffix in suffixes:
+        for suffix in dict.fromkeys(suffixes):
             yield os.path.normpath(os.path.join(folder, name.lstrip("/") + suffix))
 
 
 class IncludedFiles:
     """The user's own included files. Each is cut into tokens once."""
 
-    def __init__(self, workspace: Workspace, search: tuple[str, ...]) -> None:
-        self._workspace, self._search = workspace, search
+    def __init__(
+        self,
+        workspace: Workspace,
+        search: tuple[str, ...],
+        rules: Callable[[], IncludeRules] = IncludeRules,
+    ) -> None:
+        """The rules are asked for only once a file is included."""
+        self._workspace, self._search, self.rules = workspace, search, cache(rules)
         self._pieces: dict[str, Lexed] = {}
         self.pasted: dict[Lexed, list[Diagnostic]] = {}
 
@@ -93,7 +113,7 @@ class IncludedFiles:
         """Raises BadDirective if the file is there, but cannot be read."""
         written = included_name(piece, directive)
         try:
-            for path in places(written, piece.file.path, self._search):
+            for path in places(written, piece.file.path, self._search, self.rules()):
                 if file := self._workspace.find(path):
                     return self._lexed(file)
         except InputError as error:
@@ -112,6 +132,10 @@ class IncludedFiles:
         key = os.path.realpath(file.path)
         if key not in self._pieces:
             excerpt, pasted = paste.undone(Excerpt.whole(file))
+            if self.rules().is_once and "#pragma once" not in excerpt.text:
+                end = len(excerpt.text)
+                once = Segment("\n#pragma once\n", excerpt, end, end, None)
+                excerpt = Excerpt([Segment.cut(excerpt, 0, end), once])
             self._pieces[key] = Lexed.of_shared(excerpt)
             self.pasted[self._pieces[key]] = pasted
         return self._pieces[key]

@@ -121,7 +121,10 @@ def compile_variant(
         is_seen_alike = unseen is default.unseen and (stage or "vertex") == default.model.stage
         abridge(stream, default.outline, keeps_heads=not is_seen_alike)
     tree = parse(stream, _should_be_balanced(code, environment))
-    is_built_in_sight = environment.knows_build_step and unseen is Unseen.BUILD_STEP
+    is_built_in_sight = environment.knows_build_step and unseen in (
+        Unseen.BUILD_STEP,
+        Unseen.ENGINE,
+    )
     is_whole = is_built_in_sight or not unseen.hides_declarations
     outside = CheckOptions(
         [*prelude.names_in(environment.wrapping.prelude), *preprocessor.macros],

@@ -9,8 +9,8 @@ from shadertool.extract.snippet import Snippet
 from shadertool.glsl import prelude
 from shadertool.glsl.code import Code
 from shadertool.glsl.includes import bare_name, include_directives, included_name
-from shadertool.glsl.preprocess.directives import BadDirective
 from shadertool.hosts.host import AUTO, NO_HOST, RAW, Host, built_in
+from shadertool.hosts.options import Options
 from shadertool.hosts.packages import Packages
 from shadertool.source.spelling import nearest
 
@@ -25,11 +25,8 @@ class Detected(NamedTuple):
 _NONE_FOUND = Detected(NO_HOST, False)
 
 
-def detect(
-    stages: Mapping[Snippet, Code], asked: str, own: Mapping[str, Host], packages: Packages
-) -> Detected:
-    """`asked` is the `host` setting, and `own` has the user's hosts, which come first."""
-    found = _recognised(stages, asked, own, packages)
+def detect(stages: Mapping[Snippet, Code], options: Options, packages: Packages) -> Detected:
+    found = _chosen(stages, options, packages)
     if not (found.host.versions or found.host.header):
         return found
     from shadertool.hosts.fitting import fitted
@@ -37,12 +34,27 @@ def detect(
     return found._replace(host=fitted(found.host, stages, packages))
 
 
+def _chosen(stages: Mapping[Snippet, Code], options: Options, packages: Packages) -> Detected:
+    """The setting comes first, then the user's own hosts, and then where a script sends it."""
+    name, own = options.host_name, options.hosts
+    asked = Detected(NO_HOST, True, "the `host` setting")
+    if name not in (AUTO, RAW):
+        asked = asked._replace(host=own.get(name) or built_in()[name])
+    if name != AUTO and not options.host_version:
+        return asked
+    found = _recognised(stages, own, packages)
+    delivery = next(filter(None, (each.delivery for each in reversed(list(stages)))), None)
+    if delivery and found.host not in own.values():
+        reason = f"{delivery.place} hands it to `{delivery.taker}`"
+        found = Detected(built_in().get(delivery.host, NO_HOST), True, reason)
+    # With a version, the setting is about a package, on which several hosts may be built.
+    is_kept = name == AUTO or found.is_sure or found.host.package == asked.host.package
+    return found if is_kept or found.host.recognise.entry else asked
+
+
 def _recognised(
-    stages: Mapping[Snippet, Code], asked: str, own: Mapping[str, Host], packages: Packages
+    stages: Mapping[Snippet, Code], own: Mapping[str, Host], packages: Packages
 ) -> Detected:
-    if asked != AUTO:
-        host = NO_HOST if asked == RAW else own.get(asked) or built_in()[asked]
-        return Detected(host, True, "the `host` setting")
     index = _index_of(*own.values())
     shaders = [_Signs(snippet, code, packages) for snippet, code in stages.items()]
     suspects = set[Host]().union(*[each.suspects(index) for each in shaders])
@@ -79,7 +91,7 @@ class _Index:
         self.by_folder: dict[str, list[Host]] = {}
         for host in hosts:
             signs = host.recognise
-            for word in (*signs.undeclared, *signs.inputs, *signs.declared, signs.entry):
+            for word in (*signs.undeclared, *signs.inputs, *signs.declared, *signs.entries):
                 self.by_word.setdefault(word, []).append(host)
             for text in signs.code:
                 self.by_text.setdefault(text, []).append(host)
@@ -133,9 +145,10 @@ class _Signs:
         return _first("it is in the folder `{}`", set(host.recognise.folders).intersection(parts))
 
     def entry(self, host: Host) -> str:
-        entry, code = host.recognise.entry, self.code
-        is_entry = entry in code.words and not code.has_main and code.defines_function(entry)
-        return f"it defines `{entry}`" if is_entry else ""
+        code = self.code
+        entries = code.words.intersection(host.recognise.entries)
+        defined = [each for each in entries if code.defines_function(each) and not code.has_main]
+        return _first("it defines `{}`", defined)
 
     def own_text(self, host: Host) -> str:
         if not host.recognise.code:
@@ -176,14 +189,11 @@ class _Signs:
         chunks = [each for each in names if each.startswith("<") and bare_name(each).isidentifier()]
         path = self.snippet.file.path
         if self.packages.find(host, path) and not self.packages.is_used(host, path):
-            chunks = [each for each in chunks if self._has_chunk(host, bare_name(each))]
-        return _first("it includes `{}`", chunks)
+            from shadertool.hosts.chunks import Chunks
 
-    def _has_chunk(self, host: Host, name: str) -> bool:
-        try:
-            return self.packages.chunk(host, name, self.snippet.file.path) is not None
-        except BadDirective:
-            return False
+            installed = Chunks(host, self.packages, path, "")
+            chunks = [each for each in chunks if installed.named(bare_name(each))]
+        return _first("it includes `{}`", chunks)
 
     def may_claim(self, host: Host, known: Collection[Host]) -> bool:
         """Whether this host gets a sign that several engines have, such as `ShaderMaterial`."""
@@ -217,6 +227,8 @@ class _Signs:
         return f"the project has the package `{host.package}`" if is_there else ""
 
     def declared_name(self, host: Host) -> str:
+        if host.package and self.snippet.container.compiles_shaders:
+            return ""  # many a page that uses no engine has an `aPosition`
         return _first("it has `{}`", self.code.words.intersection(host.recognise.declared))
 
     def rules_out(self, host: Host) -> bool:

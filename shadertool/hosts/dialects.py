@@ -8,7 +8,7 @@ from shadertool.extract.placeholders import has_gap
 from shadertool.extract.snippet import Snippet
 from shadertool.glsl.code import Code
 from shadertool.glsl.dialects.dialect import DIALECTS, ES_100, ES_300, GLSL_330, Dialect
-from shadertool.glsl.dialects.words import other_stage_by_words
+from shadertool.glsl.dialects.words import UNKNOWN, other_stage_by_words
 from shadertool.hosts.host import AUTO, RAW, Host
 from shadertool.hosts.options import Options
 from shadertool.hosts.packages import Packages, version_numbers
@@ -47,6 +47,7 @@ class DialectChoice(NamedTuple):
         return self.basis is Basis.HOST and (self.dialect is ES_300 or bool(self.withheld))
 
 
+_ONLY_IN_WEBGL_1 = tuple(ES_100.extensions.keys() - ES_300.extensions.keys())
 AS_WRITTEN = DialectChoice(ES_100, Basis.OLDER_WORDS)
 LOWERED = DialectChoice(ES_100, Basis.HOST, is_lowered=True)
 
@@ -59,26 +60,44 @@ def choose_reading(
     options: Options,
     packages: Packages,
 ) -> DialectChoice:
+    is_named = options.host != AUTO or (bool(host.recognise.entry) and not code.has_main)
+    is_surely_hosted = snippet.is_delivered_exactly or (is_named and host.refuses_version is True)
+    is_surely_hosted &= not options.as_written
     if code.has_version:
-        return _by_version(code)
+        is_refused = is_surely_hosted and _is_from(host.refuses_version, host, snippet, packages)
+        return DialectChoice(ES_300, Basis.HOST) if is_refused else _by_version(code)
     if options.dialect != AUTO:
         return DialectChoice(DIALECTS[options.dialect], Basis.SETTING)
     if options.host == RAW and snippet.kind == "file":
         return DialectChoice(ES_100, Basis.CONTEXT)
     if by_script := _by_script(snippet, code, partner, host):
         return by_script
+    is_on_webgl2 = _is_from(host.webgl2_context, host, snippet, packages)
+    older = DialectChoice(ES_100, Basis.HOST, withheld=_ONLY_IN_WEBGL_1 if is_on_webgl2 else ())
+    if host.version_option and snippet.delivery and not options.as_written:
+        asked = snippet.delivery.option(host.version_option)
+        if asked in ("GLSL3", "300 es"):
+            return DialectChoice(ES_300, Basis.HOST)
+        if asked != UNKNOWN and snippet.delivery.is_exact and not code.has_holes:
+            return older
     is_lowered = not options.as_written and _is_lowered(snippet, code, partner, host, packages)
     if is_lowered:
-        return LOWERED
+        return older._replace(is_lowered=True)
+    is_as_it_is = is_surely_hosted and not code.has_holes
+    is_as_it_is &= is_lowered is False and not (partner and partner.has_version)
+    if is_as_it_is and not host.writes_version:
+        return older
     compiles_as_es_300 = _is_from(host.webgl2, host, snippet, packages)
     if compiles_as_es_300:
         return DialectChoice(ES_300, Basis.HOST)
     if not host.writes_version and _goes_to_the_browser_as_it_is(snippet, code):
         return _with_no_version(snippet, code, partner)
-    if _is_in_newer_syntax(code, partner):
+    if _follows_its_fragment(snippet, code, partner, host, packages) or _is_in_newer_syntax(
+        code, partner
+    ):
         return DialectChoice(ES_300, Basis.SYNTAX, may_be_lowered=is_lowered is None)
-    if _is_from(host.webgl2_context, host, snippet, packages):
-        return DialectChoice(ES_100, Basis.HOST, withheld=tuple(host.extensions))
+    if is_on_webgl2:
+        return older
     is_too_old = bool(host.webgl2) and compiles_as_es_300 is False
     return DialectChoice(ES_100, Basis.HOST if is_too_old else Basis.DEFAULT)
 
@@ -121,6 +140,22 @@ def _is_lowered(
         return None
     # With no `#version`, `in` and `out` run only in a version that lowers them.
     return is_new_enough or fragment.has_in_or_out
+
+
+def _follows_its_fragment(
+    snippet: Snippet, code: Code, partner: Code | None, host: Host, packages: Packages
+) -> bool:
+    """Whether its host gives a vertex shader the `#version` line of the other stage."""
+    if not (host.lowering and partner and partner.has_version):
+        return False
+    is_new_enough = _is_from(host.lowering.since or True, host, snippet, packages)
+    return bool(is_new_enough) and snippet.stage(code.stage) == "vertex"
+
+
+def is_before_lowering(snippet: Snippet, host: Host, packages: Packages) -> bool:
+    """Such a version adds nothing to a shader that has a `#version` line."""
+    since = host.lowering.since if host.lowering else ""
+    return _is_from(since or True, host, snippet, packages) is False
 
 
 def _is_from(first: bool | str, host: Host, snippet: Snippet, packages: Packages) -> bool | None:

@@ -1,6 +1,8 @@
 """Builds a shader's environment from its host, its container and the user's settings."""
 
 import os
+import re
+from collections.abc import Collection
 from fnmatch import fnmatchcase
 from functools import partial
 
@@ -21,13 +23,13 @@ from shadertool.glsl.preprocess.lexer import Directive, Lexed
 from shadertool.glsl.preprocess.nesting import depth_at
 from shadertool.glsl.unseen import Unseen
 from shadertool.hosts.detection import Detected
-from shadertool.hosts.dialects import Basis, DialectChoice
+from shadertool.hosts.dialects import Basis, DialectChoice, is_before_lowering
 from shadertool.hosts.host import RAW, Host
 from shadertool.hosts.options import Options
 from shadertool.hosts.packages import Packages
 from shadertool.hosts.supplied import SuppliedNames
 from shadertool.hosts.wrapping import wrapping_for
-from shadertool.source.diagnostic import Severity
+from shadertool.source.diagnostic import Severity, fix_of
 from shadertool.source.text import Span
 
 _ABOVE_VERSION: dict[str, AboveVersion] = {
@@ -49,17 +51,22 @@ def environment_for(
 ) -> Environment:
     host, is_file, is_raw = detected.host, snippet.kind == "file", options.host == RAW
     include = partial(_resolve, snippet, host, files, packages)
-    chunks = _chunks(code, host, include)
+    chunks = _chunks(code, host, include, snippet.stage(code.stage))
     entry = _entry(code, host)
     stage = _stage(snippet, code, host, entry, chunks)
-    unseen = _unseen(snippet, code, entry)
+    unseen = _unseen(snippet, code, host, entry)
+    if host.is_spliced and host.surrounding_chunks and not chunks:
+        unseen |= Unseen.INCLUDE
     wrapping = wrapping_for(code, host, stage or "fragment", reading, options.prelude)
+    if host.lowering and code.has_version and is_before_lowering(snippet, host, packages):
+        wrapping = Wrapping(optional=options.prelude)
     brings_its_own_main = entry and host.recognise.entry and _has_own_main(code)
     if brings_its_own_main or Unseen.LIBRARY in unseen:
         wrapping = Wrapping(wrapping.prelude, wrapping.optional)
     is_in_a_browser = (is_raw or snippet.prefix is not None) and options.dialect != GLSL_330.name
     is_es_100 = reading.dialect is ES_100
     adds_defines = host.adds_defines or snippet.kind in ("string", "fence")
+    defines = snippet.delivery.defines if snippet.delivery else snippet.defines
     return Environment(
         stage=stage,
         dialect=reading.dialect,
@@ -73,7 +80,7 @@ def environment_for(
         is_raw=is_raw,
         is_surely_final=snippet.prefix is not None,
         is_for_a_browser=is_in_a_browser and not options.as_written,
-        defines={**snippet.defines, **options.defines},
+        defines={**defines, **options.defines},
         include=include,
         wrapping=wrapping,
         prelude=_needed_declarations(code, wrapping, chunks),
@@ -86,11 +93,17 @@ def environment_for(
         adds_defines=adds_defines,
         own_preprocessor=host.own_preprocessor,
         unrolled=_unrolled(code, host),
-        adds_precision=_adds_precision(snippet, reading),
-        adds_extensions=snippet.container.loose_words,
+        adds_precision=_adds_precision(snippet, host, reading),
+        adds_extensions=_added_extensions(snippet, host),
         dialect_evidence=_dialect_evidence(snippet, host, reading, packages),
         host_evidence=detected.reason,
+        engine_evidence=f"{host.title} declares its uniforms" if host.declares_uniforms else "",
     )
+
+
+def _added_extensions(snippet: Snippet, host: Host) -> Collection[str]:
+    loose = snippet.container.loose_words
+    return {*host.may_enable, *(e for e in loose if e[:3] == "GL_")} if host.may_enable else loose
 
 
 def _dropped_words(code: Code, wrapping: Wrapping) -> frozenset[str]:
@@ -104,7 +117,7 @@ def _dialect_evidence(
     if reading.basis is not Basis.HOST:
         return str(reading.basis.value)
     version = packages.version_for(host, snippet)
-    return f"{host.title} {version} compiles it so" if version else Basis.HOST.value
+    return f"{host.release(version)} compiles it so" if version else Basis.HOST.value
 
 
 def _resolve(
@@ -118,14 +131,49 @@ def _resolve(
     """What a directive includes: a chunk of the host's, or a file. None if it is out of sight."""
     written = included_name(piece, directive)
     name = bare_name(written)
-    if host.chunks and written.startswith("<") and "." not in written.partition(">")[0]:
-        return packages.chunk(host, name, snippet.file.path)
+    if _is_chunk(host, written):
+        return _chunk(snippet, host, packages, piece, directive)
     found = files.find(piece, directive)
     must_exist = snippet.kind == "file" and not piece.from_host
     if found or not must_exist or any(fnmatchcase(name, each) for each in host.fetches):
         return found
     hint = "give its path from this file, or name the folder that has it with -I"
     raise BadDirective(f"the included file `{name}` was not found", hint, "missing-include")
+
+
+def _is_chunk(host: Host, written: str) -> bool:
+    if not (host.chunks or host.chunk_tables):
+        return False
+    if written.startswith("<"):
+        return "." not in written.partition(">")[0]
+    return bool(host.chunk_form and re.match(host.chunk_form, f"#include {written}"))
+
+
+def _chunk(
+    snippet: Snippet, host: Host, packages: Packages, piece: Lexed, directive: Directive
+) -> Lexed | None:
+    """None if it is out of sight. Raises BadDirective if the engine would not find it."""
+    from shadertool.hosts.chunks import Chunks
+
+    chunks = Chunks(host, packages, snippet.file.path, packages.version_for(host, snippet))
+    name = bare_name(included_name(piece, directive))
+    start, end = piece.start(directive.first), piece.end(directive.stop - 1)
+    line = piece.excerpt.text[start:end]
+    if piece.from_host:
+        return chunks.included(name)
+    is_plain = snippet.is_delivered_exactly and name.isidentifier()
+    if is_plain and host.chunk_form and not re.match(host.chunk_form, line):
+        message = f"{host.title} does not expand an `#include` that is written like this"
+        right = f"#include <{name}>"
+        is_right = re.match(host.chunk_form, right)
+        edit = piece.excerpt.edit(start, end, right) if is_right else None
+        raise BadDirective(message, fix=fix_of(f"write `{right}`", edit, safe=True))
+    if not (missing := chunks.missing(name)):
+        return chunks.included(name)
+    at = start + line.rindex(name)
+    edit = piece.excerpt.edit(at, at + len(name), missing.meant) if missing.meant else None
+    fix = fix_of(f"write `{missing.meant}`", edit, safe=missing.is_renamed)
+    raise BadDirective(missing.message, rule="missing-include", subject=name, fix=fix)
 
 
 def _unrolled(code: Code, host: Host) -> tuple[Span, ...]:
@@ -137,14 +185,20 @@ def _unrolled(code: Code, host: Host) -> tuple[Span, ...]:
     return tuple(e.span(*loop.span()) for e in excerpts for loop in unrolled_loops(host, e.text))
 
 
-def _chunks(code: Code, host: Host, include: Resolver) -> tuple[Lexed, ...]:
-    def in_angle_brackets(piece: Lexed, directive: Directive) -> Lexed | None:
-        is_chunk = included_name(piece, directive).startswith("<")
+def _chunks(code: Code, host: Host, include: Resolver, stage: Stage | None) -> tuple[Lexed, ...]:
+    """Those that it includes, and those of the engine's shader that it is spliced into."""
+
+    def only_chunks(piece: Lexed, directive: Directive) -> Lexed | None:
+        written = included_name(piece, directive)
+        is_chunk = written.startswith("<") or _is_chunk(host, written)
         return include(piece, directive) if is_chunk else None
 
-    if not host.chunks or "include" not in code.words:
+    stages = [stage[:4]] if stage else ["vert", "frag"]
+    lines = "".join(host.surrounding_chunks.replace("{stage}", each) for each in stages)
+    around = [prelude.host_code(lines)] if lines else []
+    if not (around or ((host.chunks or host.chunk_tables) and "include" in code.words)):
         return ()
-    return tuple(reachable(code.pieces, in_angle_brackets))
+    return tuple(reachable([*code.pieces, *around], only_chunks))
 
 
 def _has_own_main(code: Code) -> bool:
@@ -158,8 +212,7 @@ def _has_own_main(code: Code) -> bool:
 def _entry(code: Code, host: Host) -> str:
     if code.has_main:
         return "main"
-    entry = host.recognise.entry
-    return entry if entry in code.words and code.defines_function(entry) else ""
+    return next(filter(code.defines_function, host.recognise.entries), "")
 
 
 def _stage(
@@ -170,18 +223,22 @@ def _stage(
     if not entry:
         return None
     if host.recognise.entry:
-        return "fragment"
+        return host.recognise.entries.get(entry, "fragment")
     is_alone = len(snippet.container.snippets) == 1
     by_file_name = stage_by_name(os.path.basename(snippet.file.path)) if is_alone else None
     return stage_by_words({word for chunk in chunks for word in chunk.words}) or by_file_name
 
 
-def _unseen(snippet: Snippet, code: Code, entry: str) -> Unseen:
+def _unseen(snippet: Snippet, code: Code, host: Host, entry: str) -> Unseen:
     unseen = Unseen.NOTHING
     # A .frag is meant to be whole, even if its `main` is missing.
     is_stage_file = snippet.kind == "file" and stage_by_suffix(snippet.file.path)
-    if not entry and (snippet.is_spliced or not is_stage_file):
+    is_sent_whole = snippet.is_delivered_exactly and not host.is_spliced
+    is_sent_whole &= "include" not in code.words and not code.has_holes
+    if not entry and (snippet.is_spliced or not (is_stage_file or is_sent_whole)):
         unseen |= Unseen.LIBRARY
+    if host.declares_uniforms and (not snippet.delivery or snippet.delivery.uniforms is None):
+        unseen |= Unseen.ENGINE
     if snippet.is_spliced:
         unseen |= Unseen.SPLICED
     if has_gap(code.lexed, snippet.container.placeholders):
@@ -218,13 +275,17 @@ def _shadowed_in_a_branch(code: Code, wrapping: Wrapping) -> set[str]:
     }
 
 
-def _adds_precision(snippet: Snippet, reading: DialectChoice) -> Likelihood:
+def _adds_precision(snippet: Snippet, host: Host, reading: DialectChoice) -> Likelihood:
     """Whether a script, or an engine that the page loads, puts a precision statement in front."""
     container = snippet.container
     if snippet.prefix is not None:
         return Likelihood.YES if "precision" in snippet.prefix else Likelihood.NO
+    if snippet.is_delivered_exactly:
+        return Likelihood.NO
     if snippet.kind != "file" and "precision" in container.loose_words:
         return Likelihood.YES
+    if host.usage and "precision" in host.fragment.prelude:
+        return Likelihood.NO  # we know which ones the engine adds
     if reading.basis is Basis.SYNTAX:
         return Likelihood.MAYBE  # along with the `#version` line
     if snippet.kind == "file" or (reading.basis is Basis.VERSION and reading.dialect is not ES_100):

@@ -27,8 +27,10 @@ def at_version(host: Host, version: str) -> Host:
     numbers = version_numbers(version)
     present = [each for each in host.versions if not numbers or _covers(each, numbers)]
     absent = [each for each in host.versions if each not in present]
+    kinds = [kind for each in present for kind in each.sampler_precision]
     return replace(
         host,
+        sampler_precision=kinds or host.sampler_precision,
         vertex=_joined([host.vertex, *(each.vertex for each in present)], bool(numbers)),
         fragment=_joined([host.fragment, *(each.fragment for each in present)], bool(numbers)),
         supplies=[*host.supplies, *(name for each in present for name in each.supplies)],

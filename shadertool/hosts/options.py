@@ -27,3 +27,14 @@ class Options(NamedTuple):
     pairs: tuple[StatedPair, ...] = ()  # that the configuration states
     named_folder: str = ""  # that the file was found in; its project, if nothing else marks one
     config_files: tuple[str, ...] = ()  # absolute; a TOML file among them is no scene file
+
+    @property
+    def host_name(self) -> str:
+        return self.host.partition("@")[0]
+
+    @property
+    def host_version(self) -> str:
+        """As npm writes it. `three@r160` and `three@160` mean 0.160."""
+        name, _, version = self.host.partition("@")
+        is_release = name.startswith("three") and version.lstrip("r").isdigit()
+        return f"0.{version.lstrip('r')}" if is_release else version

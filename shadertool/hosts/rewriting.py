@@ -3,15 +3,16 @@
 import re
 
 from shadertool.errors import ConfigError
+from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.preprocess.lexer import without_comments
-from shadertool.hosts.dialects import DialectChoice
-from shadertool.hosts.host import Host
+from shadertool.hosts.host import Host, Rewrite
 from shadertool.source.excerpt import Excerpt, Segment
 
 
-def as_the_host_compiles(excerpt: Excerpt, host: Host, reading: DialectChoice) -> Excerpt:
-    lowered = host.lowering.rewrites if host.lowering and reading.is_lowered else []
-    for rewrite in (*host.rewrites, *lowered):
+def as_the_host_compiles(
+    excerpt: Excerpt, host: Host, rewrites: list[Rewrite], stage: Stage | None
+) -> Excerpt:
+    for rewrite in (each for each in rewrites if each.stage in (None, stage)):
         segments, done = [], 0
         try:
             for found in re.finditer(rewrite.find, without_comments(excerpt.text)):

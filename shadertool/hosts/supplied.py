@@ -33,7 +33,20 @@ class SuppliedNames:
             return not all(name in names_in(each.optional) for each in stages)  # with its type
         if name.startswith(("gl_", "GL_")):
             return False
-        if self._is_in_a_chunk(name) or self._is_in_the_container(name):
+        delivery = self._snippet.delivery
+        if self._is_in_a_chunk(name):
+            return True
+        if self._host.declares_uniforms and delivery and delivery.uniforms:
+            if name.removesuffix("Dimensions") in delivery.uniforms:  # a picture brings its size
+                return True
+        if delivery and delivery.is_exact and self._host.is_fully_known:
+            # Its chunks test macros that only the engine's settings can bring.
+            is_for_chunks = any(name in each.words for each in self._chunks)
+            is_open = not delivery.has_all_defines or (
+                is_for_chunks and name not in self._code.words
+            )
+            return is_open and self._looks_like_a_macro(name) and not self._is_typo(name)
+        if self._is_in_the_container(name):
             return True
         if (self._looks_like_a_macro(name) and self._adds_defines) or self._is_tutorial_excerpt:
             return not self._is_typo(name)

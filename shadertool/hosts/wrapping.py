@@ -1,6 +1,7 @@
 """The code that a host puts around one shader, in that shader's dialect."""
 
 import re
+from fnmatch import fnmatchcase
 
 from shadertool.glsl.code import Code
 from shadertool.glsl.dialects.dialect import ES_100
@@ -22,7 +23,9 @@ def wrapping_for(
     for name, type in reading.samplers.items():
         optional = re.sub(rf"\bsampler2D(?=\s+{re.escape(name)}\b)", type, optional)
     undefine = _undefine_entry(code, host) if own.epilogue else ""
-    base = Wrapping(own.prelude, optional, undefine + own.epilogue)
+    base = Wrapping(
+        own.prelude, optional, undefine + _calling_own_entries(code, host, own.epilogue)
+    )
     if host.lowering and reading.is_lowered:
         added = host.lowering.vertex if stage == "vertex" else host.lowering.fragment
         return Wrapping(added.prelude + base.prelude, added.optional + optional, base.epilogue)
@@ -56,13 +59,25 @@ def _undefine_entry(code: Code, host: Host) -> str:
     return ""
 
 
+def _calling_own_entries(code: Code, host: Host, epilogue: str) -> str:
+    """Where a host has several entry points, each call stands on a line of its own."""
+    if not host.recognise.more_entries:
+        return epilogue
+    absent = tuple(f"{e}(" for e in host.recognise.entries if not code.defines_function(e))
+    return "".join(e for e in epilogue.splitlines(True) if not e.lstrip().startswith(absent))
+
+
 def _sampler_precisions(code: Code, host: Host, reading: DialectChoice) -> str:
-    """Default precisions for the kinds of sampler in use that have none in the language."""
-    if not host.sampler_precision:
+    """The host's default precisions for the kinds of sampler in use."""
+    given, types = host.sampler_precision, reading.dialect.types
+    if not given:
         return ""
-    types, defaults = reading.dialect.types, reading.dialect.precisions["fragment"]
+    if given is True:
+        given = [name for name in types if name not in reading.dialect.precisions["fragment"]]
     used = (code.words | set(reading.samplers.values())) & types.keys()
-    kinds = [name for name in sorted(used) if types[name].has_sampler and name not in defaults]
+    kinds = [
+        e for e in sorted(used) if types[e].has_sampler and any(fnmatchcase(e, g) for g in given)
+    ]
     return "".join(f"precision highp {name};\n" for name in kinds)
 
 

@@ -31,7 +31,7 @@ def replaced_in(script: Script) -> Iterator[str]:
         for call in script.calls(method):
             for sought in arguments_of(call)[:1]:
                 pattern = _pattern_of(script, sought)
-                text = re.sub(r"\\b|\\", "", pattern)
+                text = re.sub(r"\\[bs][*+]?|\\", "", pattern)
                 if text and 2 <= len(pattern) <= _LONGEST_PLACEHOLDER:
                     yield text
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -16,7 +17,8 @@ from shadertool.js.script import Script
 from shadertool.js.script_files import format_in, is_minified
 from shadertool.js.script_tree import arguments_of, field, key_of, parts_of
 from shadertool.source.excerpt import Excerpt
-from shadertool.source.files import Workspace
+from shadertool.source.files import Workspace, relative_path
+from shadertool.source.roots import project_root
 from shadertool.source.text import SourceFile
 
 if TYPE_CHECKING:
@@ -30,6 +32,8 @@ _WEBGL_WORDS = (
 )
 _CODE_FORMATS = (*SCRIPT_FORMATS, "component")
 _FOLDERS_UP_TO_THE_ROOT = 4
+_ALIAS = re.compile(r"[@~#]/|\$lib/")
+_ALIASED_FOLDERS = ("src", "", "app", "src/lib")
 
 
 class Application:
@@ -84,15 +88,15 @@ class Application:
     @property
     def calls_webgl(self) -> bool:
         """Whether it may be worth following its calls. In a bundle the steps only run out."""
-        return not self._is_bundle and self._mentions_webgl
+        return not self.is_bundle and self._mentions_webgl
 
     @property
     def is_past_a_limit(self) -> bool:
         """Whether calls of WebGL were left unfollowed. Ask once they have been looked for."""
-        return (self._is_bundle or self.is_out_of_steps) and self._mentions_webgl
+        return (self.is_bundle or self.is_out_of_steps) and self._mentions_webgl
 
     @property
-    def _is_bundle(self) -> bool:
+    def is_bundle(self) -> bool:
         return len(self.file.text) > limits.FOLLOWED_SCRIPT_BYTES and not self.is_page
 
     @cached_property
@@ -121,12 +125,22 @@ class Application:
         return self._script(self.imported(script, specifier), is_module=True)
 
     def imported(self, script: Script, specifier: str) -> SourceFile | None:
-        """The file that a relative import names, without a bundler's `raw-loader!` or `?raw`."""
+        """The file that an import names, without a bundler's `raw-loader!` or `?raw`."""
         name = specifier.rpartition("!")[2].partition("?")[0]
-        if not name.startswith(("./", "../")) or specifier.endswith(("?url", "?worker")):
+        if specifier.endswith(("?url", "?worker")):
             return None
-        path = os.path.normpath(os.path.join(os.path.dirname(script.file.path), name))
-        return self._first(import_spellings(path))
+        folder = os.path.dirname(script.file.path)
+        if name.startswith(("./", "../")):
+            return self._first(import_spellings(os.path.normpath(os.path.join(folder, name))))
+        alias = _ALIAS.match(name)
+        if not (self.workspace and (alias or format_of(name) == "glsl")):
+            return None
+        # What an alias stands for is up to the bundler. It is nearly always one of these folders.
+        root = project_root(script.file.path, "", self.workspace)
+        root = root if os.path.isabs(folder) else relative_path(root)
+        rest = name[alias.end() :] if alias else name.lstrip("@~#$")
+        places = (os.path.normpath(os.path.join(root, each, rest)) for each in _ALIASED_FOLDERS)
+        return self._first([path for each in places for path in import_spellings(each)])
 
     def fetched(self, address: str) -> SourceFile | None:
         """The file at an address in the page. The site's root is taken to be a folder above it."""

@@ -31,7 +31,10 @@ if TYPE_CHECKING:
 
 _MOST_CALL_DEPTH = 8
 _MOST_RUNS = 200  # of one function or loop
-_PASS_THEIR_ARGUMENT = ("Promise.all", "Promise.resolve", "Object.freeze")
+_PASS_THEIR_ARGUMENT = (
+    *("Promise.all", "Promise.resolve", "Object.freeze"),
+    *("useCallback", "React.useCallback"),
+)
 
 
 class Calls:
@@ -195,6 +198,8 @@ class Calls:
         function = call.at(callee)
         if call.receiver and arguments and called_name(call.node) == "then":
             function, arguments = arguments[0], [call.receiver]
+        elif arguments and called_name(call.node) == "useMemo":
+            function, arguments = arguments[0], []
         found = []
         for each in self._values.of(function):
             if each.node.type not in FUNCTIONS:

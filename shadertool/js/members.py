@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from shadertool.js import exports
 from shadertool.js.calls import Calls
 from shadertool.js.expression import Expression, words_in
+from shadertool.js.script import Script
 from shadertool.js.script_tree import (
     CLASSES,
     FUNCTIONS,
@@ -113,17 +114,8 @@ class Members:
 
     def assignments_to(self, name: str) -> list[Expression]:
         if name not in self._assignments:
-            self._assignments[name] = list(self._find_assignments(name))
+            self._assignments[name] = list(assignments_in(self._application.scripts, name))
         return self._assignments[name]
-
-    def _find_assignments(self, name: str) -> Iterator[Expression]:
-        for script, word, _ in words_in(self._application.scripts, name):
-            member = script.parent(script.with_quotes(word))
-            is_its_name = word.type == "string_fragment" or field(member, "property") == word
-            change = script.parent(member) if is_its_name else None
-            if change and field(member, "object") and field(change, "left") == member:
-                if change.type.endswith("assignment_expression"):
-                    yield Expression(script, change)
 
     def this(self, this: Expression) -> list[Expression] | None:
         """An instance is its `new` expression, or its class where we see none."""
@@ -157,6 +149,17 @@ class Members:
             maker = field(prototype, "object")
             return self._values.only(method.at(maker)) if maker else None
         return method if text_of(field(method.node, "name"))[:1].isupper() else None
+
+
+def assignments_in(scripts: Iterable[Script], name: str) -> Iterator[Expression]:
+    """Each `x.name = value` and `x["name"] += value`."""
+    for script, word, _ in words_in(scripts, name):
+        member = script.parent(script.with_quotes(word))
+        is_its_name = word.type == "string_fragment" or field(member, "property") == word
+        change = script.parent(member) if is_its_name else None
+        if change and field(member, "object") and field(change, "left") == member:
+            if change.type.endswith("assignment_expression"):
+                yield Expression(script, change)
 
 
 def _elements(array: Expression, index: str) -> list[Expression] | None:

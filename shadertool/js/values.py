@@ -63,6 +63,8 @@ class Values(ValueSearch):
         return [expression.at(each) for each in parts] if parts else None
 
     def _result(self, call: Expression) -> list[Expression] | None:
+        if called_name(call.node) == "await" and not call.receiver:
+            return call.arguments[-1:] or None  # the grammar takes `await (a).b()` for a call
         if called_name(call.node) in ("require", "import") and not call.receiver:
             module = self.application.module(call.script, specifier_of(call.node))
             return exports.required(module) if module else None

@@ -18,6 +18,7 @@ from shadertool.project.program import Shader
 from shadertool.source.text import Span
 
 _LONGEST_QUOTE = 40
+_CAPTURE_IT = "`shadertool capture` takes the whole shader from the running page"
 _GIVE_IT = "give it with -D or a prelude"
 
 
@@ -55,13 +56,15 @@ def is_all_there(shader: Shader) -> bool:
 
 def require_all_of_it(shader: Shader) -> None:
     """Raises ShaderError, which says what is missing, on which line, and how to supply it."""
+    if shader.host.is_spliced:
+        what = f"{shader.host.title} puts it into a shader of its own"
+        raise ShaderError(str(UnseenPart(_start(shader), what, _CAPTURE_IT)))
     if hole := next(_missing_text(shader), None) or next(_missing_names(shader), None):
         raise ShaderError(str(hole))
     if stubs := [each for each in shader.environment.prelude if STUB in each.words]:
         names = sorted(name for each in stubs for name in each.names & shader.code.words)
         what = f"it calls functions that {shader.host.title} adds when it runs"
-        remedy = "`shadertool capture` takes the whole shader from the running page"
-        raise ShaderError(str(UnseenPart(_first_use(shader, names), what, remedy)))
+        raise ShaderError(str(UnseenPart(_first_use(shader, names), what, _CAPTURE_IT)))
 
 
 def _missing_text(shader: Shader) -> Iterator[UnseenPart]:
@@ -97,9 +100,9 @@ def _filled_in(shader: Shader) -> Iterator[UnseenPart]:
 
 
 def _missing_includes(shader: Shader) -> Iterator[UnseenPart]:
-    package = shader.host.package
-    remedy = f"install {package} with npm, or " if package else ""
-    remedy += "name the folder that has it with -I"
+    remedy = "name the folder that has it with -I"
+    if (package := shader.host.package) and not shader.environment.chunks:
+        remedy = f"install {package} with npm, or {remedy}"
     holes = []
     for piece in shader.code.pieces:
         for directive in include_directives(piece):
@@ -137,7 +140,9 @@ def _unchecked_branches(shader: Shader) -> Iterator[UnseenPart]:
 
 def _missing_names(shader: Shader) -> Iterator[UnseenPart]:
     if names := _unknown_names(shader):
-        yield UnseenPart(_first_use(shader, names), f"it uses {_provided(names)}", _GIVE_IT)
+        evidence = shader.environment.engine_evidence
+        what = f"it uses {_provided(names)}" + (f" ({evidence})" if evidence else "")
+        yield UnseenPart(_first_use(shader, names), what, _GIVE_IT)
 
 
 def _unknown_names(shader: Shader) -> list[str]:

@@ -1,6 +1,7 @@
 """Settings from the project's files and from the caller. See docs/configuration.md."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -253,16 +254,22 @@ def _stated_pairs(pairs: list[Stages], path: str) -> Iterator[StatedPair]:
             yield StatedPair(vertex, fragment)
 
 
+def _check_host(options: Options, where: str) -> None:
+    name = options.host_name
+    if options.host in (AUTO, RAW, *options.hosts):
+        return
+    known = hosts.built_in() | dict(options.hosts)
+    if name not in known:
+        raise ConfigError(f"{where}unknown host `{name}`{did_you_mean(name, [AUTO, RAW, *known])}")
+    if "@" in options.host and not known[name].package:
+        raise ConfigError(f"{where}the host `{name}` has no package, and so no versions")
+    if "@" in options.host and not re.fullmatch(r"\d+(?:\.\d+){0,2}", options.host_version):
+        raise ConfigError(f"{where}`{options.host}` needs a version number, as in `three@0.170`")
+
+
 def _applied(settings: Settings, section: Section, path: str) -> Settings:
     options, folder, where = settings.options, os.path.dirname(path), f"{path}: " if path else ""
-    if (
-        section.host not in (None, AUTO, RAW, *options.hosts)
-        and section.host not in hosts.built_in()
-    ):
-        known = [AUTO, RAW, *options.hosts, *hosts.built_in()]
-        raise ConfigError(
-            f"{where}unknown host `{section.host}`{did_you_mean(section.host or '', known)}"
-        )
+    _check_host(options._replace(host=section.host or AUTO), where)
     _check_rule_names([*(section.select or ()), *section.extend_select, *section.ignore], where)
     kept = {k: v for k, v in options.defines.items() if k not in section.defines}
     folders = [os.path.normpath(os.path.join(folder, each)) for each in section.include_paths]

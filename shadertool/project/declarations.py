@@ -14,11 +14,16 @@ _SETTINGS = r"(?m)^[ \t]*#[ \t]*(?:version|extension)\b.*|\bprecision\s+\w+\s+\w
 
 
 class Given:
-    """Declarations that only a check uses. A port would write them into the shader."""
+    """But for those of its engine, only a check uses them, since a port would write them in."""
 
     def __init__(
         self, snippet: Snippet, code: Code, options: Options, files: IncludedFiles
     ) -> None:
+        if delivery := snippet.delivery:
+            declared = (
+                delivery.declarations_when_drawn if options.as_written else delivery.declarations
+            )
+            options = options._replace(prelude="\n".join(filter(None, [options.prelude, declared])))
         self.options, self._required = options, None
         if options.as_written or not (snippet.prefix or "glslify" in code.words):
             return

@@ -6,7 +6,7 @@ It only chooses the files that are worth analysing, so a quoted path counts wher
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from copy import copy
 from functools import cached_property
@@ -16,11 +16,15 @@ from shadertool.formats.suffixes import format_of
 from shadertool.glsl.includes import walk
 from shadertool.js.script_files import is_minified
 from shadertool.source.files import Workspace
+from shadertool.source.text import SourceFile
 
 _WRITTEN_PATH = re.compile(
     r"""(?:["'`<(!}]|\bsrc=)([\w@~$./][\w@~$./ -]{0,200})(?=["'`>)?#])"""
     r"|(?:include[ \t]+|require\(\s*)([\w@~./-]{1,200})"  # some tools need no quotes
 )
+_FEW_QUESTIONS = 30  # for which a search of every text is quicker than a table of all words
+_ESCAPE = re.compile(r"\\[nrt]")
+_BLANKS = re.sub(rb"\W", b" ", bytes(range(256)))
 _NEVER_NAMED = ("html", "markdown")  # a link to a page does not run it
 
 
@@ -32,18 +36,56 @@ class ProjectIndex:
     ) -> None:
         """With `only_nearest`, such a path means only the nearest of the files that it fits."""
         self._paths, self._workspace, self._only_nearest = paths, workspace, only_nearest
+        self._listed: list[str] = []
         self._named: dict[str, list[str]] = {}
-        self._naming: dict[str, list[str]] = {}
+        self._naming: dict[str, dict[str, None]] = defaultdict(dict)
+        self._traced: set[str] = set()  # the stems whose mentions are in `_naming`
+        self._having: dict[str, list[str]] = {}
+
+    @cached_property
+    def files(self) -> dict[str, SourceFile]:
+        """Those that can be read."""
+        found = {}
+        for path in map(os.path.abspath, self._paths):
+            self._listed.append(path)
+            with suppress(InputError):
+                found[path] = self._workspace.read(path)
+        return found
 
     @cached_property
     def texts(self) -> dict[str, str]:
         """A file that is minified, or cannot be read, counts as empty."""
-        found = dict(self._workspace.overlay)
-        for path in map(os.path.abspath, self._paths):
-            found.setdefault(path, "")
-            with suppress(InputError):
-                if not is_minified(file := self._workspace.read(path)):
-                    found[path] = file.text
+        plain = {path: file.text for path, file in self.files.items() if not is_minified(file)}
+        return self._workspace.overlay | dict.fromkeys(self._listed, "") | plain
+
+    def having(self, word: str) -> list[str]:
+        """The files that have the longest word of this text. Many questions share one table."""
+        word = max(re.findall(r"(?a)\w+", word), key=len, default="")
+        if not word:
+            return list(self._all_texts)
+        if word not in self._having:
+            if len(self._having) < _FEW_QUESTIONS:
+                likely = [path for path, text in self._all_texts.items() if word in text]
+                whole = re.compile(rf"(?a){word}(?!\w)(?:(?<!\w{word})|(?<=\\[nrt]{word}))")
+                self._having[word] = [
+                    each for each in likely if whole.search(self._all_texts[each])
+                ]
+            else:
+                self._having[word] = self.by_word.get(word, [])
+        return self._having[word]
+
+    @cached_property
+    def _all_texts(self) -> dict[str, str]:
+        return {path: file.text for path, file in self.files.items()} | self._workspace.overlay
+
+    @cached_property
+    def by_word(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for path, text in self._all_texts.items():
+            for word in set(
+                _ESCAPE.sub(" ", text).encode("ascii", "replace").translate(_BLANKS).split()
+            ):
+                found[word.decode()].append(path)
         return found
 
     def after(self, renamed: dict[str, str]) -> "ProjectIndex":
@@ -71,20 +113,31 @@ class ProjectIndex:
         return [each for each in above if not self.naming(each)] or above
 
     def naming(self, path: str) -> list[str]:
-        if path not in self._naming:
-            stems = _stems(path)
-            likely = (each for each, text in self.texts.items() if any(s in text for s in stems))
-            self._naming[path] = [each for each in likely if path in self.named_by(each)]
-        return self._naming[path]
+        for stem in set(_stems(path)) - self._traced:
+            self._traced.add(stem)
+            for each in self.having(stem):
+                if each not in self._named:
+                    self.named_by(each)
+        return sorted(self._naming[path])
 
     @cached_property
     def _by_stem(self) -> dict[str, list[str]]:
+        return self._grouped(_stems)
+
+    @cached_property
+    def _by_short_form(self) -> dict[str, list[str]]:
+        return self._grouped(_short_forms)
+
+    def _grouped(self, keys_of: Callable[[str], list[str]]) -> dict[str, list[str]]:
         found = defaultdict(list)
         for path in self.texts:
             if format_of(path) not in _NEVER_NAMED:
-                for stem in _stems(path):
-                    found[stem].append(path)
+                for key in dict.fromkeys(keys_of(path)):
+                    found[key].append(path)
         return found
+
+    def with_stem(self, stem: str) -> list[str]:
+        return self._by_stem.get(stem, [])
 
     def named_by(self, path: str) -> list[str]:
         if path not in self._named:
@@ -92,6 +145,8 @@ class ProjectIndex:
             written = dict.fromkeys(map("".join, _WRITTEN_PATH.findall(text)))
             found = (each for name in written for each in self.meant_by(name, path))
             self._named[path] = [each for each in dict.fromkeys(found) if each != path]
+            for each in self._named[path]:
+                self._naming[each][path] = None
         return self._named[path]
 
     def meant_by(self, written: str, path: str) -> list[str]:
@@ -101,7 +156,7 @@ class ProjectIndex:
         if not known:
             return []
         exact = os.path.normpath(os.path.join(os.path.dirname(path), written))
-        if found := [each for each in known if exact in _short_forms(each)]:
+        if found := self._by_short_form.get(exact):
             return found
         tail = os.sep + os.path.normpath(re.sub(r"^(?:[@~$]\w*/|\.*/)+", "", written))
         fitting = [e for e in known if any(form.endswith(tail) for form in _short_forms(e))]

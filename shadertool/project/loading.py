@@ -12,16 +12,16 @@ from shadertool.errors import InputError
 from shadertool.extract.extraction import extract
 from shadertool.extract.placeholders import with_holes
 from shadertool.extract.snippet import Container, Snippet
-from shadertool.formats.suffixes import may_be_a_tab, namesake_path, sibling_paths
+from shadertool.formats.suffixes import may_be_a_tab, namesake_path, sibling_paths, stage_by_suffix
 from shadertool.glsl.analysis import Analysis
 from shadertool.glsl.code import Code
 from shadertool.glsl.dialects.dialect import ES_100
 from shadertool.glsl.environment import Environment
-from shadertool.glsl.includes import IncludedFiles
+from shadertool.glsl.includes import IncludedFiles, IncludeRules
 from shadertool.hosts.detection import Detected, detect
 from shadertool.hosts.dialects import DialectChoice, choose_reading
 from shadertool.hosts.environment import environment_for
-from shadertool.hosts.host import AUTO, RAW, Host, built_in, conventions_of
+from shadertool.hosts.host import AUTO, RAW, Host, Rewrite, built_in, conventions_of
 from shadertool.hosts.options import Options
 from shadertool.hosts.packages import Packages
 from shadertool.js.script_files import format_in
@@ -31,6 +31,7 @@ from shadertool.project.pairing import Evidence, Pair, likely_stage, pair_files,
 from shadertool.project.program import Program, Shader
 from shadertool.project.readings import Candidate, analyse_stages
 from shadertool.source.diagnostic import Diagnostic, LimitExceeded, Severity, fix_of
+from shadertool.source.excerpt import Excerpt
 from shadertool.source.files import Workspace
 from shadertool.source.text import SourceFile
 
@@ -76,12 +77,20 @@ class _Loader:
     def __init__(self, file: SourceFile, workspace: Workspace, options: Options) -> None:
         self.loaded = Loaded(file)
         self.workspace, self.options = workspace, options
-        self.files = IncludedFiles(workspace, options.include_paths)
+        self.files = IncludedFiles(workspace, options.include_paths, self._include_rules)
         self.conventions = conventions_of(options.hosts.values())
-        self.packages = Packages(workspace)
+        asked = (
+            (built_in() | dict(options.hosts))[options.host_name] if options.host_version else None
+        )
+        self.packages = Packages(workspace, {asked.package: options.host_version} if asked else {})
         self.codes: dict[Snippet, Code] = {}
         self.shaders: dict[Snippet, Shader | None] = {}  # None if it is past a limit
         self.across_files: list[tuple[HeldShader, HeldShader]] = []  # pairs that its script makes
+
+    def _include_rules(self) -> IncludeRules:
+        from shadertool.project.builds import include_rules
+
+        return include_rules(self.loaded.file.path, self.workspace)
 
     def run(self, as_library: bool = False) -> Container:
         container = extract(self.loaded.file, self.conventions, self.workspace)
@@ -90,6 +99,8 @@ class _Loader:
             snippet.is_spliced |= as_library
             if snippet.kind == "file" and may_be_a_tab(snippet.file.path):
                 self._join_tabs(snippet)
+        if container.has_scripts and not self.options.as_written:
+            self._apply_patches(container)
         self._tokenise(container)
         is_shader_file = "file" in [snippet.kind for snippet in self.codes]
         if is_shader_file:
@@ -101,6 +112,20 @@ class _Loader:
         stages = [shader for program in self.loaded.programs for shader in program.shaders]
         self.loaded.shaders = list(dict.fromkeys(stages))
         return container
+
+    def _apply_patches(self, container: Container) -> None:
+        text = container.file.text
+        is_likely = "onBeforeCompile" in text or ("Shader" in text and "#include <" in text)
+        if not is_likely or self.options.host == RAW or container.application.is_bundle:
+            return
+        if "onBeforeCompile" in text or self.packages.is_used(
+            built_in()["three"], container.file.path
+        ):
+            from shadertool.project.deliveries.patches import Patches
+
+            patches = Patches(container, self.options, self.packages)
+            self.loaded.loose += patches.apply()
+            self.loaded.notes += patches.notes
 
     def _known_pairs(self, container: Container) -> list[Pair]:
         from shadertool.project.stated import stated_within
@@ -119,7 +144,11 @@ class _Loader:
 
         errors = (each for shader in self.loaded.shaders for each in shader.errors)
         lines = {_line_of(each) for each in errors if each.rule == "preprocessor"}
-        self.loaded.loose += [e for e in check_scripts(container) if _line_of(e) not in lines]
+        self.loaded.loose += [
+            e
+            for e in check_scripts(container, self.options, self.packages)
+            if _line_of(e) not in lines
+        ]
         if self.codes and container.application.is_past_a_limit:
             reason = "too much script to follow, so it was not held against the shaders"
             self.loaded.notes.append(f"{self.loaded.file.path}: {reason}")
@@ -142,7 +171,7 @@ class _Loader:
             join_tabs(snippet, self.workspace)
 
     def _tokenise(self, container: Container) -> None:
-        entries = [each.name for each in self.conventions.entries]
+        entries = [each.name for each in self.conventions.entries if each.stage == "fragment"]
         for snippet in container.snippets:
             is_literal = self.options.host == RAW and snippet.kind == "file"
             excerpt = snippet.excerpt if is_literal else with_holes(snippet)
@@ -150,6 +179,43 @@ class _Loader:
                 self.codes[snippet] = Code(excerpt, self.files, entries)
             except LimitExceeded as refusal:
                 self.loaded.loose.append(refusal.diagnostic)
+        self._find_deliveries(container)
+
+    def _find_deliveries(self, container: Container) -> None:
+        """Other files are read only where an engine is likely, since most shaders have none."""
+        snippets = [each for each in container.snippets if each in self.codes and not each.patched]
+        if (
+            not snippets
+            or self.options.host == RAW
+            or snippets[0].kind == "fence"
+            or snippets[0].tab
+        ):
+            return
+        is_file = snippets[0].kind == "file"
+        asks_users = (is_file or "export" in container.file.text) and self._may_have_an_engine(
+            snippets
+        )
+        if not (asks_users or container.has_scripts):
+            return
+        from shadertool.project.deliveries.finding import Deliveries
+
+        deliveries = Deliveries(container, self.options, self.packages)
+        for snippet in snippets:
+            snippet.delivery = delivery = deliveries.of(snippet, asks_users)
+            if delivery and not (
+                snippet.label_span or (is_file and stage_by_suffix(snippet.file.path))
+            ):
+                snippet.label = delivery.stage
+
+    def _may_have_an_engine(self, snippets: list[Snippet]) -> bool:
+        listed = self.packages.listed(snippets[0].file.path)
+        hosts = (each for each in built_in().values() if each.usage)
+        if listed and any(not listed.isdisjoint((e.package, *e.recognise.packages)) for e in hosts):
+            return True
+        guesses = (
+            detect({each: self.codes[each]}, self.options, self.packages) for each in snippets
+        )
+        return any(each.host.usage for each in guesses)
 
     def _with_sibling(self) -> Pair:
         own = self.loaded.file.path
@@ -162,7 +228,7 @@ class _Loader:
             if its_vertex and os.path.abspath(its_vertex) != os.path.abspath(own):
                 sibling = None
         if sibling:
-            self._tokenise(extract(sibling, self.conventions))
+            self._tokenise(extract(sibling, self.conventions, self.workspace))
         pair = pair_files(self.codes)
         if len(pair.snippets) == len(self.codes):  # else both files are of one stage
             self.loaded.sibling = sibling
@@ -197,7 +263,11 @@ class _Loader:
             host = built_in()["shadertoy"].for_pass(tab.kind)
             return Detected(host, True, f"it is the {tab.title} tab of a project")
         stages = {snippet: self.codes[snippet] for snippet in snippets}
-        found = detect(stages, self.options.host, self.options.hosts, self.packages)
+        found = detect(stages, self.options, self.packages)
+        if found.host.usage == "three":
+            from shadertool.project.deliveries.materials import with_its_material
+
+            found = found._replace(host=with_its_material(found.host, snippets[-1]))
         if not found.host.library:
             return found
         from shadertool.project.surroundings.library import with_library
@@ -231,11 +301,26 @@ class _Loader:
         code, host, options = self.codes[snippet], detected.host, self.options
         if not snippet.stage(code.stage) and (partner or likely_stage(snippet, code)):
             snippet.label = "vertex" if snippet is pair.vertex else "fragment"
+        code = self._rewritten(snippet, code, host, host.rewrites)
         reading = choose_reading(snippet, code, partner, host, options, self.packages)
         if snippet.tab:
             reading = reading._replace(samplers=snippet.tab.samplers)
-        if host.rewrites or reading.is_lowered:
-            code = self._rewritten(code, host, reading)
+        if host.lowering and reading.is_lowered:
+            code = self._rewritten(snippet, code, host, host.lowering.rewrites)
+        if options.as_written and host.usage == "three" and host.webgl2:
+            from shadertool.project.three_renderer import as_the_renderer_draws
+
+            host, options = as_the_renderer_draws(snippet, code, host, options, self.packages)
+        return self._prepared(snippet, code, detected._replace(host=host), reading, options)
+
+    def _prepared(
+        self,
+        snippet: Snippet,
+        code: Code,
+        detected: Detected,
+        reading: DialectChoice,
+        options: Options,
+    ) -> Candidate:
         given = Given(snippet, code, options, self.files)
 
         def environment(chosen: DialectChoice) -> Environment:
@@ -244,14 +329,25 @@ class _Loader:
                 environment_for(snippet, code, detected, given.options, *places, chosen)
             )
 
-        return Candidate(code, host, reading, environment, snippet, options, self.workspace)
+        def with_text(text: Excerpt) -> Candidate:
+            return self._prepared(snippet, self._recoded(code, text), detected, reading, options)
 
-    def _rewritten(self, code: Code, host: Host, reading: DialectChoice) -> Code:
+        host = detected.host
+        return Candidate(
+            code, host, reading, environment, snippet, options, self.workspace, with_text
+        )
+
+    def _rewritten(self, snippet: Snippet, code: Code, host: Host, rewrites: list[Rewrite]) -> Code:
+        if not rewrites:
+            return code
         from shadertool.hosts.rewriting import as_the_host_compiles
 
-        excerpt = as_the_host_compiles(code.lexed.excerpt, host, reading)
-        if excerpt is code.lexed.excerpt:
-            return code
+        excerpt = as_the_host_compiles(
+            code.lexed.excerpt, host, rewrites, snippet.stage(code.stage)
+        )
+        return code if excerpt is code.lexed.excerpt else self._recoded(code, excerpt)
+
+    def _recoded(self, code: Code, excerpt: Excerpt) -> Code:
         rewritten = Code(excerpt, self.files)
         rewritten.pasted = code.pasted
         return rewritten
@@ -261,6 +357,17 @@ class _Loader:
         found = {}
         for (snippet, stage), analysis in zip(stages.items(), analyses, strict=True):
             diagnostics = analysis.diagnostics
+            if (
+                (stage.host.usage or stage.host.keeps_names)
+                and analysis.dialect
+                and not self.options.as_written
+            ):
+                from shadertool.project.host_checks.checks import diagnostics_in_its_engine
+                from shadertool.project.host_checks.hosted import HostedShader
+
+                diagnostics = diagnostics_in_its_engine(
+                    HostedShader(stage, analysis, self.packages)
+                )
             if snippet.kind != "file":
                 own = (_as_written_in(snippet, each) for each in diagnostics)
                 diagnostics = (*_wrong_label(snippet, analysis), *own)

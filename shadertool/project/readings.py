@@ -20,6 +20,7 @@ from shadertool.hosts.host import Host
 from shadertool.hosts.options import Options
 from shadertool.hosts.packages import Packages
 from shadertool.source.diagnostic import Diagnostic
+from shadertool.source.excerpt import Excerpt
 from shadertool.source.files import Workspace
 
 if TYPE_CHECKING:
@@ -42,6 +43,7 @@ class Candidate(NamedTuple):
     snippet: Snippet
     options: Options
     workspace: Workspace
+    with_text: Callable[[Excerpt], "Candidate"]  # the same shader, with other text
 
     def outside(self) -> "EngineEvidence":
         from shadertool.project.surroundings.engine_evidence import EngineEvidence
@@ -52,12 +54,13 @@ class Candidate(NamedTuple):
         """The same, with whatever the project shows to be added that bears on these errors."""
         if not analysis.diagnostics or not self._is_worth_a_search(analysis):
             return self
-        outside, plain = self.outside(), self.environment
-        definers = outside.definers_of_older_words(analysis)
-        amended = outside.amendment(analysis, definers)
-        stage = self
-        if definers:
-            stage = stage._replace(reading=self.reading._replace(macros=frozenset(definers)))
+        outside, plain, stage = self.outside(), self.environment, self
+        if holes := outside.holes(analysis):
+            stage = self.with_text(self.code.lexed.excerpt.rewritten(holes))
+            analysis, plain = stage.analysed(stage.reading), stage.environment
+        if words := outside.definers_of_older_words(analysis):
+            stage = stage._replace(reading=self.reading._replace(macros=words))
+        amended = outside.amendment(analysis, words)
         return stage._replace(environment=lambda each: amended(plain(each))) if amended else stage
 
     def _is_worth_a_search(self, analysis: Analysis) -> bool:
@@ -73,7 +76,13 @@ class Candidate(NamedTuple):
         return is_undeclared and bool(Packages(self.workspace).name_of_own(self.snippet.file.path))
 
     def analysed(self, reading: DialectChoice) -> Analysis:
-        analysis = analyse(self.code, self.environment(reading))
+        # Most `#if` lines of a patched shader are the engine's, and need no guesses.
+        analysis = analyse(
+            self.code, self.environment(reading), [{}] if self.snippet.patched else ()
+        )
+        if "gl_FragColor" in reading.macros:  # it may then stand for any output
+            kept = (each for each in analysis.diagnostics if each.rule != "mixed-outputs")
+            analysis = replace(analysis, diagnostics=tuple(kept))
         if self.host.any_sampler and _count_failed_calls(analysis):
             return _with_fitting_samplers(self, reading, analysis)
         return analysis

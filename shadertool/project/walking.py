@@ -20,6 +20,8 @@ from shadertool.source.files import (
 from shadertool.source.roots import repository_root
 
 IGNORED = "ignored by Git"
+_BUILD_FOLDERS = ("dist", "build", "out", ".next", ".nuxt", ".output", ".svelte-kit")
+_BUNDLER_SETTINGS = ("vite.config.", "next.config.", "nuxt.config.", "webpack.config.")
 _NEVER_ENTERED = (*PACKAGE_FOLDERS, ".git", ".hg", ".svn", "__pycache__")
 _Ignores = list[tuple[str, Callable[[str], bool | None]]]
 
@@ -102,6 +104,8 @@ class Walk:
                 self._found.passed_over.append(PassedOver(path, IGNORED))
             elif self._configuration and self._configuration.excludes(path, is_folder):
                 self._found.excluded += 1
+            elif _is_build_output(child, children):
+                self._found.passed_over.append(PassedOver(path, "build output"))
             elif is_folder:
                 yield from self._files(path, ignores)
             elif child.is_file(follow_symlinks=False) or os.path.isfile(path):
@@ -118,6 +122,15 @@ class Walk:
             return child.name not in _NEVER_ENTERED and not is_environment
         # A hook may have been told to pass files of other suffixes too.
         return bool(self._only or format_of(path)) and not is_other_json(path)
+
+
+def _is_build_output(child: os.DirEntry[str], siblings: list[os.DirEntry[str]]) -> bool:
+    """Whether it is what a package's build makes of the sources beside it."""
+    if child.name not in _BUILD_FOLDERS or not child.is_dir():
+        return False
+    names = {each.name for each in siblings}
+    has_sources = "src" in names or any(each.startswith(_BUNDLER_SETTINGS) for each in names)
+    return "package.json" in names and has_sources
 
 
 def _is_ignored(path: str, ignores: _Ignores) -> bool:

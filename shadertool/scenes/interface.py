@@ -85,6 +85,7 @@ def _roles(program: Program, host: Host, words: frozenset[str]) -> Iterator[tupl
 
 
 def _defaults(program: Program, host: Host) -> Iterator[tuple[str, list[float]]]:
+    yield from host.drawing.values.items()
     if host.commented_defaults:
         for shader in program.shaders:
             yield from comments.defaults(shader.code.lexed)

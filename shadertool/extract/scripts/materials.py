@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from shadertool.extract.snippet import Snippet
 from shadertool.formats.stage_names import stage_by_name
-from shadertool.glsl.dialects.words import UNKNOWN
+from shadertool.js.entries import ObjectEntries, entries_of, literal_text
 from shadertool.js.expression import Expression
-from shadertool.js.literals import number_text
 from shadertool.js.script import Script
 from shadertool.js.script_tree import (
     called_name,
@@ -94,7 +93,8 @@ def describe(
             if snippet:
                 snippet.label = stage_by_name(key)
                 snippet.constructor = material.constructor
-                snippet.defines = _defines(material.properties.get("defines"), values)
+                table = material.properties.get("defines")
+                snippet.defines = defines_in(entries_of(values, table), values) if table else {}
         if vertex and fragment:
             pairs[vertex, fragment] = None
     return list(pairs)
@@ -107,18 +107,7 @@ def _snippet_of(
     return snippets.get(node) if node else None
 
 
-def _defines(table: Expression | None, values: Values) -> dict[str, str]:
+def defines_in(table: ObjectEntries, values: Values) -> dict[str, str]:
     """JavaScript writes the number 1.0 as `1`, and three.js leaves out what is `false`."""
-    node = values.constant_or_own(table) if table else None
-    if node is None:
-        return {}
-    found = {}
-    for name, (_, value) in properties_of(node).items():
-        text = text_of(value)
-        if name.isidentifier() and value.type != "false":
-            if value.type == "string" and "\\" not in text:
-                text = text[1:-1]
-            elif value.type != "true":
-                text = number_text(value) or UNKNOWN
-            found[name] = text
-    return found
+    texts = {name: literal_text(values, each.value) for name, each in table.known.items()}
+    return {name: text for name, text in texts.items() if name.isidentifier() and text != "false"}

@@ -24,7 +24,7 @@ def read_scripts(found: Container, globals_in_use: Collection[str] = ()) -> None
     application = found.application
     for script in application.own:
         find_shaders(script, found, globals_in_use)
-    if not found.snippets:
+    if not (found.snippets or "onBeforeCompile" in found.file.text):
         return
     for script in application.own:
         found.context += script.without_comments + "\n"

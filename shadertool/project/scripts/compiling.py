@@ -99,7 +99,7 @@ def _not_asked_for(
             hint = "it is built into GLSL ES 3.00; `shadertool migrate` ports the shader"
             related = ((contexts[0].call.span, "the context is made here"),)
             yield Diagnostic("wrong-context", message, span, hint, related=related)
-    elif not _may_ask_for(facts, wanted) and (name in _WEBGL_1_ONLY or is_needed):
+    elif not may_ask_for(facts, wanted) and (name in _WEBGL_1_ONLY or is_needed):
         is_certain = facts.application.is_page or _runs_at_once(source.call, contexts)
         severity: Severity = "error" if is_needed and is_certain else "warning"
         yield Diagnostic(
@@ -112,7 +112,7 @@ def _not_asked_for(
         )
 
 
-def _may_ask_for(facts: Facts, wanted: str) -> bool:
+def may_ask_for(facts: Facts, wanted: str) -> bool:
     if not facts.application.is_all_in_sight:
         return True
     if not all(each.is_known for each in facts.extensions):

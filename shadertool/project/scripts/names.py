@@ -9,6 +9,7 @@ from shadertool.js.expression import Expression
 from shadertool.js.facts import Facts, GivenName
 from shadertool.js.holders import name_given
 from shadertool.js.script_tree import called_name, operator_of, properties_of
+from shadertool.project.deliveries.handovers import Handover
 from shadertool.project.scripts.places import is_in_a_helper, renaming
 from shadertool.project.scripts.programs import Programs
 from shadertool.project.scripts.texts import Input, ShaderText, ShaderTexts
@@ -61,8 +62,18 @@ def _is_tested(call: Expression) -> bool:
     return False
 
 
-def in_materials(facts: Facts, texts: ShaderTexts) -> Iterator[Diagnostic]:
+def in_materials(
+    facts: Facts, texts: ShaderTexts, handovers: list[Handover]
+) -> Iterator[Diagnostic]:
     uses: list[_Use] = []
+    for handover in (each for each in handovers if each.sink.plain_uniforms):
+        shaders = [
+            texts.of(e.text) for e in (*handover.texts("vertex"), *handover.texts("fragment"))
+        ]
+        is_open = len(shaders) < 2 or not all(each.is_whole for each in shaders)
+        shaders = shaders if all("main" in each.words for each in shaders) else []
+        keys = (GivenName(name, each.key) for name, each in handover.uniforms.known.items())
+        uses += [_Use(each, "uniform", shaders, is_open) for each in keys]
     for script in facts.application.own:
         if "uniforms" in script.text and ("frag" in script.text or "fs" in script.text):
             for material in materials_in(script):
@@ -131,7 +142,7 @@ def _absent(use: _Use, in_use: set[str]) -> Iterator[Diagnostic]:
         return
     of_its_kind = {each.name: each for each in declared if each.storage in _STORAGES[use.kind]}
     unused = [each for each in of_its_kind if each not in in_use]
-    close = _closest(absent[0], unused) if absent[0] == parts[0] else None
+    close = closest(absent[0], unused) if absent[0] == parts[0] else None
     if use.may_be_meant and not close:
         return
     message = f"no shader of this program has {_one(use.kind)} `{name}`"
@@ -153,7 +164,7 @@ def _absent(use: _Use, in_use: set[str]) -> Iterator[Diagnostic]:
     )
 
 
-def _closest(name: str, known: list[str]) -> str | None:
+def closest(name: str, known: list[str]) -> str | None:
     """`light1` is no slip for `light2`, nor `scaleX` for `scaleY`. `u_time` is one for `uTime`."""
     for other in known:
         if _letters(other) == _letters(name):

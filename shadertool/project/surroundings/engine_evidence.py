@@ -1,5 +1,6 @@
-"""Judges the errors of a shader whose engine we do not know, with the project as evidence.
+"""Judges the errors of a shader, with the rest of its project as evidence. See docs/hosts.md.
 
+Evidence about a name excuses that name, and evidence about a line excuses the lack of that line.
 The project is read only for a shader with errors, or with what looks like a misspelt name.
 """
 
@@ -14,25 +15,30 @@ from shadertool import limits
 from shadertool.extract.snippet import Snippet
 from shadertool.glsl import prelude
 from shadertool.glsl.analysis import Analysis
+from shadertool.glsl.diagnose import as_doubtful_warning
 from shadertool.glsl.dialects.cause import Cause
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.environment import RESPELT_WORDS, Environment, Likelihood
-from shadertool.glsl.preprocess.lexer import Lexed
+from shadertool.glsl.includes import bare_name, included_name
+from shadertool.glsl.preprocess.lexer import Directive, Lexed
 from shadertool.glsl.unseen import Unseen
 from shadertool.hosts.host import RAW, Host
 from shadertool.hosts.options import Options
+from shadertool.hosts.packages import Packages
 from shadertool.project.config import shortest
-from shadertool.project.surroundings.evidence import Project, project_at
+from shadertool.project.surroundings.evidence import Project, project_around
 from shadertool.project.surroundings.file_summary import language_words
 from shadertool.project.surroundings.typos import misspelt_as
 from shadertool.source.diagnostic import Diagnostic, fix_of
-from shadertool.source.files import TREE, Workspace
-from shadertool.source.roots import project_root
+from shadertool.source.files import Workspace
+from shadertool.source.text import Edit
 
 Amendment = Callable[[Environment], Environment]
-_MANY = 3
-_PIECE = Unseen.LIBRARY | Unseen.GAP
+_OF_FORM = ("syntax", "preprocessor", "bad-qualifier", "bad-declaration")
+_PRECISION_LINE = r"""precision(?: +(?:(?:high|medium|low)p +float|\$\{|["'`])|(?=["'],.*float))"""
+_COMMENT = re.compile(r"//[^\r\n]*|/\*[^\r\n]*?\*/")
+_MARKER_LIKE = re.compile(r"(?=.{4,60}$).*(?:[A-Z]{3}|[a-z][A-Z_]|[@$#%{<\[])|\W+\w+\W*$")
 
 
 class EngineEvidence:
@@ -42,111 +48,179 @@ class EngineEvidence:
         self._snippet, self._host, self._options, self._files = snippet, host, options, files
         self._path = os.path.abspath(snippet.file.path)
         self._is_open = options.host != RAW and snippet.kind != "fence" and not snippet.tab
+        # The text goes as it is to an engine of which we know all that it adds.
+        self._is_sealed = snippet.is_delivered_exactly and host.is_fully_known
 
     @cached_property
     def _project(self) -> Project | None:
-        """None for text that is no file's, such as standard input."""
-        if not os.path.isfile(self._path):
-            return None
-        root = project_root(self._path, self._options.named_folder, self._files)
-        project = project_at(root, self._snippet.container.conventions)
-        self._files.listed[root + TREE] = project.listing.stamp
-        return project
+        return project_around(self._path, self._options, self._files) if self._is_open else None
 
-    def definers_of_older_words(self, analysis: Analysis) -> dict[str, str]:
-        """For each word of ES 1.00 that is in doubt, the project's file that makes it a macro."""
-        code = analysis.code
-        if (code.has_version and analysis.is_whole) or self._snippet.prefix is not None:
-            return {}  # we see all that stands in front of it
+    @property
+    def _may_get_text(self) -> bool:
+        return self._snippet.prefix is None and not self._is_sealed and self._project is not None
+
+    def definers_of_older_words(self, analysis: Analysis) -> frozenset[str]:
+        """The words of ES 1.00 that are in doubt, and that the project makes macros."""
         is_in_doubt = any(
             isinstance(each.cause, Feature) or each.rule == "mixed-outputs"
             for each in analysis.diagnostics
         )
-        if not (is_in_doubt and code.older_words and self._is_open and self._project):
-            return {}
-        words = sorted(code.older_words & RESPELT_WORDS)
-        definers = {word: self._project.definer_of(word, self._path) for word in words}
-        return {word: path for word, path in definers.items() if path}
+        words = analysis.code.older_words & RESPELT_WORDS if is_in_doubt else frozenset()
+        if not (words and self._may_get_text) or (analysis.code.has_version and analysis.is_whole):
+            return frozenset()
+        return frozenset(e for e in words if self._has_line(rf"#[ \t]*define[ \t]+{e}\b", e))
 
-    def amendment(self, analysis: Analysis, definers: dict[str, str]) -> Amendment | None:
+    def _has_line(self, pattern: str, word: str) -> bool:
+        return bool(self._project and self._project.script_with(pattern, word))
+
+    def holes(self, analysis: Analysis) -> list[Edit]:
+        """The stretches of a shader with errors that a script of its project fills in."""
+        if not (analysis.errors and self._may_get_text):
+            return []
+        return [*self._marking_comments(analysis.code.lexed), *self._marking_words(analysis)]
+
+    def _marking_comments(self, lexed: Lexed) -> Iterator[Edit]:
+        """The comments that a script has as a whole string, or looks for with a pattern."""
+        for comment in _COMMENT.finditer(lexed.excerpt.text):
+            text = comment[0].strip()
+            if self._project and _MARKER_LIKE.match(text):
+                word = max(re.findall(r"\w+", text), key=len, default="")
+                quoted = rf"""["'`]{re.escape(text)}["'`]"""
+                is_sought = word and text in self._project.markers_with(word)
+                if is_sought or (word and self._project.script_matching(quoted, word)):
+                    yield Edit(*comment.span(), UNKNOWN)
+
+    def _marking_words(self, analysis: Analysis) -> list[Edit]:
+        """The directives and macros from outside that stand in the lines which cannot be read."""
+        lexed = analysis.code.lexed
+        errors = [each.span for each in analysis.errors if each.rule in _OF_FORM]
+        if not (errors and self._project):
+            return []
+        lines = {(each.file, each.line + near) for each in errors for near in (-1, 0)}
+        unknown = lexed.words - analysis.code.declared - language_words() - {UNKNOWN}
+        directives = {each.first + 1: each for each in lexed.directives}
+        found = {}
+        for at, word in enumerate(lexed.tokens):
+            if word not in unknown or not word.isidentifier():
+                continue
+            span = lexed.span(at)
+            if (span.file, span.line) not in lines:
+                continue
+            if directive := directives.get(at):
+                if any(f"#{word}" in each for each in self._project.markers_with(word)):
+                    first, last = directive.first, directive.stop - 1
+                    found[at] = Edit(lexed.start(first), lexed.end(last), UNKNOWN)
+            elif word.isupper() and at not in lexed.in_directives and self._origin_of(word):
+                found[at] = Edit(lexed.start(at), lexed.end(at), UNKNOWN)
+        return list(found.values())
+
+    def amendment(self, analysis: Analysis, older_words: frozenset[str]) -> Amendment | None:
         """What the project shows to be added to the shader, if that bears on its errors."""
-        if not self._is_open or self._snippet.prefix is not None or not self._project:
+        if self._snippet.prefix is not None or not self._project:
             return None
-        evidence = _older_word_from_outside(analysis, definers)
-        if not evidence and (analysis.errors or _undeclared(analysis)):
-            evidence = self._name_from_outside(analysis) or self._habit_of_the_project()
-        if evidence:
-            added = Unseen.ENGINE | (_PIECE if _is_a_piece(analysis) else Unseen.NOTHING)
-            return lambda environment: environment._replace(
-                unseen=environment.unseen | added,
-                engine_evidence=evidence,
-                adds_defines=True,
-                lacks_version=None,
-            )
-        return self._lines_from_scripts(analysis)
-
-    def _name_from_outside(self, analysis: Analysis) -> str:
-        names = list(_undeclared(analysis).items())[: limits.OUTSIDE_NAMES]
-        origins = (self._origin_of(name, is_macro, analysis) for name, is_macro in names)
-        return next(filter(None, origins), "")
-
-    def _origin_of(self, name: str, is_macro: bool, analysis: Analysis) -> str:
-        """The evidence that a name comes from outside, if there is any."""
-        project = self._project
-        if not project:
-            return ""
-        # A copy of a known engine declares many everyday names, none of them for this shader.
-        declarer = project.declarer_of(name, self._path, not analysis.environment.sure_host)
-        declarer = declarer or project.script_defining(name, self._path, is_macro)
-        borrowers, owners = project.use_of(name, self._path)
-        # A name that the other shaders declare for themselves has only been forgotten here.
-        if declarer and owners < _MANY * max(borrowers, 1):
-            return f"`{name}` comes from {shortest(declarer)}"
-        if borrowers >= _MANY and not owners:
-            return f"many of the project's shaders use `{name}`, and none declares it"
-        return ""
-
-    def _habit_of_the_project(self) -> str:
-        project = self._project
-        if not (project and project.has_scripts):
-            return ""
-        is_habit = project.leans_on_an_engine(self._path, self._host)
-        return "most shaders near it need an engine to complete them" if is_habit else ""
-
-    def _lines_from_scripts(self, analysis: Analysis) -> Amendment | None:
-        """A `precision`, `#extension` or `#version` line that a script has ready."""
-        project = self._project
-        if not (project and project.has_scripts) or analysis.environment.sure_host:
-            return None
-        lacks_precision = any(each.rule == "missing-precision" for each in analysis.errors)
-        adds_precision = lacks_precision and project.script_with("precision", self._path)
-        extensions = {
-            each.subject
-            for each in analysis.errors
-            if each.rule == "missing-extension" and project.script_with(each.subject, self._path)
-        }
-        is_newer = any(isinstance(each.cause, Feature) for each in analysis.errors)
-        is_newer |= analysis.environment.lacks_version == "warning"
-        adds_version = is_newer and project.script_with("#version 300 es", self._path)
-        if not (adds_precision or extensions or adds_version):
+        origins = ((name, self._origin_of(name)) for name in _undeclared(analysis))
+        evidence = next((f"`{name}` comes from {origin}" for name, origin in origins if origin), "")
+        errors = analysis.errors
+        chunks = {e.subject for e in errors if e.rule == "missing-include" and self.registers(e)}
+        precision = self._adds_precision(analysis, bool(evidence or older_words))
+        extensions, adds_version = set(), False
+        if self._may_get_text and not analysis.environment.sure_host:
+            missing = (each.subject for each in errors if each.rule == "missing-extension")
+            extensions = {each for each in missing if self._has_line(each, each)}
+            is_newer = any(isinstance(each.cause, Feature) for each in errors)
+            is_newer |= analysis.environment.lacks_version == "warning"
+            adds_version = is_newer and self._has_line("#version 300 es", "version")
+        unseen, reason = self._completion(analysis, older_words, bool(evidence))
+        if not (evidence or unseen or chunks or precision or extensions or adds_version):
             return None
 
-        def amended(environment: Environment) -> Environment:
-            if adds_precision and environment.adds_precision is Likelihood.NO:
-                environment = environment._replace(adds_precision=Likelihood.MAYBE)
-            return environment._replace(
-                adds_extensions={*environment.adds_extensions, *extensions},
-                may_add_version=bool(adds_version),
-                lacks_version=None if adds_version else environment.lacks_version,
+        def amended(plain: Environment) -> Environment:
+            def include(piece: Lexed, directive: Directive) -> Lexed | None:
+                is_unseen = bare_name(included_name(piece, directive)) in chunks
+                return None if is_unseen else plain.include(piece, directive)
+
+            def supplies(name: str) -> bool:
+                return plain.supplies(name) or bool(evidence and self._origin_of(name))
+
+            return plain._replace(
+                unseen=plain.unseen | unseen,
+                knows_build_step=plain.knows_build_step or unseen is Unseen.ENGINE,
+                include=include,
+                supplies=supplies,
+                engine_evidence=reason or evidence or plain.engine_evidence,
+                adds_precision=precision or plain.adds_precision,
+                adds_extensions={*plain.adds_extensions, *extensions},
+                may_add_version=adds_version,
+                lacks_version=None if adds_version or unseen else plain.lacks_version,
             )
 
         return amended
+
+    def _completion(
+        self, analysis: Analysis, older_words: frozenset[str], takes_names: bool
+    ) -> tuple[Unseen, str]:
+        """Whether a preprocessor works on it, which may take more than GLSL does, and the sign."""
+        tokens, errors = analysis.code.lexed.tokens, analysis.errors
+        is_cut = tokens.count("{") != tokens.count("}") or "void" not in tokens
+        if takes_names and is_cut and not analysis.environment.entry:
+            return Unseen.LIBRARY | Unseen.GAP, ""
+        refused = {e.subject for e in analysis.diagnostics if e.rule == "older-glsl"}
+        if words := older_words & refused:
+            return Unseen.ENGINE, f"the project has a macro for `{min(words)}`"
+        if errors and Unseen.GAP in analysis.unseen and UNKNOWN not in self._snippet.excerpt.text:
+            return Unseen.ENGINE, "it has placeholders"
+        return Unseen.NOTHING, ""
+
+    def _origin_of(self, name: str) -> str:
+        """The file that shows a name to come from outside, if there is one."""
+        project, host = self._project, self._host
+        if not project or name.startswith(("gl_", "GL_")):
+            return ""
+        if self._is_sealed:
+            marks = tuple(host.chunk_objects)
+            found = marks and project.declarer_of(name, False, marks)
+            return shortest(path) if (path := found or project.script_naming(name, True)) else ""
+        # A copy of a known engine declares many everyday names, none of them for this shader.
+        found = project.declarer_of(name, not host.package) or project.script_naming(name, False)
+        if not found and name in project.markers_with(name):
+            return "a script that replaces it"
+        if not found and len(name) > 2 and name.isupper() and self._is_compiled_by_a_package:
+            return "the package that compiles it"
+        return shortest(found) if found else ""
+
+    def registers(self, error: Diagnostic) -> bool:
+        """Whether the project may give its engine the chunk that the error is about."""
+        project, name = self._project, re.escape(error.subject)
+        if not (project and name):
+            return False
+        if error.fix and error.fix.safe:  # it is a former chunk, so a mention says little
+            return bool(project.script_matching(rf"\b{name}\b[\"'\] ]*=[^=]", name))
+        is_a_marker = not error.fix and any(f"<{name}>" in e for e in project.markers_with(name))
+        is_named = project.script_matching(rf"(?<![<\w])(?<!include \"){name}\b", name)
+        return bool(is_a_marker or is_named or project.index.with_stem(error.subject))
+
+    def _adds_precision(self, analysis: Analysis, is_completed: bool) -> Likelihood | None:
+        """`is_completed` says that the project puts other text in front of this very shader."""
+        is_lacking = any(each.rule == "missing-precision" for each in analysis.diagnostics)
+        is_known = analysis.environment.sure_host or "precision" in self._host.fragment.prelude
+        if not (is_lacking and self._may_get_text) or is_known:
+            return None
+        if self._has_line(_PRECISION_LINE, "precision"):
+            return Likelihood.YES if is_completed else Likelihood.MAYBE
+        return Likelihood.MAYBE if is_completed or self._is_compiled_by_a_package else None
+
+    @cached_property
+    def _is_compiled_by_a_package(self) -> bool:
+        project = self._project
+        has_packages = project and Packages(self._files).listed(self._path)
+        return bool(project and has_packages and not any(project.scripts_having("shaderSource")))
 
     def with_typos(self, analysis: Analysis) -> Analysis:
         """Finds misspellings of the project's names, also among those taken on trust."""
         if not self._is_open or not analysis.dialect:
             return analysis
-        known = [self._with_suggestion(each, analysis) for each in analysis.diagnostics]
+        suggested = (self._with_suggestion(each, analysis) for each in analysis.diagnostics)
+        known = [self._softened(each, analysis) for each in suggested]
         return replace(analysis, diagnostics=(*known, *self._typos(analysis)))
 
     def _with_suggestion(self, diagnostic: Diagnostic, analysis: Analysis) -> Diagnostic:
@@ -154,83 +228,50 @@ class EngineEvidence:
         is_error = diagnostic.rule == "undeclared-name" and diagnostic.severity == "error"
         if not is_error or diagnostic.fix or lexed.tokens.count(name) != 1:
             return diagnostic
-        is_open = self._snippet.prefix is None and name not in analysis.code.declared
-        meant = self._misspelt_in_the_project(name) if is_open else None
+        if name in analysis.code.declared or not (self._may_get_text and self._project):
+            return diagnostic
+        close = misspelt_as(name, self._project.index.by_word)
+        meant = next((each for each in close if self._project.declarer_of(each, False)), None)
         return _typo(lexed, name, meant)._replace(hint=diagnostic.hint) if meant else diagnostic
 
+    def _softened(self, diagnostic: Diagnostic, analysis: Analysis) -> Diagnostic:
+        """A package that has to give the shader a precision may give it names too."""
+        is_unknown = diagnostic.rule == "undeclared-name" and not diagnostic.fix
+        is_bare = any(each.rule == "missing-precision" for each in analysis.diagnostics)
+        if is_unknown and is_bare and self._may_get_text and self._is_compiled_by_a_package:
+            return as_doubtful_warning(diagnostic)
+        return diagnostic
+
     def _typos(self, analysis: Analysis) -> Iterator[Diagnostic]:
-        lexed, supplies = analysis.code.lexed, analysis.environment.supplies
+        lexed = analysis.code.lexed
         assumed = {name for variant in analysis.compiled for name in variant.model.assumed}
         counts = Counter(lexed.tokens)
-        is_all_in_the_project = analysis.unseen & ~Unseen.VALUE is Unseen.ENGINE
         for name in sorted(assumed & lexed.words - language_words())[: limits.OUTSIDE_NAMES]:
             if counts[name] == 1 and (meant := self._meant_by(name, analysis)):
                 is_sure = name in analysis.model.assumed
                 yield _typo(lexed, name, meant)._replace(severity="error" if is_sure else "warning")
-            elif is_all_in_the_project and not supplies(name) and not name.isupper():
-                if not self._may_be_generated(name, analysis):
-                    yield _nowhere(lexed, name)
 
     def _meant_by(self, name: str, analysis: Analysis) -> str | None:
         meant = next(misspelt_as(name, _names_in_sight(analysis)), None)
-        if not (meant or Unseen.ENGINE in analysis.unseen):
+        if not meant or _times_in(self._snippet.file.text, name) > 1:
             return None
-        if _times_in(self._snippet.file.text, name) > 1:
+        if name in self._host.supplies or name in analysis.environment.chunk_words:
             return None
-        if self._project and self._project.is_mentioned_elsewhere(name, self._path):
-            return None
-        return meant or self._misspelt_in_the_project(name)
-
-    def _may_be_generated(self, name: str, analysis: Analysis) -> bool:
-        """Whether there is even weak evidence for a name, in a shader that an engine completes."""
-        project = self._project
-        if not project or name in analysis.code.declared or self._origin_of(name, True, analysis):
-            return True
-        return project.use_of(name, self._path).borrowers > 1
-
-    def _misspelt_in_the_project(self, name: str) -> str | None:
-        project = self._project
-        for other in misspelt_as(name, project.vocabulary) if project else ():
-            assert project
-            if project.declarer_of(other, self._path, in_bundles=False):
-                return other
-            if project.use_of(other, self._path).borrowers >= _MANY:
-                return other
-        return None
+        others = self._project.index.having(name) if self._project else []
+        return None if any(each != self._path for each in others) else meant
 
 
-def _older_word_from_outside(analysis: Analysis, definers: dict[str, str]) -> str:
-    for each in analysis.diagnostics:
-        word = "gl_FragColor" if each.rule == "mixed-outputs" else each.subject
-        if each.rule in ("older-glsl", "mixed-outputs") and word in definers:
-            return f"`{word}` is defined in {shortest(definers[word])}"
-    return ""
-
-
-def _is_a_piece(analysis: Analysis) -> bool:
-    """Whether it is only statements, or only the start or the end of a shader."""
-    tokens = analysis.code.lexed.tokens
-    is_cut = tokens.count("{") != tokens.count("}") or "void" not in tokens
-    return is_cut and not analysis.environment.entry
-
-
-def _undeclared(analysis: Analysis) -> dict[str, bool]:
-    """The names that its errors are about, and whether each is used as a macro is."""
-    found = {}
-    for each in analysis.diagnostics:
-        if each.rule == "undeclared-name":
-            found[each.subject] = len(each.subject) > 2 and each.subject.isupper()
-        elif each.cause is Cause.UNDEFINED_IN_IF:
-            found[each.subject] = True
-    if any(each.rule == "syntax" for each in analysis.errors):
-        code = analysis.code  # a macro from outside may stand for a qualifier, or for anything
-        capitals = [word for word in code.words if word.isidentifier() and word.isupper()]
-        found |= dict.fromkeys(sorted(set(capitals) & code.free_words - code.declared), False)
-    return {
-        name: is_macro
-        for name, is_macro in found.items()
-        if name not in analysis.code.declared_globally and not name.startswith(("gl_", "GL_"))
-    }
+def _undeclared(analysis: Analysis) -> list[str]:
+    """The names that its errors are about. In a piece that cannot be read, that may be any."""
+    code = analysis.code
+    if analysis.errors and not analysis.environment.entry:
+        return sorted(filter(str.isidentifier, code.free_words - code.declared - language_words()))
+    return [
+        each.subject
+        for each in analysis.diagnostics
+        if each.rule == "undeclared-name" or each.cause is Cause.UNDEFINED_IN_IF
+        if each.subject not in analysis.code.declared_globally
+    ]
 
 
 def _names_in_sight(analysis: Analysis) -> list[str]:
@@ -259,10 +300,3 @@ def _typo(lexed: Lexed, name: str, meant: str) -> Diagnostic:
         fix_of(f"write `{meant}`", edit, safe=False),
         subject=name,
     )
-
-
-def _nowhere(lexed: Lexed, name: str) -> Diagnostic:
-    message = f"`{name}` is not declared, and nothing in the project seems to supply it"
-    hint = "declare it; if an engine does that, set `prelude`"
-    span = lexed.span(lexed.tokens.index(name))
-    return Diagnostic("undeclared-name", message, span, hint, severity="warning", subject=name)

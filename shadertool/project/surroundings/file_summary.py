@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
@@ -16,16 +17,13 @@ from shadertool.extract.placeholders import with_holes
 from shadertool.extract.snippet import Container, Snippet
 from shadertool.formats.conventions import Conventions
 from shadertool.formats.suffixes import format_of
-from shadertool.glsl.clashes import layout_words
 from shadertool.glsl.code import Code, global_names
 from shadertool.glsl.dialects.dialect import ES_100, ES_300
-from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.glsl.includes import bare_name, include_directives, included_name
 from shadertool.glsl.patterns import MAIN
-from shadertool.glsl.prelude import names_in
-from shadertool.glsl.preprocess.lexer import Lexed, is_identifier
-from shadertool.hosts.host import Host
+from shadertool.glsl.preprocess.lexer import Lexed
+from shadertool.js import additions
+from shadertool.js.script import Script
 from shadertool.js.script_files import format_in
 from shadertool.source.diagnostic import LimitExceeded
 from shadertool.source.excerpt import Excerpt
@@ -34,7 +32,6 @@ from shadertool.source.text import SourceFile
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-    from shadertool.js.script import Script
 
 Mention = Literal["uniform", "define", "other"]
 _LARGEST_BUNDLE = 2 * 1024 * 1024
@@ -56,50 +53,10 @@ def language_words() -> frozenset[str]:
     return frozenset(words)
 
 
-class WholeShader(NamedTuple):
-    """A shader with a `main`."""
-
-    identity: int  # the same for its copies in a project's build folders
-    stage: Stage
-    borrowed: frozenset[str]  # the names that its code uses and does not declare
-    owned: frozenset[str]  # those that it declares outside its functions
-    includes: list[str]  # as they are written
-    has_precision: bool
-
-    def needs_more_than(self, host: Host) -> bool:
-        """Whether it could not run with only what that host adds."""
-        if self.includes:  # what it borrows may be from those
-            are_files = all(each.startswith('"') and "." in each for each in self.includes)
-            return not (are_files or host.chunks)
-        wrapping = host.wrapping(self.stage)
-        names = self.borrowed - names_in(wrapping.prelude) - names_in(wrapping.optional)
-        if any(not (host.adds_defines and name.isupper()) for name in names):
-            return True
-        has_precision = self.has_precision or "precision" in wrapping.prelude
-        return self.stage == "fragment" and not has_precision
-
-
-def _whole_shader(snippet: Snippet, code: Code) -> WholeShader:
-    lexed, tokens = code.lexed, code.lexed.tokens
-    no_names = lexed.in_directives | layout_words(tokens, ES_300)
-    used = {text for at, text in enumerate(tokens) if at not in no_names and tokens[at - 1] != "."}
-    names = used - {each.name for each in lexed.declarations} - language_words() - {UNKNOWN}
-    return WholeShader(
-        hash(tuple(tokens)),
-        snippet.stage(code.stage) or "fragment",
-        frozenset(name for name in names if is_identifier(name) and not name.startswith("gl_")),
-        code.declared_globally,
-        [included_name(lexed, each) for each in include_directives(lexed)],
-        not code.words.isdisjoint(("precision", "highp", "mediump", "lowp")),
-    )
-
-
 class _Summary(NamedTuple):
     """It holds no tokens and no trees, so that a large project takes little memory."""
 
-    shaders: list[WholeShader]
     offered: frozenset[str]  # what its shader text with no `main` declares
-    included: set[str]  # the last part of the name of each file that it includes
     scripts: list[tuple[Excerpt, str]]  # each with its dialect
     starts: list[int]  # of the literal text of whole shaders, in the file
     ends: list[int]  # how far that text reaches by then
@@ -111,8 +68,6 @@ def _summary_of(file: SourceFile, conventions: Conventions) -> _Summary:
         with suppress(LimitExceeded):
             codes[snippet] = Code(with_holes(snippet))
     whole = {snippet: code for snippet, code in codes.items() if code.has_main}
-    lexeds = [code.lexed for code in codes.values()]
-    included = [included_name(each, line) for each in lexeds for line in include_directives(each)]
     ranges = sorted(
         segment.origin.span(segment.start, segment.end)[1:]
         for snippet in whole
@@ -121,9 +76,7 @@ def _summary_of(file: SourceFile, conventions: Conventions) -> _Summary:
     )
     scripts = [] if format_in(file) == "glsl" else container.application.own
     return _Summary(
-        [_whole_shader(snippet, code) for snippet, code in whole.items()],
         global_names(code.lexed for code in codes.values() if not code.has_main) - language_words(),
-        {bare_name(each).rpartition("/")[2] for each in included},
         [(script.excerpt, script.dialect) for script in scripts],
         [start for start, _ in ranges],
         list(accumulate((end for _, end in ranges), max)),
@@ -141,7 +94,11 @@ class FileSummary:
         self.file, self._conventions = file, conventions
         self.is_shader_file = format_of(file.path) == "glsl"
         self.is_bundle = len(file.text) > limits.FOLLOWED_SCRIPT_BYTES
-        self._offers: dict[str, bool] = {}
+
+    @cached_property
+    def code(self) -> str:
+        """Its text, without the lines that are only a comment."""
+        return re.sub(r"(?m)^[ \t]*(?://|/?\*).*", "", self.file.text)
 
     @cached_property
     def has_main(self) -> bool:
@@ -151,42 +108,40 @@ class FileSummary:
     def _summary(self) -> _Summary:
         return _summary_of(self.file, self._conventions)
 
-    @property
-    def shaders(self) -> list[WholeShader]:
-        return self._summary.shaders
+    def includes(self, path: str) -> bool:
+        """Of a file that it names. `#include <common>` is an engine's chunk, and no such file."""
+        stem = re.escape(os.path.basename(path).partition(".")[0])
+        return bool(re.search(rf"#[ \t]*include\b[^\r\n]*\b{stem}\b(?!>)", self.file.text))
 
-    def includes(self, file_name: str) -> bool:
-        return file_name in self._summary.included
+    @cached_property
+    def replaced(self) -> set[str]:
+        """The texts that its scripts look for with `replace`."""
+        if ".replace" not in self.file.text and ".split" not in self.file.text:
+            return set()
+        scripts = (Script(self.file, *each) for each in self._summary.scripts)
+        return {marker for each in scripts for marker in additions.replaced_in(each)}
 
     def offers(self, name: str) -> bool:
         """Whether it declares the name in text that can be put in front of another shader."""
-        if name not in self._offers:
-            self._offers[name] = self._may_declare(name) and (
-                name in self._summary.offered
-                or any(name in _declared_in(text) for text in _strings(self._nodes_with(name)))
-            )
-        return self._offers[name]
+        if not self._may_declare(name):
+            return False
+        if self.is_bundle:
+            return self._offers_as_a_bundle(name)
+        strings = _strings(self._nodes_with(name))
+        return name in self._summary.offered or any(name in _declared_in(e) for e in strings)
 
-    def offers_as_a_bundle(self, name: str) -> bool:
-        """Like `offers`, but string by string, since following a bundle's values takes seconds."""
+    def _offers_as_a_bundle(self, name: str) -> bool:
+        """String by string, since following a bundle's values takes seconds."""
         dialect = format_of(self.file.path)
         if dialect not in ("javascript", "typescript") or len(self.file.text) > _LARGEST_BUNDLE:
             return False
-        if not self._may_declare(name):
-            return False
-        script = _script(self.file, Excerpt.whole(self.file), dialect)
+        script = Script(self.file, Excerpt.whole(self.file), dialect)
         nodes = ((script, script.node_at(at)) for at in _offsets(name, script.text))
         return any(not MAIN.search(t) and name in _declared_in(t) for t in _strings(nodes))
 
     def has_loose_text(self, words: str) -> bool:
-        """Whether a script has these words in a string that is no whole shader."""
-        return any(_strings(self._nodes_with(words)))
-
-    @cached_property
-    def writes_defines(self) -> bool:
-        """Whether a script makes `#define` lines for names that it works out."""
-        strings = _strings(self._nodes_with("#define"))
-        return any(re.search(r"#define\s+(?:\$\{|\Z)", each) for each in strings)
+        """Whether it has these words in text that is no whole shader."""
+        return self.is_shader_file or any(_strings(self._nodes_with(words)))
 
     def mentions(self, name: str) -> set[Mention]:
         """How its scripts have the name, outside their shaders and comments."""
@@ -201,18 +156,12 @@ class FileSummary:
     def _nodes_with(self, words: str) -> Iterator[tuple[Script, Node]]:
         summary = self._summary
         for excerpt, dialect in summary.scripts:
-            script = _script(self.file, excerpt, dialect)
+            script = Script(self.file, excerpt, dialect)
             for offset in _offsets(words, script.text):
                 start = excerpt.span(offset, offset + 1).start
                 at = bisect_right(summary.starts, start) - 1
                 if at < 0 or start >= summary.ends[at]:
                     yield script, script.node_at(offset)
-
-
-def _script(file: SourceFile, excerpt: Excerpt, dialect: str) -> Script:
-    from shadertool.js.script import Script
-
-    return Script(file, excerpt, dialect)
 
 
 def _mention(script: Script, node: Node) -> Mention:
@@ -253,10 +202,6 @@ def _offsets(words: str, text: str) -> Iterator[int]:
         if not _is_letter(after) and (not _is_letter(before[-1:]) or before[:-1] == "\\"):
             yield at
         at = text.find(words, at + len(words))
-
-
-def has_words(text: str, words: str) -> bool:
-    return next(_offsets(words, text), None) is not None
 
 
 def _is_letter(character: str) -> bool:

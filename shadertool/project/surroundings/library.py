@@ -17,8 +17,9 @@ from shadertool.errors import InputError
 from shadertool.glsl.prelude import STUB
 from shadertool.glsl.preprocess.lexer import Lexed, is_identifier
 from shadertool.glsl.scanner import names_of, scan, top_level_extent
+from shadertool.hosts.chunks import glsl_in
 from shadertool.hosts.host import Host
-from shadertool.hosts.packages import Packages, glsl_in
+from shadertool.hosts.packages import Packages
 from shadertool.project.listing import listing_of
 from shadertool.project.surroundings.file_summary import language_words
 from shadertool.source.diagnostic import LimitExceeded

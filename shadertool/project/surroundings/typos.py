@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from rapidfuzz.distance import OSA
+from rapidfuzz.process import extract_iter
 
 _SHORTEST = 4
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
@@ -13,11 +14,12 @@ def misspelt_as(name: str, known: Iterable[str]) -> Iterator[str]:
     """The known names that are one slip of the finger away."""
     if len(name) < _SHORTEST:
         return
-    folded = name.lower()
-    for other in known:
-        if other != name and len(other) >= _SHORTEST and OSA.distance(folded, other.lower()) <= 1:
-            if not _are_relatives(name, other):
-                yield other
+    close = extract_iter(
+        name, iter(known), scorer=OSA.distance, processor=str.lower, score_cutoff=1
+    )
+    for other, _, _ in close:
+        if other != name and len(other) >= _SHORTEST and not _are_relatives(name, other):
+            yield other
 
 
 def _are_relatives(one: str, other: str) -> bool:
