@@ -7,7 +7,6 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from itertools import zip_longest
 from pathlib import Path
 
 from shadertool.app.copying import ProjectCopy
@@ -21,7 +20,6 @@ from shadertool.support import progress
 Announce = Callable[[str, str], None]  # is told a label and a command, before that is run
 _LONGEST_COMMAND = 1800  # seconds
 _LINES_SHOWN = 60
-_FOLDERS_COMPARED = 4
 _LONG_AGO = 1_000_000_000  # in 2001
 _CHANGES_PACKAGES = re.compile(
     r"\b(?:npm|pnpm|yarn|bun)\s+(?:i|ci|install|add|update|prune|rebuild)\b|\byarn\s*(?:&&|;|$)"
@@ -115,15 +113,14 @@ class Build:
         return self.source_of(page) or next(map(self.original_of, like), None)
 
     def _namesakes(self, path: str) -> list[str]:
-        """The sources with the same name. Those whose folders agree with its own come first."""
-
-        def rank(each: str) -> tuple[list[bool], int]:
-            folders = zip_longest(path.split(os.sep)[::-1], each.split(os.sep)[::-1])
-            return [own != other for own, other in folders][:_FOLDERS_COMPARED], len(each)
-
-        name = os.sep + os.path.basename(path)
+        """The sources with its name. The likeliest are in like folders, and near the top."""
+        name, below = (
+            os.sep + each for each in (os.path.basename(path), os.path.relpath(path, self.root))
+        )
         found = [each for each in self._untouched if each.endswith(name)]
-        return sorted(found, key=lambda each: (is_inside(each, self.root), rank(each)))
+        return sorted(
+            found, key=lambda e: (is_inside(e, self.root), not e.endswith(below), e.count(os.sep))
+        )
 
 
 def run_command(command: str, folder: str, shown_as: str, what: str) -> None:

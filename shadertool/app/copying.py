@@ -43,6 +43,8 @@ class ProjectCopy:
         self._skipped: set[str] = set()  # what Git ignores
 
     def place_of(self, path: str) -> str:
+        if not is_inside(path, self._top):
+            raise InputError(f"{path}: is outside the project that is built, {self._top}")
         return os.path.normpath(os.path.join(self._copied_top, os.path.relpath(path, self._top)))
 
     def original_of(self, path: str) -> str:
@@ -54,15 +56,7 @@ class ProjectCopy:
         ignored: list[str] = []
         if os.path.exists(os.path.join(self._top, ".git")):
             with suppress(InputError):  # a build may ask Git for its version
-                git(
-                    self._top,
-                    "clone",
-                    "--quiet",
-                    "--shared",
-                    "--no-checkout",
-                    ".",
-                    self._copied_top,
-                )
+                self._clone()
                 git(self._copied_top, "reset", "--quiet")
                 listing = "ls-files -z --others --ignored --exclude-standard --directory".split()
                 ignored = git(self._top, *listing).split("\0")
@@ -93,8 +87,11 @@ class ProjectCopy:
 
     def check_out(self, commit: str) -> None:
         """Makes it the project as it was in that commit, with no packages."""
-        git(self._top, "clone", "--quiet", "--shared", "--no-checkout", ".", self._copied_top)
+        self._clone()
         git(self._copied_top, "checkout", "--quiet", "--detach", commit)
+
+    def _clone(self) -> None:
+        git(self._top, "clone", "--quiet", "--shared", "--no-checkout", ".", self._copied_top)
 
     def _copy_folder(self, source: str, target: str, followed: tuple[str, ...]) -> None:
         os.makedirs(target, exist_ok=True)
@@ -107,24 +104,21 @@ class ProjectCopy:
                 continue
             elif os.path.islink(path) and is_inside(real, self._top):
                 _link(self.place_of(real), place, real)
-            elif os.path.isdir(
-                path
-            ):  # a link that leads out is followed, or a build would write there
+            elif os.path.isdir(path):  # also a link that leads out, or a build would write there
                 self._copy_folder(path, place, (*followed, real))
             elif os.path.isfile(path) and os.access(path, os.R_OK):
                 shutil.copy2(path, place)
                 os.chmod(place, os.stat(place).st_mode | 0o200)
 
     def _is_needless(self, path: str) -> bool:
+        if path == self._scratch or os.path.exists(os.path.join(path, "pyvenv.cfg")):
+            return True
+        if os.path.islink(path):  # to a folder that holds the whole project, or this copy
+            real = os.path.realpath(path)
+            holds = (is_inside(each, real) for each in (self._top, self._scratch))
+            return real != self._top and any(holds)
         is_near = is_inside(path, self._project) or is_inside(self._project, path)
-        is_environment = os.path.exists(os.path.join(path, "pyvenv.cfg"))
-        is_ours = is_inside(self._scratch, os.path.realpath(path)) and not is_near
-        return (
-            is_environment
-            or is_ours
-            or path == self._scratch
-            or (path in self._skipped and not is_near)
-        )
+        return path in self._skipped and not is_near
 
     def _add_packages(self, source: str, target: str) -> None:
         os.makedirs(target, exist_ok=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import filecmp
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -188,6 +189,16 @@ class AppRunner(PageRunner):
                 path, hosting, None if hosting.is_built else replaced, steps, device
             )
         return self._placed(run, page, replaced or {})
+
+    def is_affected(self, page: str, replaced: Mapping[str, bytes]) -> bool:
+        """Whether a built page loads anything else once these files are replaced."""
+        if not self._has_scripts(page):
+            return False
+        old, new = (self._placer(each).build for each in ({}, replaced))
+        loaded = self.browser.run(*self._served(page, "", {}), steps=[]).files
+        own = (each for each in loaded if is_inside(each, old.root))
+        pairs = ((each, new.place_of(old.original_of(each))) for each in own)
+        return not all(os.path.isfile(b) and filecmp.cmp(a, b, shallow=False) for a, b in pairs)
 
     def _served(self, page: str, root: str, replaced: Mapping[str, bytes]) -> tuple[str, Hosting]:
         """Where the browser finds the page."""

@@ -85,7 +85,7 @@ class _Migration:
         self._agree_on_version_lines(active)
         self._skip_idle_pages(active)
         active = [each for each in active if each.status != "skipped"]
-        for group in _groups(active, set(site.repaired)):
+        for group in [active] if site.is_built and active else _groups(active, set(site.repaired)):
             self._move(group)
             # Pages that were tied only by a helper which they never call can do without it.
             freed = [each for each in group if each.status == "held" and self._untie(each)]
@@ -217,9 +217,10 @@ class _Migration:
         for result in progress.track(group, len(group), "Proving"):
             self._judge(result, changes)
         if failed := [each.path for each in group if not each.is_good]:
-            blocker = f"{failed[0]}, which shares a file with it (--page leaves a page out)"
+            shared = "its build" if self._site.is_built else "a file with it"
+            blocker = f"{failed[0]}, which shares {shared} (--page leaves a page out)"
         else:
-            blocker = self._harmed_bystander(group[0], changes) or self._write(changes)
+            blocker = self._harmed_bystander(group, changes) or self._write(changes)
         for result in group:
             if blocker and result.is_good and result.changes:
                 result.status, result.detail = "held", f"it is held back by {blocker}"
@@ -240,8 +241,10 @@ class _Migration:
         result.changes = [each for each in changes if os.path.realpath(each.path) in result.files]
         repairs = (self._site.repairs.get(os.path.realpath(e.path), []) for e in result.changes)
         result.repairs = [finding for each in repairs for finding in each]
-        root = self._site.root_of(result.path)
-        result.old_faults = list(self._builds(root).doubts(result.plan.steps, result.files))
+        builds = self._builds(self._site.root_of(result.path))
+        # Where the build was run, its outputs are known, and are never edited.
+        steps = [] if self._site.is_built else result.plan.steps
+        result.old_faults = list(builds.doubts(steps, result.files))
         if self._prover and result.changes:
             self._prover.prove(result, changes, self._order.wants_pictures)
         else:
@@ -278,10 +281,11 @@ class _Migration:
         else:
             result.status, result.detail = "unchanged", "nothing is left to change"
 
-    def _harmed_bystander(self, first: PageResult, changes: list[Change]) -> str:
+    def _harmed_bystander(self, group: list[PageResult], changes: list[Change]) -> str:
         """The page that was not named and that these changes would break, if there is one."""
-        changed, unproved = {os.path.realpath(each.path) for each in changes}, []
-        for path in self._site.bystanders(first.path, changed):
+        first, unproved = group[0], []
+        proved = [each.path for each in group if each.changes]
+        for path in self._site.bystanders(first.path, changes, proved):
             comparison = self._prover.compared(path, changes) if self._prover else None
             if comparison is None:
                 unproved.append(path)

@@ -16,7 +16,7 @@ from shadertool.migration.page import Page
 from shadertool.migration.site import Website
 from shadertool.project.config import Configuration, shortest
 from shadertool.project.walking import Entry
-from shadertool.source.files import Workspace, is_inside
+from shadertool.source.files import Change, Workspace, as_stored, is_inside
 from shadertool.source.text import SourceFile
 
 if TYPE_CHECKING:
@@ -91,11 +91,10 @@ class BuiltWebsite(Website):
                 if "getContext" not in file.text and not imported.isdisjoint(used):
                     yield file.path
 
-    def bystanders(self, page: str, changed: set[str]) -> Iterator[str]:
-        """The built pages that were left out, and whose run shows that they use one of these."""
-        for path in map(self._source_page, self._runner.served_pages):
-            if not self.has_page(path):
-                if path not in self._used_by:
-                    self._used_by[path] = set(self._runner.run(path, steps=[]).files)
-                if not changed.isdisjoint(self._used_by[path]):
-                    yield path
+    def bystanders(self, page: str, changes: list[Change], proved: list[str]) -> Iterator[str]:
+        """The built pages that have no proof, though the changes alter a file that they load."""
+        replaced = {each.path: as_stored(each.path, each.after) for each in changes}
+        for served in self._runner.served_pages if changes else ():
+            path = self._source_page(served)
+            if path not in proved and self._runner.is_affected(served, replaced):
+                yield path

@@ -15,7 +15,7 @@ from shadertool.js.script_files import is_library
 from shadertool.migration.page import Page
 from shadertool.project.config import Configuration, shortest
 from shadertool.project.walking import Entry, files_under
-from shadertool.source.files import Workspace, is_inside
+from shadertool.source.files import Change, Workspace, is_inside
 from shadertool.source.finding import Finding
 from shadertool.source.roots import project_root
 
@@ -142,9 +142,10 @@ class Website:
     def read(self, path: str) -> str:
         return self._workspace.read(path).text
 
-    def bystanders(self, page: str, changed: set[str]) -> Iterator[str]:
-        """The other pages under this page's root that use one of these files."""
-        ours = set(map(os.path.realpath, self.pages))
+    def bystanders(self, page: str, changes: list[Change], proved: list[str]) -> Iterator[str]:
+        """The other pages under this page's root that use one of the changed files."""
+        changed = {os.path.realpath(each.path) for each in changes}
+        ours = set(map(os.path.realpath, [*self.pages, *proved]))
         if changed <= ours:
             return
         for path in map(shortest, sorted(self._not_ignored(os.path.realpath(self.root_of(page))))):

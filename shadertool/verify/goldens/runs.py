@@ -124,7 +124,7 @@ class ScenarioCase:
             result.problems.append(
                 "this canvas now shows nothing; --update --prune removes its goldens"
             )
-        elif list(files) != moments:
+        elif files.keys() != set(moments):
             odd = next(
                 (e for e in [*moments, *files] if (e in files) != (e in moments)), moments[0]
             )
