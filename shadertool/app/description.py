@@ -78,7 +78,7 @@ def describe(
         ):  # a build may make it
             raise InputError(f"{path}: there is no such file or folder")
     inside = [os.path.join(each, "_") if os.path.isdir(each) else each for each in paths]
-    tables: dict[str, tuple[str, str, dict[str, object]]] = {}
+    tables = {found[0]: found for each in inside if (found := configuration.app(each))}
     if is_whole:
         own = os.path.realpath(paths[0])
         tables = {k: v for k, v in tables.items() if os.path.realpath(os.path.dirname(k)) == own}

@@ -64,6 +64,8 @@ class ProjectSettings(Section):
     hosts: dict[str, str | Host] = field(default_factory=dict)
     pairs: list[Stages] = field(default_factory=list)
     goldens: str | None = None
+    # Only the commands that run pages look into it.
+    app: dict | None = None  # type: ignore[type-arg]
 
 
 class Settings(NamedTuple):
@@ -127,6 +129,14 @@ class Configuration:
                 ' "tests/goldens"'
             )
         return project, folder
+
+    def app(self, path: str) -> tuple[str, str, dict[str, object]] | None:
+        """The file, the key and the table that describe this file's application, if any do."""
+        loaded = self._for_file(path)
+        if not loaded or loaded.project.app is None:
+            return None
+        key = "tool.shadertool.app" if loaded.path.endswith("pyproject.toml") else "app"
+        return loaded.path, key, loaded.project.app
 
     def files(self) -> set[str]:
         """The configuration, host and prelude files that have been found so far."""
