@@ -73,6 +73,7 @@ $(MODULES):
 	npm install --silent --no-package-lock --no-save --ignore-scripts --prefix build/packages \
 		three-0.79@npm:three@0.79.0 three-0.118@npm:three@0.118.3 \
 		three-0.162@npm:three@0.162.0 three-0.188@npm:three@0.188.0 gl-transitions@1.71.0 \
+		esbuild@0.21.5 vite@5.4.21 vite-plugin-glsl@1.3.1 webpack@5.99.9 webpack-cli@5.1.4 regl@2.1.1 ogl@1.0.11 \
 		gl-transition@1.13.0 glslCanvas@0.2.6 p5@1.11.3 pixi-7@npm:pixi.js@7.4.3
 
 # The engines that the hosts are held against. Some need other versions of what those above need.
