@@ -70,6 +70,14 @@ def sibling_paths(path: str) -> list[str]:
     return [stem + other for other in _sibling_suffixes(suffix)]
 
 
+def middle_stage_path(path: str) -> str | None:
+    """A geometry or tessellation shader of the same name, which runs between the two stages."""
+    stem, suffix = split_name(path)
+    tail = ".glsl" if suffix.lower().endswith(".glsl") else ""
+    paths = (f"{stem}.{each}{tail}" for each in ("geom", "gs", "gsh", "tese", "tes"))
+    return next(filter(os.path.isfile, paths), None)
+
+
 @lru_cache(maxsize=64)
 def _sibling_suffixes(suffix: str) -> list[str]:
     stage = _stage_of(suffix)

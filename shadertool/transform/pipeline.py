@@ -24,6 +24,13 @@ from shadertool.transform.passes.clashing_names import agree_on_names
 from shadertool.transform.plan import PASSES
 from shadertool.transform.working_copy import Namer, WorkingCopy
 
+_OTHER_STAGES = {
+    "comp": "compute",
+    "geom": "geometry",
+    "tese": "tessellation",
+    "tesc": "tessellation",
+}
+
 
 class PortedShader(NamedTuple):
     origin: Shader
@@ -82,8 +89,14 @@ def _require_portable(shader: Shader) -> None:
 
 def _why_unknown(shader: Shader) -> str:
     code, problems = shader.code, shader.analysis.default.stream.diagnostics
-    if stage := other_stage_by_words(code.words):
-        return f"it is a `.{stage}` shader, and only vertex and fragment shaders can be ported"
+    lexed = code.lexed
+    for at, word in enumerate(lexed.tokens):
+        if stage := other_stage_by_words(frozenset([word])):
+            return (
+                f"line {lexed.span(at).line} has `{word}`, so it is a {_OTHER_STAGES[stage]} shader."
+                " WebGL 2 has none, and none is ported: do its work in the vertex shader of an"
+                " instanced draw, or in the application"
+            )
     if code.dialect and problems:
         return (
             f"line {problems[0].span.line} has an error, or needs one of the shader's extensions,"

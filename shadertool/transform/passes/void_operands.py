@@ -33,14 +33,14 @@ def remove_void_operands(copy: WorkingCopy) -> Iterator[Edit]:
 def _wrapper(copy: WorkingCopy, variant: Variant, callee: UserFunction, name: str, at: int) -> Edit:
     caller = next(node for node in variant.model.tree if node.first <= at <= node.last)
     arguments = [copy.namer.fresh(f"argument{number}") for number in range(len(callee.parameters))]
-    parameters = list(map(_declaration, callee.parameters, arguments))
+    parameters = list(map(parameter_declaration, callee.parameters, arguments))
     text = copy.render(
         "void_call.glsl", name=name, callee=callee.name, parameters=parameters, arguments=arguments
     )
     return before(copy, copy.start(variant, caller.first), text)
 
 
-def _declaration(parameter: Variable, name: str) -> str:
+def parameter_declaration(parameter: Variable, name: str) -> str:
     type = parameter.type
     words = [parameter.storage, parameter.precision or "", type.item.name, name]
     size = f"[{type.length}]" if type.base == "array" else ""
