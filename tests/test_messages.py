@@ -111,7 +111,7 @@ def test_raw_webgl_ignores_a_build_tools_pragma():
 NEWER = "#version {}\nprecision highp float;\nout vec4 c;\nvoid main() {{\nc = vec4({});\n}}\n"
 
 
-@pytest.mark.parametrize("version", ["310 es", "150", "410 core", "450"])
+@pytest.mark.parametrize("version", ["310 es", "400", "410 core", "450"])
 def test_other_versions_get_paste_rules_and_glslangs_verdict(version):
     assert check("a.frag", source=NEWER.format(version, "5 % 2")) == []
     assert places("a.frag", source=NEWER.format(version, "nothing")) == [("a.frag", 5, "glslang")]

@@ -1,5 +1,6 @@
 """Chooses a shader's dialect, on the best evidence that there is before it is parsed."""
 
+import re
 from collections.abc import Mapping
 from enum import Enum
 from typing import NamedTuple
@@ -7,8 +8,8 @@ from typing import NamedTuple
 from shadertool.extract.placeholders import has_gap
 from shadertool.extract.snippet import Snippet
 from shadertool.glsl.code import Code
-from shadertool.glsl.dialects.dialect import DIALECTS, ES_100, ES_300, GLSL_330, Dialect
-from shadertool.glsl.dialects.words import UNKNOWN, other_stage_by_words
+from shadertool.glsl.dialects.dialect import ES_100, ES_300, GLSL_330, Dialect
+from shadertool.glsl.dialects.words import FIXED_FUNCTION_NAME, UNKNOWN, other_stage_by_words
 from shadertool.hosts.host import AUTO, RAW, Host
 from shadertool.hosts.options import Options
 from shadertool.hosts.packages import Packages, version_numbers
@@ -20,6 +21,7 @@ class Basis(Enum):
     VERSION = "its `#version` line"
     OTHER_VERSION = "only glslang knows it"  # the dialect is then the nearest one
     SETTING = "the `dialect` setting"
+    DESKTOP = "it, or its other stage, is written for old desktop OpenGL"
     PREFIX = "its script puts that `#version` line in front of it"
     WEBGL_1 = "its script asks for a WebGL 1 context"
     HOST = "its host compiles it so"
@@ -67,9 +69,11 @@ def choose_reading(
         is_refused = is_surely_hosted and _is_from(host.refuses_version, host, snippet, packages)
         return DialectChoice(ES_300, Basis.HOST) if is_refused else _by_version(code)
     if options.dialect != AUTO:
-        return DialectChoice(DIALECTS[options.dialect], Basis.SETTING)
+        return DialectChoice(code.dialect_named(options.dialect) or ES_100, Basis.SETTING)
     if options.host == RAW and snippet.kind == "file":
         return DialectChoice(ES_100, Basis.CONTEXT)
+    if snippet.kind == "file" and (desktop := _desktop_dialect(code, partner, options)):
+        return DialectChoice(desktop, Basis.DESKTOP)
     if by_script := _by_script(snippet, code, partner, host):
         return by_script
     is_on_webgl2 = _is_from(host.webgl2_context, host, snippet, packages)
@@ -167,14 +171,27 @@ def _is_from(first: bool | str, host: Host, snippet: Snippet, packages: Packages
 
 
 def _by_version(code: Code) -> DialectChoice:
-    dialect = DIALECTS.get(code.version.replace(" ", ""))
-    has_desktop_extension = dialect is GLSL_330 and any(
-        directive.name == "extension" for piece in code.pieces for directive in piece.directives
-    )
-    is_other_stage = dialect is GLSL_330 and other_stage_by_words(code.words) is not None
-    if dialect and not has_desktop_extension and not is_other_stage:
+    dialect = code.dialect
+    if dialect and not (dialect.is_desktop and other_stage_by_words(code.words)):
         return DialectChoice(dialect, Basis.VERSION)
     return DialectChoice(ES_300 if code.version.endswith("es") else GLSL_330, Basis.OTHER_VERSION)
+
+
+def _desktop_dialect(code: Code, partner: Code | None, options: Options) -> Dialect | None:
+    """OpenGL needs no `#version` line, and drivers let a shader without one use GLSL 1.20.
+
+    A built-in such as `gl_Vertex` may also be a slip in a WebGL shader. So `check` reports it, and
+    only a port or a picture takes it as evidence.
+    """
+    other = partner.dialect if partner and partner.has_version else None
+    is_for_es = "precision" in code.words and "GL_ES" not in code.words
+    if other and other.is_desktop and other.name != GLSL_330.name and not is_for_es:
+        return code.dialect_named(other.name if code.has_in_or_out else "120")
+    if options.as_written and not other:
+        words = code.words.union(partner.words if partner else ())
+        if any(map(re.compile(FIXED_FUNCTION_NAME).match, words)) and not code.has_in_or_out:
+            return code.dialect_named("120")
+    return None
 
 
 def _goes_to_the_browser_as_it_is(snippet: Snippet, code: Code) -> bool:

@@ -12,7 +12,7 @@ from shadertool.formats.stage_names import stage_by_name
 from shadertool.formats.suffixes import stage_by_suffix
 from shadertool.glsl import prelude
 from shadertool.glsl.code import Code, global_names
-from shadertool.glsl.dialects.dialect import ES_100, GLSL_330
+from shadertool.glsl.dialects.dialect import ES_100, ES_300
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.dialects.words import stage_by_words
 from shadertool.glsl.environment import RESPELT_WORDS, Environment, Likelihood
@@ -24,7 +24,7 @@ from shadertool.glsl.preprocess.nesting import depth_at
 from shadertool.glsl.unseen import Unseen
 from shadertool.hosts.detection import Detected
 from shadertool.hosts.dialects import Basis, DialectChoice, is_before_lowering
-from shadertool.hosts.host import RAW, Host
+from shadertool.hosts.host import AUTO, RAW, Host
 from shadertool.hosts.options import Options
 from shadertool.hosts.packages import Packages
 from shadertool.hosts.supplied import SuppliedNames
@@ -63,7 +63,11 @@ def environment_for(
     brings_its_own_main = entry and host.recognise.entry and _has_own_main(code)
     if brings_its_own_main or Unseen.LIBRARY in unseen:
         wrapping = Wrapping(wrapping.prelude, wrapping.optional)
-    is_in_a_browser = (is_raw or snippet.prefix is not None) and options.dialect != GLSL_330.name
+    is_in_a_browser = (is_raw or snippet.prefix is not None) and options.dialect in (
+        AUTO,
+        ES_100.name,
+        ES_300.name,
+    )
     is_es_100 = reading.dialect is ES_100
     adds_defines = host.adds_defines or snippet.kind in ("string", "fence")
     defines = snippet.delivery.defines if snippet.delivery else snippet.defines

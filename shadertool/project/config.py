@@ -19,7 +19,7 @@ from shadertool.source.spelling import did_you_mean
 from shadertool.source.text import BOM, SourceFile
 from shadertool.support import schema
 
-DialectName = Literal["auto", "100", "300es", "330"]
+DialectName = Literal["auto", "100", "300es", "110", "120", "130", "140", "150", "330"]
 Define = str | bool | int | float
 
 

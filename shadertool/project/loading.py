@@ -12,7 +12,13 @@ from shadertool.errors import InputError
 from shadertool.extract.extraction import extract
 from shadertool.extract.placeholders import with_holes
 from shadertool.extract.snippet import Container, Snippet
-from shadertool.formats.suffixes import may_be_a_tab, namesake_path, sibling_paths, stage_by_suffix
+from shadertool.formats.suffixes import (
+    may_be_a_tab,
+    middle_stage_path,
+    namesake_path,
+    sibling_paths,
+    stage_by_suffix,
+)
 from shadertool.glsl.analysis import Analysis
 from shadertool.glsl.code import Code
 from shadertool.glsl.dialects.dialect import ES_100
@@ -384,6 +390,9 @@ class _Loader:
         from shadertool.glsl.link import link
 
         errors = tuple(link(*stages))
+        is_desktop = all(each.environment.dialect.is_desktop for each in stages)
+        if errors and is_desktop and middle_stage_path(program.vertex.file.path):
+            return [program]  # the varyings go through that stage
         if errors and program.evidence is Evidence.NAMESAKES:
             self.loaded.loose += [each._replace(severity="warning") for each in errors]
             return [program._replace(vertex=None), program._replace(fragment=None)]

@@ -33,7 +33,8 @@ def interface_of(
         defaults=dict(_defaults(program, host)),
         words=words.union(host.any_sampler, host.uniforms, sizes.values()),
         old_names={new: old for old, new in spellings.items()},
-        wants_solid=any(
+        wants_solid="gl_Normal" in builtins
+        or any(
             each.uses and "norm" in each.name.lower() and each.name not in host.drawing.varyings
             for each in inputs
         ),
@@ -120,13 +121,9 @@ def colour_outputs(shader: Shader | None, overrides: Overrides) -> dict[int, Col
         return {}
     variant = shader.analysis.variant(overrides)
     found = {at: ColourOutput(f"gl_FragData[{at}]", "float") for at in written_buffers(variant)}
-    location = 0
-    for name, output in variant.model.interface.outputs.items():
-        location = location if output.location is None else output.location
+    for output, first in variant.model.output_locations.items():
         is_array = output.type.base == "array"
         for index in range(output.type.length if is_array else 1):
-            found[location] = ColourOutput(
-                f"{name}[{index}]" if is_array else name, output.type.item.base
-            )
-            location += 1
+            name = f"{output.name}[{index}]" if is_array else output.name
+            found[first + index] = ColourOutput(name, output.type.item.base)
     return dict(sorted(found.items()))

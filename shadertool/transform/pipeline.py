@@ -93,9 +93,9 @@ def _why_unknown(shader: Shader) -> str:
     for at, word in enumerate(lexed.tokens):
         if stage := other_stage_by_words(frozenset([word])):
             return (
-                f"line {lexed.span(at).line} has `{word}`, so it is a {_OTHER_STAGES[stage]} shader."
-                " WebGL 2 has none, and none is ported: do its work in the vertex shader of an"
-                " instanced draw, or in the application"
+                f"line {lexed.span(at).line} has `{word}`, so it is a {_OTHER_STAGES[stage]}"
+                " shader, which WebGL 2 lacks and `port` does not read: do its work in the vertex"
+                " shader of an instanced draw, or in the application"
             )
     if code.dialect and problems:
         return (

@@ -3,7 +3,6 @@
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 
-from shadertool.glsl.dialects.dialect import GLSL_330
 from shadertool.glsl.dialects.types import Type
 from shadertool.glsl.nodes import Variable
 from shadertool.glsl.packing import rows_needed, samplers_in, std140_bytes, unpacked_rows
@@ -66,7 +65,7 @@ def too_many_varyings(context: LintContext) -> None:
         return  # the built-in ones fit on any device
     used, needs = _used(context, declared), "the varyings need {:,} vectors"
     counted = [model.builtins[name] for name in _PACKED_BUILTINS if name in model.builtins]
-    if counted and model.dialect is not GLSL_330:
+    if counted and not model.dialect.is_desktop:
         used, needs = counted + used, f"with `{counted[0].name}`, {needs}"
     hint = "pack small ones together, or work some out in the fragment shader"
     _check(context, used, rows_needed, context.device.varyings, needs, hint)
