@@ -4,15 +4,14 @@ import os
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
-from shadertool.errors import InputError
 from shadertool.extract.snippet import Snippet
 from shadertool.hosts.host import Host
 from shadertool.source.files import Workspace, folders_above
-from shadertool.source.text import BOM
+from shadertool.source.manifest import manifest_of
 
 
 class Package(NamedTuple):
@@ -135,9 +134,12 @@ def _manifest_in(folder: str, files: Workspace) -> _Manifest:
 
 
 def _read_manifest(folder: str, files: Workspace) -> _Manifest:
-    with suppress(InputError):  # npm could not read it either
-        if file := files.find(os.path.join(folder, "package.json")):
-            return _parse_manifest(file.text)
+    table = manifest_of(folder, files)
+    with suppress(AttributeError):  # a list of packages is no table
+        kinds = ("peerDependencies", "devDependencies", "dependencies")
+        listed = {name: str(each) for kind in kinds for name, each in table.get(kind, {}).items()}
+        if table:
+            return _Manifest(str(table.get("name", "")), str(table.get("version")), listed)
     return _NO_MANIFEST
 
 
@@ -158,16 +160,3 @@ def version_numbers(version: str) -> list[int]:
 def _is_version(listed: str) -> bool:
     """Not `latest`, an address, or a range with no upper end."""
     return bool(re.fullmatch(r"[=^~v ]*\d[\w.+-]*", listed))
-
-
-@lru_cache(maxsize=64)
-def _parse_manifest(text: str) -> _Manifest:
-    import json
-
-    try:
-        table = json.loads(text.removeprefix(BOM))
-        kinds = ("peerDependencies", "devDependencies", "dependencies")
-        listed = {name: str(each) for kind in kinds for name, each in table.get(kind, {}).items()}
-        return _Manifest(str(table.get("name", "")), str(table.get("version")), listed)
-    except (ValueError, AttributeError, RecursionError):
-        return _NO_MANIFEST
