@@ -11,7 +11,7 @@ from typing import NamedTuple
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check.model import GLOBAL, Model
 from shadertool.glsl.clashes import layout_words
-from shadertool.glsl.dialects.builtins import MULTI_DRAW
+from shadertool.glsl.dialects.builtins import COLOUR_OUTPUTS, MULTI_DRAW
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.newer_builtins import CLIP_CULL
 from shadertool.glsl.dialects.types import VOID, Type
@@ -200,8 +200,8 @@ class _Speller:
         return f"void main() {{ {' '.join(statements)} {OWN_MAIN}(); }}\n"
 
     def _starts_unset(self, variable: Variable) -> bool:
-        if variable.storage == "output":
-            return True
+        if variable.storage == "output":  # desktop GLSL may have an idle one beside `gl_FragColor`
+            return bool(variable.uses) or self.model.builtins.keys().isdisjoint(COLOUR_OUTPUTS)
         has_value = variable.declarator is not None and variable.declarator.initializer is not None
         return variable.storage == "global" and not (
             has_value or self._takes_a_value(variable.type)

@@ -83,6 +83,7 @@ PASSES = [
     RewritePass(fixed_function.replace_ftransform, Feature.FIXED_FUNCTION),
     RewritePass(fixed_function.clamp_colours, Feature.FIXED_FUNCTION),
     RewritePass(fixed_function.declare_fixed_variables, Feature.FIXED_FUNCTION),
+    RewritePass(desktop_qualifiers.remove_idle_outputs, _DESKTOP),
     RewritePass(desktop_qualifiers.split_outputs, _DESKTOP, "300es"),
     # Before the passes that take away the values from which arrays get their sizes.
     RewritePass(unsized_arrays.size_arrays, _DESKTOP),

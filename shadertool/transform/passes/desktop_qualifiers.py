@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check.typenames import QUALIFIER_ORDER
+from shadertool.glsl.dialects.builtins import COLOUR_OUTPUTS
 from shadertool.glsl.dialects.types import INTEGERS
 from shadertool.glsl.variants import Variant
 from shadertool.source.text import Edit
@@ -41,6 +42,18 @@ def _qualified_types(variant: Variant) -> Iterator[n.TypeName]:
 def _last_of(variant: Variant, qualifier: int) -> int:
     tokens = variant.model.tokens
     return tokens.index(")", qualifier) if tokens[qualifier] == "layout" else qualifier
+
+
+def remove_idle_outputs(copy: WorkingCopy) -> Iterator[Edit]:
+    """An output that is declared and never used may stand beside `gl_FragColor`."""
+    outputs = [
+        (each, output) for each in copy.variants for output in each.model.stored_as("output")
+    ]
+    used = {output.name for _, output in outputs if output.uses}
+    for variant, output in outputs:
+        whole, is_built_in = output.declaration, variant.model.builtins.keys() & COLOUR_OUTPUTS
+        if is_built_in and whole and used.isdisjoint(each.name for each in whole.declarators):
+            yield copy.removed(variant, whole.first, whole.last)
 
 
 def split_outputs(copy: WorkingCopy) -> Iterator[Edit]:

@@ -58,6 +58,9 @@ def _candidates(copy: WorkingCopy, variant: Variant) -> Iterator[n.Expression]:
         yield from filter(None, (each.value for each in variant.model.jumps))
     else:
         yield from variant.model.expressions
+        for declarator in filter(None, (each.declarator for each in variant.model.variables)):
+            for size in filter(None, (each.size for each in declarator.dimensions)):
+                yield from n.subexpressions(size)
 
 
 def _plainest(whole: _Conversion) -> list[_Conversion]:
