@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, get_args
 from shadertool.commands.check import CheckOutcome, check_entries
 from shadertool.commands.fix import fix_entries
 from shadertool.errors import ConfigError, InputError, RenderError, ShaderError
-from shadertool.glsl.dialects.words import TARGETS, Target
+from shadertool.glsl.dialects.words import DrawnTarget
 from shadertool.lint.devices import DeviceName
 from shadertool.migration.plan import Remark
 from shadertool.project.config import Configuration, Define, DialectName, Section
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from shadertool.app.running import AppRunner
     from shadertool.commands.compare import Comparison
     from shadertool.porting.results import PortTarget
+    from shadertool.rendering.module_interface import ModuleInterface
     from shadertool.scenes.job import RenderJob
 
 Path = str | os.PathLike[str]
@@ -53,6 +54,7 @@ class Port(NamedTuple):
     renames: dict[str, str]
     repairs: list[Finding]
     initial_values: Mapping[str, float | list[float]] = {}  # of uniforms; the application sets them
+    interface: ModuleInterface | None = None  # of a port to WGSL
 
 
 class Migration(NamedTuple):
@@ -208,13 +210,13 @@ def port(
 
     _require_known("target", target, get_args(PortTarget))
     given = _input(path, source, _section(host, dialect, defines, include_paths))
-    if target == "three" and keep_host:
-        raise ConfigError(
-            "the target `three` makes a module that stands alone, so it has no `keep_host`"
-        )
     order = PortOptions(
         target, keep_host, verify, False, os.fspath(templates) if templates else None
     )
+    if order.is_module and keep_host:
+        raise ConfigError(
+            f"the target `{target}` makes a module that stands alone, so it has no `keep_host`"
+        )
     found = []
     for result in port_entries(given.entries, given.configuration, given.overlay, order):
         status = result.verdict.status if result.verdict else "unverified"
@@ -234,6 +236,7 @@ def port(
                 renames,
                 result.fixes,
                 result.initial_values,
+                o.interface,
             )
             for o in result.outputs
         ]
@@ -336,7 +339,7 @@ def render(
     source: str | None = None,
     case: str | None = None,
     program: str | None = None,
-    target: Target | None = None,
+    target: DrawnTarget | None = None,
     host: str | None = None,
     dialect: DialectName | None = None,
     defines: Mapping[str, Define] | None = None,
@@ -349,7 +352,7 @@ def render(
     With `repair`, safe repairs are made in memory, and a warning says so.
     """
     if target:
-        _require_known("target", target, TARGETS)
+        _require_known("target", target, get_args(DrawnTarget))
     given = _input(path, source, _section(host, dialect, defines, include_paths), one_file=True)
     job = _render_job(given, program, case, scene, repair)
     (frame,) = job.draw(target)

@@ -10,7 +10,7 @@ from shadertool.browser.session import Browser
 from shadertool.cli import console
 from shadertool.hosts import host as hosts
 from shadertool.rendering.drawing import NoRenderer
-from shadertool.rendering.renderer import renderer
+from shadertool.rendering.renderer import renderer, webgpu_renderer
 from shadertool.resources import cache_folder
 from shadertool.support import extras
 from shadertool.version import VERSION
@@ -32,12 +32,21 @@ def command() -> int:
         if compiler
         else f"not found; {glslang.INSTALL_HINT}",
         "OpenGL": drawing,
+        "WebGPU": _webgpu(),
         "browser": _browser(),
         "hosts": ", ".join(hosts.built_in()),
         "cache": cache_folder(),
     }
     click.echo("\n".join(f"{name:12}{text}" for name, text in rows.items()))
     return status
+
+
+def _webgpu() -> str:
+    """Only ports to WGSL need it."""
+    try:
+        return webgpu_renderer().name
+    except NoRenderer as error:
+        return f"not found; {error}"
 
 
 def _browser() -> str:

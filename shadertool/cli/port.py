@@ -41,7 +41,7 @@ _MIGRATE = (
     "--target",
     required=True,
     type=click.Choice(get_args(PortTarget)),
-    help="OpenGL 3.3 core, WebGL 2, or a module with a three.js material.",
+    help="OpenGL 3.3 core, WebGL 2, a module with a three.js material, or WebGPU.",
 )
 @click.option("-o", "--output", metavar="DIR", help="Write the ports into this folder.")
 @click.option("--in-place", is_flag=True, help="Replace the originals.")
@@ -76,7 +76,7 @@ def command(
     report: str | None,
     jobs: int,
 ) -> int:
-    """Rewrite shaders for OpenGL 3.3, WebGL 2 or three.js, and show that they draw the same.
+    """Rewrite shaders for OpenGL, WebGL 2, three.js or WebGPU, and show that they draw the same.
 
     One shader goes to standard output. For more, give -o or --in-place.
     """
@@ -85,9 +85,9 @@ def command(
     _check_usage(inputs, destination, needs_one_shader=to_stdout and not report)
     own_templates = templates(overrides)
     order = PortOptions(target, keep_host, verify, any(destination) and not output, overrides)
-    if target == "three" and order.stays_in_host:
+    if order.is_module and order.stays_in_host:
         raise click.UsageError(
-            "--target three writes a new module: give -o, and neither --in-place nor --keep-host"
+            f"--target {target} writes a new module, so it has no --in-place or --keep-host"
         )
     configuration, found = inputs.find()
     reports = {report: earlier.is_page} if report else {}
@@ -108,7 +108,9 @@ def command(
         failures += _print_only_port(outcome.results, quiet=bool(report))
     elif diff:
         console.emit_diff(outcome.changes)
-    summary = _tell_summary(outcome, destination.is_dry, order.verify, is_quiet=to_stdout)
+    summary = _tell_summary(
+        outcome, destination.is_dry, order.verify and target != "wgsl", is_quiet=to_stdout
+    )
     if order.in_place and not destination.is_dry:
         _tell_remaining(outcome, order.glsl_target, remaining)
     for text in failures:
@@ -191,8 +193,8 @@ def _print_only_port(results: list[PortResult], quiet: bool) -> list[str]:
     return []
 
 
-def _tell_summary(outcome: PortOutcome, is_dry: bool, verify: bool, is_quiet: bool) -> str:
-    if verify and any(result.verdict for result in outcome.results) and not glslang.find():
+def _tell_summary(outcome: PortOutcome, is_dry: bool, compiles: bool, is_quiet: bool) -> str:
+    if compiles and any(result.verdict for result in outcome.results) and not glslang.find():
         console.note(f"glslang was not found, so it compiled no port; {glslang.INSTALL_HINT}")
     if is_dry:
         for change in outcome.changes:

@@ -3,7 +3,7 @@
 import threading
 from contextlib import ExitStack, nullcontext, suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
@@ -12,9 +12,9 @@ from shadertool.cli.inputs import Inputs, takes_inputs
 from shadertool.cli.scene_options import picks_one_picture, takes_scene
 from shadertool.commands.render import RenderOptions, RenderOutcome, RenderRun
 from shadertool.errors import ShaderError, ShadertoolError
-from shadertool.glsl.dialects.words import TARGETS, Target
+from shadertool.glsl.dialects.words import DrawnTarget
 from shadertool.rendering import pictures
-from shadertool.rendering.renderer import renderer
+from shadertool.rendering.renderer import renderer, webgpu_renderer
 from shadertool.report import terminal
 from shadertool.scenes.job import HasErrors
 from shadertool.source.files import Workspace
@@ -40,7 +40,9 @@ if TYPE_CHECKING:
     metavar="F",
     help="Frames in a second. [default: 25]",
 )
-@click.option("--target", type=click.Choice(TARGETS), help="Draw the port, not the original.")
+@click.option(
+    "--target", type=click.Choice(get_args(DrawnTarget)), help="Draw the port, not the original."
+)
 @click.option("--phone", is_flag=True, help="Draw it with 16-bit mediump too, side by side.")
 @click.option("--watch", is_flag=True, help="Draw again on every save.")
 @click.option("--open", "opens", is_flag=True, help="Watch, and show the picture in a browser.")
@@ -54,7 +56,7 @@ def command(
     program: str | None,
     frames: int,
     fps: float,
-    target: Target | None,
+    target: DrawnTarget | None,
     phone: bool,
     watch: bool,
     opens: bool,
@@ -66,7 +68,7 @@ def command(
         raise click.UsageError("--watch needs a file, not standard input")
     form = pictures.format_for(output, frames > 1) if output else "PNG"
     order = RenderOptions(flags, scene, case, program, frames, fps, target, phone)
-    renderer(like_a_browser=not target).start()
+    (webgpu_renderer() if target == "wgsl" else renderer(like_a_browser=not target)).start()
     if watch or opens:
         return _watch(inputs, order, output, form, opens)
     configuration, found = inputs.find()

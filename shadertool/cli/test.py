@@ -1,6 +1,6 @@
 """`shadertool test`."""
 
-from typing import Any
+from typing import Any, get_args
 
 import click
 
@@ -10,7 +10,7 @@ from shadertool.cli.inputs import Inputs, jobs_option, takes_inputs
 from shadertool.cli.reporting import takes_report, write_report
 from shadertool.cli.scene_options import takes_scene
 from shadertool.commands import test as run
-from shadertool.glsl.dialects.words import TARGETS, Target
+from shadertool.glsl.dialects.words import DrawnTarget
 from shadertool.rendering.scene_files import read_cases
 from shadertool.report import earlier, goldens, transcript
 from shadertool.report.junit import junit
@@ -37,7 +37,11 @@ _TONES = {"failed": "error", "error": "error", "skipped": "note"}
 )
 @click.option("--update", is_flag=True, help="Write the goldens that are missing or have changed.")
 @click.option("--prune", is_flag=True, help="Remove goldens whose file or case is gone.")
-@click.option("--target", type=click.Choice(TARGETS), help="Hold the port against the same golden.")
+@click.option(
+    "--target",
+    type=click.Choice(get_args(DrawnTarget)),
+    help="Hold the port against the same golden.",
+)
 @click.option("--phone", is_flag=True, help="Draw with 16-bit mediump too, and say what differs.")
 @click.option(
     "--tolerance",
@@ -73,7 +77,7 @@ def command(
     app: dict[str, Any],
     update: bool,
     prune: bool,
-    target: Target | None,
+    target: DrawnTarget | None,
     phone: bool,
     tolerance: int | None,
     allowed_share: float | None,

@@ -10,7 +10,7 @@ from shadertool.debugging.nans import is_suspect, verdict_on, watched_frames
 from shadertool.errors import ConfigError, InputError, RenderError, ShaderError, ShadertoolError
 from shadertool.extract.tabs import IMAGE, tab_name
 from shadertool.fixes.fixed_source import load_fixed_group
-from shadertool.glsl.dialects.words import Target
+from shadertool.glsl.dialects.words import DrawnTarget
 from shadertool.project.batch import jobs_for
 from shadertool.project.config import Configuration
 from shadertool.project.walking import Found
@@ -35,7 +35,7 @@ class RenderOptions(NamedTuple):
     program: str | None = None
     frames: int = 1
     fps: float = 25
-    target: Target | None = None
+    target: DrawnTarget | None = None
     phone: bool = False
 
 

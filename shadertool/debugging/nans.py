@@ -17,7 +17,7 @@ from shadertool.debugging.tracing import Spot, patient
 from shadertool.errors import RenderError
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check.model import Model
-from shadertool.glsl.dialects.words import Target
+from shadertool.glsl.dialects.words import DrawnTarget
 from shadertool.project.program import Program
 from shadertool.rendering import pictures
 from shadertool.rendering.drawing import Drawing, Floats, Frame, Refused, Words
@@ -88,7 +88,7 @@ class NanVerdict(NamedTuple):
 
 
 def watched_frames(
-    job: RenderJob, target: Target | None = None, cases: list[Case] | None = None
+    job: RenderJob, target: DrawnTarget | None = None, cases: list[Case] | None = None
 ) -> Iterator[Frame]:
     """As `job.frames`. The same draw looks out for NaN, since a second would double the time."""
     if not target and _is_worth_watching(job):

@@ -41,8 +41,7 @@ def place(results: list[PortResult], entries: list[Entry], folder: str) -> list[
     inputs = {os.path.realpath(entry.path) for entry in entries}
     placed = [Placed(result, {}) for result in results if result.is_good]
     outputs = [(program, each) for program in placed for each in program.result.outputs]
-    form = "javascript" if outputs and outputs[0][1].name.endswith(".js") else "glsl"
-    is_file = len(outputs) == 1 and format_of(folder) == form and not os.path.isdir(folder)
+    is_file = len(outputs) == 1 and _names_one(folder, outputs[0][1]) and not os.path.isdir(folder)
     # A page's shaders make way for files of the same name.
     filed = {os.path.splitext(each.name)[0] for _, each in outputs if each.is_whole_file}
     stems: dict[str, str] = {}
@@ -65,6 +64,13 @@ def place(results: list[PortResult], entries: list[Entry], folder: str) -> list[
     if not is_file:
         _place_scenes(results, [each for each in placed if each.result.is_good])
     return [each for each in placed if each.result.is_good]
+
+
+def _names_one(path: str, output: PortOutput) -> bool:
+    """Whether it is the name of a file of this port's kind."""
+    if output.name.endswith(".wgsl"):
+        return path.endswith(".wgsl")
+    return format_of(path) == ("javascript" if output.name.endswith(".js") else "glsl")
 
 
 def _place_scenes(results: list[PortResult], placed: list[Placed]) -> None:

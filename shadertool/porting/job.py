@@ -1,7 +1,8 @@
 """Ports the programs of some files, proves each, and says what would be written. Writes nothing."""
 
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from shadertool import limits
@@ -10,6 +11,7 @@ from shadertool.fixes.fixed_source import FixedSource, load_fixed_group
 from shadertool.formats.suffixes import split_name
 from shadertool.glsl.analysis import analyse_text
 from shadertool.glsl.link import link
+from shadertool.glsl.nodes import Value
 from shadertool.hosts.host import AUTO
 from shadertool.hosts.options import Options
 from shadertool.porting.changes import plan_changes
@@ -18,6 +20,7 @@ from shadertool.porting.results import PortOutput
 from shadertool.porting.results import PortResult as Result
 from shadertool.project.batch import Batch
 from shadertool.project.program import Program, Shader
+from shadertool.scenes.files_read import may_have_passes
 from shadertool.source.finding import Finding
 from shadertool.support.templating import templates
 from shadertool.transform.hosting import require_running_in_place
@@ -82,6 +85,9 @@ def _port(
     try:
         if order.target == "three":
             return _three_material(result, fixed, program, options, order)
+        if order.target == "wgsl":
+            _wgsl_module(result, fixed, program, wanted[-1], options, order)
+            return result, []
         ports = _ports(result, program, wanted, order)
         if ports and (order.verify or wanted[0].snippet.tab):
             _use_scenes(result, fixed, program, ports, options, order)
@@ -92,18 +98,75 @@ def _port(
         result.failure = f"{result.label}: {error}"
         return result, []
     ports = [port for port in ports if port.origin in wanted]
-    result.outputs = [_output(fixed, program, port, options, order) for port in ports]
+    result.outputs = [
+        _output(
+            fixed, program, each.origin, each.hosted if order.stays_in_host else each.text, options
+        )
+        for each in ports
+    ]
     result.renames = list(dict.fromkeys(each for port in ports for each in port.renames))
-    result.initial_values = {
-        name: value[0] if len(value) == 1 else list(value)
-        for port in ports
-        for name, value in port.initial_values.items()
-    }
+    result.initial_values = _plain({k: v for port in ports for k, v in port.initial_values.items()})
     result.notes = list(dict.fromkeys(each for port in ports for each in port.notes))
-    tab = wanted[0].snippet.tab
-    if tab and tab.kind == "image" and "sound" in tab.project and not result.was_ported_before:
-        result.notes.append("its Sound tab draws nothing, so it is not ported")
+    if not result.was_ported_before:
+        result.notes += _sound_notes(wanted[0])
     return result, ports
+
+
+def _plain(values: Mapping[str, Value]) -> dict[str, float | list[float]]:
+    return {name: value[0] if len(value) == 1 else list(value) for name, value in values.items()}
+
+
+def _sound_notes(shader: Shader) -> list[str]:
+    tab = shader.snippet.tab
+    has_sound = tab and tab.kind == "image" and "sound" in tab.project
+    return ["its Sound tab draws nothing, so it is not ported"] if has_sound else []
+
+
+def _wgsl_module(
+    result: Result,
+    fixed: FixedSource,
+    program: Program,
+    named: Shader,
+    options: Options,
+    order: Order,
+) -> None:
+    """A module has both stages, even if only one was named. Raises ShaderError."""
+    from shadertool.wgsl.module import port_to_wgsl
+
+    own_templates, tab = templates(order.templates), named.snippet.tab
+    module = port_to_wgsl(program, own_templates)
+    parts = {"": (program, module)}
+    if order.verify or tab or may_have_passes(fixed.entry, program):
+        from shadertool.porting.projects import joining_scene
+        from shadertool.scenes.job import render_jobs
+        from shadertool.verify.ports.module_proof import prove_module
+
+        scenes = list(render_jobs(fixed, program, options, {}))
+        if order.verify:
+            result.verdict = prove_module(program, module, scenes, own_templates)
+        result.scene = joining_scene(scenes) if tab and tab.kind == "image" else None
+        # Tabs are programs of their own. Any other pass may have defines, so it needs a module.
+        for job in [] if tab else scenes:
+            for name in (
+                [] if job.case.scene.defines or job.is_only_a_pass else job.case.scene.passes
+            ):
+                passed = job.parts[name].program
+                parts.setdefault(name, (passed, port_to_wgsl(passed, own_templates, is_pass=True)))
+    output = _output(fixed, program, named, "", options)
+    for name, (source, each) in parts.items():
+        suffix = "-" + re.sub(r"[^\w-]", "_", name) if name else ""
+        result.outputs.append(
+            output._replace(
+                name=f"{split_name(output.name)[0]}{suffix}.wgsl",
+                stage="+".join(shader.stage for shader in source.shaders),
+                original="".join(shader.snippet.excerpt.text for shader in source.shaders),
+                text=each.text,
+                interface=each.interface,
+            )
+        )
+        result.renames += [rename for rename in each.renames if rename not in result.renames]
+        result.initial_values |= _plain(each.initial_values)
+    result.notes = module.notes + _sound_notes(named)
 
 
 def _three_material(
@@ -121,7 +184,7 @@ def _three_material(
     three_material.require_one_pass(program, [each.case.scene for each in scenes])
     (port,) = port_program(program, order.glsl_target, own_templates)
     port = three_material.with_free_names(port)
-    output = _output(fixed, program, port, options, order)
+    output = _output(fixed, program, port.origin, port.text, options)
     text = three_material.module_text(program, port, own_templates)
     result.outputs = [output._replace(name=f"{split_name(output.name)[0]}.js", text=text)]
     result.renames, result.notes = port.renames, port.notes
@@ -187,13 +250,11 @@ def _require_linking(program: Program, ports: list[PortedShader]) -> None:
 
 
 def _output(
-    fixed: FixedSource, program: Program, port: PortedShader, options: Options, order: Order
+    fixed: FixedSource, program: Program, shader: Shader, text: str, options: Options
 ) -> PortOutput:
-    shader = port.origin
     name = fixed.wanted[shader.file.path].relative
     if shader.snippet.kind != "file":
         name = os.path.join(os.path.dirname(name), f"{program.name}.{shader.stage[:4]}")
-    text = port.hosted if order.stays_in_host else port.text
     original, is_file = shader.snippet.excerpt.text, shader.snippet.kind == "file"
     guessed_host = shader.host.title if options.host == AUTO else None
     return PortOutput(shader.file.path, name, shader.stage, original, text, is_file, guessed_host)

@@ -12,10 +12,11 @@ from shadertool.transform.interface import Rename
 
 if TYPE_CHECKING:
     from shadertool.porting.projects import JoiningScene
+    from shadertool.rendering.module_interface import ModuleInterface
     from shadertool.verify.ports.verdict import Verdict
 
 
-PortTarget = Literal["330", "300es", "three"]
+PortTarget = Literal["330", "300es", "three", "wgsl"]
 
 
 class PortOptions(NamedTuple):
@@ -29,6 +30,11 @@ class PortOptions(NamedTuple):
     def glsl_target(self) -> Target:
         """The version of GLSL that the shader is taken to first."""
         return "330" if self.target == "330" else "300es"
+
+    @property
+    def is_module(self) -> bool:
+        """Whether the port is a new kind of file, which cannot stand in the original's place."""
+        return self.target in ("three", "wgsl")
 
     @property
     def stays_in_host(self) -> bool:
@@ -46,6 +52,7 @@ class PortOutput(NamedTuple):
     text: str
     is_whole_file: bool = True  # and not one of the shaders in a page or script
     guessed_host: str | None = None  # its title, or empty for none; None if the user stated one
+    interface: ModuleInterface | None = None  # of a port to WGSL
 
 
 @dataclass

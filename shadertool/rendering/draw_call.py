@@ -44,10 +44,6 @@ class DrawCall:
             for each in scene.more_draws
         ]
 
-    @property
-    def made_up(self) -> list[tuple[str, str]]:
-        return self.primitives.made_up
-
     def draw(self, case: Case, face: int = 0) -> None:
         """Into the surface that has been begun."""
         if self.tape:

@@ -107,5 +107,9 @@ class Stuck(RenderError):
     """The driver hung or crashed."""
 
 
+class Crashed(Stuck):
+    """The driver crashed."""
+
+
 class NotReplayed(RenderError):
     """A trace cannot be made by replay, so its steps have to be written directly."""

@@ -12,8 +12,9 @@ from typing import IO, Any
 
 from shadertool.errors import ShadertoolError
 from shadertool.rendering import worker
-from shadertool.rendering.drawing import Drawing, Frame, NoRenderer, Stuck
+from shadertool.rendering.drawing import Crashed, Drawing, Frame, NoRenderer, Stuck
 from shadertool.resources import PACKAGE
+from shadertool.support import extras
 
 _START_SECONDS = 60
 # Mesa's own switches for what browsers do. Owing nothing to our port, they can check it.
@@ -99,12 +100,13 @@ class _Worker:
             raise Stuck(f"it took longer than the limit of {seconds:g} s to draw")
         if has_died:
             self.close()
-            raise Stuck("the driver crashed while drawing it")
+            raise Crashed("the driver crashed while drawing it")
 
 
 class Renderer:
-    def __init__(self, like_a_browser: bool, optimises: bool = True) -> None:
+    def __init__(self, like_a_browser: bool, optimises: bool = True, api: str = "opengl") -> None:
         self._switches = dict.fromkeys(_LIKE_A_BROWSER if like_a_browser else (), "true")
+        self._switches[worker.API] = api
         if not optimises:  # the same arithmetic, compiled sooner and run more slowly
             self._switches["GALLIVM_PERF"] = "nopt"
         self._worker: _Worker | None = None
@@ -164,12 +166,19 @@ class Renderer:
         return self._worker
 
 
-_RENDERERS: dict[tuple[int, bool, bool], Renderer] = {}
+_RENDERERS: dict[tuple[int, bool, bool, str], Renderer] = {}
 
 
-def renderer(like_a_browser: bool = True, optimises: bool = True) -> Renderer:
+def renderer(like_a_browser: bool = True, optimises: bool = True, api: str = "opengl") -> Renderer:
     """Each process has its own: a forked one must not talk to its parent's worker."""
-    key = os.getpid(), like_a_browser, optimises
+    key = os.getpid(), like_a_browser, optimises, api
     if key not in _RENDERERS:
-        _RENDERERS[key] = Renderer(like_a_browser, optimises)
+        _RENDERERS[key] = Renderer(like_a_browser, optimises, api)
     return _RENDERERS[key]
+
+
+def webgpu_renderer() -> Renderer:
+    """Raises NoRenderer without the extra that it needs."""
+    if not extras.provide("webgpu", "wgpu"):
+        raise NoRenderer(f"to draw WGSL, {extras.how_to_add('webgpu')}")
+    return renderer(like_a_browser=False, api="webgpu")

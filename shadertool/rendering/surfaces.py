@@ -1,7 +1,7 @@
 """What is drawn into: the picture's framebuffer, and the targets of passes."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import Any
 
@@ -163,15 +163,8 @@ class Surface(Framebuffer):
 class Target:
     """Two surfaces: one holds what was drawn last, and the other is drawn into next."""
 
-    def __init__(
-        self,
-        gl: OpenGL,
-        size: tuple[int, int],
-        format: str,
-        resources: ExitStack,
-        is_cube: bool = False,
-    ) -> None:
-        self.front, self.back = (Surface(gl, size, [format], resources, is_cube) for _ in range(2))
+    def __init__(self, make: Callable[[], Framebuffer]) -> None:
+        self.front, self.back = make(), make()
 
     @property
     def texture(self) -> HeldTexture:

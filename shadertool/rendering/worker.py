@@ -10,11 +10,16 @@ import pickle
 import signal
 import sys
 from contextlib import suppress
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from shadertool.errors import RenderError, ShadertoolError
 from shadertool.rendering.drawing import NoRenderer
 
+if TYPE_CHECKING:
+    from shadertool.rendering.painter import Painter
+    from shadertool.rendering.webgpu.painter import ModulePainter
+
+API = "SHADERTOOL_WORKER_API"  # the variable that says `opengl` or `webgpu`
 # What comes before this line is not ours: a site's start-up code may print.
 GREETING = b"shadertool worker\n"
 
@@ -24,12 +29,21 @@ def send(stream: IO[bytes], message: object) -> None:
     stream.flush()
 
 
+def _painter() -> "Painter | ModulePainter":
+    if os.environ.get(API) == "webgpu":
+        from shadertool.rendering.webgpu.painter import ModulePainter
+
+        return ModulePainter()
+    from shadertool.rendering.opengl import OpenGL
+    from shadertool.rendering.painter import Painter
+
+    return Painter(OpenGL())
+
+
 def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
     replies.write(GREETING)
     try:
-        from shadertool.rendering import opengl, painter
-
-        gl = opengl.OpenGL()
+        painting = _painter()
     except NoRenderer as error:
         send(replies, error)
         return
@@ -37,8 +51,7 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
         reason = f"a package that drawing needs cannot be imported ({error})"
         send(replies, NoRenderer(f"{reason}; install shadertool again"))
         return
-    send(replies, gl.name)
-    painting = painter.Painter(gl)
+    send(replies, painting.name)
     while True:
         drawing = pickle.load(requests)
         try:

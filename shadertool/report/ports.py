@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
+from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from shadertool.porting.results import PortResult
@@ -65,6 +66,7 @@ def as_data(result: PortResult) -> dict[str, Any]:
         or (result.verdict.detail if result.verdict else ""),
         "shaders": [
             {"path": o.path, "name": o.name, "stage": o.stage, "text": o.text}
+            | ({"interface": asdict(o.interface)} if o.interface else {})
             for o in result.outputs
         ],
         "renames": [each._asdict() for each in result.renames],
@@ -93,7 +95,7 @@ def as_page(
 def write_evidence(result: PortResult, folder: str, writer: Writer) -> str:
     """The rejected port and its pictures. Their suffixes keep later runs from reading them."""
     stem = os.path.join(folder, _PROOF_FOLDER, os.path.splitext(result.outputs[-1].name)[0])
-    files = {f".{each.stage}.txt": encode(each.text) for each in result.outputs}
+    files = {f".{each.stage}.txt": encode(each.text) for each in reversed(result.outputs)}
     files |= {f".{name}.png": data for name, data in _images(result).items()}
 
     def is_evidence(real: str) -> bool:

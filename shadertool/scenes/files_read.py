@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 from shadertool.errors import ShadertoolError
 from shadertool.formats.suffixes import namesake_path, split_name
 from shadertool.project.config import Configuration
+from shadertool.project.program import Program
 from shadertool.project.walking import Entry
+from shadertool.scenes.hosting import host_of
 
 if TYPE_CHECKING:
     from shadertool.rendering.scene import Scene
@@ -57,6 +59,12 @@ def _scene_files(entries: list[Entry]) -> Iterator[str]:
                 starts = ("-".join(words[: count + 1]) for count in range(len(words)))
                 if name.endswith(".toml") and not known.isdisjoint(starts):
                     yield os.path.join(folder, name)
+
+
+def may_have_passes(entry: Entry, program: Program) -> bool:
+    """Whether its scene is worth reading for them, which takes far longer than this."""
+    host = host_of(program)
+    return bool(host.header or host.drawing.buffers) or any(_scene_files([entry]))
 
 
 def scenes_beside(entries: list[Entry], flags: Mapping[str, Any]) -> Iterator["Scene"]:

@@ -13,7 +13,7 @@ from shadertool import limits
 from shadertool.errors import ConfigError, RenderError, ShaderError
 from shadertool.fixes.fixed_source import FixedSource, load_fixed
 from shadertool.glsl.dialects.dialect import ES_100, ES_300
-from shadertool.glsl.dialects.words import VERSIONS, Target
+from shadertool.glsl.dialects.words import VERSIONS, DrawnTarget, Target
 from shadertool.hosts.options import Options, StatedPair, StatedStage
 from shadertool.project.config import define_texts
 from shadertool.project.program import Program
@@ -21,7 +21,7 @@ from shadertool.project.walking import Entry
 from shadertool.rendering import loop_probe, pictures
 from shadertool.rendering.drawing import Drawing, Floats, Frame, Refused
 from shadertool.rendering.pictures import Pixels
-from shadertool.rendering.renderer import renderer
+from shadertool.rendering.renderer import renderer, webgpu_renderer
 from shadertool.rendering.scene import Case
 from shadertool.rendering.scene_files import files_in
 from shadertool.scenes import drawings, scenes
@@ -31,7 +31,7 @@ from shadertool.scenes.long_loops import with_loop_probe
 from shadertool.scenes.numbered import is_numbered, names_in_release_0_1
 from shadertool.source.finding import Finding
 from shadertool.source.spelling import did_you_mean, plural
-from shadertool.support.templating import templates
+from shadertool.support.templating import Templates, templates
 from shadertool.transform.pipeline import port_program
 
 # Makes the drawing of one program, or of its port, such as `drawings.original_drawing`.
@@ -151,12 +151,17 @@ class RenderJob:
         main = made[parts[""].program]
         return main._replace(passes=passes, buffers=max(main.buffers, max(self.outputs) + 1))
 
-    def draw(self, target: Target | None = None, phone: bool = False) -> list[Frame]:
+    def draw(self, target: DrawnTarget | None = None, phone: bool = False) -> list[Frame]:
         return list(self.frames(target, phone))
 
     def frames(
-        self, target: Target | None = None, phone: bool = False, cases: list[Case] | None = None
+        self,
+        target: DrawnTarget | None = None,
+        phone: bool = False,
+        cases: list[Case] | None = None,
     ) -> Iterator[Frame]:
+        if target == "wgsl":
+            return self._frames_on_webgpu(cases)
         if target and any(_needs_port(each.program, target) for each in self.parts.values()):
             drawing = self.drawing(partial(_as_port, target, phone), cases)
             return renderer(like_a_browser=False).frames(drawing)
@@ -169,6 +174,31 @@ class RenderJob:
                     with suppress(Refused, ShaderError):
                         return begun(self.drawing(partial(_as_port, fallback, phone), cases))
             raise RenderError(f"the driver refuses it: {refusal}") from None
+
+    def drawing_in_wgsl(self, own_templates: Templates, cases: list[Case] | None) -> Drawing:
+        """As `drawing`, with the modules that `port` writes for the picture and for each pass."""
+        from shadertool.scenes.modules import module_drawing
+        from shadertool.wgsl.module import port_to_wgsl
+
+        def make(program: Program, cases: list[Case], is_pass: bool = False) -> Drawing:
+            module = port_to_wgsl(program, own_templates, is_pass)
+            return module_drawing(program, module, cases, is_pass)
+
+        drawing = self.drawing(make, cases)
+        with limits.deep_recursion():
+            passes = {name: make(self.parts[name].program, [], True) for name in drawing.passes}
+        return drawing._replace(passes=passes)
+
+    def _frames_on_webgpu(self, cases: list[Case] | None) -> Iterator[Frame]:
+        """wgpu may draw through the same driver, and only the original can tell of a cut loop."""
+        webgpu, drawing = webgpu_renderer(), self.drawing_in_wgsl(templates(), cases)
+        cut_off: tuple[str, ...] = ()
+        if "llvmpipe" in webgpu.name:
+            with suppress(RenderError, ShaderError):
+                original = self.drawing(partial(_as_port, None, False), cases)
+                if any(each.loop_probe for each in (original, *original.passes.values())):
+                    cut_off = max((each.cut_off for each in renderer().frames(original)), key=len)
+        return (each._replace(cut_off=cut_off) for each in webgpu.frames(drawing))
 
     def cut_off_loops(self, frame: Frame) -> str:
         """Where the renderer ended a loop early, unless the scene allows that."""

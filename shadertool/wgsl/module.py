@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from shadertool.errors import ShaderError
 from shadertool.glsl import nodes as n
+from shadertool.glsl.check.constants import initial_values
 from shadertool.glsl.code import Code
 from shadertool.glsl.dialects.dialect import ES_100, ES_300, GLSL_330, Dialect
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.environment import Environment
-from shadertool.glsl.nodes import Variable
+from shadertool.glsl.nodes import Value, Variable
 from shadertool.glsl.variants import compile_variant
 from shadertool.project.completeness import require_all_of_it
 from shadertool.project.flatten import flatten
@@ -43,21 +44,22 @@ class Module(NamedTuple):
     interface: ModuleInterface
     renames: list[Rename]
     notes: list[str]
+    initial_values: dict[str, Value]  # that uniforms were declared with
 
 
-def port_to_wgsl(program: Program, templates: Templates) -> Module:
-    """Raises ShaderError if the program uses something that WebGPU lacks."""
-    return write_module([_stage_of(each) for each in program.shaders], templates)
+def port_to_wgsl(program: Program, templates: Templates, is_pass: bool = False) -> Module:
+    """A pass is drawn into a texture. Raises ShaderError for something that WebGPU lacks."""
+    return write_module([_stage_of(each, is_pass) for each in program.shaders], templates)
 
 
-def _stage_of(shader: Shader) -> StageTree:
+def _stage_of(shader: Shader, is_pass: bool) -> StageTree:
     dialect = shader.analysis.dialect
     if dialect is None or dialect not in (ES_100, ES_300, GLSL_330):
         what = dialect.title if dialect else f"`#version {shader.code.version}`"
         raise ShaderError(f"it is {what}, which cannot be ported to WGSL")
     require_all_of_it(shader)
     tab = shader.snippet.tab
-    is_pass = tab is not None and tab.kind != "image"
+    is_pass = is_pass or (tab is not None and tab.kind != "image")
     return stage_tree(flatten(shader).excerpt, shader.stage, dialect, is_pass)
 
 
@@ -81,6 +83,7 @@ def write_module(
     stages: list[StageTree], templates: Templates, varyings: Sequence[Location] = ()
 ) -> Module:
     """`varyings` are those of another module, whose other stage this one is."""
+    values = {name: value for s in stages for name, value in initial_values(s.model).items()}
     for stage in stages:
         for lower in LOWERINGS:
             lower(stage)
@@ -115,7 +118,9 @@ def write_module(
         renames=renames,
     )
     text = "\n".join(filter(None, [header, *texts, *helpers]))
-    return Module(text, interface, renames, list(dict.fromkeys(e for s in stages for e in s.notes)))
+    return Module(
+        text, interface, renames, list(dict.fromkeys(e for s in stages for e in s.notes)), values
+    )
 
 
 def _number_resources(stages: list[StageTree]) -> list[list[tree.Resource]]:

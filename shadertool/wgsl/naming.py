@@ -118,7 +118,7 @@ class _Scopes:
                 self._scopes.append({})
             if isinstance(each, n.Loop):
                 self._statements([each.start])
-            labels = filter(None, each.labels) if isinstance(each, tree.Case) else ()
+            labels = filter(None, each.labels) if isinstance(each, tree.Clause) else ()
             for outermost in (*n.expressions_of(each), *labels):
                 for node in n.subexpressions(outermost):
                     self._mention(node)

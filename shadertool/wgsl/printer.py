@@ -101,7 +101,7 @@ class Printer:
             self._block(self._loop_head(node), node.body, node.first)
         elif isinstance(node, n.Switch):
             self._block(f"switch ({whole(node.selector)}) ", node.body, NOWHERE)
-        elif isinstance(node, tree.Case):
+        elif isinstance(node, tree.Clause):
             labels = ", ".join(whole(each) if each else "default" for each in node.labels)
             self._block(f"{'case ' * (labels != 'default')}{labels}: ", node, node.first)
         elif isinstance(node, n.Block):

@@ -18,7 +18,7 @@ _UNSAFE = re.compile("[\0\v\f\x85\u2028\u2029\ud800-\udfff]")
 _position_of = attrgetter("position")
 
 
-class Remark(NamedTuple):
+class Trivia(NamedTuple):
     """A comment, or a blank line if its text is empty."""
 
     position: int
@@ -31,7 +31,7 @@ class Remarks:
 
     def __init__(self, stream: Stream, skipped: list[range]) -> None:
         self._stream, self._lexed = stream, stream.main
-        self._waiting: list[Remark] = []
+        self._waiting: list[Trivia] = []
         self._starts_line: set[int] = set()
         self._lines: list[int] = []  # the number of each token's line
         self._directives: list[int] = []
@@ -55,16 +55,16 @@ class Remarks:
         for found in [*_COMMENT.finditer(gap), None]:
             breaks = len(LINE_END.findall(gap, done, found.start() if found else len(gap)))
             if breaks > 1:
-                self._waiting.append(Remark(position, ""))
+                self._waiting.append(Trivia(position, ""))
             if found:
                 at = start + found.start()
                 comment = _as_wgsl(found[0], text[line_start(text, at) : at])
                 is_beside = position > 0 and not LINE_END.search(gap, 0, found.start())
-                self._waiting.append(Remark(position, comment, is_beside))
+                self._waiting.append(Trivia(position, comment, is_beside))
                 done = found.end()
 
     def add(self, position: int, comment: str) -> None:
-        insort(self._waiting, Remark(position, _as_wgsl(f"// {comment}", "")), key=_position_of)
+        insort(self._waiting, Trivia(position, _as_wgsl(f"// {comment}", "")), key=_position_of)
 
     def token_at(self, position: int) -> int:
         """A number like a token's, for a statement that stands where a directive stood."""
@@ -90,7 +90,7 @@ class Remarks:
             each.text and (each.position < end or each.is_beside) for each in found
         )
 
-    def take(self, start: int, end: int) -> list[Remark]:
+    def take(self, start: int, end: int) -> list[Trivia]:
         """Those from one position to another, with both."""
         found = self._waiting[where := self._slice(start, end)]
         del self._waiting[where]
@@ -110,7 +110,7 @@ class Remarks:
         above = [each.text for each in self.take(self.position(first), end) if each.text]
         return above, " ".join(self.take_beside(end))
 
-    def take_break(self, token: int) -> tuple[list[Remark], bool]:
+    def take_break(self, token: int) -> tuple[list[Trivia], bool]:
         """The comments before a token inside an expression, and whether it starts a line."""
         sites = self._stream.sites
         if not 0 <= token < len(self._stream.tokens) or (

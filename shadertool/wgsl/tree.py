@@ -43,7 +43,7 @@ class Resource(n.Statement):
         self.binding = 0
 
 
-class Case(n.Block):
+class Clause(n.Block):
     """One clause of a `switch`. None among its labels is `default`."""
 
     labels: list[n.Expression | None]
@@ -261,7 +261,7 @@ def statements_in(statements: Iterable[n.Statement]) -> Iterator[n.Statement]:
 
 def expressions_in(statements: Iterable[n.Statement]) -> Iterator[n.Expression]:
     for statement in statements_in(statements):
-        labels = filter(None, statement.labels) if isinstance(statement, Case) else ()
+        labels = filter(None, statement.labels) if isinstance(statement, Clause) else ()
         for outermost in (*n.expressions_of(statement), *labels):
             yield from n.subexpressions(outermost)
 

@@ -6,6 +6,7 @@ from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import TYPES, TYPES_300, TYPES_330, Stage
 
 Target = Literal["330", "300es"]
+DrawnTarget = Literal[Target, "wgsl"]  # a port that `render` and `test` can draw
 VERSIONS: dict[Target, str] = {"330": "330 core", "300es": "300 es"}
 TARGETS: tuple[Target, Target] = ("330", "300es")
 

@@ -12,7 +12,7 @@ from shadertool.debugging.flat import why_flat
 from shadertool.debugging.imprecision import first_imprecision
 from shadertool.debugging.nans import NanVerdict, verdict_on, watched_frames
 from shadertool.errors import ConfigError, InputError, RenderError, ShaderError, WriteError
-from shadertool.glsl.dialects.words import Target
+from shadertool.glsl.dialects.words import DrawnTarget
 from shadertool.rendering import pictures
 from shadertool.rendering.drawing import Frame, NoRenderer
 from shadertool.rendering.pictures import Pixels
@@ -25,6 +25,7 @@ from shadertool.verify.goldens import golden, places
 from shadertool.verify.goldens.golden import Golden, PictureDifference, View
 from shadertool.verify.goldens.migration import earlier_golden
 from shadertool.verify.goldens.places import GoldenLayout
+from shadertool.verify.row_order import without_row_order
 from shadertool.writing.writer import Writer, is_picture
 
 _PARTIAL = (
@@ -36,7 +37,7 @@ _PARTIAL = (
 class TestOptions(NamedTuple):
     writer: Writer
     update: bool = False
-    target: Target | None = None
+    target: DrawnTarget | None = None
     phone: bool = False
     flags: Mapping[str, Any] = {}
     # The real paths of the files that scenes use for passes, and `pairs` for vertex stages.
@@ -132,6 +133,8 @@ class GoldenCase:
             # The watching copy may round otherwise than the program that the golden is from.
             (plain,) = job.draw()
             frame = frame if self._differs(plain) else plain._replace(tapes=frame.tapes)
+        if order.target == "wgsl" and self._differs(frame):
+            frame = without_row_order(frame, job.drawing(original_drawing))
         views = list(_views(job, frame))
         allows_nan = job.case.scene.allow_nan
         nan = NanVerdict() if allows_nan else verdict_on(job, frame, is_port=bool(order.target))

@@ -48,6 +48,10 @@ class ConfiguredCases(NamedTuple):
 
 
 class Comparison:
+    """Of a port to GLSL. One to WGSL is drawn and excused in other ways."""
+
+    _redrawn = "when it is drawn again as desktop GLSL, so it may rely on undefined results"
+
     def __init__(self, coverages: list[Coverage]) -> None:
         self._coverages = coverages
         self._drawn: list[Overrides] = []
@@ -58,13 +62,19 @@ class Comparison:
         self._sample: tuple[Pixels, ...] = ()
 
     @property
+    def configurations(self) -> list[Overrides]:
+        """Those that reach every branch, the default first."""
+        every = [{}, *(each for own in self._coverages for each in own.configurations)]
+        return [each for at, each in enumerate(every) if each not in every[:at]]
+
+    @property
     def is_flat(self) -> bool:
         return self._scenes > 0 and not self._sample and not self._obstacle
 
     def run(self, trials: Iterable[ConfiguredCases]) -> Verdict | None:
         """A verdict if the port fails. Raises NoRenderer."""
         renderer().start()
-        renderer(like_a_browser=False).start()
+        self._start_for_port()
         for trial in trials:
             try:
                 original, port = _with_depth(*trial.drawings())
@@ -134,7 +144,7 @@ class Comparison:
             return renderer().draw(drawing)
         except Refused:
             with suppress(Refused):
-                frames = renderer().draw(_respelt(drawing, as_desktop_glsl))
+                frames = renderer().draw(respelt(drawing, as_desktop_glsl))
                 version = "1.20" if drawing.fragment.startswith("#version 100") else "3.30"
                 self._caveats[f"this renderer took the original only as GLSL {version}"] = None
                 return frames
@@ -144,7 +154,7 @@ class Comparison:
         self, trial: ConfiguredCases, original: Drawing, expected: list[Frame], port: Drawing
     ) -> Verdict | None:
         try:
-            actual = _draw_port(port)
+            actual = self._draw_port(port)
         except NoRenderer:
             raise
         except Refused as error:
@@ -158,21 +168,55 @@ class Comparison:
                 self._caveats[_CUT_OFF] = None
                 continue
             self._scenes += 1
-            before, after = _blanked(before, trial.gaps), _blanked(after, trial.gaps)
+            before, after = blanked(before, trial.gaps), blanked(after, trial.gaps)
+            alone = original._replace(cases=[case])
+            before = self._reference(alone, before, after, trial.gaps)
             where = f"{_where(case)}{trial.label}"
             failures = list(self._failures(before, after))
             if not failures:
                 continue
-            unsteady = _unsteady(original._replace(cases=[case]), before, trial.gaps)
+            unsteady = self._unsteady(alone, before, trial.gaps)
             for one, other, gap in failures:
                 if unsteady is None or (gap.off & ~unsteady).mean() > _ALLOWED_SHARE:
                     images = one[..., :3], other[..., :3], pictures.highlighted(one, gap.off)
                     return Verdict("different", f"{where}, {gap}", images)
                 self._obstacle = (
-                    f"{where}, the original itself comes out differently when it is drawn again as"
-                    " desktop GLSL, so it may rely on undefined results; elsewhere the port agrees"
+                    f"{where}, the original itself comes out differently {self._redrawn};"
+                    " elsewhere the port agrees"
                 )
         return None
+
+    def _start_for_port(self) -> None:
+        renderer(like_a_browser=False).start()
+
+    def _draw_port(self, drawing: Drawing) -> list[Frame]:
+        native = renderer(like_a_browser=False)
+        # Macros can make other things look like a variable's declaration.
+        with suppress(Refused):
+            return native.draw(respelt(drawing, with_unlucky_values))
+        return native.draw(drawing)
+
+    def _reference(self, original: Drawing, drawn: Frame, port: Frame, gaps: list[int]) -> Frame:
+        """What the port has to look like, given how the original was drawn."""
+        return drawn
+
+    def _redraw(self, original: Drawing) -> Iterator[Frame]:
+        """The original in ways that should change nothing."""
+        yield from renderer(like_a_browser=False).draw(respelt(original, as_desktop_glsl))
+
+    def _unsteady(self, original: Drawing, expected: Frame, gaps: list[int]) -> Mask | None:
+        """The pixels near those where the original disagrees with itself.
+
+        There it shows undefined values or a fault in the driver, and says nothing of the port.
+        """
+        try:
+            again = [_views(blanked(each, gaps)) for each in self._redraw(original)]
+        except RenderError:
+            return None
+        pairs = (pair for views in again for pair in zip(_views(expected), views, strict=True))
+        off = np.any([pictures.difference(*each, _TOLERANCE).off for each in pairs], axis=0)
+        side = 2 * _NEAR + 1
+        return np.asarray(sliding_window_view(np.pad(off, _NEAR), (side, side)).any(axis=(2, 3)))
 
     def _failures(
         self, before: Frame, after: Frame
@@ -208,39 +252,16 @@ def _with_time(drawing: Drawing, seconds: float) -> Drawing:
     return drawing._replace(cases=cases)
 
 
-def _respelt(drawing: Drawing, respell: Callable[[str], str]) -> Drawing:
+def respelt(drawing: Drawing, respell: Callable[[str], str]) -> Drawing:
     return drawing._replace(
         vertex=respell(drawing.vertex),
         fragment=respell(drawing.fragment),
-        passes={name: _respelt(each, respell) for name, each in drawing.passes.items()},
-        loop_probe=drawing.loop_probe and _respelt(drawing.loop_probe, respell),
+        passes={name: respelt(each, respell) for name, each in drawing.passes.items()},
+        loop_probe=drawing.loop_probe and respelt(drawing.loop_probe, respell),
     )
 
 
-def _draw_port(drawing: Drawing) -> list[Frame]:
-    native = renderer(like_a_browser=False)
-    # Macros can make other things look like a variable's declaration.
-    with suppress(Refused):
-        return native.draw(_respelt(drawing, with_unlucky_values))
-    return native.draw(drawing)
-
-
-def _unsteady(original: Drawing, expected: Frame, gaps: list[int]) -> Mask | None:
-    """The pixels near those where the original disagrees with itself, drawn as the port is.
-
-    There it shows undefined values or a fault in the driver, and says nothing of the port.
-    """
-    try:
-        (again,) = renderer(like_a_browser=False).draw(_respelt(original, as_desktop_glsl))
-    except RenderError:
-        return None
-    pairs = zip(_views(expected), _views(_blanked(again, gaps)), strict=True)
-    off = np.any([pictures.difference(*each, _TOLERANCE).off for each in pairs], axis=0)
-    side = 2 * _NEAR + 1
-    return np.asarray(sliding_window_view(np.pad(off, _NEAR), (side, side)).any(axis=(2, 3)))
-
-
-def _blanked(frame: Frame, buffers: list[int]) -> Frame:
+def blanked(frame: Frame, buffers: list[int]) -> Frame:
     planes = frame.planes.copy()
     planes[[each for each in buffers if each < len(planes)]] = 0
     return frame._replace(planes=planes)

@@ -1,5 +1,6 @@
 """Holds a port against its original: glslang compiles it, and both are drawn."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -43,33 +44,34 @@ def prove(
         return Verdict("different", failure, was_drawn=False)
     first, last = (program.shaders[at].environment.dialect for at in (0, -1))
     if first.links_with(last):
-        return _Proof(program, ports, target, own_templates).verdict(scenes)
+        return _GlslProof(program, ports, target, own_templates).verdict(scenes)
     # Originals of two versions cannot be drawn together, so each gets a stand-in for the other.
     verdicts = []
     for port in ports:
         if not port.is_unchanged:
             alone = program.keeping(partial(is_, port.origin))
-            verdict = _Proof(alone, [port], target, own_templates).verdict(())
+            verdict = _GlslProof(alone, [port], target, own_templates).verdict(())
             detail = f"the {port.origin.stage} stage by itself: {verdict.detail}"
             verdicts.append(replace(verdict, detail=detail))
     return max(verdicts, key=lambda each: get_args(Status).index(each.status))
 
 
-class _Proof:
+class Proof(ABC):
     """Chooses what to draw."""
 
-    def __init__(
-        self,
-        program: Program,
-        ports: list[PortedShader],
-        target: Target,
-        own_templates: Templates | None,
-    ) -> None:
-        self._program, self._ports, self._target = program, ports, target
-        self._templates = own_templates or templates()
+    def __init__(self, program: Program, comparison: Comparison, buffers: int) -> None:
+        self._program, self._comparison, self._least_buffers = program, comparison, buffers
+
+    @abstractmethod
+    def _ported_scene(self, job: RenderJob, case: Case) -> Drawing:
+        """The drawing in which every pass is a port."""
+
+    @abstractmethod
+    def _port_under(self, overrides: Overrides, cases: list[Case]) -> Drawing:
+        """The drawing of the port that is being proved."""
 
     def verdict(self, scenes: Sequence[RenderJob]) -> Verdict:
-        comparison = Comparison([port.coverage for port in self._ports])
+        comparison = self._comparison
         try:
             failure = comparison.run(self._trials(scenes))
             if not failure and comparison.is_flat:
@@ -94,11 +96,8 @@ class _Proof:
             if case.scene.defines:
                 yield self._trial(_overrides(case.scene.defines), [case])
         yield from (self._whole_scene(job) for job in scenes if job.case.scene.passes)
-        configurations: list[Overrides] = [{}]
-        for overrides in (each for port in self._ports for each in port.coverage.configurations):
-            if overrides not in configurations and len(configurations) < _MOST_DRAWN:
-                configurations.append(overrides)
-                yield self._trial(overrides, varied[:3])
+        for overrides in self._comparison.configurations[1:_MOST_DRAWN]:
+            yield self._trial(overrides, varied[:3])
 
     def _trial(self, overrides: Overrides, cases: list[Case]) -> ConfiguredCases:
         def both() -> tuple[Drawing, Drawing]:
@@ -112,15 +111,12 @@ class _Proof:
         return with_loop_probe(drawing, self._program, overrides)
 
     def _own_port(self, cases: list[Case], overrides: Overrides) -> Drawing:
-        drawing = drawings.port_drawing(
-            self._program, self._ports, self._target, cases, overrides=overrides
-        )
-        return drawing._replace(buffers=self._buffers(overrides))
+        return self._port_under(overrides, cases)._replace(buffers=self._buffers(overrides))
 
     def _buffers(self, overrides: Overrides) -> int:
         """Enough for every colour output."""
         ends = [location + 1 for location in self._locations(overrides)]
-        return max([*ends, *(port.buffers for port in self._ports)])
+        return max([*ends, self._least_buffers])
 
     def _gaps(self, overrides: Overrides) -> list[int]:
         taken = self._locations(overrides)
@@ -140,7 +136,7 @@ class _Proof:
             case = replace(case, scene=replace(case.scene, size=_SIZE))
 
         def both() -> tuple[Drawing, Drawing]:
-            return job.drawing(self._original_pass, [case]), job.drawing(self._ported_pass, [case])
+            return job.drawing(self._original_pass, [case]), self._ported_scene(job, case)
 
         return ConfiguredCases({}, [case], both, self._gaps({}))
 
@@ -150,13 +146,6 @@ class _Proof:
             return with_loop_probe(drawings.original_drawing(program, cases), program, {})
         return self._own_original(cases, overrides)
 
-    def _ported_pass(self, program: Program, cases: list[Case]) -> Drawing:
-        overrides = self._as_overrides(program)
-        if overrides is None:
-            ports = port_program(program, self._target, self._templates)
-            return drawings.port_drawing(program, ports, self._target, cases)
-        return self._own_port(cases, overrides)
-
     def _as_overrides(self, program: Program) -> Overrides | None:
         """The defines that make our program the one of this pass. None if that is another one."""
         ours, theirs = self._program.shaders[-1], program.shaders[-1]
@@ -165,6 +154,33 @@ class _Proof:
         before, after = ours.environment.defines, theirs.environment.defines
         changed = sorted({name for name, _ in before.items() ^ after.items()})
         return {name: after.get(name) for name in changed}
+
+
+class _GlslProof(Proof):
+    def __init__(
+        self,
+        program: Program,
+        ports: list[PortedShader],
+        target: Target,
+        own_templates: Templates | None,
+    ) -> None:
+        comparison = Comparison([port.coverage for port in ports])
+        super().__init__(program, comparison, max(port.buffers for port in ports))
+        self._ports, self._target, self._templates = ports, target, own_templates or templates()
+
+    def _ported_scene(self, job: RenderJob, case: Case) -> Drawing:
+        return job.drawing(self._ported_pass, [case])
+
+    def _ported_pass(self, program: Program, cases: list[Case]) -> Drawing:
+        overrides = self._as_overrides(program)
+        if overrides is None:
+            ports = port_program(program, self._target, self._templates)
+            return drawings.port_drawing(program, ports, self._target, cases)
+        return self._own_port(cases, overrides)
+
+    def _port_under(self, overrides: Overrides, cases: list[Case]) -> Drawing:
+        given = self._program, self._ports, self._target, cases
+        return drawings.port_drawing(*given, overrides=overrides)
 
 
 def _has_one_colour_a_face(fragment: Shader) -> bool:

@@ -12,6 +12,7 @@ from shadertool.wgsl import tree
 from shadertool.wgsl.stage_tree import StageTree
 
 _LARGEST_FLOAT = 3.4028234e38
+_OVERFLOW = 3.4028236e38  # a larger number is rounded to infinity
 
 
 def spell_out_conversions(stage: StageTree) -> None:
@@ -47,6 +48,9 @@ class _Constants:
 
     def _folded(self, node: n.Expression, values: list[Value], value: Value) -> n.Expression:
         """For a node whose operands are all constant."""
+        if isinstance(node, n.Literal) and value[0] > _OVERFLOW:
+            largest = tree.literal(node.type, [_LARGEST_FLOAT])
+            return self._stage.named(largest, "largest", lambda x: tree.binary(x, "*", x, x.type))
         if isinstance(node, n.Literal):
             return _respelt(node, value)
         if not values or not node.type.is_basic:

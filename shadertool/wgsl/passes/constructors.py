@@ -33,9 +33,12 @@ def _lowered(stage: StageTree, node: n.Call) -> n.Expression:
             type.is_matrix and argument.type.is_vector and not is_by_columns
         )
 
+    # What is named is worked out first, which must not change the order of effects.
+    is_ordered = any(map(is_taken_apart, node.arguments)) and stage.accesses.of(node).writes
+
     def build(done: list[n.Expression]) -> n.Expression:
         for each in node.arguments[len(done) :]:
-            if is_taken_apart(each):
+            if is_ordered or is_taken_apart(each):
                 return stage.once(each, "parts", _appending(build, done))
             done = [*done, each]
         return _regrouped(node, done)

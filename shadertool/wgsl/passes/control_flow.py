@@ -18,14 +18,14 @@ def lower_switches(stage: StageTree) -> None:
     def lowered(node: n.Statement) -> list[n.Statement]:
         if not isinstance(node, n.Switch):
             return [node]
-        cases: list[tree.Case] = []
+        cases: list[tree.Clause] = []
         for each in node.body.statements:
             if not isinstance(each, n.Label):
                 cases[-1].statements.append(each)
                 cases[-1].last = each.last
                 continue
             if not cases or cases[-1].statements:
-                cases.append(tree.Case((each.first, ""), [], (each.last, "")))
+                cases.append(tree.Clause((each.first, ""), [], (each.last, "")))
                 cases[-1].labels = []
             cases[-1].labels.append(each.value)
         before = [each for case in cases for each in _shared_variables(stage, case, cases)]
@@ -40,7 +40,7 @@ def lower_switches(stage: StageTree) -> None:
             if case.statements and tree.is_jump(case.statements[-1], "break"):
                 case.statements = case.statements[:-1]
         if not any(None in case.labels for case in cases):
-            cases.append(tree.Case(n.made(""), [], n.made("")))
+            cases.append(tree.Clause(n.made(""), [], n.made("")))
             cases[-1].labels = [None]
         node.body.statements = list(cases)
         return [*before, node]
@@ -49,7 +49,7 @@ def lower_switches(stage: StageTree) -> None:
 
 
 def _shared_variables(
-    stage: StageTree, case: tree.Case, cases: list[tree.Case]
+    stage: StageTree, case: tree.Clause, cases: list[tree.Clause]
 ) -> list[n.Statement]:
     """Takes out the declarations that other cases see, since each case is now a scope."""
     others = stage.accesses.of_statements([each for each in cases if each is not case]).mentions

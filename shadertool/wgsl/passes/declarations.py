@@ -146,12 +146,21 @@ def settle_constants(stage: StageTree) -> None:
 def compute_globals_in_main(stage: StageTree) -> None:
     """A `const` or a global whose value WGSL cannot work out as it compiles is set when it runs."""
     declarations = [each for each in tree.statements_in(stage.items) if tree.declared(each)]
+    # Once `let a = b;` has named a local constant, naga no longer takes that as constant.
+    aliased = {
+        n.ungrouped(value).variable for each in declarations for value in n.expressions_of(each)
+    }
+    aliased = {each for each in aliased if each and each.depth > GLOBAL}
+
+    def is_constant(value: n.Expression) -> bool:
+        return facts.is_constant(value) and aliased.isdisjoint(n.variables_in(value))
+
     is_changing = True
     while is_changing:  # a macro's constant may stand above what it uses
         is_changing = False
         for each in declarations:
             variable, values = tree.declared(each), n.expressions_of(each)
-            if variable and variable.storage == "const" and not facts.is_constant(values[0]):
+            if variable and variable.storage == "const" and not is_constant(values[0]):
                 is_changing = True
                 if variable.value and variable.type.base in INTEGERS:  # it may be a length
                     number = tree.literal(variable.type, variable.value)
@@ -162,8 +171,9 @@ def compute_globals_in_main(stage: StageTree) -> None:
     for item in stage.items:
         if isinstance(item, n.Declaration) and (variable := tree.declared(item)):
             (declarator,) = item.declarators
-            if declarator.initializer and not facts.is_constant(declarator.initializer):
-                computed[variable], declarator.initializer = declarator.initializer, None
+            value = declarator.initializer
+            if value and variable.storage == "global" and not facts.is_constant(value):
+                computed[variable], declarator.initializer = value, None
     steps: list[n.Statement] = []
 
     def compute(variable: n.Variable) -> None:

@@ -189,6 +189,14 @@ class _EntryPoint:
 
     def take_varyings(self, passed: _Passed, position: str, is_first: bool) -> None:
         variables = [each for each in self._model.stored_as("input") if each.uses]
+        for variable in variables:
+            fields = passed.type.fields
+            if any(
+                p.key not in fields or fields[p.key].type is not p.place.type
+                for p in _parts(variable)
+            ):
+                reason = f"its vertex stage gives no {variable.type} `{variable.name}`"
+                raise self._stage.refusal(variable.at, reason)
         self._take(passed, variables, position)
         if is_first:
             self._declare(passed, variables)
@@ -207,6 +215,12 @@ class _EntryPoint:
         raised = tree.binary(depth, "+", tree.member(clip, "w"), FLOAT)
         step = tree.assign(depth, tree.binary(raised, "*", half, FLOAT))
         self._end.append(tree.Explained(step, "WebGPU's depth runs from 0 to w"))
+        if self._stage.is_pass:
+            row = tree.member(clip, "y")
+            turned = tree.call(
+                "select", FLOAT, row, tree.unary("-", row), tree.name_of(INTO_TEXTURE)
+            )
+            self._end.append(tree.run(tree.assign(row, turned)))
 
     def give_colours(self, passed: _Passed) -> None:
         builtins = self._builtins

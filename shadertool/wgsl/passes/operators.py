@@ -56,7 +56,7 @@ def _infix(stage: StageTree, node: n.Infix) -> n.Expression:
     left, right = node.left, node.right
     if operator == "^^":
         return tree.binary(left, "!=", right, BOOL)
-    if operator in ("==", "!=") and not left.type.is_scalar:
+    if operator in ("==", "!=") and node.type is BOOL and not left.type.is_scalar:
         if left.type.is_vector:
             return _compared(left, operator, right)
         compare = partial(_compared, operator=operator)

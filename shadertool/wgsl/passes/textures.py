@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from shadertool.glsl import nodes as n
-from shadertool.glsl.check.constants import whole_number
+from shadertool.glsl.check.constants import fold, whole_number
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.types import BOOL, FLOAT, INT, VECTORS, Type
 from shadertool.glsl.nodes import UserFunction, Variable, made
@@ -242,7 +242,9 @@ class _Lookup:
         else:
             name = "Level"
             arguments.append(given.get("lod") or tree.literal(FLOAT, [0]))
-        arguments += [given["offset"]] if "offset" in given else []
+        if offset := given.get("offset"):  # number by number, since naga can crash on `vec2i(1)`
+            numbers = fold(stage.model, offset) or ()
+            arguments.append(tree.construct(offset.type, [tree.literal(INT, [e]) for e in numbers]))
         is_widened = self._is_shadow and node.type.is_vector  # as `shadow2D` is
         type = FLOAT if is_widened else node.type
         new = tree.call(

@@ -1,0 +1,31 @@
+"""Changes to an original's text that ought to change nothing in its picture, and may."""
+
+import re
+
+from shadertool.glsl.preprocess.lexer import Lexed
+from shadertool.source.text import apply_edits
+
+_STEP = 2.0**-22  # two or four units in the last place of a float
+_FLOAT = re.compile(r"((?:\d+\.\d*|\.\d+)(?:[eE][-+]?\d+)?)[fF]?")
+
+
+def _respelt(lexed: Lexed, spellings: dict[str, str]) -> str:
+    return apply_edits(lexed.excerpt.text, lexed.respelling(spellings))
+
+
+def upside_down(vertex: str, fragment: str, height: int) -> tuple[str, str]:
+    """The same picture, stored with its top row first."""
+    vertex = _respelt(Lexed.of_text(vertex), {"main": "shadertool_upright"})
+    vertex += "\nvoid main() { shadertool_upright(); gl_Position.y = -gl_Position.y; }\n"
+    place = f"vec4(gl_FragCoord.x, {height}.0 - gl_FragCoord.y, gl_FragCoord.zw)"
+    return vertex, _respelt(Lexed.of_text(fragment), {"gl_FragCoord": place, "dFdy": " -dFdy"})
+
+
+def nudged(text: str, way: int) -> str:
+    """With the pixel's place and each fraction a little larger, or smaller if `way` is -1."""
+    lexed, factor = Lexed.of_text(text), 1 + way * _STEP
+    spellings = {"gl_FragCoord": f"(gl_FragCoord * {factor!r})"}
+    for found in filter(None, map(_FLOAT.fullmatch, lexed.words)):
+        if (number := float(found[1])) < 2**23 and not number.is_integer():
+            spellings[found[0]] = f"{number * factor:.9e}"
+    return _respelt(lexed, spellings)
