@@ -171,6 +171,16 @@ def test_a_pass_is_traced_and_shown_in_the_last_step():
     assert shown.tolist() == [[[51] * 3] * 2] * 2
 
 
+def test_a_face_of_a_cube_is_traced():
+    image = "void mainImage(out vec4 c, vec2 at) { c = texture(iChannel0, vec3(at, 9.0)); }"
+    cube = "void mainCubemap(out vec4 c, vec2 at, vec3 eye, vec3 ray) { c = vec4(ray, 1.0); }"
+    write({"toy/image.glsl": image, "toy/cube-a.glsl": cube})
+    write({"toy/image.toml": 'passes.cube-a.size = [9, 9]\ntextures.iChannel0.target = "cube-a"'})
+    done = run("debug", "toy", "--pass=cube-a", "--face=-y", "--pixel=4,4", "--format=json")
+    assert done.code == 0, done.err
+    assert done.json[-1]["value"] == pytest.approx([0, -1, 0, 1], abs=1e-6)
+
+
 def test_a_nan_that_feedback_keeps_is_traced_in_the_step_that_made_it():
     counting("texture2D(last, vec2(0.5)).g + 0.0001 * (n - 3.0) / (n * 2.0 - 6.0)")
     assert "count.frag:5" in run("render", "a.frag", "-o", "a.png").err
