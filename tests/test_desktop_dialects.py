@@ -8,7 +8,8 @@ import sys
 import numpy as np
 import pytest
 
-from shadertool import check, glslang, render
+from shadertool import check, glslang, port, render
+from shadertool.errors import ShaderError
 from shadertool.glsl.analysis import analyse_text
 from shadertool.glsl.dialects import desktop, fixed_function
 from shadertool.glsl.dialects.dialect import GLSL_330
@@ -120,6 +121,14 @@ def test_varyings_with_a_location_are_joined_by_it():
 def test_a_geometry_shader_stands_between_the_stages():
     write({"a.geom": "#version 150\n"})
     assert pair("out vec2 a;", "in vec2 b;") == []
+    with pytest.raises(ShaderError, match=r"go through .*a\.geom"):
+        port(".", target="300es")
+
+
+def test_a_stage_with_no_version_is_linked_with_its_desktop_sibling():
+    write({"a.vert": "#version 150\nvoid main() { gl_Position = vec4(1); }"})
+    write({"a.frag": "varying vec2 b;\nvoid main() { gl_FragColor = b.xyxy * 2; }"})
+    assert places(glslang=False) == [("a.frag", 1, "varying-mismatch")]
 
 
 def test_check_takes_a_file_with_no_version_for_webgl_unless_it_is_told():

@@ -8,7 +8,7 @@ from dataclasses import replace
 from shadertool import limits
 from shadertool.errors import ConfigError, InputError, ShaderError
 from shadertool.fixes.fixed_source import FixedSource, load_fixed_group
-from shadertool.formats.suffixes import split_name
+from shadertool.formats.suffixes import middle_stage_path, split_name
 from shadertool.glsl.analysis import analyse_text
 from shadertool.glsl.link import link
 from shadertool.glsl.nodes import Value
@@ -206,6 +206,16 @@ def _ports(
         return []
     if order.in_place and not result.was_ported_before:
         require_running_in_place(program, order.glsl_target)
+    is_unlinked = len(program.shaders) == 2 and program.link_errors is None
+    if (
+        is_unlinked
+        and (middle := middle_stage_path(wanted[0].file.path))
+        and not result.was_ported_before
+    ):
+        raise ShaderError(
+            f"its varyings go through {middle}, and only vertex and fragment shaders can be ported;"
+            " in WebGL 2, draw instances, or make those vertices in the application"
+        )
     ports = port_program(program, order.glsl_target, templates(order.templates), keep_host)
     _require_linking(program, ports)
     return ports

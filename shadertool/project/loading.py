@@ -419,7 +419,7 @@ def _without_fixes(diagnostic: Diagnostic) -> Diagnostic:
 
 def _may_be_made_alike(vertex: Analysis, fragment: Analysis) -> bool:
     """Whether their dialects differ only by what we guess, or by what cannot be seen."""
-    if vertex.dialect is fragment.dialect:
+    if vertex.environment.dialect.links_with(fragment.environment.dialect):
         return False
     unversioned = [each for each in (vertex, fragment) if not each.code.has_version]
     return len(unversioned) == 2 or any(

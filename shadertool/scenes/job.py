@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 from shadertool import limits
 from shadertool.errors import ConfigError, RenderError, ShaderError
 from shadertool.fixes.fixed_source import FixedSource, load_fixed
-from shadertool.glsl.dialects.dialect import ES_100, ES_300
 from shadertool.glsl.dialects.words import VERSIONS, DrawnTarget, Target
 from shadertool.hosts.options import Options, StatedPair, StatedStage
 from shadertool.project.config import define_texts
@@ -332,15 +331,16 @@ def begun(drawing: Drawing) -> Iterator[Frame]:
 
 
 def _needs_port(program: Program, target: Target) -> bool:
-    shader = program.shaders[0]
-    is_there = version_of(shader) == VERSIONS[target].removesuffix(" core")
-    return shader.analysis.dialect in (ES_100, ES_300) and not is_there
+    version = VERSIONS[target].removesuffix(" core")
+    return any(each.analysis.dialect and version_of(each) != version for each in program.shaders)
 
 
 def _as_port(target: Target | None, phone: bool, program: Program, cases: list[Case]) -> Drawing:
     """The drawing of the port. With no target, or one that it has reached, of the original."""
     versions = {version_of(shader) for shader in program.shaders}
-    if len(versions) > 1:
+    if len(versions) > 1 and not all(
+        each.environment.dialect.is_desktop for each in program.shaders
+    ):
         listed = " and ".join(sorted(versions))
         raise ShaderError(f"its two stages have different versions, {listed}")
     if target and _needs_port(program, target):

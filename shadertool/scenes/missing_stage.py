@@ -119,10 +119,17 @@ def _qualifier(lone: Shader, variable: Variable, version: str) -> str:
         is_vertex and lone.analysis.default.preprocessor.invariant_all
     )
     words = ["invariant"] if is_invariant and not (is_vertex and version == "300 es") else []
-    if variable.interpolation != "smooth":
+    written = (
+        [word for _, word in variable.declaration.type.qualifiers] if variable.declaration else []
+    )
+    if lone.environment.dialect.is_desktop and "smooth" in written:  # Mesa wants it in both stages
+        words.append("smooth")
+    elif variable.interpolation != "smooth":
         words.append(variable.interpolation)
     elif variable.type.item.base in ("int", "uint"):
         words.append("flat")
+    if lone.environment.dialect.is_desktop and "centroid" in written:
+        words.append("centroid")
     return "".join(f"{word} " for word in words)
 
 

@@ -27,6 +27,7 @@ from shadertool.verify.ports.verdict import Verdict
 _TOLERANCE, _ALLOWED_SHARE = 1, 0.0005
 _LEAST_SECONDS, _SLOWER = 30, 4  # for one picture, which includes the time to compile
 _NEAR = 2  # pixels
+_OTHER_WAYS = {"#version 100": "as GLSL 1.20", "#version 300 es": "as GLSL 3.30"}
 _CUT_OFF = "a scene in which this renderer cuts a long loop off does not count"
 
 
@@ -145,8 +146,8 @@ class Comparison:
         except Refused:
             with suppress(Refused):
                 frames = renderer().draw(respelt(drawing, as_desktop_glsl))
-                version = "1.20" if drawing.fragment.startswith("#version 100") else "3.30"
-                self._caveats[f"this renderer took the original only as GLSL {version}"] = None
+                how = _OTHER_WAYS.get(drawing.fragment.partition("\n")[0], "with other extensions")
+                self._caveats[f"this renderer took the original only {how}"] = None
                 return frames
             raise
 
