@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
     from shadertool.app.description import AppOptions
     from shadertool.app.running import AppRunner
-    from shadertool.commands.compare import Comparison
+    from shadertool.commands.compare import VersionComparison
     from shadertool.porting.results import PortTarget
     from shadertool.rendering.module_interface import ModuleInterface
     from shadertool.scenes.job import RenderJob
@@ -326,7 +326,7 @@ def run_goldens(
     return GoldenRun(bool(statuses) and statuses <= {"passed", "written"}, cases, undrawn)
 
 
-def compare(old: Path, new: Path | None = None, **app: Any) -> list[Comparison]:
+def compare(old: Path, new: Path | None = None, **app: Any) -> list[VersionComparison]:
     """Runs two folders or Git revisions with the same steps. Nothing is written."""
     from shadertool.commands import compare as run
 

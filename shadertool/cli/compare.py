@@ -9,7 +9,7 @@ import click
 from shadertool.cli import console
 from shadertool.cli.browsing import announce, app_options, takes_app
 from shadertool.cli.reporting import takes_report, write_report
-from shadertool.commands.compare import Comparison, compare
+from shadertool.commands.compare import VersionComparison, compare
 from shadertool.errors import WriteError
 from shadertool.report import comparisons, earlier, transcript
 from shadertool.report.migrations import PROOF_FOLDER
@@ -70,7 +70,7 @@ def command(
     )
 
 
-def _write_pictures(result: Comparison, writer: Writer) -> dict[str, str]:
+def _write_pictures(result: VersionComparison, writer: Writer) -> dict[str, str]:
     stem = os.path.splitext(result.page)[0] + (f"@{result.scenario}" if result.scenario else "")
     paths = {kind: os.path.join(PROOF_FOLDER, f"{stem}.{kind}.png") for kind in result.pictures}
     try:

@@ -23,7 +23,7 @@ _MOST_NAMED = 8
 
 
 @dataclass(eq=False)
-class Comparison:
+class VersionComparison:
     """One page in one scenario. `pictures` has PNG files: `before`, `after` and `difference`."""
 
     page: str
@@ -41,7 +41,7 @@ class Comparison:
 
 def compare(
     old: str, new: str | None, asked: AppOptions, announce: Announce = lambda label, text: None
-) -> list[Comparison]:
+) -> list[VersionComparison]:
     """Each is a folder or a revision. With no `new`, that is the project in the working folder."""
     is_folder = new is not None and os.path.isdir(new)
     reference = describe([new if new and is_folder else "."], Configuration(), asked, is_folder)
@@ -77,7 +77,7 @@ def compare(
     return results
 
 
-def _compared(old: AppRunner, new: AppRunner) -> Iterator[Comparison]:
+def _compared(old: AppRunner, new: AppRunner) -> Iterator[VersionComparison]:
     earlier, later = ({each.name_of(page): page for page in each.pages} for each in (old, new))
     done = set()
     for ran in old.runs():
@@ -85,23 +85,25 @@ def _compared(old: AppRunner, new: AppRunner) -> Iterator[Comparison]:
         if ran.page in later:
             yield _same_steps(ran, old, new, later[ran.page])
         elif ran.run.contexts or ran.run.failure:
-            yield Comparison(
+            yield VersionComparison(
                 ran.page, ran.scenario, "different", "only the old version has this page"
             )
     for name in later.keys() - done:
         if new.run(later[name], steps=[]).contexts:
             what = "WebGL on this page" if name in earlier else "this page"
-            yield Comparison(name, "", "different", f"only the new version has {what}")
+            yield VersionComparison(name, "", "different", f"only the new version has {what}")
 
 
-def _same_steps(ran: ScenarioRun, old: AppRunner, new: AppRunner, page: str) -> Comparison:
+def _same_steps(ran: ScenarioRun, old: AppRunner, new: AppRunner, page: str) -> VersionComparison:
     before = ran.run
     after = before if before.failure else new.run(page, steps=before.steps)
     # Another engine may well use other extensions, formats and uniforms for the same picture.
     found = comparison.compare(before, after, may_fall_back=True)
     if found.verdict == "different":
         found = comparison.differs_from_itself(found, old.run(before.page, steps=before.steps))
-    result = Comparison(ran.page, ran.scenario, found.verdict, found.reason, notes=found.notes)
+    result = VersionComparison(
+        ran.page, ran.scenario, found.verdict, found.reason, notes=found.notes
+    )
     if before.failure or after.failure:
         return result
     if not any(each.contexts or each.unwatched for each in (before, after)):

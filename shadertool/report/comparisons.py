@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from shadertool.commands.compare import Comparison
+from shadertool.commands.compare import VersionComparison
 from shadertool.report import page, transcript
 from shadertool.source.spelling import plural
 from shadertool.support.templating import Templates
@@ -11,18 +11,18 @@ from shadertool.support.templating import Templates
 _TONES: dict[str, page.Tone] = {"same": "good", "skipped": "unsure"}
 
 
-def summary(results: list[Comparison]) -> str:
+def summary(results: list[VersionComparison]) -> str:
     counts = Counter(each.verdict for each in results)
     parts = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
     return f"{plural(len(results), 'run')}: {parts}."
 
 
-def as_data(result: Comparison, pictures: dict[str, str]) -> dict[str, Any]:
+def as_data(result: VersionComparison, pictures: dict[str, str]) -> dict[str, Any]:
     """`pictures` are the paths of those that were written."""
     return vars(result) | {"pictures": pictures}
 
 
-def as_page(results: list[Comparison], old: str, new: str, templates: Templates) -> bytes:
+def as_page(results: list[VersionComparison], old: str, new: str, templates: Templates) -> bytes:
     entries = (
         page.ReportEntry(
             each.label,

@@ -89,13 +89,14 @@ class Proof(ABC):
         # A quad that fills the picture says little about positions, and has no room for `flat`.
         if self._program.vertex or _has_one_colour_a_face(self._program.shaders[-1]):
             varied.append(Case("", replace(usual, mesh="torus-knot"), ""))
-        given = [_with_steps(job.case) for job in scenes if not job.case.scene.passes]
+        whole = [job for job in scenes if job.case.scene.passes or job.case.scene.vertex]
+        given = [_with_steps(job.case) for job in scenes if job not in whole]
         plain = [each for each in given if not each.scene.defines and each.scene != Scene()]
         yield self._trial({}, plain + varied)
         for case in given:
             if case.scene.defines:
                 yield self._trial(_overrides(case.scene.defines), [case])
-        yield from (self._whole_scene(job) for job in scenes if job.case.scene.passes)
+        yield from map(self._whole_scene, whole)
         for overrides in self._comparison.configurations[1:_MOST_DRAWN]:
             yield self._trial(overrides, varied[:3])
 
@@ -149,7 +150,8 @@ class Proof(ABC):
     def _as_overrides(self, program: Program) -> Overrides | None:
         """The defines that make our program the one of this pass. None if that is another one."""
         ours, theirs = self._program.shaders[-1], program.shaders[-1]
-        if (ours.file.path, self._program.name) != (theirs.file.path, program.name):
+        files = [[each.file.path for each in one.shaders] for one in (self._program, program)]
+        if (files[0], self._program.name) != (files[1], program.name):
             return None
         before, after = ours.environment.defines, theirs.environment.defines
         changed = sorted({name for name, _ in before.items() ^ after.items()})
