@@ -13,19 +13,25 @@ def _respelt(lexed: Lexed, spellings: dict[str, str]) -> str:
     return apply_edits(lexed.excerpt.text, lexed.respelling(spellings))
 
 
+def _ending_with(vertex: str, statement: str) -> str:
+    vertex = _respelt(Lexed.of_text(vertex), {"main": "shadertool_undisturbed"})
+    return f"{vertex}\nvoid main() {{ shadertool_undisturbed(); {statement} }}\n"
+
+
 def upside_down(vertex: str, fragment: str, height: int) -> tuple[str, str]:
     """The same picture, stored with its top row first."""
-    vertex = _respelt(Lexed.of_text(vertex), {"main": "shadertool_upright"})
-    vertex += "\nvoid main() { shadertool_upright(); gl_Position.y = -gl_Position.y; }\n"
+    vertex = _ending_with(vertex, "gl_Position.y = -gl_Position.y;")
     place = f"vec4(gl_FragCoord.x, {height}.0 - gl_FragCoord.y, gl_FragCoord.zw)"
     return vertex, _respelt(Lexed.of_text(fragment), {"gl_FragCoord": place, "dFdy": " -dFdy"})
 
 
 def nudged(text: str, way: int) -> str:
-    """With the pixel's place and each fraction a little larger, or smaller if `way` is -1."""
+    """With the pixel's place, the depth and each fraction a little larger, or else smaller."""
     lexed, factor = Lexed.of_text(text), 1 + way * _STEP
     spellings = {"gl_FragCoord": f"(gl_FragCoord * {factor!r})"}
     for found in filter(None, map(_FLOAT.fullmatch, lexed.words)):
         if (number := float(found[1])) < 2**23 and not number.is_integer():
             spellings[found[0]] = f"{number * factor:.9e}"
-    return _respelt(lexed, spellings)
+    text = _respelt(lexed, spellings)
+    is_vertex = "gl_Position" in lexed.words
+    return _ending_with(text, f"gl_Position.z *= {factor!r};") if is_vertex else text

@@ -33,7 +33,7 @@ def module_drawing(
     return Drawing(
         vertex.text,
         fragment.text,
-        interface_of(program, host, {}, {}),
+        interface_of(program, host, {}, {})._replace(initial_values=module.initial_values),
         cases,
         bool(fragment.interface.outputs),
         modules=(vertex.interface, fragment.interface),

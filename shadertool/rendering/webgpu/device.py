@@ -38,8 +38,9 @@ _DEPTH_COPIES = """
 
 class WebGpu:
     def __init__(self) -> None:
-        # On OpenGL, wgpu filters floats only if it sees this name, which a core profile omits.
-        os.environ.setdefault("MESA_EXTENSION_OVERRIDE", "+GL_ARB_color_buffer_float")
+        # On Mesa, this has wgpu fall back to OpenGL ES. On desktop OpenGL it would leave seams in
+        # cube maps and could not filter floats, unlike any browser.
+        os.environ["MESA_GL_VERSION_OVERRIDE"] = "3.2"
         import wgpu
 
         try:

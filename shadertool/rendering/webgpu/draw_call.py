@@ -85,6 +85,7 @@ class ModuleDrawCall:
             ]
             for call, own in zip([self, *self._more], [case, *later], strict=True):
                 call._encode(drawing, own, face, [format for format, _ in formats], for_now)
+            drawing.set_scissor_rect(0, 0, *surface.size)  # or only that part may be averaged
             drawing.end()
             device.handle.queue.submit([encoder.finish()])
             for texels, colour, (_, dtype) in zip(surface.textures, colours, formats, strict=True):
