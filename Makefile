@@ -20,6 +20,8 @@ demo: setup browser
 	shadertool check $(DEMO) --fix
 	@printf "\n--- Ported, with proof:\n"
 	shadertool port $(DEMO)/ripple.frag --target 330
+	@printf "\n--- Ported to WebGPU, with proof:\n"
+	shadertool port examples/webgpu/sunset.frag --target wgsl
 	@printf "\n--- Drawn:\n"
 	shadertool render $(DEMO)/ripple.frag -o $(DEMO)/ripple.png
 	shadertool render corpus/*.frag -o $(DEMO)/corpus.png
@@ -74,7 +76,8 @@ $(MODULES):
 		three-0.79@npm:three@0.79.0 three-0.118@npm:three@0.118.3 \
 		three-0.162@npm:three@0.162.0 three-0.188@npm:three@0.188.0 gl-transitions@1.71.0 \
 		esbuild@0.21.5 vite@5.4.21 vite-plugin-glsl@1.3.1 webpack@5.99.9 webpack-cli@5.1.4 regl@2.1.1 ogl@1.0.11 \
-		gl-transition@1.13.0 glslCanvas@0.2.6 p5@1.11.3 pixi-7@npm:pixi.js@7.4.3
+		gl-transition@1.13.0 glslCanvas@0.2.6 p5@1.11.3 pixi-7@npm:pixi.js@7.4.3 \
+		wgsl_reflect@1.6.0 naga-wasm@30.1.0
 
 # The engines that the hosts are held against. Some need other versions of what those above need.
 $(ENGINES):

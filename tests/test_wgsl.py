@@ -102,6 +102,8 @@ def test_every_comment_name_and_for_loop_survives(judge):
         ("float f(float a) { return a; } float f(vec2 a) { return a.x; }", "", "fn f_vec2f("),
         ("void up(inout float a) { a++; }", "up(x);", "x = up(x);"),
         ("bool up(inout float a) { return a++ > 0.0; }", "up(x);", "up(&x);"),
+        ("", "float old = x++; x += old;", "let old = x;\n    x += 1.0;"),
+        ("", "float position = x; x += position;", "let position = x;"),
         ("", "p.yz = p.xx;", "p = vec3f(p.x, p.xx);"),
         ("", "p.xz *= 2.0;", "p = vec3f(p.xz * 2.0, p.y).xzy;"),
         ("", "x = x > 1.0 ? 0.5 : x;", "x = select(x, 0.5, x > 1.0);"),

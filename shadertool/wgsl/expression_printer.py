@@ -59,7 +59,7 @@ class ExpressionPrinter:
         if isinstance(node, n.Ternary):
             return self._select(node)
         if isinstance(node, n.Assign):
-            target, gap = self._text(node.left), self._gap(n.first_token(node.right), " ")
+            target, gap = self._text(node.left), self._gap(node.at + 1 if node.at >= 0 else -1, " ")
             return f"{target} {node.operator}{gap}{self._text(n.ungrouped(node.right))}"
         assert isinstance(node, n.Unary)
         if node.operator in ("++", "--"):
@@ -105,6 +105,8 @@ class ExpressionPrinter:
         for at, each in enumerate(arguments):
             gaps += [] if given else [self._gap(n.first_token(each), " " if at else "")]
             texts.append(self._text(each))
+        if any("\n" in gap for gap in gaps):
+            texts = [text.replace("\n", f"\n{INDENT}") for text in texts]
         is_closed_later = False
         for at, each in reversed(list(enumerate(arguments))):
             # WGSL would read `a < b, c > d` as a type with its arguments.

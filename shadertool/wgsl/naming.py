@@ -140,14 +140,15 @@ class _Scopes:
         elif isinstance(node.callee, (UserFunction, Type)):
             self._use(node.callee.item if isinstance(node.callee, Type) else node.callee)
         elif name := _builtin_name(node):
-            self._reveal(name, None)
+            self._reveal(name, None, self._scopes)
 
     def _use(self, symbol: Named) -> None:
         if symbol in self._names:
-            self._reveal(self._names[symbol], symbol)
+            self._reveal(self._names[symbol], symbol, self._scopes)
 
-    def _reveal(self, name: str, symbol: Named | None) -> None:
-        for scope in reversed(self._scopes):
+    def _reveal(self, name: str, symbol: Named | None, scopes: list[dict[str, Variable]]) -> None:
+        """Renames each variable of this name that stands in front of the symbol."""
+        for scope in reversed(scopes):
             if name in scope:
                 if scope[name] is symbol:
                     return
@@ -156,6 +157,8 @@ class _Scopes:
 
     def _declare(self, variable: Variable) -> None:
         scope, name = self._scopes[-1], self._names[variable]
+        if name in scope and tree.is_ours(scope[name]) and not tree.is_ours(variable):
+            self._reveal(name, None, [scope])
         scope[self._rename(variable) if name in scope else name] = variable
 
     def _rename(self, variable: Variable) -> str:

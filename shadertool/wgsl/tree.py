@@ -80,6 +80,11 @@ def shared(name: str, type: Type, storage: Storage = "global") -> Variable:
     return Variable(name, type, storage, None, 0, GLOBAL)
 
 
+def is_ours(variable: Variable) -> bool:
+    """Whether its name is one that we chose, and not the author."""
+    return variable.at <= 0
+
+
 def struct_type(name: str, members: dict[str, Type]) -> Type:
     return Type(name, "struct", fields={key: Field(type, None) for key, type in members.items()})
 

@@ -68,7 +68,19 @@ class Hoister:
             out.append(tree.declare(variable))
             self.into(inner, lambda each: tree.run(tree.assign(tree.name_of(variable), each)), out)
         else:
-            out.append(tree.declare(variable, self.value(value, out)))
+            value = self.value(value, own := Statements())
+            if not self._take_over(variable, value.variable, own):
+                own.append(tree.declare(variable, value))
+            out += own
+
+    def _take_over(self, variable: Variable, ours: Variable | None, own: Statements) -> bool:
+        """Makes `let a = i; i++;` of what would be `let i_before = i; i++; let a = i_before;`."""
+        for at, each in enumerate(own):
+            if ours and tree.declared(each) is ours and tree.is_ours(ours):
+                if ours not in self._accesses.of_statements(own[at + 1 :]).mentions:
+                    own[at] = tree.declare(variable, *n.expressions_of(each))
+                    return True
+        return False
 
     def value(self, node: n.Expression, out: Statements) -> n.Expression:
         operands = n.operands(node)
@@ -272,7 +284,8 @@ def hoist_side_effects(stage: StageTree) -> None:
             hoister.into(values[0], lambda value: tree.jump("return", value), out)
         elif variable:
             hoister.initialize(variable, values[0], out)
-            if isinstance(statement, n.Declaration) and isinstance(out[-1], n.Declaration):
+            if isinstance(statement, n.Declaration) and tree.declared(out[-1]) is variable:
+                assert isinstance(out[-1], n.Declaration)
                 out[-1].declarators[0].dimensions = statement.declarators[0].dimensions
         else:
             tree.rewrite_own(statement, lambda node: hoister.value(node, out))
