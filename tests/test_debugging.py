@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import shadertool
-from shadertool.debugging import tape_writing
+from shadertool.debugging import nan_tags, tape_writing
 from tests.support import VERTEX, fragment, pixels, write
 from tests.support import run_here as run
 
@@ -275,14 +275,17 @@ def test_an_animation_names_the_frame_with_nan():
     assert "frame 3: a.frag:4" in err
 
 
-def test_a_golden_of_the_plain_program_passes_with_no_tolerance():
-    """Mesa rounds this colour to 16 bits, but not in the copy that watches for NaN."""
-    top = "void paint(out vec4 c) { c = vec4(sqrt(gl_FragCoord.x / 256.0)); }"
-    write({"a.frag": fragment("paint(gl_FragColor); gl_FragColor.a = 1.0;", top)})
-    write({"a.toml": "allow-nan = true"})
-    run("test", "--update")
-    write({"a.toml": "tolerance = 0"})
-    assert run("test").code == 0
+def test_goldens_are_of_the_plain_program(monkeypatch):
+    watch = nan_tags.watch
+
+    def watch_and_spoil(stage, sees_colours):
+        watch(stage, sees_colours)
+        stage.closing += "gl_FragColor.g = 1.0;"
+
+    monkeypatch.setattr(nan_tags, "watch", watch_and_spoil)
+    write({"a.frag": fragment("gl_FragColor = vec4(fract(sin(gl_FragCoord.x / 3.0) * 43758.5));")})
+    assert [run("test", SMALL, *flags).code for flags in (["--update"], [])] == [0, 0]
+    assert (pixels("goldens/a.png") == shadertool.render("a.frag", size=(16, 8))).all()
 
 
 @pytest.mark.parametrize(

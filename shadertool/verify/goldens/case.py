@@ -129,12 +129,9 @@ class GoldenCase:
         if self._errors:
             raise HasErrors(self._errors, job.fixed.workspace.overlay)
         (frame,) = watched_frames(job, order.target)
-        if frame.tapes and self._differs(frame):
-            # The watching copy may round otherwise than the program that the golden is from.
-            (plain,) = job.draw()
-            frame = frame if self._differs(plain) else plain._replace(tapes=frame.tapes)
-        if order.target == "wgsl" and self._differs(frame):
-            frame = without_row_order(frame, job.drawing(original_drawing))
+        if frame.tapes and not self._matches(frame):
+            # The watching copy may round otherwise, so only the plain program fails or is written.
+            frame = job.draw()[0]._replace(tapes=frame.tapes)
         views = list(_views(job, frame))
         allows_nan = job.case.scene.allow_nan
         nan = NanVerdict() if allows_nan else verdict_on(job, frame, is_port=bool(order.target))
@@ -158,10 +155,13 @@ class GoldenCase:
         if order.phone:
             self._preview_phone(result, views[0].picture)
 
-    def _differs(self, frame: Frame) -> bool:
+    def _matches(self, frame: Frame) -> bool:
         pairs = zip(_views(self.job, frame), map(self._stored, self.goldens), strict=True)
         scene = self.job.case.scene
-        return any(each and each.change(view, scene, frame.renderer) for view, each in pairs)
+        return all(
+            each and not each.change(view, scene, frame.renderer) and not each.lacks_unseen(view)
+            for view, each in pairs
+        )
 
     def _compare(
         self, result: CaseResult, frame: Frame, view: View, path: str, output: str, may_write: bool
