@@ -25,7 +25,6 @@ from shadertool.verify.goldens import golden, places
 from shadertool.verify.goldens.golden import Golden, PictureDifference, View
 from shadertool.verify.goldens.migration import earlier_golden
 from shadertool.verify.goldens.places import GoldenLayout
-from shadertool.verify.row_order import without_row_order
 from shadertool.writing.writer import Writer, is_picture
 
 _PARTIAL = (
