@@ -205,3 +205,11 @@ def test_render_keeps_the_float_that_max_gives_in_glsl_120():
     write({"a.frag": f"#version 120\nvoid main() {{ {body} }}"})
     run_here("render", "a.frag", "-o", "a.png", "--size", "4x4")
     assert pixels("a.png")[0, :, 0].tolist() == [51, 51, 102, 153]
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_a_port_to_wgsl_is_proved(name):
+    pytest.importorskip("wgpu")
+    write(CASES[name].files)
+    result = ported("wgsl")
+    assert result["status"] in ("identical", "close"), result["detail"]

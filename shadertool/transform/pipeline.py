@@ -14,6 +14,7 @@ from shadertool.project.completeness import require_all_of_it
 from shadertool.project.flatten import flatten
 from shadertool.project.program import Program, Shader
 from shadertool.source.diagnostic import LimitExceeded
+from shadertool.source.excerpt import Excerpt
 from shadertool.source.text import Edit, apply_edits
 from shadertool.support.templating import Templates
 from shadertool.transform import hosting
@@ -48,6 +49,7 @@ class PortedShader(NamedTuple):
     body_edits: tuple[Edit, ...] = ()  # `own_edits` without the header
     macros: tuple[tuple[str, str], ...] = ()  # that the header defines, with their values
     initial_values: Mapping[str, Value] = {}  # that its uniforms had, and the application must set
+    excerpt: Excerpt | None = None  # `text` without the header, with the way back to the files
 
     @property
     def own_edits(self) -> list[Edit]:
@@ -68,17 +70,28 @@ def port_program(
 ) -> list[PortedShader]:
     """Raises ShaderError if a shader cannot be ported exactly."""
     waiting = [each for each in program.shaders if not is_ported(each, target, keep_host)]
-    ported = {}
-    if waiting:
-        for shader in waiting:
-            _require_portable(shader)
-        namer = Namer()
-        copies = [WorkingCopy(s, target, namer, templates, keep_host) for s in program.shaders]
-        try:
-            ported = _port_together(copies, waiting)
-        except LimitExceeded as error:
-            raise ShaderError(error.diagnostic.message) from None
+    ported = port_stages(program, waiting, target, templates, keep_host)
     return [ported.get(shader) or _unchanged(shader) for shader in program.shaders]
+
+
+def port_stages(
+    program: Program,
+    stages: list[Shader],
+    target: Target,
+    templates: Templates,
+    keep_host: bool = False,
+) -> dict[Shader, PortedShader]:
+    """Ports these of the program's stages, whatever their `#version` says. Raises ShaderError."""
+    if not stages:
+        return {}
+    for shader in stages:
+        _require_portable(shader)
+    namer = Namer()
+    copies = [WorkingCopy(s, target, namer, templates, keep_host) for s in program.shaders]
+    try:
+        return _port_together(copies, stages)
+    except LimitExceeded as error:
+        raise ShaderError(error.diagnostic.message) from None
 
 
 def _require_portable(shader: Shader) -> None:
@@ -216,4 +229,5 @@ def _finished(copy: WorkingCopy, renames: list[Rename], coverage: Coverage) -> P
         body_edits=body_edits,
         macros=tuple(macros.items()),
         initial_values=respelt_values(copy),
+        excerpt=copy.edited.excerpt,
     )

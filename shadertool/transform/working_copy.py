@@ -10,6 +10,7 @@ from shadertool.errors import ShaderError
 from shadertool.glsl import nodes as n
 from shadertool.glsl.analysis import Analysis, analyse
 from shadertool.glsl.code import Code
+from shadertool.glsl.dialects.dialect import DIALECTS
 from shadertool.glsl.dialects.words import Target
 from shadertool.glsl.environment import Environment
 from shadertool.glsl.preprocess.branches import Overrides
@@ -128,7 +129,7 @@ class WorkingCopy:
     @property
     def is_rewritten(self) -> bool:
         """If not, it is in the target's dialect already."""
-        return self.dialect.name != self.target
+        return self.dialect is not DIALECTS[self.target]
 
     @property
     def entry(self) -> str:

@@ -8,7 +8,7 @@ from shadertool.errors import ShaderError
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check.constants import initial_values
 from shadertool.glsl.code import Code
-from shadertool.glsl.dialects.dialect import ES_100, ES_300, GLSL_330, Dialect
+from shadertool.glsl.dialects.dialect import DIALECTS, GLSL_330, Dialect
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.environment import Environment
 from shadertool.glsl.nodes import Value, Variable
@@ -16,11 +16,13 @@ from shadertool.glsl.variants import compile_variant
 from shadertool.project.completeness import require_all_of_it
 from shadertool.project.flatten import flatten
 from shadertool.project.program import Program, Shader
-from shadertool.rendering.module_interface import Binding, Location, ModuleInterface
+from shadertool.rendering.module_interface import Binding, BufferMember, Location, ModuleInterface
 from shadertool.source.diagnostic import LimitExceeded
 from shadertool.source.excerpt import Excerpt
+from shadertool.source.text import Edit
 from shadertool.support.templating import Templates
 from shadertool.transform.interface import Rename
+from shadertool.transform.pipeline import PortedShader, port_stages
 from shadertool.wgsl import tree
 from shadertool.wgsl.layout import size_of
 from shadertool.wgsl.naming import Named, Names, choose_names, symbol_of
@@ -45,22 +47,28 @@ class Module(NamedTuple):
     renames: list[Rename]
     notes: list[str]
     initial_values: dict[str, Value]  # that uniforms were declared with
+    spellings: dict[str, str]  # the names that its GLSL got on the way through 3.30
 
 
 def port_to_wgsl(program: Program, templates: Templates, is_pass: bool = False) -> Module:
     """A pass is drawn into a texture. Raises ShaderError for something that WebGPU lacks."""
-    return write_module([_stage_of(each, is_pass) for each in program.shaders], templates)
+    # Other desktop GLSL goes by way of 3.30 core, whose passes declare its fixed-function inputs.
+    others = [each for each in program.shaders if each.analysis.dialect not in DIALECTS.values()]
+    ports = port_stages(program, others, "330", templates)
+    stages = [_stage_of(each, ports.get(each), is_pass) for each in program.shaders]
+    spellings = {old: new for port in ports.values() for old, new in port.spellings.items()}
+    return write_module(stages, templates, spellings=spellings)
 
 
-def _stage_of(shader: Shader, is_pass: bool) -> StageTree:
-    dialect = shader.analysis.dialect
-    if dialect is None or dialect not in (ES_100, ES_300, GLSL_330):
-        what = dialect.title if dialect else f"`#version {shader.code.version}`"
-        raise ShaderError(f"it is {what}, which cannot be ported to WGSL")
+def _stage_of(shader: Shader, port: PortedShader | None, is_pass: bool) -> StageTree:
     require_all_of_it(shader)
     tab = shader.snippet.tab
     is_pass = is_pass or (tab is not None and tab.kind != "image")
-    return stage_tree(flatten(shader).excerpt, shader.stage, dialect, is_pass)
+    if port and port.excerpt:
+        macros = "".join(f"#define {name} {value}\n" for name, value in port.macros)
+        text = port.excerpt.rewritten([Edit(0, 0, macros)])
+        return stage_tree(text, shader.stage, GLSL_330, is_pass)
+    return stage_tree(flatten(shader).excerpt, shader.stage, shader.environment.dialect, is_pass)
 
 
 def stage_tree(text: Excerpt, stage: Stage, dialect: Dialect, is_pass: bool = False) -> StageTree:
@@ -80,10 +88,18 @@ def stage_tree(text: Excerpt, stage: Stage, dialect: Dialect, is_pass: bool = Fa
 
 
 def write_module(
-    stages: list[StageTree], templates: Templates, varyings: Sequence[Location] = ()
+    stages: list[StageTree],
+    templates: Templates,
+    varyings: Sequence[Location] = (),
+    spellings: dict[str, str] | None = None,
 ) -> Module:
     """`varyings` are those of another module, whose other stage this one is."""
-    values = {name: value for s in stages for name, value in initial_values(s.model).items()}
+    old_names = {new: old for old, new in (spellings or {}).items()}
+
+    def as_written(path: str) -> str:
+        return re.sub(r"\w+", lambda word: old_names.get(word[0], word[0]), path)
+
+    values = {as_written(k): value for s in stages for k, value in initial_values(s.model).items()}
     for stage in stages:
         for lower in LOWERINGS:
             lower(stage)
@@ -110,6 +126,14 @@ def write_module(
     interface.bindings = [_binding(each, names, buffers, mentions) for each in resources]
     if any(INTO_TEXTURE in each for each in mentions.values()):
         interface.overrides.append(INTO_TEXTURE.name)
+    members = (member for each in interface.bindings for member in each.members)
+    named: list[Binding | BufferMember | Location] = [
+        *interface.bindings,
+        *members,
+        *interface.attributes,
+    ]
+    for each in named:
+        each.original = as_written(each.original)
     renames = _renames(interface)
     header = templates.render(
         "header.wgsl",
@@ -118,9 +142,8 @@ def write_module(
         renames=renames,
     )
     text = "\n".join(filter(None, [header, *texts, *helpers]))
-    return Module(
-        text, interface, renames, list(dict.fromkeys(e for s in stages for e in s.notes)), values
-    )
+    notes = list(dict.fromkeys(each for stage in stages for each in stage.notes))
+    return Module(text, interface, renames, notes, values, spellings or {})
 
 
 def _number_resources(stages: list[StageTree]) -> list[list[tree.Resource]]:
