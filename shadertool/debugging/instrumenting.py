@@ -7,7 +7,6 @@ from shadertool.debugging.newer_version import in_newer_version, renames_for
 from shadertool.errors import RenderError
 from shadertool.glsl import nodes as n
 from shadertool.glsl.dialects.builtins import Signature
-from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import ERROR, VECTORS, Type
 from shadertool.glsl.nodes import UserFunction
 from shadertool.glsl.variants import Variant
@@ -43,8 +42,6 @@ class Instrumenter:
         dropped += [(n.first_token(e), e.at) for e in self.model.sequences if is_constant(e)]
         for first, last in dropped:
             self.tokens[first : last + 1] = [""] * (last + 1 - first)
-        if not self.model.dialect.has(Feature.NEWER_BUILTINS):
-            self._keep_float_overloads()
 
     @property
     def prelude(self) -> str:
@@ -127,17 +124,6 @@ class Instrumenter:
             self.tokens[node.at] = ","
         else:
             self.tokens[node.at : node.at + 2] = helper, f"({site}u,"
-
-    def _keep_float_overloads(self) -> None:
-        """In GLSL 1.20 `max(i, 1)` is a float. In the version of the copy it would be an int."""
-        for call in self.model.builtin_calls:
-            has_int_overload = call.name in ("abs", "sign", "min", "max", "clamp")
-            if has_int_overload and all(each.converted_to for each in call.arguments):
-                types = operand_types(call)
-                parameters = ", ".join(f"{type} a{at}" for at, type in enumerate(types))
-                arguments = ", ".join(f"a{at}" for at in range(len(types)))
-                text = f"{call.type} $({parameters}) {{ return {call.name}({arguments}); }}"
-                self.tokens[call.at] = self.define("_".join([call.name, *map(str, types)]), text)
 
     def _output_type(self, name: str) -> Type:
         declared = self.model.interface.outputs.get(name.partition("[")[0])

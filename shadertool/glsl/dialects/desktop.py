@@ -12,7 +12,7 @@ from shadertool.glsl.dialects import builtins, fixed_function, newer_builtins, w
 from shadertool.glsl.dialects.builtins import FunctionTable, Signature
 from shadertool.glsl.dialects.dialect import GLSL_330, Dialect
 from shadertool.glsl.dialects.features import Feature
-from shadertool.glsl.dialects.types import INTEGERS, TYPES, TYPES_330, Stage
+from shadertool.glsl.dialects.types import TYPES, TYPES_330, Stage
 
 
 class _Addition(NamedTuple):
@@ -197,9 +197,10 @@ def _functions(
 
 
 def _is_older(signature: Signature, features: frozenset[Feature], stage: Stage) -> bool:
-    """Whether this overload of an old function is from before GLSL 1.30."""
+    """Whether this overload of an old function is from before GLSL 1.30.
+
+    Mesa has `min`, `abs` and the like for ints in every version, although the language does not.
+    """
     if signature.is_lookup and "lod" in signature.parameter_names:
         return stage == "vertex" or Feature.FRAGMENT_LEVELS in features
-    if signature.result.base in INTEGERS:
-        return Feature.INTEGER_OPERATORS in features
     return "choice" not in signature.parameter_names

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check.constants import whole_number
-from shadertool.glsl.dialects.dialect import GLSL_330
 from shadertool.glsl.dialects.types import FLOAT, Type
 from shadertool.glsl.variants import Variant
 from shadertool.source.text import Edit
@@ -20,6 +19,7 @@ class _Conversion(NamedTuple):
 
 
 def write_out_conversions(copy: WorkingCopy) -> Iterator[Edit]:
+    """Of all conversions, 330 lacks only that in a `return`."""
     conversions = [
         part
         for variant in copy.variants
@@ -54,13 +54,8 @@ def write_out_conversions(copy: WorkingCopy) -> Iterator[Edit]:
 
 
 def _candidates(copy: WorkingCopy, variant: Variant) -> Iterator[n.Expression]:
-    """330 converts too, but not in a `return`, nor where it has a built-in for whole numbers."""
     if copy.target == "330":
         yield from filter(None, (each.value for each in variant.model.jumps))
-        functions = GLSL_330.functions(copy.stage)
-        for call in variant.model.builtin_calls:
-            if tuple(each.type for each in call.arguments) in functions.get(call.name, ()):
-                yield from call.arguments
     else:
         yield from variant.model.expressions
         for declarator in filter(None, (each.declarator for each in variant.model.variables)):

@@ -29,7 +29,7 @@ def size_arrays(copy: WorkingCopy) -> Iterator[Edit]:
 def _keeps_its_value(copy: WorkingCopy, model: Model, variable: Variable) -> bool:
     value = variable.declarator and variable.declarator.initializer
     if variable.storage == "uniform":
-        return copy.target == "330"
+        return bool(value) and copy.target == "330"
     return bool(value and (variable.storage != "global" or fold(model, value) is not None))
 
 
