@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -18,6 +19,7 @@ from tests.support import ROOT, errors, need, places, write
 VERSIONS = ("110", "120", "130", "140", "150", "150 compatibility", "330 compatibility")
 # glslang and Mesa disagree on these in some version, and there we take them.
 DISPUTED = ("determinant", "inverse", "Rect", "ProgramTexelOffset")
+OF_INTS = r"(int|ivec.) r = (abs|sign|min|max|clamp)"
 
 
 def uses_of_builtins():
@@ -44,6 +46,7 @@ def uses_of_builtins():
 def test_each_version_has_the_builtins_that_glslang_gives_it(version):
     need(glslang.find(), "glslang")
     uses = [each for each in uses_of_builtins() if not any(word in each[1] for word in DISPUTED)]
+    uses = [e for e in uses if version >= "130" or not re.search(OF_INTS, e[1])]
     shaders = [(stage, f"#version {version}\n{code}\nvoid main() {{}}\n") for stage, code in uses]
     verdicts = glslang.compile_each(shaders)
     assert sum(not each for each in verdicts) > 150

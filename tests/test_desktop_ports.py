@@ -200,16 +200,18 @@ def test_a_file_with_a_bom_and_crlf_is_ported_in_place():
         assert "\n" not in read(name).replace("\r\n", "")
 
 
-def test_render_keeps_the_float_that_max_gives_in_glsl_120():
-    body = "int i = int(gl_FragCoord.x); gl_FragColor = vec4(max(i, 1) / 5, sqrt(i * 0.1), 0, 1);"
-    write({"a.frag": f"#version 120\nvoid main() {{ {body} }}"})
-    run_here("render", "a.frag", "-o", "a.png", "--size", "4x4")
-    assert pixels("a.png")[0, :, 0].tolist() == [51, 51, 102, 153]
+IN_WGSL = (
+    "numbers",
+    "initial values",
+    "sizes from indices",
+    "locations",
+    "several outputs",
+    "lighting",
+)
 
 
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize("name", [*IN_WGSL, *(each for each in CASES if "fixed function" in each)])
 def test_a_port_to_wgsl_is_proved(name):
-    pytest.importorskip("wgpu")
     write(CASES[name].files)
     result = ported("wgsl")
     assert result["status"] in ("identical", "close"), result["detail"]

@@ -17,6 +17,7 @@ _OWN_ROLES = {"shadertool_aspect": "aspect"}
 class ColourOutput(NamedTuple):
     name: str
     base: str  # float, int or uint
+    channels: int = 4
 
 
 def interface_of(
@@ -125,5 +126,7 @@ def colour_outputs(shader: Shader | None, overrides: Overrides) -> dict[int, Col
         is_array = output.type.base == "array"
         for index in range(output.type.length if is_array else 1):
             name = f"{output.name}[{index}]" if is_array else output.name
-            found[first + index] = ColourOutput(name, output.type.item.base)
+            found[first + index] = ColourOutput(
+                name, output.type.item.base, output.type.item.scalars
+            )
     return dict(sorted(found.items()))

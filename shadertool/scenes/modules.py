@@ -2,10 +2,10 @@
 
 import re
 
+from shadertool.glsl.dialects.dialect import GLSL_330
 from shadertool.project.program import Program
 from shadertool.rendering.drawing import Drawing
 from shadertool.rendering.scene import Case
-from shadertool.scenes.driver_texts import version_of
 from shadertool.scenes.hosting import host_of
 from shadertool.scenes.interface import interface_of
 from shadertool.scenes.missing_stage import missing_stage
@@ -23,11 +23,10 @@ def module_drawing(
     vertex = fragment = module
     if len(program.shaders) == 1:
         (lone,) = program.shaders
-        text = without_point_size(missing_stage(lone, host, version_of(lone), {}, {}))
+        dialect = GLSL_330 if lone.environment.dialect.is_desktop else lone.environment.dialect
+        text = without_point_size(missing_stage(lone, host, dialect.version, module.spellings, {}))
         excerpt = Excerpt.whole(SourceFile("the stage that was made up", text))
-        other = stage_tree(
-            excerpt, "fragment" if program.vertex else "vertex", lone.environment.dialect, is_pass
-        )
+        other = stage_tree(excerpt, "fragment" if program.vertex else "vertex", dialect, is_pass)
         made_up = write_module([other], templates(), module.interface.varyings)
         vertex, fragment = (module, made_up) if program.vertex else (made_up, module)
     return Drawing(

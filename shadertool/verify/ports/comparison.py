@@ -29,6 +29,8 @@ _LEAST_SECONDS, _SLOWER = 30, 4  # for one picture, which includes the time to c
 _NEAR = 2  # pixels
 _OTHER_WAYS = {"#version 100": "as GLSL 1.20", "#version 300 es": "as GLSL 3.30"}
 _CUT_OFF = "a scene in which this renderer cuts a long loop off does not count"
+# The draw buffers that no output fills, each with the channel from which it holds garbage.
+Gaps = dict[int, int]
 
 
 class ConfiguredCases(NamedTuple):
@@ -37,7 +39,7 @@ class ConfiguredCases(NamedTuple):
     overrides: Overrides
     cases: list[Case]
     drawings: Callable[[], tuple[Drawing, Drawing]]  # of the original and of the port
-    gaps: list[int]  # the draw buffers that no output goes to, which hold garbage
+    gaps: Gaps
 
     @property
     def label(self) -> str:
@@ -197,7 +199,7 @@ class Comparison:
             return native.draw(respelt(drawing, with_unlucky_values))
         return native.draw(drawing)
 
-    def _reference(self, original: Drawing, drawn: Frame, port: Frame, gaps: list[int]) -> Frame:
+    def _reference(self, original: Drawing, drawn: Frame, port: Frame, gaps: Gaps) -> Frame:
         """What the port has to look like, given how the original was drawn."""
         return drawn
 
@@ -205,7 +207,7 @@ class Comparison:
         """The original in ways that should change nothing."""
         yield from renderer(like_a_browser=False).draw(respelt(original, as_desktop_glsl))
 
-    def _unsteady(self, original: Drawing, expected: Frame, gaps: list[int]) -> Mask | None:
+    def _unsteady(self, original: Drawing, expected: Frame, gaps: Gaps) -> Mask | None:
         """The pixels near those where the original disagrees with itself.
 
         There it shows undefined values or a fault in the driver, and says nothing of the port.
@@ -262,9 +264,10 @@ def respelt(drawing: Drawing, respell: Callable[[str], str]) -> Drawing:
     )
 
 
-def blanked(frame: Frame, buffers: list[int]) -> Frame:
+def blanked(frame: Frame, gaps: Gaps) -> Frame:
     planes = frame.planes.copy()
-    planes[[each for each in buffers if each < len(planes)]] = 0
+    for buffer, channel in gaps.items():
+        planes[buffer : buffer + 1, ..., channel:] = 0
     return frame._replace(planes=planes)
 
 

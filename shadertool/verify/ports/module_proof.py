@@ -15,7 +15,7 @@ from shadertool.scenes.job import RenderJob
 from shadertool.scenes.modules import module_drawing, without_point_size
 from shadertool.support.templating import Templates
 from shadertool.verify import row_order
-from shadertool.verify.ports.comparison import Comparison, blanked, respelt
+from shadertool.verify.ports.comparison import Comparison, Gaps, blanked, respelt
 from shadertool.verify.ports.proof import Proof
 from shadertool.verify.ports.verdict import Verdict
 from shadertool.wgsl.module import Module
@@ -68,7 +68,7 @@ class _ModuleComparison(Comparison):
         except Crashed:  # no module may do that, so it is wgpu's fault
             raise NoRenderer("wgpu crashed on the port") from None
 
-    def _reference(self, original: Drawing, drawn: Frame, port: Frame, gaps: list[int]) -> Frame:
+    def _reference(self, original: Drawing, drawn: Frame, port: Frame, gaps: Gaps) -> Frame:
         """Each pixel may be like the original with its rows in either order."""
         with suppress(RenderError):
             if row_order.errors(drawn, port).max() > 0.5 / 255:

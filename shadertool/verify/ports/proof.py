@@ -22,7 +22,7 @@ from shadertool.source.diagnostic import LimitExceeded
 from shadertool.support.templating import Templates, templates
 from shadertool.transform.pipeline import PortedShader, port_program
 from shadertool.verify.ports import compiling
-from shadertool.verify.ports.comparison import Comparison, ConfiguredCases
+from shadertool.verify.ports.comparison import Comparison, ConfiguredCases, Gaps
 from shadertool.verify.ports.verdict import Status, Verdict
 
 _SIZE = (128, 64)  # not square, so that swapped axes show
@@ -119,16 +119,17 @@ class Proof(ABC):
         ends = [location + 1 for location in self._locations(overrides)]
         return max([*ends, self._least_buffers])
 
-    def _gaps(self, overrides: Overrides) -> list[int]:
+    def _gaps(self, overrides: Overrides) -> Gaps:
         taken = self._locations(overrides)
-        return [each for each in range(max(taken, default=0)) if each not in taken]
+        channels = {at: taken.get(at, 0) for at in range(max(taken, default=-1) + 1)}
+        return {at: count for at, count in channels.items() if count < 4}
 
-    def _locations(self, overrides: Overrides) -> set[int]:
-        """The locations of the colour outputs that the shader declares."""
+    def _locations(self, overrides: Overrides) -> dict[int, int]:
+        """The location of each colour output that the shader declares, and its channels."""
         fragment = self._program.fragment
         if not fragment or fragment.analysis.dialect is ES_100:
-            return set()
-        return set(colour_outputs(fragment, overrides))
+            return {}
+        return {at: each.channels for at, each in colour_outputs(fragment, overrides).items()}
 
     def _whole_scene(self, job: RenderJob) -> ConfiguredCases:
         """Every pass is ported too, so that each reads what the ports of the others drew."""
