@@ -118,4 +118,5 @@ benchmarks: setup packages
 
 docs: setup
 	shadertool rule --markdown > docs/rules.md
+	python scripts/reference.py
 	shadertool render corpus/*.frag -o docs/corpus.png

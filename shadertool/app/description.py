@@ -21,12 +21,20 @@ class AppSettings:
     """The table as it is written."""
 
     build: str = ""
+    """A shell command that builds the project. It runs in a temporary copy."""
     install: str = ""
+    """The command with which `compare` installs the packages of another revision. By default it is
+    your lock file's tool, without install scripts."""
     serve: str = ""
+    """The folder that is served as `/`, such as `dist`. By default it is the project's."""
     pages: list[str] = field(default_factory=list)
+    """The pages to run, as paths in the served folder. By default all are run."""
     local: dict[str, str] = field(default_factory=dict)
+    """For each URL, the file that answers it. A URL that ends in `/` takes a folder."""
     window: str = ""
+    """The size of the window, by default `"800x600"`. A small one draws much faster."""
     scenarios: dict[str, ScenarioSettings] = field(default_factory=dict)
+    """What to do with the pages, by name. Without any, each control is tried."""
 
 
 class AppOptions(NamedTuple):

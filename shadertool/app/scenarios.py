@@ -28,26 +28,44 @@ _DETAILS = {
 @dataclass
 class StepSettings:
     click: str | None = None
+    """Clicks the middle of this element."""
     hover: str | None = None
+    """Points at the middle of this element."""
     drag: str | None = None
+    """Drags a little on this element."""
     scroll: str | None = None
+    """Turns the wheel over this element."""
     select: str | None = None
+    """Sets this select, slider or other input to `value`."""
     type: str | None = None
+    """Types `value` over the text of this field."""
     key: str | None = None
+    """Presses a key, such as `w`, `Enter`, `ArrowUp`, `Space` or `Control+z`."""
     wait: float | str | None = None
+    """Lets so many seconds pass, at four frames a second, or waits until an element is visible."""
     frames: int | None = None
+    """Draws so many frames, at 60 a second, for a simulation that counts them."""
     resize: str | None = None
+    """Resizes the window, as in `"400x300"`."""
     value: str | int | float | None = None
+    """The value for `select` or `type`."""
     at: tuple[float, float] | None = None
+    """The pixel `[x, y]` of the element at which `click`, `hover` or `drag` starts."""
     to: tuple[float, float] | None = None
+    """The pixel at which `drag` ends."""
     by: float | None = None
+    """How many pixels `scroll` moves."""
     hold: float | None = None
+    """How many seconds `key` is held down."""
 
 
 @dataclass
 class ScenarioSettings:
     steps: list[StepSettings] = field(default_factory=list)
+    """What is done after the page has loaded."""
     page: str = ""
+    """The page, as in `demo.html?level=2`. By default the scenario is for all the listed `pages`,
+    or else for `index.html`, or else for every page."""
 
 
 class Scenario(NamedTuple):

@@ -51,6 +51,7 @@ def _is_dashed_file(argument: str, options: set[str]) -> bool:
     "form",
     type=click.Choice(["text", "concise", "json", "github", "sarif"]),
     default="text",
+    help="How the findings are printed.",
 )
 @click.option("--select", multiple=True, metavar="RULES", help="Run only these lints, or `all`.")
 @click.option("--extend-select", multiple=True, metavar="RULES", help="Run these lints too.")

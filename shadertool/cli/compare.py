@@ -8,6 +8,7 @@ import click
 
 from shadertool.cli import console
 from shadertool.cli.browsing import announce, app_options, takes_app
+from shadertool.cli.inputs import format_option
 from shadertool.cli.reporting import takes_report, write_report
 from shadertool.commands.compare import VersionComparison, compare
 from shadertool.errors import WriteError
@@ -22,7 +23,7 @@ _TONES = {"same": "good", "skipped": "note"}
 @click.command("compare")
 @click.argument("old")
 @click.argument("new", required=False)
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
+@format_option
 @click.option(
     "--install",
     metavar="COMMAND",

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from shadertool.cli import console
-from shadertool.cli.inputs import Inputs, takes_inputs
+from shadertool.cli.inputs import Inputs, format_option, takes_inputs
 from shadertool.cli.scene_options import picks_one_picture, takes_scene
 from shadertool.commands import debug as run
 from shadertool.commands.render import RenderOptions, RenderRun
@@ -44,7 +44,7 @@ def _two(kind: type, example: str) -> Callable[[str], tuple[Any, Any]]:
 @click.option("--face", type=click.Choice(run.FACES), default="+x", help="Of a pass into a cube.")
 @click.option("--phone", is_flag=True, help="Compute mediump in 16 bits.")
 @click.option("--all", "unfolded", is_flag=True, help="Print every round of a long loop.")
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
+@format_option
 @click.option("--show", metavar="NAME", help="Draw this variable, in place of a trace.")
 @click.option("--line", metavar="[FILE:]N", help="The line after which it is drawn.")
 @click.option(

@@ -43,6 +43,13 @@ _OPTIONS = (
     ),
     click.option("--stdin-filename", metavar="NAME", help="The name of what `-` reads."),
 )
+format_option = click.option(
+    "--format",
+    "form",
+    type=click.Choice(["text", "json"]),
+    default="text",
+    help="How the results are printed.",
+)
 jobs_option = click.option(
     "-j",
     "--jobs",

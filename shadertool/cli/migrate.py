@@ -9,7 +9,7 @@ import click
 
 from shadertool.cli import console
 from shadertool.cli.browsing import app_options, opened_app, takes_app
-from shadertool.cli.inputs import Inputs, takes_inputs
+from shadertool.cli.inputs import Inputs, format_option, takes_inputs
 from shadertool.cli.reporting import takes_report, write_report
 from shadertool.commands.migrate import MigrateOptions, MigrateOutcome, migrate
 from shadertool.errors import InputError, WriteError
@@ -33,7 +33,7 @@ _TONES = {"migrated": "good", "unchanged": "good", "skipped": "note", "unverifie
     help="Run each page in a browser, before and after. [default: yes]",
 )
 @click.option("--strict", is_flag=True, help="Fail on a page that would keep a shader in ES 1.00.")
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
+@format_option
 @takes_app()
 @takes_inputs
 @takes_report

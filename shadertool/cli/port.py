@@ -8,7 +8,7 @@ import click
 
 from shadertool import glslang
 from shadertool.cli import console
-from shadertool.cli.inputs import Inputs, jobs_option, takes_inputs
+from shadertool.cli.inputs import Inputs, format_option, jobs_option, takes_inputs
 from shadertool.cli.reporting import takes_report, write_report
 from shadertool.commands import port as port_run
 from shadertool.commands.port import Destination, PortOutcome
@@ -58,7 +58,7 @@ _MIGRATE = (
 @click.option(
     "--templates", "overrides", metavar="DIR", help="Templates that override the built-in ones."
 )
-@click.option("--format", "form", type=click.Choice(["text", "json"]), default="text")
+@format_option
 @jobs_option
 @takes_inputs
 @takes_report

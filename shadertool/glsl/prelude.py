@@ -18,9 +18,12 @@ STUB = "shadertool_stub"  # is in the body of each function of which only the si
 class Wrapping:
     """What a host puts around one stage."""
 
-    prelude: str = ""  # always there, so a shader may not declare the same names
-    optional: str = ""  # there in some set-ups, so a shader's own declaration wins
+    prelude: str = ""
+    """Code that is always in front of the shader, which may not declare the same names."""
+    optional: str = ""
+    """Declarations that are left out if the shader has its own."""
     epilogue: str = ""
+    """Code that comes after the shader."""
 
 
 class HostDeclaration(NamedTuple):

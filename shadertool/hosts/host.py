@@ -49,18 +49,33 @@ class Signs:
     """Any one of these gives the host away."""
 
     undeclared: list[str] = field(default_factory=list)
-    inputs: list[str] = field(default_factory=list)  # undeclared, and no attribute is declared
+    """The shader uses one of these names without declaring it."""
+    inputs: list[str] = field(default_factory=list)
+    """A vertex shader that declares no attribute uses one of these names."""
     declared: list[str] = field(default_factory=list)
-    entry: str = ""  # a function that stands in for `main`
-    entry_type: str = ""  # what it returns; with this, a string that defines it is a shader
-    more_entries: dict[str, Stage] = field(default_factory=dict)  # that return nothing
+    """The shader declares one of these names."""
+    entry: str = ""
+    """The shader defines this function, and no `main`."""
+    entry_type: str = ""
+    """The return type of `entry`. With it, a string that defines the function counts as a
+    shader."""
+    more_entries: dict[str, Stage] = field(default_factory=dict)
+    """Further functions that stand in for `main` and return nothing, each with its stage."""
     constructors: list[str] = field(default_factory=list)
-    context: list[str] = field(default_factory=list)  # text in the surrounding page or script
+    """A script hands the shader to a class with one of these names."""
+    context: list[str] = field(default_factory=list)
+    """The page or script around the shader contains one of these texts."""
     folders: list[str] = field(default_factory=list)
-    code: list[str] = field(default_factory=list)  # text in the shader that only this host has
-    packages: list[str] = field(default_factory=list)  # other names for `package`
-    when_listed: bool = True  # whether a project that has the package is a sign
-    shares_signs: bool = False  # another host has its classes, chunks or entry, and goes first
+    """The file is under a folder with one of these names."""
+    code: list[str] = field(default_factory=list)
+    """The shader contains one of these texts."""
+    packages: list[str] = field(default_factory=list)
+    """Other npm packages that count as the host's `package`."""
+    when_listed: bool = True
+    """The project lists `package`, and the shader is a string or has no precision."""
+    shares_signs: bool = False
+    """Set this if another engine uses the same class, chunk or entry names. Your host is then
+    chosen only if `code` or `context` matches too, or if the project lists no other such engine."""
 
     @property
     def entries(self) -> dict[str, Stage]:
@@ -73,7 +88,9 @@ class AddOn:
     """What a class of the host's declares for the shaders of a script that mentions it."""
 
     supplies: list[str] = field(default_factory=list)
-    naming_calls: list[str] = field(default_factory=list)  # their first argument is one more name
+    """The names that the class declares."""
+    naming_calls: list[str] = field(default_factory=list)
+    """Calls whose first argument is one more such name."""
 
 
 @dataclass(eq=False, repr=False)
@@ -81,8 +98,11 @@ class NewerWrappings:
     """What a host adds when it compiles as GLSL ES 3.00."""
 
     vertex: Wrapping = field(default_factory=Wrapping)
+    """The code around a vertex shader."""
     fragment: Wrapping = field(default_factory=Wrapping)
-    had_webgl1: bool = False  # so a shader in the words of ES 1.00 gets warnings, not errors
+    """The code around a fragment shader."""
+    had_webgl1: bool = False
+    """The host once ran ES 1.00, so a shader in that dialect gets warnings and not errors."""
 
     def wrapping(self, stage: Stage) -> Wrapping:
         return self.vertex if stage == "vertex" else self.fragment
@@ -92,9 +112,12 @@ class NewerWrappings:
 class Rewrite:
     """A replacement that a host makes in a shader's text."""
 
-    find: str  # a regular expression
+    find: str
+    """A regular expression."""
     put: str
-    stage: Stage | None = None  # if it is made in only one
+    """The text that replaces each match."""
+    stage: Stage | None = None
+    """The stage in which it is replaced, if not in both."""
 
 
 @dataclass(eq=False, repr=False)
@@ -102,9 +125,13 @@ class Lowering:
     """How a host compiles a shader with `in` and `out`, but no `#version`, as GLSL ES 1.00."""
 
     since: str = ""
+    """The first version of the package that does this."""
     vertex: Wrapping = field(default_factory=Wrapping)
+    """The code around the vertex shader."""
     fragment: Wrapping = field(default_factory=Wrapping)
+    """The code around the fragment shader."""
     rewrites: list[Rewrite] = field(default_factory=list)
+    """The replacements that it makes."""
 
 
 @dataclass(eq=False, repr=False)
@@ -112,11 +139,17 @@ class Versions:
     """What only some versions of a host's package add."""
 
     since: str = ""
+    """The first version that has this."""
     before: str = ""
+    """The first version that no longer has it."""
     vertex: Wrapping = field(default_factory=Wrapping)
+    """More code around a vertex shader."""
     fragment: Wrapping = field(default_factory=Wrapping)
+    """More code around a fragment shader."""
     supplies: list[str] = field(default_factory=list)
+    """More names that the host supplies."""
     sampler_precision: list[str] = field(default_factory=list)
+    """More kinds of sampler that get a default precision."""
 
 
 @dataclass(eq=False, repr=False)
@@ -124,26 +157,39 @@ class PassWrapping:
     """How a host wraps one kind of pass, where that differs from the pass that is shown."""
 
     entry: str = ""
+    """The function that stands in for `main`."""
     optional: str = ""
+    """More optional declarations."""
     epilogue: str = ""
+    """The code after the shader."""
     es300_epilogue: str = ""
+    """The code after the shader in ES 3.00."""
 
 
 @dataclass(eq=False, repr=False)
 class DrawingRules:
     """How a host draws, beyond the roles of its uniforms."""
 
-    # A program that makes all the declarations of one list is drawn as this host would draw it.
     known_by: list[list[str]] = field(default_factory=list)
-    unit_rectangle: str = ""  # an attribute for positions that run from 0 to 1
+    """Lists of declarations, as in `[["vec2 mouse", "float time"]]`. If the host is only a guess,
+    the other keys apply only to a program that has all of one list."""
+    unit_rectangle: str = ""
+    """The attribute whose positions run from 0 to 1."""
     varyings: dict[str, Literal["uv", "uv-down", "surface"]] = field(default_factory=dict)
-    # In these, `{}` stands for a number or a name.
-    texture_sizes: dict[str, str] = field(default_factory=dict)  # a uniform, and its sampler
-    buffers: dict[str, str] = field(default_factory=dict)  # a macro that makes a pass; its sampler
-    feedback: list[str] = field(default_factory=list)  # samplers that hold the last frame
-    values: dict[str, list[float]] = field(default_factory=dict)  # of its own uniforms
-    commented_textures: bool = False  # `uniform sampler2D a; // a.png`
-    texture: dict[str, str | bool] = field(default_factory=dict)  # defaults for a scene's keys
+    """What a made-up vertex shader gives each varying: `uv`, `uv-down` or `surface`."""
+    texture_sizes: dict[str, str] = field(default_factory=dict)
+    """Uniforms that hold the size of a sampler's texture, as in `{ "{}Size" = "{}" }`."""
+    buffers: dict[str, str] = field(default_factory=dict)
+    """Macros that each make a pass, with the sampler that reads it, as in `{ "BUFFER_{}" =
+    "u_buffer{}" }`."""
+    feedback: list[str] = field(default_factory=list)
+    """Samplers that hold the last frame."""
+    values: dict[str, list[float]] = field(default_factory=dict)
+    """Fixed values for the host's own uniforms."""
+    commented_textures: bool = False
+    """A comment names a sampler's image, as in `uniform sampler2D a; // a.png`."""
+    texture: dict[str, str | bool] = field(default_factory=dict)
+    """Defaults for the keys of a scene's textures, as in `{ wrap = "clamp" }`."""
 
 
 @dataclass(eq=False, repr=False)
@@ -151,54 +197,108 @@ class Host:
     """The keys of a host file."""
 
     title: str = ""
+    """The host's name in messages."""
     recognise: Signs = field(default_factory=Signs)
+    """The signs that a shader is for this host. Any one is enough."""
     vertex: Wrapping = field(default_factory=Wrapping)
+    """The code that the host puts around a vertex shader."""
     fragment: Wrapping = field(default_factory=Wrapping)
-    both_stages: str = ""  # more `optional` code for each of them
-    library: dict[str, list[str]] = field(default_factory=dict)  # by package: files that it adds
+    """The code that the host puts around a fragment shader."""
+    both_stages: str = ""
+    """More `optional` code, for both stages."""
+    library: dict[str, list[str]] = field(default_factory=dict)
+    """For each npm package, patterns of the files whose declarations every shader may use."""
     rewrites: list[Rewrite] = field(default_factory=list)
+    """Replacements that the host makes in a shader's text."""
     lowering: Lowering | None = None
-    own_preprocessor: bool = False  # so the browser's rules for directives do not all apply
-    supplies: list[str] = field(default_factory=list)  # patterns of names with unknown values
-    adds_defines: bool = False  # applications hand it #define lines of their own
+    """How the host compiles a program with `in` and `out`, but no `#version`, as ES 1.00."""
+    own_preprocessor: bool = False
+    """The host reads directives itself, so a browser's rules for `#if`, `#extension` and `#version`
+    do not apply."""
+    supplies: list[str] = field(default_factory=list)
+    """Patterns, such as `"LIGHT_*"`, of names that the host provides with unknown values."""
+    adds_defines: bool = False
+    """Applications hand the host `#define` lines, so an unknown name in capitals is no fault."""
     extensions: list[str] = field(default_factory=list)
-    may_enable: list[str] = field(default_factory=list)  # for some meshes or materials
-    package: str = ""  # its name on npm
+    """The extensions that the host switches on in ES 1.00."""
+    may_enable: list[str] = field(default_factory=list)
+    """The extensions that it switches on for some meshes or materials."""
+    package: str = ""
+    """The host's name on npm."""
     versions: list[Versions] = field(default_factory=list)
-    header: Literal["", "isf"] = ""  # the format of a comment at the top that declares inputs
-    chunks: list[str] = field(default_factory=list)  # where `#include <{}>` is in the package
-    chunk_tables: list[str] = field(default_factory=list)  # modules that export chunks by name
-    chunk_form: str = ""  # a pattern for the `#include` lines that it expands, if not all with `<`
-    surrounding_chunks: str = ""  # `#include` lines for the engine's code around it
-    knows_all_chunks: bool = False  # so one that its package lacks is an error
-    usage: str = ""  # the file in `usage/` that says how scripts use it
-    chunk_objects: list[str] = field(default_factory=list)  # that hold the chunks in a script
+    """What only some versions of the package add."""
+    header: Literal["", "isf"] = ""
+    """`isf` means that a JSON comment at the top declares the inputs."""
+    chunks: list[str] = field(default_factory=list)
+    """Where `#include <name>` is found in the package, with `{}` for the name."""
+    chunk_tables: list[str] = field(default_factory=list)
+    """Modules in the package that export more chunks by name."""
+    chunk_form: str = ""
+    """A regular expression for the `#include` lines that the host expands."""
+    surrounding_chunks: str = ""
+    """`#include` lines for the chunks that it puts around every shader."""
+    knows_all_chunks: bool = False
+    """A chunk that the package lacks is an error."""
+    usage: str = ""
+    """The built-in description of how scripts use the engine, such as `"three"`."""
+    chunk_objects: list[str] = field(default_factory=list)
+    """Objects that hold the chunks in a script, so that `Chunks.fog` in a string counts as
+    `#include <fog>`."""
     add_ons: dict[str, AddOn] = field(default_factory=dict)
-    fetches: list[str] = field(default_factory=list)  # patterns of includes that it downloads
-    webgl2: bool | str = False  # or the package's first version that compiles as GLSL ES 3.00
-    es300: NewerWrappings | None = None  # without it, macros keep the words of ES 1.00 working
-    webgl2_context: bool | str = False  # like `webgl2`, but ES 1.00 shaders stay ES 1.00
-    sampler_precision: bool | list[str] = False  # the kinds of sampler that get a default, or all
-    any_sampler: list[str] = field(default_factory=list)  # whose kind follows from their use
-    writes_version: bool = False  # so a port for it has no #version line
-    refuses_version: bool | str = False  # from this version on, a `#version` line is an error
-    version_option: str = ""  # the option of a material that asks for GLSL ES 3.00
-    declares_uniforms: bool = False  # it writes the declarations of those that the script lists
-    keeps_names: list[str] = field(
-        default_factory=list
-    )  # patterns; a shader may not declare these again
-    renames_uniforms: bool = False  # so one that the script lists clashes with nothing
-    declared_before_main: list[str] = field(default_factory=list)  # and so below other functions
-    is_spliced: bool = False  # it puts the shader into one of its own, which we cannot draw
-    skips_versioned: bool = False  # it adds nothing to a shader that has a #version line
-    has_default_stage: bool = False  # a lone stage is linked with one of its own, in ES 1.00
-    targets: list[Target] = field(default_factory=lambda: ["330", "300es"])  # that it can run
-    port_note: str = ""  # what the application has to do to run a port
-    unrolled_loops: list[str] = field(default_factory=list)  # patterns of loops that it unrolls
-    commented_defaults: bool = False  # `uniform float x; // = 1.0` gives x its value
+    """Classes, by name, that declare names for the shaders of any script that mentions them."""
+    fetches: list[str] = field(default_factory=list)
+    """Patterns of the includes that the host downloads."""
+    webgl2: bool | str = False
+    """The host compiles shaders as ES 3.00. Give `true`, or the first version that does."""
+    es300: NewerWrappings | None = None
+    """What the host adds in ES 3.00. Without this key, ES 1.00 words such as `varying` stay
+    valid."""
+    webgl2_context: bool | str = False
+    """The host uses WebGL 2 but leaves ES 1.00 shaders as they are. Give `true`, or the first
+    version that does."""
+    sampler_precision: bool | list[str] = False
+    """Patterns of the kinds of sampler that get a default precision, or `true` for all."""
+    any_sampler: list[str] = field(default_factory=list)
+    """The host's samplers whose kind follows from how the shader uses them."""
+    writes_version: bool = False
+    """The host writes `#version` itself, so `--keep-host` does not."""
+    refuses_version: bool | str = False
+    """A shader's own `#version` line is an error. Give `true`, or the first version in which it
+    is."""
+    version_option: str = ""
+    """The option of a material that asks for ES 3.00."""
+    declares_uniforms: bool = False
+    """The host declares the uniforms that the script lists."""
+    keeps_names: list[str] = field(default_factory=list)
+    """Patterns of the host's optional or supplied names that a shader may not declare again."""
+    renames_uniforms: bool = False
+    """The host renames the uniforms that the script lists, so `keeps-names` does not apply to
+    them."""
+    declared_before_main: list[str] = field(default_factory=list)
+    """The host's variables that functions above `main` cannot use."""
+    is_spliced: bool = False
+    """The host puts the shader into one of its own, so it is neither ported nor drawn."""
+    skips_versioned: bool = False
+    """The host adds nothing to a shader that has a `#version` line, so a port carries the host's
+    `precision` lines itself."""
+    has_default_stage: bool = False
+    """The host links a lone stage with an ES 1.00 one of its own, so a lone stage is not ported in
+    place."""
+    targets: list[Target] = field(default_factory=lambda: ["330", "300es"])
+    """The targets whose ports the host can run. By default it can run both."""
+    port_note: str = ""
+    """What the application has to do to run a port. `--keep-host` shows it."""
+    unrolled_loops: list[str] = field(default_factory=list)
+    """Regular expressions for the loops that the host unrolls, with the groups `counter`, `start`,
+    `end` and `body`."""
+    commented_defaults: bool = False
+    """A comment gives a uniform its value in a picture, as in `uniform float x; // = 1.0`."""
     uniforms: dict[str, Role] = field(default_factory=dict)
-    passes: dict[str, PassWrapping] = field(default_factory=dict)  # by their kind
+    """The value that each uniform gets in a picture. In a name, `{}` stands for any word."""
+    passes: dict[str, PassWrapping] = field(default_factory=dict)
+    """How a Shadertoy `buffer`, `cube` or `sound` pass is wrapped."""
     drawing: DrawingRules = field(default_factory=DrawingRules)
+    """How the host draws, beyond the values of its uniforms."""
 
     def __post_init__(self) -> None:
         if shared := self.both_stages and self.both_stages + "\n":

@@ -28,16 +28,29 @@ class Section:
     """What can be set for a project, for some paths in it, or for one run."""
 
     host: str | None = None
+    """The engine or site that the shaders are for. `auto`, the default, detects it, and `raw` is
+    plain WebGL. `three@0.170` also names a version."""
     defines: dict[str, Define] = field(default_factory=dict)
+    """Macros, by name. `true` is 1, and `false` leaves a macro undefined."""
     include_paths: list[str] = field(default_factory=list)
+    """Folders in which to look for included files."""
     prelude: str | None = None
+    """A file of declarations that the application puts before every shader."""
     select: list[str] | None = None
+    """The lints to run in place of the default ones, or `all`. Errors are always reported."""
     extend_select: list[str] = field(default_factory=list)
+    """Lints to run as well."""
     ignore: list[str] = field(default_factory=list)
+    """Rules that are never reported, even if they are errors."""
     glslang: bool | None = None
+    """`true` asks glslang about every shader, and `false` about none. By default it is asked only
+    about the versions that shadertool does not know."""
     strict: bool | None = None
+    """`true` makes warnings fail the run."""
     dialect: DialectName | None = None
+    """The GLSL version of shaders that have no `#version` line. The default is `auto`."""
     device: DeviceName | None = None
+    """The kind of device that the lints warn for. The default is `phone`."""
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
@@ -45,6 +58,7 @@ class Override(Section):
     """Settings for some paths only."""
 
     paths: list[str]
+    """The files that these settings apply to."""
 
 
 @dataclass(eq=False, repr=False)
@@ -52,7 +66,9 @@ class Stages:
     """A vertex shader, and the fragment shaders that go with it."""
 
     vertex: str
+    """The vertex shader: a file, or a shader in a script, as in `app.js#plainVertex`."""
     fragment: str | list[str]
+    """The fragment shaders that go with it. Patterns such as `effects/*.frag` work."""
 
 
 @dataclass(eq=False, repr=False)
@@ -60,12 +76,20 @@ class ProjectSettings(Section):
     """The top level of a configuration file."""
 
     exclude: list[str] = field(default_factory=list)
+    """Paths to skip. `check` skips them even if you name them."""
     overrides: list[Override] = field(default_factory=list)
+    """Settings for some `paths` only. Each takes the keys from `host` to `device`, and later ones
+    win."""
     hosts: dict[str, str | Host] = field(default_factory=dict)
+    """Your own hosts, each with the path of its host file."""
     pairs: list[Stages] = field(default_factory=list)
+    """Which vertex shader goes with which fragment shaders."""
     goldens: str | None = None
+    """One folder for all goldens, below this file. By default each shader has a `goldens/` beside
+    it."""
     # Only the commands that run pages look into it.
     app: dict | None = None  # type: ignore[type-arg]
+    """How the application is built and run."""
 
 
 class Settings(NamedTuple):

@@ -67,12 +67,19 @@ SOURCES = ("file", "cube", "sound", "layers", "target", "colour", "pattern")
 @dataclass
 class Mesh:
     shape: Shape | None = None
+    """A built-in shape."""
     file: str | None = None
+    """A mesh file, in place of a shape."""
     radius: Positive = 1.0
+    """The size of the shape."""
     segments: tuple[Segments, Segments] | None = None
+    """How finely the shape is divided, as `[across, up]`."""
     points: Annotated[int, Meta(ge=2, le=1_000_000)] = 256
+    """How many points a line has."""
     start: Vector = (-1.0, 0.0, 0.0)
+    """Where a line starts."""
     end: Vector = (1.0, 0.0, 0.0)
+    """Where a line ends."""
 
 
 @dataclass
@@ -80,30 +87,49 @@ class Vertices:
     """Geometry number by number, in lists or in .npy files."""
 
     mode: Mode = "triangles"
+    """How the vertices are joined."""
     first: Annotated[int, Meta(ge=0, le=MOST_VERTICES)] = 0
+    """The first vertex to draw."""
     count: Count | None = None
+    """How many vertices to draw."""
     indices: str | list[Any] | None = None
+    """The order of the vertices, as a list or a `.npy` file. -1 starts a new strip."""
     instances: Count = 1
+    """How many instances to draw."""
     attributes: dict[str, str | list[Any]] = field(default_factory=dict)
+    """For each attribute, a list or a `.npy` file with a row for each vertex."""
     divisors: dict[str, Count] = field(default_factory=dict)
+    """The divisor of each attribute that goes by instance."""
 
 
 @dataclass
 class Blending:
     factors: tuple[Factor, Factor] = ("one", "zero")
+    """The factors for the source and the destination, named as in GL: `one`, `src-alpha`,
+    `one-minus-dst-colour` and so on."""
     alpha_factors: tuple[Factor, Factor] | None = None
+    """Other factors for the alpha channel."""
     equation: Equation = "add"
+    """How the two are combined."""
     alpha_equation: Equation | None = None
+    """Another equation for the alpha channel."""
     colour: tuple[float, float, float, float] = (0.0, 0.0, 0.0, 0.0)
+    """The constant colour."""
 
 
 @dataclass
 class Sound:
     sound: str | None = None
+    """A WAV file. It is analysed as Web Audio does it, with no smoothing, and gives 0 to 255 in an
+    attribute and 0 to 1 in a texture."""
     data: Literal["spectrum", "waveform", "both"] = "spectrum"
+    """What is taken from the sound. `both` gives a texture of two rows."""
     fft_size: Literal[32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768] = 2048
-    sample: Annotated[int, Meta(ge=0)] | None = None  # where the window ends; else at the time
-    sample_rate: Annotated[int, Meta(ge=3000, le=768_000)] = SAMPLE_RATE  # of the audio context
+    """The analyser's `fftSize`."""
+    sample: Annotated[int, Meta(ge=0)] | None = None
+    """The last sample that is analysed. By default it is the one at `time`."""
+    sample_rate: Annotated[int, Meta(ge=3000, le=768_000)] = SAMPLE_RATE
+    """The rate of the audio context, to which the sound is resampled."""
 
 
 @dataclass
@@ -111,21 +137,41 @@ class Texture(Sound):
     """What is None is left to the host, and then to `textures.settled`."""
 
     file: str | None = None
+    """An image, a Shadertoy volume (`.bin`), or a numpy `.npy` array by row, column and channel,
+    perhaps with layers in front."""
     cube: tuple[str, str, str, str, str, str] | None = None
+    """Six images, in the order +X, -X, +Y, -Y, +Z, -Z. They are never flipped."""
     layers: list[str] | None = None
+    """The images of a 3D texture or of an array."""
     target: str | None = None
+    """What a pass has drawn."""
     colour: str | list[float] | None = None
+    """One colour."""
     pattern: Pattern | None = None
-    size: tuple[Side, Side] | None = None  # of a colour or a pattern, or the part of a sound
-    stands_for: str = ""  # the file that a pattern takes the place of
+    """A built-in pattern."""
+    size: tuple[Side, Side] | None = None
+    """The size of a colour or a pattern. For a sound, the width says how many values to keep."""
+    stands_for: str = ""
+    """The missing image that a pattern replaces, for use in messages."""
     wrap: Wrap | tuple[Wrap, Wrap] | None = None
+    """One mode, or one for each axis. `auto` repeats only if both sides are powers of two. The
+    default is `repeat`, or `clamp` for a target."""
     filter: Filter | None = None
+    """`linear`, which is the default, `nearest`, `mipmap`, or a name from GL such as
+    `linear-mipmap-nearest`."""
     mag_filter: Literal["linear", "nearest"] | None = None
-    flip: bool | None = None  # so that the image stands upright, as with UNPACK_FLIP_Y_WEBGL
+    """Another filter for magnifying."""
+    flip: bool | None = None
+    """Puts the image's bottom row at y = 0, as `UNPACK_FLIP_Y_WEBGL` does. It is on by default."""
     premultiply: bool | None = None
-    convert: bool | None = None  # to sRGB, as with UNPACK_COLORSPACE_CONVERSION_WEBGL
-    cover: bool | None = None  # cropped to the shape of the picture
+    """Multiplies the colour by its alpha."""
+    convert: bool | None = None
+    """Converts an image with a colour profile or a gamma to sRGB, as
+    `UNPACK_COLORSPACE_CONVERSION_WEBGL` does. It is on by default."""
+    cover: bool | None = None
+    """Crops the image to the shape of the picture."""
     srgb: bool = False
+    """Makes the colour linear when it is read."""
 
     @property
     def sources(self) -> list[str]:
@@ -137,29 +183,57 @@ class Draw:
     """One draw call: of the picture itself, or of a pass."""
 
     mesh: str | Mesh | None = None
-    vertices: Vertices | None = None  # unless there is a mesh
+    """`quad`, `sphere`, `box`, `torus-knot`, `line`, a mesh file, or a table. The default is a
+    quad, a torus knot if the shader uses normals, or a sphere for points."""
+    vertices: Vertices | None = None
+    """The geometry as numbers. `mesh` overrides it."""
     draw: Primitive | None = None
+    """How the mesh is drawn. The default is points if the shader sizes them, and otherwise
+    triangles."""
     rotation: Vector = (0.0, 0.0, 0.0)
+    """Turns the mesh, in degrees about x, y and z, in three.js's order."""
     eye: Vector | None = None
+    """Where the camera is; +Y is up. By default the mesh just fits the picture."""
     look_at: Vector | None = None
+    """The point that the camera looks at, by default the origin."""
     fov: Annotated[float, Meta(gt=0, lt=180)] = 45.0
+    """The vertical field of view, in degrees."""
     near: Positive | None = None
+    """The distance of the near plane. By default it is fitted to the mesh."""
     far: Positive | None = None
+    """The distance of the far plane. By default it is fitted to the mesh."""
     blend: Blend | Blending = "none"
+    """How the colour is blended with what is there."""
     depth_test: bool = True
+    """Whether the depth is tested."""
     depth_write: bool | None = None
+    """Whether the depth is written. By default it is, unless blending is additive."""
     cull: Literal["none", "back", "front"] = "none"
+    """Which faces are left out."""
     front_face: Literal["anticlockwise", "clockwise"] = "anticlockwise"
+    """Which winding faces the front."""
     depth_function: DepthFunction = "less-equal"
+    """The comparison of the depth test."""
     clear_depth: Annotated[float, Meta(ge=0, le=1)] = 1.0
+    """The depth that the picture starts with."""
     viewport: Rectangle | None = None
+    """`[x, y, width, height]`, from the bottom left."""
     scissor: Rectangle | None = None
+    """`[x, y, width, height]`, from the bottom left."""
     colour_mask: tuple[bool, bool, bool, bool] = (True, True, True, True)
+    """Four booleans, which say whether red, green, blue and alpha are written."""
     background: str | list[float] = "#000000"
+    """A colour such as `"#102030"`, or three or four numbers."""
     uniforms: dict[str, Any] = field(default_factory=dict)
+    """Values by name: numbers, booleans, colours, lists (matrices go by column), and tables for
+    structs and blocks."""
     textures: dict[str, str | Texture] = field(default_factory=dict)
+    """For each sampler, an image file or a table."""
     attributes: dict[str, float | list[float] | Sound] = field(default_factory=dict)
+    """For each attribute, the numbers for one vertex or for all, or a sound. By default they come
+    from the mesh."""
     defines: dict[str, str | bool | int | float] = field(default_factory=dict)
+    """Macros, as in the configuration."""
 
     @property
     def writes_depth(self) -> bool:
@@ -170,35 +244,64 @@ class Draw:
 class Pass(Draw):
     """A draw into a target, which later passes and the picture can read."""
 
-    file: str | None = None  # by default the scene's own shader
+    file: str | None = None
+    """The file with the pass's shader. By default it is the scene's own."""
     program: str | None = None
-    target: str | None = None  # by default the name of the pass
+    """One of the programs in that file, by default the first."""
+    target: str | None = None
+    """The name of the texture that it draws into, by default the pass's own name. Passes can share
+    one."""
     format: Format = "float"
+    """The format of the target."""
     size: tuple[Side, Side] | None = None
+    """The size of the target, by default that of the picture."""
     scale: Annotated[float, Meta(gt=0, le=LARGEST_SIDE)] | None = None
+    """The size of the target, as a share of the picture's."""
     cube: bool = False
+    """Draws the six faces of a cube map. A `mat3` that the host lists as `cube-face` tells the
+    shader which one."""
     clear: bool = True
+    """`false` draws over what the target held."""
     background: str | list[float] = "#00000000"
+    """The colour that the target is cleared to."""
 
 
 @dataclass
 class Scene(Draw):
     size: tuple[Side, Side] = (256, 256)
+    """The size of the picture, as `"640x480"` or `[640, 480]`."""
     time: float = DEFAULT_TIME
+    """The time of the first frame, in seconds. With `steps` it starts at 0."""
     steps: Annotated[int, Meta(ge=1, le=MOST_STEPS)] | None = None
+    """Draws so many frames, at 60 a second, and keeps the last."""
     passes: dict[str, Pass] = field(default_factory=dict)
-    more_draws: list[Draw] = field(default_factory=list)  # onto the same picture, after its own
-    vertex: str | None = None  # the file of the vertex shader, in place of its usual partner
-    show: str | None = None  # a target that is the picture, in place of a draw of its own
+    """A table for each pass, in the order in which they are drawn."""
+    more_draws: list[Draw] = field(default_factory=list)
+    """Further draws with this program onto the same picture. They inherit `uniforms` and
+    `textures`."""
+    vertex: str | None = None
+    """The file of the vertex shader to draw with, in place of the usual partner."""
+    show: str | None = None
+    """A target to use as the picture, stretched to its size."""
     alpha: bool = False
+    """Keeps the alpha channel. With blending, the colour is then divided by alpha, as PNG
+    expects."""
     antialias: bool = False
+    """Takes four samples for each pixel, as a canvas usually does."""
     tolerance: Annotated[int, Meta(ge=0, le=255)] = 3
+    """How far a channel may differ from the golden, of 255."""
     allowed_share: Annotated[float, Meta(ge=0, le=1)] = 0.0005
+    """The share of the drawn pixels that may differ by more than `tolerance`."""
     allow_flat: bool = False
+    """Accepts a picture that is blank or all one colour."""
     allow_nan: bool = False
+    """Accepts NaN and infinity, and switches the search for them off."""
     allow_cut_loops: bool = False
+    """Accepts a picture in which the renderer cut a long loop off."""
     timeout: Positive = 10.0
+    """How many seconds each pass may take in `test`."""
     cases: dict[str, Any] = field(default_factory=dict)
+    """Named variations of this scene. If there are any, only they are drawn."""
 
     @property
     def mixes_colours(self) -> bool:
