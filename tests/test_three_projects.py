@@ -116,10 +116,11 @@ def test_a_computed_variable_reads_those_that_it_depends_on():
         "s.replace('#include <glow>', a)",
     ],
 )
-def test_a_chunk_is_missing_unless_a_script_registers_it(registration):
+@pytest.mark.parametrize("lines", ["\n#include <glow>", "#if 0\n#include <glow>\n#endif"])
+def test_a_chunk_is_missing_unless_a_script_registers_it(registration, lines):
     install()
-    write({"a.frag": f"#include <glow>\n{WHITE}"})
-    assert found() == [(1, "missing-include")]
+    write({"a.frag": f"{lines}\n{WHITE}"})
+    assert found() == [(2, "missing-include")]
     write({"b.js": registration})
     assert found() == []
 
@@ -196,6 +197,12 @@ def test_the_ways_to_give_a_material_its_patch(script):
     install()
     write({"a.jsx": script % after("color_fragment", "diffuseColor *= metalness;")})
     assert found() == [(1, "undeclared-name")]
+
+
+def test_a_chunk_in_a_branch_of_a_patch_is_reported_once():
+    install()
+    step = after("common", "#if 0\\n#include <pcking>\\n#endif")
+    assert patched([step]) == [(3, "missing-include")]
 
 
 def test_a_patch_says_so_when_it_cannot_be_checked():
@@ -415,3 +422,14 @@ def test_a_custom_shader_material_is_not_drawn_alone():
     write({"a.frag": "void main() { csm_DiffuseColor = vec4(vNormal, PI); }"})
     assert found() == []
     assert "into a shader of its own" in run_here("render", "a.frag", "-o", "a.png").err
+
+
+@pytest.mark.parametrize(
+    ("declared", "rules"),
+    [("attribute vec4 tangent;", []), ("vec3 vViewPosition;", ["redefinition"])],
+)
+def test_a_custom_shader_material_shares_its_names_with_its_base(declared, rules):
+    install()
+    vertex = f"vertexShader: `{declared} void main() {{ csm_Position.x = 1.0; }}`"
+    write({"a.js": f"new CustomShaderMaterial({{ baseMaterial: MeshPhysicalMaterial, {vertex} }})"})
+    assert [rule for _, rule in found()] == rules

@@ -21,5 +21,4 @@ def _surrounded(host: Host, material: str) -> Host:
     known = usage_of(host).materials
     names = known.get(material) or dict.fromkeys(name for each in known.values() for name in each)
     lines = "".join(f"#include <{name}_{{stage}}>\n" for name in names)
-    keeps = ["*"] if material in known else []
-    return replace(host, surrounding_chunks=lines, keeps_names=keeps)
+    return replace(host, surrounding_chunks=lines)

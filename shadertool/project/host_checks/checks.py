@@ -17,6 +17,7 @@ def diagnostics_in_its_engine(shader: HostedShader) -> tuple[Diagnostic, ...]:
     environment, is_exact = shader.environment, shader.snippet.is_delivered_exactly
     found = [_explained(shader, e) for e in shader.analysis.diagnostics if _holds(shader, e)]
     found += [*names.removed(shader), *names.removed_inputs(shader), *names.used_early(shader)]
+    found += chunks.missing_in_branches(shader)
     is_wrapped = environment.entry not in ("", "main") and environment.wrapping.epilogue
     if is_exact or (not shader.delivery and (is_wrapped or environment.sure_host)):
         found += names.declared_again(shader)

@@ -4,12 +4,31 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from shadertool.glsl.code import global_names
-from shadertool.glsl.includes import inclusions, reachable
+from shadertool.glsl.includes import include_directives, inclusions, reachable
+from shadertool.glsl.preprocess.directives import BadDirective
+from shadertool.glsl.preprocess.nesting import depth_at
 from shadertool.glsl.variants import Variant, describe
 from shadertool.project.host_checks.hosted import HostedShader
+from shadertool.project.surroundings.engine_evidence import EngineEvidence
 from shadertool.source.diagnostic import Diagnostic
 
 _CHUNK_STORES = ("ShaderChunk", "IncludesShadersStore", "shaderChunks")
+
+
+def missing_in_branches(shader: HostedShader) -> Iterator[Diagnostic]:
+    """three.js expands every `#include` first, so also one in a branch that is never compiled."""
+    told = {each.subject for each in shader.analysis.diagnostics if each.rule == "missing-include"}
+    for piece in shader.code.pieces if shader.host.knows_all_chunks else ():
+        for each in (e for e in include_directives(piece) if depth_at(piece, e.first)):
+            try:
+                shader.environment.include(piece, each)
+            except BadDirective as bad:
+                span = piece.span(each.first, each.stop - 1)
+                found = Diagnostic(bad.rule, str(bad), span, fix=bad.fix, subject=bad.subject)
+                files = shader.packages.workspace
+                evidence = EngineEvidence(shader.snippet, shader.host, shader.options, files)
+                if bad.subject and bad.subject not in told and not evidence.registers(found):
+                    yield found
 
 
 def errors(shader: HostedShader) -> Iterator[Diagnostic]:

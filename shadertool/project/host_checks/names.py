@@ -67,12 +67,15 @@ def declared_again(shader: HostedShader) -> Iterator[Diagnostic]:
     if renamed is None or not host.keeps_names or (host.versions and not shader.version):
         return
     offered = names_in(shader.environment.wrapping.optional).union(host.supplies)
+    knows_material = delivery and delivery.option("baseMaterial") in shader.usage.materials
     for name, symbol in model.globals.items():
-        if name in renamed or not any(fnmatchcase(name, each) for each in host.keeps_names):
+        is_kept = any(fnmatchcase(name, each) for each in host.keeps_names)
+        if name in renamed or not (is_kept or knows_material):
             continue
         if isinstance(symbol, Variable):
             is_passed = model.is_varying(symbol) and delivery and delivery.has_both_stages
-            at, clashes = symbol.at, name in offered or any(_signatures_around(shader, name))
+            at, clashes = symbol.at, is_kept and name in offered
+            clashes |= any(_signatures_around(shader, name))
             clashes &= not (is_passed and host.renames_uniforms)
         elif isinstance(symbol, Overloads) and not host.renames_uniforms and name != "main":
             types, function = next(iter(symbol.functions.items()))
