@@ -286,3 +286,12 @@ def test_a_float_target_needs_its_extension(context, storage, extension):
     gl.framebufferTexture2D(gl.FRAMEBUFFER, gl.COLOR_ATTACHMENT0, gl.TEXTURE_2D, texture, 0);"""
     write({"a.js": script, "b.js": f"{script} gl.getExtension('{extension}');"})
     assert [(each.path, each.rule) for each in check(".")] == [("a.js", "unrequested-extension")]
+
+
+def test_postprocessing_renames_a_uniform_that_is_a_reserved_word():
+    effect = "uniform bool active; void mainUv(inout vec2 uv) { if (active) uv *= 0.5; }"
+    script = "import { Effect } from 'postprocessing'; new Effect('a', `%s`, { uniforms: %s });"
+    write({"a.js": script % (effect, "new Map([['active', new Uniform(true)]])")})
+    assert places() == []
+    write({"a.js": script % (effect, "new Map([])")})
+    assert [rule for _, _, rule in places()] == ["reserved-name"]

@@ -153,6 +153,19 @@ def test_a_patch_is_checked_in_its_materials_shader():
     ]
 
 
+def test_a_patch_has_the_defines_of_its_material():
+    install()
+    declared = after("common", "#ifdef GLOW\\nfloat glow;\\n#endif")
+    use = after("transmission_fragment", "material.sheenColor *= glow * specularIntensity;")
+    physical, define = "new THREE.MeshPhysicalMaterial()", "if (a) s.defines.GLOW = '';"
+    assert patched([declared, use, define], physical) == []
+    assert patched([declared, use, define]) == [(4, "undeclared-name")]
+    assert patched([declared, use], physical) == [(4, "undeclared-name")]
+    assert patched([declared, use.replace("sheenC", "shenC"), define], physical) == [
+        (4, "bad-selector")
+    ]
+
+
 def test_the_stages_of_a_patch_are_linked():
     install()
     given = (

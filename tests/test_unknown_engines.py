@@ -369,3 +369,17 @@ def test_paste_damage_is_no_sign_of_an_engine():
     write({**MANIFEST, **numbered(6, "gl_FragColor += fogColour;"), "main.js": "start();"})
     write({"dashed.frag": fragment("gl_FragColor = vec4(1.0 – 0.5);")})
     assert "Checked 1 shader: 1 error" in run_here("check", "dashed.frag").err
+
+
+def test_a_function_that_the_engine_defines_may_have_a_prototype():
+    write(MANIFEST | {"a.frag": fragment("gl_FragColor = day();", "vec4 day();")})
+    assert found() == [("a.frag", "error", "undefined-function")]
+    write({"engine.js": "tail += 'vec4 day() { return vec4(1.0); }';"})
+    assert found() == []
+
+
+def test_a_macro_of_the_project_may_stand_for_a_qualifier():
+    write(MANIFEST | {"a.frag": fragment("gl_FragColor = tint;", "IN vec4 tint;")})
+    assert found() != []
+    write({"engine.js": "head = '#define IN varying\\n';"})
+    assert found() == []

@@ -100,7 +100,7 @@ def choose_reading(
         code, partner
     ):
         return DialectChoice(ES_300, Basis.SYNTAX, may_be_lowered=is_lowered is None)
-    if is_on_webgl2:
+    if is_on_webgl2 and code.has_main:
         return older
     is_too_old = bool(host.webgl2) and compiles_as_es_300 is False
     return DialectChoice(ES_100, Basis.HOST if is_too_old else Basis.DEFAULT)

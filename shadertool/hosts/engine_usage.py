@@ -56,6 +56,7 @@ class Usage:
     options: dict[str, MaterialOption] = field(default_factory=dict)
     # The engine's own materials, each with the names that its shaders have had.
     materials: dict[str, list[str]] = field(default_factory=dict)
+    material_defines: dict[str, dict[str, str]] = field(default_factory=dict)  # that they bring
     left_to_scripts: dict[str, str] = field(default_factory=dict)  # macros, each from a version on
     configurations: list[dict[str, str]] = field(default_factory=list)  # defines for some meshes
     # By the version that dropped them: the old names, each with its new one if that is certain.

@@ -72,8 +72,8 @@ class Candidate(NamedTuple):
         if self.code.older_words and not self.host.es300 and any(map(_is_of_dialect, found)):
             return True
         # A warning about a branch that is off is worth the search only in a package.
-        is_undeclared = any(each.rule == "undeclared-name" for each in found)
-        return is_undeclared and bool(Packages(self.workspace).name_of_own(self.snippet.file.path))
+        is_unknown = any(each.rule in ("undeclared-name", "syntax") for each in found)
+        return is_unknown and bool(Packages(self.workspace).name_of_own(self.snippet.file.path))
 
     def analysed(self, reading: DialectChoice) -> Analysis:
         # Most `#if` lines of a patched shader are the engine's, and need no guesses.

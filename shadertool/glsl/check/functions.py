@@ -162,7 +162,10 @@ def check_call_graph(c: Checker) -> None:
     complete = c.outside.whole and not c.stream.doubtful and not c.stream.cut_short
     for function in c.model.functions if complete else ():
         if function.uses and not function.definition and not _is_defined_otherwise(c, function):
-            _never_defined(c, function)
+            if c.outside.supplies(function.name):
+                c.model.assumed.add(function.name)
+            else:
+                _never_defined(c, function)
     if complete and not c.model.main:
         _missing_main(c)
     finished: dict[UserFunction, bool] = {}
@@ -198,8 +201,8 @@ def _never_defined(c: Checker, function: UserFunction) -> None:
             related=c.place(function.node.at, "declared here"),
         )
     else:
-        related = c.place(function.uses[0], "called here")
-        c.report("undefined-function", message, function.node.at, related=related)
+        at, related = function.node.at, c.place(function.uses[0], "called here")
+        c.report("undefined-function", message, at, related=related, subject=function.name)
 
 
 def _missing_main(c: Checker) -> None:

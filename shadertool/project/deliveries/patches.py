@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from shadertool.extract.delivery import Delivery
 from shadertool.extract.snippet import Container, Snippet
 from shadertool.glsl.dialects.types import Stage
+from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.patterns import MAIN
 from shadertool.hosts.chunks import Chunks
 from shadertool.hosts.engine_usage import ShaderSink, usage_of
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 _HOOK = "onBeforeCompile"
 _STAGES: tuple[Stage, ...] = ("vertex", "fragment")
 _INCLUDE = re.compile(r"#include +<(\w+)>")
+_SET_DEFINE = re.compile(r"""\.defines(?:\.|\[["'])(\w+)["'\] ]*=(?!=)""")
 _SEARCHING = ("replace", "replaceAll", "includes", "indexOf", "split")
 # Under these, we cannot tell which steps run together, or how often.
 _FORKS = ("else_clause", "switch_case", "ternary_expression", "for_statement", "for_in_statement")
@@ -151,8 +153,12 @@ class Patches:
         if material:
             delivery = delivery_by(material, stage)
         has_all_defines = delivery.has_all_defines or not function.script.mentions("defines")
+        set_later = dict.fromkeys(_SET_DEFINE.findall(function.script.text), UNKNOWN)
         snippet.delivery = delivery._replace(
-            is_exact=True, has_all_defines=has_all_defines, is_guessed=not material or bool(forks)
+            is_exact=True,
+            defines={**set_later, **self._usage.material_defines.get(name, {}), **delivery.defines},
+            has_all_defines=has_all_defines,
+            is_guessed=not material or bool(forks),
         )
         return snippet
 

@@ -38,6 +38,12 @@ def _holds(shader: HostedShader, diagnostic: Diagnostic) -> bool:
     if diagnostic.rule == "bad-selector" and shader.host.declares_uniforms:
         listed = delivery and delivery.uniforms  # one may stand for a choice of channels
         return listed is not None and file.text[start:end] not in listed
+    if diagnostic.rule == "bad-selector" and shader.snippet.patched:
+        name = file.text[start:end]  # a setting of the material may add it to the engine's struct
+        return len(name) < 3 or not any(name in each.words for each in shader.environment.chunks)
+    if diagnostic.rule == "reserved-name" and shader.host.renames_uniforms:
+        name, listed = file.text[start:end], delivery and delivery.uniforms
+        return name not in (shader.model.interface.uniforms if listed is None else listed)
     if diagnostic.subject in shader.environment.withheld:
         return not any(shader.is_in_a_script(each, each) for each in _WEBGL_1_SWITCHES)
     if not delivery or diagnostic.rule != "redefinition":

@@ -75,9 +75,10 @@ class EngineEvidence:
 
     def holes(self, analysis: Analysis) -> list[Edit]:
         """The stretches of a shader with errors that a script of its project fills in."""
-        if not (analysis.errors and self._may_get_text):
+        if not self._may_get_text:
             return []
-        return [*self._marking_comments(analysis.code.lexed), *self._marking_words(analysis)]
+        comments = self._marking_comments(analysis.code.lexed) if analysis.errors else ()
+        return [*comments, *self._marking_words(analysis)]
 
     def _marking_comments(self, lexed: Lexed) -> Iterator[Edit]:
         """The comments that a script has as a whole string, or looks for with a pattern."""
@@ -93,7 +94,7 @@ class EngineEvidence:
     def _marking_words(self, analysis: Analysis) -> list[Edit]:
         """The directives and macros from outside that stand in the lines which cannot be read."""
         lexed = analysis.code.lexed
-        errors = [each.span for each in analysis.errors if each.rule in _OF_FORM]
+        errors = [each.span for each in analysis.diagnostics if each.rule in _OF_FORM]
         if not (errors and self._project):
             return []
         lines = {(each.file, each.line + near) for each in errors for near in (-1, 0)}
@@ -162,7 +163,9 @@ class EngineEvidence:
         """Whether a preprocessor works on it, which may take more than GLSL does, and the sign."""
         tokens, errors = analysis.code.lexed.tokens, analysis.errors
         is_cut = tokens.count("{") != tokens.count("}") or "void" not in tokens
-        if takes_names and is_cut and not analysis.environment.entry:
+        is_the_engines = Packages(self._files).name_of_own(self._path) == self._host.package != ""
+        is_a_part = is_the_engines or (takes_names and not analysis.environment.entry)
+        if is_cut and errors and is_a_part:
             return Unseen.LIBRARY | Unseen.GAP, ""
         refused = {e.subject for e in analysis.diagnostics if e.rule == "older-glsl"}
         if words := older_words & refused:
@@ -174,12 +177,15 @@ class EngineEvidence:
     def _origin_of(self, name: str) -> str:
         """The file that shows a name to come from outside, if there is one."""
         project, host = self._project, self._host
-        if not project or name.startswith(("gl_", "GL_")):
+        if not (project and name) or name.startswith(("gl_", "GL_")):
             return ""
+        if re.search(rf"""\.defines(?:\.|\[["']|\.set\(["']){name}\b""", self._snippet.file.text):
+            return "its script's defines"  # the search passes over a bundle, even its own
         if self._is_sealed:
             marks = tuple(host.chunk_objects)
-            found = marks and project.declarer_of(name, False, marks)
-            return shortest(path) if (path := found or project.script_naming(name, True)) else ""
+            found = project.declarer_of(name, False, marks) if marks else None
+            found = found or project.script_naming(name, True)
+            return shortest(found) if found else ""
         # A copy of a known engine declares many everyday names, none of them for this shader.
         found = project.declarer_of(name, not host.package) or project.script_naming(name, False)
         if not found and name in project.markers_with(name):
@@ -271,7 +277,7 @@ def _undeclared(analysis: Analysis) -> list[str]:
         for each in analysis.diagnostics
         if each.rule == "undeclared-name" or each.cause is Cause.UNDEFINED_IN_IF
         if each.subject not in analysis.code.declared_globally
-    ]
+    ] + [each.subject for each in analysis.errors if each.rule == "undefined-function"]
 
 
 def _names_in_sight(analysis: Analysis) -> list[str]:
