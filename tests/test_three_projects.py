@@ -60,6 +60,14 @@ def test_a_file_that_goes_straight_to_webgl_has_no_host():
     assert [rule for _, _, rule in places()] == ["undeclared-name"] * 2
 
 
+def test_a_version_line_is_the_fault_of_its_own_stage():
+    install()
+    script = "import v from './a.vert'; import f from './a.frag';"
+    script += " new THREE.ShaderMaterial({ vertexShader: v, fragmentShader: f });"
+    write({"a.vert": PLACED, "a.frag": f"#version 120\n{WHITE}", "a.js": script})
+    assert places() == [("a.frag", 1, "preprocessor")]
+
+
 def test_a_shadertoy_shader_in_a_material_has_neither_time_nor_main():
     toy = "void mainImage(out vec4 c, vec2 at) {\nc = vec4(iTime); }"
     write({"a.js": material(toy)})

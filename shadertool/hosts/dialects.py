@@ -72,7 +72,8 @@ def choose_reading(
         return DialectChoice(code.dialect_named(options.dialect) or ES_100, Basis.SETTING)
     if options.host == RAW and snippet.kind == "file":
         return DialectChoice(ES_100, Basis.CONTEXT)
-    if snippet.kind == "file" and (desktop := _desktop_dialect(code, partner, options)):
+    is_on_its_own = snippet.kind == "file" and not snippet.is_delivered_exactly
+    if is_on_its_own and (desktop := _desktop_dialect(code, partner, options)):
         return DialectChoice(desktop, Basis.DESKTOP)
     if by_script := _by_script(snippet, code, partner, host):
         return by_script
