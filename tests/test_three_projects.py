@@ -341,6 +341,17 @@ def test_nothing_expands_an_include_in_a_raw_import():
     assert places() == [("a.frag", 1, "unexpanded-directive")]
     write({"a.js": script.replace(": f", ": expand(f)") % "?raw"})
     assert places() == []
+    os.remove("b.glsl")
+    assert places() == []
+
+
+def test_a_function_from_a_package_may_add_any_name():
+    shader = "void main() { float size = 1.0; gl_FragColor = vec4(curl(size)); }"
+    script = "import { add } from 'noise'; new THREE.ShaderMaterial({ fragmentShader: add(`%s`) });"
+    write({"a.js": script % shader})
+    assert found() == []
+    write({"a.js": script % shader.replace("(size)", "(szie)")})
+    assert found() == [(1, "undeclared-name")]
 
 
 def test_build_output_is_checked_only_without_its_sources_or_when_named():

@@ -24,6 +24,7 @@ class Delivery(NamedTuple):
     declarations_when_drawn: str = ""
     extensions: frozenset[str] | None = None  # that the script asks for, if that is known
     is_unbuilt: bool = False  # it is imported with `?raw`, so no plug-in works on it
+    processor: str = ""  # a function that we cannot follow, through which the script passes it
     version: str = ""  # of the engine, if only a page that loads the script gives it
     is_guessed: bool = False  # for a patch: which material it is for, or which steps run
     has_both_stages: bool = False

@@ -26,6 +26,7 @@ from shadertool.js.entries import constant_name, literal_text
 from shadertool.js.expression import Expression, calls_in
 from shadertool.js.members import assignments_in
 from shadertool.js.script_files import format_in
+from shadertool.js.script_tree import called_name
 from shadertool.project.config import shortest
 from shadertool.project.deliveries.handovers import Handover, handovers_in
 from shadertool.project.surroundings.evidence import Project, is_script, project_around
@@ -128,6 +129,9 @@ def _sent_by(container: Container) -> _Sent:
         for stage in _STAGES:
             for text, is_altered, value in handover.texts(stage):
                 delivery = delivery_by(handover, stage)
+                if text.text.strip() == UNKNOWN and called_name(value.node) and value.arguments:
+                    text, is_altered = container.facts.flows.text(value.arguments[0]), True
+                    delivery = delivery._replace(processor=called_name(value.node))
                 delivery = delivery._replace(
                     is_exact=delivery.is_exact and not is_altered,
                     is_unbuilt=specifier_of(value.node).endswith("?raw"),

@@ -20,7 +20,7 @@ from shadertool.glsl.dialects.cause import Cause
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.environment import RESPELT_WORDS, Environment, Likelihood
-from shadertool.glsl.includes import bare_name, included_name
+from shadertool.glsl.preprocess.directives import BadDirective
 from shadertool.glsl.preprocess.lexer import Directive, Lexed
 from shadertool.glsl.unseen import Unseen
 from shadertool.hosts.host import RAW, Host
@@ -137,8 +137,12 @@ class EngineEvidence:
 
         def amended(plain: Environment) -> Environment:
             def include(piece: Lexed, directive: Directive) -> Lexed | None:
-                is_unseen = bare_name(included_name(piece, directive)) in chunks
-                return None if is_unseen else plain.include(piece, directive)
+                try:
+                    return plain.include(piece, directive)
+                except BadDirective as bad:
+                    if bad.rule == "missing-include" and bad.subject in chunks:
+                        return None
+                    raise
 
             def supplies(name: str) -> bool:
                 return plain.supplies(name) or bool(evidence and self._origin_of(name))
@@ -179,6 +183,8 @@ class EngineEvidence:
         project, host = self._project, self._host
         if not (project and name) or name.startswith(("gl_", "GL_")):
             return ""
+        if (delivery := self._snippet.delivery) and delivery.processor:
+            return f"`{delivery.processor}`, through which the script passes it"
         if re.search(rf"""\.defines(?:\.|\[["']|\.set\(["']){name}\b""", self._snippet.file.text):
             return "its script's defines"  # the search passes over a bundle, even its own
         if self._is_sealed:
@@ -195,10 +201,14 @@ class EngineEvidence:
         return shortest(found) if found else ""
 
     def registers(self, error: Diagnostic) -> bool:
-        """Whether the project may give its engine the chunk that the error is about."""
+        """Whether the project may supply the chunk or the file that the error misses."""
         project, name = self._project, re.escape(error.subject)
-        if not (project and name):
+        if not project:
             return False
+        if not name:  # no plug-in expands the includes of a `?raw` import, so its script does
+            own = os.path.basename(self._path)
+            is_raw = project.script_matching(rf"{re.escape(own)}\?raw", own)
+            return bool(is_raw) and not self._snippet.is_delivered_exactly
         if error.fix and error.fix.safe:  # it is a former chunk, so a mention says little
             return bool(project.script_matching(rf"\b{name}\b[\"'\] ]*=[^=]", name))
         is_a_marker = not error.fix and any(f"<{name}>" in e for e in project.markers_with(name))
