@@ -183,7 +183,7 @@ def _three_material(
     )
     three_material.require_one_pass(program, [each.case.scene for each in scenes])
     (port,) = port_program(program, order.glsl_target, own_templates)
-    port = three_material.with_free_names(port)
+    port = three_material.with_free_names(port, own_templates)
     output = _output(fixed, program, port.origin, port.text, options)
     text = three_material.module_text(program, port, own_templates)
     result.outputs = [output._replace(name=f"{split_name(output.name)[0]}.js", text=text)]

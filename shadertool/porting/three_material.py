@@ -14,6 +14,7 @@ from shadertool.errors import ShaderError
 from shadertool.glsl import prelude
 from shadertool.glsl.analysis import Analysis, analyse_text
 from shadertool.glsl.check.model import Model
+from shadertool.glsl.dialects.dialect import ES_300
 from shadertool.glsl.dialects.types import FLOAT, TYPES, Stage, Type
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.glsl.variants import Variant
@@ -26,7 +27,6 @@ from shadertool.scenes.interface import interface_of
 from shadertool.scenes.missing_stage import source_by_name
 from shadertool.source.text import Edit, apply_edits
 from shadertool.support.templating import Templates
-from shadertool.transform.interface import Rename
 from shadertool.transform.pipeline import PortedShader
 from shadertool.transform.working_copy import Namer
 
@@ -69,22 +69,30 @@ def require_one_pass(program: Program, scenes: list[Scene]) -> None:
         )
 
 
-def with_free_names(port: PortedShader) -> PortedShader:
-    """The port, with other names for those that three.js has in front of every shader."""
-    lexed, namer = Lexed.of_text(port.text), Namer()
+def with_free_names(port: PortedShader, templates: Templates) -> PortedShader:
+    """The port, with other names for those that three.js has in front of every shader.
+
+    The material knows each uniform by its old name, so the application is told of none of those.
+    """
+    renames = [each for each in port.renames if each.kind != "uniform" or "." in each.old]
+    text = port.text
+    if port.excerpt:
+        values = {"target": "300es", "stage": "fragment", "path": port.origin.file.path}
+        header = templates.render(
+            "header.glsl",
+            version=ES_300.version,
+            macros=dict(port.macros),
+            renames=renames,
+            **values,
+        )
+        text = header + port.excerpt.text
+    lexed, namer = Lexed.of_text(text), Namer()
     namer.avoid(lexed.words)
     storages = {each.name: each.storage for each in lexed.globals}
     clashes = [word for word in sorted(lexed.words) if _clashes(word, storages.get(word))]
     names = {each: namer.fresh(_COUNTS.sub("", each).rstrip("_") + "_") for each in clashes}
     spellings = names | {old: names.get(new, new) for old, new in port.spellings.items()}
-    # The material knows each uniform by its old name, so the application has nothing to follow.
-    text = (
-        re.sub(r"(?m)^// The uniform \S+ is now .*\n", "", port.text) if port.renames else port.text
-    )
-    renames = [
-        Rename(kind, old, spellings[old]) for kind, old, _ in port.renames if kind == "macro"
-    ]
-    text = apply_edits(text, Lexed.of_text(text).respelling(names))
+    text = apply_edits(text, lexed.respelling(names))
     return port._replace(text=text, spellings=spellings, renames=renames)
 
 

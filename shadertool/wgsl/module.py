@@ -57,7 +57,7 @@ def port_to_wgsl(program: Program, templates: Templates, is_pass: bool = False) 
     ports = port_stages(program, others, "330", templates)
     stages = [_stage_of(each, ports.get(each), is_pass) for each in program.shaders]
     spellings = {old: new for port in ports.values() for old, new in port.spellings.items()}
-    return write_module(stages, templates, spellings=spellings)
+    return write_module(stages, templates, (), spellings)
 
 
 def _stage_of(shader: Shader, port: PortedShader | None, is_pass: bool) -> StageTree:
