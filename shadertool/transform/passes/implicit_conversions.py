@@ -70,8 +70,8 @@ def _plainest(whole: _Conversion) -> list[_Conversion]:
 
 
 def _numbers_in(variant: Variant, node: n.Expression) -> list[n.Expression] | None:
-    if isinstance(node, n.Literal):
-        return [node]
+    if isinstance(node, n.Literal):  # `2147483648` wraps, and so does its negative
+        return [node] if (whole_number(variant.model, node) or 0) >= 0 else None
     if node.at in variant.stream.sites and _is_whole_macro(variant, node):
         return None
     if isinstance(node, n.Group):
