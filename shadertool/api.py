@@ -136,10 +136,9 @@ def check(
     run: bool = False,
     **app: Any,
 ) -> list[Finding]:
-    """The findings in a file or a folder or, if `source` is given, in that text under that name.
+    """Finds the faults in a file, a folder or a text.
 
-    With `run`, the application is built and run too. `app` takes the options of the commands that
-    run pages, here and below.
+    With `run`, the application is built and run too, with the options in `app`.
     """
     if app and not run:
         raise TypeError(f"check() takes `{next(iter(app))}` only with `run=True`")
@@ -172,7 +171,7 @@ def fix(
     defines: Mapping[str, Define] | None = None,
     include_paths: Iterable[Path] = (),
 ) -> Fixed:
-    """One file's text with its fixes made. The file changes only with `write`."""
+    """Repairs the text of one file. The file changes only with `write`."""
     given = _input(path, source, _section(host, dialect, defines, include_paths), one_file=True)
     if write and source is not None:
         raise ConfigError("`write` repairs a file, so it cannot be combined with `source`")
@@ -201,7 +200,7 @@ def port(
     defines: Mapping[str, Define] | None = None,
     include_paths: Iterable[Path] = (),
 ) -> list[Port]:
-    """A port of each shader in a file or a folder. Nothing is written.
+    """Ports each shader in a file or a folder. Nothing is written.
 
     Raises ShaderError if a shader has errors, cannot be ported, or fails its proof.
     """
@@ -347,7 +346,7 @@ def render(
     repair: bool = True,
     **scene: Any,
 ) -> NDArray[np.uint8]:
-    """The picture, as rows from the top, of RGB pixels. `scene` takes a scene file's keys.
+    """Draws a shader, and returns rows of RGB or RGBA bytes from the top.
 
     With `repair`, safe repairs are made in memory, and a warning says so.
     """
@@ -381,7 +380,7 @@ def debug(
     include_paths: Iterable[Path] = (),
     **scene: Any,
 ) -> Trace:
-    """Each assignment that runs at a pixel or a vertex; by default, at one where a NaN arises."""
+    """Lists the assignments at a pixel or a vertex; by default, at one where a NaN arises."""
     from shadertool.commands import debug as run
 
     given = _input(path, source, _section(host, dialect, defines, include_paths), one_file=True)
@@ -416,7 +415,7 @@ def show_variable(
     include_paths: Iterable[Path] = (),
     **scene: Any,
 ) -> NDArray[np.uint8]:
-    """The picture of a variable as it is after a line, which may be given as `FILE:LINE`."""
+    """Draws a variable as it is after a line, which may be given as `FILE:LINE`."""
     from shadertool.commands.debug import DebugOptions, picture_of_variable
 
     given = _input(path, source, _section(host, dialect, defines, include_paths), one_file=True)

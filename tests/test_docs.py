@@ -5,9 +5,9 @@ output compared, with `...` standing for anything. A command has to exit 0, unle
 it and shows another code. Any other `python` block is run.
 """
 
-import dataclasses
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -16,26 +16,24 @@ from pathlib import Path
 import pytest
 from markdown_it import MarkdownIt
 
-from shadertool.hosts.host import Host, Signs, built_in
-from shadertool.project.config import ProjectSettings
-from shadertool.rendering.scene import Mesh, Scene, Texture
 from tests.material import MODULES
 from tests.support import ROOT, need, read, write
 
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 FOLDERS = ("corpus", "examples", "shadertool", "grammars", "templates")
 
 
 def blocks(page):
     for token in MarkdownIt().parse(read(page)):
         if token.type == "fence":
-            named = re.match(r"(?:#|//|--|\{#) ([\w./-]+\.\w+)( #\})?\n", token.content)
+            named = re.match(r"(?:#|//|--|\{#|<!--) ([\w./-]+\.\w+)( #\}| -->)?\n", token.content)
             yield token.info, token.content, named and named[1]
 
 
 def run_session(text):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    environment = os.environ | {"PATH": path, "PYTHONPATH": os.getcwd()}
+    # The code under test is this checkout's, or the copy that an example has just edited.
+    environment = os.environ | {"PATH": path, "PYTHONPATH": f"{os.getcwd()}{os.pathsep}{ROOT}"}
     for step in re.split(r"(?m)^\$ (?!echo \$\?)", text)[1:]:
         step, _, code = step.partition("$ echo $?\n")
         command, _, expected = step.partition("\n")
@@ -47,15 +45,23 @@ def run_session(text):
         assert done.returncode == int(code or 0), command
 
 
+def install_packages():
+    need(MODULES.is_dir(), "three.js and Vite from `make packages`")
+    Path("node_modules").mkdir()
+    for package in MODULES.iterdir():
+        Path("node_modules", package.name).symlink_to(package)
+    Path("node_modules/three").symlink_to(MODULES / "three-0.188")
+
+
 @pytest.mark.parametrize(
     "page", [p for p in PAGES if re.search("```(console|python)", read(p))], ids=lambda p: p.name
 )
 def test_the_examples(page):
     for name in FOLDERS if page.name == "CONTRIBUTING.md" else FOLDERS[:2]:
-        shutil.copytree(ROOT / name, name)
-    if page.name == "running.md":
-        need(MODULES.is_dir(), "three.js from `make packages`")
-        os.symlink(MODULES, "node_modules")
+        if page.name == "CONTRIBUTING.md" or name in read(page):
+            shutil.copytree(ROOT / name, name)
+    if page.name in ("running.md", "three-and-vite.md"):
+        install_packages()
     for language, text, name in blocks(page):
         if name:
             write({name: text})
@@ -65,30 +71,36 @@ def test_the_examples(page):
             exec(text, {})
 
 
-def test_links_lead_somewhere():
-    links = [(page, link) for page in PAGES for link in re.findall(r"\]\(([^)#]+)", read(page))]
-    assert [link for page, link in links if not (page.parent / link).exists()] == []
+def anchors(page):
+    tokens = MarkdownIt().parse(read(page))
+    headings = [tokens[at + 1] for at, each in enumerate(tokens) if each.type == "heading_open"]
+    return {re.sub(r"[^\w -]", "", each.content.lower()).replace(" ", "-") for each in headings}
 
 
-@pytest.mark.parametrize(
-    ("page", "kinds"),
-    [
-        ("configuration", [ProjectSettings]),
-        ("hosts", [Host, Signs]),
-        ("scenes", [Scene, Mesh, Texture]),
-    ],
-)
-def test_every_stored_key_is_documented(page, kinds):
-    keys = [field.name.replace("_", "-") for kind in kinds for field in dataclasses.fields(kind)]
-    text = read(ROOT / "docs" / f"{page}.md")
-    assert [
-        key for key in [*keys, *(built_in() if Host in kinds else ())] if f"`{key}" not in text
-    ] == []
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", read(page)):
+        target = page.parent / file if file else page
+        assert target.exists() and (not anchor or anchor in anchors(target)), f"{file}#{anchor}"
+
+
+def test_the_code_names_only_pages_that_exist():
+    sources = [*ROOT.glob("shadertool/**/*.py"), *ROOT.glob("shadertool/**/*.toml")]
+    sources += [*ROOT.glob("templates/**/*.j2"), *ROOT.glob("npm/*.*"), *ROOT.glob("npm/vite/*")]
+    named = {name for each in sources for name in re.findall(r"docs/[\w/-]+\.md", read(each))}
+    assert named and [name for name in named if not (ROOT / name).exists()] == []
+
+
+def test_the_generated_parts_are_up_to_date():
+    up_to_date = runpy.run_path(str(ROOT / "scripts" / "reference.py"))["up_to_date"]
+    stale = [page.name for page in PAGES if up_to_date(read(page)) != read(page)]
+    assert stale == [], "run `make docs`"
+    assert "`--fix`" in up_to_date("<!-- generated: commands -->\n<!-- end -->")
 
 
 def test_the_workflows_pass_actionlint():
     need("actionlint")
-    write({name: text for _, text, name in blocks(ROOT / "docs" / "integrations.md") if name})
+    write({name: text for _, text, name in blocks(ROOT / "docs/guides/goldens.md") if name})
     workflows = [".github/workflows/shaders.yml", ROOT / ".github" / "workflows" / "ci.yml"]
     done = subprocess.run(["actionlint", *workflows], capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, "")

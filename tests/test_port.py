@@ -1,4 +1,4 @@
-"""The `port` command. Each rewrite is tested by its example in docs/porting.md."""
+"""The `port` command. Each rewrite is tested by its example in docs/rewrites.md."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""Each row of the tables in docs/porting.md, on programs that have every hazard."""
+"""Each row of the tables in docs/rewrites.md, on programs that have every hazard."""
 
 import re
 
@@ -73,7 +73,7 @@ void main() {
 """
 PROGRAMS = {"a.vert": VERTEX, "a.frag": FRAGMENT, "b.frag": BUFFERS, "c.frag": RARE}
 PROGRAMS |= {"d.vert": NEWER_VERTEX, "d.frag": NEWER_FRAGMENT}
-TABLE = read(ROOT / "docs" / "porting.md").partition("## Rewrites")[2].partition("\n## ")[0]
+TABLE = read(ROOT / "docs" / "rewrites.md")
 ROWS = re.findall(r"(?m)^\| ([^|]+) \| (both|330|300es) \| `([^`]+)` \| (.+) \|$", TABLE)
 
 

@@ -194,7 +194,7 @@ class DrawingRules:
 
 @dataclass(eq=False, repr=False)
 class Host:
-    """The keys of a host file."""
+    """The keys of a host file. See docs/host-files.md."""
 
     title: str = ""
     """The host's name in messages."""

@@ -1,4 +1,4 @@
-"""What a kind of device can be relied on for. docs/lints.md has the table and its sources."""
+"""What a kind of device can be relied on for. docs/checking.md gives the reasons."""
 
 from typing import Literal, NamedTuple
 
