@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple, TypeVar
 
 from shadertool.errors import InputError
@@ -96,7 +96,7 @@ def places(
 
 
 class IncludedFiles:
-    """The user's own included files. Each is cut into tokens once."""
+    """The user's own included files. A run looks for each, and cuts it into tokens, once."""
 
     def __init__(
         self,
@@ -106,36 +106,60 @@ class IncludedFiles:
     ) -> None:
         """The rules are asked for only once a file is included."""
         self._workspace, self._search, self.rules = workspace, search, cache(rules)
+        self._found: dict[tuple[Lexed, Directive], Lexed | None] = {}
         self._pieces: dict[str, Lexed] = {}
         self.pasted: dict[Lexed, list[Diagnostic]] = {}
 
     def find(self, piece: Lexed, directive: Directive) -> Lexed | None:
         """Raises BadDirective if the file is there, but cannot be read."""
-        written = included_name(piece, directive)
-        try:
-            for path in places(written, piece.file.path, self._search, self.rules()):
-                if file := self._workspace.find(path):
-                    return self._lexed(file)
-        except InputError as error:
-            raise BadDirective(str(error), rule="missing-include") from None
-        return None
+        if (piece, directive) not in self._found:
+            asked = included_name(piece, directive), piece.file.path, self._search, self.rules()
+            found = self._workspace.once((_located, asked), partial(_located, *asked))
+            if isinstance(found, InputError):
+                raise BadDirective(str(found), rule="missing-include")
+            self._found[piece, directive] = self._lexed(found) if found else None
+        return self._found[piece, directive]
 
     def module(self, name: str, piece: Lexed) -> Lexed | None:
         """What glslify's `require(name)` means: a file, or the index of a folder or package."""
         paths = (p for each in (name, f"{name}/index") for p in places(each, piece.file.path, ()))
         with suppress(InputError):  # it is reported when it is checked itself
-            if file := next(filter(None, map(self._workspace.find, paths)), None):
-                return self._lexed(file)
+            if path := next(filter(self._workspace.find, paths), None):
+                return self._lexed(path)
         return None
 
-    def _lexed(self, file: SourceFile) -> Lexed:
-        key = os.path.realpath(file.path)
-        if key not in self._pieces:
-            excerpt, pasted = paste.undone(Excerpt.whole(file))
-            if self.rules().is_once and "#pragma once" not in excerpt.text:
-                end = len(excerpt.text)
-                once = Segment("\n#pragma once\n", excerpt, end, end, None)
-                excerpt = Excerpt([Segment.cut(excerpt, 0, end), once])
-            self._pieces[key] = Lexed.of_shared(excerpt)
-            self.pasted[self._pieces[key]] = pasted
-        return self._pieces[key]
+    def _lexed(self, path: str) -> Lexed:
+        workspace, is_once = self._workspace, self.rules().is_once
+        real = workspace.once((os.path.realpath, path), lambda _: os.path.realpath(path))
+        if real not in self._pieces:
+            file = workspace.read(path)
+            # The key has the file itself, since a diagnostic's file is compared by identity.
+            piece, pasted = workspace.once((_cut, file, is_once), lambda _: _cut(file, is_once))
+            self._pieces[real], self.pasted[piece] = piece, pasted
+        return self._pieces[real]
+
+
+def _located(
+    written: str, including: str, search: Iterable[str], rules: IncludeRules, workspace: Workspace
+) -> str | InputError | None:
+    """The path of the included file, or why it cannot be read."""
+    paths = places(written, including, search, rules)
+    answers = (workspace.once((_read, each), partial(_read, each)) for each in paths)
+    return next(filter(None, answers), None)
+
+
+def _read(path: str, workspace: Workspace) -> str | InputError | None:
+    try:
+        return path if workspace.find(path) else None
+    except InputError as error:
+        return error
+
+
+def _cut(file: SourceFile, is_once: bool) -> tuple[Lexed, list[Diagnostic]]:
+    """Its tokens, and the paste damage that was undone first."""
+    excerpt, pasted = paste.undone(Excerpt.whole(file))
+    if is_once and "#pragma once" not in excerpt.text:
+        end = len(excerpt.text)
+        once = Segment("\n#pragma once\n", excerpt, end, end, None)
+        excerpt = Excerpt([Segment.cut(excerpt, 0, end), once])
+    return Lexed.of_shared(excerpt), pasted

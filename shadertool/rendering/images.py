@@ -2,6 +2,7 @@
 
 import io
 import re
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,9 @@ from PIL import Image, ImageCms, ImageOps
 from shadertool.errors import InputError
 from shadertool.rendering import colour
 from shadertool.rendering.colour import Array
-from shadertool.rendering.pictures import Pixels, open_image, quantised
+from shadertool.rendering.pictures import Pixels, decoded, image_bytes, quantised
 
+_FACES_OF_A_CUBE = 6
 _ROUNDING = 0.5 / 255
 _LEVELS = np.arange(256) / 255
 _USUAL_GAMMA, _GAMMA_TOLERANCE = 1 / 2.2, 0.05  # a PNG with about that gamma is taken for sRGB
@@ -30,7 +32,13 @@ _CURVES = {
 
 def read(path: str, convert: bool) -> Pixels:
     """Upright, as 8-bit RGBA. With `convert`, in sRGB, whatever colour space the file names."""
-    stored = open_image(path)
+    return _texels(path, image_bytes(path), convert)
+
+
+@lru_cache(_FACES_OF_A_CUBE)
+def _texels(path: str, data: bytes, convert: bool) -> Pixels:
+    """The cases of a scene mostly share their images, and decoding is most of a case's time."""
+    stored = decoded(data, path)
     image: Image.Image = stored
     if stored.format != "WEBP":  # whose orientation Chromium ignores
         image = ImageOps.exif_transpose(stored)
@@ -39,6 +47,7 @@ def read(path: str, convert: bool) -> Pixels:
     texels = np.array(image.convert("RGBA"))
     if convert and (converted := _in_srgb(path, stored, image, texels[..., :3])) is not None:
         texels[..., :3] = converted
+    texels.flags.writeable = False
     return texels
 
 

@@ -24,6 +24,8 @@ _READ = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "ICO", "TIFF", "DDS", "PPM", "QOI"
 _CAPTION, _GAP = 20, 4  # pixels
 _PAPER, _INK = "#202024", "#e8e8e8"
 _MOST_IN_ONE_ROW = 6
+_BAND = 64  # rows
+_SAMPLE_SIDE = 64
 _HALO_SHARE = 128  # a halo is this many times narrower than its picture
 
 
@@ -43,7 +45,12 @@ class Difference(NamedTuple):
 
 
 def quantised(plane: Floats) -> Pixels:
-    return np.asarray(np.rint(np.nan_to_num(np.clip(plane, 0, 1)) * 255), np.uint8)
+    """NaN becomes 0. It goes band by band, since each step copies all that it works on."""
+    result = np.empty(plane.shape, np.uint8)
+    for top in range(0, len(plane), _BAND):
+        band = slice(top, top + _BAND)
+        result[band] = np.rint(np.fmin(np.fmax(plane[band], 0), 1) * 255)
+    return result
 
 
 def largest_channel(picture: NDArray[Any]) -> NDArray[Any]:
@@ -117,13 +124,16 @@ def not_numbers(plane: Floats) -> str:
 
 
 def open_image(path: str) -> Image.Image:
+    return decoded(image_bytes(path), path)
+
+
+def image_bytes(path: str) -> bytes:
     if not os.path.isfile(path):
         raise InputError(f"{path}: there is no such image")
     try:
-        data = Path(path).read_bytes()
+        return Path(path).read_bytes()
     except OSError as error:
         raise InputError(f"{path}: cannot be read as an image: {error.strerror}") from None
-    return decoded(data, path)
 
 
 def decoded(data: bytes, path: str) -> Image.Image:
@@ -156,11 +166,20 @@ def format_for(path: str, is_animated: bool) -> str:
 
 
 def encoded(frames: Sequence[Pixels], form: str, fps: float) -> bytes:
-    first, *rest = (Image.fromarray(each[..., :3] if form == "JPEG" else each) for each in frames)
+    images = (Image.fromarray(each[..., :3] if form == "JPEG" else each) for each in frames)
+    first, *rest = map(_for_a_gif, images) if form == "GIF" else images
     motion = {"save_all": True, "append_images": rest, "duration": round(1000 / fps), "loop": 0}
     buffer = io.BytesIO()
     first.save(buffer, form, lossless=True, **(motion if rest else {}))
     return buffer.getvalue()
+
+
+def _for_a_gif(image: Image.Image) -> Image.Image:
+    """Pillow's time for a palette grows with the colours, so of many it is given only a sample."""
+    if image.mode != "RGB" or image.getcolors(_SAMPLE_SIDE**2):
+        return image
+    sample = image.resize((_SAMPLE_SIDE, _SAMPLE_SIDE), Image.Resampling.NEAREST)
+    return image.quantize(palette=sample.quantize(), dither=Image.Dither.NONE)
 
 
 def sheet(captioned: Sequence[tuple[str, Pixels]]) -> Pixels:

@@ -141,7 +141,7 @@ class Renderer:
             while frame is None:  # the worker says that it has finished some more passes
                 frame = ready.receive(seconds)
             try:
-                yield frame
+                yield worker.upside_down(frame)
             except GeneratorExit:
                 self.close()  # or the next drawing would get the rest of these
                 raise

@@ -50,7 +50,8 @@ class Framebuffer(ABC):
             each if each.dtype.kind == "f" else (each & 255).astype("f4") / 255
             for each in map(self.stored, range(len(self.textures)))
         ]
-        return np.stack([*planes, self.depth()] if with_depth else planes)[:, ::-1]
+        planes += [self.depth()] if with_depth else []
+        return (np.stack(planes) if planes[1:] else planes[0][None])[:, ::-1]
 
 
 def clear_values(colour: Sequence[float], base: str) -> NDArray[Any]:

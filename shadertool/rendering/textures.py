@@ -98,7 +98,7 @@ def _read(name: str, texture: Texture, case: Case) -> NDArray[Any]:
         if len({each.shape for each in read}) > 1:
             what = "six faces of `{}` must be squares" if texture.cube else "layers of `{}` must be"
             raise ConfigError(f"the {what.format(name)} of one size")
-        layers = np.stack(read)
+        layers = np.stack(read) if read[1:] else read[0][None]
     return layers[:, ::-1] if texture.flip and not texture.cube else layers
 
 

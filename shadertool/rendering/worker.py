@@ -13,7 +13,7 @@ from contextlib import suppress
 from typing import IO, TYPE_CHECKING
 
 from shadertool.errors import RenderError, ShadertoolError
-from shadertool.rendering.drawing import NoRenderer
+from shadertool.rendering.drawing import Frame, NoRenderer
 
 if TYPE_CHECKING:
     from shadertool.rendering.painter import Painter
@@ -25,8 +25,13 @@ GREETING = b"shadertool worker\n"
 
 
 def send(stream: IO[bytes], message: object) -> None:
-    stream.write(pickle.dumps(message, pickle.HIGHEST_PROTOCOL))
+    pickle.dump(message, stream, pickle.HIGHEST_PROTOCOL)
     stream.flush()
+
+
+def upside_down(frame: Frame) -> Frame:
+    """A frame is sent with its rows as the driver stored them, since pickle then copies nothing."""
+    return frame._replace(planes=frame.planes[:, ::-1])
 
 
 def _painter() -> "Painter | ModulePainter":
@@ -56,7 +61,7 @@ def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
         drawing = pickle.load(requests)
         try:
             for frame in painting.paint(drawing):
-                send(replies, frame)
+                send(replies, frame and upside_down(frame))
         except ShadertoolError as error:
             send(replies, error)
         except Exception as error:  # moderngl raises plain exceptions

@@ -159,7 +159,7 @@ class Workspace:
                 own.overlay = self.overlay
                 self._shared[key] = work_out(own), own.seen, own.listed
             self._answers[key], seen, listed = self._shared[key]
-            self.seen |= seen | self.seen
+            self.seen |= {path: self.seen.get(path, file) for path, file in seen.items()}
             self.listed |= listed
         found: T = self._answers[key]
         return found
