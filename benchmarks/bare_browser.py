@@ -23,7 +23,7 @@ def main(executable, folder):
 
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=executable, args=[*FLAGS, OFFLINE])
-        context = browser.new_context(viewport={"width": 640, "height": 480})
+        context = browser.new_context(viewport={"width": 800, "height": 600})
         context.route("**/*", answer)
         for path in sorted(folder.rglob("*.html")) * 2:
             page = context.new_page()

@@ -1,9 +1,12 @@
 """The speed targets, each as a ratio measured side by side in this one run.
 
-python -m benchmarks.speed                  # on folders of our own making
-python -m benchmarks.speed FOLDER...        # on flat folders of .frag and .vert files
+    python -m benchmarks.speed [PART...] [--folder DIR] [--shaders DIR] [--pages DIR]
+
+The parts are check, growth, drawing and migrate. Without the options, the inputs are of our own
+making. `benchmarks.timings` has the time of every command.
 """
 
+import argparse
 import compileall
 import os
 import random
@@ -17,88 +20,138 @@ from pathlib import Path
 
 from benchmarks.folders import write_folder
 from shadertool import glslang
+from shadertool.browser.finding import find_browser
 from tests.material import ROOT, ray_marcher
 
 TOOL = shutil.which("shadertool", path=os.path.dirname(sys.executable))
 CHECK = (TOOL, "check")
+COLD = (*CHECK, "--no-cache")
+LYGIA = ROOT / "build" / "lygia" / "node_modules" / "lygia"
 # A child's peak memory starts at its parent's, so the parent has to be small.
 LAUNCHER = """import os, sys, time
 silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
 started = time.perf_counter()
 child = os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ, file_actions=silence)
-usage = os.wait4(child, 0)[2]
-print(time.perf_counter() - started, usage.ru_maxrss)"""
+_, status, usage = os.wait4(child, 0)
+print(time.perf_counter() - started, usage.ru_maxrss, os.waitstatus_to_exitcode(status))"""
 
 
 def measure(command):
     """Its seconds, and the most megabytes that any one of its processes held."""
-    said = subprocess.check_output([sys.executable, "-S", "-c", LAUNCHER, *command])
-    return float(said.split()[0]), int(said.split()[1]) // 1024
+    seconds, kilobytes, status = subprocess.check_output(
+        [sys.executable, "-S", "-c", LAUNCHER, *command]
+    ).split()
+    # A run that stops early must not pass for a fast one. Finding errors is a whole run.
+    if int(status) not in {TOOL: (0, 1), glslang.find(): (0, 2)}.get(command[0], (0,)):
+        raise SystemExit(f"exit code {int(status)}: {' '.join(map(str, command[:8]))}")
+    return float(seconds), int(kilobytes) // 1024
 
 
-def row(job, command, name, other, target, rounds):
+@contextmanager
+def scratch():
+    """A folder for the inputs, which also holds the cache. Mesa's own cache is off."""
+    compileall.compile_dir(ROOT / "shadertool", quiet=1)  # as pip does when it installs
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(XDG_CACHE_HOME=f"{folder}/cache", MESA_SHADER_CACHE_DISABLE="true")
+        measure((*COLD, ROOT / "corpus" / "ripple.frag"))  # which stores the parser's tables
+        yield Path(folder)
+
+
+def row(job, command, name, other, limits, rounds, scale=1):
     """The two take turns, so that a slow spell of the machine hits both alike."""
     runs = [(*measure(command), measure(other)[0]) for _ in range(rounds)]
     ours, memory, theirs = zip(*runs, strict=True)
     seconds, against = statistics.median(ours), statistics.median(theirs)
     figures = f"{seconds:.2f} s | {max(memory)} MB | {name}, {against:.2f} s"
-    print(f"| {job} | {figures} | {seconds / against:.2f} | {target} |", flush=True)
+    print(f"| {job} | {figures} | {scale * seconds / against:.2f} | {limits} |", flush=True)
 
 
-@contextmanager
-def one_core():
-    """Holds child processes to one core, since glslang uses no more."""
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, {min(cores)})
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, cores)
+def size_of(files):
+    return sum(each.stat().st_size for each in files)
 
 
 def folder_rows(folder, title):
     files = [*folder.glob("*.frag"), *folder.glob("*.vert")]
-    title += f" ({len(files):,} files, {sum(each.stat().st_size for each in files) / 1e6:.1f} MB)"
+    title = f"{len(files):,} {title}, {size_of(files) / 1e6:.1f} MB"
     warm, theirs = (*CHECK, folder), (glslang.find(), *files)
-    cold = (*warm, "--no-cache")
     measure(warm)
-    row(f"`check --no-cache` on {title}", cold, "glslang", theirs, 2, 7)
-    with one_core():
-        row("the same on one core", cold, "glslang", theirs, "none", 3)
-    row("the folder again, unchanged", warm, "glslang", theirs, 0.15, 7)
+    row(f"cold `check` of {title}", (*COLD, folder), "glslang", theirs, "2 | 1", 5)
+    row("the same, unchanged", warm, "glslang", theirs, "0.15 | 0.08", 5)
 
 
-def own_rows(top):
-    older, many = write_folder(top / "older", 1500), write_folder(top / "many", 15000)
-    shutil.copy(ROOT / "corpus" / "ripple.frag", top / "small.frag")
-    for name, shapes in (("long", 400), ("longer", 4000)):
-        (top / f"{name}.frag").write_text(ray_marcher(random.Random(1), shapes))
-    port = (TOOL, "port", older, "--target", "300es", "--no-verify", "-o", top / "newer")
-    measure(port)
-    folder_rows(older, "ES 1.00 shaders")
-    folder_rows(top / "newer", "their ES 3.00 ports")
-    cold, many, one, long, longer = (
-        (*CHECK, "--no-cache", top / path)
-        for path in (older, many, "small.frag", "long.frag", "longer.frag")
-    )
+def check_rows(top, asked):
+    plain = asked.folder or write_folder(top / "older", 1500)
+    folder_rows(plain, "shaders" if asked.folder else "ES 1.00 shaders")
+    if not asked.folder:
+        measure((TOOL, "port", plain, "--target", "300es", "--no-verify", "-o", top / "newer"))
+        folder_rows(top / "newer", "ES 3.00 shaders")
+    small = shutil.copy(ROOT / "corpus" / "ripple.frag", top)
     click = (sys.executable, "-c", "import click")
-    row("`check --no-cache` on one small shader", one, "`import click`", click, 2.2, 40)
-    row("ten times the files", many, "the folder", cold, 12, 1)
-    row("one file ten times as long", longer, "an 80 KB file", long, 12, 3)
-    row("`port --no-verify` on the folder", port, "our cold `check`", cold, "none", 1)
+    row("cold `check` of one small shader", (*COLD, small), "`import click`", click, "2.2 | 1.5", 40)
+    lygia = shutil.copytree(LYGIA, top / "lygia")
+    scale = size_of(plain.iterdir()) / size_of(lygia.rglob("*.glsl"))
+    job = "cold `check` of LYGIA, for each byte"
+    row(job, (*COLD, lygia), "the first folder", (*COLD, plain), "8 | 3", 3, scale)
 
 
-def main(top, folders):
-    compileall.compile_dir(ROOT / "shadertool", quiet=1)  # as pip does when it installs
-    os.environ["XDG_CACHE_HOME"] = str(top / "cache")
+def growth_rows(top, _):
+    few, many = (write_folder(top / str(count), count) for count in (1500, 15000))
+    row("ten times the files", (*COLD, many), "1,500 files", (*COLD, few), "12 | 10", 1)
+    long, longer = top / "long.frag", top / "longer.frag"
+    for path, shapes in ((long, 400), (longer, 4000)):
+        path.write_text(ray_marcher(random.Random(1), shapes))
+    row("a file ten times as long", (*COLD, longer), "80 KB", (*COLD, long), "12 | 10", 3)
+
+
+def drawing_rows(top, asked):
+    folder = top / "drawn"
+    if asked.shaders:
+        shutil.copytree(asked.shaders, folder)
+    else:
+        folder.mkdir()
+        for number in range(120):
+            (folder / f"{number}.frag").write_text(ray_marcher(random.Random(number), 1))
+    files = sorted(folder.glob("*.frag"))
+    one_core = shutil.which("taskset"), "--cpu-list", str(min(os.sched_getaffinity(0)))
+    bare = (*one_core, sys.executable, ROOT / "benchmarks" / "bare_drawing.py")
+    test, port = (TOOL, "test", folder), (TOOL, "port", folder, "--target", "300es")
+    measure((*test, "--update"))
+    job, limits = f"`test` of {len(files)} small shaders", "0.7 | 0.55"
+    row(job, test, "drawing each once", (*bare, "1", *files), limits, 1)
+    job, port = "`port` of the same, with its proof", (*port, "-o", top / "ports")
+    row(job, port, "drawing each twice", (*bare, "2", *files), limits, 1)
+
+
+def migrate_rows(top, asked):
+    folder = top / "pages"
+    if asked.pages:
+        shutil.copytree(asked.pages, folder)
+    else:
+        folder.mkdir()
+        for number in range(15):
+            shutil.copy(ROOT / "examples" / "glow.html", folder / f"{number}.html")
+    job = f"`migrate` of {len(list(folder.rglob('*.html')))} pages"
+    bare = sys.executable, ROOT / "benchmarks" / "bare_browser.py", find_browser(None), folder
+    migrate = TOOL, "migrate", folder, "--root", folder
+    row(job, migrate, "opening each twice", bare, "1.2 | 0.6", 1)
+
+
+PARTS = dict(check=check_rows, growth=growth_rows, drawing=drawing_rows, migrate=migrate_rows)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(PARTS))
+    parser.add_argument("--folder", type=Path, help="a flat folder of .frag and .vert files")
+    parser.add_argument("--shaders", type=Path, help="ES 1.00 fragment shaders with no varyings")
+    parser.add_argument("--pages", type=Path, help="WebGL 1 pages, with all that they load")
+    asked = parser.parse_args()
     print(f"glslang {glslang.version()}; {len(os.sched_getaffinity(0))} cores\n")
-    print("| job | time | memory | against | ratio | target |\n" + "| --- " * 6 + "|")
-    for folder in folders:
-        folder_rows(Path(folder), folder)
-    if not folders:
-        own_rows(top)
+    print("| job | time | memory | against | ratio | limit | aim |\n" + "| --- " * 7 + "|")
+    with scratch() as top:
+        for part in asked.parts:
+            PARTS[part](top, asked)
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch), sys.argv[1:])
+    main()
