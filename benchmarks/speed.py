@@ -87,7 +87,9 @@ def check_rows(top, asked):
         folder_rows(top / "newer", "ES 3.00 shaders")
     small = shutil.copy(ROOT / "corpus" / "ripple.frag", top)
     click = (sys.executable, "-c", "import click")
-    row("cold `check` of one small shader", (*COLD, small), "`import click`", click, "2.2 | 1.5", 40)
+    row(
+        "cold `check` of one small shader", (*COLD, small), "`import click`", click, "2.2 | 1.5", 40
+    )
     lygia = shutil.copytree(LYGIA, top / "lygia")
     scale = size_of(plain.iterdir()) / size_of(lygia.rglob("*.glsl"))
     job = "cold `check` of LYGIA, for each byte"
@@ -136,7 +138,12 @@ def migrate_rows(top, asked):
     row(job, migrate, "opening each twice", bare, "1.2 | 0.6", 1)
 
 
-PARTS = dict(check=check_rows, growth=growth_rows, drawing=drawing_rows, migrate=migrate_rows)
+PARTS = {
+    "check": check_rows,
+    "growth": growth_rows,
+    "drawing": drawing_rows,
+    "migrate": migrate_rows,
+}
 
 
 def main():

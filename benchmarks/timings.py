@@ -165,7 +165,12 @@ def editor_rows():
         line(name, f"{small[name]:.0f} ms", f"{large[name]:.0f} ms")
 
 
-PARTS = dict(shaders=shader_rows, pages=page_rows, pictures=picture_rows, editor=editor_rows)
+PARTS = {
+    "shaders": shader_rows,
+    "pages": page_rows,
+    "pictures": picture_rows,
+    "editor": editor_rows,
+}
 
 
 def main():

@@ -185,7 +185,7 @@ def _items_used(shader: Shader) -> list[prelude.HostDeclaration]:
     if not shader.environment.prelude:
         return []
     used: set[str] = set()
-    for variant in shader.analysis.variants:
+    for variant in shader.analysis.compiled:
         model = variant.model
         used |= {
             v.name

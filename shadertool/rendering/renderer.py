@@ -177,8 +177,8 @@ def renderer(like_a_browser: bool = True, optimises: bool = True, api: str = "op
     return _RENDERERS[key]
 
 
-def webgpu_renderer() -> Renderer:
+def webgpu_renderer(optimises: bool = True) -> Renderer:
     """Raises NoRenderer without the extra that it needs."""
     if not extras.provide("webgpu", "wgpu"):
         raise NoRenderer(f"to draw WGSL, {extras.how_to_add('webgpu')}")
-    return renderer(like_a_browser=False, api="webgpu")
+    return renderer(like_a_browser=False, optimises=optimises, api="webgpu")

@@ -26,7 +26,7 @@ def host_of(program: Program) -> Host:
 
 
 def _declarations(shader: Shader) -> Iterator[str]:
-    for variant in shader.analysis.variants:
+    for variant in shader.analysis.compiled:
         model = variant.model
         passed = [*model.stored_as("uniform"), *model.stored_as("input")]
         yield from (f"{each.type} {each.name}" for each in passed)

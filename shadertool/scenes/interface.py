@@ -26,7 +26,7 @@ def interface_of(
     shaders = program.shaders
     words = frozenset().union(*map(_words_of, shaders))
     sizes = dict(_texture_sizes(program, host, words))
-    inputs = [each for v in shaders[0].analysis.variants for each in v.model.stored_as("input")]
+    inputs = [each for v in shaders[0].analysis.compiled for each in v.model.stored_as("input")]
     builtins = {name for shader in shaders for name in shader.analysis.model.builtins}
     rectangle = host.drawing.unit_rectangle
     return DrawingInputs(
@@ -63,7 +63,7 @@ def samplers_of(program: Program) -> dict[str, str]:
     return {
         name: each.type.name
         for shader in program.shaders
-        for variant in shader.analysis.variants
+        for variant in shader.analysis.compiled
         for name, each in variant.model.interface.uniforms.items()
         if each.type.has_sampler
     }

@@ -90,16 +90,16 @@ def _passed(shader: Shader, overrides: Overrides) -> list[Variable]:
     given = analysis.variant(overrides)
     found = {
         each.name: each
-        for variant in (*analysis.variants[::-1], given)
+        for variant in (*analysis.compiled[::-1], given)
         for each in variant.model.stored_as(storage)
         if not (each.block or each.name).startswith("gl_")
     }
     if shader.stage == "vertex":
         # A fragment stage can only take what the vertex stage gives in every configuration.
-        clean = [each for each in analysis.variants if each.is_clean] or [analysis.default]
+        clean = [each for each in analysis.compiled if each.is_clean] or [analysis.default]
         for variant in (*clean, given):
             found = {name: each for name, each in found.items() if name in variant.model.globals}
-    by_element = can_split_coordinates(each.model for each in analysis.variants)
+    by_element = can_split_coordinates(each.model for each in analysis.compiled)
     for each, _ in fixed_uses(given.model, by_element):
         if each.kind == "varying":  # it takes the place that it has in a port
             found[each.declared_name] = Variable(each.name, each.type, storage, None, -1, -1)

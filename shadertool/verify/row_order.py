@@ -13,11 +13,11 @@ from shadertool.errors import RenderError
 from shadertool.rendering import disturbing
 from shadertool.rendering.drawing import Drawing, Floats, Frame
 from shadertool.rendering.pictures import Mask
-from shadertool.rendering.renderer import renderer
+from shadertool.rendering.renderer import Renderer, renderer
 from shadertool.rendering.scene import PICTURE, Rectangle
 
 
-def top_row_first(original: Drawing) -> Frame:
+def top_row_first(original: Drawing, drawer: Renderer) -> Frame:
     """Draws its one case in WebGPU's order. Raises RenderError."""
     (case,) = original.cases
     scene, height = case.scene, case.scene.size[1]
@@ -35,14 +35,14 @@ def top_row_first(original: Drawing) -> Frame:
     )
     vertex, fragment = disturbing.upside_down(original.vertex, original.fragment, height)
     turned = original._replace(vertex=vertex, fragment=fragment, loop_probe=None)
-    (frame,) = renderer().draw(turned._replace(cases=[replace(case, scene=scene)]))
+    (frame,) = drawer.draw(turned._replace(cases=[replace(case, scene=scene)]))
     return frame._replace(planes=frame.planes[:, ::-1])
 
 
 def without_row_order(port: Frame, original: Drawing) -> Frame:
     """The port's frame, less the difference that the order makes to the original."""
     with suppress(RenderError):
-        (upright,), turned = renderer().draw(original), top_row_first(original)
+        (upright,), turned = renderer().draw(original), top_row_first(original, renderer())
         is_explained = errors(port, turned) < np.minimum(errors(port, upright), 1.5 / 255)
         return mixed(is_explained, upright, port)
     return port

@@ -42,7 +42,6 @@ class ModuleDrawCall:
         # Any other draw has its top row first, as on a canvas, and is turned over afterwards.
         self._is_in_order = is_pass and bool(program.vertex.overrides)
         self._rows = slice(None, None, 1 if self._is_in_order else -1)
-        self._pipelines: dict[object, Any] = {}
         self._more = [
             ModuleDrawCall(
                 device, program, scene.of_draw(each, scene.size), targets, resources, begun, is_pass
@@ -123,10 +122,9 @@ class ModuleDrawCall:
         is_turned = has_flat and not device.is_on_opengl
         for mode, indices, cameras in self.primitives.batches(face):
             rows = _as_list(vertices.MODES[mode], indices)
-            key = _TOPOLOGIES[rows.shape[1]], *formats
-            if key not in self._pipelines:
-                self._pipelines[key] = self._pipeline(scene, key[0], formats, layouts)
-            drawing.set_pipeline(self._pipelines[key])
+            drawing.set_pipeline(
+                self._pipeline(scene, _TOPOLOGIES[rows.shape[1]], formats, layouts)
+            )
             for at, group in enumerate(self.bindings.made(case, cameras, for_now)):
                 drawing.set_bind_group(at, group)
             if rows.size:
@@ -153,7 +151,7 @@ class ModuleDrawCall:
             )
 
     def _pipeline(self, scene: Scene, topology: str, formats: list[str], buffers: object) -> Any:
-        program, device = self._program, self._device
+        program = self._program
         written = {each.location for each in program.fragment.outputs}
         mask = sum(is_on << at for at, is_on in enumerate(scene.colour_mask))
         targets = [
@@ -164,9 +162,8 @@ class ModuleDrawCall:
             }
             for at, each in enumerate(formats)
         ]
-        return device.made(
-            "render_pipeline",
-            layout=device.made("pipeline_layout", bind_group_layouts=self.bindings.layouts),
+        return program.pipeline(
+            self.bindings.layouts,
             vertex={
                 "module": program.handles[0],
                 "entry_point": program.vertex.entry_points["vertex"],

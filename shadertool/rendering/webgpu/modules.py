@@ -21,7 +21,8 @@ class Modules:
     """One module for both stages, or the port's and one that is made up for its other stage."""
 
     def __init__(self, device: WebGpu, drawing: Drawing) -> None:
-        self.drawing = drawing
+        self._device, self.drawing = device, drawing
+        self._pipelines: dict[str, Any] = {}
         self.vertex, self.fragment = drawing.modules
         texts = [drawing.vertex, drawing.fragment]
         self.groups = [self.vertex.bindings]
@@ -42,6 +43,14 @@ class Modules:
         self.attributes: dict[str, list[Location]] = {}
         for each in self.vertex.attributes:
             self.attributes.setdefault(each.original.partition("[")[0], []).append(each)
+
+    def pipeline(self, layouts: list[Any], **description: object) -> Any:
+        """Cases that describe it alike share it, since each new one compiles the modules again."""
+        key, made = repr(description), self._device.made
+        if key not in self._pipelines:
+            layout = made("pipeline_layout", bind_group_layouts=layouts)
+            self._pipelines[key] = made("render_pipeline", layout=layout, **description)
+        return self._pipelines[key]
 
     def names_of(self, buffer: Binding, member: str) -> tuple[str, ...]:
         """Those by which a scene may know a member. The last is its own."""

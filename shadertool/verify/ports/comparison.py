@@ -16,7 +16,7 @@ from shadertool.rendering import pictures
 from shadertool.rendering.desktop import as_desktop_glsl
 from shadertool.rendering.drawing import Drawing, Frame, NoRenderer, Refused
 from shadertool.rendering.pictures import Mask, Pixels
-from shadertool.rendering.renderer import renderer
+from shadertool.rendering.renderer import Renderer, renderer
 from shadertool.rendering.scene import Case
 from shadertool.rendering.unset import with_unlucky_values
 from shadertool.source.diagnostic import LimitExceeded
@@ -27,6 +27,7 @@ from shadertool.verify.ports.verdict import Verdict
 _TOLERANCE, _ALLOWED_SHARE = 1, 0.0005
 _LEAST_SECONDS, _SLOWER = 30, 4  # for one picture, which includes the time to compile
 _NEAR = 2  # pixels
+_FEW_PIXELS = 256 * 256
 _OTHER_WAYS = {"#version 100": "as GLSL 1.20", "#version 300 es": "as GLSL 3.30"}
 _CUT_OFF = "a scene in which this renderer cuts a long loop off does not count"
 # The draw buffers that no output fills, each with the channel from which it holds garbage.
@@ -63,6 +64,15 @@ class Comparison:
         self._caveats: dict[str, None] = {}
         self._obstacle = ""  # to any verdict but `different`
         self._sample: tuple[Pixels, ...] = ()
+        self._optimises = False  # in the trial that is being drawn
+
+    @property
+    def _for_originals(self) -> Renderer:
+        return renderer(optimises=self._optimises)
+
+    @property
+    def _for_ports(self) -> Renderer:
+        return renderer(like_a_browser=False, optimises=self._optimises)
 
     @property
     def configurations(self) -> list[Overrides]:
@@ -76,9 +86,10 @@ class Comparison:
 
     def run(self, trials: Iterable[ConfiguredCases]) -> Verdict | None:
         """A verdict if the port fails. Raises NoRenderer."""
-        renderer().start()
-        self._start_for_port()
         for trial in trials:
+            self._optimises = _is_worth_optimising(trial.cases)
+            self._for_originals.start()
+            self._for_ports.start()
             try:
                 original, port = _with_depth(*trial.drawings())
                 started = monotonic()
@@ -144,10 +155,10 @@ class Comparison:
 
     def _draw_original(self, drawing: Drawing) -> list[Frame]:
         try:
-            return renderer().draw(drawing)
+            return self._for_originals.draw(drawing)
         except Refused:
             with suppress(Refused):
-                frames = renderer().draw(respelt(drawing, as_desktop_glsl))
+                frames = self._for_originals.draw(respelt(drawing, as_desktop_glsl))
                 how = _OTHER_WAYS.get(drawing.fragment.partition("\n")[0], "with other extensions")
                 self._caveats[f"this renderer took the original only {how}"] = None
                 return frames
@@ -189,15 +200,11 @@ class Comparison:
                 )
         return None
 
-    def _start_for_port(self) -> None:
-        renderer(like_a_browser=False).start()
-
     def _draw_port(self, drawing: Drawing) -> list[Frame]:
-        native = renderer(like_a_browser=False)
         # Macros can make other things look like a variable's declaration.
         with suppress(Refused):
-            return native.draw(respelt(drawing, with_unlucky_values))
-        return native.draw(drawing)
+            return self._for_ports.draw(respelt(drawing, with_unlucky_values))
+        return self._for_ports.draw(drawing)
 
     def _reference(self, original: Drawing, drawn: Frame, port: Frame, gaps: Gaps) -> Frame:
         """What the port has to look like, given how the original was drawn."""
@@ -205,7 +212,7 @@ class Comparison:
 
     def _redraw(self, original: Drawing) -> Iterator[Frame]:
         """The original in ways that should change nothing."""
-        yield from renderer(like_a_browser=False).draw(respelt(original, as_desktop_glsl))
+        yield from self._for_ports.draw(respelt(original, as_desktop_glsl))
 
     def _unsteady(self, original: Drawing, expected: Frame, gaps: Gaps) -> Mask | None:
         """The pixels near those where the original disagrees with itself.
@@ -232,6 +239,13 @@ class Comparison:
             self._worst_share = max(self._worst_share, gap.share)
             if gap.share > _ALLOWED_SHARE:
                 yield one, other, gap
+
+
+def _is_worth_optimising(cases: list[Case]) -> bool:
+    """For a few pixels, the driver's optimiser takes longer than the time that it saves."""
+    scenes = [each.scene for each in cases]
+    pixels = sum(each.size[0] * each.size[1] for each in scenes)
+    return pixels > _FEW_PIXELS or any(each.counts_frames for each in scenes)
 
 
 def _where(case: Case) -> str:

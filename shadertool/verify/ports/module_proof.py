@@ -9,7 +9,7 @@ from shadertool.glsl.preprocess.branches import Overrides
 from shadertool.project.program import Program
 from shadertool.rendering import disturbing
 from shadertool.rendering.drawing import Crashed, Drawing, Frame, NoRenderer, Refused
-from shadertool.rendering.renderer import renderer, webgpu_renderer
+from shadertool.rendering.renderer import Renderer, webgpu_renderer
 from shadertool.rendering.scene import Case, Scene
 from shadertool.scenes.job import RenderJob
 from shadertool.scenes.modules import module_drawing, without_point_size
@@ -29,7 +29,7 @@ def prove_module(
     verdict = _ModuleProof(program, module, templates).verdict(scenes)
     if verdict.status == "inconclusive":  # perhaps before the port was compiled
         try:
-            webgpu_renderer().draw(
+            webgpu_renderer(optimises=False).draw(
                 module_drawing(program, module, [Case("", Scene(size=(1, 1)), "")])
             )
         except Refused as error:
@@ -59,12 +59,13 @@ class _ModuleProof(Proof):
 class _ModuleComparison(Comparison):
     _redrawn = "when its numbers are rounded another way, as a hash of floats does"
 
-    def _start_for_port(self) -> None:
-        webgpu_renderer().start()
+    @property
+    def _for_ports(self) -> Renderer:
+        return webgpu_renderer(self._optimises)
 
     def _draw_port(self, drawing: Drawing) -> list[Frame]:
         try:
-            return webgpu_renderer().draw(drawing)
+            return self._for_ports.draw(drawing)
         except Crashed:  # no module may do that, so it is wgpu's fault
             raise NoRenderer("wgpu crashed on the port") from None
 
@@ -72,11 +73,13 @@ class _ModuleComparison(Comparison):
         """Each pixel may be like the original with its rows in either order."""
         with suppress(RenderError):
             if row_order.errors(drawn, port).max() > 0.5 / 255:
-                turned = blanked(row_order.top_row_first(original), gaps)
+                turned = blanked(row_order.top_row_first(original, self._for_originals), gaps)
                 is_nearer = row_order.errors(turned, port) < row_order.errors(drawn, port)
                 return row_order.mixed(is_nearer, turned, drawn)
         return drawn
 
     def _redraw(self, original: Drawing) -> Iterator[Frame]:
         for way in (1, -1):
-            yield from renderer().draw(respelt(original, partial(disturbing.nudged, way=way)))
+            yield from self._for_originals.draw(
+                respelt(original, partial(disturbing.nudged, way=way))
+            )
