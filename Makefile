@@ -113,8 +113,12 @@ try-vscode: vscode npm browser build/code-server
 build/code-server:
 	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge code-server
 
-benchmarks: setup packages
+build/lygia:
+	npm install --silent --no-package-lock --no-save --ignore-scripts --prefix $@ lygia@1.4.1
+
+benchmarks: setup packages build/lygia
 	python -m benchmarks.speed
+	python -m benchmarks.timings
 
 docs: setup
 	shadertool rule --markdown > docs/rules.md
