@@ -80,7 +80,7 @@ def by_three(folder, work):
     for name, text in sources.items():
         text = re.sub(r"(?m)^\s*(#version|precision|out vec4|in )\b.*", "", text)
         text = re.sub(r"#ifdef GL_ES\s*#endif", "", text).replace("gl_FragCoord", "fragCoordIn")
-        (work / f"{name}.glsl").write_text(text)
+        (work / f"{name}.glsl").write_text(re.sub(r"\(\s*void\s*\)", "()", text))
     run(*PEERS, work)
     found = {}
     for path in work.glob("*.glsl.wgsl"):
@@ -104,24 +104,39 @@ def by_three(folder, work):
     return found
 
 
+def readability(original, port):
+    """The judge's shares, without those of which the original has nothing."""
+    has = {
+        "comments": wgsl.comment_lines(original),
+        "for_loops": re.search(r"\bfor\s*\(", original),
+    }
+    return {
+        key: share for key, share in wgsl.readability(original, port).items() if has.get(key, 1)
+    }
+
+
 def report(route, originals, ports, verdicts):
     passed, pairs, shares = Counter(), Counter(), []
     for name, original in originals.items():
         verdict = wgsl.judge_wgsl(None, original, ports[name]) if name in ports else None
         is_right = bool(verdict and verdict.ok)
         passed["ES 3.00" if "300 es" in original else "ES 1.00"] += is_right
-        shares += [wgsl.readability(original, ports[name])] if name in ports else []
+        shares += [readability(original, ports[name])] if name in ports else []
         if verdicts:
             status, detail = verdicts[name]["status"], verdicts[name]["detail"]
             pairs[f"{status}, and the judge {'agrees' if is_right else 'fails it'}"] += 1
             if not is_right or status not in ("identical", "close"):
                 print(name, status, detail, "| judge:", verdict and verdict[:2], file=sys.stderr)
     print(f"{route}: {passed.total()} of {len(originals)} pass the judge: {dict(passed)}")
-    keys = "comments", "names", "for_loops", "lines"
+    for key in ("comments", "names", "for_loops", "lines"):
+        print(f"   {key}: {statistics.mean(each[key] for each in shares if key in each):.3f}")
     print(
-        "   means:", {key: round(statistics.mean(each[key] for each in shares), 3) for key in keys}
+        "   over 1.5 times the lines:",
+        sum(e["lines"] > 1.5 for e in shares),
+        "of",
+        len(shares),
+        flush=True,
     )
-    print("   over 1.5 times the lines:", sum(each["lines"] > 1.5 for each in shares), flush=True)
     for pair, count in sorted(pairs.items()):
         print(f"   {count} {pair}")
 
