@@ -21,6 +21,7 @@ from tests.oracle.judge import SIZE, read
 PROGRAMS = ROOT / "build" / "glslang-16" / "bin"
 PEERS = ["node", Path(__file__).with_name("wgsl_peers.mjs"), MODULES]
 FROM_BOTTOM = f"vec4(gl_FragCoord.x, {SIZE}.0 - gl_FragCoord.y, gl_FragCoord.zw)"
+ANY_BRANCH = "diagnostic(off, derivative_uniformity);\n"
 ENTRY = """
 var<private> fragCoordIn: vec4f;
 var<private> {colour}: vec4f;
@@ -69,7 +70,7 @@ def by_naga(folder, work):
         chain(path)
     run(*PEERS, work)
     return {
-        path.name.split(".")[0]: re.sub(r"(\w)_image\b", r"\1", read(path))
+        path.name.split(".")[0]: ANY_BRANCH + re.sub(r"(\w)_image\b", r"\1", read(path))
         for path in work.glob("*.spv.wgsl")
     }
 
@@ -89,11 +90,11 @@ def by_three(folder, work):
             text = re.sub(rf"(?<![.\w]){uniform}\b(?!:)", f"uniforms.{uniform}", text)
         inputs = re.findall(r"(?m)^\s*in vec(\d) (\w+);", source)
         found[name] = (
-            "diagnostic(off, derivative_uniformity);\n"
+            ANY_BRANCH
             + text
             + ENTRY.format(
                 size=SIZE,
-                colour=re.search(r"(?m)^\s*out vec4 (\w+);|$", source)[1],
+                colour=[*re.findall(r"\bout vec4 (\w+);", source), "unused"][0],
                 privates="".join(f"var<private> {v}: vec{n}f;" for n, v in inputs),
                 inputs=", ".join(
                     f"@location({i}) in{i}: vec{n}f" for i, (n, _) in enumerate(inputs)

@@ -22,7 +22,7 @@ PAINTED = ES_300 + "flat in int id;\nin vec2 at;\nout vec4 c;\n"
 PAINTED += "void main() { c = vec4(at, float(id) / 9.0, gl_FrontFacing ? 0.8 : 0.3); }"
 PLACED = "#version 300 es\nin vec2 position;\nin mat2 turn;\nin int step;\nflat out int id;\n"
 PLACED += "out vec2 at;\nvoid main() { at = turn * position + 0.5; id = gl_VertexID + step;"
-PLACED += " gl_Position = vec4(position + 0.2 * float(gl_InstanceID), 0.3 * float(gl_InstanceID) - 0.3, 1); }"
+PLACED += " gl_Position = vec4(vec3(position, -0.2) + 0.2 * float(gl_InstanceID), 1); }"
 CORNERS = """
 [vertices]
 mode = "%s"
@@ -150,6 +150,13 @@ def test_a_hash_that_rounds_another_way_is_not_called_identical(monkeypatch):
     write({"a.frag": SHOWN % ("", "vec4(fract(sin(p * 12.9898) * 43758.5), 0, 1)")})
     ((status, detail),) = verdicts()
     assert status == "inconclusive" and "rounded another way" in detail
+
+
+@pytest.mark.parametrize("value", ["clamp(0., 1., p.x)", "max(smoothstep(.5, .5, p.x), p.y)"])
+def test_no_port_is_vouched_for_whose_original_is_undefined(value):
+    write({"a.frag": SHOWN % ("", f"vec4({value})")})
+    ((status, detail),) = verdicts()
+    assert status == "inconclusive" and "undefined" in detail and "(a.frag:5)" in detail
 
 
 def test_goldens_hold_the_port_also_where_a_line_lies_between_two_rows():

@@ -48,6 +48,12 @@ def text_of(source, **given):
     return text
 
 
+def chain(links):
+    return " else ".join(
+        f"if (gl_FragCoord.x < {at}.) gl_FragColor.r = {at}. / 99.;" for at in range(links)
+    )
+
+
 def judged(judge, path):
     path, text = Path(path), ported(path).text
     naga().create_shader_module(code=text)
@@ -80,6 +86,17 @@ def test_the_judge_sees_a_lowering_that_is_dropped(judge, monkeypatch, lowering,
     write(CASES)
     verdict = judge.judge_wgsl(None, CASES[f"{name}.frag"], ported(f"{name}.frag").text)
     assert verdict.status in ("picture differs", "does not compile")
+
+
+def test_a_chain_that_is_nearly_too_long_is_ported(judge):
+    write({"a.frag": fragment(chain(124))})
+    assert judged(judge, "a.frag") == ("ok", "", False)
+
+
+def test_with_draw_buffers_the_one_colour_goes_to_each():
+    write(CASES)
+    outputs = ported("one-colour-for-every-buffer.frag").interface.outputs
+    assert [each.location for each in outputs] == list(range(8))
 
 
 def test_every_comment_name_and_for_loop_survives(judge):
@@ -228,6 +245,15 @@ def test_json_has_the_interface_and_the_new_names():
             "a.frag",
             "#version 330\nuniform sampler1D line;\nvoid main() {}",
             r"sampler1D \(a.frag:2\)",
+        ),
+        (
+            "a.frag",
+            ES_300 + "uniform highp sampler2DShadow s;\n"
+            "void main() { colour.r = textureLod(s, vec3(0), 1.0); }",
+            r"the level in this `textureLod` \(a.frag:5\)",
+        ),
+        pytest.param(
+            "a.frag", fragment(chain(126)), r"`else if` chain .* \(a.frag:4\)", id="chain"
         ),
         ("a.frag", ES_300 + "uniform mat3x2 m[2];\nvoid main() {}", r"of mat3x2 \(a.frag:4\)"),
     ],

@@ -48,6 +48,7 @@ class Module(NamedTuple):
     notes: list[str]
     initial_values: dict[str, Value]  # that uniforms were declared with
     spellings: dict[str, str]  # the names that its GLSL got on the way through 3.30
+    undefined: list[str]  # what it does that GLSL leaves undefined, each with its line
 
 
 def port_to_wgsl(program: Program, templates: Templates, is_pass: bool = False) -> Module:
@@ -143,7 +144,8 @@ def write_module(
     )
     text = "\n".join(filter(None, [header, *texts, *helpers]))
     notes = list(dict.fromkeys(each for stage in stages for each in stage.notes))
-    return Module(text, interface, renames, notes, values, spellings or {})
+    undefined = [each for stage in stages for each in stage.undefined]
+    return Module(text, interface, renames, notes, values, spellings or {}, undefined)
 
 
 def _number_resources(stages: list[StageTree]) -> list[list[tree.Resource]]:

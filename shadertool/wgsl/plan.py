@@ -10,6 +10,7 @@ from shadertool.wgsl.passes import (
     declarations,
     directives,
     entry_points,
+    nesting,
     operators,
     parameters,
     side_effects,
@@ -46,5 +47,6 @@ LOWERINGS: list[Callable[[StageTree], None]] = [
     control_flow.lower_switches,
     parameters.zero_unset_values,
     control_flow.complete_returns,
+    nesting.refuse_deep_nesting,
     uniforms.declare_target_height,
 ]

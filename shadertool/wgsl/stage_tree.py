@@ -22,6 +22,7 @@ class StageTree:
         self.accesses = facts.Accesses()
         self.helpers: dict[str, tuple[str, dict[str, object]]] = {}  # a template and its values
         self.notes: list[str] = []
+        self.undefined: list[str] = []  # calls whose constants make their result undefined
         self.target_height: n.Variable | None = None  # a uniform, if gl_FragCoord is used
         assert self.model.main and self.model.main.definition
         self.main = self.model.main.definition
@@ -53,9 +54,12 @@ class StageTree:
         variable = tree.name_of(tree.local(name, value.type))
         return tree.then(tree.assign(variable, value, tree.DEFINE), use(variable))
 
-    def refusal(self, token: int, reason: str) -> ShaderError:
+    def at_line(self, token: int, text: str) -> str:
         span = self.variant.stream.span(max(token, 0))
-        return ShaderError(f"{reason} ({span.file.path}:{span.line})")
+        return f"{text} ({span.file.path}:{span.line})"
+
+    def refusal(self, token: int, reason: str) -> ShaderError:
+        return ShaderError(self.at_line(token, reason))
 
 
 # True where a pass is drawn into a texture, whose rows must then be in WebGL's order.

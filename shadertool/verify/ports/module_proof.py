@@ -36,6 +36,9 @@ def prove_module(
             return Verdict("different", f"the driver refuses the port: {error}", was_drawn=False)
         except RenderError:
             pass
+    if module.undefined and verdict.was_drawn:
+        reason = f"the result of {module.undefined[0]} is undefined, so devices may disagree"
+        return Verdict("inconclusive", f"{reason}; here: {verdict.detail}", verdict.images)
     return verdict
 
 

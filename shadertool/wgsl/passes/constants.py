@@ -85,14 +85,21 @@ class _Constants:
             and not 0 <= values[1][0] < node.base.type.length
         ):
             return tree.element(node.base, 0 if values[1][0] < 0 else node.base.type.length - 1)
-        if isinstance(node.callee, Signature):
-            if node.name == "smoothstep" and any(a == b for a, b in zip(*values[:2], strict=False)):
+        if isinstance(node.callee, Signature) and node.name == "smoothstep":
+            if any(a == b for a, b in zip(*values[:2], strict=False)):
+                self._note_undefined(node, "`smoothstep` with equal edges")
                 return self._at_run_time(node, 0)
-            if node.name == "clamp" and any(a > b for a, b in zip(*values[1:], strict=False)):
-                size = node.type.length
-                value, low, high = (tree.splat(each, size) for each in operands)
+        if isinstance(node.callee, Signature) and node.name == "clamp":
+            is_reversed = any(a > b for a, b in zip(*values[1:], strict=False))
+            if is_reversed or (values[0] and values[1] and not values[2]):  # clamp(0., 1., x)
+                self._note_undefined(node, "`clamp` with a low end that may be above its high end")
+            if is_reversed:
+                value, low, high = (tree.splat(each, node.type.length) for each in operands)
                 return tree.call("min", node.type, tree.call("max", node.type, value, low), high)
         return node
+
+    def _note_undefined(self, node: n.Expression, what: str) -> None:
+        self._stage.undefined.append(self._stage.at_line(node.at, what))
 
     def _at_run_time(self, node: n.Expression, index: int) -> n.Expression:
         """A `let` makes the operand no constant, and so the result infinite or NaN as in GLSL."""

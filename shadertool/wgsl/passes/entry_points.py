@@ -6,6 +6,7 @@ from itertools import count
 from typing import NamedTuple
 
 from shadertool.glsl import nodes as n
+from shadertool.glsl.dialects.builtins import DRAW_BUFFERS
 from shadertool.glsl.dialects.types import BOOL, FLOAT, INT, UINT, VECTORS, VOID, Field, Type
 from shadertool.glsl.nodes import Variable
 from shadertool.rendering.module_interface import Location, ModuleInterface
@@ -35,7 +36,7 @@ _LACKING = {
     "gl_PointCoord": "point sizes, and so no `gl_PointCoord`",
 }
 _DEPTH_RANGE = {"near": 0, "far": 1, "diff": 1}
-_MOST_VARYINGS = 16
+_MOST_VARYINGS, _DRAW_BUFFERS = 16, 8
 
 
 def replace_builtin_constants(stage: StageTree) -> None:
@@ -142,7 +143,7 @@ def make_entry_points(
         first.notes.append(
             f"its varyings take more than the {_MOST_VARYINGS} locations that WebGPU promises"
         )
-    if len(stages) == 2 and any(each.interpolate == "flat" for each in interface.varyings):
+    if any(each.interpolate == "flat" for each in interface.varyings):
         first.notes.append(
             "WebGPU takes a `flat` varying from the first vertex of a triangle, and WebGL from the"
             " last: where they differ, start each triangle at its last vertex"
@@ -230,7 +231,7 @@ class _EntryPoint:
         variables += [each for each in self._model.stored_as("output") if each.uses]
         values: dict[Variable, dict[str, n.Expression]] = {}
         for variable, parts in self._located(variables):
-            for location, part in parts:
+            for location, part in self._to_every_buffer(parts[0][1]) or parts:
                 value = _widened(part.place)
                 key = part.key.replace(
                     variable.name, _BUILT_IN_OUTPUTS.get(variable.name, variable.name)
@@ -248,6 +249,13 @@ class _EntryPoint:
             self._declare(passed, list(values))
             for variable, own in values.items():
                 self._give(variable, [(tree.member(out, key), value) for key, value in own.items()])
+
+    def _to_every_buffer(self, part: _Part) -> list[tuple[int, _Part]]:
+        """Where gl_FragColor goes once the extension for draw buffers is on. Else nothing."""
+        stream = self._stage.variant.stream
+        if part.key != "gl_FragColor" or not stream.enabled(DRAW_BUFFERS, len(stream.tokens)):
+            return []
+        return [(at, part._replace(key=f"{part.key}_{at}")) for at in range(_DRAW_BUFFERS)]
 
     def finish(self, name: str) -> None:
         stage, function, body = self._stage, self._function, tree.body_of(self._stage.main)
@@ -359,7 +367,7 @@ class _EntryPoint:
 
     def _give(self, variable: Variable, copies: list[tuple[n.Expression, n.Expression]]) -> None:
         target, value = copies[0]
-        if variable not in self._outside and value.variable:
+        if variable not in self._outside and value.variable and len(copies) == 1:
             self._replaced[variable] = target
         else:
             self._keep(variable)

@@ -205,6 +205,14 @@ class _Lookup:
 
     def _sample(self, coord: n.Expression) -> n.Expression:
         node, given, stage = self._node, self._given, self._stage
+        if self._is_shadow or node.type.base != "float":
+            levels = (
+                fold(stage.model, given[e]) for e in ("lod", "bias", "dx", "dy") if e in given
+            )
+            if not all(each and not any(each) for each in levels):
+                raise stage.refusal(
+                    node.at, f"WebGPU cannot choose the level in this `{node.name}`"
+                )
         if node.type.base != "float":
             if self._shape != "2D" or "Proj" in node.name or "offset" in given:
                 reason = f"WebGPU cannot sample whole numbers as this `{node.name}` does"
@@ -228,9 +236,7 @@ class _Lookup:
                 tree.construct(INT, [tree.call("max", FLOAT, layer, tree.literal(FLOAT, [0]))])
             )
         picks_level = stage.stage == "fragment" and given.keys().isdisjoint(("lod", "dx"))
-        if (
-            self._is_shadow
-        ):  # WGSL has no bias or level for these, and depth maps rarely have levels
+        if self._is_shadow:
             name = "Compare" if picks_level else "CompareLevel"
             arguments.append(part(self._axes + (self._shape == "2DArray")))
         elif "dx" in given:
