@@ -74,10 +74,19 @@ def test_a_shadertoy_shader_in_a_material_has_neither_time_nor_main():
     assert sorted(found()) == [(1, "missing-main"), (2, "undeclared-name")]
 
 
-@pytest.mark.parametrize("later", ["m.vertexColors = true;", "<mesh material-vertexColors />"])
+@pytest.mark.parametrize(
+    "later",
+    [
+        "m.vertexColors = true;",
+        "<mesh material-vertexColors />",
+        "<primitive object={m} vertexColors />",
+        "m.setValues({ vertexColors: true })",
+    ],
+)
 def test_an_option_that_another_script_may_set_is_not_missed(later):
     vertex = "void main() { gl_Position = vec4(color, 1.0); }"
     write({"a.js": material(WHITE, f"vertexShader: `{vertex}`,")})
+    write({"c.jsx": "<pointsMaterial vertexColors />"})
     assert found() == [(1, "undeclared-name")]
     write({"b.jsx": later})
     assert found() == []
@@ -159,6 +168,14 @@ def test_a_patch_is_checked_in_its_materials_shader():
     assert patched([after("color_fragment", "diffuseColr *= 2.0;")], "any") == [
         (3, "undeclared-name")
     ]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+def test_a_patch_may_look_for_several_lines(end):
+    install()
+    sought = f"`#include <color_fragment>{end}\t#include <alphamap_fragment>`"
+    step = f"s.fragmentShader = s.fragmentShader.replace({sought}, '$&\\noops;');"
+    assert patched([step]) == [(4, "undeclared-name")]
 
 
 def test_a_patch_has_the_defines_of_its_material():

@@ -25,7 +25,7 @@ def include_rules(path: str, workspace: Workspace) -> IncludeRules:
     """Those of vite-plugin-glsl, with the options that the project's Vite settings give it."""
     root = project_root(path, "", workspace)
     given = re.search(_PLUGIN_OPTIONS, _vite_settings(root, workspace), re.IGNORECASE)
-    text = re.sub(r"(?m)(?:^|\s)//.*", "", given[1]) if given else ""
+    text = re.sub(r"(?:^|\s)//[^\r\n]*", "", given[1]) if given else ""
     options = dict(re.findall(r"""(\w+)\s*:\s*["'`]?([\w./-]*)""", text))
     return IncludeRules(
         os.path.join(root, options.get("root", "").lstrip("/")),

@@ -18,6 +18,7 @@ from shadertool.source.excerpt import Excerpt, Segment
 if TYPE_CHECKING:
     from tree_sitter import Node
 
+_LINE_END = r"(?:\r\n?|\n)"  # a template string has `\n` for each of these
 _MAY_BE_SLOW = re.compile(r"\)[*+{]")  # a repeated group can take a pattern for ever
 
 
@@ -96,7 +97,8 @@ class PatchedText(Flows):
     def _pattern(self, sought: Expression, depth: int) -> tuple[re.Pattern[str] | None, bool]:
         if sought.node.type != "regex":
             text = joined(self.segments(sought, depth + 1))
-            return None if UNKNOWN in text or not text else re.compile(re.escape(text)), False
+            lines = _LINE_END.join(map(re.escape, re.split(_LINE_END, text)))
+            return None if UNKNOWN in text or not text else re.compile(lines), False
         source, flags = (text_of(field(sought.node, each)) for each in ("pattern", "flags"))
         inline = "".join(f"(?{each})" for each in flags if each in "ims")
         with suppress(re.error):

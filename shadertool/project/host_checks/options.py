@@ -7,6 +7,9 @@ from shadertool.hosts.packages import version_numbers
 from shadertool.project.host_checks.hosted import HostedShader
 from shadertool.source.diagnostic import Diagnostic
 
+# What gives options to a material that is already made. The engine's own elements make their own.
+_SETS_OPTIONS = r"(?:primitive|setValues|assign|<(?!mesh|points|line|sprite|shaderM)\w+Material)\b"
+
 
 def switched_off(shader: HostedShader) -> Iterator[Diagnostic]:
     for name, option in shader.usage.options.items():
@@ -45,8 +48,9 @@ def _is_off(shader: HostedShader, option: str) -> bool:
     """Whether the material lacks the option, and no script can give it one later."""
     if not shader.delivery or shader.usage.is_on(option, shader.delivery) is not False:
         return False
-    # As in `material.map = a`, `attach="map"` and `material-map={a}`.
-    if shader.is_in_a_script(rf"""\.{option}\s*=[^=]|["'-]{option}\b""", option):
+    # As in `material.map = a`, `attach="map"`, `material-map={a}` and `<primitive map={a}>`.
+    later = rf"""\.{option}\s*=[^=]|["'-]{option}\b|{_SETS_OPTIONS}[^<;]{{0,400}}\b{option}\b"""
+    if shader.is_in_a_script(later, option):
         return False
     return not any(_may_be_defined(shader, each) for each in shader.usage.options[option].defines)
 
