@@ -103,8 +103,8 @@ def test_a_name_in_capitals_needs_a_define_or_a_chunk():
 
 def test_the_version_may_be_in_the_page_that_loads_the_script():
     write({"a.js": material("void main() { gl_FragColor = vec4(luminance(vec3(1.0))); }")})
-    for version, expected in (("0.170.0", []), ("0.160.0", [(1, "undeclared-name")])):
-        names = json.dumps({"imports": {"three": f"https://example.com/three@{version}/a.js"}})
+    for version, expected in (("0.170.0", []), ("r160", [(1, "undeclared-name")])):
+        names = json.dumps({"imports": {"three": f"https://example.com/three.js/{version}/a.js"}})
         write(
             {"index.html": f'<script type="importmap">{names}</script><script src="a.js"></script>'}
         )
@@ -452,7 +452,7 @@ def test_a_material_is_drawn_as_three_draws_it(browser):
         assert abs(pixels("a.png")[4, 4] - expected).max() <= 2, script[-90:]
 
 
-@pytest.mark.parametrize("names", [["Custom"], ["AgX", "Linear"]])
+@pytest.mark.parametrize("names", [["Custom"], ["AgX", "Linear"], ["look.chosen"]])
 def test_a_tone_mapping_that_is_not_known_is_refused_until_it_is_named(names):
     install()
     write({"a.frag": WHITE.replace("}", "\n#include <tonemapping_fragment>\n}")})
@@ -464,6 +464,18 @@ def test_a_tone_mapping_that_is_not_known_is_refused_until_it_is_named(names):
         == 0
     )
     assert pixels("a.png")[128, 128].tolist() in ([127] * 3, [128] * 3)
+
+
+@pytest.mark.parametrize("values", [["look.exposure"], ["2", "0.5"], ["2 * gain"]])
+def test_an_exposure_that_is_not_known_is_refused_until_it_is_given(values):
+    install()
+    write({"a.frag": WHITE.replace("}", "\n#include <tonemapping_fragment>\n}")})
+    settings = "".join(f"r.toneMappingExposure = {each};" for each in values)
+    write({"a.js": f"r.toneMapping = THREE.LinearToneMapping; {settings}"})
+    done = run_here("render", "a.frag", "-o", "a.png")
+    assert (done.code, "TONE_MAPPING_EXPOSURE" in done.err) == (1, True)
+    run_here("render", "a.frag", "-o", "a.png", "-D", "TONE_MAPPING_EXPOSURE=0.2")
+    assert pixels("a.png")[128, 128].tolist() == [51] * 3
 
 
 def test_a_custom_shader_material_is_not_drawn_alone():

@@ -149,8 +149,9 @@ def _is_outside_node_modules(folder: str) -> bool:
 
 def version_in_address(package: str, text: str) -> str:
     """The version that the text asks a CDN for, if any."""
-    found = re.search(rf"/{re.escape(package)}(?:@|\.js/)(\d+\.\d[\d.]*)/", text)
-    return found[1] if found else ""
+    before = rf"(?<![\w-]){re.escape(package)}(?:\.js)?(?:@\^?|/)"
+    found = re.search(before + r"(?:(\d+(?:\.\d+)+)|r?(\d{2,3}))\b", text)  # `r128` is 0.128
+    return (found[1] or f"0.{found[2]}") if found else ""
 
 
 def version_numbers(version: str) -> list[int]:

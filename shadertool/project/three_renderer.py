@@ -22,13 +22,14 @@ _SRGB_OUTPUT = """vec4 linearToOutputTexel(vec4 color) {
 }"""
 _NO_TONE, _SRGB = "NoToneMapping", ("SRGBColorSpace", "sRGBEncoding")
 _LINEAR = ("LinearSRGBColorSpace", "LinearEncoding", "NoColorSpace")
+_EXPOSURE, _EXPOSURE_UNIFORM = "TONE_MAPPING_EXPOSURE", "uniform float toneMappingExposure;"
 _FIBER = "@react-three/fiber"
 
 
 def as_the_renderer_draws(
     snippet: Snippet, code: Code, host: Host, options: Options, packages: Packages
 ) -> tuple[Host, Options]:
-    """The defines `TONE_MAPPING` and `OUTPUT_COLOR_SPACE` overrule what the project's scripts say.
+    """A define such as `TONE_MAPPING` or `OUTPUT_COLOR_SPACE` overrules the project's scripts.
 
     What cannot be drawn as three.js would is left as a name that the application has to give.
     """
@@ -43,7 +44,12 @@ def as_the_renderer_draws(
     if tone != _NO_TONE and not code.words.isdisjoint(_TONE_WORDS):
         optional = _with_tone_mapping(optional, tone, renderer.tone_functions())
         defines["TONE_MAPPING"] = ""
-        values = values | {"toneMappingExposure": [renderer.exposure()]}
+        exposure = "" if _EXPOSURE in defines else renderer.exposure()
+        if exposure:
+            values = values | {"toneMappingExposure": [float(exposure)]}
+        else:
+            given = f"\n#define toneMappingExposure float({_EXPOSURE})\n"
+            optional = optional.replace(_EXPOSURE_UNIFORM, given)
     space = defines.pop("OUTPUT_COLOR_SPACE", None) or renderer.colour_space()
     output = _SRGB_OUTPUT if space in _SRGB else _calling("OUTPUT_COLOR_SPACE", _PLAIN_OUTPUT)
     prelude = host.fragment.prelude.replace(
@@ -53,7 +59,7 @@ def as_the_renderer_draws(
         host,
         fragment=replace(host.fragment, prelude=prelude, optional=optional),
         drawing=replace(host.drawing, values=values),
-        supplies=[*host.supplies, "OUTPUT_COLOR_SPACE", "TONE_MAPPING_FUNCTION"],
+        supplies=[*host.supplies, "OUTPUT_COLOR_SPACE", "TONE_MAPPING_FUNCTION", _EXPOSURE],
     )
     return host, options._replace(defines=defines)
 
@@ -67,13 +73,13 @@ def _with_tone_mapping(optional: str, name: str, functions: Lexed | None) -> str
     found = next((each for each in (name, f"Optimized{name}") if each in known), None)
     if not (functions and found):
         return optional.replace(_PLAIN_TONE, _calling("TONE_MAPPING_FUNCTION", _PLAIN_TONE))
-    without_exposure = optional.replace("uniform float toneMappingExposure;", "")
+    without_exposure = optional.replace(_EXPOSURE_UNIFORM, "")
     text = functions.code.replace("saturate", "saturateTone")  # <common> may define it, but later
     return without_exposure.replace(_PLAIN_TONE, f"{text}\n{_calling(found, _PLAIN_TONE)}")
 
 
 class _Renderer:
-    """Its settings, as the project's scripts give them. One that they give two values is ""."""
+    """Its settings, as the project's scripts give them. One that is not certain is ""."""
 
     def __init__(self, snippet: Snippet, host: Host, options: Options, packages: Packages) -> None:
         path, self._delivery = snippet.file.path, snippet.delivery
@@ -84,12 +90,13 @@ class _Renderer:
 
     def _setting(self, names: tuple[str, ...], value: str, default: str) -> str:
         found = {
-            each
+            each.strip().removeprefix("THREE.")
             for name in names
             for script in (self._project.scripts_having(name) if self._project else ())
-            for each in re.findall(rf"\b{name}\s*[=:]\s*(?:THREE\.)?({value})", script.code)
+            for each in re.findall(rf"\b{name}\s*(?:=(?!=)|:)[\s{{]*([^;,}})\r\n]+)", script.code)
         }
-        return "" if len(found) > 1 else found.pop() if found else default
+        chosen = "" if len(found) > 1 else found.pop() if found else default
+        return chosen if re.fullmatch(value, chosen) else ""
 
     def _canvas_has(self, flag: str) -> bool:
         pattern = rf"<Canvas\b[^>]*\s{flag}[\s>]"
@@ -109,8 +116,8 @@ class _Renderer:
         default = "ACESFilmicToneMapping" if is_filmic else _NO_TONE
         return self._setting(("toneMapping",), r"\w+ToneMapping", default)
 
-    def exposure(self) -> float:
-        return float(self._setting(("toneMappingExposure",), r"\d*\.?\d+", "1") or 1)
+    def exposure(self) -> str:
+        return self._setting(("toneMappingExposure",), r"\d+\.?\d*|\.\d+", "1")
 
     def colour_space(self) -> str:
         if (self._delivery and self._delivery.is_offscreen) or self._canvas_has("linear"):

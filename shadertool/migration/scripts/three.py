@@ -10,7 +10,7 @@ from shadertool.app.tracing import Tracer
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.patterns import MAIN
 from shadertool.hosts.host import built_in
-from shadertool.hosts.packages import Packages
+from shadertool.hosts.packages import Packages, version_in_address
 from shadertool.js.expression import Expression, calls_in, words_in
 from shadertool.js.script import Script
 from shadertool.js.script_tree import (
@@ -33,7 +33,6 @@ FIRST_WITH_GLSL_VERSION = 120
 _HOSTS = {"ShaderMaterial": "three", "RawShaderMaterial": "three-raw"}
 _RENDERERS = ("WebGLRenderer", "WebGL1Renderer")
 _STAGES: dict[str, Stage] = {"vertexShader": "vertex", "fragmentShader": "fragment"}
-_IN_ADDRESS = re.compile(r"three(?:\.js)?(?:@\^?0\.|/r|/0\.|/)(\d{2,3})\b")
 
 
 class ThreeMaterial(NamedTuple):
@@ -69,11 +68,10 @@ def _revision(page: Page) -> int | None:
                 return FIRST_WITH_GLSL_VERSION
             found = re.search(r"""\bREVISION\s*[:=]\s*["'](\d+)""", file.text)
             return int(found[1]) if found else FIRST_WITH_GLSL_VERSION - 1
-    for text in [page.file.text, *(each.text for each in page.scripts)]:
-        if found := _IN_ADDRESS.search(text):
-            return int(found[1])
+    texts = [page.file.text, *(each.text for each in page.scripts)]
+    versions = [version_in_address("three", each) for each in texts]
     package = Packages(page.workspace).find(built_in()["three"], page.file.path)
-    found = re.search(r"0\.(\d+)", package.version) if package else None
+    found = re.search(r"\b0\.(\d+)", " ".join([*versions, package.version if package else ""]))
     return int(found[1]) if found else None
 
 

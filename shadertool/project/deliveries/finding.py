@@ -15,7 +15,7 @@ from shadertool.extract.scripts.materials import defines_in
 from shadertool.extract.snippet import Container, Snippet
 from shadertool.formats.conventions import Conventions
 from shadertool.formats.suffixes import format_of
-from shadertool.glsl.dialects.types import Stage
+from shadertool.glsl.dialects.types import STAGES, Stage
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.hosts.engine_usage import usage_of
 from shadertool.hosts.host import RAW, built_in
@@ -36,7 +36,6 @@ from shadertool.source.files import Workspace
 # A shader is known by its file, and in a script or a page also by the place of its entry point.
 _Key = tuple[str, int]
 _Sent = dict[_Key, list[tuple[str, Delivery]]]  # each with the text that is sent
-_STAGES: tuple[Stage, ...] = ("vertex", "fragment")
 _MOST_HOPS = 3  # from a shader's file to the script that makes its material
 _MOST_USERS = 20
 
@@ -126,7 +125,7 @@ def _sent_by_file(path: str, conventions: Conventions, workspace: Workspace) -> 
 def _sent_by(container: Container) -> _Sent:
     found: _Sent = defaultdict(list)
     for handover in handovers_in(container):
-        for stage in _STAGES:
+        for stage in STAGES:
             for text, is_altered, value in handover.texts(stage):
                 delivery = delivery_by(handover, stage)
                 if text.text.strip() == UNKNOWN and called_name(value.node) and value.arguments:
@@ -177,7 +176,7 @@ def delivery_by(handover: Handover, stage: Stage) -> Delivery:
         declarations=declared + sink.declares,
         declarations_when_drawn=declared + sink.declares_when_drawn,
         extensions=extensions,
-        has_both_stages=all(map(handover.texts, _STAGES)),
+        has_both_stages=all(map(handover.texts, STAGES)),
         is_offscreen=sink.offscreen,
     )
     return delivery._replace(defines=usage.defines_for(delivery) | defines_in(defines, values))

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from shadertool.extract.delivery import Delivery
 from shadertool.extract.snippet import Container, Snippet
-from shadertool.glsl.dialects.types import Stage
+from shadertool.glsl.dialects.types import STAGES, Stage
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.patterns import MAIN
 from shadertool.hosts.chunks import Chunks
@@ -35,7 +35,6 @@ if TYPE_CHECKING:
     from tree_sitter import Node
 
 _HOOK = "onBeforeCompile"
-_STAGES: tuple[Stage, ...] = ("vertex", "fragment")
 _INCLUDE = re.compile(r"#include +<(\w+)>")
 _SET_DEFINE = re.compile(r"""\.defines(?:\.|\[["'])(\w+)["'\] ]*=(?!=)""")
 _SEARCHING = ("replace", "replaceAll", "includes", "indexOf", "split")
@@ -71,7 +70,7 @@ class Patches:
         """Each function that assigns to a stage of its parameter."""
         found: dict[Node, _Steps] = defaultdict(lambda: defaultdict(list))
         scopes = self._container.application.scopes(script)
-        for stage in _STAGES:
+        for stage in STAGES:
             for step in assignments_in([script], f"{stage}Shader"):
                 owner = field(field(step.node, "left"), "object")
                 scope = scopes.scope_of(owner) if owner and owner.type == "identifier" else None
@@ -107,7 +106,7 @@ class Patches:
         for handover, run in users.values() or [(None, function)]:
             stages = [
                 self._patched(function, [run.at(e.node) for e in steps[stage]], stage, handover)
-                for stage in _STAGES
+                for stage in STAGES
                 if steps[stage]
             ]
             self._container.snippets += filter(None, stages)

@@ -86,7 +86,7 @@ class MaterialChecks:
     def _project(self) -> Project | None:
         return project_around(self._script.file.path, self._options, self._packages.workspace)
 
-    def _is_in_a_script(self, pattern: str, word: str) -> bool:
+    def _is_anywhere(self, pattern: str, word: str) -> bool:
         if re.search(pattern, self._script.without_comments):
             return True
         return bool(self._project and self._project.script_matching(pattern, word))
@@ -105,7 +105,7 @@ class MaterialChecks:
 
     def _is_added_later(self, name: str) -> bool:
         """As in `uniforms.name = a`, `uniforms["name"] = a` and `uniforms-name={a}`."""
-        return self._is_in_a_script(rf"""\.{name}\s*=[^=]|["'`-]{name}["'`=]""", name)
+        return self._is_anywhere(rf"""\.{name}\s*=[^=]|["'`-]{name}["'`=]""", name)
 
     def _value(self, entry: ObjectEntry) -> Expression | None:
         value: Expression | None = entry.value
@@ -129,7 +129,7 @@ class MaterialChecks:
         if kind == "string" and uniform.type in _NUMBERS:
             return  # JavaScript makes a number of it
         is_set_later = rf"\b{name}\b[\"'\]!?]*(?:\.value|-value)?\s*=[^=]|\b{name}\s*,\s*[\"']value"
-        if not self._is_in_a_script(is_set_later, name):
+        if not self._is_anywhere(is_set_later, name):
             what = f"a {kind}" if kind.islower() else f"a `{kind}`"
             yield Diagnostic(
                 "wrong-uniform-value",
@@ -230,10 +230,10 @@ class MaterialChecks:
         whole = Snippet(self._handover.container, self._script.excerpt, "string")
         if version_numbers(self._packages.version_for(self._host, whole)) < [0, 152]:
             return False
-        if self._is_in_a_script(r"<Canvas\b[^>]*\s(?:linear|legacy)\b", "Canvas"):
+        if self._is_anywhere(r"<Canvas\b[^>]*\s(?:linear|legacy)\b", "Canvas"):
             return False
-        has_renderer = any(self._is_in_a_script(each, each) for each in ("WebGLRenderer", "Canvas"))
-        return has_renderer and not any(self._is_in_a_script(e, e) for e in _COLOUR_SETTINGS)
+        has_renderer = any(self._is_anywhere(each, each) for each in ("WebGLRenderer", "Canvas"))
+        return has_renderer and not any(self._is_anywhere(e, e) for e in _COLOUR_SETTINGS)
 
 
 def _is_read(shader: ShaderText, uniform: Input) -> bool:
