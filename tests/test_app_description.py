@@ -68,11 +68,19 @@ def test_plain_check_never_builds(flags):
     assert not os.path.exists("marker")
 
 
-def test_a_project_with_a_build_is_told_which_lines_to_add():
-    write({"package.json": json.dumps({"scripts": {"build": "vite build"}})})
-    write({"vite.config.js": "export default { build: { outDir: 'docs' } }"})
+@pytest.mark.parametrize(
+    ("command", "settings", "folder"),
+    [
+        ("vite build", "export default { build: { outDir: 'docs' } }", "docs"),
+        ("vite build", "const outDir = path.resolve(__dirname, './docs')", "docs"),
+        ("vite build", "export default { build: { outDir: chosen, target: 'es2020' } }", "dist"),
+        ("vite build --outDir site", "export default { build: { outDir: 'docs' } }", "site"),
+    ],
+)
+def test_a_project_with_a_build_is_told_which_lines_to_add(command, settings, folder):
+    write({"package.json": json.dumps({"scripts": {"build": command}}), "vite.config.js": settings})
     advice = lines_to_add(describe(["."], Configuration(), AppOptions()))
-    assert '[app]\n    build = "npm run build"\n    serve = "docs"' in advice
+    assert f'[app]\n    build = "npm run build"\n    serve = "{folder}"' in advice
     assert lines_to_add(app_of("")) == ""
 
 
@@ -208,3 +216,16 @@ def test_each_call_in_a_minified_library_goes_back_to_its_line():
     ]
     assert [each for each in placed if each[0] != each[1]] == []
     assert len(placed) > 0.95 * len(calls) > 100
+
+
+def test_a_small_shader_is_not_found_strewn_over_a_long_one():
+    own = "varying vec2 vUv;\nuniform float fade;\nvoid main() {\n"
+    own += "  gl_FragColor = vec4(vUv, 1.0, fade);\n}\n"
+    filler = "".join(f"#define ENGINE_{number} {number}\n" for number in range(40))
+    phrases = ["varying vec2 vUv;", "uniform float opacity;", "void main() {"]
+    phrases += ["gl_FragColor = vec4(diffuse", ", 1.0", "); }"]
+    write({"a.frag": own})
+    sources = Sources(".", Configuration())
+    assert sources.origin(filler.join(phrases)).pieces == []
+    patched = own.replace("void main", f"{filler}void main").replace("1.0", "0.5")
+    assert sources.origin(patched).home.line == 3

@@ -534,3 +534,12 @@ def test_the_advice_for_a_failed_page_leads_on():
     assert "elpmas" in lines[at]
     write({"my page.html": "\n".join(lines).replace("elpmas", "_elpmas")})
     assert run("migrate", "my page.html", "--timeout", 300).code == 0
+
+
+def test_a_run_that_reaches_none_of_the_webgl_code_fails():
+    write({"index.html": '<canvas></canvas><script src="bundle.js"></script>'})
+    write(
+        {"src/main.js": 'export const gl = document.querySelector("canvas").getContext("webgl");'}
+    )
+    done = run("migrate", ".")
+    assert done.code == 2 and "no page that was run loads src/main.js" in done.out + done.err

@@ -25,8 +25,10 @@ _CHANGES_PACKAGES = re.compile(
     r"\b(?:npm|pnpm|yarn|bun)\s+(?:i|ci|install|add|update|prune|rebuild)\b|\byarn\s*(?:&&|;|$)"
     r"|patch-package|node_modules/(?!\.bin)"
 )
-_OUTPUT_FOLDER = re.compile(
-    r"""(?:outDir["']?\s*[:=]|--out-?[dD]ir[= ]|--dist-dir[= ])\s*["']?(?:\.\.?/)*([\w./-]+)"""
+_OUTPUT_FLAG = re.compile(r"""--(?:out-?[dD]ir|dist-dir)[= ]\s*["']?(?:\.\.?/)*([\w./-]+)""")
+# The first quoted path counts, so that `outDir: resolve(__dirname, "dist")` is understood too.
+_OUTPUT_SETTING = re.compile(
+    r"""outDir["']?\s*[:=]\s*(?:[\w.]+\([^"'`\n]*)?["'`](?:\.\.?/)*([\w./-]+)["'`]"""
 )
 _OUTPUT = re.compile(r"(?:^|[/\\])(?:dist|build|out|docs|public)[/\\]|bundle[^/\\]*$|\.min\.js$")
 _USUAL_OUTPUT = {"react-scripts": "build", "next": "out", "browserify": ".", "rollup": "."}
@@ -186,7 +188,7 @@ def lines_to_add(app: App) -> str:
             with suppress(InputError):
                 settings += read_source(os.path.join(app.folder, name)).text
     usual = (each for tool, each in _USUAL_OUTPUT.items() if re.search(rf"\b{tool}\b", command))
-    named = _OUTPUT_FOLDER.search(command + "\n" + settings)
+    named = _OUTPUT_FLAG.search(command) or _OUTPUT_SETTING.search(settings)
     serve = named[1] if named else next(usual, "dist")
     return (
         "this project has a build, which is not run; to run it, add these lines to"

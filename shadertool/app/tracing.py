@@ -25,6 +25,7 @@ _SHORTEST_SEED = 6  # characters; a shorter piece counts only next to its neighb
 _SURE = 40  # characters that do not match by chance
 _ALTERED_SHARE = 0.7  # of a piece that must be left after the script's replacements
 _MOST_WORDS = 4000  # that are compared one by one
+_LONG_RUN = 8  # words in a row, more than unrelated shaders have in common
 _WORD = re.compile(r"\w+|\S")
 _INCLUDE = re.compile(r"#[ \t]*(?:include|import|pragma[ \t]+glslify)\b[^\r\n]*")
 
@@ -235,7 +236,11 @@ def _as_built(piece: Piece, squeezed: str) -> list[_Match]:
 
 def _is_compact(blocks: list[Match]) -> bool:
     """Whether the words match in runs. Words that are strewn over a shader match by chance."""
-    return len(blocks) * 2 <= sum(each.size for each in blocks)
+    matched = sum(each.size for each in blocks)
+    # A long shader, such as an engine's own, has the short phrases of any small one somewhere.
+    if blocks[-1].b - blocks[0].b > 3 * matched:
+        return 2 * sum(each.size for each in blocks if each.size >= _LONG_RUN) >= matched
+    return len(blocks) * 2 <= matched
 
 
 def _length(chain: list[_Match]) -> int:

@@ -136,7 +136,7 @@ def with_likely_cause(reason: str, run: PageRun) -> str:
     if run.refused:
         causes.append(f"it may need {run.refused[0]}, which --local or --allow-network gives it")
     if run.missing:
-        causes.append(f"{run.missing[0]} is not under its root folder, which --root sets")
+        causes.append(f"it asks for {run.missing[0]}, which is not in the served folder (--serve)")
     if run.problems:
         # A page often lives with a GL error, and seldom with any other.
         likeliest = min(run.problems, key=lambda problem: problem.kind == "gl")
@@ -150,7 +150,7 @@ def notes_on(*runs: PageRun) -> list[str]:
     if refused := sorted({each for run in runs for each in run.refused}):
         notes.append(f"refused, without --allow-network: {', '.join(refused)}")
     if missing := sorted({each for run in runs for each in run.missing}):
-        notes.append(f"not found under the root folder: {listed(missing, _NAMED_AT_MOST)}")
+        notes.append(f"not found in the served folder: {listed(missing, _NAMED_AT_MOST)}")
     if untried := [str(each) for each in runs[0].untried]:
         notes.append(f"not tried, for want of time or steps: {listed(untried, _NAMED_AT_MOST)}")
     if _shows_webgl(runs[0]) and not any(each.is_copy for each in runs[0].pictures):

@@ -54,12 +54,12 @@ class ServedFolder:
         if real not in self._replaced and not os.path.isfile(real):
             raise InputError(f"{page}: there is no such page")
         if not is_inside(real, self.root):
-            raise InputError(f"{page}: the page is not under the root folder, {self.root}")
+            raise InputError(f"{page}: the page is not in the served folder, {self.root}")
         relative = os.path.relpath(real, self.root).replace(os.sep, "/")
         if _is_hidden(relative):
             raise InputError(
                 f"{page}: a dot file or dot folder below the root is never served;"
-                " rename it, or give the page's own folder as --root"
+                " rename it, or give the page's own folder as --serve"
             )
         return f"{ORIGIN}/{quote(os.fsencode(relative))}"
 

@@ -78,13 +78,19 @@ class _Migration:
         outcome.results = [
             e for e in progress.track(pages, len(pages), "Running") if self._examine(e)
         ]
-        self._share_out_loose_files()
+        unreached = self._share_out_loose_files()
         active = [each for each in outcome.results if each.status != "skipped"]
         for result in progress.track(active, len(active), "Planning"):
             self._plan(result)
         self._agree_on_version_lines(active)
         self._skip_idle_pages(active)
         active = [each for each in active if each.status != "skipped"]
+        if unreached:
+            # If no page reaches any of the WebGL 1 code, the job has not been done.
+            (outcome.notes if active else outcome.failures).append(
+                f"no page that was run loads {listed(unreached, _MOST_LISTED)}, so nothing there"
+                " was changed; name a page that does with --page, or use --no-verify"
+            )
         for group in [active] if site.is_built and active else _groups(active, set(site.repaired)):
             self._move(group)
             # Pages that were tied only by a helper which they never call can do without it.
@@ -118,8 +124,8 @@ class _Migration:
         result.files.update(os.path.realpath(each.path) for each in page.files)
         return True
 
-    def _share_out_loose_files(self) -> None:
-        """Assigns to pages the files that no page loads.
+    def _share_out_loose_files(self) -> list[str]:
+        """Assigns to pages the files that no page loads. Returns the WebGL 1 files that are left.
 
         A page gets the shader files in the folders of the shaders that it loads. With no browser,
         the remaining scripts and shaders are migrated too.
@@ -140,11 +146,8 @@ class _Migration:
                 results.append(PageResult(_name_for(loose)))
             self._others[results[-1]] = [*self._others.get(results[-1], []), *loose]
             site.repair(self._page(results[-1]))
-        elif left := [each for each in loose if _WEBGL_1.search(site.read(each))]:
-            self._outcome.notes.append(
-                f"no page that was run loads {listed(left, _MOST_LISTED)}, so nothing there was"
-                " changed; name a page that does with --page, or use --no-verify"
-            )
+            return []
+        return [each for each in loose if _WEBGL_1.search(site.read(each))]
 
     def _page(self, result: PageResult) -> Page:
         run = self._prover.before(result.path) if self._prover else None
