@@ -14,7 +14,7 @@ from shadertool.glsl import paste
 from shadertool.js.script_files import is_library
 from shadertool.migration.page import Page
 from shadertool.project.config import Configuration, shortest
-from shadertool.project.walking import Entry, files_under
+from shadertool.project.walking import Entry, files_and_outputs_under
 from shadertool.source.files import Change, Workspace, is_inside
 from shadertool.source.finding import Finding
 from shadertool.source.roots import project_root
@@ -49,7 +49,7 @@ class Website:
             if not os.path.isfile(page):
                 raise InputError(f"{page}: there is no such page")
             if not is_inside(os.path.realpath(page), os.path.realpath(self.root_of(page))):
-                raise InputError(f"{page}: is not under the root folder {self.root_of(page)}")
+                raise InputError(f"{page}: is not in the served folder {self.root_of(page)}")
 
     def require_work(self, verify: bool) -> None:
         """Raises InputError if there is nothing that this run could do."""
@@ -97,7 +97,7 @@ class Website:
 
     def _not_ignored(self, root: str) -> set[str]:
         if root not in self._files_under:
-            self._files_under[root] = set(map(os.path.realpath, files_under(root)))
+            self._files_under[root] = set(map(os.path.realpath, files_and_outputs_under(root)))
         return self._files_under[root]
 
     def _is_excluded(self, real: str, root: str) -> bool:

@@ -20,6 +20,7 @@ from shadertool.source.files import (
 from shadertool.source.roots import repository_root
 
 IGNORED = "ignored by Git"
+_BUILD_OUTPUT = "build output"
 _BUILD_FOLDERS = ("dist", "build", "out", ".next", ".nuxt", ".output", ".svelte-kit")
 _BUNDLER_SETTINGS = ("vite.config.", "next.config.", "nuxt.config.", "webpack.config.")
 _NEVER_ENTERED = (*PACKAGE_FOLDERS, ".git", ".hg", ".svn", "__pycache__")
@@ -68,6 +69,15 @@ def files_under(folder: str) -> Iterator[str]:
     return (path for path, _ in Walk(None, Found()).files(folder))
 
 
+def files_and_outputs_under(folder: str) -> Iterator[str]:
+    """The same as `files_under`, and also the build output that Git does not ignore."""
+    found = Found()
+    yield from (path for path, _ in Walk(None, found).files(folder))
+    for each in found.passed_over:
+        if each.reason == _BUILD_OUTPUT:
+            yield from files_under(each.path)
+
+
 class Walk:
     """Finds the user's own files in a folder. With `only`, it looks at no others than those."""
 
@@ -105,7 +115,7 @@ class Walk:
             elif self._configuration and self._configuration.excludes(path, is_folder):
                 self._found.excluded += 1
             elif _is_build_output(child, children):
-                self._found.passed_over.append(PassedOver(path, "build output"))
+                self._found.passed_over.append(PassedOver(path, _BUILD_OUTPUT))
             elif is_folder:
                 yield from self._files(path, ignores)
             elif child.is_file(follow_symlinks=False) or os.path.isfile(path):
