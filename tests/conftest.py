@@ -45,6 +45,8 @@ def oracle():
     return judge
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def browser(oracle):
-    return oracle.chromium()
+    """Each file has its own, since a page loses its oldest WebGL context once it has made 16."""
+    yield oracle.chromium()
+    oracle.close_chromium()

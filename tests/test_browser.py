@@ -245,7 +245,7 @@ def test_nothing_above_the_root_is_served(path):
     assert site.load(f"{ORIGIN}/{path}") is None
     assert site.load(f"{ORIGIN}/{os.path.abspath('secret')}") is None
     assert site.load(f"{ORIGIN}/Alias?v=2").data == b"yes"
-    with pytest.raises(InputError, match="not under the root"):
+    with pytest.raises(InputError, match="not in the served folder"):
         site.address_of("secret")
 
 

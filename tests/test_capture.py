@@ -225,7 +225,9 @@ def test_nothing_is_written_over_an_edited_file_or_for_a_page_without_programs(w
     write({"a.html": page(), "out/a-1.frag": GOOD, "b.html": '<script src="../x.js"></script>'})
     with pytest.raises(WriteError, match="left alone"):
         capture(worker, "a.html", "out")
-    with pytest.raises(InputError, match=r"linked no WebGL program; x\.js is not under its root"):
+    with pytest.raises(
+        InputError, match=r"linked no WebGL program; it asks for x\.js, which is not"
+    ):
         capture(worker, "b.html", "out")
     assert (os.listdir("out"), read("out/a-1.frag")) == (["a-1.frag"], GOOD)
 

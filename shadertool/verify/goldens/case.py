@@ -25,6 +25,7 @@ from shadertool.verify.goldens import golden, places
 from shadertool.verify.goldens.golden import Golden, PictureDifference, View
 from shadertool.verify.goldens.migration import earlier_golden
 from shadertool.verify.goldens.places import GoldenLayout
+from shadertool.verify.row_order import without_row_order
 from shadertool.writing.writer import Writer, is_picture
 
 _PARTIAL = (
@@ -131,6 +132,8 @@ class GoldenCase:
         if frame.tapes and not self._matches(frame):
             # The watching copy may round otherwise, so only the plain program fails or is written.
             frame = job.draw()[0]._replace(tapes=frame.tapes)
+        if order.target == "wgsl" and not self._matches(frame):
+            frame = without_row_order(frame, job.drawing(original_drawing))
         views = list(_views(job, frame))
         allows_nan = job.case.scene.allow_nan
         nan = NanVerdict() if allows_nan else verdict_on(job, frame, is_port=bool(order.target))
