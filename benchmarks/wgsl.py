@@ -3,6 +3,7 @@
 Usage: FOLDER [ours|naga|three|speed]...   The peers need `make build/glslang-16`.
 """
 
+import itertools
 import json
 import re
 import resource
@@ -69,10 +70,14 @@ def by_naga(folder, work):
     for path in for_glslang(folder, work):
         chain(path)
     run(*PEERS, work)
-    return {
-        path.name.split(".")[0]: ANY_BRANCH + re.sub(r"(\w)_image\b", r"\1", read(path))
-        for path in work.glob("*.spv.wgsl")
-    }
+    return {path.name.split(".")[0]: for_the_judge(read(path)) for path in work.glob("*.spv.wgsl")}
+
+
+def for_the_judge(text):
+    """The chain gives every unused sampler the binding 0, so all are numbered anew."""
+    numbers = itertools.count()
+    text = re.sub(r"@binding\(\d+\)", lambda _: f"@binding({next(numbers)})", text)
+    return ANY_BRANCH + re.sub(r"(\w)_image\b", r"\1", text)
 
 
 def by_three(folder, work):

@@ -159,6 +159,14 @@ def test_no_port_is_vouched_for_whose_original_is_undefined(value):
     assert status == "inconclusive" and "undefined" in detail and "(a.frag:5)" in detail
 
 
+def test_no_port_is_vouched_for_whose_original_hides_a_nan():
+    write({"a.frag": SHOWN % ("", "vec4(min(sqrt(gl_FragCoord.x - 40.0), 9.0) / 9.0)")})
+    ((status, detail),) = verdicts()
+    assert status == "inconclusive" and "a.frag:5" in detail and "`min` hides" in detail
+    write({"a.toml": "allow-nan = true"})
+    assert verdicts()[0][0] in ("identical", "close")
+
+
 def test_goldens_hold_the_port_also_where_a_line_lies_between_two_rows():
     copy(CORPUS, ".")
     assert (

@@ -122,6 +122,15 @@ def verdict_on(job: RenderJob, frame: Frame, is_port: bool = False) -> NanVerdic
     return NanVerdict()
 
 
+def hidden_nan(job: RenderJob) -> str:
+    """What to say of a NaN that this driver hides, and another may show. Mostly there is none."""
+    with suppress(RenderError):
+        if _is_worth_watching(job):
+            (frame,) = watched_frames(job)
+            return verdict_on(job, frame).warning
+    return ""
+
+
 class NanSearch:
     """Draws a scene with tagged NaN, and with every target in floats, which keep the tags."""
 

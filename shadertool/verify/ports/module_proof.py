@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
+from shadertool.debugging.nans import hidden_nan
 from shadertool.errors import RenderError
 from shadertool.glsl.preprocess.branches import Overrides
 from shadertool.project.program import Program
@@ -39,6 +40,10 @@ def prove_module(
     if module.undefined and verdict.was_drawn:
         reason = f"the result of {module.undefined[0]} is undefined, so devices may disagree"
         return Verdict("inconclusive", f"{reason}; here: {verdict.detail}", verdict.images)
+    # Chromium's WebGL and WebGPU often disagree on what `min` and `max` make of a NaN.
+    for job in scenes if verdict.status in ("identical", "close") else ():
+        if not job.case.scene.allow_nan and (reason := hidden_nan(job)):
+            return Verdict("inconclusive", f"{reason}; here: {verdict.detail}", verdict.images)
     return verdict
 
 
