@@ -121,9 +121,12 @@ class Code:
 
     def declares(self, name: str) -> bool:
         """Whether it is in `declared`. Most names that are asked about need no full scan."""
-        before = {piece.tokens[at - 1] for piece in self.pieces for at in piece.places(name)}
-        if not before.isdisjoint(TYPES_330):
-            return True
+        before = set()
+        for piece in self.pieces:
+            for at in piece.places(name):
+                if piece.tokens[at - 1] in TYPES_330:
+                    return True
+                before.add(piece.tokens[at - 1])
         return any(e.isidentifier() or e in ",]}" for e in before) and name in self.declared
 
     @cached_property

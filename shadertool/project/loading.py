@@ -92,6 +92,7 @@ class _Loader:
         self.codes: dict[Snippet, Code] = {}
         self.shaders: dict[Snippet, Shader | None] = {}  # None if it is past a limit
         self.across_files: list[tuple[HeldShader, HeldShader]] = []  # pairs that its script makes
+        self._guesses: dict[Snippet, Detected] = {}  # for each by itself, before its delivery
 
     def _include_rules(self) -> IncludeRules:
         from shadertool.project.builds import include_rules
@@ -218,10 +219,11 @@ class _Loader:
         hosts = (each for each in built_in().values() if each.usage)
         if listed and any(not listed.isdisjoint((e.package, *e.recognise.packages)) for e in hosts):
             return True
-        guesses = (
-            detect({each: self.codes[each]}, self.options, self.packages) for each in snippets
-        )
-        return any(each.host.usage for each in guesses)
+        for each in snippets:
+            self._guesses[each] = detect({each: self.codes[each]}, self.options, self.packages)
+            if self._guesses[each].host.usage:
+                return True
+        return False
 
     def _with_sibling(self) -> Pair:
         own = self.loaded.file.path
@@ -268,8 +270,11 @@ class _Loader:
         if tab := snippets[-1].tab:
             host = built_in()["shadertoy"].for_pass(tab.kind)
             return Detected(host, True, f"it is the {tab.title} tab of a project")
-        stages = {snippet: self.codes[snippet] for snippet in snippets}
-        found = detect(stages, self.options, self.packages)
+        if len(snippets) == 1 and snippets[0] in self._guesses and not snippets[0].delivery:
+            found = self._guesses[snippets[0]]
+        else:
+            stages = {snippet: self.codes[snippet] for snippet in snippets}
+            found = detect(stages, self.options, self.packages)
         if found.host.usage == "three":
             from shadertool.project.deliveries.materials import with_its_material
 

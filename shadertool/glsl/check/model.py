@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
+from operator import attrgetter
 from typing import NamedTuple
 
 from shadertool.glsl import nodes as n
@@ -67,6 +69,12 @@ class Interface(NamedTuple):
         return self.outputs if self.stage == "vertex" else self.inputs
 
 
+def _expressions_in(top: n.Statement) -> Iterator[n.Expression]:
+    for statement in n.substatements(top):
+        for outermost in n.expressions_of(statement):
+            yield from n.subexpressions(outermost)
+
+
 class Model:
     """A checked tree, with its symbols and with lists of the nodes that lints look for."""
 
@@ -95,6 +103,7 @@ class Model:
         self.invariants: list[n.Declaration] = []  # of the form `invariant name;`
         self.redeclared_host_names: list[int] = []
         self.assumed: set[str] = set()  # undeclared names that the application may supply
+        self._parents: dict[n.Statement, dict[n.Expression, n.Expression]] = {}
 
     def variable_at(self, token: int) -> Variable | None:
         return self.names[token].variable if token in self.names else None
@@ -112,17 +121,17 @@ class Model:
         return self._expressions.values()
 
     def parent_of(self, node: n.Expression) -> n.Expression | None:
-        return self._parents.get(node)
+        """Only the function or global that holds the node is searched, and only once."""
+        top = self.tree[bisect_right(self.tree, node.at, key=attrgetter("first")) - 1]
+        if top not in self._parents:
+            self._parents[top] = {
+                child: parent for parent in _expressions_in(top) for child in n.operands(parent)
+            }
+        return self._parents[top].get(node)
 
     @cached_property
     def _expressions(self) -> dict[int, n.Expression]:
-        statements = (each for top in self.tree for each in n.substatements(top))
-        outermost = (each for statement in statements for each in n.expressions_of(statement))
-        return {node.at: node for each in outermost for node in n.subexpressions(each)}
-
-    @cached_property
-    def _parents(self) -> dict[n.Expression, n.Expression]:
-        return {child: node for node in self._expressions.values() for child in n.operands(node)}
+        return {node.at: node for top in self.tree for node in _expressions_in(top)}
 
     @cached_property
     def interface(self) -> Interface:

@@ -75,8 +75,9 @@ class Deliveries:
     def _users(self) -> Iterator[list[str]]:
         """The scripts and pages that name the file, then those that name these, and so on."""
         level, seen = [self._path], {self._path}
-        for _ in range(_MOST_HOPS if self._project else 0):
-            assert self._project
+        if not (self._project and self._project.has_scripts):
+            return
+        for _ in range(_MOST_HOPS):
             naming = (user for each in level for user in self._project.index.naming(each))
             level = [e for e in dict.fromkeys(naming) if e not in seen and is_script(e)][
                 :_MOST_USERS

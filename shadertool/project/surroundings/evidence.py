@@ -45,12 +45,18 @@ class Project:
         ]
         return ProjectIndex(kept, Workspace())
 
+    @cached_property
+    def has_scripts(self) -> bool:
+        """If not, no question about scripts needs the index, which reads every file."""
+        return any(map(is_script, self.listing.sizes))
+
     def _summarise(self, path: str) -> FileSummary:
         return FileSummary(self.index.files[path], self.conventions)
 
     def scripts_having(self, words: str) -> Iterator[FileSummary]:
         """The smallest first, and no bundles."""
-        found = (self._summary(each) for each in self.index.having(words) if is_script(each))
+        paths = self.index.having(words) if self.has_scripts else ()
+        found = (self._summary(each) for each in paths if is_script(each))
         return (each for each in found if not each.is_bundle)
 
     def _parts_having(self, words: str) -> Iterator[FileSummary]:
