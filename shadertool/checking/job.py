@@ -152,12 +152,13 @@ class _Open:
 
 
 def check_batch(jobs: Sequence[CheckJob]) -> list[CheckResult]:
-    opened = []
+    opened: list[_Open] = []
     with deep_recursion():
         for job in jobs:
+            if opened:
+                # Trees are in cycles, and are cheapest to collect while no other is alive.
+                gc.collect(1 if opened[-1].has_read_a_bundle else 0)
             opened.append(_Open(job))
-            if opened[-1].has_read_a_bundle:
-                gc.collect(1)  # its tree is in a cycle, and the collector cannot see how large
     if asking := [each for each in opened if each.questions]:
         _add_answers(asking)
     return [each.close() for each in opened]

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
-from shadertool.checking.users import possible_users
 from shadertool.cli import console
 from shadertool.cli.browsing import opened_app, takes_app
 from shadertool.cli.inputs import Inputs, jobs_option, takes_inputs
@@ -137,7 +136,11 @@ def command(
         on_disk = [entry.path for entry in found.entries if entry.path not in inputs.overlay]
         for text in recover(on_disk, may_write=fix and not diff):
             console.note(text)
-        users = possible_users(found.entries, configuration) if hook else []
+        users = []
+        if hook:
+            from shadertool.checking.users import possible_users
+
+            users = possible_users(found.entries, configuration)
 
         def check(overlay: Mapping[str, str]) -> CheckOutcome:
             return check_entries(

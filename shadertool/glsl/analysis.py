@@ -11,7 +11,6 @@ from shadertool.glsl.diagnose import diagnose
 from shadertool.glsl.dialects.dialect import ES_100, Dialect
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.environment import Environment
-from shadertool.glsl.guessing import guess_variants
 from shadertool.glsl.preprocess.branches import Branch, Overrides
 from shadertool.glsl.unseen import Unseen
 from shadertool.glsl.variants import Variant, compile_variant
@@ -96,6 +95,8 @@ def analyse(
             environment = environment._replace(is_other_version=True)  # the extension may allow it
         may_guess = not (environment.is_other_version or configurations)
         if may_guess and variants[0].preprocessor.branches.missed:
+            from shadertool.glsl.guessing import guess_variants
+
             variants, unchecked = guess_variants(code, environment, variants[0])
     except RecursionError:
         message = f"an expression or a chain is nested past the limit of {limits.TREE_DEPTH:,}"

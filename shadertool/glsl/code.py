@@ -151,16 +151,17 @@ class Code:
         return self.defines_function("main")
 
     def defines_function(self, name: str) -> bool:
-        return any(_defines(piece.tokens, name) for piece in self.pieces if name in piece.words)
+        return any(_defines(piece, name) for piece in self.pieces)
 
 
 def global_names(pieces: Iterable[Lexed]) -> frozenset[str]:
     return names_of(each for piece in pieces for each in piece.globals)
 
 
-def _defines(tokens: list[str], name: str) -> bool:
-    for at in range(len(tokens) - 2, 0, -1):  # from the end, where `main` usually is
-        if tokens[at] == name and tokens[at + 1] == "(":
+def _defines(piece: Lexed, name: str) -> bool:
+    tokens = piece.tokens
+    for at in piece.places(name):
+        if 0 < at < len(tokens) - 1 and tokens[at + 1] == "(":
             if tokens[at - 1].isidentifier() and tokens[at - 1] != "return":
                 return True
     return False

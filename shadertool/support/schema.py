@@ -78,6 +78,11 @@ def _fields(kind: Any) -> dict[str, dataclasses.Field[Any]]:
     return {field.name.replace("_", "-"): field for field in dataclasses.fields(kind)}
 
 
+@cache
+def _needed(kind: Any) -> list[str]:
+    return [name for name, each in _fields(kind).items() if each.default is each.default_factory]
+
+
 def _dataclass(kind: Any, given: dict[str, object], path: str, key: str) -> object:
     fields, values = _fields(kind), {}
     for name, value in given.items():
@@ -85,8 +90,8 @@ def _dataclass(kind: Any, given: dict[str, object], path: str, key: str) -> obje
         if field is None:
             raise ConfigError(f"{path}: unknown key `{inner}`{did_you_mean(name, fields)}")
         values[field.name] = _convert(field.type, value, path, inner)
-    for name, field in fields.items():
-        if field.default is field.default_factory and field.name not in values:
+    for name in _needed(kind):
+        if fields[name].name not in values:
             raise ConfigError(f"{path}: `{key}` needs the key `{name}`")
     return kind(**values)
 
