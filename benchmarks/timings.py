@@ -27,7 +27,7 @@ from pytest_lsp import ClientServerConfig
 import shadertool
 from benchmarks.editor import keystrokes, typed_into
 from benchmarks.speed import TOOL, measure, scratch
-from tests.material import MODULES, ROOT, SHARED, ray_marcher
+from tests.material import MODULES, ROOT, ray_marcher
 
 TEXTURED = """precision highp float;
 uniform sampler2D image;
@@ -89,10 +89,12 @@ def page_rows():
         shutil.copy(ROOT / page, f"{name}/index.html")
         Path(name, "shadertool.toml").touch()
     shutil.copy(MODULES / "three-0.162" / "build" / "three.module.js", "knots")
-    shutil.copytree(SHARED / "apps" / "image-filter", "filter")
+    shutil.copytree("glow", "five")
+    for number in range(4):
+        shutil.copy("glow/index.html", f"five/{number}.html")
     heading("on a page", "small", "large", "API, small", "API, large")
     command_rows(ON_A_PAGE, ["glow", "knots"], has_warm_api=False)
-    command_rows({"migrate --diff {}": shadertool.migrate}, ["glow", "filter"], has_warm_api=False)
+    command_rows({"migrate --diff {}": shadertool.migrate}, ["glow", "five"], has_warm_api=False)
 
 
 def picture_rows():

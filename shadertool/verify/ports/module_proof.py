@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from shadertool.debugging.nans import hidden_nan
@@ -17,7 +18,7 @@ from shadertool.scenes.modules import module_drawing, without_point_size
 from shadertool.support.templating import Templates
 from shadertool.verify import row_order
 from shadertool.verify.ports.comparison import Comparison, Gaps, blanked, respelt
-from shadertool.verify.ports.proof import Proof
+from shadertool.verify.ports.proof import Proof, as_proved
 from shadertool.verify.ports.verdict import Verdict
 from shadertool.wgsl.module import Module
 
@@ -42,7 +43,8 @@ def prove_module(
         return Verdict("inconclusive", f"{reason}; here: {verdict.detail}", verdict.images)
     # Chromium's WebGL and WebGPU often disagree on what `min` and `max` make of a NaN.
     for job in scenes if verdict.status in ("identical", "close") else ():
-        if not job.case.scene.allow_nan and (reason := hidden_nan(job)):
+        small = replace(job, case=as_proved(job.case))
+        if not job.case.scene.allow_nan and (reason := hidden_nan(small)):
             return Verdict("inconclusive", f"{reason}; here: {verdict.detail}", verdict.images)
     return verdict
 

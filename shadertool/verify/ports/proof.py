@@ -133,9 +133,7 @@ class Proof(ABC):
 
     def _whole_scene(self, job: RenderJob) -> ConfiguredCases:
         """Every pass is ported too, so that each reads what the ports of the others drew."""
-        case = _with_steps(job.case)
-        if case.scene.size == Scene().size:
-            case = replace(case, scene=replace(case.scene, size=_SIZE))
+        case = as_proved(job.case)
 
         def both() -> tuple[Drawing, Drawing]:
             return job.drawing(self._original_pass, [case]), self._ported_scene(job, case)
@@ -198,6 +196,13 @@ def _has_one_colour_a_face(fragment: Shader) -> bool:
 def _varied(scenes: list[Scene]) -> list[Case]:
     """Each with other values for the uniforms."""
     return [Case("", scene, "", variation) for variation, scene in enumerate(scenes)]
+
+
+def as_proved(case: Case) -> Case:
+    """With a few steps and a small picture, unless its scene says otherwise."""
+    if case.scene.size == Scene().size:
+        case = replace(case, scene=replace(case.scene, size=_SIZE))
+    return _with_steps(case)
 
 
 def _with_steps(case: Case) -> Case:
