@@ -59,6 +59,9 @@ class _Open:
                 self.passed_over.append(PassedOver(loaded.file.path, "not GLSL"))
             self.diagnostics += self._examine(loaded, sibling is not None)
             self._ask_and_count(loaded, sibling is not None)
+            for shader in loaded.shaders:
+                for variant in shader.analysis.compiled:
+                    variant.model.discard()
 
     def _load(self, entry: Entry) -> Loaded:
         job = self.job

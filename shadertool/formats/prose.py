@@ -1,15 +1,9 @@
 """Whether a file or a fence that is marked as GLSL holds it, or prose or another language."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 from shadertool.glsl.dialects.words import ES3_KEYWORDS, KEYWORDS, UNKNOWN
 from shadertool.source import typography
-
-if TYPE_CHECKING:
-    pass
 
 COMMENT = r"(?s)//[^\r\n]*|/\*.*?(?:\*/|\Z)"
 _MAIN = re.compile(r"(?m)^[ \t]*void\s+main\w*\s*\([\w\s,]*\)\s*\{")

@@ -1,15 +1,9 @@
 """The stage that a name such as `blurVertexShader` or `blur_fs` stands for."""
 
-from __future__ import annotations
-
 import re
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 from shadertool.glsl.dialects.types import Stage
-
-if TYPE_CHECKING:
-    pass
 
 _VERTEX_WORDS = frozenset("vertex vert vtx vsh vshader vs vsource vsrc v".split())
 _FRAGMENT_WORDS = frozenset("fragment frag pixel fsh fshader fs fsource fsrc ps f".split())

@@ -128,10 +128,11 @@ def _callees(declarations: list[_Declaration]) -> _Callees:
     for index, function in enumerate(functions):
         for name in function.names:
             overloads.setdefault(name, []).append(index)
+    names = set(overloads)
     return {
         function: [
             functions[other]
-            for name in function.body_words & overloads.keys()
+            for name in function.body_words & names
             for other in overloads[name]
             if other < index or (other > index and name in ahead)
         ]

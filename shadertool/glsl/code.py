@@ -124,9 +124,13 @@ class Code:
         before = set()
         for piece in self.pieces:
             for at in piece.places(name):
+                before.add(piece.tokens[at - 1])
+                while (
+                    at > 2 and piece.tokens[at - 1] == "," and piece.tokens[at - 2].isidentifier()
+                ):
+                    at -= 2  # to the first name of a list, as in `float a, b`
                 if piece.tokens[at - 1] in TYPES_330:
                     return True
-                before.add(piece.tokens[at - 1])
         return any(e.isidentifier() or e in ",]}" for e in before) and name in self.declared
 
     @cached_property

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import cache, partial
+from functools import cached_property, partial
 from typing import NamedTuple, TypeVar
 
 from shadertool.errors import InputError
@@ -105,15 +105,19 @@ class IncludedFiles:
         rules: Callable[[], IncludeRules] = IncludeRules,
     ) -> None:
         """The rules are asked for only once a file is included."""
-        self._workspace, self._search, self.rules = workspace, search, cache(rules)
+        self._workspace, self._search, self._read_rules = workspace, search, rules
         self._found: dict[tuple[Lexed, Directive], Lexed | None] = {}
         self._pieces: dict[str, Lexed] = {}
         self.pasted: dict[Lexed, list[Diagnostic]] = {}
 
+    @cached_property
+    def _rules(self) -> IncludeRules:
+        return self._read_rules()
+
     def find(self, piece: Lexed, directive: Directive) -> Lexed | None:
         """Raises BadDirective if the file is there, but cannot be read."""
         if (piece, directive) not in self._found:
-            asked = included_name(piece, directive), piece.file.path, self._search, self.rules()
+            asked = included_name(piece, directive), piece.file.path, self._search, self._rules
             found = self._workspace.once((_located, asked), partial(_located, *asked))
             if isinstance(found, InputError):
                 raise BadDirective(str(found), rule="missing-include")
@@ -129,7 +133,7 @@ class IncludedFiles:
         return None
 
     def _lexed(self, path: str) -> Lexed:
-        workspace, is_once = self._workspace, self.rules().is_once
+        workspace, is_once = self._workspace, self._rules.is_once
         real = workspace.once((os.path.realpath, path), lambda _: os.path.realpath(path))
         if real not in self._pieces:
             file = workspace.read(path)

@@ -1,6 +1,7 @@
 """Whether this is all of a shader and, if it is not, why."""
 
 from enum import Flag, auto
+from functools import cached_property
 
 
 class Unseen(Flag):
@@ -16,17 +17,17 @@ class Unseen(Flag):
     STAGE = auto()  # nothing says which stage it is, and this variant has no `main`
     ENGINE = auto()  # the rest of its project shows that an engine adds to it
 
-    @property
+    @cached_property
     def is_part(self) -> bool:
         """Whether the text is only a part of a shader, so that even its brackets may be open."""
         return bool(self & _PARTS)
 
-    @property
+    @cached_property
     def hides_declarations(self) -> bool:
         """Whether a name or a statement that is not there may yet come from elsewhere."""
         return self not in (Unseen.NOTHING, Unseen.VALUE)
 
-    @property
+    @cached_property
     def is_filled_in_later(self) -> bool:
         """Whether the application changes the text when it runs."""
         return bool(self & _FILLED_IN)

@@ -1,6 +1,7 @@
 """Works out which host a program was written for, by the signs in each host's file."""
 
 import os
+import re
 from collections.abc import Collection, Mapping
 from functools import lru_cache
 from typing import NamedTuple
@@ -98,6 +99,7 @@ class _Index:
             for folder in signs.folders:
                 self.by_folder.setdefault(folder, []).append(host)
         self.words = frozenset(self.by_word)
+        self.longest_words = {text: max(re.split(r"\W", text), key=len) for text in self.by_text}
         self.with_header = [host for host in hosts if host.header]
         self.with_chunks = [host for host in hosts if host.chunks]
         self.when_listed = tuple(host for host in hosts if host.recognise.when_listed)
@@ -124,8 +126,10 @@ class _Signs:
         found: list[Host] = []
         for word in words & index.words:
             found += index.by_word[word]
-        for text in filter(lexed.code.__contains__, index.by_text):
-            found += index.by_text[text]
+        vocabulary = " ".join(words)  # which is several times shorter than the code
+        for text, word in index.longest_words.items():
+            if word in vocabulary and text in lexed.code:
+                found += index.by_text[text]
         for folder in filter(os.path.abspath(path).__contains__, index.by_folder):
             found += index.by_folder[folder]
         if _has_isf_header(self.code):
@@ -146,9 +150,8 @@ class _Signs:
 
     def entry(self, host: Host) -> str:
         code = self.code
-        entries = code.words.intersection(host.recognise.entries)
-        defined = [each for each in entries if code.defines_function(each) and not code.has_main]
-        return _first("it defines `{}`", defined)
+        entries = () if code.has_main else code.words.intersection(host.recognise.entries)
+        return _first("it defines `{}`", list(filter(code.defines_function, entries)))
 
     def own_text(self, host: Host) -> str:
         if not host.recognise.code:

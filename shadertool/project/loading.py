@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 from shadertool import limits
@@ -83,7 +84,8 @@ class _Loader:
     def __init__(self, file: SourceFile, workspace: Workspace, options: Options) -> None:
         self.loaded = Loaded(file)
         self.workspace, self.options = workspace, options
-        self.files = IncludedFiles(workspace, options.include_paths, self._include_rules)
+        rules = partial(_include_rules, file.path, workspace)
+        self.files = IncludedFiles(workspace, options.include_paths, rules)
         self.conventions = conventions_of(options.hosts.values())
         asked = (
             (built_in() | dict(options.hosts))[options.host_name] if options.host_version else None
@@ -93,11 +95,6 @@ class _Loader:
         self.shaders: dict[Snippet, Shader | None] = {}  # None if it is past a limit
         self.across_files: list[tuple[HeldShader, HeldShader]] = []  # pairs that its script makes
         self._guesses: dict[Snippet, Detected] = {}  # for each by itself, before its delivery
-
-    def _include_rules(self) -> IncludeRules:
-        from shadertool.project.builds import include_rules
-
-        return include_rules(self.loaded.file.path, self.workspace)
 
     def run(self, as_library: bool = False) -> Container:
         container = extract(self.loaded.file, self.conventions, self.workspace)
@@ -402,6 +399,12 @@ class _Loader:
             self.loaded.loose += [each._replace(severity="warning") for each in errors]
             return [program._replace(vertex=None), program._replace(fragment=None)]
         return [program._replace(link_errors=errors)]
+
+
+def _include_rules(path: str, workspace: Workspace) -> IncludeRules:
+    from shadertool.project.builds import include_rules
+
+    return include_rules(path, workspace)
 
 
 def _line_of(diagnostic: Diagnostic) -> tuple[SourceFile, int]:

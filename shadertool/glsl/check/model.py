@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
@@ -69,10 +69,8 @@ class Interface(NamedTuple):
         return self.outputs if self.stage == "vertex" else self.inputs
 
 
-def _expressions_in(top: n.Statement) -> Iterator[n.Expression]:
-    for statement in n.substatements(top):
-        for outermost in n.expressions_of(statement):
-            yield from n.subexpressions(outermost)
+def _outermost_expressions(top: n.Statement) -> list[n.Expression]:
+    return [each for statement in n.substatements(top) for each in n.expressions_of(statement)]
 
 
 class Model:
@@ -103,7 +101,18 @@ class Model:
         self.invariants: list[n.Declaration] = []  # of the form `invariant name;`
         self.redeclared_host_names: list[int] = []
         self.assumed: set[str] = set()  # undeclared names that the application may supply
-        self._parents: dict[n.Statement, dict[n.Expression, n.Expression]] = {}
+        self._outermost: dict[n.Statement, list[n.Expression]] = {}
+        self._parents: dict[n.Expression, n.Expression | None] = {}
+
+    def discard(self) -> None:
+        """Cuts the symbols' links back to the tree. Nothing may use the model afterwards.
+
+        With no cycles, Python frees a tree in a third of the time that its collector takes.
+        """
+        for variable in (*self.variables, *self.builtins.values()):
+            del variable.declaration, variable.declarator, variable.writes
+        for function in self.functions:
+            del function.node, function.definition, function.calls
 
     def variable_at(self, token: int) -> Variable | None:
         return self.names[token].variable if token in self.names else None
@@ -121,17 +130,23 @@ class Model:
         return self._expressions.values()
 
     def parent_of(self, node: n.Expression) -> n.Expression | None:
-        """Only the function or global that holds the node is searched, and only once."""
-        top = self.tree[bisect_right(self.tree, node.at, key=attrgetter("first")) - 1]
-        if top not in self._parents:
-            self._parents[top] = {
-                child: parent for parent in _expressions_in(top) for child in n.operands(parent)
-            }
-        return self._parents[top].get(node)
+        """Only the outermost expressions on either side of the node's token are searched."""
+        if node not in self._parents:
+            top = self.tree[bisect_right(self.tree, node.at, key=attrgetter("first")) - 1]
+            if top not in self._outermost:
+                self._outermost[top] = sorted(_outermost_expressions(top), key=attrgetter("at"))
+            after = bisect_right(self._outermost[top], node.at, key=attrgetter("at"))
+            for root in self._outermost[top][max(after - 1, 0) : after + 1]:
+                if root not in self._parents:
+                    self._parents[root] = None
+                    for parent in n.subexpressions(root):
+                        self._parents.update(dict.fromkeys(n.operands(parent), parent))
+        return self._parents.get(node)
 
     @cached_property
     def _expressions(self) -> dict[int, n.Expression]:
-        return {node.at: node for top in self.tree for node in _expressions_in(top)}
+        roots = (each for top in self.tree for each in _outermost_expressions(top))
+        return {node.at: node for root in roots for node in n.subexpressions(root)}
 
     @cached_property
     def interface(self) -> Interface:

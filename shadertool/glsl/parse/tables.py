@@ -28,7 +28,7 @@ class Terminals(dict[str, int]):
     """The grammar's terminal for each token's text, worked out on first sight."""
 
     def __init__(self, tables: "ParseTables", dialect: Dialect, keywords: frozenset[str]) -> None:
-        self._names = tables.terminal_names
+        self._numbers = {name: at for at, name in enumerate(tables.terminal_names)}
         self._takes_float_suffix = dialect.has(Feature.FLOAT_SUFFIX)
         self._fixed = {text: tables.fixed.get(text, INVALID) for text in (*keywords, *OPERATORS)}
         self._open_ended = re.compile(tables.open_ended)
@@ -42,8 +42,8 @@ class Terminals(dict[str, int]):
         name = found and found.lastgroup
         if name == "FLOAT" and text[-1] in "fF" and not self._takes_float_suffix:
             name = None
-        self[text] = self._names.index(name) if name else INVALID
-        return self[text]
+        terminal = self[text] = self._numbers[name] if name else INVALID
+        return terminal
 
 
 class ParseTables:
