@@ -28,10 +28,10 @@ COLUMNS = ("WebGL 2, all 300 es", "WebGL 2, some ES 1.00", "left untouched", "dr
 class Recording(Browser):
     runs: list[PageRun]
 
-    def run(self, page, root, replaced=None, steps=None, device=None) -> PageRun:
-        run = super().run(page, root, replaced, steps, device)
-        self.runs += [] if device else [run]
-        return run
+    def run_each(self, requests):
+        for request, run in zip(requests, super().run_each(requests), strict=True):
+            self.runs += [] if request.device else [run]
+            yield run
 
 
 def sample(root: Path, count: int) -> list[Path]:

@@ -15,7 +15,7 @@ import pytest
 
 from shadertool.browser.comparison import change_between, compare, differs_from_itself
 from shadertool.browser.finding import NoBrowser, find_browser
-from shadertool.browser.session import NO_SANDBOX, Browser
+from shadertool.browser.session import NO_SANDBOX, Browser, RunRequest
 from shadertool.browser.site import ORIGIN, ServedFolder
 from shadertool.errors import InputError
 from shadertool.source.roots import project_root
@@ -230,6 +230,20 @@ def test_the_network_when_allowed_and_a_hang_that_costs_one_page():
         "inconclusive",
         "different",
     ]
+
+
+def test_pages_that_run_together_draw_what_they_do_alone(worker):
+    write({"seed.txt": "0.25", "a.html": ANIMATED, "b.html": page("draw(1);")})
+    requests = [
+        RunRequest("a.html", "."),
+        RunRequest("b.html", "."),
+        RunRequest("a.html", ".", {"seed.txt": b"0.5"}),
+    ]
+    together = list(worker.run_each(requests))
+    assert [each.page for each in together] == ["a.html", "b.html", "a.html"]
+    for request, run in zip(requests, together, strict=True):
+        assert compare(worker.run(*request), run).verdict == "same"
+    assert compare(together[0], together[2]).verdict == "different"
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from shadertool import check, migrate
-from shadertool.browser.session import Browser
+from shadertool.browser.session import PageRunner
 from shadertool.commands import migrate as migration
 from shadertool.migration.site import Website
 from shadertool.project.config import Configuration
@@ -192,19 +192,17 @@ KINDS = {
 }
 
 
-class Watched:
+class Watched(PageRunner):
     """The browser, which also keeps each page's last run."""
-
-    verify = Browser.verify
 
     def __init__(self, browser):
         self.browser, self.last = browser, {}
 
-    def run(self, page, root, replaced=None, steps=None, device=None):
-        run = self.browser.run(page, root, replaced, steps, device)
-        if device is None:
-            self.last[page] = run
-        return run
+    def run_each(self, requests):
+        for request, made in zip(requests, self.browser.run_each(requests), strict=True):
+            if request.device is None:
+                self.last[request.page] = made
+            yield made
 
 
 def migrated(browser, *paths, pages=()):

@@ -15,12 +15,10 @@ from shadertool.app.description import App, AppOptions, describe
 from shadertool.app.placing import Placer
 from shadertool.app.scenarios import Scenario
 from shadertool.app.sources import Sources
-from shadertool.browser.devices import LimitedDevice
 from shadertool.browser.draws import RecordedDraw
 from shadertool.browser.record import PageRun
-from shadertool.browser.session import DEFAULT_TIMEOUT, Browser, PageRunner
+from shadertool.browser.session import DEFAULT_TIMEOUT, Browser, PageRunner, RunRequest
 from shadertool.browser.site import PAGE_SUFFIXES, Hosting
-from shadertool.browser.steps import UserAction
 from shadertool.errors import ConfigError, InputError
 from shadertool.project.config import Configuration, shortest
 from shadertool.project.walking import Found, Walk
@@ -166,29 +164,31 @@ class AppRunner(PageRunner):
             each for each in self.app.scenarios if (each.page == name if each.page else is_main)
         ]
 
-    def run(
-        self,
-        page: str,
-        root: str = "",
-        replaced: Mapping[str, bytes] | None = None,
-        steps: Sequence[UserAction] | None = None,
-        device: LimitedDevice | None = None,
-    ) -> PageRun:
-        """With no steps given it runs all of the page's scenarios, or else tries its controls."""
+    def run_each(self, requests: Sequence[RunRequest]) -> Iterator[PageRun]:
+        """A request with no steps gets all of the page's scenarios, or else tries its controls."""
+        served = list(map(self._as_served, requests))
+        runs = self.browser.run_each([each for each in served if isinstance(each, RunRequest)])
+        for request, each in zip(requests, served, strict=True):
+            if isinstance(each, BuildError):
+                yield PageRun(request.page, failure=str(each))
+                continue
+            with progress.task(f"Running {request.page}"):
+                run = next(runs)
+            yield self._placed(run, request.page, request.replaced or {})
+
+    def _as_served(self, request: RunRequest) -> RunRequest | BuildError:
+        """The request for the browser, or why the replaced files do not build."""
+        page, root, replaced, steps, device = request
         served = self._page_named(page) if self.app.build else page
         if steps is None and self.app.scenarios:
             steps = [step for each in self.scenarios_of(served) for step in each.steps] or None
         try:
-            path, hosting = self._served(served, root, replaced or {})
+            path, hosting = self._served(served, str(root), replaced or {})
         except BuildError as error:
             if not replaced:
                 raise
-            return PageRun(page, failure=str(error))
-        with progress.task(f"Running {page}"):
-            run = self.browser.run(
-                path, hosting, None if hosting.is_built else replaced, steps, device
-            )
-        return self._placed(run, page, replaced or {})
+            return error
+        return RunRequest(path, hosting, None if hosting.is_built else replaced, steps, device)
 
     def is_affected(self, page: str, replaced: Mapping[str, bytes]) -> bool:
         """Whether a built page loads anything else once these files are replaced."""
@@ -216,7 +216,7 @@ class AppRunner(PageRunner):
             self._placer(replaced).place(run)
         return run
 
-    def visits(self) -> Iterator[tuple[str, Scenario | None]]:
+    def visits(self) -> list[tuple[str, Scenario | None]]:
         """Each page with each of its scenarios. Raises InputError if no page has a script."""
         found: list[tuple[str, Scenario | None]] = []
         for page in self.pages:
@@ -225,11 +225,13 @@ class AppRunner(PageRunner):
                 found.append((page, None))
         if not found:
             raise InputError(f"there is nothing to run: {listed(self.pages, 3)} has no script")
-        return progress.track(found, len(found), "Running")
+        return found
 
     def runs(self) -> Iterator[ScenarioRun]:
-        for page, scenario in self.visits():
-            run = self.run(page, steps=scenario.steps if scenario else None)
+        visits = self.visits()
+        requests = [RunRequest(page, "", steps=each and each.steps) for page, each in visits]
+        runs = progress.track(self.run_each(requests), len(requests), "Running")
+        for (page, scenario), run in zip(visits, runs, strict=True):
             yield ScenarioRun(self.name_of(page), scenario.name if scenario else "", run)
 
     def capture(

@@ -54,7 +54,11 @@ def main_picture(run: PageRun) -> Picture | None:
     """The last picture of the largest WebGL canvas that shows something."""
     return max(
         reversed(run.pictures),
-        key=lambda each: (not each.blank, each.context is not None, each.pixels.size),
+        key=lambda each: (
+            not each.blank,
+            each.context is not None,
+            each.packed.width * each.packed.height,
+        ),
         default=None,
     )
 
@@ -203,7 +207,7 @@ def _differences(before: PageRun, after: PageRun) -> list[CanvasDifference]:
     for canvas, moment in earlier | later:
         old, new = earlier.get((canvas, moment)), later.get((canvas, moment))
         if old and new:
-            change = change_between(old.pixels, new.pixels)
+            change = None if old.packed == new.packed else change_between(old.pixels, new.pixels)
         elif old:
             change = "is gone" if old.pixels.any() else None
         else:

@@ -1,18 +1,17 @@
 """Which code of a page has run, as Chromium counts it."""
 
-import re
 from dataclasses import dataclass
 from typing import Any
 
 from shadertool import limits
-from shadertool.browser.tab import BrowserTab
+from shadertool.browser.tab import OWN_SCRIPT, BrowserTab
 
-_NOT_PRINT = re.compile(r"[^!-~]+")
+_INVISIBLE = bytes([*range(33), 127])
 
 
 def squeezed(text: str) -> str:
     """Only its visible ASCII, which is the same however the browser decoded the file."""
-    return _NOT_PRINT.sub("", text)
+    return text.encode("ascii", "ignore").translate(None, _INVISIBLE).decode()
 
 
 @dataclass
@@ -43,7 +42,10 @@ async def collect(tab: BrowserTab) -> list[ScriptCoverage]:
     found = []
     for script in scripts:
         ranges = [each for function in script["functions"] for each in function["ranges"]]
-        if max(each["endOffset"] for each in ranges) > limits.FILE_BYTES:
+        if (
+            script["url"] == OWN_SCRIPT
+            or max(each["endOffset"] for each in ranges) > limits.FILE_BYTES
+        ):
             continue
         try:
             answer = await tab.send("Debugger.getScriptSource", scriptId=script["scriptId"])

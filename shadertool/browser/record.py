@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Literal
@@ -170,14 +171,32 @@ class Hazard:
     stack: list[StackFrame]
 
 
+@dataclass(frozen=True)
+class PackedPixels:
+    """Pixels as the browser sends them. Those of some hundred pages fit in memory this way."""
+
+    deflated: bytes
+    width: int
+    height: int
+    is_bottom_up: bool
+
+    def unpacked(self) -> Pixels:
+        flat = np.frombuffer(zlib.decompress(self.deflated), np.uint8)
+        return flat.reshape(self.height, self.width, 4)[:: -1 if self.is_bottom_up else 1]
+
+
 @dataclass
 class Picture:
     canvas: str
     moment: str  # such as "after the drag"
-    pixels: Pixels
+    packed: PackedPixels
     context: int | None  # None for a canvas without WebGL
     blank: bool  # one colour, which no shader drew
     is_copy: bool = False  # whether it is a 2D canvas to which the page copies what WebGL drew
+
+    @property
+    def pixels(self) -> Pixels:
+        return self.packed.unpacked()
 
 
 @dataclass

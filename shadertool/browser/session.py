@@ -1,4 +1,4 @@
-"""Starts the browser, and runs pages in it one after another."""
+"""Starts the browser, and runs pages in it."""
 
 from __future__ import annotations
 
@@ -6,11 +6,11 @@ import asyncio
 import json
 import os
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Coroutine, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, Self, TypeVar
 
 from shadertool.browser import coverage, draws, visit
 from shadertool.browser.comparison import RunComparison, compare, differs_from_itself
@@ -20,6 +20,7 @@ from shadertool.browser.record import PageRun
 from shadertool.browser.site import ORIGIN, Hosting, ServedFolder
 from shadertool.browser.steps import UserAction, by_scenario, is_scenario
 from shadertool.browser.tab import BrowserTab, PageFailed, injected_script
+from shadertool.support.parallel import cores
 
 if TYPE_CHECKING:
     from playwright import async_api
@@ -27,6 +28,9 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 DEFAULT_TIMEOUT = 60.0
 NO_SANDBOX = "SHADERTOOL_NO_SANDBOX"
+# One page keeps little more than one core busy. Each page that runs has a Chromium to itself.
+_MOST_PAGES_AT_ONCE = 4
+_PAGES_IN_A_ROUND = 16
 # This list replaces Playwright's. The browser's own toolbar would cost as much as a page does.
 _DISABLED_FEATURES = """AvoidUnnecessaryBeforeUnloadCheckSync DestroyProfileOnBrowserClose
     HttpsFirstBalancedModeAutoEnable HttpsUpgrades MediaRouter NetworkTimeServiceQuerying
@@ -52,18 +56,37 @@ _OFFLINE_FLAGS = (
 )
 
 
+class RunRequest(NamedTuple):
+    """The arguments of `PageRunner.run`."""
+
+    page: str
+    root: str | Hosting
+    replaced: Mapping[str, bytes] | None = None
+    steps: Sequence[UserAction] | None = None
+    device: LimitedDevice | None = None
+
+
 class PageRunner(ABC):
     """What can run a page with some files replaced: a browser, or one behind a build."""
 
     @abstractmethod
+    def run_each(self, requests: Sequence[RunRequest]) -> Iterator[PageRun]:
+        """The runs, in the order of the requests. Several may be made at once."""
+
     def run(
         self,
         page: str,
-        root: str,
+        root: str | Hosting = "",
         replaced: Mapping[str, bytes] | None = None,
         steps: Sequence[UserAction] | None = None,
         device: LimitedDevice | None = None,
-    ) -> PageRun: ...
+    ) -> PageRun:
+        """Loads the page and does these steps or, with none given, tries each of its controls.
+
+        `replaced` gives other contents for some files. Nothing is written.
+        """
+        [run] = self.run_each([RunRequest(page, root, replaced, steps, device)])
+        return run
 
     def verify(
         self,
@@ -72,20 +95,25 @@ class PageRunner(ABC):
         replaced: Mapping[str, bytes],
         replaced_before: Mapping[str, bytes] | None = None,
         device: LimitedDevice | None = None,
+        after: PageRun | None = None,
     ) -> RunComparison:
-        """Whether the page does the same in the steps of `before`, with these files replaced."""
+        """Whether the page does the same in the steps of `before`, with these files replaced.
+
+        `after` is that second run, if it has been made already.
+        """
 
         def again(files: Mapping[str, bytes] | None) -> PageRun:
             return self.run(before.page, root, files, before.steps, device)
 
-        comparison = compare(before, before if before.failure else again(replaced), bool(device))
+        after = before if before.failure else after or again(replaced)
+        comparison = compare(before, after, bool(device))
         if comparison.verdict == "different":
             return differs_from_itself(comparison, again(replaced_before))
         return comparison
 
 
 class Browser(PageRunner):
-    """One Chromium. A page has `timeout` seconds to load, and as long for each frame."""
+    """Chromium. A page has `timeout` seconds to load, and as long for each frame."""
 
     def __init__(
         self,
@@ -98,7 +126,7 @@ class Browser(PageRunner):
         self.timeout = timeout
         self._loop = asyncio.Runner(loop_factory=asyncio.new_event_loop)
         self._playwright: async_api.Playwright | None = None
-        self._chromium: async_api.Browser | None = None
+        self._idle: list[async_api.Browser] = []
 
     def __enter__(self) -> Self:
         return self
@@ -111,24 +139,34 @@ class Browser(PageRunner):
             if self._playwright:
                 self._wait_for(self._playwright.stop())  # which closes the browser
         finally:
-            self._playwright = self._chromium = None
+            self._playwright, self._idle = None, []
             _outside_any_loop(self._loop.close)
 
     def version(self) -> str:
-        return self._wait_for(self._started()).version
+        self._idle.append(self._wait_for(self._idle_chromium()))
+        return self._idle[-1].version
 
-    def run(
-        self,
-        page: str,
-        root: str | Hosting,
-        replaced: Mapping[str, bytes] | None = None,
-        steps: Sequence[UserAction] | None = None,
-        device: LimitedDevice | None = None,
-    ) -> PageRun:
-        """Loads the page and does these steps or, with none given, tries each of its controls.
+    def run_each(self, requests: Sequence[RunRequest]) -> Iterator[PageRun]:
+        # No page is left open while the caller works, since its time would run out unattended.
+        for start in range(0, len(requests), _PAGES_IN_A_ROUND):
+            yield from self._wait_for(self._run_all(requests[start : start + _PAGES_IN_A_ROUND]))
 
-        `replaced` gives other contents for some files. Nothing is written.
-        """
+    async def _run_all(self, requests: Sequence[RunRequest]) -> list[PageRun]:
+        turns = asyncio.Semaphore(min(cores(), _MOST_PAGES_AT_ONCE))
+
+        async def in_turn(request: RunRequest) -> PageRun:
+            async with turns:
+                return await self._run(request)
+
+        self._idle.append(await self._idle_chromium())  # so that a failure to start is raised once
+        runs = await asyncio.gather(*map(in_turn, requests))
+        for at, run in enumerate(runs):
+            if run.failure and len(runs) > 1:  # the others may have taken its time or memory
+                runs[at] = await self._run(requests[at])
+        return runs
+
+    async def _run(self, request: RunRequest) -> PageRun:
+        page, root, replaced, steps, device = request
         script = injected_script(*visit.USE_PARTS)
         if device:
             script += (
@@ -137,11 +175,11 @@ class Browser(PageRunner):
         is_built = isinstance(root, Hosting) and root.is_built
         wants_coverage = not device and (steps is None or is_scenario(steps) or is_built)
 
-        def visited(play: draws.Play, query: str) -> PageRun:
+        async def visited(play: draws.Play, query: str) -> PageRun:
             site = ServedFolder(root, replaced)
-            return self._wait_for(self._visit(page, site, script, play, wants_coverage, query))
+            return await self._visit(page, site, script, play, wants_coverage, query)
 
-        return _played(visited, steps, is_brief=bool(device))
+        return await _played(visited, steps, is_brief=bool(device))
 
     def capture(
         self, page: str, root: str | Hosting, steps: Sequence[UserAction] | None = None
@@ -150,13 +188,13 @@ class Browser(PageRunner):
         found: dict[int, list[draws.RecordedDraw]] = {}
         script = injected_script(*draws.SCRIPT_PARTS)
 
-        def visited(inner: draws.Play, query: str) -> PageRun:
+        async def visited(inner: draws.Play, query: str) -> PageRun:
             play = partial(
                 draws.play, visit_page=inner, draws=found, in_scenario=is_scenario(steps)
             )
-            return self._wait_for(self._visit(page, ServedFolder(root), script, play, False, query))
+            return await self._visit(page, ServedFolder(root), script, play, False, query)
 
-        return _played(visited, steps, is_brief=False), found
+        return self._wait_for(_played(visited, steps, is_brief=False)), found
 
     def _wait_for(self, work: Coroutine[Any, Any, T]) -> T:
         return _outside_any_loop(partial(self._loop.run, work))
@@ -175,7 +213,7 @@ class Browser(PageRunner):
         address, run = site.address_of(page) + query, PageRun(page)
         width, height = site.hosting.window
         tab = BrowserTab(site, self._allow_network, self.timeout)
-        chromium = await self._started()
+        chromium = await self._idle_chromium()
         try:
             context = await chromium.new_context(
                 viewport={"width": width, "height": height},
@@ -195,31 +233,33 @@ class Browser(PageRunner):
             if wants_coverage:
                 run.coverage = await coverage.collect(tab)
             await tab.in_time(context.close())
+            self._idle.append(chromium)
         except (PageFailed, Error) as error:
             run.failure = str(error).partition("\n")[0]
             if is_scenario(run.steps):
                 run.failure += f", at {run.steps[-1]} in the scenario `{run.steps[0].value}`"
             elif run.steps:
                 run.failure += f", after {run.steps[-1]}"
-            # A shader that never ends holds the GPU process, which all pages share.
-            self._chromium = None
+            # A shader that never ends holds the GPU process, which the next page would need.
             with suppress(Error):
                 await chromium.close()
         run.files, run.missing = sorted(site.served), sorted(site.missing)
         run.refused = sorted(tab.refused)
         return run
 
-    async def _started(self) -> async_api.Browser:
+    async def _idle_chromium(self) -> async_api.Browser:
+        """One that is not in use. The caller gives it back to `_idle`."""
         from playwright.async_api import Error, async_playwright
 
-        if self._chromium and self._chromium.is_connected():
-            return self._chromium
+        while self._idle:
+            if (chromium := self._idle.pop()).is_connected():
+                return chromium
         self._playwright = self._playwright or await async_playwright().start()
         flags = [*_FLAGS, *(() if self._allow_network else _OFFLINE_FLAGS)]
         is_root = hasattr(os, "geteuid") and os.geteuid() == 0  # for whom Chromium has no sandbox
         has_sandbox = not is_root and os.environ.get(NO_SANDBOX) != "1"
         try:
-            self._chromium = await self._playwright.chromium.launch(
+            return await self._playwright.chromium.launch(
                 executable_path=self.executable,
                 args=flags,
                 chromium_sandbox=has_sandbox,
@@ -234,26 +274,25 @@ class Browser(PageRunner):
                     f" set {NO_SANDBOX}=1 to run them without it"
                 )
             raise NoBrowser(message) from None
-        return self._chromium
 
 
-def _played(
-    visited: Callable[[draws.Play, str], PageRun],
+async def _played(
+    visited: Callable[[draws.Play, str], Awaitable[PageRun]],
     steps: Sequence[UserAction] | None,
     is_brief: bool,
 ) -> PageRun:
     """Each scenario among the steps gets a visit of its own, and their runs become one."""
     if steps and is_scenario(steps):
-        first, *rest = (
-            visited(partial(visit.follow, steps=e), e[0].target) for e in by_scenario(steps)
-        )
+        first, *rest = [
+            await visited(partial(visit.follow, steps=e), e[0].target) for e in by_scenario(steps)
+        ]
         for each in rest:
             first.extend(each)
         return first
-    run = visited(partial(visit.use, steps=steps, avoided=(), is_brief=is_brief), "")
+    run = await visited(partial(visit.use, steps=steps, avoided=(), is_brief=is_brief), "")
     if run.failure and run.steps and steps is None:  # such as a button for a very long render
         avoided = [run.steps[-1]._replace(runs_frames=True, delay=None)]
-        return visited(partial(visit.use, steps=None, avoided=avoided, is_brief=is_brief), "")
+        return await visited(partial(visit.use, steps=None, avoided=avoided, is_brief=is_brief), "")
     return run
 
 

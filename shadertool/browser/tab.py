@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from playwright.async_api import BrowserContext, ConsoleMessage, Request, Route
 
 T = TypeVar("T")
+OWN_SCRIPT = "shadertool-call"  # the address that our calls have in the browser
 FRAME = 1000 / 60  # milliseconds
 _PARTS = "hooks clock loading problems contexts programs storage canvases control".split()
 _REQUEST_PATIENCE = 10.0  # seconds; a stream never finishes
@@ -84,6 +85,7 @@ class BrowserTab:
     async def call(self, name: str, *arguments: object) -> Any:
         """Calls a function of injected/control.js."""
         expression = f"window[Symbol.for('shadertool')].control.{name}(...{json.dumps(arguments)})"
+        expression += f"\n//# sourceURL={OWN_SCRIPT}"
         answer = await self.send(
             "Runtime.evaluate", expression=expression, awaitPromise=True, returnByValue=True
         )

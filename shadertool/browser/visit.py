@@ -11,7 +11,7 @@ import numpy as np
 
 from shadertool.browser import record
 from shadertool.browser.controls import ControlExplorer
-from shadertool.browser.record import PageRun, Picture, Pixels, StackFrame
+from shadertool.browser.record import PackedPixels, PageRun, Picture, Pixels, StackFrame
 from shadertool.browser.steps import UserAction, drag, perform, perform_as_written, release
 from shadertool.browser.tab import FRAME, BrowserTab
 
@@ -125,7 +125,7 @@ def unpacked(data: str) -> bytes:
 class _Camera:
     def __init__(self, tab: BrowserTab) -> None:
         self._tab = tab
-        self._last: dict[int, Pixels] = {}
+        self._last: dict[int, PackedPixels] = {}
         self.pictures: list[Picture] = []
 
     async def take(self, moment: str) -> None:
@@ -133,20 +133,21 @@ class _Camera:
         for taken in await self._tab.call("takePictures"):
             context = taken.get("context")
             if "data" in taken:
-                pixels = np.frombuffer(unpacked(taken["data"]), np.uint8)
-                pixels = pixels.reshape(taken["height"], taken["width"], 4)
+                data = base64.b64decode(taken["data"])
+                packed = PackedPixels(data, taken["width"], taken["height"], context is not None)
             else:
-                pixels = self._last[context]
+                packed = self._last[context]
+            pixels = packed.unpacked()
             if context is None:
                 flat_canvases += 1
                 name = f"#{taken['id']}" if taken["id"] else f"2D canvas {flat_canvases}"
                 self.pictures.append(
-                    Picture(name, moment, pixels, None, _is_flat(pixels), taken["isCopy"])
+                    Picture(name, moment, packed, None, _is_flat(pixels), taken["isCopy"])
                 )
             else:
-                self._last[context] = pixels
+                self._last[context] = packed
                 is_blank = not taken["hasDrawnToCanvas"] or _shows_only(pixels, taken["background"])
-                self.pictures.append(Picture("", moment, pixels[::-1], context, is_blank))
+                self.pictures.append(Picture("", moment, packed, context, is_blank))
 
 
 def _is_flat(pixels: Pixels) -> bool:

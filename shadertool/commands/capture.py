@@ -107,7 +107,8 @@ def capture(runner: AppRunner, folder: str | None) -> CaptureOutcome:
 
 
 def _uses(runner: AppRunner, outcome: CaptureOutcome) -> Iterator[_Use]:
-    for page, scenario in runner.visits():
+    visits = runner.visits()
+    for page, scenario in progress.track(visits, len(visits), "Running"):
         run, draws = runner.capture(page, scenario)
         if run.failure:
             raise InputError(f"{page}: the page does not run: {run.failure}")

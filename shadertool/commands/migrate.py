@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
@@ -74,10 +75,12 @@ class _Migration:
     def run(self) -> MigrateOutcome:
         site, outcome = self._site, self._outcome
         outcome.notes += recover([*site.pages, *site.loose(set())], self._order.write)
-        pages = [PageResult(each) for each in site.pages]
-        outcome.results = [
-            e for e in progress.track(pages, len(pages), "Running") if self._examine(e)
-        ]
+        outcome.results = [each for each in map(PageResult, site.pages) if self._read(each)]
+        wanted = [each for each in outcome.results if each.status != "skipped"]
+        if self._prover:
+            self._prover.run_originals([each.path for each in wanted])
+        for result in wanted:
+            self._repair(result)
         unreached = self._share_out_loose_files()
         active = [each for each in outcome.results if each.status != "skipped"]
         for result in progress.track(active, len(active), "Planning"):
@@ -91,7 +94,10 @@ class _Migration:
                 f"no page that was run loads {listed(unreached, _MOST_LISTED)}, so nothing there"
                 " was changed; name a page that does with --page, or use --no-verify"
             )
-        for group in [active] if site.is_built and active else _groups(active, set(site.repaired)):
+        groups = [active] if site.is_built and active else _groups(active, set(site.repaired))
+        if self._prover:
+            self._prover.run_changed(self._changed_pages(groups))
+        for group in groups:
             self._move(group)
             # Pages that were tied only by a helper which they never call can do without it.
             freed = [each for each in group if each.status == "held" and self._untie(each)]
@@ -101,8 +107,8 @@ class _Migration:
             outcome.notes.append("only the sources were changed, so run your build again")
         return outcome
 
-    def _examine(self, result: PageResult) -> bool:
-        """Learns which files the page uses, and repairs it if it is broken. False if unreadable."""
+    def _read(self, result: PageResult) -> bool:
+        """Learns which files the page names, and if it may use WebGL. False if it is unreadable."""
         site, prover = self._site, self._prover
         try:
             page = site.page(result.path)
@@ -113,16 +119,20 @@ class _Migration:
         shows_another = prover and not all(site.has_page(each.path) for each in page.frames)
         if not (page.may_use_webgl or shows_another or site.is_built):
             result.status, result.detail = "skipped", "it does not use WebGL"
-        elif prover is None:
-            site.repair(page)
-        else:
-            run = prover.before(result.path)
-            is_broken = bool(why_no_proof(run))
-            if (is_broken or run.problems) and site.repair(site.page(result.path, run), is_broken):
-                run = prover.repaired(result.path, site.repaired)
-            result.files.update(run.files)
         result.files.update(os.path.realpath(each.path) for each in page.files)
         return True
+
+    def _repair(self, result: PageResult) -> None:
+        """Repairs the page if it is broken, and learns which files it then loads."""
+        site, prover = self._site, self._prover
+        if prover is None:
+            site.repair(site.page(result.path))
+            return
+        run = prover.before(result.path)
+        is_broken = bool(why_no_proof(run))
+        if (is_broken or run.problems) and site.repair(site.page(result.path, run), is_broken):
+            run = prover.repaired(result.path, site.repaired)
+        result.files.update(run.files)
 
     def _share_out_loose_files(self) -> list[str]:
         """Assigns to pages the files that no page loads. Returns the WebGL 1 files that are left.
@@ -206,6 +216,15 @@ class _Migration:
         result.plan.steps = steps
         return has_fewer
 
+    def _changed_pages(self, groups: list[list[PageResult]]) -> dict[str, list[Change]]:
+        """Each page that is changed, with the changes of its whole group."""
+        found: dict[str, list[Change]] = {}
+        for group in groups:
+            with suppress(Collision):  # `_move` reports it
+                changes = self._changes(group)
+                found |= {each.path: changes for each in group if _own_changes(each, changes)}
+        return found
+
     def _move(self, group: list[PageResult], left_behind: Iterable[PageResult] = ()) -> None:
         repaired = self._site.repaired.keys()
         edited = {real for each in group for real in _edited(each) | (each.files & repaired)}
@@ -241,7 +260,7 @@ class _Migration:
         return [each for each in changes if each.before != each.after]
 
     def _judge(self, result: PageResult, changes: list[Change]) -> None:
-        result.changes = [each for each in changes if os.path.realpath(each.path) in result.files]
+        result.changes = _own_changes(result, changes)
         repairs = (self._site.repairs.get(os.path.realpath(e.path), []) for e in result.changes)
         result.repairs = [finding for each in repairs for finding in each]
         builds = self._builds(self._site.root_of(result.path))
@@ -320,6 +339,10 @@ class _Migration:
             return f"{error.path}, which could not be written"
         self._outcome.changes += changes
         return ""
+
+
+def _own_changes(result: PageResult, changes: list[Change]) -> list[Change]:
+    return [each for each in changes if os.path.realpath(each.path) in result.files]
 
 
 def _edited(result: PageResult, kind: str | None = None) -> set[str]:

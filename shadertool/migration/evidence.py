@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -99,15 +100,14 @@ class Draft:
         for function in (each for each in script.above(place.node) if each.type in FUNCTIONS):
             name = name_given(function, script.parent(function)) or key_of(field(function, "name"))
             is_hook = name.startswith("on") or name == "constructor"
-            uses = sum(len(re.findall(rf"\b{re.escape(name)}\b", e.text)) for e in self.page.files)
-            if (
-                name
-                and uses == 1
-                and not is_hook
-                and self.origins.callers.is_never_called(place.at(function))
-            ):
-                return application.is_all_in_sight
+            if self._word_counts[name] == 1 and not is_hook:
+                if self.origins.callers.is_never_called(place.at(function)):
+                    return application.is_all_in_sight
         return False
+
+    @cached_property
+    def _word_counts(self) -> Counter[str]:
+        return Counter(word for each in self.page.files for word in re.findall(r"\w+", each.text))
 
     def doubt_at(self, remark: Remark, is_settled: bool = False) -> None:
         (self.plan.hints if is_settled else self.plan.doubts).append(remark)

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import os
-import pickle
-import zlib
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from shadertool.browser.comparison import RunComparison, is_a_bug, when, why_no_proof
 from shadertool.browser.devices import devices_for
 from shadertool.browser.record import PageRun, Problem, StackFrame
-from shadertool.browser.session import PageRunner
+from shadertool.browser.session import PageRunner, RunRequest
 from shadertool.errors import InputError
 from shadertool.js.script_files import is_library
 from shadertool.migration.plan import Remark
@@ -21,6 +19,7 @@ from shadertool.project.config import shortest
 from shadertool.rendering.pictures import png
 from shadertool.source.files import Change, as_stored, read_source
 from shadertool.source.text import line_in
+from shadertool.support import progress
 
 _MOST_ERRORS = 5
 _OLD_CONTEXT = "this still makes a WebGL 1 context; "
@@ -46,26 +45,41 @@ class Prover:
 
     def __init__(self, browser: PageRunner, root_of: Callable[[str], str]) -> None:
         self._browser, self._root_of = browser, root_of
-        # The pictures of some hundred pages would fill the memory as they are.
-        self._packed: dict[str, bytes] = {}
+        self._first_runs: dict[str, PageRun] = {}
+        self._second_runs: dict[tuple[str, tuple[Change, ...]], PageRun] = {}
         self._repairs: dict[str, dict[str, bytes]] = {}
 
+    def run_originals(self, pages: Sequence[str]) -> None:
+        """Makes the runs that `before` will be asked for. They are quicker all together."""
+        runs = self._browser.run_each([RunRequest(each, self._root_of(each)) for each in pages])
+        for page, run in zip(pages, progress.track(runs, len(pages), "Running"), strict=True):
+            self._first_runs[page], self._repairs[page] = run, {}
+
+    def run_changed(self, pages: Mapping[str, list[Change]]) -> None:
+        """Makes the runs that `compared` will need for these pages with their changes."""
+        requests = [
+            RunRequest(page, self._root_of(page), _replaced(changes), self.before(page).steps)
+            for page, changes in pages.items()
+            if not self.before(page).failure
+        ]
+        runs = progress.track(self._browser.run_each(requests), len(requests), "Proving")
+        for request, run in zip(requests, runs, strict=True):
+            self._second_runs[request.page, tuple(pages[request.page])] = run
+
     def before(self, page: str) -> PageRun:
-        if page not in self._packed:
-            return self.repaired(page, {})
-        run: PageRun = pickle.loads(zlib.decompress(self._packed[page]))
-        return run
+        return self._first_runs.get(page) or self.repaired(page, {})
 
     def repaired(self, page: str, texts: Mapping[str, str]) -> PageRun:
         """Runs the page with its paste damage undone, and takes that for what it should draw."""
         self._repairs[page] = {path: as_stored(path, text) for path, text in texts.items()}
-        run = self._browser.run(page, self._root_of(page), self._repairs[page])
-        self._packed[page] = zlib.compress(pickle.dumps(run), 1)
-        return run
+        self._first_runs[page] = self._browser.run(page, self._root_of(page), self._repairs[page])
+        return self._first_runs[page]
 
     def compared(self, page: str, changes: list[Change]) -> RunComparison:
         before, root = self.before(page), self._root_of(page)
-        return self._browser.verify(before, root, _replaced(changes), self._repairs[page])
+        after = self._second_runs.pop((page, tuple(changes)), None)
+        replaced, repairs = _replaced(changes), self._repairs[page]
+        return self._browser.verify(before, root, replaced, repairs, after=after)
 
     def prove(self, result: PageResult, changes: list[Change], wants_pictures: bool) -> None:
         """Gives the result its status, and its evidence."""
