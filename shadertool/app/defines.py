@@ -13,7 +13,7 @@ _OF_GLSL = re.compile(r"gl_\w+|attribute|varying|texture\w*")
 
 
 def defines_given(origin: TextOrigin) -> Iterator[tuple[str, str]]:
-    """Those before the shader's own text that the rest uses, and constants that were filled in."""
+    """The used macros that stand before the shader's own text, and its filled-in constants."""
     main = next((each for each in origin.pieces if each.has_main), None)
     parts = list(origin.parts())
     first = next((at for at, (piece, _) in enumerate(parts) if main and piece is main), 0)

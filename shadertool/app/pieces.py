@@ -14,7 +14,7 @@ from shadertool.formats.suffixes import format_of, suffix_of
 from shadertool.glsl.patterns import MAIN
 from shadertool.glsl.preprocess.lexer import without_comments
 from shadertool.js import literals
-from shadertool.js.expression import Expression, words_in
+from shadertool.js.expression import JsExpression, words_in
 from shadertool.js.script import Script
 from shadertool.js.script_tree import (
     STRINGS,
@@ -51,7 +51,7 @@ class Piece:
 
     excerpt: Excerpt
     file: SourceFile
-    literal: Expression | None = None
+    literal: JsExpression | None = None
 
     @property
     def text(self) -> str:
@@ -141,7 +141,7 @@ def pieces_of_script(script: Script) -> Iterator[Piece]:
         node = waiting.pop()
         if node.type in STRINGS:
             for segments in _parts(script, node):
-                piece = Piece(Excerpt(segments), script.file, Expression(script, node))
+                piece = Piece(Excerpt(segments), script.file, JsExpression(script, node))
                 found.append((segments[0].start, piece))
         if node.type != "string" and _has_quotes(script, node):
             waiting += node.named_children

@@ -65,7 +65,7 @@ class AppRunner(PageRunner):
 
     @property
     def build(self) -> Build | None:
-        """That of the project as it is. Raises BuildError."""
+        """The build of the unchanged project. Raises BuildError."""
         return self._placer({}).build if self.app.build else None
 
     @cached_property
@@ -102,7 +102,7 @@ class AppRunner(PageRunner):
 
     @cached_property
     def pages(self) -> list[str]:
-        """Those that are to be run. Raises InputError if there is none."""
+        """The pages that are to be run. Raises InputError if there is none."""
         app = self.app
         if app.pages:
             found = list(map(self._page_named, app.pages))

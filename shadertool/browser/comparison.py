@@ -219,6 +219,12 @@ def _differences(before: PageRun, after: PageRun) -> list[CanvasDifference]:
     return found
 
 
+def count_foreground(pixels: Pixels) -> int:
+    """The number of pixels that do not have the commonest colour."""
+    _, counts = np.unique(np.ascontiguousarray(pixels).view(np.uint32), return_counts=True)
+    return int(counts.sum() - counts.max())
+
+
 def change_between(before: Pixels, after: Pixels) -> str | None:
     if before.shape != after.shape:
         return f"is {after.shape[1]}x{after.shape[0]}, and was {before.shape[1]}x{before.shape[0]}"
@@ -226,7 +232,6 @@ def change_between(before: Pixels, after: Pixels) -> str | None:
         return None
     error = np.abs(before.astype(np.int16) - after).max(axis=-1)
     changed = int((error > TOLERANCE).sum())
-    _, counts = np.unique(np.ascontiguousarray(before).view(np.uint32), return_counts=True)
-    if changed <= ALLOWED_SHARE * (error.size - counts.max()):
+    if changed <= ALLOWED_SHARE * count_foreground(before):
         return None
     return f"differs in {changed:,} of {error.size:,} pixels, by up to {error.max()} of 255"

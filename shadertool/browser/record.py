@@ -131,6 +131,10 @@ class Problem:
     step: str = ""  # that brought it about; empty while the page loads and is dragged
     was_read: bool = False  # whether the page itself asked for this GL error at once
 
+    @property
+    def first_line(self) -> str:
+        return self.message.strip().partition("\n")[0]
+
 
 @dataclass
 class Upload:

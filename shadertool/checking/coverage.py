@@ -18,7 +18,7 @@ def extent_of(shader: Shader) -> Extent:
 def described(shader: Shader, programs: list[Program]) -> Checked:
     """`programs` are those that it is a stage of."""
     lexed, environment = shader.code.lexed, shader.environment
-    start = lexed.span(0) if lexed.tokens else lexed.excerpt.span(0, 0)
+    start = lexed.first_span
     if start.file is not shader.file:  # it starts with imported text
         own = (lexed.span(at) for at in range(len(lexed.tokens)))
         start = next((each for each in own if each.file is shader.file), start)

@@ -86,7 +86,7 @@ class RunChecker:
             if problem.subject in placed or (logs and _follows_from(problem, logs)):
                 continue
             place = self._sources.place_of(problem.stack) or page
-            message = problem.message.strip().partition("\n")[0][:300]
+            message = problem.first_line[:300]
             if problem.kind == "gl":
                 if not problem.was_read or self._sources.place_of(problem.stack[:1]):
                     said = f"WebGL refuses a call{when(problem)}: {message}"

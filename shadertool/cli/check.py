@@ -284,7 +284,7 @@ def _watch(paths: list[str], run: Callable[[], int]) -> int:
     rounds = watchfiles.watch(
         *folders, watch_filter=matters, rust_timeout=200, yield_on_timeout=True
     )
-    # The first round comes once the watch is set up, so no change can mistake in before it.
+    # The first round comes once the watch is set up, so no change can slip in before it.
     for number, changes in enumerate(rounds):
         if changes or not number:
             click.clear()

@@ -136,8 +136,7 @@ def _notes(before: PageRun, after: PageRun) -> Iterator[str]:
             if (each.kind, each.subject) in left
             else "only the old version has"
         )
-        first_line = each.message.strip().partition("\n")[0]
-        yield f"{who} this error: {first_line}"
+        yield f"{who} this error: {each.first_line}"
     yield from (each.message for each in degradations(before, after) if each.kind != "uniform")
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from shadertool.debugging.newer_version import in_newer_version, renames_for
 from shadertool.errors import RenderError
 from shadertool.glsl import nodes as n
+from shadertool.glsl.check.model import reached_from
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.types import ERROR, VECTORS, Type
 from shadertool.glsl.nodes import UserFunction
@@ -81,9 +82,7 @@ class Instrumenter:
 
     def functions(self) -> list[n.Function]:
         """The definitions that `main` can reach."""
-        reached = list(filter(None, [self.model.main]))
-        for function in reached:
-            reached += [e for e in dict.fromkeys(c for _, c in function.calls) if e not in reached]
+        reached = reached_from([self.model.main] if self.model.main else [])
         found = (each.definition for each in reached)
         return [each for each in found if each and self.tokens[each.at]]
 
@@ -162,9 +161,7 @@ def instrumented(
 
 
 def _has_all_types(variant: Variant) -> bool:
-    statements = (each for top in variant.model.tree for each in n.substatements(top))
-    roots = (each for statement in statements for each in n.expressions_of(statement))
-    return all(each.type is not ERROR for root in roots for each in n.subexpressions(root))
+    return all(each.type is not ERROR for each in variant.model.expressions)
 
 
 def needs_constants(statement: n.Statement) -> bool:

@@ -5,7 +5,6 @@ each row is the number of the site that wrote it.
 """
 
 import struct
-from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import islice
 from typing import Literal, NamedTuple
@@ -188,7 +187,7 @@ class Recorder:
         self._stage.surround(node.first, node.last, "", below)
 
     def _return(self, node: n.Jump) -> None:
-        function = self._top_level_at(node.first)
+        function = self._model.top_level_at(node.first)
         assert isinstance(function, n.Function)
         if node.value and function.symbol and function.symbol.result is not VOID:
             type = function.symbol.result
@@ -272,13 +271,9 @@ class Recorder:
             tokens = [each for each in tokens if each not in "()"]
         return "".join(tokens)
 
-    def _top_level_at(self, token: int) -> n.Statement:
-        tree = self._model.tree
-        return tree[bisect_right(tree, token, key=lambda each: each.first) - 1]
-
     def _temporary(self, number: int, written: n.TypeName | None, type: Type) -> str:
         """A global, since an expression cannot declare anything. Nothing calls itself in GLSL."""
-        name, first = f"shadertool_kept{number}", self._top_level_at(number).first
+        name, first = f"shadertool_kept{number}", self._model.top_level_at(number).first
         item = self._stage.tokens[written.at] if written else type.item.name
         precision = "highp" if type.item.base in ("float", "int", "uint") else ""
         size = f"[{type.length}]" if type.base == "array" else ""

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from shadertool.extract.delivery import Delivery
     from shadertool.extract.tabs import Tab
     from shadertool.js.application import Application
-    from shadertool.js.expression import Expression
+    from shadertool.js.expression import JsExpression
     from shadertool.js.facts import Facts
     from shadertool.js.values import Values
 
@@ -44,7 +44,7 @@ class Snippet:
         # If it is an engine's shader that a script patches: the place that stands for that text.
         self.patched: Span | None = None
         self.tab = tab  # its place in a Shadertoy project
-        self.expression: Expression | None = None  # of a string
+        self.expression: JsExpression | None = None  # of a string
         # What is put in front of it on its way to `shaderSource`. None if that is not certain.
         self.prefix: str | None = None
 

@@ -28,7 +28,7 @@ def _new_keywords(source: Dialect, target: Target) -> frozenset[str]:
 
 
 def taken_words(words: Iterable[str], source: Dialect, target: Target) -> frozenset[str]:
-    """Those of the words that can be names in the source, and not in the target."""
+    """The words that can be names in the source dialect, and not in the target."""
     taken = _new_keywords(source, target).intersection(words)
     if source.is_desktop and target == "300es":
         return taken.union(filter(_RESERVED_BY_WEBGL.search, words))

@@ -91,7 +91,7 @@ def _first_line(model: Model) -> Span:
     main = model.stream.main
     if main.directives and main.directives[0].name == "version":
         return main.span(main.directives[0].first, main.directives[0].stop - 1)
-    return main.span(0) if main.tokens else main.excerpt.span(0, 0)
+    return main.first_span
 
 
 def _attribute_locations(model: Model) -> Iterator[Diagnostic]:

@@ -13,7 +13,7 @@ from shadertool.hosts.engine_usage import removal, usage_of
 from shadertool.hosts.host import Host, conventions_of
 from shadertool.hosts.packages import Packages, version_numbers
 from shadertool.js.entries import entries_of
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.script_tree import field, parts_of
 from shadertool.source.excerpt import Excerpt, Segment
 from shadertool.source.files import Workspace
@@ -28,7 +28,7 @@ class MissingChunk(NamedTuple):
 
 
 class Chunks:
-    """Those that one file's shaders get."""
+    """The host's chunks that the shaders of one file can include."""
 
     def __init__(self, host: Host, packages: Packages, path: str, version: str) -> None:
         package = packages.find(host, path)
@@ -102,7 +102,7 @@ def _table_in(path: str, workspace: Workspace) -> dict[str, Callable[[], Lexed |
     [script] = container.application.own
 
     @lru_cache
-    def chunk(value: Expression) -> Lexed | None:
+    def chunk(value: JsExpression) -> Lexed | None:
         container.values.renew()
         text = container.facts.flows.text(value)
         is_followed = text.span(0, 0).file is not file or value.node.type == "string"
@@ -110,7 +110,7 @@ def _table_in(path: str, workspace: Workspace) -> dict[str, Callable[[], Lexed |
 
     statements = (field(each, "declaration") or each for each in parts_of(script.root))
     values = (field(each, "value") for statement in statements for each in parts_of(statement))
-    tables = (Expression(script, each) for each in values if each and each.type == "object")
+    tables = (JsExpression(script, each) for each in values if each and each.type == "object")
     return {
         name: partial(chunk, entry.value)
         for table in tables

@@ -190,7 +190,7 @@ def _unrolled(code: Code, host: Host) -> tuple[Span, ...]:
 
 
 def _chunks(code: Code, host: Host, include: Resolver, stage: Stage | None) -> tuple[Lexed, ...]:
-    """Those that it includes, and those of the engine's shader that it is spliced into."""
+    """The chunks that the shader includes, or that the engine's shader around it does."""
 
     def only_chunks(piece: Lexed, directive: Directive) -> Lexed | None:
         written = included_name(piece, directive)

@@ -11,6 +11,7 @@ from shadertool.glsl.environment import RESPELT_WORDS
 from shadertool.glsl.prelude import Wrapping, host_code, names_in
 from shadertool.hosts.dialects import Basis, DialectChoice
 from shadertool.hosts.host import Host
+from shadertool.source.spelling import respelt
 
 _OUTPUT = "outFragColor"
 
@@ -99,9 +100,6 @@ def _in_newer_words(added: Wrapping, code: Code, stage: Stage, kept: frozenset[s
     lines = [f"#define {old} {new}\n" for old, new in spellings.items() if old in in_shader]
     if "gl_FragColor" in spellings and not code.outputs:
         lines.insert(0, f"out highp vec4 {output};\n")
-
-    def respelt(text: str) -> str:
-        return re.sub(r"\w+", lambda word: spellings.get(word[0], word[0]), text)
-
-    prelude, optional, epilogue = map(respelt, (added.prelude, added.optional, added.epilogue))
+    parts = added.prelude, added.optional, added.epilogue
+    prelude, optional, epilogue = (respelt(each, spellings) for each in parts)
     return Wrapping("".join(lines) + prelude, optional, epilogue)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from shadertool.js.expression import Expression, words_in
+from shadertool.js.expression import JsExpression, words_in
 from shadertool.js.holders import NAMING, name_given
 from shadertool.js.origin_search import OriginSearch
 from shadertool.js.properties import Properties
@@ -27,7 +27,7 @@ from shadertool.js.script_tree import (
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-Arguments = list[list[Expression]]  # of one call: for each parameter, what it may be given
+Arguments = list[list[JsExpression]]  # of one call: for each parameter, what it may be given
 _GIVE_EACH_ELEMENT = ("forEach", "map", "flatMap", "filter", "some", "every", "find", "findIndex")
 
 
@@ -37,9 +37,9 @@ class Callers:
     def __init__(self, origins: OriginSearch, properties: Properties) -> None:
         self._origins, self._application = origins, origins.application
         self._properties = properties
-        self._calls: dict[Expression, list[Arguments | None]] = {}
+        self._calls: dict[JsExpression, list[Arguments | None]] = {}
 
-    def arguments_for(self, name: Expression, site: Node) -> list[Expression] | None:
+    def arguments_for(self, name: JsExpression, site: Node) -> list[JsExpression] | None:
         """What a parameter may be given. `site` is among them if a caller is out of sight."""
         function = name.script.parent(site)
         if function is None or function.type not in FUNCTIONS:
@@ -50,17 +50,17 @@ class Callers:
         found = [value for each in calls if each for given in each[at : at + 1] for value in given]
         return found if calls and None not in calls else [*found, name.at(site)]
 
-    def is_never_called(self, function: Expression) -> bool:
+    def is_never_called(self, function: JsExpression) -> bool:
         return not self._calls_of(function)
 
-    def resolved_by(self, executor: Expression) -> list[Expression]:
+    def resolved_by(self, executor: JsExpression) -> list[JsExpression]:
         """The values of `new Promise((resolve) => ... resolve(value))`."""
         names = _parameters(executor.node)[:1]
         words = (e for name in names for e in executor.script.words(text_of(name), executor.node))
         calls = filter(None, map(executor.script.call_of, words))
         return [value for each in calls for value in executor.at(each).arguments[:1]]
 
-    def _calls_of(self, function: Expression) -> list[Arguments | None]:
+    def _calls_of(self, function: JsExpression) -> list[Arguments | None]:
         """The arguments of each call of the function. None stands for a call out of sight."""
         if function not in self._calls:
             found = self._calls[function] = []
@@ -68,7 +68,7 @@ class Callers:
                 found.extend(self._calls_through(holder))
         return self._calls[function]
 
-    def holders(self, function: Expression) -> Iterator[Expression]:
+    def holders(self, function: JsExpression) -> Iterator[JsExpression]:
         """The expressions whose value may be the function, or any other literal."""
         if text_of(field(function.node, "name")) == "constructor":
             function = function.at(
@@ -91,7 +91,7 @@ class Callers:
             if function.node.type in CLASSES:
                 holders += _super_calls(holder)
 
-    def _names_for(self, holder: Expression) -> Iterator[str]:
+    def _names_for(self, holder: JsExpression) -> Iterator[str]:
         """The variables, properties and parameters that it is stored in."""
         script, node, _ = holder
         parent = script.parent(node)
@@ -116,7 +116,7 @@ class Callers:
                         yield text_of(part) if part.type == "identifier" else ""
                         yield from (text_of(field(each, "alias")) for each in parts_of(part))
 
-    def _functions_called(self, call: Expression) -> list[Expression]:
+    def _functions_called(self, call: JsExpression) -> list[JsExpression]:
         found = []
         for each in self._origins.of(call.at(callee_of(call.node) or call.node)):
             members = parts_of(field(each.node, "body")) if each.node.type in CLASSES else []
@@ -124,7 +124,7 @@ class Callers:
             found += [each] if each.node.type in FUNCTIONS else []
         return found
 
-    def reads(self, name: str) -> Iterator[Expression]:
+    def reads(self, name: str) -> Iterator[JsExpression]:
         """Each place that reads a variable or a property of this name."""
         for word in words_in(self._application.scripts, name):
             parent = word.script.parent(word.node)
@@ -141,7 +141,7 @@ class Callers:
             ):
                 yield word.at(read)
 
-    def _calls_through(self, holder: Expression) -> Iterator[Arguments | None]:
+    def _calls_through(self, holder: JsExpression) -> Iterator[Arguments | None]:
         script, node, _ = holder
         parent, properties = script.parent(node), self._properties
         if parent is None:
@@ -169,7 +169,7 @@ class Callers:
             else:
                 yield None
 
-    def _given(self, arguments: list[Expression]) -> Arguments | None:
+    def _given(self, arguments: list[JsExpression]) -> Arguments | None:
         found: Arguments = []
         for each in arguments:
             if each.node.type != "spread_element":
@@ -191,7 +191,7 @@ def _name_of(parameter: Node) -> str:
     return text_of(field(parameter, "pattern") or field(parameter, "left") or parameter)
 
 
-def _with_wrappers(holder: Expression) -> Expression:
+def _with_wrappers(holder: JsExpression) -> JsExpression:
     """The largest expression that has the same value: with brackets, `||` or `.bind(this)`."""
     script, node, _ = holder
     while parent := script.parent(node):
@@ -205,7 +205,7 @@ def _with_wrappers(holder: Expression) -> Expression:
     return holder.at(node)
 
 
-def _super_calls(holder: Expression) -> list[Expression]:
+def _super_calls(holder: JsExpression) -> list[JsExpression]:
     """If this is the `A` of `class B extends A`: each `super` in B."""
     script, node, _ = holder
     above = [each for each in script.above(node) if each.type != "extends_clause"]

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from shadertool.js.expression import CallFrame, Expression
+from shadertool.js.expression import CallFrame, JsExpression
 from shadertool.js.scopes import Assignment
 from shadertool.js.script import Script
 from shadertool.js.script_tree import (
@@ -24,6 +23,7 @@ from shadertool.js.script_tree import (
     text_of,
 )
 from shadertool.js.value_search import ValueSearch
+from shadertool.source.files import bare_stem
 
 if TYPE_CHECKING:
     from tree_sitter import Node
@@ -42,22 +42,22 @@ class Calls:
         self._values, self._application = values, values.application
         self._frames: dict[tuple[object, ...], CallFrame] = {}
         self._imported_as: dict[tuple[Script, Script], set[str]] = {}
-        self._runs: dict[Expression, list[CallFrame]] = {}
+        self._runs: dict[JsExpression, list[CallFrame]] = {}
 
-    def runs(self, expression: Expression, within: Node | None = None) -> list[Expression]:
+    def runs(self, expression: JsExpression, within: Node | None = None) -> list[JsExpression]:
         """The expression in each run that we see of the functions and loops around it.
 
         Its frame is that of `within`, and only the functions and loops inside that are gone into.
         """
         script, frames = expression.script, [expression.frame]
         for owner in reversed(list(self._owners(expression, within))):
-            inner = (self._frames_of(Expression(script, owner, outer)) for outer in frames)
+            inner = (self._frames_of(JsExpression(script, owner, outer)) for outer in frames)
             frames = [frame for each in inner for frame in each]
             if len(frames) > _MOST_RUNS:
                 return [expression]
         return [expression._replace(frame=frame) for frame in frames]
 
-    def _owners(self, expression: Expression, within: Node | None) -> Iterator[Node]:
+    def _owners(self, expression: JsExpression, within: Node | None) -> Iterator[Node]:
         node = expression.node
         for scope in self._application.scopes(expression.script).enclosing(node):
             if within is not None and encloses(scope, within):
@@ -69,7 +69,7 @@ class Calls:
                 if not encloses(field(scope, "right") or scope, node):
                     yield scope
 
-    def _frames_of(self, owner: Expression) -> list[CallFrame]:
+    def _frames_of(self, owner: JsExpression) -> list[CallFrame]:
         if owner not in self._runs:
             unseen = [self._frame(owner, None, ())]
             self._runs[owner] = unseen  # for a function that calls itself
@@ -77,7 +77,7 @@ class Calls:
                 self._runs[owner] = list(dict.fromkeys(self._seen_frames(owner))) or unseen
         return self._runs[owner]
 
-    def _seen_frames(self, owner: Expression) -> Iterator[CallFrame]:
+    def _seen_frames(self, owner: JsExpression) -> Iterator[CallFrame]:
         if owner.node.type == "for_in_statement":
             array = owner.at(field(owner.node, "right") or owner.node)
             for element in self._values.elements(array) or ():
@@ -90,9 +90,9 @@ class Calls:
 
     def _frame(
         self,
-        owner: Expression,
-        call: Expression | None,
-        arguments: tuple[Expression, ...],
+        owner: JsExpression,
+        call: JsExpression | None,
+        arguments: tuple[JsExpression, ...],
     ) -> CallFrame:
         """There is one object for each, so that what is made in it has one identity."""
         key = (owner, call, arguments)
@@ -102,7 +102,7 @@ class Calls:
             self._frames[key] = CallFrame(owner.node, owner.frame, arguments, call, depth)
         return self._frames[key]
 
-    def _callback_frames(self, function: Expression) -> Iterator[CallFrame]:
+    def _callback_frames(self, function: JsExpression) -> Iterator[CallFrame]:
         """A promise is taken for its value, and `forEach` for a loop."""
         node = function.script.call_given(function.node)
         if node is None or arguments_of(node)[0] != function.node:
@@ -114,23 +114,23 @@ class Calls:
             for element in self._values.elements(call.receiver) or ():
                 yield self._frame(function, call, (element,))
 
-    def calls_of(self, function: Expression) -> Iterator[Expression]:
+    def calls_of(self, function: JsExpression) -> Iterator[JsExpression]:
         """Each call that we see of a function or a class, in each run of the caller."""
         target = self._as_called(function)
         for script, node in self._candidates(target):
             if not self._values.spend():
                 return
-            for call in self.runs(Expression(script, node)):
+            for call in self.runs(JsExpression(script, node)):
                 if (callee := callee_of(node)) and target in self._values.of(call.at(callee)):
                     yield call
 
-    def _as_called(self, function: Expression) -> Expression:
+    def _as_called(self, function: JsExpression) -> JsExpression:
         if text_of(field(function.node, "name")) == "constructor":
             owners = (each for each in function.script.above(function.node) if each.type in CLASSES)
             return function.at(next(owners, function.node))
         return function
 
-    def _candidates(self, function: Expression) -> Iterator[tuple[Script, Node]]:
+    def _candidates(self, function: JsExpression) -> Iterator[tuple[Script, Node]]:
         node, parent = function.node, function.script.parent(function.node)
         while parent and parent.type in TRANSPARENT:
             node, parent = parent, function.script.parent(parent)
@@ -155,7 +155,7 @@ class Calls:
         """The names of its own that a script gives to what it imports from a module."""
         if (script, module) not in self._imported_as:
             found = self._imported_as[script, module] = set()
-            stem = os.path.basename(module.file.path).partition(".")[0]
+            stem = bare_stem(module.file.path)
             if stem in script.text:
                 for statement in parts_of(script.root):
                     source = text_of(field(statement, "source"))
@@ -167,7 +167,7 @@ class Calls:
                         }
         return self._imported_as[script, module]
 
-    def argument(self, write: Assignment, name: Expression) -> list[Expression] | None:
+    def argument(self, write: Assignment, name: JsExpression) -> list[JsExpression] | None:
         """What a parameter, or the variable of a loop, is given in the frame."""
         site, frame = write.site, name.frame
         owner = site if site.type == "for_in_statement" else name.script.parent(site)
@@ -186,7 +186,7 @@ class Calls:
         default = field(parameters[at], "right") or field(parameters[at], "value")
         return [name.at(default)] if default else []
 
-    def results(self, call: Expression) -> list[Expression] | None:
+    def results(self, call: JsExpression) -> list[JsExpression] | None:
         """What a call returns. None if the function is not one that we see."""
         callee, arguments = callee_of(call.node), call.arguments
         if callee is None or (call.frame and call.frame.depth >= _MOST_CALL_DEPTH):
@@ -205,10 +205,10 @@ class Calls:
             if each.node.type not in FUNCTIONS:
                 return None
             frame = self._frame(each, call, tuple(arguments))
-            found += [Expression(each.script, node, frame) for node in self.returned(each)]
+            found += [JsExpression(each.script, node, frame) for node in self.returned(each)]
         return found or None
 
-    def returned(self, function: Expression) -> list[Node]:
+    def returned(self, function: JsExpression) -> list[Node]:
         body = field(function.node, "body")
         if body is None or body.type != "statement_block":
             return [body] if body else []

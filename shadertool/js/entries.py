@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.literals import number_text
 from shadertool.js.script_tree import (
     STRINGS,
@@ -23,26 +23,26 @@ _MOST_NESTING = 8
 
 
 class ObjectEntry(NamedTuple):
-    key: Expression
-    value: Expression
+    key: JsExpression
+    value: JsExpression
 
 
 class ObjectEntries(NamedTuple):
     known: dict[str, ObjectEntry]
     is_complete: bool = True  # False if the object may have others
 
-    def value(self, name: str) -> Expression | None:
+    def value(self, name: str) -> JsExpression | None:
         return self.known[name].value if name in self.known else None
 
 
-def entries_of(values: Values, expression: Expression, depth: int = 0) -> ObjectEntries:
+def entries_of(values: Values, expression: JsExpression, depth: int = 0) -> ObjectEntries:
     """Reads a literal, the attributes of a JSX element, a `Map`, or a merge of such objects."""
     possible = values.of(expression) if depth < _MOST_NESTING else [expression]
     parts = [_entries_in(values, each, depth + 1) for each in possible]
     return _merged([*parts, ObjectEntries({}, len(parts) < 2)])
 
 
-def _entries_in(values: Values, value: Expression, depth: int) -> ObjectEntries:
+def _entries_in(values: Values, value: JsExpression, depth: int) -> ObjectEntries:
     node = value.node
     if depth > _MOST_NESTING:
         return ObjectEntries({}, False)
@@ -56,7 +56,7 @@ def _entries_in(values: Values, value: Expression, depth: int) -> ObjectEntries:
     return ObjectEntries({}, False)
 
 
-def _member(values: Values, member: Expression, depth: int) -> ObjectEntries:
+def _member(values: Values, member: JsExpression, depth: int) -> ObjectEntries:
     node, parts = member.node, parts_of(member.node)
     if node.type == "jsx_expression" and parts:
         return _member(values, member.at(parts[0]), depth)
@@ -77,7 +77,7 @@ def _member(values: Values, member: Expression, depth: int) -> ObjectEntries:
     return ObjectEntries({key_of(key): ObjectEntry(member.at(key), member.at(value))})
 
 
-def _pair(values: Values, pair: Expression) -> ObjectEntries:
+def _pair(values: Values, pair: JsExpression) -> ObjectEntries:
     parts = values.elements(pair) or []
     if len(parts) != 2 or parts[0].node.type != "string":
         return ObjectEntries({}, False)
@@ -89,7 +89,7 @@ def _merged(parts: list[ObjectEntries]) -> ObjectEntries:
     return ObjectEntries(known, all(each.is_complete for each in parts))
 
 
-def literal_text(values: Values, expression: Expression) -> str:
+def literal_text(values: Values, expression: JsExpression) -> str:
     """The value as JavaScript prints it, or `UNKNOWN`. A value that is missing is "false"."""
     found = values.of(expression)
     if len(found) != 1:
@@ -104,7 +104,7 @@ def literal_text(values: Values, expression: Expression) -> str:
     return number_text(node) or UNKNOWN
 
 
-def constant_name(values: Values, expression: Expression) -> str:
+def constant_name(values: Values, expression: JsExpression) -> str:
     """For `THREE.GLSL3`, and for an imported `GLSL3`: "GLSL3". Else as `literal_text`."""
     value = values.only(expression)
     name = text_of(field(value.node, "property") or value.node) if value else ""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from shadertool.js.application import specifier_of
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.script import Script
 from shadertool.js.script_tree import field, key_of, parts_of, text_of
 from shadertool.js.value_search import ValueSearch
@@ -11,7 +11,7 @@ from shadertool.js.value_search import ValueSearch
 _MOST_REEXPORTS = 4
 
 
-def imported(values: ValueSearch, site: Expression) -> list[Expression] | None:
+def imported(values: ValueSearch, site: JsExpression) -> list[JsExpression] | None:
     """`site` is the part of an import statement that declares a name.
 
     A module as a whole is its root. A file that is no script, such as a shader, is the statement.
@@ -24,20 +24,20 @@ def imported(values: ValueSearch, site: Expression) -> list[Expression] | None:
     module = values.application.module(site.script, specifier_of(statement))
     name = key_of(field(site.node, "name")) or "default"
     if site.node.type == "namespace_import":
-        return [Expression(module, module.root)] if module else None
+        return [JsExpression(module, module.root)] if module else None
     if module is None:
         return [site.at(statement)] if name == "default" and field(statement, "source") else None
     return exported(values, module, name)
 
 
-def required(module: Script) -> list[Expression]:
-    return _assigned(module, "exports", "module") or [Expression(module, module.root)]
+def required(module: Script) -> list[JsExpression]:
+    return _assigned(module, "exports", "module") or [JsExpression(module, module.root)]
 
 
 def exported(
     values: ValueSearch, module: Script, name: str, depth: int = 0
-) -> list[Expression] | None:
-    root = Expression(module, module.root)
+) -> list[JsExpression] | None:
+    root = JsExpression(module, module.root)
     passed_on = []
     for statement in parts_of(module.root):
         if statement.type != "export_statement":
@@ -71,8 +71,8 @@ def exported(
 
 
 def _passed_on(
-    values: ValueSearch, statement: Expression, name: str, depth: int
-) -> list[Expression] | None:
+    values: ValueSearch, statement: JsExpression, name: str, depth: int
+) -> list[JsExpression] | None:
     if depth >= _MOST_REEXPORTS or not values.spend():
         return None
     module = values.application.module(statement.script, specifier_of(statement.node))
@@ -83,7 +83,7 @@ def _passed_on(
     return exported(values, module, name, depth + 1)
 
 
-def _assigned(module: Script, name: str, *owners: str) -> list[Expression] | None:
+def _assigned(module: Script, name: str, *owners: str) -> list[JsExpression] | None:
     """CommonJS: the values of `owner.name = value`."""
     found = []
     for word in module.words(name):
@@ -92,5 +92,5 @@ def _assigned(module: Script, name: str, *owners: str) -> list[Expression] | Non
         if assignment and assignment.type == "assignment_expression":
             is_export = text_of(field(member, "object")) in owners
             if is_export and field(assignment, "left") == member:
-                found.append(Expression(module, assignment))
+                found.append(JsExpression(module, assignment))
     return found or None

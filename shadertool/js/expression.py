@@ -20,12 +20,12 @@ class CallFrame:
 
     owner: Node  # the function or the loop
     outer: CallFrame | None  # that of the function or loop around it
-    arguments: tuple[Expression, ...] = ()  # for a loop, the element
-    call: Expression | None = None  # None if we see nothing that calls it
+    arguments: tuple[JsExpression, ...] = ()  # for a loop, the element
+    call: JsExpression | None = None  # None if we see nothing that calls it
     depth: int = 0
 
 
-class Expression(NamedTuple):
+class JsExpression(NamedTuple):
     """Two calls of a helper give two of these for one node, and so two objects that it makes."""
 
     script: Script
@@ -37,18 +37,18 @@ class Expression(NamedTuple):
         return self.script.span(self.node)
 
     @property
-    def arguments(self) -> list[Expression]:
+    def arguments(self) -> list[JsExpression]:
         return [self.at(each) for each in arguments_of(self.node)]
 
     @property
-    def receiver(self) -> Expression | None:
+    def receiver(self) -> JsExpression | None:
         """The `a` of `a.b(c)`."""
         node = field(callee_of(self.node), "object")
         return self.at(node) if node else None
 
-    def at(self, node: Node) -> Expression:
+    def at(self, node: Node) -> JsExpression:
         """Another node in the same run."""
-        return Expression(self.script, node, self.frame)
+        return JsExpression(self.script, node, self.frame)
 
     def frame_around(self, node: Node) -> CallFrame | None:
         """As much of the frame as holds for another node of the script."""
@@ -58,20 +58,20 @@ class Expression(NamedTuple):
         return frame
 
 
-def calls_in(scripts: Iterable[Script], *names: str) -> list[Expression]:
+def calls_in(scripts: Iterable[Script], *names: str) -> list[JsExpression]:
     """Each call of a function, method or class with one of these names."""
     return [
-        Expression(script, call)
+        JsExpression(script, call)
         for script in scripts
         for name in names
         for call in script.calls(name)
     ]
 
 
-def words_in(scripts: Iterable[Script], *names: str) -> list[Expression]:
+def words_in(scripts: Iterable[Script], *names: str) -> list[JsExpression]:
     """Each name, property or string's content that is spelt like one of these."""
     return [
-        Expression(script, word)
+        JsExpression(script, word)
         for script in scripts
         for name in names
         for word in script.words(name)

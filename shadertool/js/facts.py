@@ -12,7 +12,7 @@ from typing import NamedTuple
 from shadertool.formats.conventions import Conventions
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.js.expression import Expression, calls_in
+from shadertool.js.expression import JsExpression, calls_in
 from shadertool.js.flows import Flows
 from shadertool.js.literals import number_text
 from shadertool.js.script_tree import called_name, field, text_of
@@ -33,13 +33,13 @@ class GivenName(NamedTuple):
     """A string that a call is given, and the expression that makes it: most often a literal."""
 
     text: str
-    written: Expression
+    written: JsExpression
 
 
 class Request(NamedTuple):
     """A call of `getContext` or `getExtension`."""
 
-    call: Expression
+    call: JsExpression
     names: list[GivenName]  # each that it may ask for
     is_known: bool  # False if it may also ask for others
 
@@ -47,9 +47,9 @@ class Request(NamedTuple):
 class Source(NamedTuple):
     """A text that reaches `shaderSource`, with all that is put before and behind it."""
 
-    call: Expression
+    call: JsExpression
     text: Excerpt  # what is not known is `UNKNOWN`
-    shaders: list[Expression]  # what it is given to: most often one call of `createShader`
+    shaders: list[JsExpression]  # what it is given to: most often one call of `createShader`
     stage: Stage | None
     is_the_only_one: bool  # False if the call is given this text or another
 
@@ -61,7 +61,7 @@ class Source(NamedTuple):
 class Lookup(NamedTuple):
     """A call of `getUniformLocation`, `getAttribLocation` or `bindAttribLocation`."""
 
-    call: Expression
+    call: JsExpression
     kind: str  # "uniform" or "attribute"
     name: GivenName | None  # None if it is not known
 
@@ -76,21 +76,21 @@ class Facts:
         self.flows = Flows(values, conventions)
         self.values.renew()
 
-    def calls(self, method: str, arguments: int = 0) -> Iterator[Expression]:
+    def calls(self, method: str, arguments: int = 0) -> Iterator[JsExpression]:
         """Each run of each `x.method(...)` that has at least so many arguments."""
         for call in self._written(method, arguments):
             yield from self.values.calls.runs(call)
 
-    def _written(self, method: str, arguments: int) -> list[Expression]:
+    def _written(self, method: str, arguments: int) -> list[JsExpression]:
         calls = calls_in(self.application.scripts, method)
         return [each for each in calls if each.receiver and len(each.arguments) >= arguments]
 
-    def objects(self, expression: Expression) -> list[Expression]:
+    def objects(self, expression: JsExpression) -> list[JsExpression]:
         """Its values, but for the `false` or `-1` with which a helper says that it failed."""
         values = self.values.of(expression)
         return [e for e in values if e.node.type != "false" and number_text(e.node) is None]
 
-    def names(self, expression: Expression) -> list[GivenName | None]:
+    def names(self, expression: JsExpression) -> list[GivenName | None]:
         """Each string that it may be, with None for a value that is not known."""
         found = ((self.flows.string(each), each) for each in self.values.of(expression))
         return [None if text is None else GivenName(text, each) for text, each in found]
@@ -125,7 +125,7 @@ class Facts:
     def extensions(self) -> list[Request]:
         return list(self._requests("getExtension"))
 
-    def contexts_of(self, call: Expression) -> list[Request]:
+    def contexts_of(self, call: JsExpression) -> list[Request]:
         """Where the `gl` of `gl.method()` comes from. Empty if that is not certain."""
         makers = {each[:2] for each in self.values.of(call.receiver)} if call.receiver else set()
         if makers and makers <= {each.call[:2] for each in self.contexts}:
@@ -142,7 +142,7 @@ class Facts:
             found += [Source(call, each, shaders, stage, len(texts) == 1) for each in texts]
         return found
 
-    def _stage_of(self, shaders: list[Expression]) -> Stage | None:
+    def _stage_of(self, shaders: list[JsExpression]) -> Stage | None:
         if not all(is_call_of(each, "createShader") and each.arguments for each in shaders):
             return None
         kinds = self.values.of_any(each.arguments[0] for each in shaders)
@@ -150,13 +150,13 @@ class Facts:
         return stages.pop() if len(stages) == 1 else None
 
     @cached_property
-    def programs(self) -> dict[Expression, list[Source]]:
+    def programs(self) -> dict[JsExpression, list[Source]]:
         """Each call of `createProgram` of which we see all shaders, with their sources."""
-        by_shader: dict[Expression, list[Source]] = {}
+        by_shader: dict[JsExpression, list[Source]] = {}
         for source in self.sources:
             for shader in source.shaders:
                 by_shader.setdefault(shader, []).append(source)
-        attached: dict[Expression, list[Expression]] = {}
+        attached: dict[JsExpression, list[JsExpression]] = {}
         for call in self.calls("attachShader", 2):
             for program in self.objects(call.arguments[0]):
                 attached.setdefault(program, []).extend(self.objects(call.arguments[1]))
@@ -184,5 +184,5 @@ class Facts:
         return []
 
 
-def is_call_of(expression: Expression, method: str) -> bool:
+def is_call_of(expression: JsExpression, method: str) -> bool:
     return expression.node.type == "call_expression" and called_name(expression.node) == method

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from shadertool.formats.suffixes import format_of
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.script_tree import (
     NAMES,
     called_name,
@@ -22,21 +22,21 @@ _TEXT_OF_A_NODE = ("textContent", "nodeValue", "data", "wholeText")
 class Flows(Texts):
     """It also reads the page's elements and fetched files, and trims what the script trims."""
 
-    def text(self, expression: Expression) -> Excerpt:
+    def text(self, expression: JsExpression) -> Excerpt:
         return Excerpt(self.segments(expression) or [hole(expression)._replace(text="")])
 
-    def alternatives(self, expression: Expression) -> list[Excerpt]:
+    def alternatives(self, expression: JsExpression) -> list[Excerpt]:
         """Each text that it may have."""
         if collected := self._collected_from_nodes(expression):
             return [collected]
         return [self.text(each) for each in self.values.of(expression)]
 
-    def string(self, expression: Expression) -> str | None:
+    def string(self, expression: JsExpression) -> str | None:
         """None if any of it is not known."""
         text = joined(self.segments(expression))
         return None if UNKNOWN in text else text
 
-    def _followed(self, expression: Expression, depth: int) -> list[Segment]:
+    def _followed(self, expression: JsExpression, depth: int) -> list[Segment]:
         node = expression.node
         if outside := self._from_the_page(expression, depth):
             return [Segment.cut(outside, 0, len(outside.text))]
@@ -61,7 +61,7 @@ class Flows(Texts):
             end = max(start, len(whole.text.rstrip()))
         return [Segment.cut(whole, start, end)]
 
-    def _from_the_page(self, expression: Expression, depth: int) -> Excerpt | None:
+    def _from_the_page(self, expression: JsExpression, depth: int) -> Excerpt | None:
         node = expression.node
         if node.type == "member_expression" and (owner := field(node, "object")):
             name = text_of(field(node, "property"))
@@ -75,7 +75,7 @@ class Flows(Texts):
                 return self._element(receiver, depth) or self._fetched(receiver, depth)
         return self._collected_from_nodes(expression, depth)
 
-    def _called_with(self, expression: Expression, depth: int) -> tuple[str, str]:
+    def _called_with(self, expression: JsExpression, depth: int) -> tuple[str, str]:
         """For a value that `f("x")` makes: "f" and "x"."""
         call = self.values.only(expression)
         if call is None or call.node.type != "call_expression" or not call.arguments:
@@ -85,7 +85,7 @@ class Flows(Texts):
             return "", ""
         return name, joined(self.segments(call.arguments[0], depth + 1))
 
-    def _element(self, expression: Expression, depth: int) -> Excerpt | None:
+    def _element(self, expression: JsExpression, depth: int) -> Excerpt | None:
         function, argument = self._called_with(expression, depth)
         if function == "getElementById":
             return self.application.elements.get(argument)
@@ -93,7 +93,7 @@ class Flows(Texts):
         is_selector = function != "fetch" and tag in ("", "script")
         return self.application.elements.get(name) if is_selector else None
 
-    def _parent_of(self, child: Expression, depth: int) -> Excerpt | None:
+    def _parent_of(self, child: JsExpression, depth: int) -> Excerpt | None:
         """For `element.firstChild`, and for a variable that walks on from there."""
         firsts = []
         for each in self.values.of(child):
@@ -104,7 +104,7 @@ class Flows(Texts):
                 return None
         return self._element(firsts[0], depth) if len(firsts) == 1 else None
 
-    def _collected_from_nodes(self, name: Expression, depth: int = 0) -> Excerpt | None:
+    def _collected_from_nodes(self, name: JsExpression, depth: int = 0) -> Excerpt | None:
         """Tutorials read an element with `text = ""`, and `text += child.textContent` in a loop."""
         values = self.values.of(name) if name.node.type in (*NAMES, "call_expression") else []
         if len(values) != 2 or text_of(values[0].node) not in ('""', "''", "``"):
@@ -115,7 +115,7 @@ class Flows(Texts):
             return None
         return self._parent_of(values[1].at(child), depth)
 
-    def _fetched(self, response: Expression, depth: int) -> Excerpt | None:
+    def _fetched(self, response: JsExpression, depth: int) -> Excerpt | None:
         function, address = self._called_with(response, depth)
         file = self.application.fetched(address) if function == "fetch" else None
         return Excerpt.whole(file) if file and format_of(file.path) == "glsl" else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.script_tree import CLASSES, FUNCTIONS, field, key_of
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def name_given(node: Node, parent: Node | None) -> str:
     return ""
 
 
-def names_around(expression: Expression) -> tuple[list[str], list[str]]:
+def names_around(expression: JsExpression) -> tuple[list[str], list[str]]:
     """The names in its own statement, and those of the code around that, innermost first."""
     near: list[str] = []
     far: list[str] = []

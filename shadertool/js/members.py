@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from shadertool.js import exports
 from shadertool.js.calls import Calls
-from shadertool.js.expression import Expression, words_in
+from shadertool.js.expression import JsExpression, words_in
 from shadertool.js.script import Script
 from shadertool.js.script_tree import (
     CLASSES,
@@ -33,10 +33,10 @@ class Members:
     def __init__(self, values: ValueSearch, calls: Calls) -> None:
         self._calls = calls
         self._values, self._application = values, values.application
-        self._assignments: dict[str, list[Expression]] = {}
+        self._assignments: dict[str, list[JsExpression]] = {}
         self._classes: dict[Node, dict[str, list[Node]]] = {}
 
-    def of(self, owner: Expression, name: str) -> list[Expression] | None:
+    def of(self, owner: JsExpression, name: str) -> list[JsExpression] | None:
         """The values of `owner[name]`, where "" is any name. None if some are not known."""
         found = []
         for each in self._values.of(owner):
@@ -46,7 +46,7 @@ class Members:
             found += values
         return found or None
 
-    def _of_object(self, owner: Expression, name: str) -> list[Expression] | None:
+    def _of_object(self, owner: JsExpression, name: str) -> list[JsExpression] | None:
         if owner.node.type == "program":
             return exports.exported(self._values, owner.script, name) if name else None
         if owner.node.type == "array":
@@ -57,7 +57,7 @@ class Members:
         assigned = self._assigned(owner, name)
         return None if built_with is None or assigned is None else built_with + assigned
 
-    def _built_with(self, owner: Expression, name: str) -> list[Expression] | None:
+    def _built_with(self, owner: JsExpression, name: str) -> list[JsExpression] | None:
         node = owner.node
         if node.type == "object":
             _, value = properties_of(node).get(name, (None, None))
@@ -87,7 +87,7 @@ class Members:
                 found.setdefault(name, []).append(member)
         return self._classes[a_class]
 
-    def _assigned(self, owner: Expression, name: str) -> list[Expression] | None:
+    def _assigned(self, owner: JsExpression, name: str) -> list[JsExpression] | None:
         """The values of each `x.name = value` whose `x` is the owner, or its prototype."""
         found = []
         for assignment in self.assignments_to(name):
@@ -107,17 +107,17 @@ class Members:
                     return None  # it may be the owner
         return found
 
-    def _is_made_by(self, owner: Expression, maker: Expression) -> bool:
+    def _is_made_by(self, owner: JsExpression, maker: JsExpression) -> bool:
         if owner.node.type == "new_expression":
             owner = self._values.only(owner.at(callee_of(owner.node) or owner.node)) or owner
         return any(each.node == owner.node for each in self._values.of(maker))
 
-    def assignments_to(self, name: str) -> list[Expression]:
+    def assignments_to(self, name: str) -> list[JsExpression]:
         if name not in self._assignments:
             self._assignments[name] = list(assignments_in(self._application.scripts, name))
         return self._assignments[name]
 
-    def this(self, this: Expression) -> list[Expression] | None:
+    def this(self, this: JsExpression) -> list[JsExpression] | None:
         """An instance is its `new` expression, or its class where we see none."""
         above = this.script.above(this.node)
         holders = (e for e in above if e.type in (*FUNCTIONS, "class_body"))
@@ -132,12 +132,12 @@ class Members:
                 is_callback = frame.arguments != tuple(frame.call.arguments)
                 return None if is_callback else [frame.call.receiver]
             frame = frame.outer
-        owner = self._owner_of(Expression(this.script, method, frame))
+        owner = self._owner_of(JsExpression(this.script, method, frame))
         if owner is None or owner.node.type == "object":
             return [owner] if owner else None
         return list(self._calls.calls_of(owner)) or [owner]
 
-    def _owner_of(self, method: Expression) -> Expression | None:
+    def _owner_of(self, method: JsExpression) -> JsExpression | None:
         """The class, constructor or object that a method is written in."""
         parent = method.script.parent(method.node)
         if parent and parent.type in ("class_body", "pair"):
@@ -151,7 +151,7 @@ class Members:
         return method if text_of(field(method.node, "name"))[:1].isupper() else None
 
 
-def assignments_in(scripts: Iterable[Script], name: str) -> Iterator[Expression]:
+def assignments_in(scripts: Iterable[Script], name: str) -> Iterator[JsExpression]:
     """Each `x.name = value` and `x["name"] += value`."""
     for script, word, _ in words_in(scripts, name):
         member = script.parent(script.with_quotes(word))
@@ -159,10 +159,10 @@ def assignments_in(scripts: Iterable[Script], name: str) -> Iterator[Expression]
         change = script.parent(member) if is_its_name else None
         if change and field(member, "object") and field(change, "left") == member:
             if change.type.endswith("assignment_expression"):
-                yield Expression(script, change)
+                yield JsExpression(script, change)
 
 
-def _elements(array: Expression, index: str) -> list[Expression] | None:
+def _elements(array: JsExpression, index: str) -> list[JsExpression] | None:
     parts = parts_of(array.node)
     if any(each.type == "spread_element" for each in parts):
         return None

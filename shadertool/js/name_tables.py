@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.js.expression import Expression, calls_in
+from shadertool.js.expression import JsExpression, calls_in
 from shadertool.js.facts import Facts
 from shadertool.js.script_tree import (
     CLASSES,
@@ -61,7 +61,7 @@ class NameTables:
     def __init__(self, facts: Facts) -> None:
         self._facts, self._values = facts, facts.values
 
-    def of(self, owner: Expression) -> NameTable | None:
+    def of(self, owner: JsExpression) -> NameTable | None:
         """The table that the object is, if it is one."""
         found = [self._table(each) for each in self._values.of(owner)]
         tables = [each for each in found if each]
@@ -71,7 +71,7 @@ class NameTables:
         texts = tuple(text for each in tables for text in each.texts) if is_known else ()
         return NameTable(tables[0].kind, all(each.is_sure for each in tables), texts)
 
-    def is_plain_object(self, owner: Expression) -> bool:
+    def is_plain_object(self, owner: JsExpression) -> bool:
         """Whether the script spells it out, and it is not the value of a struct in a table."""
         values = self._values.of(owner)
         is_spelt_out = all(each.node.type in ("object", "new_expression") for each in values)
@@ -80,11 +80,11 @@ class NameTables:
     def literals(self) -> list[Node]:
         return [each.node for each in self._given]
 
-    def _is_inside_a_table(self, value: Expression) -> bool:
+    def _is_inside_a_table(self, value: JsExpression) -> bool:
         above = value.script.above(value.node)
-        return any(Expression(value.script, each) in self._given for each in above)
+        return any(JsExpression(value.script, each) in self._given for each in above)
 
-    def _table(self, value: Expression) -> NameTable | None:
+    def _table(self, value: JsExpression) -> NameTable | None:
         if given := self._given.get(value._replace(frame=None)):
             return given
         if value.node.type != "object":
@@ -94,7 +94,7 @@ class NameTables:
             return NameTable("uniform", _is_for_uniforms(value))
         return NameTable("uniform", True) if _is_for_uniforms(value) else None
 
-    def _by_name(self, value: Expression) -> NameTable | None:
+    def _by_name(self, value: JsExpression) -> NameTable | None:
         """As `material.uniforms`, wherever the material comes from."""
         name = text_of(field(value.node, "property") or value.node)
         kind = kind_of(name) if _TABLE_NAME.fullmatch(name) else None
@@ -107,7 +107,7 @@ class NameTables:
             return NameTable(kind, True, tuple(text for each in texts for text in each))
         return NameTable(kind, not any(map(self._is_ready_made, makers)))
 
-    def _is_ready_made(self, maker: Expression) -> bool:
+    def _is_ready_made(self, maker: JsExpression) -> bool:
         """An engine's own effect, such as `new Water(geometry)`, has shaders that are not ours."""
         callee = callee_of(maker.node) if maker.node.type == "new_expression" else None
         if callee is None or _TAKES_SHADERS.search(called_name(maker.node)):
@@ -115,7 +115,7 @@ class NameTables:
         classes = self._values.of(maker.at(callee))
         return not any(each.node.type in (*CLASSES, *FUNCTIONS) for each in classes)
 
-    def _makers(self, value: Expression, steps: int) -> Iterator[Expression]:
+    def _makers(self, value: JsExpression, steps: int) -> Iterator[JsExpression]:
         """What a mesh was made with, since the way to `mesh.material` is lost in the engine."""
         for each in self._values.of(value):
             owner = field(each.node, "object")
@@ -124,7 +124,7 @@ class NameTables:
             else:
                 yield each
 
-    def _shaders_in(self, value: Expression, steps: int = _MOST_STEPS) -> list[Excerpt]:
+    def _shaders_in(self, value: JsExpression, steps: int = _MOST_STEPS) -> list[Excerpt]:
         """The shaders in an object of options, or in the options that a call is given."""
         if value.node.type != "object":
             arguments = self._values.of_any(value.arguments) if steps else []
@@ -138,9 +138,9 @@ class NameTables:
         return [] if any(each.text == UNKNOWN for each in texts) else texts
 
     @cached_property
-    def _given(self) -> dict[Expression, NameTable]:
+    def _given(self) -> dict[JsExpression, NameTable]:
         """The literals that are handed over as tables."""
-        found: dict[Expression, NameTable] = {}
+        found: dict[JsExpression, NameTable] = {}
         for use, table in self._uses():
             for each in self._values.of(use):
                 if each.node.type == "object":
@@ -149,16 +149,16 @@ class NameTables:
                     found[each._replace(frame=None)] = table._replace(texts=texts)
         return found
 
-    def _uses(self) -> Iterator[tuple[Expression, NameTable]]:
+    def _uses(self) -> Iterator[tuple[JsExpression, NameTable]]:
         for script in self._facts.application.scripts:
             for key in _KEYS:
                 for word in script.words(key):
-                    yield from self._under_key(Expression(script, word), kind_of(key))
+                    yield from self._under_key(JsExpression(script, word), kind_of(key))
             for call in calls_in([script], *_TAKE_A_TABLE):
                 for argument in call.arguments:
                     yield argument, NameTable(kind_of(called_name(call.node)), True)
 
-    def _under_key(self, key: Expression, kind: Kind) -> Iterator[tuple[Expression, NameTable]]:
+    def _under_key(self, key: JsExpression, kind: Kind) -> Iterator[tuple[JsExpression, NameTable]]:
         for holder in list(key.script.above(key.node))[:4]:
             if entry := properties_of(holder).get(text_of(key.node)):
                 if key.node in (entry[0], *parts_of(entry[0])):
@@ -170,7 +170,7 @@ class NameTables:
                 return
 
 
-def _is_for_uniforms(literal: Expression) -> bool:
+def _is_for_uniforms(literal: JsExpression) -> bool:
     """Whether it is, perhaps through a call such as `useMemo`, what a name like `uniforms` gets."""
     for each in literal.script.above(literal.node):
         if each.type in _HOLDERS:

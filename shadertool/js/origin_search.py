@@ -6,10 +6,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from typing import cast
 
-from shadertool.js.expression import CallFrame, Expression
+from shadertool.js.expression import CallFrame, JsExpression
 from shadertool.js.values import Values
 
-Found = list[Expression]
+Found = list[JsExpression]
 # The frame of the `a` in `{ a }` where it is meant as a key, and not as the variable.
 AS_A_KEY = cast(CallFrame, object())
 _MOST_NESTING = 40
@@ -18,19 +18,19 @@ _MOST_NESTING = 40
 class OriginSearch(ABC):
     def __init__(self, values: Values) -> None:
         self.values, self.application = values, values.application
-        self._sources: dict[Expression, Found | None] = {}
-        self._origins: dict[Expression, Found] = {}
-        self._open: set[Expression] = set()
+        self._sources: dict[JsExpression, Found | None] = {}
+        self._origins: dict[JsExpression, Found] = {}
+        self._open: set[JsExpression] = set()
         self._cuts = 0  # how often a question has led back to itself, and so got a partial answer
 
     @abstractmethod
-    def _step_back(self, expression: Expression) -> Found | None:
+    def _step_back(self, expression: JsExpression) -> Found | None:
         """The expressions that hand their value directly to this one.
 
         It is None where the value is made. The list has the expression itself if a way is lost.
         """
 
-    def of(self, expression: Expression) -> Found:
+    def of(self, expression: JsExpression) -> Found:
         """The expressions that may make this value, but for `null` and `undefined`.
 
         The origin of an instance is its class.
@@ -44,21 +44,21 @@ class OriginSearch(ABC):
 
     def of_any(
         self,
-        expressions: Iterable[Expression],
-        until: Callable[[Expression], object] | None = None,
+        expressions: Iterable[JsExpression],
+        until: Callable[[JsExpression], object] | None = None,
     ) -> Found:
         """The origins of all these expressions. The search stops where `until` is true."""
         return leaves(expressions, lambda e: None if until and until(e) else self._sources_of(e))
 
-    def on_the_way(self, expression: Expression) -> Found:
+    def on_the_way(self, expression: JsExpression) -> Found:
         """The expression, its origins, and every expression that hands the value on between."""
         return list(reached([expression], self._sources_of))
 
-    def returned(self, function: Expression) -> Found:
+    def returned(self, function: JsExpression) -> Found:
         """The expressions that the function may return."""
         return list(map(function.at, self.values.calls.returned(function)))
 
-    def _sources_of(self, expression: Expression) -> Found | None:
+    def _sources_of(self, expression: JsExpression) -> Found | None:
         if expression not in self._sources:
             if expression in self._open:
                 self._cuts += 1
@@ -72,8 +72,8 @@ class OriginSearch(ABC):
 
 
 def reached(
-    starts: Iterable[Expression], step: Callable[[Expression], Found | None]
-) -> Iterator[Expression]:
+    starts: Iterable[JsExpression], step: Callable[[JsExpression], Found | None]
+) -> Iterator[JsExpression]:
     waiting = list(
         dict.fromkeys(e if e.frame is AS_A_KEY else e._replace(frame=None) for e in starts)
     )
@@ -85,5 +85,5 @@ def reached(
         waiting += fresh
 
 
-def leaves(starts: Iterable[Expression], step: Callable[[Expression], Found | None]) -> Found:
+def leaves(starts: Iterable[JsExpression], step: Callable[[JsExpression], Found | None]) -> Found:
     return [e for e in reached(starts, step) if (sources := step(e)) is None or e in sources]

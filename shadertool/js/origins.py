@@ -10,7 +10,7 @@ from __future__ import annotations
 from shadertool.js import exports
 from shadertool.js.application import specifier_of
 from shadertool.js.callers import Callers
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.origin_search import AS_A_KEY, Found, OriginSearch, leaves, reached
 from shadertool.js.properties import Properties
 from shadertool.js.scopes import Assignment
@@ -49,10 +49,10 @@ class Origins(OriginSearch):
         self.properties = Properties(self)
         self.callers = Callers(self, self.properties)
 
-    def inputs(self, expression: Expression) -> Found:
+    def inputs(self, expression: JsExpression) -> Found:
         """Every expression that goes into the value, even through unknown calls."""
 
-        def step(each: Expression) -> Found:
+        def step(each: JsExpression) -> Found:
             found = self._parts_of(each) or []
             if is_made(each) or (found and each not in found):
                 return found
@@ -62,7 +62,7 @@ class Origins(OriginSearch):
 
         return list(reached([expression], step))
 
-    def holders_of(self, value: Expression) -> Found:
+    def holders_of(self, value: JsExpression) -> Found:
         """The expressions that may have it, or have the array or object that it is written in."""
         node = value.script.with_quotes(value.node)
         found = [value.at(node)]
@@ -74,11 +74,11 @@ class Origins(OriginSearch):
             found += [each for each in self.callers.holders(holder) if each not in found]
         return found
 
-    def text_parts(self, expression: Expression) -> Found:
+    def text_parts(self, expression: JsExpression) -> Found:
         """The origins of a text and of its parts, through sums, templates and string methods."""
         return leaves([expression], self._parts_of)
 
-    def _parts_of(self, text: Expression) -> Found | None:
+    def _parts_of(self, text: JsExpression) -> Found | None:
         """The direct parts of a text. A template has text of its own, so it is among them."""
         node, name = text.node, called_name(text.node)
         if text.frame is AS_A_KEY:
@@ -105,7 +105,7 @@ class Origins(OriginSearch):
             return [text.at(field(node, "arguments") or node)]
         return None
 
-    def _step_back(self, expression: Expression) -> Found | None:
+    def _step_back(self, expression: JsExpression) -> Found | None:
         node, kind = expression.node, expression.node.type
         if expression.frame is AS_A_KEY:
             return None
@@ -124,7 +124,7 @@ class Origins(OriginSearch):
         parts = alternatives(node)
         return list(map(expression.at, parts)) if parts else None
 
-    def _variable(self, name: Expression) -> Found | None:
+    def _variable(self, name: JsExpression) -> Found | None:
         writes = self.values.writes(name)
         if last := self.values.last_write(name, writes):
             writes = [last]
@@ -134,7 +134,7 @@ class Origins(OriginSearch):
         return found if found or writes else None
 
     def _written(self, write: Assignment) -> Found:
-        name = Expression(write.script, write.name)
+        name = JsExpression(write.script, write.name)
         found = self._whole_value(write, name)
         for key in write.path:
             found = self.properties.of(self.of_any(found or ()), key) or None
@@ -148,7 +148,7 @@ class Origins(OriginSearch):
             found = [*found, name.at(default)] if default else found
         return found
 
-    def _whole_value(self, write: Assignment, name: Expression) -> Found | None:
+    def _whole_value(self, write: Assignment, name: JsExpression) -> Found | None:
         site, kind = name.at(write.site), write.site.type
         if kind in ("variable_declarator", "assignment_expression"):
             return [name.at(field(site.node, "value") or field(site.node, "right") or site.node)]
@@ -166,13 +166,13 @@ class Origins(OriginSearch):
             return self.properties.elements(owners)
         return self.callers.arguments_for(name, site.node)
 
-    def _instance(self, new: Expression) -> Found | None:
+    def _instance(self, new: JsExpression) -> Found | None:
         if called_name(new.node) == "Promise" and new.arguments:
             return self.callers.resolved_by(new.arguments[0]) or None
         makers = self.of(new.at(callee_of(new.node) or new.node))
         return [each for each in makers if each.node.type in (*CLASSES, *FUNCTIONS)] or None
 
-    def _result(self, call: Expression) -> Found | None:
+    def _result(self, call: JsExpression) -> Found | None:
         callee, name, receiver = callee_of(call.node), called_name(call.node), call.receiver
         if callee is None:
             return None
@@ -195,7 +195,7 @@ class Origins(OriginSearch):
         return None
 
 
-def is_made(origin: Expression) -> bool:
+def is_made(origin: JsExpression) -> bool:
     """Whether the script makes this value. Any other origin is one whose value is not known."""
     kinds = (
         "object",

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 from typing import NamedTuple
 
 from shadertool.js import exports
-from shadertool.js.expression import Expression, calls_in, words_in
+from shadertool.js.expression import JsExpression, calls_in, words_in
 from shadertool.js.origin_search import AS_A_KEY, Found, OriginSearch
 from shadertool.js.script_tree import (
     CLASSES,
@@ -36,9 +36,9 @@ _LOST = ("formal_parameters", "this")  # such an origin may be any object of the
 class Store(NamedTuple):
     """`owner[key] = value`, `owner.key = value` or `owner.push(value)`."""
 
-    owner: Expression
-    key: Expression | None
-    value: Expression
+    owner: JsExpression
+    key: JsExpression | None
+    value: JsExpression
 
 
 class Properties:
@@ -47,9 +47,9 @@ class Properties:
     def __init__(self, origins: OriginSearch) -> None:
         self._origins, self._application = origins, origins.application
         self._named: dict[str, list[Store]] = {}
-        self._spreading: set[Expression] = set()
+        self._spreading: set[JsExpression] = set()
 
-    def read(self, member: Expression) -> Found:
+    def read(self, member: JsExpression) -> Found:
         """The values of `a.b` or `a[b]`. It is among them if it may have others."""
         owner, index = field(member.node, "object"), field(member.node, "index")
         if owner is None:
@@ -69,7 +69,7 @@ class Properties:
         if text_of(owner) in _GLOBAL_OBJECTS and names[:1] not in ([], [""]):
             root = member.at(member.script.root)
             writes = self._origins.values.writes_in(root, names[0])
-            found += [Expression(each.script, each.name) for each in writes]
+            found += [JsExpression(each.script, each.name) for each in writes]
         is_lost = not all(each.node.type in _OBJECTS for each in owners)
         # An unknown owner stands for its elements.
         unknown = [each for each in found if each in owners and names != [""]]
@@ -120,7 +120,7 @@ class Properties:
         stores = self._stores_in(owners, self.computed_stores, True)
         return found + [each.key for each in stores if each.key]
 
-    def this(self, this: Expression) -> Found | None:
+    def this(self, this: JsExpression) -> Found | None:
         """The class, constructor or object whose method it is in."""
         holders = (e for e in this.script.above(this.node) if e.type in (*FUNCTIONS, "class_body"))
         for method in (each for each in holders if each.type != "arrow_function"):
@@ -136,7 +136,7 @@ class Properties:
                 return [this.at(method)]
         return None
 
-    def _own_elements(self, owner: Expression) -> Found:
+    def _own_elements(self, owner: JsExpression) -> Found:
         node, callee = owner.node, text_of(callee_of(owner.node))
         if node.type in ("array", "object"):
             found = []
@@ -162,7 +162,7 @@ class Properties:
             return self._in_spread(owner, self.elements)
         return [] if node.type in (*FUNCTIONS, *CLASSES) else [owner]
 
-    def _in_spread(self, part: Expression, look: Callable[[Found], Found]) -> Found:
+    def _in_spread(self, part: JsExpression, look: Callable[[Found], Found]) -> Found:
         """Looks into what is spread into a literal, or joined by `concat`. That may be itself."""
         if part in self._spreading:
             return []
@@ -172,7 +172,7 @@ class Properties:
         self._spreading.remove(part)
         return found
 
-    def _built_in(self, owner: Expression, name: str) -> Found:
+    def _built_in(self, owner: JsExpression, name: str) -> Found:
         node = owner.node
         if node.type == "program":
             found = exports.exported(self._origins.values, owner.script, name) or []
@@ -196,7 +196,7 @@ class Properties:
         elements = self._own_elements(owner)
         return elements[int(name) : int(name) + 1] if node.type == "array" else elements
 
-    def _got(self, member: Expression) -> Found:
+    def _got(self, member: JsExpression) -> Found:
         is_getter = any(each.type == "get" for each in member.node.children)
         return self._origins.returned(member) if is_getter else [member]
 
@@ -219,11 +219,11 @@ class Properties:
                 found.append(store)
         return found
 
-    def may_be_the_same(self, one: Expression, other: Expression) -> bool:
+    def may_be_the_same(self, one: JsExpression, other: JsExpression) -> bool:
         """Whether the two have an origin in common."""
         return self.overlap(self._origins.of(one), self._origins.of(other))
 
-    def are_apart(self, one: Expression, other: Expression) -> bool:
+    def are_apart(self, one: JsExpression, other: JsExpression) -> bool:
         """Whether the two are surely different objects."""
         both = [*self._origins.of(one), *self._origins.of(other)]
         kinds = {each.node.type for each in both}
@@ -233,7 +233,7 @@ class Properties:
         return (is_known or is_plain) and not self.may_be_the_same(one, other)
 
     @staticmethod
-    def overlap(origins: Iterable[Expression], others: Iterable[Expression]) -> bool:
+    def overlap(origins: Iterable[JsExpression], others: Iterable[JsExpression]) -> bool:
         return not set(map(_identity, origins)).isdisjoint(map(_identity, others))
 
     def defined_as(self, name: str) -> Found:
@@ -244,7 +244,7 @@ class Properties:
         ]
 
     @cached_property
-    def subscripts(self) -> list[tuple[Expression, Expression]]:
+    def subscripts(self) -> list[tuple[JsExpression, JsExpression]]:
         """The owner and the index of each `owner[index]` whose index may be a name."""
         found = []
         for script in self._application.scripts:
@@ -252,7 +252,7 @@ class Properties:
                 member = script.parent(script.node_at(bracket.start()))
                 owner, index = field(member, "object"), field(member, "index")
                 if owner and index:
-                    found.append((Expression(script, owner), Expression(script, index)))
+                    found.append((JsExpression(script, owner), JsExpression(script, index)))
         return found
 
     def _stores_named(self, name: str) -> list[Store]:
@@ -270,7 +270,7 @@ class Properties:
         # Numbers are stored by the thousand, and are never what is looked for in a table.
         return [each for each in found if operator_of(each.value.node) not in _ARITHMETIC]
 
-    def _subscript_assignments(self) -> Iterator[Expression]:
+    def _subscript_assignments(self) -> Iterator[JsExpression]:
         for script in self._application.scripts:
             for found in _SUBSCRIPT_STORE.finditer(script.text):
                 member = script.parent(script.node_at(found.start()))
@@ -278,10 +278,10 @@ class Properties:
                 index = field(member, "index")
                 if index and assignment and assignment.type == "assignment_expression":
                     if index.type not in ("string", "number"):
-                        yield Expression(script, assignment)
+                        yield JsExpression(script, assignment)
 
 
-def _store(assignment: Expression) -> Store:
+def _store(assignment: JsExpression) -> Store:
     node = assignment.node
     target = field(node, "left") or node
     index = field(target, "index")
@@ -290,6 +290,6 @@ def _store(assignment: Expression) -> Store:
     return Store(owner, assignment.at(index) if index else None, assignment.at(value or node))
 
 
-def _identity(origin: Expression) -> object:
+def _identity(origin: JsExpression) -> object:
     """Globals that nothing declares, and their properties, are the same wherever they are named."""
     return text_of(origin.node) if origin.node.type in ("identifier", *MEMBERS) else origin

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from shadertool.js.expression import Expression, calls_in
+from shadertool.js.expression import JsExpression, calls_in
 from shadertool.js.facts import LOOKUPS, Facts
 from shadertool.js.name_tables import Kind, NameTables, kind_of
 from shadertool.js.script import Script
@@ -62,15 +62,15 @@ class NameUses:
             node = script.node_at(word.start())
             span = script.excerpt.span(*word.span())
             if node.type == "string_fragment":
-                found = self._in_string(Expression(script, node), word.start(), span)
+                found = self._in_string(JsExpression(script, node), word.start(), span)
             elif node.type == "property_identifier" or node.type in _SHORTHANDS:
-                found = self._property(Expression(script, node), span)
+                found = self._property(JsExpression(script, node), span)
             else:
                 continue
             if found:
                 yield found
 
-    def _in_string(self, fragment: Expression, offset: int, span: Span) -> NameUse | None:
+    def _in_string(self, fragment: JsExpression, offset: int, span: Span) -> NameUse | None:
         script, node = fragment.script, fragment.node
         text = script.source(node)
         if not _PATH.fullmatch(text):
@@ -96,7 +96,7 @@ class NameUses:
             return NameUse(span, "any", False)
         return NameUse(span, "field" if is_field else kind_of(taker), True)
 
-    def _property(self, name: Expression, span: Span) -> NameUse | None:
+    def _property(self, name: JsExpression, span: Span) -> NameUse | None:
         """A key or a member, with or without quotes."""
         is_shorthand = name.node.type in _SHORTHANDS
         owner = _owner(name)
@@ -121,7 +121,7 @@ class NameUses:
         return any(self._name in properties_of(each) for each in self._tables.literals())
 
 
-def _holds(string: Expression, fragment: Expression) -> bool:
+def _holds(string: JsExpression, fragment: JsExpression) -> bool:
     return string.script is fragment.script and fragment.node in parts_of(string.node)
 
 
@@ -130,7 +130,7 @@ def _is_key(script: Script, string: Node) -> bool:
     return string in (field(parent, "key"), field(parent, "index"))
 
 
-def _owner(name: Expression) -> Expression | None:
+def _owner(name: JsExpression) -> JsExpression | None:
     """The object that has this property."""
     script, parent = name.script, name.script.parent(name.node)
     if parent and parent.type in ("pair", "pair_pattern", "object_assignment_pattern"):

@@ -10,7 +10,7 @@ from shadertool.formats.suffixes import is_foreign
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.js import literals
 from shadertool.js.application import specifier_of
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.script_files import format_in
 from shadertool.js.script_tree import (
     MEMBERS,
@@ -44,7 +44,7 @@ class Splice(NamedTuple):
     segments: list[Segment]
 
 
-def hole(expression: Expression) -> Segment:
+def hole(expression: JsExpression) -> Segment:
     script, node, _ = expression
     return Segment(UNKNOWN, script.excerpt, node.start_byte, node.end_byte, None)
 
@@ -66,7 +66,7 @@ class Texts:
         self.borrows = True  # whether text from further away is filled in
         self._budget = limits.FILE_BYTES
 
-    def segments(self, expression: Expression, depth: int = 0) -> list[Segment]:
+    def segments(self, expression: JsExpression, depth: int = 0) -> list[Segment]:
         script, node, _ = expression
         self._budget -= 1 + (node.end_byte - node.start_byte) * (node.type in STRINGS)
         if depth > _MOST_NESTING or self._budget < 0:
@@ -86,10 +86,10 @@ class Texts:
         self._budget -= _COST_OF_A_NAME
         return self._shader_file(expression) or self._followed(expression, depth)
 
-    def _followed(self, expression: Expression, depth: int) -> list[Segment]:
+    def _followed(self, expression: JsExpression, depth: int) -> list[Segment]:
         node = expression.node
         if node.type in NAMES and (constant := self.values.constant(expression)):
-            value = Expression(expression.script, constant, expression.frame_around(constant))
+            value = JsExpression(expression.script, constant, expression.frame_around(constant))
             found = self.segments(value, depth + 1)
             if joined(found) == UNKNOWN:
                 return [hole(expression)]
@@ -114,7 +114,7 @@ class Texts:
             return [hole(expression)._replace(text=text)]
         return [each._replace(escape=None) for each in found]
 
-    def _is_fixed(self, expression: Expression) -> bool:
+    def _is_fixed(self, expression: JsExpression) -> bool:
         """Whether no caller that is out of sight has a say in its value."""
         node: Node | None = expression.node
         while node and node.type in (*MEMBERS, "call_expression"):
@@ -123,7 +123,7 @@ class Texts:
             return False
         return len(self.values.writes(expression.at(node))) == 1 or text_of(node) == "require"
 
-    def _chunk(self, expression: Expression) -> str | None:
+    def _chunk(self, expression: JsExpression) -> str | None:
         """For `THREE.ShaderChunk.fog_vertex`: "fog_vertex"."""
         node = expression.node
         if node.type not in MEMBERS:
@@ -135,7 +135,7 @@ class Texts:
             return text_of(field(node, "property"))
         return key_of(index) if index.type == "string" and key_of(index).isidentifier() else None
 
-    def _shader_file(self, expression: Expression) -> list[Segment] | None:
+    def _shader_file(self, expression: JsExpression) -> list[Segment] | None:
         """The text of a file that is imported or required, as a bundler hands it over."""
         script, node, _ = expression
         is_require = node.type == "call_expression" and called_name(node) == "require"
@@ -148,7 +148,7 @@ class Texts:
         self._budget -= len(file.text)
         return [each._replace(escape=None) for each in Excerpt.whole(file).segments]
 
-    def _sum(self, expression: Expression, depth: int) -> list[Segment]:
+    def _sum(self, expression: JsExpression, depth: int) -> list[Segment]:
         node, terms = expression.node, []
         while is_sum(node) and len(parts := parts_of(node)) == 2:
             node = parts[0]
@@ -162,7 +162,7 @@ class Texts:
             each_term[:first] = [[hole(expression)._replace(end=end)]]
         return [segment for term in each_term for segment in term]
 
-    def _call(self, call: Expression, depth: int) -> list[Segment] | None:
+    def _call(self, call: JsExpression, depth: int) -> list[Segment] | None:
         template = field(call.node, "arguments")
         if template and template.type == "template_string":
             is_raw = text_of(field(call.node, "function")) == "String.raw"
@@ -178,7 +178,7 @@ class Texts:
             return self._joined(call.at(receiver), glue, depth)
         return None
 
-    def _concatenated(self, call: Expression, depth: int) -> list[Segment] | None:
+    def _concatenated(self, call: JsExpression, depth: int) -> list[Segment] | None:
         """Compilers turn a template literal into `"a".concat(x, "b").concat(y, "c")`."""
         node = call.node
         terms: list[Node] = []
@@ -198,7 +198,7 @@ class Texts:
         """The blanks stay, so that a line that is put into the text keeps the author's layout."""
         return segments
 
-    def _joined(self, array: Expression, glue: str, depth: int) -> list[Segment]:
+    def _joined(self, array: JsExpression, glue: str, depth: int) -> list[Segment]:
         script, found = array.script, []
         for element in parts_of(array.node):
             if element.type == "string" and glue == "\n":
@@ -211,7 +211,7 @@ class Texts:
             found.append(Segment(glue, script.excerpt, end, end, None))
         return found[:-1]
 
-    def _literal(self, literal: Expression, depth: int, escape: literals.Escape) -> list[Segment]:
+    def _literal(self, literal: JsExpression, depth: int, escape: literals.Escape) -> list[Segment]:
         found: list[Segment] = []
         for piece in literals.pieces_of(literal.script, literal.node, escape):
             if isinstance(piece, Segment):

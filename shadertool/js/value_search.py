@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from shadertool import limits
 from shadertool.js.application import Application
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.scopes import Assignment
 from shadertool.js.script_tree import (
     NAMES,
@@ -28,7 +28,7 @@ class ValueSearch(ABC):
 
     def __init__(self, application: Application) -> None:
         self.application = application
-        self._known: dict[Expression, list[Expression]] = {}
+        self._known: dict[JsExpression, list[JsExpression]] = {}
         self._steps, self._depth = limits.SCRIPT_STEPS, 0
 
     def renew(self) -> None:
@@ -41,7 +41,7 @@ class ValueSearch(ABC):
         self.application.is_out_of_steps |= self._steps <= 0
         return self._steps > 0
 
-    def of(self, expression: Expression) -> list[Expression]:
+    def of(self, expression: JsExpression) -> list[JsExpression]:
         """All that it may be, but for `null` and `undefined`."""
         if expression not in self._known:
             if self._depth > _MOST_NESTING or not self.spend():
@@ -54,30 +54,30 @@ class ValueSearch(ABC):
             self._depth -= 1
         return self._known[expression]
 
-    def of_any(self, expressions: Iterable[Expression]) -> list[Expression]:
+    def of_any(self, expressions: Iterable[JsExpression]) -> list[JsExpression]:
         return list(dict.fromkeys(value for each in expressions for value in self.of(each)))
 
-    def only(self, expression: Expression) -> Expression | None:
+    def only(self, expression: JsExpression) -> JsExpression | None:
         """Its value, if it has just one."""
         found = self.of(expression)
         return found[0] if len(found) == 1 else None
 
-    def elements(self, array: Expression) -> list[Expression] | None:
+    def elements(self, array: JsExpression) -> list[JsExpression] | None:
         """None unless it is surely one array that the script spells out."""
         found = self.only(array)
         if found is None or found.node.type != "array":
             return None
         return [found.at(each) for each in parts_of(found.node)]
 
-    def flattened(self, expressions: list[Expression]) -> list[Expression]:
+    def flattened(self, expressions: list[JsExpression]) -> list[JsExpression]:
         """The expressions, with the elements of each array in place of the array."""
-        found: list[Expression] = []
+        found: list[JsExpression] = []
         for each in expressions:
             elements = self.elements(each)
             found += [each] if elements is None else elements
         return found
 
-    def constant(self, name: Expression) -> Node | None:
+    def constant(self, name: JsExpression) -> Node | None:
         """What a variable is declared as, if that is in this script and it never changes."""
         writes = self.writes(name)
         if len(writes) != 1 or writes[0].script is not name.script or writes[0].path:
@@ -85,16 +85,16 @@ class ValueSearch(ABC):
         site = writes[0].site
         return field(site, "value") if site.type == "variable_declarator" else None
 
-    def constant_or_own(self, value: Expression) -> Node | None:
+    def constant_or_own(self, value: JsExpression) -> Node | None:
         """For a variable, what `constant` says. Any other expression stands for itself."""
         return self.constant(value) if value.node.type in NAMES else value.node
 
-    def writes(self, name: Expression) -> list[Assignment]:
+    def writes(self, name: JsExpression) -> list[Assignment]:
         """Each place where the variable gets a value, in any script that shares it."""
         scope = self.application.scopes(name.script).scope_of(name.node)
         return self.writes_in(name.at(scope), text_of(name.node))
 
-    def writes_in(self, scope: Expression, name: str) -> list[Assignment]:
+    def writes_in(self, scope: JsExpression, name: str) -> list[Assignment]:
         script, scopes = scope.script, self.application.scopes
         found = scopes(script).writes(name, scope.node)
         is_private = script.is_module and name in scopes(script).declared_in(scope.node)
@@ -107,9 +107,9 @@ class ValueSearch(ABC):
         return found
 
     @abstractmethod
-    def _sources(self, expression: Expression) -> list[Expression] | None:
+    def _sources(self, expression: JsExpression) -> list[JsExpression] | None:
         """One step back. None if this is where the value is made, or where the way is lost."""
 
     @abstractmethod
-    def written(self, writes: list[Assignment], scope: Expression) -> list[Expression] | None:
+    def written(self, writes: list[Assignment], scope: JsExpression) -> list[JsExpression] | None:
         """The values of these writes, in every run that they have within one run of `scope`."""

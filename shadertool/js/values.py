@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from shadertool.js import exports
 from shadertool.js.application import Application, specifier_of
 from shadertool.js.calls import Calls
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.members import Members
 from shadertool.js.scopes import Assignment
 from shadertool.js.script_tree import (
@@ -47,7 +47,7 @@ class Values(ValueSearch):
         self.calls = Calls(self)
         self.members = Members(self, self.calls)
 
-    def _sources(self, expression: Expression) -> list[Expression] | None:
+    def _sources(self, expression: JsExpression) -> list[JsExpression] | None:
         node, kind = expression.node, expression.node.type
         if kind in NOTHING:
             return []
@@ -62,7 +62,7 @@ class Values(ValueSearch):
         parts = alternatives(node)
         return [expression.at(each) for each in parts] if parts else None
 
-    def _result(self, call: Expression) -> list[Expression] | None:
+    def _result(self, call: JsExpression) -> list[JsExpression] | None:
         if called_name(call.node) == "await" and not call.receiver:
             return call.arguments[-1:] or None  # the grammar takes `await (a).b()` for a call
         if called_name(call.node) in ("require", "import") and not call.receiver:
@@ -70,7 +70,7 @@ class Values(ValueSearch):
             return exports.required(module) if module else None
         return self.calls.results(call)
 
-    def _member(self, member: Expression) -> list[Expression] | None:
+    def _member(self, member: JsExpression) -> list[JsExpression] | None:
         owner, index = field(member.node, "object"), field(member.node, "index")
         name = text_of(field(member.node, "property"))
         if index and (key := self.only(member.at(index))):
@@ -78,20 +78,20 @@ class Values(ValueSearch):
             name = key_of(key.node) if is_literal else ""
         return self.members.of(member.at(owner), name) if owner else None
 
-    def _variable(self, name: Expression) -> list[Expression] | None:
+    def _variable(self, name: JsExpression) -> list[JsExpression] | None:
         writes = self.writes(name)
         last = self.last_write(name, writes)
         scope = self.application.scopes(name.script).scope_of(name.node)
         return self.written([last] if last else writes, name.at(last.site if last else scope))
 
-    def written(self, writes: list[Assignment], scope: Expression) -> list[Expression] | None:
-        found: list[Expression] = []
+    def written(self, writes: list[Assignment], scope: JsExpression) -> list[JsExpression] | None:
+        found: list[JsExpression] = []
         for write in writes:
             if write.script is scope.script:
-                start = Expression(write.script, write.name, scope.frame_around(scope.node))
+                start = JsExpression(write.script, write.name, scope.frame_around(scope.node))
                 runs = self.calls.runs(start, within=scope.node)
             else:
-                runs = self.calls.runs(Expression(write.script, write.name))
+                runs = self.calls.runs(JsExpression(write.script, write.name))
             for run in runs:
                 given = self._given(write, run)
                 if given is None:
@@ -99,7 +99,7 @@ class Values(ValueSearch):
                 found += given
         return found if writes else None
 
-    def _given(self, write: Assignment, name: Expression) -> list[Expression] | None:
+    def _given(self, write: Assignment, name: JsExpression) -> list[JsExpression] | None:
         found = self._whole_value(write, name)
         for key in write.path:
             parts = [self.members.of(each, key) if key else None for each in found or ()]
@@ -108,21 +108,21 @@ class Values(ValueSearch):
             found = [each for part in parts for each in part or ()]
         return found
 
-    def _whole_value(self, write: Assignment, name: Expression) -> list[Expression] | None:
+    def _whole_value(self, write: Assignment, name: JsExpression) -> list[JsExpression] | None:
         site, kind = write.site, write.site.type
         if kind in ("variable_declarator", "assignment_expression"):
             value = field(site, "value") or field(site, "right")
             return [name.at(value)] if value else None
         if kind in FUNCTIONS or kind in CLASSES:
             outer = name.frame.outer if name.frame and name.frame.owner == site else name.frame
-            return [Expression(name.script, site, outer)]
+            return [JsExpression(name.script, site, outer)]
         if kind == "augmented_assignment_expression":
             return [name.at(site)]
         if "import" in kind:
             return exports.imported(self, name.at(site))
         return self.calls.argument(write, name)
 
-    def last_write(self, name: Expression, writes: list[Assignment]) -> Assignment | None:
+    def last_write(self, name: JsExpression, writes: list[Assignment]) -> Assignment | None:
         """The write that surely runs last before this use, in straight-line code."""
         if len(writes) < 2 or any(
             each.script is not name.script for each in (writes[0], writes[-1])
@@ -143,7 +143,7 @@ class Values(ValueSearch):
         return writes[at]
 
 
-def _block_of(site: Expression) -> Node | None:
+def _block_of(site: JsExpression) -> Node | None:
     """The block or function in which a write runs unconditionally."""
     parent = site.script.parent(site.node)
     if parent is None or parent.type in FUNCTIONS:

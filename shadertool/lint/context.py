@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 from shadertool.glsl import nodes as n
 from shadertool.glsl.analysis import Analysis
 from shadertool.glsl.check.constants import fold
-from shadertool.glsl.check.model import GLOBAL
-from shadertool.glsl.includes import walk
+from shadertool.glsl.check.model import GLOBAL, reached_from
 from shadertool.glsl.nodes import UserFunction, Value, Variable
 from shadertool.glsl.variants import Variant, describe
 from shadertool.lint.devices import Device
@@ -28,10 +27,6 @@ if TYPE_CHECKING:
     from shadertool.lint.values.effects import Effects
     from shadertool.lint.values.precisions import Precisions
     from shadertool.lint.values.ranges import Ranges
-
-
-def _called_from(roots: list[UserFunction]) -> set[UserFunction]:
-    return {*roots, *walk(roots, lambda function: (callee for _, callee in function.calls))}
 
 
 def _shows_a_variable(node: n.Expression) -> bool:
@@ -107,9 +102,9 @@ class LintContext:
         roots = [self.model.main] if self.model.main else []
         if self.variant.is_abridged:  # the calls in the bodies that it leaves out count too
             main = self.analysis.model.main
-            names = {each.name for each in _called_from([main] if main else [])}
+            names = {each.name for each in reached_from([main] if main else [])}
             roots += [each for each in self.model.functions if each.name in names]
-        return _called_from(roots)
+        return set(reached_from(roots))
 
     def can_run(self, at: int) -> bool:
         """False in a function that `main` never gets to."""

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 from shadertool.browser.coverage import ScriptCoverage, squeezed
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.js.expression import Expression, calls_in
+from shadertool.js.expression import JsExpression, calls_in
 from shadertool.js.holders import name_given
 from shadertool.js.origins import is_made
 from shadertool.js.script import Script
@@ -56,7 +56,7 @@ class Draft:
     def edit(
         self,
         kind: Kind,
-        place: Expression,
+        place: JsExpression,
         message: str,
         edits: Iterable[Edit],
         evidence: Evidence | None,
@@ -73,26 +73,26 @@ class Draft:
             self.add(step, evidence, self.has_run(place))
 
     def replace(
-        self, kind: Kind, place: Expression, message: str, text: str, evidence: Evidence | None
+        self, kind: Kind, place: JsExpression, message: str, text: str, evidence: Evidence | None
     ) -> None:
         edit = Edit(place.node.start_byte, place.node.end_byte, text)
         self.edit(kind, place, message, [edit], evidence)
 
-    def is_replaced(self, place: Expression) -> bool:
+    def is_replaced(self, place: JsExpression) -> bool:
         """Whether an edit that is planned already takes this text out."""
         file, start, end = place.span
         edits = (e for step in self.plan.steps if step.file.path == file.path for e in step.edits)
         return any(each.start <= start and end <= each.end for each in edits)
 
-    def obstacle(self, place: Expression, message: str) -> None:
+    def obstacle(self, place: JsExpression, message: str) -> None:
         self.plan.obstacles.append(Remark.at(place.span, message))
 
-    def doubt(self, place: Expression, message: str) -> None:
+    def doubt(self, place: JsExpression, message: str) -> None:
         """Notes a possible fault. It is settled if the run went through this place."""
         if not self.is_dead(place):
             self.doubt_at(Remark.at(place.span, message), self.has_run(place))
 
-    def is_dead(self, place: Expression) -> bool:
+    def is_dead(self, place: JsExpression) -> bool:
         """Whether it is in a function that did not run, and whose name the page never uses."""
         application, script = self.page.application, place.script
         if not application.is_page or self.has_run(place):
@@ -112,7 +112,7 @@ class Draft:
     def doubt_at(self, remark: Remark, is_settled: bool = False) -> None:
         (self.plan.hints if is_settled else self.plan.doubts).append(remark)
 
-    def has_run(self, place: Expression) -> bool:
+    def has_run(self, place: JsExpression) -> bool:
         script = place.script
         if self.page.run is None:
             return False
@@ -125,7 +125,7 @@ class Draft:
         offset = len(squeezed(script.text[: place.node.start_byte]))
         return any(each.has_run(offset) for each in self._coverage[script])
 
-    def is_at(self, place: Expression, stack: Iterable[StackFrame]) -> bool:
+    def is_at(self, place: JsExpression, stack: Iterable[StackFrame]) -> bool:
         """Whether a frame of the run's stack is in this expression."""
         file, start, end = place.span
         real = os.path.realpath(file.path)
@@ -142,31 +142,31 @@ class Draft:
             for each in stack
         )
 
-    def is_call_at(self, call: Expression, stack: Iterable[StackFrame]) -> bool:
+    def is_call_at(self, call: JsExpression, stack: Iterable[StackFrame]) -> bool:
         """Whether this very call is in the stack, and not one among its arguments."""
         callee = callee_of(call.node) or call.node
         return self.is_at(call.at(field(callee, "property") or callee), stack)
 
-    def webgl_calls(self, *names: str) -> list[Expression]:
+    def webgl_calls(self, *names: str) -> list[JsExpression]:
         """The calls of these methods, but for those of the page's own methods with such a name."""
         calls = calls_in(self.page.application.scripts, *names)
         return [each for each in calls if each.receiver and not self.own_functions(each)]
 
-    def own_functions(self, call: Expression) -> list[Expression]:
+    def own_functions(self, call: JsExpression) -> list[JsExpression]:
         """The functions that the call runs. It is empty unless all are the page's own."""
         found = self.origins.of(call.at(callee_of(call.node) or call.node))
         return found if all(each.node.type in FUNCTIONS for each in found) else []
 
-    def calls_behind(self, value: Expression, name: str) -> Iterator[Expression]:
+    def calls_behind(self, value: JsExpression, name: str) -> Iterator[JsExpression]:
         """The calls with this name whose result the value may be."""
         return (each for each in self.origins.of(value) if called_name(each.node) == name)
 
-    def is_own(self, value: Expression) -> bool:
+    def is_own(self, value: JsExpression) -> bool:
         """Whether it is surely something that the page makes itself."""
         found = self.origins.of(value)
         return bool(found) and all(map(is_made, found))
 
-    def is_context(self, value: Expression) -> bool:
+    def is_context(self, value: JsExpression) -> bool:
         """Whether it comes from `getContext`. If its origin is lost, nothing else may look so."""
         if any(self.calls_behind(value, "getContext")):
             return True

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from shadertool.extract.markup import attribute_of, body_of, tags_of
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.js import literals
-from shadertool.js.expression import Expression, calls_in
+from shadertool.js.expression import JsExpression, calls_in
 from shadertool.js.origins import Origins
 from shadertool.js.script import Script
 from shadertool.js.script_tree import (
@@ -48,7 +48,7 @@ def handlers_in(file: SourceFile, markup: Excerpt | None = None) -> Iterator[Scr
                 )
 
 
-def written_by(script: Script) -> Iterator[tuple[Expression, list[Script]]]:
+def written_by(script: Script) -> Iterator[tuple[JsExpression, list[Script]]]:
     """Each text in which the script writes code that uses WebGL, with the scripts in that text."""
     found = (script.node_at(each.start()) for each in _USES_WEBGL.finditer(script.text))
     strings = (script.parent(each) for each in found if each.type == "string_fragment")
@@ -57,16 +57,16 @@ def written_by(script: Script) -> Iterator[tuple[Expression, list[Script]]]:
         tags = [each for each in tags_of(text.text) if each.name == "script"]
         bodies = [body_of(text, each) for each in tags if "src" not in each.attributes]
         inner = list(handlers_in(script.file, text))
-        if not (tags or inner) and _is_run(Expression(script, whole)):
+        if not (tags or inner) and _is_run(JsExpression(script, whole)):
             bodies = [text]
         # Code with a context of its own is read as a module, so that its names stay apart.
         is_apart = "getContext" in text.text
         inner += [Script(script.file, each, "javascript", is_apart) for each in bodies]
         if inner := [each for each in inner if not each.root.has_error]:
-            yield Expression(script, whole), inner
+            yield JsExpression(script, whole), inner
 
 
-def _is_run(text: Expression) -> bool:
+def _is_run(text: JsExpression) -> bool:
     """Whether the text may be run as code. If not, it is only shown."""
     call = text.script.call_given(text.node)
     is_given = call is not None and called_name(call) in _RUN_THEIR_ARGUMENT
@@ -122,7 +122,7 @@ def fetched_addresses(origins: Origins) -> Iterator[tuple[Script, str]]:
 
 
 def _strings_in(
-    origins: Origins, address: Expression, suffix: str = "m?js"
+    origins: Origins, address: JsExpression, suffix: str = "m?js"
 ) -> Iterator[tuple[Script, str]]:
     for each in origins.inputs(address):
         if each.node.type in STRINGS and re.search(rf"\.{suffix}(?:\?.*)?$", key_of(each.node)):

@@ -22,7 +22,7 @@ from shadertool.glsl.patterns import MAIN
 from shadertool.hosts.host import conventions_of
 from shadertool.hosts.options import Options
 from shadertool.js.application import Application
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.facts import Facts
 from shadertool.js.origins import Origins
 from shadertool.js.script import Script
@@ -40,7 +40,7 @@ from shadertool.migration.uses import is_shown
 from shadertool.project.config import shortest
 from shadertool.project.walking import files_under
 from shadertool.source.excerpt import Excerpt
-from shadertool.source.files import Workspace, relative_path
+from shadertool.source.files import Workspace, bare_stem, relative_path
 from shadertool.source.text import SourceFile, Span
 
 if TYPE_CHECKING:
@@ -82,7 +82,7 @@ class Page:
         self._others = list(filter(None, (self.read(each) for each in paths if each != own)))
         self._containers: dict[str, Container] = {}
         self._workers: set[str] = set()  # their real paths
-        self.written: dict[Expression, list[Script]] = {}  # the scripts in each text that has some
+        self.written: dict[JsExpression, list[Script]] = {}  # the scripts in each such text
         for _ in range(_MOST_ROUNDS):  # a script that is added may add others
             self.application = self._application()
             self.values = Values(self.application)
@@ -158,7 +158,7 @@ class Page:
     def is_worker(self, file: SourceFile) -> bool:
         return os.path.realpath(file.path) in self._workers
 
-    def is_written_code(self, literal: Expression) -> bool:
+    def is_written_code(self, literal: JsExpression) -> bool:
         return any(
             literal.at(each) in self.written
             for each in [literal.node, *takewhile(is_sum, literal.script.above(literal.node))]
@@ -175,7 +175,7 @@ class Page:
         for script in self.scripts:
             for found in _OLD_REQUEST.finditer(script.text):
                 word = script.node_at(found.start())
-                string = Expression(script, script.with_quotes(word))
+                string = JsExpression(script, script.with_quotes(word))
                 if word.type == "string_fragment" and not is_shown(string):
                     if not self.is_written_code(string):
                         yield string.span
@@ -238,7 +238,7 @@ class Page:
                 continue
             # The script adds a folder or a stem. Any file may be meant whose stem the page spells.
             for path in self._shader_files_below:
-                stem = os.path.basename(path).partition(".")[0]
+                stem = bare_stem(path)
                 if path.endswith(name.lstrip("./")) and stem in self._words:
                     yield from filter(None, [self.read(path)])
 

@@ -159,7 +159,7 @@ def faults_of(page: str, run: PageRun) -> list[Remark]:
     """The errors that keep a part of the page from running, so that nothing can be said of it."""
     advice = ", or give it what was refused with --local or --allow-network" if run.refused else ""
     return [
-        _Places(page, []).remark(each.stack, f"fix this error first{advice}: {_first_line(each)}")
+        _Places(page, []).remark(each.stack, f"fix this error first{advice}: {each.first_line}")
         for each in _old_errors(run)[:_MOST_ERRORS]
     ]
 
@@ -171,11 +171,7 @@ def _old_errors(run: PageRun) -> list[Problem]:
 def _notes_on_exceptions(run: PageRun) -> Iterator[str]:
     found = [e for e in run.problems if e.kind == "exception" and not is_a_bug(e, run)]
     for each in found[:_MOST_ERRORS]:
-        yield f"the original throws{when(each)}, so that part is unproved: {_first_line(each)}"
-
-
-def _first_line(problem: Problem) -> str:
-    return problem.message.strip().partition("\n")[0]
+        yield f"the original throws{when(each)}, so that part is unproved: {each.first_line}"
 
 
 def _was_ported_too_early(run: PageRun) -> bool:
@@ -217,7 +213,7 @@ class _Places:
 
     def failures(self, comparison: RunComparison) -> Iterator[Remark]:
         for problem in comparison.new_problems[:_MOST_ERRORS]:
-            message = f"on WebGL 2 this gives an error{when(problem)}: {_first_line(problem)}"
+            message = f"on WebGL 2 this gives an error{when(problem)}: {problem.first_line}"
             yield self.remark(problem.stack, message)
         if not comparison.new_problems:
             for each in comparison.degradations:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.origins import Origins
 from shadertool.js.script_tree import (
     TRANSPARENT,
@@ -23,8 +23,8 @@ _EQUALS = ("==", "===", "!=", "!==")
 
 
 def other_reads(
-    origins: Origins, literal: Expression, arguments: Iterable[Expression]
-) -> Iterator[Expression]:
+    origins: Origins, literal: JsExpression, arguments: Iterable[JsExpression]
+) -> Iterator[JsExpression]:
     """The places that read the literal's value, but do not hand it on to these arguments.
 
     In `const kind = "webgl"; getContext(kind); labels[kind]`, that is the last `kind`.
@@ -37,7 +37,7 @@ def other_reads(
                 yield read
 
 
-def is_in_a_call(value: Expression) -> bool:
+def is_in_a_call(value: JsExpression) -> bool:
     """Whether it is an argument, or a part of one, of a call that does more than log it."""
     for each in value.script.above(value.node):
         if each.type == "arguments":
@@ -48,12 +48,12 @@ def is_in_a_call(value: Expression) -> bool:
     return False
 
 
-def is_only_stored(value: Expression) -> bool:
+def is_only_stored(value: JsExpression) -> bool:
     parent = value.script.parent(value.node)
     return parent is not None and parent.type in ("variable_declarator", "pair", "array", "object")
 
 
-def is_shown(value: Expression) -> bool:
+def is_shown(value: JsExpression) -> bool:
     """Whether it goes into the log or into the text of an element."""
     script, node, _ = _whole_text(value)
     if call := script.call_given(node):
@@ -63,7 +63,7 @@ def is_shown(value: Expression) -> bool:
     return text_of(field(target, "property")) in _SHOWING_PROPERTIES
 
 
-def is_data(value: Expression) -> bool:
+def is_data(value: JsExpression) -> bool:
     """Whether the page shows it, or computes with it. What is only logged does not count."""
     whole = _whole_text(value)
     if call := value.script.call_given(whole.node):
@@ -73,16 +73,16 @@ def is_data(value: Expression) -> bool:
     return whole != value or is_operand or is_shown(value)
 
 
-def is_key(value: Expression) -> bool:
+def is_key(value: JsExpression) -> bool:
     return field(value.script.parent(value.node), "index") == value.node
 
 
-def finds_an_element(value: Expression) -> bool:
+def finds_an_element(value: JsExpression) -> bool:
     call = value.script.call_given(_whole_text(value).node)
     return call is not None and called_name(call).startswith(_FIND_ELEMENTS)
 
 
-def compared_with(value: Expression) -> list[Expression]:
+def compared_with(value: JsExpression) -> list[JsExpression]:
     """The other side of its `===`, or of its `switch` and `case`."""
     script, parent = value.script, value.script.parent(value.node)
     if parent is None:
@@ -97,7 +97,7 @@ def compared_with(value: Expression) -> list[Expression]:
     return [value.at(each) for each in others if each != value.node]
 
 
-def _whole_text(part: Expression) -> Expression:
+def _whole_text(part: JsExpression) -> JsExpression:
     """The sum or the template that it is a part of, or else itself."""
     script, node, _ = part
     while (parent := script.parent(node)) and (is_sum(parent) or "template" in parent.type):

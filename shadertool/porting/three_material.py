@@ -182,7 +182,7 @@ def _only_colour(model: Model) -> str:
 
 
 def _uniforms(host: Host, analysis: Analysis, old_names: dict[str, str]) -> Iterator[_Uniform]:
-    """Those of the shader, and then the site's others, so that a page can set them all."""
+    """The shader's uniforms and then the site's others, so that a page can set them all."""
     interfaces = [each.model.interface for each in reversed(analysis.variants)]
     declared = {name: each.type for found in interfaces for name, each in found.uniforms.items()}
     own = [_uniform(host, old_names.get(name, name), name, type) for name, type in declared.items()]

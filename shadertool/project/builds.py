@@ -22,7 +22,7 @@ _PLUGIN_OPTIONS = r"\bglsl\w*\(\s*\{((?:[^{}]|\{[^{}]*\})*)"
 
 
 def include_rules(path: str, workspace: Workspace) -> IncludeRules:
-    """Those of vite-plugin-glsl, with the options that the project's Vite settings give it."""
+    """The rules of vite-plugin-glsl, with the options in the project's Vite settings."""
     root = project_root(path, "", workspace)
     given = re.search(_PLUGIN_OPTIONS, _vite_settings(root, workspace), re.IGNORECASE)
     text = re.sub(r"(?:^|\s)//[^\r\n]*", "", given[1]) if given else ""

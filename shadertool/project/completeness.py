@@ -17,7 +17,6 @@ from shadertool.glsl.variants import Variant
 from shadertool.project.program import Shader
 from shadertool.source.text import Span
 
-_LONGEST_QUOTE = 40
 _CAPTURE_IT = "`shadertool capture` takes the whole shader from the running page"
 _GIVE_IT = "give it with -D or a prelude"
 
@@ -87,7 +86,7 @@ def _filled_in(shader: Shader) -> Iterator[UnseenPart]:
     lexed = shader.code.lexed
     spans = [lexed.span(at) for at, text in enumerate(lexed.tokens) if text == UNKNOWN]
     for span in dict.fromkeys(spans):
-        what = f"`{_quoted(span)}` is filled in when the application runs"
+        what = f"`{span.quoted}` is filled in when the application runs"
         yield UnseenPart(span, what, "make it a constant, or a macro that -D gives")
     if not spans:
         what = "the application changes or adds to this text when it runs"
@@ -127,14 +126,14 @@ def _build_steps(shader: Shader) -> Iterator[UnseenPart]:
         if directive.name == "pragma" and piece.arguments(directive)[1:2] == [":"]
     ]
     for span in spans or [_start(shader)]:
-        what = f"`{_quoted(span)}` is filled in by a tool"
+        what = f"`{span.quoted}` is filled in by a tool"
         yield UnseenPart(span, what, "check the shader that the tool writes")
 
 
 def _unchecked_branches(shader: Shader) -> Iterator[UnseenPart]:
     for piece, head in shader.analysis.unchecked:
         span = piece.span(head.first, head.stop - 1)
-        what = f"the branch `{_quoted(span)}` was not reached by any guess at the defines"
+        what = f"the branch `{span.quoted}` was not reached by any guess at the defines"
         yield UnseenPart(span, what, "switch it on with -D or `defines`")
 
 
@@ -164,13 +163,7 @@ def _first_use(shader: Shader, names: Collection[str]) -> Span:
 
 
 def _start(shader: Shader) -> Span:
-    lexed = shader.code.lexed
-    return lexed.span(0) if lexed.tokens else lexed.excerpt.span(0, 0)
-
-
-def _quoted(span: Span) -> str:
-    text = " ".join(span.file.text[span.start : span.end].split())
-    return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 3] + "..."
+    return shader.code.lexed.first_span
 
 
 def supplied_names(variant: Variant) -> list[str]:

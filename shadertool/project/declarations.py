@@ -14,7 +14,7 @@ _SETTINGS = r"(?m)^[ \t]*#[ \t]*(?:version|extension)\b.*|\bprecision\s+\w+\s+\w
 
 
 class Given:
-    """But for those of its engine, only a check uses them, since a port would write them in."""
+    """A port uses only the engine's declarations, since it would write the others in."""
 
     def __init__(
         self, snippet: Snippet, code: Code, options: Options, files: IncludedFiles

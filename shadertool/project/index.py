@@ -15,7 +15,7 @@ from shadertool.errors import InputError
 from shadertool.formats.suffixes import format_of
 from shadertool.glsl.includes import walk
 from shadertool.js.script_files import is_minified
-from shadertool.source.files import Workspace
+from shadertool.source.files import Workspace, bare_stem
 from shadertool.source.text import SourceFile
 
 _WRITTEN_PATH = re.compile(
@@ -44,7 +44,7 @@ class ProjectIndex:
 
     @cached_property
     def files(self) -> dict[str, SourceFile]:
-        """Those that can be read."""
+        """The files that can be read."""
         found = {}
         for path in map(os.path.abspath, self._paths):
             self._listed.append(path)
@@ -152,7 +152,7 @@ class ProjectIndex:
     def meant_by(self, written: str, path: str) -> list[str]:
         """The file at that path from this one, or else those whose paths end like that."""
         has_path = "/" in written or "." in written or format_of(path) == "glsl"
-        known = self._by_stem.get(_stem(written), []) if has_path else []
+        known = self._by_stem.get(bare_stem(written), []) if has_path else []
         if not known:
             return []
         exact = os.path.normpath(os.path.join(os.path.dirname(path), written))
@@ -166,14 +166,10 @@ class ProjectIndex:
         return [each for each in fitting if shared[each] == max(shared.values())]
 
 
-def _stem(path: str) -> str:
-    return os.path.basename(path).partition(".")[0]
-
-
 def _stems(path: str) -> list[str]:
     """A folder's name also stands for its `index.js`."""
-    stem = _stem(path)
-    return [stem, _stem(os.path.dirname(path))] if stem == "index" else [stem]
+    stem = bare_stem(path)
+    return [stem, bare_stem(os.path.dirname(path))] if stem == "index" else [stem]
 
 
 def _short_forms(path: str) -> list[str]:
@@ -182,6 +178,6 @@ def _short_forms(path: str) -> list[str]:
     forms = [path, bare]
     if suffix in (".ts", ".tsx"):
         forms.append(f"{bare}.js")
-    if _stem(path) == "index":
+    if bare_stem(path) == "index":
         forms.append(os.path.dirname(path))
     return forms

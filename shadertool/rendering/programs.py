@@ -13,6 +13,7 @@ from shadertool.rendering.geometry import Array
 from shadertool.rendering.opengl import OpenGL
 from shadertool.rendering.samplers import SAMPLERS
 from shadertool.rendering.values import Slot
+from shadertool.source.spelling import respelt
 
 _NON_SQUARE = ((2, 3), (2, 4), (3, 2), (3, 4), (4, 2), (4, 3))  # columns and rows
 TYPES = {  # GL's number for a type: base, rows and columns
@@ -98,9 +99,7 @@ class Linked:
         return {*self.uniforms, *(name for member in members for name in member.names)}
 
     def _old_name(self, name: str) -> str:
-        old = self.drawing.interface.old_names
-        name = re.sub("^shadertool_(?=gl_)", "", name)
-        return re.sub(r"\w+", lambda word: old.get(word[0], word[0]), name)
+        return respelt(re.sub("^shadertool_(?=gl_)", "", name), self.drawing.interface.old_names)
 
     def _members(self, kind: type) -> Iterator[tuple[str, Any]]:
         for name in self.handle:

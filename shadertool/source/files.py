@@ -75,6 +75,11 @@ def is_just_written(status: os.stat_result, now: int) -> bool:
     return abs(now - max(status.st_mtime_ns, status.st_ctime_ns)) < tick
 
 
+def bare_stem(path: str) -> str:
+    """The file's name up to its first dot, as an import or an include may spell it."""
+    return os.path.basename(path).partition(".")[0]
+
+
 def is_inside(path: str, folder: str) -> bool:
     """Only the text of the paths counts. A folder is inside itself."""
     normal = os.path.normcase  # on Windows, Git says `C:/` where an editor says `c:\`

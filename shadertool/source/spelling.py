@@ -1,6 +1,7 @@
 """Which known word was probably meant."""
 
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 
 
 def nearest(word: str, known: Iterable[str]) -> str | None:
@@ -26,6 +27,11 @@ def did_you_mean(word: str, known: Iterable[str]) -> str:
     if close := get_close_matches(word.lower(), folded, 1):
         return f"; did you mean `{folded[close[0]]}`?"
     return f"; choose from {', '.join(words)}" if 0 < len(words) <= 24 else ""
+
+
+def respelt(text: str, spellings: Mapping[str, str]) -> str:
+    """The text with each whole word replaced by its new spelling, if it has one."""
+    return re.sub(r"\w+", lambda word: spellings.get(word[0], word[0]), text)
 
 
 def listed(items: Sequence[str], most: int) -> str:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 BOM = "\ufeff"
 LINE_END = re.compile(r"\r\n?|\n")
+_LONGEST_QUOTE = 40
 
 
 class Edit(NamedTuple):
@@ -28,6 +29,12 @@ class Span(NamedTuple):
     def line(self) -> int:
         """The number of the line that it starts on, counted from 1."""
         return self.file.position(self.start)[0]
+
+    @property
+    def quoted(self) -> str:
+        """Its text on one line, and short enough for a message."""
+        text = " ".join(self.file.text[self.start : self.end].split())
+        return text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 3] + "..."
 
 
 class SourceFile:

@@ -1,11 +1,11 @@
 """What the application has to know of a port: new names, and values that it now has to set."""
 
-import re
 from typing import NamedTuple
 
 from shadertool.glsl.clashes import taken_words
 from shadertool.glsl.dialects.types import Type
 from shadertool.glsl.nodes import Value
+from shadertool.source.spelling import respelt
 from shadertool.transform.working_copy import WorkingCopy
 
 
@@ -41,10 +41,7 @@ def interface_renames(copy: WorkingCopy) -> list[Rename]:
 def respelt_values(copy: WorkingCopy) -> dict[str, Value]:
     """The values that the port's uniforms have lost, under their new names."""
     renames = copy.renames | copy.field_renames
-    return {
-        re.sub(r"\w+", lambda word: renames.get(word[0], word[0]), name): value
-        for name, value in copy.initial_values.items()
-    }
+    return {respelt(name, renames): value for name, value in copy.initial_values.items()}
 
 
 def _paths(copy: WorkingCopy, old: str, new: str, type: Type) -> list[tuple[str, str]]:

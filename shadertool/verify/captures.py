@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from shadertool.browser.comparison import count_foreground
 from shadertool.browser.record import Pixels
 from shadertool.debugging.nans import verdict_on, watched_frames
 from shadertool.errors import ShaderError, ShadertoolError
@@ -78,8 +79,7 @@ def _drawn(source: ShaderAt, scene: str, expected: Pixels | None) -> Redrawing:
 
 def differing_share(expected: Pixels, actual: Pixels) -> float:
     """The share of the foreground that differs, so that a small shape cannot go missing."""
-    _, counts = np.unique(np.ascontiguousarray(expected).view(np.uint32), return_counts=True)
-    drawn = int(counts.sum() - counts.max())
+    drawn = count_foreground(expected)
     expected = expected[..., : actual.shape[2]]
     differing = int((_stands_out(expected, actual) | _stands_out(actual, expected)).sum())
     return differing / max(drawn, differing, 1)

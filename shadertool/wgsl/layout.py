@@ -46,7 +46,7 @@ def offsets_in(struct: Type) -> dict[str, int]:
 def members_of(
     stored: Type, declared: Type, name: str = "", original: str = "", offset: int = 0
 ) -> Iterator[BufferMember]:
-    """Those in a value that GLSL had as `declared`, and that lies in the buffer as `stored`."""
+    """The members of a value that GLSL had as `declared`, and the buffer has as `stored`."""
     item, is_array = stored.item, stored.base == "array"
     if not item.fields:
         types = type_name(stored), declared.item.name

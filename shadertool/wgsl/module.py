@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from shadertool.errors import ShaderError
@@ -19,6 +20,7 @@ from shadertool.project.program import Program, Shader
 from shadertool.rendering.module_interface import Binding, BufferMember, Location, ModuleInterface
 from shadertool.source.diagnostic import LimitExceeded
 from shadertool.source.excerpt import Excerpt
+from shadertool.source.spelling import respelt
 from shadertool.source.text import Edit
 from shadertool.support.templating import Templates
 from shadertool.transform.interface import Rename
@@ -96,10 +98,7 @@ def write_module(
 ) -> Module:
     """`varyings` are those of another module, whose other stage this one is."""
     old_names = {new: old for old, new in (spellings or {}).items()}
-
-    def as_written(path: str) -> str:
-        return re.sub(r"\w+", lambda word: old_names.get(word[0], word[0]), path)
-
+    as_written = partial(respelt, spellings=old_names)
     values = {as_written(k): value for s in stages for k, value in initial_values(s.model).items()}
     for stage in stages:
         for lower in LOWERINGS:
@@ -149,7 +148,7 @@ def write_module(
 
 
 def _number_resources(stages: list[StageTree]) -> list[list[tree.Resource]]:
-    """Those of each binding, buffers first. Both stages may declare one texture."""
+    """The resources of each binding, buffers first. Both stages may declare one texture."""
     found: dict[tuple[str, str], list[tree.Resource]] = {}
     every = [each for stage in stages for each in stage.items if isinstance(each, tree.Resource)]
     for each in sorted(every, key=lambda each: each.variable.type.base == "sampler"):

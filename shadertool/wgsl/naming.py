@@ -37,11 +37,11 @@ def choose_names(
             set(names.values()),
             builtins | ({INTO_TEXTURE.name} if stage.is_pass else set()),
         )
-        wishes = dict(_wishes(stage.items))
-        wanted = set(wishes.values())
+        preferred = dict(_preferred_names(stage.items))
+        wanted = set(preferred.values())
         # The application knows resources by their names, so those choose first.
-        for symbol in sorted(wishes, key=lambda each: getattr(each, "storage", "") != "uniform"):
-            name = wishes[symbol]
+        for symbol in sorted(preferred, key=lambda each: getattr(each, "storage", "") != "uniform"):
+            name = preferred[symbol]
             if symbol in apart:
                 name = unused(f"{name.rstrip('_')}_{stage.stage}", taken | earlier | wanted)
             elif name in taken:
@@ -61,7 +61,7 @@ def _builtin_name(node: n.Expression) -> str:
     return node.name.partition("<")[0] if isinstance(node, n.Call) and not node.callee else ""
 
 
-def _wishes(items: list[n.Statement]) -> Iterator[tuple[Named, str]]:
+def _preferred_names(items: list[n.Statement]) -> Iterator[tuple[Named, str]]:
     """An overload's name says the types of the parameters in which the overloads differ."""
     symbols = list(map(symbol_of, items))
     overloads: dict[str, dict[UserFunction, list[str]]] = {}

@@ -91,7 +91,7 @@ class Remarks:
         )
 
     def take(self, start: int, end: int) -> list[Trivia]:
-        """Those from one position to another, with both."""
+        """The remarks from one position to another, including both."""
         found = self._waiting[where := self._slice(start, end)]
         del self._waiting[where]
         return found

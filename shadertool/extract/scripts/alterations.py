@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from shadertool.extract.snippet import Container
-from shadertool.js.expression import Expression, calls_in
+from shadertool.js.expression import JsExpression, calls_in
 from shadertool.js.script_tree import (
     FUNCTIONS,
     called_name,
@@ -58,7 +58,7 @@ class Alterations:
                 yield Alteration(span, "puts text in front of it, where `#version` has to be")
 
     @cached_property
-    def _altering_calls(self) -> list[Expression]:
+    def _altering_calls(self) -> list[JsExpression]:
         calls = calls_in(self._container.application.scripts, *_ALTERING_METHODS)
         return [each for each in calls if each.receiver and not _keeps_lines(each)]
 
@@ -90,18 +90,18 @@ class Alterations:
         return found
 
 
-def _alteration_by(call: Expression) -> Alteration:
+def _alteration_by(call: JsExpression) -> Alteration:
     name = field(field(call.node, "function"), "property") or call.node
     what = f"changes its text with `{called_name(call.node)}`, and may not do the same to its port"
     return Alteration(call.at(name).span, what)
 
 
-def _tag_of(expression: Expression) -> Expression | None:
+def _tag_of(expression: JsExpression) -> JsExpression | None:
     template, tag = field(expression.node, "arguments"), field(expression.node, "function")
     return expression.at(tag) if tag and template and template.type == "template_string" else None
 
 
-def _keeps_lines(call: Expression) -> bool:
+def _keeps_lines(call: JsExpression) -> bool:
     """Whether it only walks the lines, as code does that numbers them for an error message."""
     if called_name(call.node) != "split" or not _is_given_a_line_end(call.node):
         return False

@@ -13,7 +13,7 @@ from shadertool.formats.suffixes import SHADER_SUFFIXES, format_of
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.js import holders
 from shadertool.js.application import specifier_of
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.script import Script
 from shadertool.js.script_tree import (
     FUNCTIONS,
@@ -53,7 +53,7 @@ class Groups:
     def __init__(self, container: Container) -> None:
         self._container, self._application = container, container.application
         self._facts, self._values = container.facts, container.values
-        self._mentions: dict[Expression, list[HeldShader]] = {}
+        self._mentions: dict[JsExpression, list[HeldShader]] = {}
         self._texts: dict[HeldShader, Excerpt] = {}
 
     def __iter__(self) -> Iterator[ShaderGroup]:
@@ -64,13 +64,13 @@ class Groups:
                     items = [self._held_by(each) for each in material.stages if each]
                     yield ShaderGroup(items, is_material=True)
             for node, near in self._lists_near_shaders(script):
-                yield from self._listed(Expression(script, node), near)
+                yield from self._listed(JsExpression(script, node), near)
         if self._application.calls_webgl:
             yield from self._linked()
 
-    def made_into(self, program: Expression) -> tuple[list[Excerpt], str]:
+    def made_into(self, program: JsExpression) -> tuple[list[Excerpt], str]:
         """The two shaders that were handed to the function that made a program, and its name."""
-        call: Expression | None = program
+        call: JsExpression | None = program
         if program.node.type == "member_expression" and (owner := field(program.node, "object")):
             is_program = text_of(field(program.node, "property")) == "program"
             call = self._values.only(program.at(owner)) if is_program else None
@@ -85,14 +85,14 @@ class Groups:
 
     def _linked(self) -> Iterator[ShaderGroup]:
         for sources in self._facts.programs.values():
-            items: dict[Expression, list[HeldShader]] = {}
+            items: dict[JsExpression, list[HeldShader]] = {}
             for source in sources:
                 whole = self._mention(source.text)
                 found = whole or _altered(self._held_by(source.call.arguments[1]))
                 items.setdefault(source.call, []).extend(found)
             yield ShaderGroup(list(items.values()), is_linked=True)
 
-    def _listed(self, together: Expression, near: set[Node]) -> Iterator[ShaderGroup]:
+    def _listed(self, together: JsExpression, near: set[Node]) -> Iterator[ShaderGroup]:
         """`near` are the items that mention a shader. The other stage may come from outside."""
         # What another list in it holds is a group of its own.
         nodes = [each for each in parts_of(together.node) if each.type != "array"]
@@ -105,7 +105,7 @@ class Groups:
             items = (self._held_by(run.at(each)) for each in nodes)
             yield ShaderGroup([each for each in items if each])
 
-    def _site_of(self, item: Expression) -> str:
+    def _site_of(self, item: JsExpression) -> str:
         """The kind of node that declares a parameter, an import or a part of an import."""
         name = field(item.node, "object") or item.node
         writes = self._values.writes(item.at(name)) if name.type in NAMES else []
@@ -155,7 +155,7 @@ class Groups:
                         if is_shader or stage_by_name(name):
                             yield from script.words(name)
 
-    def _held_by(self, expression: Expression, depth: int = 0) -> list[HeldShader]:
+    def _held_by(self, expression: JsExpression, depth: int = 0) -> list[HeldShader]:
         """The shaders that it is, names, or is made of."""
         if expression not in self._mentions:
             self._mentions[expression] = []  # for a value that is made of itself
@@ -164,7 +164,7 @@ class Groups:
             self._mentions[expression] = list(dict.fromkeys(found))
         return self._mentions[expression]
 
-    def _in_value(self, value: Expression, depth: int) -> list[HeldShader]:
+    def _in_value(self, value: JsExpression, depth: int) -> list[HeldShader]:
         node = value.node
         if node.type in FUNCTIONS or node.type in ("object", "array"):
             return []
@@ -188,7 +188,7 @@ class Groups:
             found = self._held_by_any(list(value.frame.arguments), depth)  # of its helper
         return found if len(found) == 1 else []
 
-    def _held_by_any(self, expressions: list[Expression], depth: int) -> list[HeldShader]:
+    def _held_by_any(self, expressions: list[JsExpression], depth: int) -> list[HeldShader]:
         return list(dict.fromkeys(m for each in expressions for m in self._held_by(each, depth)))
 
     def _mention(self, text: Excerpt) -> list[HeldShader]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from shadertool.extract.snippet import Snippet
 from shadertool.formats.stage_names import stage_by_name
 from shadertool.js.entries import ObjectEntries, entries_of, literal_text
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.script import Script
 from shadertool.js.script_tree import (
     called_name,
@@ -31,12 +31,12 @@ STAGE_KEYS = (
 
 
 class Material(NamedTuple):
-    table: Expression  # an object literal, or an element of JSX
+    table: JsExpression  # an object literal, or an element of JSX
     keys: tuple[str, str]
-    properties: dict[str, Expression]
+    properties: dict[str, JsExpression]
 
     @property
-    def stages(self) -> list[Expression | None]:
+    def stages(self) -> list[JsExpression | None]:
         return [self.properties.get(key) for key in self.keys]
 
     @property
@@ -57,10 +57,10 @@ def materials_in(script: Script) -> Iterator[Material]:
     words = (word for keys in STAGE_KEYS for key in keys for word in script.words(key))
     tables = {table for word in words if (table := _table_with_key(script, word))}
     for node in sorted(tables, key=lambda each: each.start_byte):
-        properties = {name: Expression(script, value) for name, value in _values_in(node)}
+        properties = {name: JsExpression(script, value) for name, value in _values_in(node)}
         for keys in STAGE_KEYS:
             if not properties.keys().isdisjoint(keys):
-                yield Material(Expression(script, node), keys, properties)
+                yield Material(JsExpression(script, node), keys, properties)
 
 
 def _table_with_key(script: Script, word: Node) -> Node | None:
@@ -101,7 +101,7 @@ def describe(
 
 
 def _snippet_of(
-    value: Expression | None, values: Values, snippets: Mapping[Node, Snippet]
+    value: JsExpression | None, values: Values, snippets: Mapping[Node, Snippet]
 ) -> Snippet | None:
     node = values.constant_or_own(value) if value else None
     return snippets.get(node) if node else None

@@ -14,7 +14,7 @@ from shadertool.formats.conventions import Conventions
 from shadertool.formats.stage_names import stage_by_name
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.js import builders, holders
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.script import Script
 from shadertool.js.script_tree import (
     STRINGS,
@@ -116,7 +116,7 @@ class _Reader:
             segments, _ = self._text_at(node, parent, borrows=True)
         excerpt = self._starting_here(segments, node)
         snippet = Snippet(self.found, excerpt, "string", name, stage_by_name(name))
-        snippet.is_spliced, snippet.expression = is_spliced, Expression(self.script, node)
+        snippet.is_spliced, snippet.expression = is_spliced, JsExpression(self.script, node)
         self.snippets[node] = snippet
         self._splices[node] = self.texts.splices
         if follow and parent.type == "variable_declarator" and (target := field(parent, "name")):
@@ -126,7 +126,7 @@ class _Reader:
         """The node's text with all that later statements add, and whether that is only a part."""
         self.texts.splices, self.texts.borrows = [], borrows
         self.values.renew()
-        segments = self._built_with(node) or self.texts.segments(Expression(self.script, node))
+        segments = self._built_with(node) or self.texts.segments(JsExpression(self.script, node))
         target = field(parent, "name") or field(parent, "left")
         if target and parent.type in ("variable_declarator", "assignment_expression"):
             more, is_spliced = self._additions(target, parent)
@@ -170,7 +170,7 @@ class _Reader:
     def _additions(self, target: Node, first: Node) -> tuple[list[Segment], bool]:
         """What the `target += ...` statements that follow add, and whether others add more."""
         if target.type == "identifier":
-            sites = (each.site for each in self.values.writes(Expression(self.script, target)))
+            sites = (each.site for each in self.values.writes(JsExpression(self.script, target)))
             expected = sum(operator_of(each) == "+=" for each in sites)
         else:
             words = self.script.words(text_of(field(target, "property")))
@@ -195,7 +195,7 @@ class _Reader:
     def _text_of(self, steps: list[builders.BuildStep]) -> list[Segment]:
         segments = []
         for node, is_known, is_line in steps:
-            expression, end = Expression(self.script, node), node.end_byte
+            expression, end = JsExpression(self.script, node), node.end_byte
             line_end = Segment("\n", self.script.excerpt, end, end, None)
             if is_known:
                 self._added.add(node)
@@ -212,7 +212,7 @@ class _Reader:
         if variable not in self._larger:
             wholes = ((use, self._whole_expression(use)) for use in self.scopes.mentions(*variable))
             self._larger[variable] = [whole for use, whole in wholes if whole != use]
-        if self.values.constant(Expression(self.script, name)) == value:
+        if self.values.constant(JsExpression(self.script, name)) == value:
             for whole in self._larger[variable]:
                 self._read(whole, follow=False)
         elif self._larger[variable]:

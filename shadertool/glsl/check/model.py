@@ -11,6 +11,7 @@ from typing import NamedTuple
 from shadertool.glsl import nodes as n
 from shadertool.glsl.dialects.builtins import COLOUR_OUTPUTS, Signature
 from shadertool.glsl.dialects.types import Stage, Storage, Type
+from shadertool.glsl.includes import walk
 from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.glsl.preprocess.stream import Stream
 
@@ -67,6 +68,12 @@ class Interface(NamedTuple):
     def varyings(self) -> Mapping[str, Variable]:
         """What passes between the stages: a vertex shader's outputs, a fragment shader's inputs."""
         return self.outputs if self.stage == "vertex" else self.inputs
+
+
+def reached_from(roots: list[UserFunction]) -> list[UserFunction]:
+    """These functions and all that they call, directly or not."""
+    called = walk(roots, lambda function: (callee for _, callee in function.calls))
+    return list(dict.fromkeys([*roots, *called]))
 
 
 def _outermost_expressions(top: n.Statement) -> list[n.Expression]:
@@ -129,10 +136,14 @@ class Model:
         """Every expression of every statement, and all their parts."""
         return self._expressions.values()
 
+    def top_level_at(self, token: int) -> n.Statement:
+        """The function or the global declaration that holds the token."""
+        return self.tree[bisect_right(self.tree, token, key=attrgetter("first")) - 1]
+
     def parent_of(self, node: n.Expression) -> n.Expression | None:
         """Only the outermost expressions on either side of the node's token are searched."""
         if node not in self._parents:
-            top = self.tree[bisect_right(self.tree, node.at, key=attrgetter("first")) - 1]
+            top = self.top_level_at(node.at)
             if top not in self._outermost:
                 self._outermost[top] = sorted(_outermost_expressions(top), key=attrgetter("at"))
             after = bisect_right(self._outermost[top], node.at, key=attrgetter("at"))

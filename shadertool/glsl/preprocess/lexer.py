@@ -169,6 +169,11 @@ class Lexed:
     def span(self, first: int, last: int | None = None) -> Span:
         return self.excerpt.span(self.start(first), self.end(first if last is None else last))
 
+    @property
+    def first_span(self) -> Span:
+        """Its first token, or the start of a text that has none."""
+        return self.span(0) if self.tokens else self.excerpt.span(0, 0)
+
     def places(self, word: str) -> Iterator[int]:
         """Each token that is this word."""
         at = -1

@@ -127,9 +127,7 @@ class Stream:
 
     def code(self, first: int, last: int) -> str:
         """The tokens as they are written, short enough for a message."""
-        span = self.span(first, last)
-        text = " ".join(span.file.text[span.start : span.end].split())
-        return text if len(text) <= 40 else text[:37] + "..."
+        return self.span(first, last).quoted
 
     def diagnostic(
         self,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.script_tree import called_name
 from shadertool.migration.evidence import Draft
 
@@ -12,12 +12,12 @@ from shadertool.migration.evidence import Draft
 class Event(NamedTuple):
     """One run of a call."""
 
-    call: Expression
-    chain: tuple[Expression, ...]  # the calls that lead to it, outermost first, and itself
+    call: JsExpression
+    chain: tuple[JsExpression, ...]  # the calls that lead to it, outermost first, and itself
     has_run: bool
 
 
-def events_of(draft: Draft, calls: list[Expression]) -> list[Event]:
+def events_of(draft: Draft, calls: list[JsExpression]) -> list[Event]:
     """Each run of these calls that the scripts show. A function that nothing uses has none."""
     found = []
     for call in (each for each in calls if not draft.is_dead(each)):
@@ -37,7 +37,7 @@ class TextureBindings:
         events = events_of(draft, draft.webgl_calls("bindTexture"))
         self._binds = [each for each in events if len(each.call.arguments) == 2]
 
-    def bound_at(self, event: Event) -> Expression | None:
+    def bound_at(self, event: Event) -> JsExpression | None:
         """The argument of the last `bindTexture` before it, in its function or in a caller."""
         for depth in reversed(range(len(event.chain))):
             earlier = [each for each in self._binds if self._is_before(each, event, depth)]
@@ -57,7 +57,7 @@ class TextureBindings:
         scopes = self._draft.values.application.scopes(one.script)
         return scopes.function_around(one.node) == scopes.function_around(other.node)
 
-    def creations(self, texture: Expression) -> list[Expression]:
+    def creations(self, texture: JsExpression) -> list[JsExpression]:
         """The runs of `createTexture` that made the texture. It is empty if one is unknown."""
         found = self._draft.values.of(texture)
         return found if all(called_name(each.node) == "createTexture" for each in found) else []

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.script_tree import MEMBERS, TRANSPARENT, text_of
 from shadertool.migration import editing
 from shadertool.migration.evidence import Draft
@@ -39,7 +39,7 @@ class Choices:
         return all(_is_pure(each) for each in (site.format, site.type) if self._may_vary(each))
 
     def edits(
-        self, site: UploadCall, argument: Expression, names: dict[Pair, str], variable: str
+        self, site: UploadCall, argument: JsExpression, names: dict[Pair, str], variable: str
     ) -> list[Edit]:
         """The edits that give the argument the constant in `names` for each format and type."""
         context = self._context(site, argument)
@@ -56,19 +56,19 @@ class Choices:
             branches.append(f"{' && '.join(tests)} ? {context}.{name} :")
         return self._laid_out(argument, list(dict.fromkeys(branches)), variable) if names else []
 
-    def _context(self, site: UploadCall, argument: Expression) -> str:
+    def _context(self, site: UploadCall, argument: JsExpression) -> str:
         receiver = site.call.receiver
         if site.is_direct and receiver and root_of(receiver.node):
             return receiver.script.source(receiver.node)
         return self._receivers.at(argument) or CONTEXT_CLASS
 
-    def _may_vary(self, argument: Expression) -> bool:
+    def _may_vary(self, argument: JsExpression) -> bool:
         """Whether it is no constant, so that an unseen caller may give another value."""
         is_name = argument.node.type == "identifier"
         declared = self._draft.values.constant(argument) if is_name else None
         return not constant_name(argument.at(declared) if declared else argument)
 
-    def _laid_out(self, argument: Expression, branches: list[str], variable: str) -> list[Edit]:
+    def _laid_out(self, argument: JsExpression, branches: list[str], variable: str) -> list[Edit]:
         script, node, _ = argument
         text, at = script.text, node.start_byte
         line = text[line_start(text, at) : next_line_start(text, at)].rstrip()
@@ -90,7 +90,7 @@ class Choices:
             editing.replaced(node, name),
         ]
 
-    def _free_name(self, statement: Expression, stem: str) -> str:
+    def _free_name(self, statement: JsExpression, stem: str) -> str:
         block, name, number = statement.script.parent(statement.node), stem, 1
         is_global = block == statement.script.root
         scripts = self._draft.page.application.scripts if is_global else [statement.script]
@@ -102,7 +102,7 @@ class Choices:
         return name
 
 
-def _statement_of(argument: Expression) -> Node | None:
+def _statement_of(argument: JsExpression) -> Node | None:
     """The statement that starts with the call, if a declaration can go on a line before it."""
     script = argument.script
     node = script.call_given(argument.node)
@@ -118,11 +118,11 @@ def _statement_of(argument: Expression) -> Node | None:
     return None
 
 
-def _is_pure(value: Expression) -> bool:
+def _is_pure(value: JsExpression) -> bool:
     may_have_effect = any(each in text_of(value.node) for each in ("(", "++", "_OES", "_EXT"))
     return root_of(value.node) is not None or not may_have_effect
 
 
-def _operand(value: Expression) -> str:
+def _operand(value: JsExpression) -> str:
     text = value.script.source(value.node)
     return text if value.node.type in ("identifier", *MEMBERS) else f"({text})"

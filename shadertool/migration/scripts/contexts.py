@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from shadertool.js.expression import Expression, words_in
+from shadertool.js.expression import JsExpression, words_in
 from shadertool.js.facts import WEBGL_1_CONTEXTS, WEBGL_2_CONTEXTS
 from shadertool.js.origins import is_made
 from shadertool.js.script import Script
@@ -52,20 +52,20 @@ def has_webgl1_only_code(draft: Draft, scripts: list[Script]) -> bool:
     return any(each.receiver and _is_only_webgl1(draft, each.receiver) for each in users)
 
 
-def _is_only_webgl1(draft: Draft, context: Expression) -> bool:
+def _is_only_webgl1(draft: Draft, context: JsExpression) -> bool:
     calls = [each for each in draft.calls_behind(context, "getContext") if each.arguments]
     names = {key_of(name.node) for call in calls for name in _names(draft, call)}
     return bool(names) and names.isdisjoint(WEBGL_2_CONTEXTS)
 
 
-def asks_for(draft: Draft, scripts: list[Script], wanted: tuple[str, ...]) -> list[Expression]:
+def asks_for(draft: Draft, scripts: list[Script], wanted: tuple[str, ...]) -> list[JsExpression]:
     """The calls in these scripts that may ask for a context by one of these names."""
     calls = (each for each in _requests(draft) if each.script in scripts)
     return [call for call in calls if any(key_of(e.node) in wanted for e in _names(draft, call))]
 
 
 def plan_contexts(draft: Draft) -> None:
-    earlier: list[Expression] = []
+    earlier: list[JsExpression] = []
     for call in _requests(draft):
         names = _names(draft, call)
         contexts = draft.page.run.contexts if draft.page.run else []
@@ -92,7 +92,7 @@ def plan_contexts(draft: Draft) -> None:
             draft.obstacle(call, f"{_ASKS} here; the page also uses the name for something else")
 
 
-def _has_another_meaning(draft: Draft, name: Expression) -> bool:
+def _has_another_meaning(draft: Draft, name: JsExpression) -> bool:
     """Whether the page also shows the name, or looks something up by it, or tests for it."""
     arguments = [each.arguments[0] for each in _requests(draft)]
     return not _is_name_list(name.script.parent(name.node)) and any(
@@ -103,7 +103,7 @@ def _has_another_meaning(draft: Draft, name: Expression) -> bool:
     )
 
 
-def _ask_for_webgl2(draft: Draft, name: Expression, evidence: Evidence | None) -> None:
+def _ask_for_webgl2(draft: Draft, name: JsExpression, evidence: Evidence | None) -> None:
     """Replaces the name. A list such as `["webgl", "experimental-webgl"]` keeps one entry."""
     array = name.script.parent(name.node)
     if array and _is_name_list(array):
@@ -115,20 +115,20 @@ def _ask_for_webgl2(draft: Draft, name: Expression, evidence: Evidence | None) -
         draft.replace("context", name.at(parts_of(name.node)[0]), _ASKS, "webgl2", evidence)
 
 
-def _spellings(draft: Draft) -> list[Expression]:
+def _spellings(draft: Draft) -> list[JsExpression]:
     words = words_in(draft.page.scripts, *WEBGL_1_CONTEXTS)
     strings = (each for each in words if each.node.type == "string_fragment")
     return [each.at(each.script.with_quotes(each.node)) for each in strings]
 
 
-def _only_spelling(draft: Draft) -> list[Expression]:
+def _only_spelling(draft: Draft) -> list[JsExpression]:
     """The run saw the name arrive. If the page spells it in one place, it came from there."""
     found = _spellings(draft)
     parents = {each.script.parent(each.node) for each in found}
     return found if len(found) == 1 or (len(parents) == 1 and _is_name_list(parents.pop())) else []
 
 
-def _doubt_a_lost_name(draft: Draft, call: Expression) -> None:
+def _doubt_a_lost_name(draft: Draft, call: JsExpression) -> None:
     traced = {name for each in _requests(draft) for name in _names(draft, each)}
     if draft.page.is_editable(call.script.file) and not set(_spellings(draft)) <= traced:
         draft.doubt(call, f"if this asks for WebGL, {_ASKS}; the name could not be traced")
@@ -146,20 +146,20 @@ def plan_class_names(draft: Draft, scripts: list[Script]) -> None:
             draft.replace(kind, word, message, CONTEXT_CLASS, "traced")
     for script in scripts if draft.plan.steps else ():  # a comment alone is no reason to migrate
         for found in _TYPE_IN_A_COMMENT.finditer(script.text):
-            comment = Expression(script, script.node_at(found.start()))
+            comment = JsExpression(script, script.node_at(found.start()))
             if comment.node.type == "comment":
                 edit = Edit(*found.span(1), CONTEXT_CLASS)
                 draft.edit("type", comment, message, [edit], "traced")
 
 
-def _is_the_type(word: Expression) -> bool:
+def _is_the_type(word: JsExpression) -> bool:
     unions = [each for each in word.script.above(word.node) if each.type == "union_type"]
     return word.node.type == "type_identifier" and not any(
         CONTEXT_CLASS in text_of(e) for e in unions
     )
 
 
-def _is_the_class(draft: Draft, word: Expression) -> bool:
+def _is_the_class(draft: Draft, word: JsExpression) -> bool:
     if word.node.type == "identifier":
         return not draft.values.writes(word)
     holder = word.script.parent(word.script.with_quotes(word.node))
@@ -172,11 +172,11 @@ def _is_the_class(draft: Draft, word: Expression) -> bool:
     )
 
 
-def _requests(draft: Draft) -> list[Expression]:
+def _requests(draft: Draft) -> list[JsExpression]:
     return [each for each in draft.webgl_calls("getContext") if each.arguments]
 
 
-def _names(draft: Draft, call: Expression) -> list[Expression]:
+def _names(draft: Draft, call: JsExpression) -> list[JsExpression]:
     """The strings that make it a request for WebGL."""
     found = draft.origins.of(call.arguments[0])
     return [each for each in found if each.node.type in STRINGS and key_of(each.node) in _ALL_NAMES]
@@ -188,7 +188,7 @@ def _is_name_list(node: Node | None) -> bool:
     return is_array and all(name in _ALL_NAMES for name in names)
 
 
-def _repeats(draft: Draft, call: Expression, earlier: Expression) -> bool:
+def _repeats(draft: Draft, call: JsExpression, earlier: JsExpression) -> bool:
     """Whether it asks the same canvas again, and would get the same answer in WebGL 2."""
     scopes = draft.values.application.scopes(call.script)
     if call.script is not earlier.script:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, NamedTuple
 
-from shadertool.js.expression import Expression, words_in
+from shadertool.js.expression import JsExpression, words_in
 from shadertool.js.script import Script
 from shadertool.js.script_tree import (
     MEMBERS,
@@ -39,7 +39,7 @@ _SAYS_IT_IS_THERE = re.compile(r"!!|Boolean\(|true$|false$|.*!==?\s*(?:null|unde
 
 class _Request(NamedTuple):
     extension: str
-    call: Expression
+    call: JsExpression
     evidence: Evidence
 
 
@@ -55,9 +55,9 @@ class _Extensions:
         self._successors = Successors(draft, uses)
         self._members = ExtensionMembers(draft, self._receivers, self._successors, uses)
         self._guards = {script: SettledTests(script) for script in draft.page.application.scripts}
-        self._assumed: list[tuple[Expression, _Request]] = []
+        self._assumed: list[tuple[JsExpression, _Request]] = []
         self._requests: list[_Request] = []
-        self._listed: dict[Expression, dict[Node, _Request]] = {}  # what goes from each list
+        self._listed: dict[JsExpression, dict[Node, _Request]] = {}  # what goes from each list
         # Where a helper does more for one extension than for the rest.
         self._wrappers = {name: word for name, word in self._asked.mentions if _is_compared(word)}
 
@@ -83,7 +83,7 @@ class _Extensions:
                 "extension", test, message, self._guards[test.script].edits(test.node), evidence
             )
 
-    def _assume(self, test: Expression, request: _Request, answer: bool = True) -> None:
+    def _assume(self, test: JsExpression, request: _Request, answer: bool = True) -> None:
         self._guards[test.script].assume(test.node, answer)
         self._assumed.append((test, request))
 
@@ -110,13 +110,13 @@ class _Extensions:
             self._draft.doubt(word, message)
         return True
 
-    def _type(self, name: str, word: Expression) -> None:
+    def _type(self, name: str, word: JsExpression) -> None:
         """TypeScript's type for the extension follows the value that now stands for it."""
         stand_in = CONTEXT_CLASS if EXTENSIONS[name].members else "boolean"
         new = " | ".join(self._successors.of(name)) or stand_in
         self._draft.replace("extension", word, f"write the type {new} for {name}", new, "traced")
 
-    def _entry(self, name: str, word: Expression, entry: Expression) -> None:
+    def _entry(self, name: str, word: JsExpression, entry: JsExpression) -> None:
         """Edits `table.OES_...`, where the table has a key for each name that is asked for."""
         if not any(self._draft.calls_behind(entry, "getExtension")) or self._is_own_key(name):
             return
@@ -139,7 +139,7 @@ class _Extensions:
                 return True
         return False
 
-    def _is_asked_name(self, word: Expression) -> bool:
+    def _is_asked_name(self, word: JsExpression) -> bool:
         """Whether what it is compared with also goes to `getExtension`."""
         test = word.script.grandparent(word.node) or word.node
         if test.type == "switch_case":
@@ -148,7 +148,7 @@ class _Extensions:
         same = self._draft.origins.properties.may_be_the_same
         return any(same(word.at(e), call.arguments[0]) for e in parts_of(test) for call in calls)
 
-    def _goes_to_a_wrapper(self, name: str, word: Expression) -> bool:
+    def _goes_to_a_wrapper(self, name: str, word: JsExpression) -> bool:
         """Whether the name goes to a helper that tests for it. Then only the helper is edited."""
         test = self._wrappers.get(name)
         if test is None:
@@ -184,7 +184,7 @@ class _Extensions:
             return False
         return True
 
-    def _only_asks(self, call: Expression) -> bool:
+    def _only_asks(self, call: JsExpression) -> bool:
         """Whether the call can go. A helper must take nothing else, and give what it got."""
         draft = self._draft
         if not draft.own_functions(call):
@@ -238,9 +238,9 @@ class _Extensions:
             else:
                 self._unlist(each, request)
 
-    def _unlist(self, item: Expression, request: _Request) -> None:
+    def _unlist(self, item: JsExpression, request: _Request) -> None:
         """Notes an item that goes from an array or declaration. Those of one list go together."""
-        holder = Expression(item.script, item.script.parent(item.node) or item.node)
+        holder = JsExpression(item.script, item.script.parent(item.node) or item.node)
         self._listed.setdefault(holder, {})[item.node] = request
 
     def _stand_in(self, request: _Request, is_only_tested: bool) -> None:
@@ -259,7 +259,7 @@ class _Extensions:
             self._draft.replace("extension", call, _absorbed(name), value, evidence)
 
 
-def _is_compared(word: Expression) -> bool:
+def _is_compared(word: JsExpression) -> bool:
     test = word.script.grandparent(word.node)
     is_test = test is not None and (
         test.type == "switch_case" or operator_of(test) in ("==", "===")
@@ -271,7 +271,7 @@ def _absorbed(name: str) -> str:
     return f"stop asking for {name}, which WebGL 2 has built in"
 
 
-def _whole_value(call: Expression) -> Expression:
+def _whole_value(call: JsExpression) -> JsExpression:
     """The call with the casts around it, and the vendors' names that are tried beside it."""
     node = call.node
     while parent := call.script.parent(node):

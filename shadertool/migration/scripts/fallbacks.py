@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.script import Script
 from shadertool.js.script_tree import (
     NOTHING,
@@ -27,7 +27,7 @@ _WRAPPERS = (*TRANSPARENT, "type_assertion")
 _EXITS = ("return_statement", "throw_statement")
 
 
-def without_fallback(call: Expression, first: Expression) -> list[Edit]:
+def without_fallback(call: JsExpression, first: JsExpression) -> list[Edit]:
     """The edits that remove the call. There are none if it may run when the first has not."""
     script, node, is_guarded, edits = call.script, call.node, False, list[Edit]()
     while parent := script.parent(node):
@@ -74,7 +74,7 @@ def _with_brackets(script: Script, chain: Node) -> Node:
     return around if around.type == "parenthesized_expression" and is_needless else chain
 
 
-def _without_retry(retry: Expression, first: Expression) -> list[Edit]:
+def _without_retry(retry: JsExpression, first: JsExpression) -> list[Edit]:
     """The edits that remove `if (!gl) { gl = ...; }`, which may also log that it falls back."""
     script, node = retry.script, retry.node
     while parent := script.parent(node):
@@ -98,7 +98,7 @@ def _without_retry(retry: Expression, first: Expression) -> list[Edit]:
     return []
 
 
-def _without_assignment(statement: Expression, first: Expression) -> list[Edit]:
+def _without_assignment(statement: JsExpression, first: JsExpression) -> list[Edit]:
     """Removes `gl = ...` from among other statements, since `gl` has that answer already."""
     script, node, _ = statement
     holder = _holder_of(first)
@@ -113,7 +113,7 @@ def _without_assignment(statement: Expression, first: Expression) -> list[Edit]:
     return editing.without_statement(script, node)
 
 
-def _holder_of(request: Expression) -> str:
+def _holder_of(request: JsExpression) -> str:
     """The variable or property that gets the answer, as it is written."""
     above = (each for each in request.script.above(request.node) if each.type not in _WRAPPERS)
     site = next((each for each in above if operator_of(each) not in ("||", "??")), None)
@@ -122,7 +122,7 @@ def _holder_of(request: Expression) -> str:
     return text_of(field(site, "name") or field(site, "left"))
 
 
-def _comes_first(first: Expression, later: Expression) -> bool:
+def _comes_first(first: JsExpression, later: JsExpression) -> bool:
     """Whether the first call has always been made when the later one is reached."""
     for each in first.script.above(first.node):
         if encloses(each, later.node):

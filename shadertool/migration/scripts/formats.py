@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.literals import number_text
 from shadertool.js.script_tree import field, key_of, text_of
 
@@ -46,7 +46,7 @@ NAMES = {
 UNKNOWN_NAME = ""
 
 
-def constant_name(value: Expression) -> str:
+def constant_name(value: JsExpression) -> str:
     """`FLOAT` for `gl.FLOAT`, and `HALF_FLOAT` for `ext.HALF_FLOAT_OES`."""
     if value.node.type == "number":
         text = number_text(value.node) or ""

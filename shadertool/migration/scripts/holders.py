@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from dataclasses import field as default
 
-from shadertool.js.expression import Expression, words_in
+from shadertool.js.expression import JsExpression, words_in
 from shadertool.js.script_tree import (
     FUNCTIONS,
     NOTHING,
@@ -26,35 +26,35 @@ FIELDS = ("field_definition", "public_field_definition")
 class Holder:
     """One variable or property, together with those that it is copied to."""
 
-    declarators: list[Expression] = default(default_factory=list)
-    assignments: list[Expression] = default(default_factory=list)
-    reads: list[Expression] = default(default_factory=list)
-    copies: list[Expression] = default(default_factory=list)  # reads that only fill another
+    declarators: list[JsExpression] = default(default_factory=list)
+    assignments: list[JsExpression] = default(default_factory=list)
+    reads: list[JsExpression] = default(default_factory=list)
+    copies: list[JsExpression] = default(default_factory=list)  # reads that only fill another
     is_public: bool = False  # whether code that we do not see may read it
 
     @property
-    def _fills(self) -> list[Expression]:
+    def _fills(self) -> list[JsExpression]:
         return [each for each in [*self.declarators, *self.assignments] if _value_of(each)]
 
-    def holds_only(self, requests: Container[Expression]) -> bool:
+    def holds_only(self, requests: Container[JsExpression]) -> bool:
         return all(_value_of(e) in requests or _value_of(e) in self.copies for e in self._fills)
 
-    def sure_tests(self) -> list[Expression]:
+    def sure_tests(self) -> list[JsExpression]:
         """The tests that come after it has been set. Another may ask "is it set yet?"."""
         tests = [each for each in self.reads if is_tested(each.script, each.node)]
         return [each for each in tests if any(_runs_before(fill, each) for fill in self._fills)]
 
-    def is_only_tested(self, moved: Container[Expression]) -> bool:
+    def is_only_tested(self, moved: Container[JsExpression]) -> bool:
         """Whether the page only tests it, apart from the `moved` reads, which now name `gl`."""
         uses = [*(each for each in self.reads if each not in moved), *self.assignments]
         return not self.is_public and all(is_tested(each.script, each.node) for each in uses)
 
 
-def holder_of(draft: Draft, value: Expression) -> Holder | None:
+def holder_of(draft: Draft, value: JsExpression) -> Holder | None:
     """The variable or property that the value is stored in. None if it is not simply stored."""
     if (first := _target_of(value)) is None:
         return None
-    holder, targets, seen = Holder(), [first], set[Expression]()
+    holder, targets, seen = Holder(), [first], set[JsExpression]()
     for target in targets:
         mentions = [each for each in _mentions(draft, target) if each not in seen]
         seen.update(mentions)
@@ -69,7 +69,7 @@ def holder_of(draft: Draft, value: Expression) -> Holder | None:
     return holder
 
 
-def _note_write(holder: Holder, mention: Expression) -> bool:
+def _note_write(holder: Holder, mention: JsExpression) -> bool:
     parent = mention.script.parent(mention.node) or mention.node
     is_named = mention.node in (field(parent, "name"), field(parent, "property"))
     if parent.type in ("variable_declarator", *FIELDS) and is_named:
@@ -81,7 +81,7 @@ def _note_write(holder: Holder, mention: Expression) -> bool:
     return True
 
 
-def _target_of(value: Expression) -> Expression | None:
+def _target_of(value: JsExpression) -> JsExpression | None:
     site = value.script.parent(value.node)
     if site is None or site.type not in ("variable_declarator", "assignment_expression"):
         return None
@@ -90,7 +90,7 @@ def _target_of(value: Expression) -> Expression | None:
     return value.at(target) if target and is_plain else None
 
 
-def _mentions(draft: Draft, target: Expression) -> Iterator[Expression]:
+def _mentions(draft: Draft, target: JsExpression) -> Iterator[JsExpression]:
     application = draft.values.application
     if owner := field(target.node, "object"):
         for word in words_in(application.scripts, text_of(field(target.node, "property"))):
@@ -109,21 +109,21 @@ def _mentions(draft: Draft, target: Expression) -> Iterator[Expression]:
             scopes = application.scopes(script)
             is_private = script.is_module and name in scopes.declared_in(script.root)
             if script is not own and not is_private:
-                yield from (Expression(script, e) for e in scopes.mentions(name, script.root))
+                yield from (JsExpression(script, e) for e in scopes.mentions(name, script.root))
 
 
-def _value_of(write: Expression) -> Expression | None:
+def _value_of(write: JsExpression) -> JsExpression | None:
     """The value that is stored. It is None for a bare declaration, and for `null`."""
     node = field(write.node, "value") or field(write.node, "right")
     return write.at(node) if node and node.type not in NOTHING else None
 
 
-def _is_exported(declarator: Expression) -> bool:
+def _is_exported(declarator: JsExpression) -> bool:
     statement = declarator.script.grandparent(declarator.node)
     return statement is not None and statement.type == "export_statement"
 
 
-def _runs_before(write: Expression, test: Expression) -> bool:
+def _runs_before(write: JsExpression, test: JsExpression) -> bool:
     """Whether the test can only be reached through the write."""
     for each in write.script.above(write.node):
         if each.type in STATEMENT_LISTS:
@@ -137,7 +137,7 @@ def _runs_before(write: Expression, test: Expression) -> bool:
     return False
 
 
-def _is_set_on_construction(write: Expression, body: Expression) -> bool:
+def _is_set_on_construction(write: JsExpression, body: JsExpression) -> bool:
     name = text_of(field(body.script.parent(body.node), "name"))
     is_constructor = name == "constructor" or name[:1].isupper()
     return is_constructor and text_of(field(field(write.node, "left"), "object")) == "this"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.script_tree import called_name, callee_of, field, text_of
 from shadertool.migration import editing
 from shadertool.migration.evidence import Draft
@@ -34,14 +34,14 @@ def plan_indices(draft: Draft) -> None:
             draft.replace("index", word, message, wider_type, "seen")
 
 
-def _index_data(draft: Draft, name: str) -> list[Expression]:
+def _index_data(draft: Draft, name: str) -> list[JsExpression]:
     """The data of each such call that may be for indices."""
     calls = (each for each in draft.webgl_calls(name) if len(each.arguments) == 3)
     others = (e for e in calls if text_of(field(e.arguments[0].node, "property")) != "ARRAY_BUFFER")
     return [each.arguments[1 if name == "bufferData" else 2] for each in others]
 
 
-def _starts_at_zero(draw: Expression, type_: str) -> bool:
+def _starts_at_zero(draw: JsExpression, type_: str) -> bool:
     """An offset counts bytes, and would have to change too."""
     given = [text_of(field(each.node, "property") or each.node) for each in draw.arguments[2:4]]
     return given == [type_, "0"]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from shadertool.extract.markup import tags_of
 from shadertool.js.application import specifier_of
-from shadertool.js.expression import Expression, calls_in
+from shadertool.js.expression import JsExpression, calls_in
 from shadertool.js.script import Script
 from shadertool.js.script_tree import (
     STRINGS,
@@ -57,7 +57,7 @@ def _imports(script: Script) -> Iterator[tuple[Node, str]]:
     return ((each, specifier_of(each)) for each in [*statements, *script.calls("require")])
 
 
-def _regl_calls(draft: Draft, script: Script) -> Iterator[Expression]:
+def _regl_calls(draft: Draft, script: Script) -> Iterator[JsExpression]:
     """The calls that make a regl: of its global, or of what is imported from its package."""
     names: list[Node | None] = []
     for node in (each for each, name in _imports(script) if _REGL.search(name)):
@@ -70,7 +70,7 @@ def _regl_calls(draft: Draft, script: Script) -> Iterator[Expression]:
                 for e in parts_of(c)
             ]
         elif parent and callee_of(parent) == node:
-            yield Expression(script, parent)
+            yield JsExpression(script, parent)
         else:
             names.append(field(parent, "name"))
     scopes = draft.page.application.scopes(script)
@@ -84,10 +84,10 @@ def _regl_calls(draft: Draft, script: Script) -> Iterator[Expression]:
                 and scopes.scope_of(callee) == scopes.scope_of(name)
             ):
                 calls.append(call)
-    yield from (Expression(script, each) for each in dict.fromkeys(calls))
+    yield from (JsExpression(script, each) for each in dict.fromkeys(calls))
 
 
-def _plan_regl(draft: Draft, call: Expression) -> None:
+def _plan_regl(draft: Draft, call: JsExpression) -> None:
     if not call.arguments:
         edit = Edit(call.node.end_byte - 1, call.node.end_byte - 1, _own_canvas(draft, call, []))
         draft.edit("context", call, _HANDS, [edit], "traced")
@@ -108,7 +108,7 @@ def _plan_regl(draft: Draft, call: Expression) -> None:
         draft.replace("context", given, _HANDS, context, "traced")
 
 
-def _plan_options(draft: Draft, table: Expression) -> None:
+def _plan_options(draft: Draft, table: JsExpression) -> None:
     script, options = table.script, properties_of(table.node)
     values = {key: table.at(value) for key, (_, value) in options.items()}
     entries = {
@@ -137,7 +137,7 @@ def _plan_options(draft: Draft, table: Expression) -> None:
     draft.edit("context", table, _HANDS, edits, "traced")
 
 
-def _plan_extensions(draft: Draft, value: Expression) -> None:
+def _plan_extensions(draft: Draft, value: JsExpression) -> None:
     for listing in draft.origins.of(value):
         is_array = listing.node.type == "array"
         names = [
@@ -157,7 +157,7 @@ def _plan_extensions(draft: Draft, value: Expression) -> None:
             draft.edit("extension", listing, "drop what WebGL 2 has built in", edits, "traced")
 
 
-def _tag_of(draft: Draft, origins: list[Expression]) -> str:
+def _tag_of(draft: Draft, origins: list[JsExpression]) -> str:
     """The kind of element that a value surely is. It is empty if that cannot be traced."""
     ids = {tag.attributes.get("id"): tag.name for tag in tags_of(draft.page.file.text)}
     found = set()
@@ -178,12 +178,12 @@ def _tag_of(draft: Draft, origins: list[Expression]) -> str:
     return found.pop() if len(found) == 1 else ""
 
 
-def _element(value: Expression) -> str:
+def _element(value: JsExpression) -> str:
     source = value.script.source(value.node)
     return f"document.querySelector({source})" if value.node.type in STRINGS else source
 
 
-def _context_of(canvas: Expression, attributes: str) -> str:
+def _context_of(canvas: JsExpression, attributes: str) -> str:
     element, is_typed = _element(canvas), canvas.script.dialect != "javascript"
     if is_typed:
         element = f"({element} as HTMLCanvasElement)"
@@ -195,7 +195,7 @@ def _context_of(canvas: Expression, attributes: str) -> str:
     return f"{element}.getContext({arguments}){'!' * is_typed}"
 
 
-def _own_canvas(draft: Draft, place: Expression, arguments: list[str]) -> str:
+def _own_canvas(draft: Draft, place: JsExpression, arguments: list[str]) -> str:
     """Adds a function that makes the canvas which regl would have made. Returns a call of it."""
     script = place.script
     text = templates().render(

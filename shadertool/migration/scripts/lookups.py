@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from shadertool.formats.suffixes import format_of, suffix_of
-from shadertool.js.expression import Expression, words_in
+from shadertool.js.expression import JsExpression, words_in
 from shadertool.js.facts import LOOKUPS
 from shadertool.js.origins import is_made
 from shadertool.js.script_tree import (
@@ -41,9 +41,9 @@ def plan_lookups(draft: Draft, names: Mapping[str, str]) -> None:
 class _Lookups:
     def __init__(self, draft: Draft, names: Mapping[str, str]) -> None:
         self._draft, self._names, self._origins = draft, names, draft.origins
-        self._done: set[Expression] = set()
-        self._parts: set[Expression] = set()  # of the values that are names in a shader
-        self._tables: set[Expression] = set()  # objects whose keys are such names
+        self._done: set[JsExpression] = set()
+        self._parts: set[JsExpression] = set()  # of the values that are names in a shader
+        self._tables: set[JsExpression] = set()  # objects whose keys are such names
         programs = draft.page.run.programs if draft.page.run else []
         looked_up = " ".join(each.name for program in programs for each in program.lookups)
         self._seen = set(re.findall(r"\w+", looked_up))
@@ -69,7 +69,7 @@ class _Lookups:
         strings = [e for e in words if e.node.type == "string_fragment" and e not in self._done]
         self._see_to_the_rest(strings, [each for each in own if self._is_lost(each)])
 
-    def _add_name(self, name: Expression) -> None:
+    def _add_name(self, name: JsExpression) -> None:
         for part in self._origins.text_parts(name):
             self._parts.add(part)
             if table := _table_of(part):
@@ -80,7 +80,7 @@ class _Lookups:
         draft = self._draft
         for script in draft.page.scripts:
             for name in set(NAMING_CALL.findall(script.text)) - LOOKUPS.keys():
-                for call in (Expression(script, each) for each in script.calls(name)):
+                for call in (JsExpression(script, each) for each in script.calls(name)):
                     if not draft.own_functions(call) and self._takes_names(call):
                         self._add_given(call.arguments)
         for word in words_in(draft.page.scripts, *LISTS_OF_NAMES):
@@ -101,19 +101,19 @@ class _Lookups:
                 if table and self._goes_to_a_library(word.at(table)):
                     self._tables.update(self._origins.of(entry))
 
-    def _add_given(self, arguments: list[Expression]) -> None:
+    def _add_given(self, arguments: list[JsExpression]) -> None:
         for each in self._origins.of_any(arguments):
             if each.node.type in STRINGS:
                 self._parts.add(each)
             elif each.node.type == "object":
                 self._tables.add(each)
 
-    def _takes_names(self, call: Expression) -> bool:
+    def _takes_names(self, call: JsExpression) -> bool:
         values = self._origins.of_any(call.arguments[1:])
         is_geometry = any(called_name(each.node).endswith("BufferAttribute") for each in values)
         return is_geometry or takes_names(call.node)
 
-    def _goes_to_a_library(self, options: Expression) -> bool:
+    def _goes_to_a_library(self, options: JsExpression) -> bool:
         holders = self._origins.holders_of(options)
         calls = (each.at(call) for each in holders if (call := each.script.call_given(each.node)))
         is_foreign = any(not all(map(is_made, self._origins.of(each))) for each in calls)
@@ -133,31 +133,31 @@ class _Lookups:
             if count == len(self._parts) + len(self._tables):
                 return
 
-    def _is_name(self, part: Expression) -> bool:
+    def _is_name(self, part: JsExpression) -> bool:
         if part.node.type == "number" or (
             part.node.type in STRINGS and not key_of(part.node).isidentifier()
         ):
             return False  # such as the brackets and the index of `lights[0]`
         return part in self._parts or self._is_from_the_program(part)
 
-    def _is_from_the_program(self, part: Expression) -> bool:
+    def _is_from_the_program(self, part: JsExpression) -> bool:
         owner = field(part.node, "object")
         found = self._origins.of(part.at(owner)) if owner else []
         return any(called_name(each.node) in _ASKS_THE_PROGRAM for each in found)
 
-    def _is_table(self, owner: Expression) -> bool:
+    def _is_table(self, owner: JsExpression) -> bool:
         return self._origins.properties.overlap(self._origins.of(owner), self._tables)
 
     def _evidence(self, old: str) -> Evidence | None:
         return evidence_of(seen=old in self._seen, traced=True)
 
-    def _rename(self, word: Expression, old: str, edits: list[Edit]) -> None:
+    def _rename(self, word: JsExpression, old: str, edits: list[Edit]) -> None:
         if word not in self._done:
             self._done.add(word)
             message = f"`{old}` is taken in ES 3.00, so its name is now `{self._names[old]}`"
             self._draft.edit("name", word, message, edits, self._evidence(old))
 
-    def _rename_part(self, part: Expression) -> None:
+    def _rename_part(self, part: JsExpression) -> None:
         """Renames the words of a path such as `lights[0].sample`."""
         if part.node.type not in STRINGS:
             return
@@ -168,9 +168,9 @@ class _Lookups:
                 for e in words
             ]
             if words:
-                self._rename(Expression(part.script, text), words[0][0], edits)
+                self._rename(JsExpression(part.script, text), words[0][0], edits)
 
-    def _rename_key(self, word: Expression) -> None:
+    def _rename_key(self, word: JsExpression) -> None:
         """Renames `table.texture`, and the key in `{ texture: 0 }`."""
         script, old = word.script, text_of(word.node)
         key = script.with_quotes(word.node)
@@ -189,7 +189,7 @@ class _Lookups:
         if self._is_table(word.at(owner)):
             self._rename(word, old, [editing.replaced(word.node, new)])
 
-    def _is_lost(self, part: Expression) -> bool:
+    def _is_lost(self, part: JsExpression) -> bool:
         """Whether a name comes from somewhere that we can neither edit nor trust to follow."""
         is_number = part.node.type in ("binary_expression", "update_expression")
         is_parsed = any(
@@ -197,7 +197,7 @@ class _Lookups:
         )
         return not (is_made(part) or is_number or is_parsed or self._is_from_the_program(part))
 
-    def _see_to_the_rest(self, strings: list[Expression], lost: list[Expression]) -> None:
+    def _see_to_the_rest(self, strings: list[JsExpression], lost: list[JsExpression]) -> None:
         """`strings` spell an old name, and were not traced to a lookup."""
         traced = {text_of(each.node) for each in self._done}
         for old, new in self._names.items() if lost else ():
@@ -222,11 +222,11 @@ class _Lookups:
                 yield file.path
 
 
-def _table_of(part: Expression) -> Expression | None:
+def _table_of(part: JsExpression) -> JsExpression | None:
     """The object of which this is a key."""
     parent = part.script.parent(part.node)
     if parent and field(parent, "key") == part.node:
         parent = part.script.parent(parent)
     elif not part.node.type.startswith("shorthand"):
         return None
-    return Expression(part.script, parent) if parent else None
+    return JsExpression(part.script, parent) if parent else None

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from shadertool.js.expression import Expression, words_in
+from shadertool.js.expression import JsExpression, words_in
 from shadertool.js.script import Script
 from shadertool.js.script_tree import (
     called_name,
@@ -53,7 +53,7 @@ class ExtensionMembers:
             successors,
             uses,
         )
-        self.moved: set[Expression] = set()  # where an extension stood, and now the context does
+        self.moved: set[JsExpression] = set()  # where an extension stood, and now the context does
 
     def plan(self, scripts: list[Script]) -> None:
         for old, extension in MEMBERS.items():
@@ -67,7 +67,7 @@ class ExtensionMembers:
                 if word.node.type == "type_identifier":
                     self._draft.replace("extension", word, f"write the type {new}", new, "traced")
 
-    def _evidence(self, word: Expression, owner: Expression) -> Evidence | None:
+    def _evidence(self, word: JsExpression, owner: JsExpression) -> Evidence | None:
         draft, name = self._draft, text_of(word.node)
         uses = draft.page.run.members if draft.page.run else []
         was_seen = any(each.name == name and draft.is_at(word, each.stack) for each in uses)
@@ -78,7 +78,7 @@ class ExtensionMembers:
         }
         return evidence_of(seen=was_seen, traced=any(map(any, behind)) or typed & EXTENSIONS.keys())
 
-    def _member(self, word: Expression, extension: str) -> None:
+    def _member(self, word: JsExpression, extension: str) -> None:
         draft, script, old = self._draft, word.script, text_of(word.node)
         new = EXTENSIONS[extension].members[old]
         member = script.parent(script.with_quotes(word.node))
@@ -102,7 +102,7 @@ class ExtensionMembers:
             edits += self._to_context(word.at(member), owner, extension, is_constant=new.isupper())
         draft.edit("extension", word, f"use the context's {new} in place of {old}", edits, evidence)
 
-    def _bare_name(self, word: Expression, extension: str, new: str) -> None:
+    def _bare_name(self, word: JsExpression, extension: str, new: str) -> None:
         """A name in a pattern such as `const { MAX_EXT } = ext`, or a string."""
         script, old = word.script, text_of(word.node)
         pattern = next((e for e in script.above(word.node) if e.type == "object_pattern"), None)
@@ -123,7 +123,7 @@ class ExtensionMembers:
                         )
 
     def _to_context(
-        self, member: Expression, owner: Expression, extension: str, is_constant: bool
+        self, member: JsExpression, owner: JsExpression, extension: str, is_constant: bool
     ) -> list[Edit]:
         """Puts the context in the place of the extension. No edits if it has no name here."""
         is_request = called_name(owner.node) == "getExtension"
@@ -156,7 +156,7 @@ class ExtensionMembers:
                 index, owner = field(node, "index"), field(node, "object")
                 if index is None or owner is None:
                     continue
-                member = Expression(script, node)
+                member = JsExpression(script, node)
                 found = _NUMBERED.search(text_of(index)) if index.type != "string" else None
                 if found and not self._draft.is_own(member.at(owner)):
                     start, end = (index.start_byte + each for each in found.span(1))
@@ -195,7 +195,7 @@ class ExtensionMembers:
                 message = "HALF_FLOAT has another number in WebGL 2"
                 draft.replace("extension", number, message, "0x140B", evidence)
 
-    def _patch_around(self, member: Expression, new: str) -> Node | None:
+    def _patch_around(self, member: JsExpression, new: str) -> Node | None:
         """The statement that puts it on the context. In WebGL 2 it would call itself for ever."""
         script = member.script
         for node in script.above(member.node):
@@ -213,14 +213,14 @@ class ExtensionMembers:
         return None
 
 
-def _types_of(draft: Draft, name: Expression) -> list[Node]:
+def _types_of(draft: Draft, name: JsExpression) -> list[Node]:
     """The types that TypeScript declares a variable or a parameter with."""
     writes = draft.values.writes(name) if name.node.type == "identifier" else []
     types = [e for each in writes for e in parts_of(field(each.script.parent(each.name), "type"))]
     return [*types, *(part for each in types for part in parts_of(each))]
 
 
-def _after_the_request(member: Expression, request: Expression, context: str) -> list[Edit]:
+def _after_the_request(member: JsExpression, request: JsExpression, context: str) -> list[Edit]:
     """Reads the constant from the context, but keeps the request, for its successor's sake."""
     start, middle, end = member.node.start_byte, request.node.end_byte, member.node.end_byte
     edits = [Edit(middle, middle, f" && {context}")]
@@ -237,7 +237,7 @@ def _without_suffix(index: Node, start: int, end: int) -> Edit:
     return Edit(start, end, "")
 
 
-def _unwrapped(owner: Expression) -> Expression | None:
+def _unwrapped(owner: JsExpression) -> JsExpression | None:
     """The `ext` of TypeScript's `ext!`."""
     is_asserted = owner.node.type == "non_null_expression"
     return owner.at(owner.node.children[0]) if is_asserted else None

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.script import Script
 from shadertool.js.script_tree import (
     FUNCTIONS,
@@ -32,9 +32,9 @@ class Receivers:
 
     def __init__(self, draft: Draft) -> None:
         self._draft, self._values, self._application = draft, draft.values, draft.values.application
-        self._in_script: dict[Script, list[Expression]] = {}
+        self._in_script: dict[Script, list[JsExpression]] = {}
 
-    def at(self, site: Expression, extension: Expression | None = None) -> str | None:
+    def at(self, site: JsExpression, extension: JsExpression | None = None) -> str | None:
         """A name for the context that gave the extension, or else for the nearest one."""
         draft = self._draft
         requests = draft.calls_behind(extension, "getExtension") if extension else ()
@@ -51,23 +51,23 @@ class Receivers:
                     return each.script.source(each.node)
         return None
 
-    def is_used_as_context(self, value: Expression) -> bool:
+    def is_used_as_context(self, value: JsExpression) -> bool:
         names = {text_of(each.node) for each in self._receivers(value.script)}
         is_traced = any(self._draft.calls_behind(value, "getContext"))
         return is_traced or (text_of(value.node) in names and self._draft.is_context(value))
 
-    def _receivers(self, script: Script) -> list[Expression]:
+    def _receivers(self, script: Script) -> list[JsExpression]:
         if script not in self._in_script:
             words = (word for name in _MEMBERS for word in script.words(name))
             owners = (field(script.parent(word), "object") for word in words)
             self._in_script[script] = [
-                Expression(script, each)
+                JsExpression(script, each)
                 for each in owners
                 if each and "RenderingContext" not in text_of(each)
             ]
         return self._in_script[script]
 
-    def _means_the_same_at(self, receiver: Expression, site: Expression) -> bool:
+    def _means_the_same_at(self, receiver: JsExpression, site: JsExpression) -> bool:
         root = root_of(receiver.node)
         if root is None:
             return False
@@ -91,7 +91,7 @@ class Receivers:
         is_global = declared == receiver.script.root and not receiver.script.is_module
         return is_global and seen_from_site is None
 
-    def _is_set_later(self, name: Expression, site: Expression) -> bool:
+    def _is_set_later(self, name: JsExpression, site: JsExpression) -> bool:
         scopes = self._application.scopes(site.script)
         function = scopes.function_around(site.node)
         writes = self._values.writes(name)
@@ -110,7 +110,7 @@ def root_of(node: Node | None) -> Node | None:
     return node if node and node.type in ("identifier", "this") else None
 
 
-def _owner_of_this(expression: Expression) -> Node | None:
+def _owner_of_this(expression: JsExpression) -> Node | None:
     """The class, or else the function, whose `this` it sees."""
     for each in expression.script.above(expression.node):
         if each.type == "method_definition":

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from shadertool.js.expression import Expression, calls_in, words_in
+from shadertool.js.expression import JsExpression, calls_in, words_in
 from shadertool.js.origins import is_made
 from shadertool.js.script import Script
 from shadertool.js.script_tree import STRINGS, called_name, key_of
@@ -26,7 +26,7 @@ class ExtensionMention(NamedTuple):
     """A string, a property or a type that spells the name of an extension which WebGL 2 lacks."""
 
     extension: str
-    word: Expression
+    word: JsExpression
 
 
 class ExtensionRequests:
@@ -47,12 +47,12 @@ class ExtensionRequests:
         self._parts = {call: draft.origins.text_parts(call.arguments[0]) for call in asking}
         self._traced = {part for parts in self._parts.values() for part in parts}
 
-    def _searches(self, scripts: list[Script]) -> Iterator[Expression]:
+    def _searches(self, scripts: list[Script]) -> Iterator[JsExpression]:
         for call in calls_in(scripts, *SEARCHES):
             if call.receiver and call.arguments and self._is_supported_list(call.receiver):
                 yield call
 
-    def _is_supported_list(self, value: Expression) -> bool:
+    def _is_supported_list(self, value: JsExpression) -> bool:
         if not self._draft.webgl_calls("getSupportedExtensions"):
             return False
         inputs = self._draft.origins.inputs(value)

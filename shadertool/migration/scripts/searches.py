@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping
 
-from shadertool.js.expression import Expression, calls_in, words_in
+from shadertool.js.expression import JsExpression, calls_in, words_in
 from shadertool.js.origins import is_made
 from shadertool.js.script import Script
 from shadertool.js.script_tree import (
@@ -40,10 +40,10 @@ _QUALIFIERS = ("attribute", "varying")
 
 def plan_searches(
     draft: Draft, ports: Mapping[Assembly, AssemblyPort], arrivals: Arrivals
-) -> set[Expression]:
+) -> set[JsExpression]:
     """Returns the literals that are patterns, and so no pieces of a shader."""
     searches = _Searches(draft, ports, arrivals)
-    found: set[Expression] = set()
+    found: set[JsExpression] = set()
     for script in draft.page.scripts:
         for call in calls_in([script], *_TAKE_A_PATTERN, "exec", "test"):
             found.update(searches.see_to(call))
@@ -58,12 +58,12 @@ class _Searches:
     ) -> None:
         self._draft, self._ports, self._arrivals = draft, ports, arrivals
         self._pieces = {piece.literal for each in ports for piece in each.pieces}
-        self._done: set[Expression] = set()
+        self._done: set[JsExpression] = set()
         spellings = spellings_of(ports.values()) | {"varying": ""}
         words = {word for each in ports for word in re.findall(r"\w+", each.text)}
         self.changed = {old: new for old, new in spellings.items() if old in words}
 
-    def see_to(self, call: Expression) -> Iterator[Expression]:
+    def see_to(self, call: JsExpression) -> Iterator[JsExpression]:
         """Respells each literal in the call's pattern, and yields it."""
         origins, name = self._draft.origins, called_name(call.node)
         if call.receiver is None or not call.arguments:
@@ -87,13 +87,13 @@ class _Searches:
                 elif self._may_be_a_shader(subject):
                     self._respell(literal, is_regex, call, None)
 
-    def _may_be_a_shader(self, text: Expression) -> bool:
+    def _may_be_a_shader(self, text: JsExpression) -> bool:
         """Whether its origin is lost, in a script that has to do with shaders."""
         parts = self._draft.origins.text_parts(text)
         return bool(_WEBGL_WORDS.search(text.script.text)) and not all(map(is_made, parts))
 
     def _respell(
-        self, literal: Expression, is_regex: bool, call: Expression, evidence: Evidence | None
+        self, literal: JsExpression, is_regex: bool, call: JsExpression, evidence: Evidence | None
     ) -> None:
         source, start = text_of(literal.node), literal.node.start_byte
         edits = []
@@ -116,7 +116,7 @@ class _Searches:
         place = call if call.script is literal.script else literal
         self._draft.edit("search", literal if evidence else place, _MESSAGE, edits, evidence)
 
-    def _in_regex(self, literal: Expression, word: re.Match[str]) -> str | None:
+    def _in_regex(self, literal: JsExpression, word: re.Match[str]) -> str | None:
         old, source = word[1], word.string
         if old not in _QUALIFIERS:
             is_builtin = old.startswith(_BUILT_IN)

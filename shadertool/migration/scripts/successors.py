@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.holders import name_given
 from shadertool.js.script_tree import (
     arguments_of,
@@ -58,7 +58,7 @@ class Successors:
         return EXTENSIONS[name].successors[-1]
 
     def ask(
-        self, name: str, word: Expression, evidence: Evidence, moved: Container[Expression] = ()
+        self, name: str, word: JsExpression, evidence: Evidence, moved: Container[JsExpression] = ()
     ) -> None:
         """Asks for the successors. `moved` are the reads that now name the context."""
         script, successors = word.script, self.of(name)
@@ -78,11 +78,11 @@ class Successors:
         edits += self._in_warnings(word, name, self.only(name))
         self._draft.edit("extension", word, message, edits, evidence)
 
-    def _returns_null(self, call: Expression) -> bool:
+    def _returns_null(self, call: JsExpression) -> bool:
         """Whether a missing extension lets the script go on to the next name."""
         return not any(e.script.words("throw", e.node) for e in self._draft.own_functions(call))
 
-    def _in_turn(self, call: Expression, name: str, successors: tuple[str, ...]) -> list[Edit]:
+    def _in_turn(self, call: JsExpression, name: str, successors: tuple[str, ...]) -> list[Edit]:
         """Writes `getExtension(a) || getExtension(b)`, less what the chain already asks for."""
         script, node, _ = call
         parent = script.parent(node) or node
@@ -106,7 +106,7 @@ class Successors:
     def _is_the_same(self, name: Node, successors: tuple[str, ...]) -> bool:
         return key_of(name) in EXTENSIONS and self.of(key_of(name)) == successors
 
-    def _in_warnings(self, word: Expression, name: str, successor: str) -> Iterator[Edit]:
+    def _in_warnings(self, word: JsExpression, name: str, successor: str) -> Iterator[Edit]:
         """Renames the extension in the messages of a branch that tests this request."""
         script = word.script
         above = list(script.above(word.node))
@@ -120,7 +120,7 @@ class Successors:
                 yield Edit(*found.span(), successor)
 
     def _statement_that_only_asks(
-        self, call: Expression, moved: Container[Expression]
+        self, call: JsExpression, moved: Container[JsExpression]
     ) -> Node | None:
         """The statement `request;`, or `const ext = request;` if nothing will read `ext`."""
         parent, declaration = call.script.parent(call.node), call.script.grandparent(call.node)

@@ -9,7 +9,7 @@ from dataclasses import field as default
 from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
-from shadertool.js.expression import Expression, calls_in, words_in
+from shadertool.js.expression import JsExpression, calls_in, words_in
 from shadertool.js.script_tree import (
     MEMBERS,
     NOTHING,
@@ -32,12 +32,12 @@ _UPLOADS = ("texImage2D", "texSubImage2D")
 class UploadCall(NamedTuple):
     """A call of `texImage2D` or `texSubImage2D` as it is written."""
 
-    call: Expression
+    call: JsExpression
     name: str
-    internal: Expression | None  # None for `texSubImage2D`
-    format: Expression
-    type: Expression
-    data: Expression
+    internal: JsExpression | None  # None for `texSubImage2D`
+    format: JsExpression
+    type: JsExpression
+    data: JsExpression
     is_direct: bool  # False for a wrapper's method, or arguments that come from an array
 
 
@@ -55,13 +55,13 @@ class PageTexture:
     """One texture, with all that the page does to it."""
 
     fills: list[Fill] = default(default_factory=list)
-    filters: list[Expression] = default(default_factory=list)  # each `gl.LINEAR` that it gets
-    filter_calls: list[Expression] = default(default_factory=list)  # that give it those
+    filters: list[JsExpression] = default(default_factory=list)  # each `gl.LINEAR` that it gets
+    filter_calls: list[JsExpression] = default(default_factory=list)  # that give it those
     is_attached: bool = False  # as a colour buffer
-    doubtful_attachments: list[Expression] = default(default_factory=list)  # calls that may do so
-    mipmap_calls: list[Expression] = default(default_factory=list)
+    doubtful_attachments: list[JsExpression] = default(default_factory=list)  # calls that may do so
+    mipmap_calls: list[JsExpression] = default(default_factory=list)
     seen: TextureUse | None = None
-    binding: Expression | None = None  # what the script calls it, if we cannot tell which it is
+    binding: JsExpression | None = None  # what the script calls it, if we cannot tell which it is
     has_run: bool = True  # whether the run made all the calls that we know of
 
     @property
@@ -78,9 +78,9 @@ class PageTexture:
 class TextureUses:
     def __init__(self, draft: Draft) -> None:
         self._draft, self._bindings = draft, TextureBindings(draft)
-        self.unread: list[Expression] = []  # uploads whose arguments are out of sight
+        self.unread: list[JsExpression] = []  # uploads whose arguments are out of sight
         self.sites = list(self._sites())
-        self._traced: dict[Expression, PageTexture] = {}
+        self._traced: dict[JsExpression, PageTexture] = {}
         self._has_lost_attachment = False
         self._trace()
         run = draft.page.run
@@ -113,7 +113,7 @@ class TextureUses:
                 if not word.script.call_of(word.node):
                     yield from self._indirect_sites(word, name)
 
-    def _indirect_sites(self, word: Expression, name: str) -> Iterator[UploadCall]:
+    def _indirect_sites(self, word: JsExpression, name: str) -> Iterator[UploadCall]:
         """The calls that go through `apply`, `call`, `bind`, or the method's name in a string."""
         script, origins = word.script, self._draft.origins
         spelling = script.with_quotes(word.node)
@@ -140,9 +140,9 @@ class TextureUses:
                         yield from (each._replace(is_direct=False) for each in sites)
 
     def _site(
-        self, call: Expression, name: str, given: list[Expression], is_wrapper: bool = False
+        self, call: JsExpression, name: str, given: list[JsExpression], is_wrapper: bool = False
     ) -> Iterator[UploadCall]:
-        arguments: list[Expression] = []
+        arguments: list[JsExpression] = []
         for each in given:
             array = each.at(parts_of(each.node)[0]) if each.node.type == "spread_element" else each
             if array == each and called_name(call.node) != "apply":
@@ -162,7 +162,7 @@ class TextureUses:
                 call, name, internal, arguments[-3], arguments[-2], arguments[-1], is_direct
             )
 
-    def _through_callers(self, call: Expression, name: str) -> Iterator[UploadCall]:
+    def _through_callers(self, call: JsExpression, name: str) -> Iterator[UploadCall]:
         """The callers of a helper such as `function upload(...a) { gl.texImage2D(...a); }`."""
         function = self._draft.values.application.scopes(call.script).function_around(call.node)
         parameters = parts_of(field(function, "parameters"))
@@ -230,19 +230,19 @@ class TextureUses:
             elif not (event.has_run and texture.has_run) and self._may_be_one(key, arguments[3]):
                 texture.doubtful_attachments.append(event.call)
 
-    def _may_be_one(self, one: Expression, other: Expression) -> bool:
+    def _may_be_one(self, one: JsExpression, other: JsExpression) -> bool:
         found = [self._draft.origins.of(each) for each in (one, other)]
         is_lost = any(called_name(e.node) != "createTexture" for each in found for e in each)
         return is_lost or not set(found[0]).isdisjoint(found[1])
 
-    def _constants(self, argument: Expression) -> list[str]:
+    def _constants(self, argument: JsExpression) -> list[str]:
         """The names of the constants that it may be in one run. An empty one is not known."""
         if name := constant_name(argument):
             return [name]
         found = self._draft.origins.of_any(self._draft.values.of(argument), until=constant_name)
         return list(dict.fromkeys(map(constant_name, found))) or [""]
 
-    def _linear_filters(self, value: Expression) -> list[Expression]:
+    def _linear_filters(self, value: JsExpression) -> list[JsExpression]:
         found = self._draft.origins.of_any(self._draft.values.of(value), until=_is_linear)
         return list(filter(_is_linear, found))
 
@@ -263,7 +263,7 @@ class TextureUses:
                 texture.filters += self._filters_in(call, stack)
         return texture
 
-    def _filters_in(self, call: Expression, stack: list[StackFrame]) -> list[Expression]:
+    def _filters_in(self, call: JsExpression, stack: list[StackFrame]) -> list[JsExpression]:
         """The `gl.LINEAR` of a call that the run saw. It may be an argument of a caller."""
         found = [each for value in call.arguments[2:] for each in self._linear_filters(value)]
         is_call_at = self._draft.is_call_at
@@ -276,11 +276,11 @@ def has_floats(texture: PageTexture, format_: str) -> bool:
     return any(e.is_sure and e.pair[0] == format_ and e.pair[1] in FLOATS for e in texture.fills)
 
 
-def _is_linear(value: Expression) -> bool:
+def _is_linear(value: JsExpression) -> bool:
     return "LINEAR" in text_of(field(value.node, "property")).split("_")
 
 
-def _hands_on(function: Expression, name: str) -> bool:
+def _hands_on(function: JsExpression, name: str) -> bool:
     """Whether a wrapper's method gives its arguments to the context's, as `apply` can."""
     body = text_of(field(function.node, "body"))
     return f".{name}.apply(" in body and "arguments" in body

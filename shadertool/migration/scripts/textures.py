@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from itertools import product
 
-from shadertool.js.expression import Expression, words_in
+from shadertool.js.expression import JsExpression, words_in
 from shadertool.js.script import Script
 from shadertool.js.script_tree import encloses, field, parts_of, text_of
 from shadertool.migration.evidence import Draft, evidence_of
@@ -208,7 +208,7 @@ def _is_depth(texture: PageTexture) -> bool:
     return bool(texture.formats) and all(each.startswith("DEPTH") for each in texture.formats)
 
 
-def sized_format(format_: Expression | None, type_: Expression) -> str | None:
+def sized_format(format_: JsExpression | None, type_: JsExpression) -> str | None:
     """The internal format for these constants, if no other has to change. RGBA is the default."""
     pair = constant_name(format_) if format_ else "RGBA", constant_name(type_)
     return None if pair[0] in NEW_FORMATS or type_.node.type == "number" else SIZED.get(pair)

@@ -11,7 +11,7 @@ from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.patterns import MAIN
 from shadertool.hosts.host import built_in
 from shadertool.hosts.packages import Packages, version_in_address
-from shadertool.js.expression import Expression, calls_in, words_in
+from shadertool.js.expression import JsExpression, calls_in, words_in
 from shadertool.js.script import Script
 from shadertool.js.script_tree import (
     called_name,
@@ -36,12 +36,12 @@ _STAGES: dict[str, Stage] = {"vertexShader": "vertex", "fragmentShader": "fragme
 
 
 class ThreeMaterial(NamedTuple):
-    call: Expression
-    options: Expression
+    call: JsExpression
+    options: JsExpression
     shaders: list[Assembly]  # empty if one of them is out of sight
 
 
-def _constructions(scripts: list[Script], names: Collection[str]) -> list[Expression]:
+def _constructions(scripts: list[Script], names: Collection[str]) -> list[JsExpression]:
     return [each for each in calls_in(scripts, *names) if each.node.type == "new_expression"]
 
 
@@ -111,7 +111,7 @@ def used_elsewhere(
         if is_assigned and text_of(entry) not in text_of(field(holder, "right")):
             found |= dict.fromkeys(shaders, f"a material is given another shader at {place}")
         elif holder.type == "object" and field(entry, "value") != word:
-            value = Expression(script, field(entry, "value") or word)
+            value = JsExpression(script, field(entry, "value") or word)
             for text in page.facts.flows.alternatives(value):
                 pieces = {each.piece for each in tracer.trace(text.text, text.span(0, 0))}
                 sharing = (each for each in shaders if not pieces.isdisjoint(each.pieces))
@@ -128,7 +128,7 @@ def _is_private(page: Page, material: ThreeMaterial) -> bool:
     return len(words_in(page.scripts, name)) == 2
 
 
-def _shaders(page: Page, tracer: Tracer, options: Expression, host: str) -> list[Assembly]:
+def _shaders(page: Page, tracer: Tracer, options: JsExpression, host: str) -> list[Assembly]:
     properties, stages = properties_of(options.node), []
     for key, stage in _STAGES.items():
         value = options.at(properties[key][1]) if key in properties else None
@@ -163,7 +163,7 @@ def plan_materials(
         draft.edit("three", options, message, edits, "traced")
 
 
-def _imported(call: Expression) -> list[Edit]:
+def _imported(call: JsExpression) -> list[Edit]:
     script = call.script
     names = [e for name in _HOSTS for e in script.words(name) if script.parent(e)]
     for word in sorted(names, key=lambda each: each.start_byte):
@@ -174,7 +174,7 @@ def _imported(call: Expression) -> list[Edit]:
     return []
 
 
-def _with_version(options: Expression, value: str) -> Edit:
+def _with_version(options: JsExpression, value: str) -> Edit:
     script, properties = options.script, properties_of(options.node)
     if "glslVersion" in properties:
         return editing.replaced(properties["glslVersion"][1], value)

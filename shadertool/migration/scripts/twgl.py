@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from shadertool.js.expression import Expression, calls_in
+from shadertool.js.expression import JsExpression, calls_in
 from shadertool.js.script import Script
 from shadertool.js.script_tree import callee_of, field, properties_of, text_of
 from shadertool.migration import editing
@@ -32,13 +32,13 @@ def plan_twgl(draft: Draft, scripts: list[Script]) -> None:
         _plan_format(draft, options)
 
 
-def _calls(scripts: list[Script], *names: str) -> Iterator[Expression]:
+def _calls(scripts: list[Script], *names: str) -> Iterator[JsExpression]:
     for call in calls_in(scripts, *names):
         if call.receiver and text_of(call.receiver.node) == "twgl":
             yield call
 
 
-def _plan_format(draft: Draft, table: Expression) -> None:
+def _plan_format(draft: Draft, table: JsExpression) -> None:
     script, options = table.script, properties_of(table.node)
     if "type" not in options or "internalFormat" in options:
         return

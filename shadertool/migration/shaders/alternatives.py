@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.flows import Flows
 from shadertool.js.texts import joined
 from shadertool.source.excerpt import Excerpt, Segment
@@ -17,15 +17,15 @@ class Alternatives(Flows):
     """It does not try every combination: round n takes the nth value at every choice."""
 
     _round = _rounds = 0
-    _open: tuple[Expression, ...] = ()
+    _open: tuple[JsExpression, ...] = ()
 
-    def texts(self, expression: Expression) -> Iterator[Excerpt]:
+    def texts(self, expression: JsExpression) -> Iterator[Excerpt]:
         self._round, self._rounds = 0, 1
         while self._round < min(self._rounds, _MOST_ROUNDS):
             yield from self.alternatives(expression)
             self._round += 1
 
-    def _followed(self, expression: Expression, depth: int) -> list[Segment]:
+    def _followed(self, expression: JsExpression, depth: int) -> list[Segment]:
         found = super()._followed(expression, depth)
         if joined(found) != UNKNOWN:
             return found

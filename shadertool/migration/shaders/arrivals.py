@@ -8,7 +8,7 @@ from functools import cached_property
 
 from shadertool.app.pieces import Piece
 from shadertool.glsl.patterns import MAIN
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.origins import is_made
 from shadertool.js.script_tree import (
     STRINGS,
@@ -47,12 +47,12 @@ class Arrivals:
         calls = [each for each in draft.webgl_calls("shaderSource") if len(each.arguments) == 2]
         self._sinks = [each.arguments[1] for each in calls]
         self.parts = {part for each in self._sinks for part in self._origins.text_parts(each)}
-        # Those that may be a whole shader, and whose text the scripts do not spell.
-        self._openings = [
+        # The values that may be a whole shader, and whose text the scripts do not spell.
+        self._unknown_texts = [
             e for each in self._sinks for e in self._wholes(each, set()) if not is_made(e)
         ]
 
-    def _wholes(self, text: Expression, seen: set[Expression]) -> Iterator[Expression]:
+    def _wholes(self, text: JsExpression, seen: set[JsExpression]) -> Iterator[JsExpression]:
         """The parts of the text that may be a whole shader.
 
         A part that goes into the middle of a line, or beside a `main` that is written out, is none.
@@ -90,10 +90,10 @@ class Arrivals:
         uses = [each for each in holders if not is_only_stored(each)]
         if uses and all(map(is_shown, uses)):
             return False
-        is_closed = self._sinks and not self._openings and application.is_a_whole_page
+        is_closed = self._sinks and not self._unknown_texts and application.is_a_whole_page
         return not is_closed or any(map(self._is_given_to_own_code, holders))
 
-    def _is_given_to_own_code(self, value: Expression) -> bool:
+    def _is_given_to_own_code(self, value: JsExpression) -> bool:
         calls = (
             e
             for e in value.script.above(value.node)
@@ -101,7 +101,7 @@ class Arrivals:
         )
         return any(self._draft.own_functions(value.at(each)) for each in calls)
 
-    def comes_from_a_shader(self, text: Expression, pieces: set[Expression | None]) -> bool:
+    def comes_from_a_shader(self, text: JsExpression, pieces: set[JsExpression | None]) -> bool:
         """Whether the value is worked out from a text that is also compiled."""
         inputs = self._origins.inputs(text)
         if any(called_name(each.node) == "getShaderSource" for each in inputs):
@@ -114,39 +114,37 @@ class Arrivals:
         return any(MAIN.search(flows.text(each).text) for each in inputs if not is_made(each))
 
     @cached_property
-    def _addresses_read(self) -> set[Expression]:
+    def _addresses_read(self) -> set[JsExpression]:
         """The ids and file names that shaders are read from. Other code may read them again."""
-        inputs = (each for opening in self._openings for each in self._origins.inputs(opening))
+        inputs = (each for text in self._unknown_texts for each in self._origins.inputs(text))
         return {each for each in inputs if each.node.type in STRINGS}
 
     def doubt_later_shaders(self, ported: list[Piece]) -> None:
         """Doubts the shaders that the page may get from somewhere that we cannot port."""
         draft = self._draft
         self._doubt_remote_files()
-        for opening in dict.fromkeys([*self._openings, *self._rivals(ported)]):
-            if not draft.page.is_editable(opening.script.file):
+        for text in dict.fromkeys([*self._unknown_texts, *self._rivals(ported)]):
+            if not draft.page.is_editable(text.script.file):
                 continue
-            inputs = self._origins.inputs(opening)
+            inputs = self._origins.inputs(text)
             if any(_FROM_THE_VISITOR.match(text_of(each.node)) for each in inputs):
-                draft.doubt_at(
-                    Remark.at(opening.span, _LATER.format("the visitor or from storage"))
-                )
+                draft.doubt_at(Remark.at(text.span, _LATER.format("the visitor or from storage")))
             elif any(_FROM_OUTSIDE_THE_CODE.search(text_of(each.node)) for each in inputs):
-                if not self._is_read_from(opening, ported):
+                if not self._is_read_from(text, ported):
                     draft.doubt(
-                        opening, _LATER.format("a field, an attribute, a message or encoded text")
+                        text, _LATER.format("a field, an attribute, a message or encoded text")
                     )
             for address in self._addresses(inputs):
-                self._doubt_address(opening, address)
+                self._doubt_address(text, address)
 
     @staticmethod
-    def _is_read_from(opening: Expression, ported: list[Piece]) -> bool:
+    def _is_read_from(text: JsExpression, ported: list[Piece]) -> bool:
         """Whether it is the value of a `<textarea>` whose text is ported."""
         starts = (each.file.text[: each.span().start] for each in ported if not each.literal)
-        is_value = text_of(field(opening.node, "property")) == "value"
+        is_value = text_of(field(text.node, "property")) == "value"
         return is_value and any(re.search(r"(?i)<textarea[^<>]*>$", e[-500:]) for e in starts)
 
-    def _rivals(self, ported: list[Piece]) -> Iterator[Expression]:
+    def _rivals(self, ported: list[Piece]) -> Iterator[JsExpression]:
         """The `other` of `other || shader`, for a shader that gets there through a library."""
         for literal in (e.literal for e in ported if e.literal and MAIN.search(e.text)):
             for holder in () if literal in self.parts else self._origins.holders_of(literal):
@@ -158,7 +156,7 @@ class Arrivals:
         page = self._draft.page
         for script in page.scripts:
             for found in _REMOTE_SHADER.finditer(script.text):
-                string = Expression(script, script.node_at(found.start()))
+                string = JsExpression(script, script.node_at(found.start()))
                 is_used = any(map(is_in_a_call, self._origins.holders_of(string)))
                 if string.node.type == "string_fragment" and is_used and not self._has_the_network:
                     self._draft.doubt_at(Remark.at(string.span, _LATER.format(found[0])))
@@ -169,7 +167,7 @@ class Arrivals:
         run = self._draft.page.run
         return bool(run and not run.refused and self._draft.plan.kept)
 
-    def _addresses(self, inputs: list[Expression]) -> Iterator[Expression]:
+    def _addresses(self, inputs: list[JsExpression]) -> Iterator[JsExpression]:
         for each in inputs:
             if called_name(each.node) in ("fetch", "import", "getJSON", "ajax"):
                 yield from each.arguments[:1]
@@ -178,28 +176,28 @@ class Arrivals:
                     if call.receiver and each in self._origins.of(call.receiver):
                         yield from call.arguments[1:2]
 
-    def _doubt_address(self, opening: Expression, address: Expression) -> None:
+    def _doubt_address(self, text: JsExpression, address: JsExpression) -> None:
         draft, page = self._draft, self._draft.page
         for origin in self._origins.of(address):
             parts = self._origins.text_parts(origin)
             texts = [key_of(each.node) for each in parts if each.node.type in STRINGS]
             whole = page.facts.flows.string(origin)
             if remote := next(filter(_REMOTE.match, texts), None):
-                if not (self._has_the_network and draft.has_run(opening)):
+                if not (self._has_the_network and draft.has_run(text)):
                     draft.doubt_at(Remark.at(origin.span, _LATER.format(remote.partition("${")[0])))
             elif whole is None:
                 if not page.has_shader_files:
-                    draft.doubt(opening, _LATER.format("an address that is computed"))
-            elif not draft.has_run(opening):
+                    draft.doubt(text, _LATER.format("an address that is computed"))
+            elif not draft.has_run(text):
                 application = page.application
                 file = application.fetched(whole) or application.imported(origin.script, whole)
                 if file is None:
-                    draft.doubt(opening, _LATER.format(f"{whole}, which is not in the project,"))
+                    draft.doubt(text, _LATER.format(f"{whole}, which is not in the project,"))
                 elif MAIN.search(file.text) and not page.uses(file):
-                    draft.doubt(opening, _LATER.format(whole))
+                    draft.doubt(text, _LATER.format(whole))
 
 
-def _at_line_starts(text: Expression) -> Iterator[Expression]:
+def _at_line_starts(text: JsExpression) -> Iterator[JsExpression]:
     """The operands of a sum, or the holes of a template, that do not continue a line of code."""
     before = ""
     for part in parts_of(text.node):

@@ -17,7 +17,7 @@ from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.patterns import MAIN
 from shadertool.glsl.preprocess.lexer import without_comments
 from shadertool.hosts.host import RAW
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.migration.page import Page
 from shadertool.migration.shaders.alternatives import Alternatives
 from shadertool.migration.shaders.assemblies import Assembly, assembled, pair_all
@@ -25,6 +25,7 @@ from shadertool.migration.shaders.reading import read
 from shadertool.project.flatten import flatten
 from shadertool.project.loading import load
 from shadertool.source.excerpt import Excerpt
+from shadertool.source.files import bare_stem
 from shadertool.source.text import Span
 
 if TYPE_CHECKING:
@@ -131,7 +132,7 @@ class Assemblies:
                 inside = script.node_at(node.start_byte)
                 for each in [inside, *script.above(inside)]:
                     if (each.type, each.byte_range) == (node.type, node.byte_range):
-                        for run in self._page.values.calls.runs(Expression(script, each)):
+                        for run in self._page.values.calls.runs(JsExpression(script, each)):
                             yield from self._alternatives.texts(run)
 
     def _with_includes(self, snippet: Snippet) -> Excerpt:
@@ -146,7 +147,7 @@ class Assemblies:
         return next((flatten(each).excerpt for each in own), snippet.excerpt)
 
     def _written(
-        self, excerpt: Excerpt, stage: Stage | None, sink: Expression | None = None
+        self, excerpt: Excerpt, stage: Stage | None, sink: JsExpression | None = None
     ) -> Assembly | None:
         main = MAIN.search(without_comments(excerpt.text))
         if main is None:
@@ -175,7 +176,7 @@ class Assemblies:
         """A sound version: with what it includes by name, or what the run put before others."""
         text = faulty.text
         for _ in range(_MOST_GUESSES if "include" in text else 0):
-            text = _INCLUDE.sub(lambda line: self._chunk(_stem(line[1])) or line[0], text)
+            text = _INCLUDE.sub(lambda line: self._chunk(bare_stem(line[1])) or line[0], text)
         compiled = (e for e in self.found if e.was_compiled and e.stage == faulty.stage)
         prefixes = dict.fromkeys(["", *(each.before_its_main for each in compiled)])
         for prefix in list(prefixes)[:_MOST_GUESSES]:
@@ -190,20 +191,16 @@ class Assemblies:
         """The text of the file, element, variable or key of this name."""
         page = self._page
         for file in page.shader_files:
-            if _stem(file.path) == name:
+            if bare_stem(file.path) == name:
                 return file.text
         for script in page.scripts:
             for word in script.words(name):
                 for holder in islice(script.above(word), 2):
                     if value := holder.child_by_field_name("value"):
-                        return page.facts.flows.string(Expression(script, value))
+                        return page.facts.flows.string(JsExpression(script, value))
         element = page.application.elements.get(name)
         return element.text if element else None
 
     def _with_the_same_main(self, assembly: Assembly) -> Assembly | None:
         same = (e for e in self.found if e.place == assembly.place and e.stage == assembly.stage)
         return next(same, None)
-
-
-def _stem(name: str) -> str:
-    return os.path.basename(name).partition(".")[0]

@@ -11,7 +11,7 @@ import re
 from shadertool.app.pieces import Piece
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.patterns import MAIN
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.script_tree import STRINGS, is_sum
 from shadertool.migration.evidence import Draft
 from shadertool.migration.shaders.assemblies import Assembly
@@ -26,7 +26,7 @@ _BINDS_TIGHTER = (
 )
 
 
-def sinks_of(draft: Draft) -> list[Expression]:
+def sinks_of(draft: Draft) -> list[JsExpression]:
     """The second argument of each `shaderSource` that may be edited."""
     calls = (
         each for each in draft.webgl_calls("shaderSource") if each.script in draft.page.scripts
@@ -112,7 +112,7 @@ def at_the_top(piece: Piece, edits: list[PieceEdit]) -> list[PieceEdit]:
     return [PieceEdit(piece, Edit(0, 0, VERSION if has_room else f"{VERSION}\n")), *edits]
 
 
-def put_in_the_calls(draft: Draft, sinks: list[Expression]) -> None:
+def put_in_the_calls(draft: Draft, sinks: list[JsExpression]) -> None:
     message = f"put `{VERSION}` before all else that goes into a shader"
     for sink in sinks:
         script, node, _ = sink

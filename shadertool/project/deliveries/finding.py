@@ -23,7 +23,7 @@ from shadertool.hosts.options import Options
 from shadertool.hosts.packages import Packages, version_in_address
 from shadertool.js.application import specifier_of
 from shadertool.js.entries import constant_name, literal_text
-from shadertool.js.expression import Expression, calls_in
+from shadertool.js.expression import JsExpression, calls_in
 from shadertool.js.members import assignments_in
 from shadertool.js.script_files import format_in
 from shadertool.js.script_tree import called_name
@@ -41,7 +41,7 @@ _MOST_USERS = 20
 
 
 class Deliveries:
-    """Those of one file's shaders."""
+    """Finds the delivery of each shader in one file."""
 
     def __init__(self, container: Container, options: Options, packages: Packages) -> None:
         self._container, self._options, self._packages = container, options, packages
@@ -147,7 +147,7 @@ def _sent_by(container: Container) -> _Sent:
     return found
 
 
-def _place(call: Expression) -> str:
+def _place(call: JsExpression) -> str:
     return f"{shortest(call.span.file.path)}:{call.span.line}"
 
 
@@ -209,7 +209,7 @@ def _extensions(handover: Handover) -> frozenset[str] | None:
         return None
     values, names = handover.values, set()
     for listed in map(handover.at, handover.sink.extensions):
-        if isinstance(listed, Expression):
+        if isinstance(listed, JsExpression):
             names |= {literal_text(values, each) for each in values.flattened([listed])}
         elif not listed.is_complete:
             return None

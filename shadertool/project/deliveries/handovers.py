@@ -12,7 +12,7 @@ from shadertool.glsl.dialects.types import Stage
 from shadertool.hosts.engine_usage import ShaderSink, usages
 from shadertool.js.application import specifier_of
 from shadertool.js.entries import ELEMENTS, ObjectEntries, ObjectEntry, entries_of
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.members import assignments_in
 from shadertool.js.script import Script
 from shadertool.js.script_tree import (
@@ -38,21 +38,21 @@ _MOST_CHANGES = 20  # `replace` calls on one text
 class SentText(NamedTuple):
     text: Excerpt
     is_altered: bool  # whether the script makes another text of it first
-    value: Expression
+    value: JsExpression
 
 
 class Handover:
     """One run of a call, a JSX element or a subclass."""
 
     def __init__(
-        self, container: Container, sink: ShaderSink, call: Expression, subclass: Node | None
+        self, container: Container, sink: ShaderSink, call: JsExpression, subclass: Node | None
     ) -> None:
         self.container, self.sink, self.call, self.subclass = container, sink, call, subclass
         self.values = container.values
 
-    def _argument(self, first: str) -> Expression | ObjectEntries:
+    def _argument(self, first: str) -> JsExpression | ObjectEntries:
         """An argument that is missing has no entries, and one that is lost has unknown ones."""
-        call: Expression | None = self.call
+        call: JsExpression | None = self.call
         if first == "made":
             callee = callee_of(self.call.node)
             call, first = self.values.only(self.call.at(callee)) if callee else None, "0"
@@ -65,7 +65,7 @@ class Handover:
             return _UNKNOWN
         return arguments[-1] if len(arguments) > int(first) else _NONE
 
-    def at(self, path: str) -> Expression | ObjectEntries:
+    def at(self, path: str) -> JsExpression | ObjectEntries:
         owner, _, key = path.rpartition(".")
         if not owner:
             return self._argument(key)
@@ -94,7 +94,7 @@ class Handover:
                 found += [ObjectEntry(each.at(left), each.at(right)) for each in own][:1]
         return found
 
-    def makes(self, owner: Expression) -> bool:
+    def makes(self, owner: JsExpression) -> bool:
         """Whether the expression may be the object that this call makes."""
         if owner.node.type == "this":
             return self.subclass is not None and encloses(self.subclass, owner.node)
@@ -109,12 +109,12 @@ class Handover:
         """Each text that the stage may have."""
         for path in self.sink.vertex if stage == "vertex" else self.sink.fragment:
             found = self.at(path)
-            if isinstance(found, Expression):
+            if isinstance(found, JsExpression):
                 if texts := [e for each in self.values.of(found) for e in self._texts_in(each)]:
                     return texts
         return []
 
-    def _texts_in(self, value: Expression, changes: int = 0) -> Iterator[SentText]:
+    def _texts_in(self, value: JsExpression, changes: int = 0) -> Iterator[SentText]:
         if value.node.type == "object" or changes > _MOST_CHANGES:
             return
         receiver, method, _ = method_call(value.node)
@@ -153,11 +153,11 @@ def handovers_in(container: Container, sinks: Iterable[ShaderSink] = ()) -> Iter
                 is_a_tag = text_of(word)[0].islower() and sink.name[0].isupper()
                 if node and text_of(word)[1:] == sink.name[1:] and is_a_tag != _is_a_tag(node):
                     continue
-                if node is None or node in taken or _is_own(container, Expression(script, word)):
+                if node is None or node in taken or _is_own(container, JsExpression(script, word)):
                     continue
                 taken.add(node)
                 container.values.renew()
-                for run in container.values.calls.runs(Expression(script, node)):
+                for run in container.values.calls.runs(JsExpression(script, node)):
                     yield Handover(container, sink, run, subclass)
 
 
@@ -192,7 +192,7 @@ def _is_a_tag(node: Node) -> bool:
     return node.type in ELEMENTS and text_of(field(node, "name"))[:1].islower()
 
 
-def _is_own(container: Container, name: Expression) -> bool:
+def _is_own(container: Container, name: JsExpression) -> bool:
     """Whether the script itself defines a class or function of that name."""
     writes = container.values.writes(name) if name.node.type == "identifier" else []
     return any(each.site.type in (*CLASSES, *FUNCTIONS) for each in writes)

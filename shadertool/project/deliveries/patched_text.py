@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from shadertool.extract.snippet import Container
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.hosts.chunks import Chunks
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.flows import Flows
 from shadertool.js.script_tree import STRINGS, field, method_call, operator_of, text_of
 from shadertool.js.texts import hole, joined
@@ -25,7 +25,7 @@ _MAY_BE_SLOW = re.compile(r"\)[*+{]")  # a repeated group can take a pattern for
 class Search(NamedTuple):
     """One `replace`."""
 
-    sought: Expression
+    sought: JsExpression
     text: str
     is_found: bool
 
@@ -34,7 +34,7 @@ class PatchedText(Flows):
     """`steps` are the assignments to one stage, such as `shader.vertexShader = ...`, in order."""
 
     def __init__(
-        self, container: Container, steps: list[Expression], base: str, chunks: Chunks
+        self, container: Container, steps: list[JsExpression], base: str, chunks: Chunks
     ) -> None:
         super().__init__(container.values, container.conventions)
         target = field(steps[0].node, "left") or steps[0].node
@@ -58,7 +58,7 @@ class PatchedText(Flows):
     def _engines(self, text: str) -> Segment:
         return hole(self.anchor)._replace(text=text)
 
-    def segments(self, expression: Expression, depth: int = 0) -> list[Segment]:
+    def segments(self, expression: JsExpression, depth: int = 0) -> list[Segment]:
         node = expression.node
         if node.type == "member_expression" and text_of(node) == self._target:
             return [text for end, text in self._done if end <= node.start_byte][-1]
@@ -70,7 +70,7 @@ class PatchedText(Flows):
         return super().segments(expression, depth)
 
     def _replaced(
-        self, call: Expression, receiver: Expression, method: str, depth: int
+        self, call: JsExpression, receiver: JsExpression, method: str, depth: int
     ) -> list[Segment]:
         chunk = self._chunks.named(self._chunk(self.values.only(receiver) or receiver) or "")
         before = [self._engines(chunk.excerpt.text)] if chunk else self.segments(receiver, depth)
@@ -94,7 +94,7 @@ class PatchedText(Flows):
             done = match.end()
         return result + _cut(before, done, len(text))
 
-    def _pattern(self, sought: Expression, depth: int) -> tuple[re.Pattern[str] | None, bool]:
+    def _pattern(self, sought: JsExpression, depth: int) -> tuple[re.Pattern[str] | None, bool]:
         if sought.node.type != "regex":
             text = joined(self.segments(sought, depth + 1))
             lines = _LINE_END.join(map(re.escape, re.split(_LINE_END, text)))

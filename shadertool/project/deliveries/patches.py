@@ -19,7 +19,7 @@ from shadertool.hosts.engine_usage import ShaderSink, usage_of
 from shadertool.hosts.host import built_in
 from shadertool.hosts.options import Options
 from shadertool.hosts.packages import Packages
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.members import assignments_in
 from shadertool.js.script import Script
 from shadertool.js.script_tree import FUNCTIONS, called_name, field, method_call, text_of
@@ -41,7 +41,7 @@ _SEARCHING = ("replace", "replaceAll", "includes", "indexOf", "split")
 # Under these, we cannot tell which steps run together, or how often.
 _FORKS = ("else_clause", "switch_case", "ternary_expression", "for_statement", "for_in_statement")
 
-_Steps = dict[Stage, list[Expression]]
+_Steps = dict[Stage, list[JsExpression]]
 
 
 class Patches:
@@ -61,7 +61,7 @@ class Patches:
         found: list[Diagnostic] = []
         for script in self._container.application.own:
             for function, steps in self._patching_functions(script).items():
-                self._patch(Expression(script, function), steps)
+                self._patch(JsExpression(script, function), steps)
             found += self._missing_chunks(script)
         lines = {each.span.line for each in found}
         return found + [each for each in self._unmatched() if each.span.line not in lines]
@@ -79,7 +79,7 @@ class Patches:
         return found
 
     @cached_property
-    def _materials(self) -> dict[Node, list[tuple[Handover, Expression]]]:
+    def _materials(self) -> dict[Node, list[tuple[Handover, JsExpression]]]:
         """For each function, the materials that surely get it as their hook."""
         own = (
             ShaderSink(name, "three", options="0", defines="0.defines")
@@ -88,13 +88,13 @@ class Patches:
         found = defaultdict(list)
         for handover in handovers_in(self._container, [*own, *self._usage.sinks]):
             hook = handover.at(f"0.{_HOOK}")
-            for each in handover.values.of(hook) if isinstance(hook, Expression) else ():
+            for each in handover.values.of(hook) if isinstance(hook, JsExpression) else ():
                 bound = each.receiver if called_name(each.node) == "bind" else None
                 for function in handover.values.of(bound or each):
                     found[function.node].append((handover, function))
         return found
 
-    def _patch(self, function: Expression, steps: _Steps) -> None:
+    def _patch(self, function: JsExpression, steps: _Steps) -> None:
         users = {each.sink.name: (each, run) for each, run in self._materials[function.node]}
         if users.keys() - self._usage.materials.keys():
             return  # it changes a shader of the script's own
@@ -114,7 +114,11 @@ class Patches:
                 self._container.pairs.append((stages[0], stages[1]))
 
     def _patched(
-        self, function: Expression, steps: list[Expression], stage: Stage, material: Handover | None
+        self,
+        function: JsExpression,
+        steps: list[JsExpression],
+        stage: Stage,
+        material: Handover | None,
     ) -> Snippet | None:
         """An unknown material is taken for the first in which each `replace` finds its text."""
         forks = {kind for each in steps for kind in _around(each, function.node)}
@@ -161,7 +165,7 @@ class Patches:
         )
         return snippet
 
-    def _is_a_hook(self, function: Expression) -> bool:
+    def _is_a_hook(self, function: JsExpression) -> bool:
         """Whether it is written as some material's hook, and so is no helper of one."""
         holder = function.script.parent(function.node)
         target = field(holder, "left") or field(holder, "key") or field(function.node, "name")
@@ -242,19 +246,19 @@ def _is_sought(script: Script, fragment: Node) -> bool:
     return method in _SEARCHING and arguments[0] == string
 
 
-def _is_among(expression: Expression, strings: set[Node]) -> bool:
+def _is_among(expression: JsExpression, strings: set[Node]) -> bool:
     node = expression.node
     return any(node.start_byte <= each.start_byte < node.end_byte for each in strings)
 
 
-def _around(step: Expression, function: Node) -> Iterator[str]:
+def _around(step: JsExpression, function: Node) -> Iterator[str]:
     """The kinds of choice, loop and inner function that decide whether a step runs."""
     for each in takewhile(lambda node: node != function, step.script.above(step.node)):
         if each.type in (*_FORKS, *FUNCTIONS, "if_statement"):
             yield each.type
 
 
-def _hands_on(function: Expression, step: Expression) -> bool:
+def _hands_on(function: JsExpression, step: JsExpression) -> bool:
     """Whether another function gets the shader too, and so may change it."""
     script, name = function.script, text_of(field(field(step.node, "left"), "object"))
     calls = filter(None, map(script.call_given, script.words(name, function.node)))

@@ -13,7 +13,7 @@ _CALL_IT = "void main() { mainImage(gl_FragColor, gl_FragCoord.xy); }"
 
 
 def diagnostics_in_its_engine(shader: HostedShader) -> tuple[Diagnostic, ...]:
-    """Those of the analysis, in the engine's terms, and the engine's own."""
+    """The compiler's diagnostics in the engine's terms, and what only the engine refuses."""
     environment, is_exact = shader.environment, shader.snippet.is_delivered_exactly
     found = [_explained(shader, e) for e in shader.analysis.diagnostics if _holds(shader, e)]
     found += [*names.removed(shader), *names.removed_inputs(shader), *names.used_early(shader)]

@@ -89,7 +89,7 @@ def _declared_by_both(shader: HostedShader) -> Iterator[Diagnostic]:
 
 
 def _redefined_macros(shader: HostedShader) -> list[str]:
-    """Those that both the shader and a chunk define, as different things."""
+    """The macros that both the shader and a chunk define, as different things."""
     own, stream = shader.code.pieces, shader.model.stream
     if any(each.name == "undef" for piece in own for each in piece.directives):
         return []

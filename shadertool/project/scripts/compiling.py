@@ -7,7 +7,7 @@ from shadertool.glsl.dialects.dialect import ES_100, ES_300
 from shadertool.glsl.dialects.words import NEWER_LOOKUPS, UNKNOWN
 from shadertool.glsl.preprocess.lexer import Directive, Lexed
 from shadertool.glsl.preprocess.nesting import depth_at
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.facts import WEBGL_1_CONTEXTS, Facts, Request, Source
 from shadertool.js.script_files import format_in
 from shadertool.project.scripts.places import is_conditional, renaming
@@ -121,7 +121,7 @@ def may_ask_for(facts: Facts, wanted: str) -> bool:
     return any(name.endswith(wanted.lower()) for name in asked)  # as with `WEBKIT_` in front
 
 
-def _runs_at_once(call: Expression, contexts: list[Request]) -> bool:
+def _runs_at_once(call: JsExpression, contexts: list[Request]) -> bool:
     """Whether the script compiles as it loads, so that no other script can ask in between."""
     while call.frame and (call.frame.call or call.frame.arguments):
         call = call.frame.call or call._replace(frame=call.frame.outer)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from shadertool.extract.scripts.materials import Material, materials_in
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.facts import Facts, GivenName
 from shadertool.js.holders import name_given
 from shadertool.js.script_tree import called_name, operator_of, properties_of
@@ -48,7 +48,7 @@ def in_lookups(facts: Facts, texts: ShaderTexts, programs: Programs) -> Iterator
     return _missing(uses)
 
 
-def _is_tested(call: Expression) -> bool:
+def _is_tested(call: JsExpression) -> bool:
     """Whether the script asks if the name was found, as code for many shaders does."""
     script = call.script
     holder = name_given(call.node, script.parent(call.node))
@@ -102,7 +102,7 @@ def _keys_of_uniforms(facts: Facts, texts: ShaderTexts, material: Material) -> I
         yield from (_Use(each, "uniform", shaders, is_open) for each in names if each)
 
 
-def _table_of(facts: Facts, uniforms: Expression) -> Expression | None:
+def _table_of(facts: Facts, uniforms: JsExpression) -> JsExpression | None:
     """The object literal, also as the last thing in `UniformsUtils.merge([lights, { ... }])`."""
     value = facts.values.only(uniforms)
     if value and called_name(value.node) in ("merge", "clone", "assign") and value.arguments:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.script_tree import FUNCTIONS, STRINGS, operator_of, parts_of
 from shadertool.source.diagnostic import Fix, fix_of
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 _CHOICES = ("if_statement", "ternary_expression", "switch_statement", "try_statement")
 
 
-def choices_around(expression: Expression) -> Iterator[Node]:
+def choices_around(expression: JsExpression) -> Iterator[Node]:
     """The conditions in its own function that decide whether it runs."""
     for each in expression.script.above(expression.node):
         if each.type in FUNCTIONS:
@@ -24,7 +24,7 @@ def choices_around(expression: Expression) -> Iterator[Node]:
             yield each
 
 
-def is_conditional(call: Expression | None) -> bool:
+def is_conditional(call: JsExpression | None) -> bool:
     """Whether it, or a call that leads to it, runs only under a condition."""
     while call:
         if any(choices_around(call)):
@@ -33,11 +33,11 @@ def is_conditional(call: Expression | None) -> bool:
     return False
 
 
-def is_in_a_helper(call: Expression) -> bool:
+def is_in_a_helper(call: JsExpression) -> bool:
     return bool(call.frame and call.frame.arguments)
 
 
-def renaming(written: Expression, name: str) -> Fix | None:
+def renaming(written: JsExpression, name: str) -> Fix | None:
     """Puts another name in a plain string or a key. It may be the shader that should change."""
     script, node, _ = written
     start, end = node.start_byte, node.end_byte

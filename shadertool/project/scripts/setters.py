@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.facts import Facts, Lookup
 from shadertool.js.script_tree import callee_of, field
 from shadertool.project.scripts.places import choices_around, is_in_a_helper
@@ -31,7 +31,7 @@ def setters_for(type_name: str) -> list[str]:
 
 
 def check(facts: Facts, programs: Programs) -> Iterator[Diagnostic]:
-    lookups: dict[Expression, list[Lookup]] = {}
+    lookups: dict[JsExpression, list[Lookup]] = {}
     for lookup in facts.lookups:
         if lookup.kind == "uniform":
             lookups.setdefault(lookup.call, []).append(lookup)
@@ -67,7 +67,7 @@ def _uniforms(programs: Programs, lookups: list[Lookup]) -> list[Input]:
     return found
 
 
-def _wrong(call: Expression, method: str, uniform: Input) -> Diagnostic:
+def _wrong(call: JsExpression, method: str, uniform: Input) -> Diagnostic:
     right = setters_for(uniform.type)[0]
     right += "v" if method.endswith("v") or "Matrix" in right else ""
     name = call.at(field(callee_of(call.node), "property") or call.node)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from shadertool.js.entries import constant_name
-from shadertool.js.expression import Expression, calls_in
+from shadertool.js.expression import JsExpression, calls_in
 from shadertool.js.facts import Facts
 from shadertool.js.script_tree import called_name
 from shadertool.project.scripts.compiling import may_ask_for
@@ -43,7 +43,7 @@ def check(facts: Facts) -> Iterator[Diagnostic]:
                     yield from _unless_asked(facts, call.arguments[-2], what, "OES_texture_float")
 
 
-def _is_drawn_into(facts: Facts, storage: Expression, binder: str) -> bool:
+def _is_drawn_into(facts: Facts, storage: JsExpression, binder: str) -> bool:
     """Whether the object that was last bound in the same function is attached to a framebuffer."""
     around = facts.application.scopes(storage.script).function_around
     binds = [
@@ -62,7 +62,9 @@ def _is_drawn_into(facts: Facts, storage: Expression, binder: str) -> bool:
     return any(not made.isdisjoint(facts.values.of(each.arguments[3])) for each in attaching)
 
 
-def _unless_asked(facts: Facts, place: Expression, what: str, *names: str) -> Iterator[Diagnostic]:
+def _unless_asked(
+    facts: Facts, place: JsExpression, what: str, *names: str
+) -> Iterator[Diagnostic]:
     if not any(may_ask_for(facts, each) for each in names):
         yield Diagnostic(
             "unrequested-extension",

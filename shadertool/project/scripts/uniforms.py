@@ -14,7 +14,7 @@ from shadertool.hosts.host import built_in
 from shadertool.hosts.options import Options
 from shadertool.hosts.packages import Packages, version_numbers
 from shadertool.js.entries import ELEMENTS, ObjectEntry, entries_of, literal_text
-from shadertool.js.expression import Expression
+from shadertool.js.expression import JsExpression
 from shadertool.js.holders import names_around
 from shadertool.js.script_tree import called_name, field, text_of
 from shadertool.project.deliveries.handovers import Handover
@@ -107,8 +107,8 @@ class MaterialChecks:
         """As in `uniforms.name = a`, `uniforms["name"] = a` and `uniforms-name={a}`."""
         return self._is_anywhere(rf"""\.{name}\s*=[^=]|["'`-]{name}["'`=]""", name)
 
-    def _value(self, entry: ObjectEntry) -> Expression | None:
-        value: Expression | None = entry.value
+    def _value(self, entry: ObjectEntry) -> JsExpression | None:
+        value: JsExpression | None = entry.value
         if not self._handover.sink.plain_uniforms:
             holder = self._values.only(entry.value)
             if holder and called_name(holder.node) == "Uniform":
@@ -164,19 +164,19 @@ class MaterialChecks:
             owner, key = field(member, "object"), field(member, "property")
             if not (owner and key) or (name := text_of(key)) in self._given.known:
                 continue
-            table = Expression(self._script, owner)
+            table = JsExpression(self._script, owner)
             tests = (field(e, "condition") or field(e, "left") for e in choices_around(table))
             is_tested = field(access, "optional_chain") or any(name in text_of(e) for e in tests)
             if not is_tested and self._is_the_table(table) and not self._is_added_later(name):
                 yield self._unknown(table.at(key), name, "so this throws a TypeError")
 
-    def _is_the_table(self, table: Expression) -> bool:
+    def _is_the_table(self, table: JsExpression) -> bool:
         owner = field(table.node, "object")
         if owner and text_of(field(table.node, "property")) == "uniforms":
             material = table.at(owner)
             return self._values.only(material) is not None and self._handover.makes(material)
         given = self._handover.at(self._handover.sink.uniforms[0])
-        ours = self._values.only(given) if isinstance(given, Expression) else None
+        ours = self._values.only(given) if isinstance(given, JsExpression) else None
         theirs = self._values.only(table)
         return ours is not None and theirs is not None and ours.node == theirs.node
 
@@ -196,7 +196,7 @@ class MaterialChecks:
                 if is_meant and name not in self._given.known:
                     yield self._unknown(entry.key, name, "so this sets nothing")
 
-    def _unknown(self, key: Expression, name: str, effect: str) -> Diagnostic:
+    def _unknown(self, key: JsExpression, name: str, effect: str) -> Diagnostic:
         message = f"the material has no uniform `{name}`, {effect}"
         if not (meant := closest(name, list(self._given.known))):
             hint = "add it to the material's uniforms"

@@ -14,7 +14,7 @@ from shadertool.hosts.options import Options
 from shadertool.project.index import ProjectIndex
 from shadertool.project.listing import Listing, listing_of
 from shadertool.project.surroundings.file_summary import FileSummary
-from shadertool.source.files import TREE, Workspace
+from shadertool.source.files import TREE, Workspace, bare_stem
 from shadertool.source.roots import project_root
 
 # As in `#define ${name}` and `"uniform " + type`.
@@ -115,7 +115,7 @@ class Project:
 
     def _is_in_a_shader(self, path: str) -> bool:
         """If some shaders include a file of its name, then one that does not has forgotten to."""
-        users = map(self._summary, self.index.having(os.path.basename(path).partition(".")[0]))
+        users = map(self._summary, self.index.having(bare_stem(path)))
         return any(e.is_shader_file and e.has_main and e.includes(path) for e in users)
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
@@ -27,6 +26,7 @@ from shadertool.js.script import Script
 from shadertool.js.script_files import format_in
 from shadertool.source.diagnostic import LimitExceeded
 from shadertool.source.excerpt import Excerpt
+from shadertool.source.files import bare_stem
 from shadertool.source.text import SourceFile
 
 if TYPE_CHECKING:
@@ -109,8 +109,8 @@ class FileSummary:
         return _summary_of(self.file, self._conventions)
 
     def includes(self, path: str) -> bool:
-        """Of a file that it names. `#include <common>` is an engine's chunk, and no such file."""
-        stem = re.escape(os.path.basename(path).partition(".")[0])
+        """Whether it has an `#include` of that file. `#include <common>` names only a chunk."""
+        stem = re.escape(bare_stem(path))
         return bool(re.search(rf"#[ \t]*include\b[^\r\n]*\b{stem}\b(?!>)", self.file.text))
 
     @cached_property

@@ -53,7 +53,7 @@ class Modules:
         return self._pipelines[key]
 
     def names_of(self, buffer: Binding, member: str) -> tuple[str, ...]:
-        """Those by which a scene may know a member. The last is its own."""
+        """The names by which a scene may know a member. The last is the member's own."""
         if not buffer.original:
             return (member,)
         instance = self.drawing.interface.block_instances.get(buffer.original, buffer.original)

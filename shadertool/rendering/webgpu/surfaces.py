@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from shadertool.rendering.colour import linear_from_srgb, srgb_from_linear
 from shadertool.rendering.drawing import Floats
 from shadertool.rendering.samplers import STORAGES
 from shadertool.rendering.surfaces import Framebuffer, clear_values
@@ -43,12 +44,12 @@ class Texels:
         level, axes = self.layers, (2, 1, 0) if self.sampler.shape == "3D" else (2, 1)
         while any(level.shape[axis] > 1 for axis in axes):
             if is_encoded := self.storage == "srgb":
-                level = _with_colours(level, _from_srgb)
+                level = _with_colours(level, linear_from_srgb)
             for axis in axes:
                 level = _halved(level.astype("f4"), axis)
                 level = np.floor(level + 0.5) if self.storage == "8-bit" else level
             if is_encoded:
-                level = np.rint(_with_colours(level, _to_srgb))
+                level = np.rint(_with_colours(level, srgb_from_linear))
             yield level
 
 
@@ -61,14 +62,6 @@ def _halved(values: NDArray[Any], axis: int) -> NDArray[Any]:
     places = (np.arange(new := max(old // 2, 1)) + 0.5) * old / new - 0.5
     low, high = (values.take(each(places).astype(int), axis) for each in (np.floor, np.ceil))
     return np.asarray(low + (high - low) * (places % 1).reshape(-1, *[1] * (3 - axis)))
-
-
-def _from_srgb(values: NDArray[Any]) -> Any:
-    return np.where(values <= 0.04045, values / 12.92, ((values + 0.055) / 1.055) ** 2.4)
-
-
-def _to_srgb(values: NDArray[Any]) -> Any:
-    return np.where(values <= 0.0031308, values * 12.92, 1.055 * values ** (1 / 2.4) - 0.055)
 
 
 class ArraySurface(Framebuffer):

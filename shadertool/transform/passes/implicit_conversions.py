@@ -19,7 +19,7 @@ class _Conversion(NamedTuple):
 
 
 def write_out_conversions(copy: WorkingCopy) -> Iterator[Edit]:
-    """Of all conversions, 330 lacks only that in a `return`."""
+    """Makes implicit conversions explicit. For 330, only those in a `return` need it."""
     conversions = [
         part
         for variant in copy.variants

@@ -52,7 +52,7 @@ class ConfiguredCases(NamedTuple):
 
 
 class Comparison:
-    """Of a port to GLSL. One to WGSL is drawn and excused in other ways."""
+    """Draws a port to GLSL beside its original. A port to WGSL has a subclass."""
 
     _redrawn = "when it is drawn again as desktop GLSL, so it may rely on undefined results"
 
@@ -76,7 +76,7 @@ class Comparison:
 
     @property
     def configurations(self) -> list[Overrides]:
-        """Those that reach every branch, the default first."""
+        """Sets of defines that together reach every branch, with the default first."""
         every = [{}, *(each for own in self._coverages for each in own.configurations)]
         return [each for at, each in enumerate(every) if each not in every[:at]]
 

@@ -33,7 +33,7 @@ def lower_switches(stage: StageTree) -> None:
         for case in reversed(cases):
             if len(case.statements) == 1 and type(only := case.statements[0]) is n.Block:
                 case.statements = only.statements
-            if not _ends(case.statements, "break", "continue", "return"):
+            if not ends_in(case.statements, "break", "continue", "return"):
                 case.statements = case.statements + following
             following = case.statements
         for case in cases:
@@ -67,16 +67,16 @@ def _shared_variables(
     return declarations
 
 
-def _ends(statements: list[n.Statement], *keywords: str) -> bool:
+def ends_in(statements: list[n.Statement], *keywords: str) -> bool:
     """Whether every way through the statements surely ends in one of these jumps."""
     last = statements[-1] if statements else None
     if isinstance(last, n.If) and last.otherwise:
-        return _ends([last.then], *keywords) and _ends([last.otherwise], *keywords)
+        return ends_in([last.then], *keywords) and ends_in([last.otherwise], *keywords)
     if isinstance(last, n.Block):
-        return _ends(last.statements, *keywords)
+        return ends_in(last.statements, *keywords)
     if isinstance(last, n.Switch):
         breaks = any(tree.is_jump(each, "break") for each in n.substatements(last))
-        return not breaks and all(_ends([each], "return") for each in last.body.statements)
+        return not breaks and all(ends_in([each], "return") for each in last.body.statements)
     return last is not None and tree.is_jump(last, *keywords)
 
 
@@ -97,9 +97,5 @@ def complete_returns(stage: StageTree) -> None:
                 inner = list(tree.statements_in([each]))
                 if not any(tree.is_jump(e, "return") and e.first < 0 for e in inner):
                     tree.replace_statements([each], leaving)
-        if zero and not _ends(tree.body_of(node), "return"):
+        if zero and not ends_in(tree.body_of(node), "return"):
             tree.body_of(node).append(tree.jump("return", zero))
-
-
-def ends_in_return(statements: list[n.Statement]) -> bool:
-    return _ends(statements, "return")

@@ -12,7 +12,7 @@ from shadertool.glsl.nodes import Variable
 from shadertool.rendering.module_interface import Location, ModuleInterface
 from shadertool.transform.passes.colour_builtins import written_buffers
 from shadertool.wgsl import tree
-from shadertool.wgsl.passes.control_flow import ends_in_return
+from shadertool.wgsl.passes.control_flow import ends_in
 from shadertool.wgsl.stage_tree import INTO_TEXTURE, StageTree
 from shadertool.wgsl.words import field_names, type_name, unused
 
@@ -261,7 +261,7 @@ class _EntryPoint:
         stage, function, body = self._stage, self._function, tree.body_of(self._stage.main)
         function.name, function.result = name, self._result.type if self._result else VOID
         if self._result:
-            if not ends_in_return(body):
+            if not ends_in(body, "return"):
                 body.append(tree.final_return(stage.main))
 
             def returning(each: n.Statement) -> list[n.Statement]:
