@@ -107,7 +107,7 @@ def analyse(
     return Analysis(code, environment, tuple(compiled), diagnostics, tuple(unchecked))
 
 
-def analyse_text(text: str, stage: Stage) -> Analysis:
+def analyse_text(text: str, stage: Stage, configurations: Sequence[Overrides] = ()) -> Analysis:
     """The analysis of a shader that stands alone, such as a flattened one."""
     code = Code(Excerpt.whole(SourceFile(f"shader.{stage[:4]}", text)))
-    return analyse(code, Environment(stage, code.dialect or ES_100))
+    return analyse(code, Environment(stage, code.dialect or ES_100), configurations)

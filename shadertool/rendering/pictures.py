@@ -44,6 +44,11 @@ class Difference(NamedTuple):
         )
 
 
+def finite(values: Floats) -> Floats:
+    """With zero for NaN, and with nothing so large that a difference could overflow."""
+    return np.asarray(np.clip(np.nan_to_num(values), -1e9, 1e9))
+
+
 def quantised(plane: Floats) -> Pixels:
     """NaN becomes 0. It goes band by band, since each step copies all that it works on."""
     result = np.empty(plane.shape, np.uint8)

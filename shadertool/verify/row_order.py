@@ -12,7 +12,7 @@ import numpy as np
 from shadertool.errors import RenderError
 from shadertool.rendering import disturbing
 from shadertool.rendering.drawing import Drawing, Floats, Frame
-from shadertool.rendering.pictures import Mask
+from shadertool.rendering.pictures import Mask, finite
 from shadertool.rendering.renderer import Renderer, renderer
 from shadertool.rendering.scene import PICTURE, Rectangle
 
@@ -50,7 +50,7 @@ def without_row_order(port: Frame, original: Drawing) -> Frame:
 
 def errors(one: Frame, other: Frame) -> Floats:
     """The largest difference in each pixel."""
-    first, second = (np.clip(np.nan_to_num(each.planes), -1e9, 1e9) for each in (one, other))
+    first, second = finite(one.planes), finite(other.planes)
     return np.asarray(np.abs(first - second).max(axis=(0, 3)))
 
 

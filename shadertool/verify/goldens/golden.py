@@ -41,7 +41,7 @@ def picture_view(picture: Pixels, plane: Floats) -> View:
 
 def further_view(plane: Floats) -> View:
     """A further output often holds normals or positions, which a picture would clamp."""
-    finite = np.clip(np.nan_to_num(plane), -1e9, 1e9)
+    finite = pictures.finite(plane)
     excess = finite - np.clip(finite, 0, 1)
     squeezed = 128 / 255 + np.sign(excess) * np.log1p(np.abs(excess)) / 16
     unseen = pictures.quantised(squeezed)

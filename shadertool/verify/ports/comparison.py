@@ -287,6 +287,6 @@ def blanked(frame: Frame, gaps: Gaps) -> Frame:
 
 def _views(frame: Frame) -> list[Pixels]:
     """Each plane as it is seen, and then squeezed so that values beyond 0 to 1 count too."""
-    finite = np.clip(np.nan_to_num(frame.planes), -1e9, 1e9)
+    finite = pictures.finite(frame.planes)
     squeezed = np.asarray(0.5 + 0.5 * finite / (1 + np.abs(finite)), np.float32)
     return [pictures.quantised(plane) for plane in (*frame.planes, *squeezed)]

@@ -2,9 +2,8 @@
 
 from shadertool import glslang
 from shadertool.glsl.analysis import analyse_text
+from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.words import Target
-from shadertool.glsl.preprocess.lexer import Lexed
-from shadertool.glsl.preprocess.preprocessor import Preprocessor, Surroundings
 from shadertool.glsl.variants import describe
 from shadertool.scenes.driver_texts import configured_text
 from shadertool.transform.pipeline import PortedShader
@@ -46,36 +45,9 @@ def _by_webgl2(port: PortedShader) -> str:
         errors = analyse_text(port.text, port.origin.stage).errors
         return f"WebGL 2 refuses the port: {errors[0].message}" if errors else ""
     for overrides in port.coverage.configurations:
-        if name := _void_operand(configured_text(port, overrides)):
-            return f"WebGL 2 refuses the port: the void `{name}` stands beside `?:` or a comma"
+        text = configured_text(port, overrides)
+        if text.count("void") > 1:  # `main` has one, and cannot be called
+            for error in analyse_text(text, port.origin.stage, [{}]).errors:
+                if error.cause is Feature.VOID_OPERANDS:
+                    return f"WebGL 2 refuses the port: {error.message}"
     return ""
-
-
-def _void_operand(text: str) -> str | None:
-    """A function without a value that is called beside `?:` or a comma, if there is one."""
-    if text.count("void") < 2:
-        return None
-    preprocessor = Preprocessor(Lexed.of_text(text), Surroundings())
-    preprocessor.run()
-    tokens = [";", *preprocessor.stream.tokens, ";"]
-    closing: dict[int, int] = {}
-    openings: list[int] = []
-    results: dict[str, set[str]] = {}
-    depth = 0
-    for at, token in enumerate(tokens):
-        depth += (token == "{") - (token == "}")
-        if token == "(":
-            if not depth and not openings:
-                results.setdefault(tokens[at - 1], set()).add(tokens[at - 2])
-            openings.append(at)
-        elif token == ")" and openings:
-            closing[openings.pop()] = at
-    for opening, last in closing.items():
-        first = opening - 1
-        name = tokens[first]
-        if results.get(name) == {"void"}:
-            while closing.get(first - 1) == last + 1:
-                first, last = first - 1, last + 1
-            if tokens[first - 1] in ("?", ":", ",") or tokens[last + 1] in (":", ","):
-                return name
-    return None
