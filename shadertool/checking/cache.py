@@ -39,6 +39,7 @@ class Cache:
         self._settings: dict[int, str] = {}
         self._digest_of = cache(_digest_of)
         self._signature_of = cache(_signature_of)
+        self._folded_names = cache(_folded_names)
         self._fresh: list[tuple[bytes, float, bytes]] = []
         self._database: sqlite3.Connection | None = None
         try:
@@ -70,6 +71,8 @@ class Cache:
             for path, known in depends.items():
                 if path in signatures and _signature(os.stat(path)) == signatures[path]:
                     continue
+                if known is None and self._is_unlisted(path):
+                    continue
                 if self._digest_of(path) != known:
                     return None
         except (TypeError, OSError, InputError):
@@ -78,6 +81,12 @@ class Cache:
         return CheckResult(
             findings, [], extents, checked, depends, notes, list(map(PassedOver._make, passed))
         )
+
+    def _is_unlisted(self, path: str) -> bool:
+        """Whether its folder's listing shows that a file is still missing, as most siblings are."""
+        folder, _, name = path.rpartition(os.sep)
+        names = self._folded_names(folder + os.sep) if folder and name.isascii() else None
+        return bool(names) and name.lower() not in (names or ())
 
     def put(self, job: CheckJob, result: CheckResult) -> None:
         was_read = all(entry.path in result.depends for entry in job.entries)
@@ -141,6 +150,10 @@ def _digest_of(path: str) -> str | None:
     if path.endswith(NAMES):
         return stamp_of_names(names_in(path.removesuffix(NAMES)))
     return digest(encode(read_source(path).text)) if os.path.isfile(path) else None
+
+
+def _folded_names(folder: str) -> set[str]:
+    return set(map(str.lower, names_in(folder)))
 
 
 def _signature(status: os.stat_result) -> tuple[int, ...]:

@@ -1,11 +1,11 @@
 """The rules that hold between the two stages of a program."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from shadertool.glsl import link_blocks
 from shadertool.glsl.analysis import Analysis
-from shadertool.glsl.check.model import Model
+from shadertool.glsl.check.model import Model, varyings_given
 from shadertool.glsl.code import global_names
 from shadertool.glsl.dialects.dialect import ES_100, ES_300
 from shadertool.glsl.dialects.features import Feature
@@ -52,23 +52,6 @@ def link(vertex: Analysis, fragment: Analysis) -> Iterator[Diagnostic]:
     yield from link_blocks.check(vertex.model, fragment.model, vertex.is_whole)
     if vertex.model.dialect is ES_300:
         yield from _attribute_locations(vertex.model)
-
-
-def varyings_given(vertex: Model, fragment: Model) -> Mapping[str, Variable]:
-    """The vertex stage's varyings, by the names under which the fragment stage takes them.
-
-    One that has a location there is joined by that, and not by its name.
-    """
-    given, taken = vertex.interface.varyings, fragment.interface.varyings
-    located = {each.location: name for name, each in taken.items() if each.location is not None}
-    if not located:
-        return given
-    found = {
-        name: each
-        for name, each in given.items()
-        if each.location not in located and name not in located.values()
-    }
-    return found | {located[e.location]: e for e in given.values() if e.location in located}
 
 
 def _two_versions(vertex: Model, fragment: Model) -> Diagnostic:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING
@@ -19,7 +20,11 @@ _TEMPORARY = re.escape(disk.PREFIX) + r"([0-9a-f]{12})\.(?:lock|journal|\d+\.(?:
 
 def recover(paths: Iterable[str], may_write: bool = True) -> list[str]:
     """Looks beside these files for an interrupted write, and returns notes for the user."""
-    folders = {os.path.dirname(os.path.realpath(p) if os.path.islink(p) else p) for p in paths}
+    names: defaultdict[str, set[str]] = defaultdict(set)
+    for folder, name in map(os.path.split, paths):
+        names[folder].add(name)
+    targets = (os.path.realpath(link) for each in names for link in _links_in(each, names[each]))
+    folders = {*names, *map(os.path.dirname, targets)}
     notes: list[str] = []
     for folder in sorted({os.path.realpath(each) for each in folders}):
         for name, files in _leftovers(folder).items():
@@ -32,6 +37,13 @@ def sweep(folder: str) -> None:
     for name, files in _leftovers(folder).items():
         if not any(each.endswith(".journal") for each in files):
             list(_recover(folder, name, files, may_write=True))
+
+
+def _links_in(folder: str, names: set[str]) -> list[str]:
+    """A folder's listing says which of its files are links, so no file has to be asked."""
+    with suppress(OSError), os.scandir(folder or ".") as children:
+        return [each.path for each in children if each.is_symlink() and each.name in names]
+    return []
 
 
 def _leftovers(folder: str) -> dict[str, list[str]]:

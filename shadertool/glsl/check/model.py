@@ -70,6 +70,23 @@ class Interface(NamedTuple):
         return self.outputs if self.stage == "vertex" else self.inputs
 
 
+def varyings_given(vertex: Model, fragment: Model) -> Mapping[str, Variable]:
+    """The vertex stage's varyings, by the names under which the fragment stage takes them.
+
+    One that has a location there is joined by that, and not by its name.
+    """
+    given, taken = vertex.interface.varyings, fragment.interface.varyings
+    located = {each.location: name for name, each in taken.items() if each.location is not None}
+    if not located:
+        return given
+    found = {
+        name: each
+        for name, each in given.items()
+        if each.location not in located and name not in located.values()
+    }
+    return found | {located[e.location]: e for e in given.values() if e.location in located}
+
+
 def reached_from(roots: list[UserFunction]) -> list[UserFunction]:
     """These functions and all that they call, directly or not."""
     called = walk(roots, lambda function: (callee for _, callee in function.calls))

@@ -1,6 +1,6 @@
 """What the vertex shader hands to the fragment shader."""
 
-from shadertool.glsl.link import varyings_given
+from shadertool.glsl.check.model import varyings_given
 from shadertool.glsl.nodes import Variable
 from shadertool.lint.context import LintContext
 from shadertool.lint.registry import lint
