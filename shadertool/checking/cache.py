@@ -3,9 +3,9 @@
 import os
 import sqlite3
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from operator import attrgetter
 
 from shadertool import glslang
@@ -39,7 +39,7 @@ class Cache:
         self._settings: dict[int, str] = {}
         self._digest_of = cache(_digest_of)
         self._signature_of = cache(_signature_of)
-        self._folded_names = cache(_folded_names)
+        self._is_unlisted = cache(partial(_is_unlisted, cache(_folded_names)))
         self._fresh: list[tuple[bytes, float, bytes]] = []
         self._database: sqlite3.Connection | None = None
         try:
@@ -69,9 +69,9 @@ class Cache:
         try:
             rows, extents, checked, depends, notes, passed, signatures = unpacked(data)
             for path, known in depends.items():
-                if path in signatures and _signature(os.stat(path)) == signatures[path]:
-                    continue
                 if known is None and self._is_unlisted(path):
+                    continue
+                if path in signatures and _signature(os.stat(path)) == signatures[path]:
                     continue
                 if self._digest_of(path) != known:
                     return None
@@ -81,12 +81,6 @@ class Cache:
         return CheckResult(
             findings, [], extents, checked, depends, notes, list(map(PassedOver._make, passed))
         )
-
-    def _is_unlisted(self, path: str) -> bool:
-        """Whether its folder's listing shows that a file is still missing, as most siblings are."""
-        folder, _, name = path.rpartition(os.sep)
-        names = self._folded_names(folder + os.sep) if folder and name.isascii() else None
-        return bool(names) and name.lower() not in (names or ())
 
     def put(self, job: CheckJob, result: CheckResult) -> None:
         was_read = all(entry.path in result.depends for entry in job.entries)
@@ -150,6 +144,15 @@ def _digest_of(path: str) -> str | None:
     if path.endswith(NAMES):
         return stamp_of_names(names_in(path.removesuffix(NAMES)))
     return digest(encode(read_source(path).text)) if os.path.isfile(path) else None
+
+
+def _is_unlisted(folded_names: Callable[[str], set[str]], path: str) -> bool:
+    """Whether its folder's listing shows that a file is still missing, as most siblings are."""
+    folder, _, name = path.rpartition(os.sep)
+    if not (folder and name.isascii()):
+        return False
+    names = folded_names(folder + os.sep)
+    return bool(names) and name.lower() not in names
 
 
 def _folded_names(folder: str) -> set[str]:

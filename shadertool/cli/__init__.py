@@ -7,7 +7,7 @@ import sys
 
 
 def main() -> None:
-    gc.set_threshold(50_000, 100)  # so that most trees are done with before they are searched
+    gc.set_threshold(250_000, 20)  # so that most trees and reports are done with before a search
     # A closed stream is None. What is written there goes nowhere, as with `> /dev/null`.
     sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
     sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
