@@ -13,9 +13,9 @@ from shadertool.cli.reporting import takes_report, write_report
 from shadertool.commands.compare import VersionComparison, compare
 from shadertool.errors import WriteError
 from shadertool.report import comparisons, earlier, transcript
-from shadertool.report.migrations import PROOF_FOLDER
+from shadertool.report.evidence import write_evidence_files
 from shadertool.support.templating import templates
-from shadertool.writing.writer import Writer, is_picture
+from shadertool.writing.writer import Writer
 
 _TONES = {"same": "good", "skipped": "note"}
 
@@ -73,15 +73,9 @@ def command(
 
 def _write_pictures(result: VersionComparison, writer: Writer) -> dict[str, str]:
     stem = os.path.splitext(result.page)[0] + (f"@{result.scenario}" if result.scenario else "")
-    paths = {kind: os.path.join(PROOF_FOLDER, f"{stem}.{kind}.png") for kind in result.pictures}
+    files = {f"{kind}.png": data for kind, data in result.pictures.items()}
     try:
-        writer.commit(
-            [
-                writer.output(path, result.pictures[kind], is_picture, ".")
-                for kind, path in paths.items()
-            ]
-        )
+        return write_evidence_files(stem, files, writer)
     except WriteError as error:
         result.notes.append(f"the pictures were not kept: {error}")
         return {}
-    return paths

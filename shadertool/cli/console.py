@@ -1,7 +1,6 @@
 """What all commands share when they talk to the user."""
 
 import os
-import re
 import sys
 from collections.abc import Sequence
 from typing import BinaryIO
@@ -36,7 +35,7 @@ def say(text: str) -> None:
 
 
 def tell(label: str, role: str, text: str, err: bool = True) -> None:
-    shown = "\n".join(map(terminal.printable, text.split("\n")))
+    shown = terminal.printable_lines(text)
     transcript.record(label, role, shown)
     with progress.cleared():
         click.echo(f"{paint(label, role)}: {shown}", err=err)
@@ -62,7 +61,7 @@ def emit(text: str, data: bytes | None = None) -> None:
     `data` is the text in its file's encoding, if that need not be UTF-8.
     """
     if sys.stdout.isatty():
-        data = encode("\n".join(map(terminal.printable, re.split(r"\r?\n", text))))
+        data = encode(terminal.printable_lines(text.replace("\r\n", "\n")))
     sys.stdout.flush()
     sys.stdout.buffer.write(encode(text) if data is None else data)
     sys.stdout.buffer.flush()

@@ -50,7 +50,7 @@ def _webgpu() -> str:
 
 
 def _browser() -> str:
-    """Only `migrate` and `capture` need one, so its absence is no failure."""
+    """Only the commands that run pages need one, so its absence is no failure."""
     try:
         with Browser() as browser:
             return f"{browser.version()} at {browser.executable}"

@@ -96,8 +96,7 @@ def _messages(outcome: RenderOutcome) -> list[str]:
 
 
 def _line(kind: str, text: str) -> str:
-    shown = "\n".join(map(terminal.printable, text.split("\n")))
-    return f"{console.paint(kind, kind)}: {shown}"
+    return f"{console.paint(kind, kind)}: {terminal.printable_lines(text)}"
 
 
 def _shown(findings: list[Finding], workspace: Workspace) -> list[str]:

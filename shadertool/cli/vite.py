@@ -115,5 +115,5 @@ def _problem(finding: Finding, workspace: Workspace) -> _Problem:
 
 
 def _failure(text: str) -> _Problem:
-    shown = "\n".join(map(terminal.printable, f"error: {text}".split("\n")))
+    shown = terminal.printable_lines(f"error: {text}")
     return _Problem(f"{shown}\n", shown)

@@ -6,11 +6,10 @@ from typing import Any
 from shadertool.debugging.places import line_of
 from shadertool.debugging.tracing import drawn, scene_of, shown_pass
 from shadertool.errors import RenderError
-from shadertool.glsl.preprocess.lexer import Lexed
+from shadertool.glsl.preprocess.lexer import respelt_code
 from shadertool.rendering.drawing import Drawing, Frame
 from shadertool.scenes.drawings import original_drawing
 from shadertool.scenes.job import RenderJob
-from shadertool.source.text import apply_edits
 
 
 def why_flat(job: RenderJob, frame: Frame) -> str:
@@ -22,8 +21,7 @@ def why_flat(job: RenderJob, frame: Frame) -> str:
         def alter(drawing: Drawing) -> Drawing:
             own = drawing.passes[name] if name else drawing
             if not discards:
-                edits = Lexed.of_text(own.fragment).respelling({"discard": ""})
-                own = own._replace(fragment=apply_edits(own.fragment, edits))
+                own = own._replace(fragment=respelt_code(own.fragment, {"discard": ""}))
             return drawing._replace(passes={**drawing.passes, name: own}) if name else own
 
         whole = job.case.scene

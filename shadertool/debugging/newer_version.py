@@ -8,8 +8,7 @@ from functools import cache
 from shadertool.glsl.dialects.dialect import ES_100, ES_300, Dialect
 from shadertool.glsl.dialects.types import STAGES, Stage
 from shadertool.glsl.dialects.words import NEWER_SPELLINGS, TARGET_FUNCTIONS
-from shadertool.glsl.preprocess.lexer import Lexed
-from shadertool.source.text import apply_edits
+from shadertool.glsl.preprocess.lexer import respelt_code
 
 _NEW_IN_ES_310 = """buffer shared precise fma frexp ldexp bitCount findLSB findMSB bitfieldExtract
     bitfieldInsert bitfieldReverse uaddCarry usubBorrow umulExtended imulExtended packUnorm4x8
@@ -58,7 +57,7 @@ def in_newer_version(text: str, stage: Stage, version: str, prelude: str, phone:
     else:
         newer = version if number >= 130 else "130"
         directives += [f"#extension GL_ARB_{each} : enable" for each in _DESKTOP_EXTENSIONS]
-    code = apply_edits(code, Lexed.of_text(code).respelling(words))
+    code = respelt_code(code, words)
     return "\n".join([f"#version {newer}", *directives, prelude, code])
 
 

@@ -2,19 +2,14 @@
 
 import re
 
-from shadertool.glsl.preprocess.lexer import Lexed
-from shadertool.source.text import apply_edits
+from shadertool.glsl.preprocess.lexer import Lexed, respelt_code
 
 _STEP = 2.0**-22  # two or four units in the last place of a float
 _FLOAT = re.compile(r"((?:\d+\.\d*|\.\d+)(?:[eE][-+]?\d+)?)[fF]?")
 
 
-def _respelt(lexed: Lexed, spellings: dict[str, str]) -> str:
-    return apply_edits(lexed.excerpt.text, lexed.respelling(spellings))
-
-
 def _ending_with(vertex: str, statement: str) -> str:
-    vertex = _respelt(Lexed.of_text(vertex), {"main": "shadertool_undisturbed"})
+    vertex = respelt_code(vertex, {"main": "shadertool_undisturbed"})
     return f"{vertex}\nvoid main() {{ shadertool_undisturbed(); {statement} }}\n"
 
 
@@ -22,7 +17,7 @@ def upside_down(vertex: str, fragment: str, height: int) -> tuple[str, str]:
     """The same picture, stored with its top row first."""
     vertex = _ending_with(vertex, "gl_Position.y = -gl_Position.y;")
     place = f"vec4(gl_FragCoord.x, {height}.0 - gl_FragCoord.y, gl_FragCoord.zw)"
-    return vertex, _respelt(Lexed.of_text(fragment), {"gl_FragCoord": place, "dFdy": " -dFdy"})
+    return vertex, respelt_code(fragment, {"gl_FragCoord": place, "dFdy": " -dFdy"})
 
 
 def nudged(text: str, way: int) -> str:
@@ -32,6 +27,6 @@ def nudged(text: str, way: int) -> str:
     for found in filter(None, map(_FLOAT.fullmatch, lexed.words)):
         if (number := float(found[1])) < 2**23 and not number.is_integer():
             spellings[found[0]] = f"{number * factor:.9e}"
-    text = _respelt(lexed, spellings)
+    text = respelt_code(text, spellings)
     is_vertex = "gl_Position" in lexed.words
     return _ending_with(text, f"gl_Position.z *= {factor!r};") if is_vertex else text

@@ -3,7 +3,6 @@
 import io
 import re
 from functools import lru_cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -45,16 +44,18 @@ def _texels(path: str, data: bytes, convert: bool) -> Pixels:
     if image.mode.startswith(("I", "F")):  # deep grey, which a conversion would only clip
         image = Image.fromarray(_grey_bytes(path, np.asarray(image), stored.format))
     texels = np.array(image.convert("RGBA"))
-    if convert and (converted := _in_srgb(path, stored, image, texels[..., :3])) is not None:
+    if convert and (converted := _in_srgb(path, data, stored, image, texels[..., :3])) is not None:
         texels[..., :3] = converted
     texels.flags.writeable = False
     return texels
 
 
-def _in_srgb(path: str, stored: Image.Image, image: Image.Image, rgb: Pixels) -> Pixels | None:
+def _in_srgb(
+    path: str, data: bytes, stored: Image.Image, image: Image.Image, rgb: Pixels
+) -> Pixels | None:
     """None if nothing changes. The file's statements rank as the PNG specification says."""
     info = stored.info
-    if stored.format == "PNG" and (code_points := _code_points(path)):
+    if stored.format == "PNG" and (code_points := _code_points(data)):
         primaries, curve = code_points
         if primaries not in _PRIMARIES or curve not in _CURVES:
             raise InputError(
@@ -71,9 +72,9 @@ def _in_srgb(path: str, stored: Image.Image, image: Image.Image, rgb: Pixels) ->
     return _converted(rgb, _LEVELS ** (1 / gamma), info.get("chromaticity", colour.SRGB))
 
 
-def _code_points(path: str) -> tuple[int, int] | None:
+def _code_points(data: bytes) -> tuple[int, int] | None:
     """Pillow does not read this chunk."""
-    head = Path(path).read_bytes().partition(b"IDAT")[0]
+    head = data.partition(b"IDAT")[0]
     chunk = re.search(rb"(?s)\0\0\0\x04cICP(.)(.)\0\x01", head)
     return (chunk[1][0], chunk[2][0]) if chunk else None
 

@@ -6,9 +6,8 @@ rounds, and discards the fragment if that loop ran twice. A fragment that is lef
 """
 
 from shadertool.glsl.patterns import version_number
-from shadertool.glsl.preprocess.lexer import Lexed, without_comments
+from shadertool.glsl.preprocess.lexer import respelt_code, without_comments
 from shadertool.rendering.drawing import Drawing
-from shadertool.source.text import Edit, apply_edits
 
 MOST_ROUNDS = 65_535
 _MAIN, _ROUNDS, _VERTEX_ROUNDS = "shadertool_probed", "shadertool_rounds", "shadertool_passed_on"
@@ -18,10 +17,10 @@ def probe_of(drawing: Drawing, with_vertex_stage: bool) -> Drawing:
     discard_if_whole = f"{{ {_two_rounds('gl_FragCoord.x')} if ({_ROUNDS} > 1) discard; }}"
     # The `else` takes the semicolon that follows `discard`.
     words = {"main": _MAIN, "discard": f"if (true) {discard_if_whole} else discard"}
-    vertex, fragment = drawing.vertex, _respelt(drawing.fragment, words)
+    vertex, fragment = drawing.vertex, respelt_code(drawing.fragment, words)
     if with_vertex_stage:
         vertex = (
-            f"{_respelt(vertex, {'main': _MAIN})}\n{_varying(vertex, 'out')}\n"
+            f"{respelt_code(vertex, {'main': _MAIN})}\n{_varying(vertex, 'out')}\n"
             f"void main() {{ {_MAIN}(); {_two_rounds('gl_Position.x + gl_Position.y')}"
             f" {_VERTEX_ROUNDS} = float({_ROUNDS}); }}\n"
         )
@@ -40,13 +39,3 @@ def _varying(shader: str, newer_word: str) -> str:
 def _two_rounds(unknown: str) -> str:
     """The limit depends on a value that the compiler does not know, so it cannot be unrolled."""
     return f"int {_ROUNDS} = 0; while ({_ROUNDS} < 2 + int({unknown} == -7777.0)) {_ROUNDS}++;"
-
-
-def _respelt(text: str, words: dict[str, str]) -> str:
-    lexed = Lexed.of_text(text)
-    edits = [
-        Edit(lexed.starts[at], lexed.ends[at], new)
-        for word, new in words.items()
-        for at in lexed.places(word)
-    ]
-    return apply_edits(text, edits)

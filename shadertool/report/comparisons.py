@@ -5,16 +5,14 @@ from typing import Any
 
 from shadertool.commands.compare import VersionComparison
 from shadertool.report import page, transcript
-from shadertool.source.spelling import plural
+from shadertool.source.spelling import tally
 from shadertool.support.templating import Templates
 
 _TONES: dict[str, page.Tone] = {"same": "good", "skipped": "unsure"}
 
 
 def summary(results: list[VersionComparison]) -> str:
-    counts = Counter(each.verdict for each in results)
-    parts = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
-    return f"{plural(len(results), 'run')}: {parts}."
+    return tally("run", Counter(each.verdict for each in results))
 
 
 def as_data(result: VersionComparison, pictures: dict[str, str]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 from shadertool.report import page, transcript
-from shadertool.source.spelling import plural
+from shadertool.source.spelling import tally
 from shadertool.support.templating import Templates
 from shadertool.verify.goldens.case import CaseResult
 
@@ -20,8 +20,7 @@ _TONES: dict[str, page.Tone] = {"passed": "good", "written": "unsure", "skipped"
 
 def summary(results: list[CaseResult]) -> str:
     counts = Counter[str](result.status for result in results)
-    parts = [f"{counts[status]} {word}" for status, word in _WORDS.items() if counts[status]]
-    return f"{plural(len(results), 'case')}{': ' * bool(parts)}{', '.join(parts)}."
+    return tally("case", {word: counts[status] for status, word in _WORDS.items()})
 
 
 def as_page(results: list[CaseResult], templates: Templates) -> bytes:

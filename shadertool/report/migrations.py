@@ -8,12 +8,11 @@ from shadertool.migration.plan import Remark
 from shadertool.migration.results import PageResult, Status
 from shadertool.report import machine, page, transcript
 from shadertool.report.diff import patch, unified
+from shadertool.report.evidence import write_evidence_files
 from shadertool.source.files import relative_path
-from shadertool.source.spelling import plural
+from shadertool.source.spelling import plural, tally
 from shadertool.support.templating import Templates
 from shadertool.writing.writer import Writer
-
-PROOF_FOLDER = "shadertool-proof"
 
 
 def shown_status(result: PageResult, is_dry: bool) -> str:
@@ -22,9 +21,7 @@ def shown_status(result: PageResult, is_dry: bool) -> str:
 
 def summary(results: list[PageResult], changed_files: int, is_dry: bool) -> str:
     ordered = sorted(results, key=lambda each: get_args(Status).index(each.status))
-    counts = Counter(shown_status(each, is_dry) for each in ordered)
-    parts = [f"{count} {name}" for name, count in counts.items()]
-    text = f"{plural(counts.total(), 'page')}{': ' if parts else ''}{', '.join(parts)}."
+    text = tally("page", Counter(shown_status(each, is_dry) for each in ordered))
     if kept := {remark for each in results if each.is_good for remark in each.plan.kept}:
         text += f" {plural(len(kept), 'shader')} left in ES 1.00."
     return f"{text} {plural(changed_files, 'file')} {'would change' if is_dry else 'written'}."
@@ -64,19 +61,10 @@ def write_evidence(result: PageResult, writer: Writer) -> dict[str, str]:
     """Both pictures, and the edits as a patch. Returns the path of each."""
     name = relative_path(result.path)
     name = os.path.basename(name) if name.startswith(os.pardir + os.sep) else name
-    stem = os.path.join(PROOF_FOLDER, os.path.splitext(name)[0])
     files = {"edits.diff": patch(result.changes)} if result.changes else {}
     if result.pictures:
         files |= {"before.png": result.pictures.before, "after.png": result.pictures.after}
-
-    def is_evidence(real: str) -> bool:
-        return real.endswith(tuple(files))
-
-    paths = {end.partition(".")[0]: f"{stem}.{end}" for end in files}
-    writer.commit(
-        [writer.output(f"{stem}.{end}", data, is_evidence, ".") for end, data in files.items()]
-    )
-    return paths
+    return write_evidence_files(os.path.splitext(name)[0], files, writer)
 
 
 def _item(result: PageResult, is_dry: bool) -> page.ReportEntry:

@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING, Any
 from shadertool.porting.results import PortResult
 from shadertool.report import machine, page, transcript
 from shadertool.report.diff import unified
+from shadertool.report.evidence import PROOF_FOLDER, write_evidence_files
 from shadertool.source.encodings import encode
 from shadertool.source.files import Change
-from shadertool.source.spelling import plural
+from shadertool.source.spelling import tally
 from shadertool.support.templating import Templates
 from shadertool.writing.writer import Writer
 
 if TYPE_CHECKING:
     from shadertool.verify.ports.verdict import Verdict
 
-_PROOF_FOLDER = "shadertool-proof"
 _IMAGES = ("expected", "actual", "difference")
 _STATUSES = (
     "identical",
@@ -53,8 +53,7 @@ def verdict_word(verdict: Verdict) -> str:
 
 def summary(results: list[PortResult]) -> str:
     counts = Counter(map(shown_status, results))
-    parts = [f"{counts[name]} {name}" for name in _STATUSES if counts[name]]
-    return f"{plural(counts.total(), 'program')}{': ' * bool(parts)}{', '.join(parts)}."
+    return tally("program", {name: counts[name] for name in _STATUSES})
 
 
 def as_data(result: PortResult) -> dict[str, Any]:
@@ -94,17 +93,11 @@ def as_page(
 
 def write_evidence(result: PortResult, folder: str, writer: Writer) -> str:
     """The rejected port and its pictures. Their suffixes keep later runs from reading them."""
-    stem = os.path.join(folder, _PROOF_FOLDER, os.path.splitext(result.outputs[-1].name)[0])
-    files = {f".{each.stage}.txt": encode(each.text) for each in reversed(result.outputs)}
-    files |= {f".{name}.png": data for name, data in _images(result).items()}
-
-    def is_evidence(real: str) -> bool:
-        return real.endswith(tuple(files))
-
-    writer.commit(
-        [writer.output(stem + end, data, is_evidence, folder or ".") for end, data in files.items()]
-    )
-    return f"{stem}.*"
+    stem = os.path.splitext(result.outputs[-1].name)[0]
+    files = {f"{each.stage}.txt": encode(each.text) for each in reversed(result.outputs)}
+    files |= {f"{name}.png": data for name, data in _images(result).items()}
+    write_evidence_files(stem, files, writer, folder)
+    return os.path.join(folder, PROOF_FOLDER, f"{stem}.*")
 
 
 def _images(result: PortResult) -> dict[str, bytes]:

@@ -39,5 +39,12 @@ def listed(items: Sequence[str], most: int) -> str:
     return ", ".join(items[:most]) + rest
 
 
+def tally(noun: str, counts: Mapping[str, int]) -> str:
+    """As in `3 pages: 2 migrated, 1 skipped.` A count of zero is left out."""
+    parts = ", ".join(f"{count} {kind}" for kind, count in counts.items() if count)
+    total = plural(sum(counts.values()), noun)
+    return f"{total}: {parts}." if parts else f"{total}."
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -14,7 +14,7 @@ from shadertool.glsl.preprocess.cutting import prepared
 from shadertool.glsl.scanner import Declared, scan
 from shadertool.source.diagnostic import Diagnostic, LimitExceeded
 from shadertool.source.excerpt import Excerpt
-from shadertool.source.text import Edit, SourceFile, Span
+from shadertool.source.text import Edit, SourceFile, Span, apply_edits
 
 _LONG_OPERATORS = "<<= >>= ++ -- << >> <= >= == != && || ^^ += -= *= /= %= &= |= ^="
 OPERATORS = (*_LONG_OPERATORS.split(), *"()[]{}.,;+-*/%<>=!~&|^?:")
@@ -269,6 +269,11 @@ class Lexed:
         removed = [0, *accumulate(end - start for start, end in cuts)]
         joints = [start - before for (start, _), before in zip(cuts, removed, strict=False)]
         return [at + removed[bisect(joints, at)] for at in offsets] if cuts else offsets
+
+
+def respelt_code(text: str, spellings: Mapping[str, str]) -> str:
+    """GLSL with these words changed wherever they are tokens, and so not in its comments."""
+    return apply_edits(text, Lexed.of_text(text).respelling(spellings))
 
 
 _recently_cut = lru_cache(maxsize=128)(Lexed.of_text)
