@@ -2,6 +2,7 @@
 
 import pytest
 
+from shadertool.glsl.analysis import analyse_text
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.glsl.scanner import names_of
 from tests.material import MODULES, whole_shaders
@@ -26,6 +27,18 @@ def test_what_a_text_declares(text, outermost, inner):
     lexed = Lexed.of_text(text)
     assert names_of(lexed.globals) == set(outermost.split())
     assert names_of(lexed.declarations) == set(f"{outermost} {inner}".split())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "uniform float a, b, c; void f(float d, Light e) { g(a, h, b); }",
+        "void f(float a, Light, int); void g(int b, Ray[2] c); float d, e = f(d, h), i;",
+    ],
+)
+def test_the_quick_answer_about_a_name_is_the_scanners(text):
+    code = analyse_text(text, "fragment").code
+    assert set(filter(code.declares, filter(str.isidentifier, code.words))) == code.declared
 
 
 def test_each_name_of_a_list_has_its_type_and_storage():

@@ -124,13 +124,9 @@ class Code:
         before = set()
         for piece in self.pieces:
             for at in piece.places(name):
-                before.add(piece.tokens[at - 1])
-                while (
-                    at > 2 and piece.tokens[at - 1] == "," and piece.tokens[at - 2].isidentifier()
-                ):
-                    at -= 2  # to the first name of a list, as in `float a, b`
-                if piece.tokens[at - 1] in TYPES_330:
+                if piece.tokens[at - 1] in TYPES_330 or _is_in_a_list_of_names(piece.tokens, at):
                     return True
+                before.add(piece.tokens[at - 1])
         return any(e.isidentifier() or e in ",]}" for e in before) and name in self.declared
 
     @cached_property
@@ -160,6 +156,18 @@ class Code:
 
 def global_names(pieces: Iterable[Lexed]) -> frozenset[str]:
     return names_of(each for piece in pieces for each in piece.globals)
+
+
+def _is_in_a_list_of_names(tokens: list[str], at: int) -> bool:
+    """As `b` is in `float a, b, c;`. Without the `;`, it could be the type of a parameter."""
+    first = last = at
+    while first > 2 and tokens[first - 1] == "," and tokens[first - 2].isidentifier():
+        first -= 2
+    if tokens[first - 1] not in TYPES_330:
+        return False
+    while last + 2 < len(tokens) and tokens[last + 1] == "," and tokens[last + 2].isidentifier():
+        last += 2
+    return tokens[last + 1 : last + 2] == [";"]
 
 
 def _defines(piece: Lexed, name: str) -> bool:

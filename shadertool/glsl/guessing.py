@@ -41,10 +41,8 @@ def _reached(variants: list[Variant]) -> set[Branch]:
 class _Guesser:
     def __init__(self, code: Code, environment: Environment, default: Variant) -> None:
         self._code, self._default = code, default
-        if "include" in code.words or environment.chunks:
-            environment = environment._replace(include=cache(environment.include))
-        self._environment = environment
-        self._conditionals: dict[Lexed, dict[Directive, Conditional]] = {}
+        self._environment = environment._replace(include=cache(environment.include))
+        self._conditionals_of = cache(_conditionals_by_head)
         self.variants = [default]
         # A library says no more about its includes than they do when they are checked themselves.
         self._skips_includes = environment.is_file and Unseen.LIBRARY in environment.unseen
@@ -104,11 +102,6 @@ class _Guesser:
             if found and not is_only_precision(branch.piece.tokens[found.head.stop : found.stop]):
                 yield branch, found
 
-    def _conditionals_of(self, piece: Lexed) -> dict[Directive, Conditional]:
-        if piece not in self._conditionals:
-            self._conditionals[piece] = {each.head: each for each in conditionals(piece)}
-        return self._conditionals[piece]
-
     def _needs(self, base: Variant, settled: set[Branch]) -> Iterator[tuple[Branch, Overrides]]:
         """The defines that each missed branch needs, where a short search finds them."""
         for branch, conditional in self._missed(base, settled):
@@ -138,6 +131,10 @@ class _Guesser:
         except LimitExceeded:
             return None
         return variant
+
+
+def _conditionals_by_head(piece: Lexed) -> dict[Directive, Conditional]:
+    return {each.head: each for each in conditionals(piece)}
 
 
 def _blend(needs: dict[Branch, Overrides], most: int) -> tuple[Overrides, list[Branch]]:
