@@ -85,7 +85,8 @@ $(ENGINES):
 	npm install --silent --no-package-lock --no-save --ignore-scripts --legacy-peer-deps --prefix build/engines \
 		esbuild@0.28.2 pixi-8@npm:pixi.js@8.23.0 babylon-5@npm:@babylonjs/core@5.57.1 \
 		babylon-9@npm:@babylonjs/core@9.37.1 playcanvas@2.24.3 postprocessing@6.39.6 regl@2.1.1 \
-		three-custom-shader-material@6.4.0 @deck.gl/core@9.4.3 @cesium/engine@24.0.0 maplibre-gl@6.22.0
+		three-custom-shader-material@6.4.0 @deck.gl/core@9.4.3 @cesium/engine@24.0.0 maplibre-gl@6.22.0 \
+		p5-2@npm:p5@2.4.0
 
 build/glslang-16:
 	micromamba create --yes --quiet --prefix $(CURDIR)/$@ --channel conda-forge glslang=16

@@ -259,6 +259,40 @@ TABLES = {
         left_out=f"{ANY_DEFINE}|uniform highp float (?!u_|sample)",
         setting="maplibre",
     ),
+    "glslCanvas": Engine(
+        "glslcanvas",
+        "glsl-canvas",
+        {"glslCanvas": MODULES / "glslCanvas"},
+        "const made = %(fragment)s;",
+        None,
+        PRECISE + FRAGMENT,
+        # `#version` is a known miss: other players give shaders the same names, and allow it.
+        left_out=f"{ANY_DEFINE}|#version 100",
+        setting="glslcanvas",
+    ),
+    "p5 hooks": Engine(
+        "p5-hooks",
+        "p5-hooks",
+        {"p5": ENGINES / "p5-2", "p5-bundles": ENGINES / "p5-2/lib"},
+        "const made = { vertexSource: %(vertex)s, fragmentSource: %(fragment)s };",
+        fragment=writing("OUT_COLOR"),
+        left_out=f"{ANY_DEFINE}|#version|float getTexture",  # the last two are known misses
+        setting="p5-hooks",
+    ),
+    "cesium custom shader": Engine(
+        "cesium-custom",
+        "cesium-model",
+        CESIUM,
+        "const made = new Cesium.CustomShader({"
+        " vertexShaderText: %(vertex)s, fragmentShaderText: %(fragment)s });",
+        "{top}\nvoid vertexMain(VertexInput given, inout czm_modelVertexOutput result) {{\n"
+        "{body}\nresult.positionMC = vec3({mark});\n}}",
+        "{top}\nvoid fragmentMain(FragmentInput given, inout czm_modelMaterial result) {{\n"
+        "{body}\nresult.diffuse = vec3({mark});\n}}",
+        (("fragment", "", "v_positionMC;"), ("fragment", "", "v_positonMC;")),
+        # Which names are taken depends on the model. A second output is a known miss.
+        left_out=rf"{ANY_DEFINE}|uniform highp float (?!sample)|czm_log_depth_main|vec4 second",
+    ),
     "gl-transitions": Engine(
         "gl-transitions",
         "transitions",
