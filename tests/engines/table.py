@@ -8,7 +8,7 @@ import json
 import os
 import re
 import subprocess
-from functools import cache
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -440,7 +440,7 @@ def _uses(stage, name, symbol):
     return [Row(stage, body=f"{declared} {name}({arguments});")]
 
 
-@cache
+@lru_cache(maxsize=1)  # a page keeps only its 16 newest contexts, so an old driver may be dead
 def _loaded(browser, driver, packages):
     """The name under which the page has the driver, bundled with these packages."""
     name = re.sub(r"\W", "_", f"driver{next(_marks)}")
