@@ -8,8 +8,7 @@ from typing import NamedTuple
 from shadertool.app.tracing import TextOrigin
 from shadertool.checking.job import check_batch
 from shadertool.checking.results import CheckJob, CheckRun
-from shadertool.hosts.host import RAW
-from shadertool.hosts.options import Options
+from shadertool.hosts.options import RAW, Options
 from shadertool.project.config import Settings
 from shadertool.project.walking import Entry
 from shadertool.source.diagnostic import Diagnostic

@@ -135,7 +135,7 @@ class Call(Expression):
 
     __slots__ = ("arguments", "callee", "last", "name")
 
-    def __init__(self, name: Token, arguments: list[Expression], closing: Token) -> None:
+    def __init__(self, name: Token, _: Token, arguments: list[Expression], closing: Token) -> None:
         (self.at, self.name), self.arguments, self.last = name, arguments, closing[0]
         self.type, self.converted_to, self.callee = ERROR, None, None
 
@@ -144,10 +144,11 @@ class ArrayConstructor(Call):
     """As in `float[2](a, b)`. Its name is the type of the elements."""
 
     def __init__(
-        self, name: Token, dimension: Dimension, arguments: list[Expression], closing: Token
+        self, type: TypeName, opening: Token, arguments: list[Expression], closing: Token
     ) -> None:
-        super().__init__(name, arguments, closing)
-        self.dimension = dimension
+        super().__init__((type.at, type.name), opening, arguments, closing)
+        assert type.dimension
+        self.dimension = type.dimension
 
 
 class Index(Expression):
@@ -163,7 +164,7 @@ class Member(Expression):
 
     __slots__ = ("base", "name")
 
-    def __init__(self, base: Expression, name: Token) -> None:
+    def __init__(self, base: Expression, _: Token, name: Token) -> None:
         self.base, (self.at, self.name) = base, name
         self.type, self.converted_to = ERROR, None
 
@@ -171,8 +172,8 @@ class Member(Expression):
 class Method(Member):
     """As in `a.length()`."""
 
-    def __init__(self, base: Expression, name: Token, closing: Token) -> None:
-        super().__init__(base, name)
+    def __init__(self, base: Expression, dot: Token, name: Token, _: Token, closing: Token) -> None:
+        super().__init__(base, dot, name)
         self.last = closing[0]
 
 

@@ -10,8 +10,8 @@ from shadertool.extract.snippet import Snippet
 from shadertool.glsl import prelude
 from shadertool.glsl.code import Code
 from shadertool.glsl.includes import bare_name, include_directives, included_name
-from shadertool.hosts.host import AUTO, NO_HOST, RAW, Host, built_in
-from shadertool.hosts.options import Options
+from shadertool.hosts.host import NO_HOST, Host, built_in
+from shadertool.hosts.options import AUTO, RAW, Options
 from shadertool.hosts.packages import Packages
 from shadertool.source.spelling import nearest
 

@@ -10,8 +10,8 @@ from shadertool.extract.snippet import Snippet
 from shadertool.glsl.code import Code
 from shadertool.glsl.dialects.dialect import ES_100, ES_300, GLSL_330, Dialect
 from shadertool.glsl.dialects.words import FIXED_FUNCTION_NAME, UNKNOWN, other_stage_by_words
-from shadertool.hosts.host import AUTO, RAW, Host
-from shadertool.hosts.options import Options
+from shadertool.hosts.host import Host
+from shadertool.hosts.options import AUTO, RAW, Options
 from shadertool.hosts.packages import Packages, version_numbers
 
 

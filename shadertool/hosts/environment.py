@@ -24,8 +24,8 @@ from shadertool.glsl.preprocess.nesting import depth_at
 from shadertool.glsl.unseen import Unseen
 from shadertool.hosts.detection import Detected
 from shadertool.hosts.dialects import Basis, DialectChoice, is_before_lowering
-from shadertool.hosts.host import AUTO, RAW, Host
-from shadertool.hosts.options import Options
+from shadertool.hosts.host import Host
+from shadertool.hosts.options import AUTO, RAW, Options
 from shadertool.hosts.packages import Packages
 from shadertool.hosts.supplied import SuppliedNames
 from shadertool.hosts.wrapping import wrapping_for

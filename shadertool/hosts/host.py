@@ -15,7 +15,6 @@ from shadertool.source.files import read_source
 from shadertool.support import schema
 from shadertool.support.derived import remembered
 
-AUTO, RAW = "auto", "raw"
 Role = Literal[
     "time",
     "delta",

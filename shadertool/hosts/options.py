@@ -1,9 +1,12 @@
 """The settings that decide how a shader is read."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from shadertool.hosts.host import AUTO, Host
+if TYPE_CHECKING:
+    from shadertool.hosts.host import Host
+
+AUTO, RAW = "auto", "raw"
 
 
 class StatedStage(NamedTuple):
@@ -20,7 +23,7 @@ class Options(NamedTuple):
     host: str = AUTO
     defines: Mapping[str, str] = {}
     include_paths: tuple[str, ...] = ()
-    hosts: Mapping[str, Host] = {}  # the user's own
+    hosts: Mapping[str, "Host"] = {}  # the user's own
     prelude: str = ""  # declarations that the application puts before every shader
     dialect: str = AUTO  # of shaders that have no `#version`
     as_written: bool = False  # ES 1.00 code is read as that, whatever its host compiles it as

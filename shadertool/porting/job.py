@@ -12,8 +12,7 @@ from shadertool.formats.suffixes import middle_stage_path, split_name
 from shadertool.glsl.analysis import analyse_text
 from shadertool.glsl.link import link
 from shadertool.glsl.nodes import Value
-from shadertool.hosts.host import AUTO
-from shadertool.hosts.options import Options
+from shadertool.hosts.options import AUTO, Options
 from shadertool.porting.changes import plan_changes
 from shadertool.porting.results import PortOptions as Order
 from shadertool.porting.results import PortOutput

@@ -5,19 +5,20 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from shadertool.errors import ConfigError, InputError
 from shadertool.formats.suffixes import format_of
-from shadertool.hosts import host as hosts
-from shadertool.hosts.host import AUTO, RAW, Host
-from shadertool.hosts.options import Options, StatedPair, StatedStage
+from shadertool.hosts.options import AUTO, RAW, Options, StatedPair, StatedStage
 from shadertool.lint.devices import DEFAULT_DEVICE, DeviceName
 from shadertool.source.files import is_inside, read_source, relative_path
 from shadertool.source.roots import SETTINGS_FILE
 from shadertool.source.spelling import did_you_mean
 from shadertool.source.text import BOM, SourceFile
 from shadertool.support import schema
+
+if TYPE_CHECKING:
+    from shadertool.hosts.host import Host
 
 DialectName = Literal["auto", "100", "300es", "110", "120", "130", "140", "150", "330"]
 Define = str | bool | int | float
@@ -80,7 +81,7 @@ class ProjectSettings(Section):
     overrides: list[Override] = field(default_factory=list)
     """Settings for some `paths` only. Each takes the keys from `host` to `device`, and later ones
     win."""
-    hosts: dict[str, str | Host] = field(default_factory=dict)
+    hosts: dict[str, str | dict] = field(default_factory=dict)  # type: ignore[type-arg]
     """Your own hosts, each with the path of its host file."""
     pairs: list[Stages] = field(default_factory=list)
     """Which vertex shader goes with which fragment shaders."""
@@ -106,7 +107,7 @@ class Settings(NamedTuple):
 class _Loaded(NamedTuple):
     path: str
     project: ProjectSettings
-    hosts: dict[str, Host]
+    hosts: dict[str, "Host"]
     host_files: list[str]
     pairs: tuple[StatedPair, ...]
 
@@ -250,11 +251,15 @@ def _load(path: str, named: bool) -> _Loaded | None:
         table, key = tools.get("shadertool", {}), "tool.shadertool"
     project = schema.convert(ProjectSettings, table, path, key)
     own, host_files = {}, []
-    for name, host in project.hosts.items():
-        if isinstance(host, str):
-            host_file = _read(os.path.join(os.path.dirname(path), host))
+    for name, given in project.hosts.items():
+        from shadertool.hosts.host import Host
+
+        if isinstance(given, str):
+            host_file = _read(os.path.join(os.path.dirname(path), given))
             host_files.append(host_file.path)
             host = schema.convert(Host, schema.parse_toml(host_file), host_file.path)
+        else:
+            host = schema.convert(Host, given, path, f"{key}.hosts.{name}".lstrip("."))
         host.title = host.title or name
         own[name] = host
     return _Loaded(path, project, own, host_files, tuple(_stated_pairs(project.pairs, path)))
@@ -292,7 +297,9 @@ def _check_host(options: Options, where: str) -> None:
     name = options.host_name
     if options.host in (AUTO, RAW, *options.hosts):
         return
-    known = hosts.built_in() | dict(options.hosts)
+    from shadertool.hosts.host import built_in
+
+    known = built_in() | dict(options.hosts)
     if name not in known:
         raise ConfigError(f"{where}unknown host `{name}`{did_you_mean(name, [AUTO, RAW, *known])}")
     if "@" in options.host and not known[name].package:

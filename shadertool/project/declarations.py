@@ -6,8 +6,7 @@ from shadertool.extract.snippet import Snippet
 from shadertool.glsl.code import Code
 from shadertool.glsl.environment import Environment
 from shadertool.glsl.includes import IncludedFiles
-from shadertool.hosts.host import RAW
-from shadertool.hosts.options import Options
+from shadertool.hosts.options import RAW, Options
 
 # What these lines do is known without them.
 _SETTINGS = r"(?m)^[ \t]*#[ \t]*(?:version|extension)\b.*|\bprecision\s+\w+\s+\w+\s*;"

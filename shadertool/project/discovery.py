@@ -12,7 +12,6 @@ from shadertool.formats.suffixes import (
     program_key,
     suffix_of,
 )
-from shadertool.hosts.host import conventions_of
 from shadertool.js.script_files import is_minified
 from shadertool.project.config import Configuration
 from shadertool.project.listing import forget_listings
@@ -99,7 +98,7 @@ def is_worth_reading(entry: Entry, workspace: Workspace, passed_over: list[Passe
     if entry.root is not None and is_minified(file):
         passed_over.append(PassedOver(entry.path, "minified"))
         return False
-    if format_of(entry.path) or workspace.overlay or conventions_of().entry_point.search(file.text):
+    if format_of(entry.path) or workspace.overlay or _has_entry_point(file):
         _refuse_ambiguous_bytes(file)
         return True
     if entry.root is None:
@@ -113,7 +112,7 @@ def _refuse_ambiguous_bytes(file: SourceFile) -> None:
     if file.text.isascii() or format_of(file.path) not in SCRIPT_FORMATS:
         return
     found = re.search(_AMBIGUOUS_BYTE, file.text)
-    if found and conventions_of().entry_point.search(file.text):
+    if found and _has_entry_point(file):
         raise InputError(
             f"{file.path}:{file.position(found.start())[0]}: is not UTF-8, and the meaning of this"
             " line depends on which encoding it is; save the file as UTF-8"
@@ -126,3 +125,9 @@ def _was_surely_meant(entry: Entry, obstacle: Obstacle) -> bool:
     if format_of(entry.path) == "glsl":
         return obstacle != "binary" or suffix_of(entry.path) in ("vert", "frag", "glsl")
     return obstacle == "encoding"
+
+
+def _has_entry_point(file: SourceFile) -> bool:
+    from shadertool.hosts.host import conventions_of
+
+    return bool(conventions_of().entry_point.search(file.text))

@@ -28,8 +28,8 @@ from shadertool.glsl.includes import IncludedFiles, IncludeRules
 from shadertool.hosts.detection import Detected, detect
 from shadertool.hosts.dialects import DialectChoice, choose_reading
 from shadertool.hosts.environment import environment_for
-from shadertool.hosts.host import AUTO, RAW, Host, Rewrite, built_in, conventions_of
-from shadertool.hosts.options import Options
+from shadertool.hosts.host import Host, Rewrite, built_in, conventions_of
+from shadertool.hosts.options import AUTO, RAW, Options
 from shadertool.hosts.packages import Packages
 from shadertool.js.script_files import format_in
 from shadertool.project.declarations import Given

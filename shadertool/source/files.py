@@ -30,7 +30,7 @@ def read_bytes(path: str) -> bytes:
     """Stops just past the limit on a file's size. Raises UnreadableError."""
     try:
         is_too_large = size_of_regular_file(path) > limits.FILE_BYTES
-        with open(path, "rb") as file:
+        with open(path, "rb", buffering=-1 if is_too_large else 0) as file:
             return file.read(limits.FILE_BYTES + 1 if is_too_large else -1)
     except OSError as error:
         raise UnreadableError(f"{path}: cannot be read: {error.strerror}") from None

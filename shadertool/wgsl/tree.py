@@ -111,7 +111,7 @@ def literal(type: Type, value: Sequence[float]) -> n.Expression:
 
 def call(name: str, type: Type, *arguments: n.Expression, at: int = NOWHERE) -> n.Call:
     """A call of one of WGSL's functions, or of a helper."""
-    return typed(n.Call((at, name), list(arguments), made(")")), type)
+    return typed(n.Call((at, name), made("("), list(arguments), made(")")), type)
 
 
 def construct(type: Type, arguments: Iterable[n.Expression] = (), at: int = NOWHERE) -> n.Call:
@@ -148,7 +148,7 @@ def then(first: n.Expression, second: n.Expression) -> n.Expression:
 def member(base: n.Expression, name: str) -> n.Expression:
     """A field or a swizzle."""
     type = base.type.fields[name].type if base.type.fields else VECTORS[base.type.base][len(name)]
-    return typed(n.Member(base, made(name)), type)
+    return typed(n.Member(base, made("."), made(name)), type)
 
 
 def element(base: n.Expression, index: int) -> n.Expression:

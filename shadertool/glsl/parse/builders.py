@@ -165,14 +165,12 @@ BUILDERS: dict[str, Builder] = {
     "float_literal": n.FloatLiteral,
     "bool_literal": n.BoolLiteral,
     "group": n.Group,
-    "call": lambda name, _, arguments, end: n.Call(name, arguments, end),
-    "array_constructor": lambda type, _, arguments, end: n.ArrayConstructor(
-        (type.at, type.name), type.dimension, arguments, end
-    ),
+    "call": n.Call,
+    "array_constructor": n.ArrayConstructor,
     "index": n.Index,
     "index_name": lambda name, *rest: n.Index(_name(name), *rest),
-    "member": lambda base, _, name: n.Member(base, name),
-    "method": lambda base, _dot, name, _open, end: n.Method(base, name, end),
+    "member": n.Member,
+    "method": n.Method,
     "type_argument": lambda name: [n.Name(name)],
     "no_arguments": list,
 }

@@ -44,40 +44,41 @@ def parse_tokens(
     tables = lalr.load()
     terminal_of = lalr.terminals_of(dialect, keywords or dialect.keywords).__getitem__
     terminals = [*map(terminal_of, tokens), lalr.END]
-    # The top of the stack is `value`, which led from the state `below` to `state`. The rest is
-    # a chain of tuples, which Python pushes and pops more quickly than it does a list.
+    # The top of the stack is `value`, which led on from the state `below`. The rest is a chain of
+    # tuples, which Python pushes and pops more quickly than it does a list.
     moves, state, below = tables.moves, tables.start, 0
     value: Any = None
     rest: Any = None
-    for token, terminal in zip(enumerate([*tokens, ""]), terminals, strict=True):
-        move = moves[state][terminal] or tables.move(state, terminal)
-        while type(move) is tuple:
-            length, build, after = move
-            if length == 1:  # the commonest lengths are written out, for speed
-                value = build(value)
-            elif length == 3:
-                _, second, (below, first, rest) = rest
-                value = build(first, second, value)
-            elif length == 2:
-                below, first, rest = rest
-                value = build(first, value)
-            elif length == 4:
-                _, third, (_, second, (below, first, rest)) = rest
-                value = build(first, second, third, value)
-            elif length == 0:
-                rest, below, value = (below, value, rest), state, build()
-            else:
-                children = [value]
-                for _ in range(length - 1):
-                    below, value, rest = rest
-                    children.append(value)
-                value = build(*reversed(children))
-            state, move = after[below] or tables.after_reduction(state, terminal, below)
-        if not move:
-            break
-        rest = below, value, rest
-        below, state, value = state, move, token
-    return value if state == tables.accept and token[0] == len(tokens) else None
+    try:
+        for token, terminal in zip(enumerate([*tokens, ""]), terminals, strict=True):
+            length, build, then, state = moves[terminal][state] or tables.move(state, terminal)
+            while build:
+                if length == 1:  # the commonest lengths are written out, for speed
+                    value = build(value)
+                elif length == 3:
+                    _, second, (below, first, rest) = rest
+                    value = build(first, second, value)
+                elif length == 2:
+                    below, first, rest = rest
+                    value = build(first, value)
+                elif length == 4:
+                    _, third, (_, second, (below, first, rest)) = rest
+                    value = build(first, second, third, value)
+                elif length == 0:
+                    rest, below, value = (below, value, rest), state, build()
+                else:
+                    children = [value]
+                    for _ in range(length - 1):
+                        below, value, rest = rest
+                        children.append(value)
+                    value = build(*reversed(children))
+                length, build, then, state = then[below] or tables.move_on(state, terminal, below)
+            rest = below, value, rest
+            below, value, state = state, token, then
+    except lalr.NoMove:
+        return None
+    tree: list[Statement] = rest[1]
+    return tree
 
 
 def _check_nesting(stream: Stream) -> None:

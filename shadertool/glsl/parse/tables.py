@@ -8,7 +8,7 @@ from typing import Any
 from shadertool.glsl.dialects.dialect import Dialect
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.words import KEYWORDS_330
-from shadertool.glsl.parse.builders import BUILDERS
+from shadertool.glsl.parse.builders import BUILDERS, Builder
 from shadertool.glsl.preprocess.lexer import OPERATORS
 from shadertool.resources import data_folder
 from shadertool.source.files import read_source
@@ -16,12 +16,17 @@ from shadertool.support.derived import remembered
 
 GRAMMAR = os.path.join(data_folder("grammars"), "glsl.lark")
 INVALID, END = 0, 1  # the other terminals are numbered from 2
-# A state to shift to, or 0 for an error. A reduction is its length, its builder, and what
-# `after_reduction` has answered so far for each state below.
-Move = Any
+# A rule's length and builder, what comes then, and the state in which the move is made. After a
+# reduction comes what `move_on` has answered for each state below. A shift has no builder, and
+# after it comes the next state.
+Move = tuple[int, Builder | None, Any, int]
 _FIXED_TEXTS = sorted({*KEYWORDS_330, "sample", *OPERATORS})
 _OPEN_ENDED = ("IDENTIFIER", "FLOAT", "INTEGER", "UNSIGNED")
 _MOST_REMEMBERED = 20_000  # token texts
+
+
+class NoMove(Exception):
+    """The token cannot stand here."""
 
 
 class Terminals(dict[str, int]):
@@ -58,24 +63,26 @@ class ParseTables:
         self.actions: list[list[int]] = data["actions"]
         self._gotos: list[list[int]] = data["gotos"]
         self.rules: list[tuple[int, int, str | None]] = data["rules"]  # symbol, length and alias
-        # What `move` has answered so far. Most of the table is never needed.
-        self.moves: list[list[Move]] = [[0] * len(row) for row in self.actions]
+        # What `move` has answered so far, by terminal and state. Most are never needed.
+        self.moves: list[list[Move | None]] = [[None] * len(self.actions) for _ in self.actions[0]]
 
     def move(self, state: int, terminal: int) -> Move:
-        """The action, in the form that is quickest to carry out."""
-        action = self.actions[state][terminal]
-        if action >= 0:
-            self.moves[state][terminal] = action
-        elif not self.moves[state][terminal]:
+        """The action, in the form that is quickest to carry out. Raises NoMove."""
+        found, action = self.moves[terminal][state], self.actions[state][terminal]
+        if not found and action < 0:
             _, length, alias = self.rules[-action]
-            build = BUILDERS[alias] if alias else _same
-            self.moves[state][terminal] = length, build, [None] * len(self.actions)
-        return self.moves[state][terminal]
+            found = length, BUILDERS[alias] if alias else _same, [None] * len(self.actions), state
+        elif not found:
+            if not action and (state, terminal) != (self.accept, END):
+                raise NoMove
+            found = 0, None, action, state
+        self.moves[terminal][state] = found
+        return found
 
-    def after_reduction(self, state: int, terminal: int, below: int) -> tuple[int, Move]:
-        """The state and the move that follow, once a reduction has uncovered the state `below`."""
-        target = self.goto(below, -self.actions[state][terminal], terminal)
-        found = self.moves[state][terminal][2][below] = target, self.move(target, terminal)
+    def move_on(self, state: int, terminal: int, below: int) -> Move:
+        """The move that follows a reduction, once that has uncovered the state `below`."""
+        found = self.move(self.goto(below, -self.actions[state][terminal], terminal), terminal)
+        self.move(state, terminal)[2][below] = found
         return found
 
     @cache  # noqa: B019 (there is one table)

@@ -13,7 +13,7 @@ from shadertool.app.tracing import TracedText, Tracer
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.patterns import MAIN, version_number
 from shadertool.glsl.preprocess.lexer import without_comments
-from shadertool.hosts.host import RAW
+from shadertool.hosts.options import RAW
 from shadertool.project.program import Program
 from shadertool.source.text import Edit, Span
 

@@ -16,7 +16,7 @@ from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.patterns import MAIN
 from shadertool.glsl.preprocess.lexer import without_comments
-from shadertool.hosts.host import RAW
+from shadertool.hosts.options import RAW
 from shadertool.js.expression import JsExpression
 from shadertool.migration.page import Page
 from shadertool.migration.shaders.alternatives import Alternatives

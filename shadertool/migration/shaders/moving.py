@@ -14,7 +14,7 @@ from shadertool.app.pieces import Piece
 from shadertool.errors import ShaderError
 from shadertool.glsl.dialects import builtins
 from shadertool.glsl.preprocess.lexer import without_comments
-from shadertool.hosts.host import RAW
+from shadertool.hosts.options import RAW
 from shadertool.migration.evidence import Draft, evidence_of
 from shadertool.migration.plan import Evidence, PlannedEdit, Remark, where
 from shadertool.migration.shaders import version_line

@@ -13,7 +13,7 @@ from shadertool.errors import ShaderError
 from shadertool.glsl.dialects import builtins
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.glsl.preprocess.nesting import depth_at
-from shadertool.hosts.host import RAW
+from shadertool.hosts.options import RAW
 from shadertool.migration.page import Page
 from shadertool.migration.shaders import reading
 from shadertool.migration.shaders.assemblies import Assembly

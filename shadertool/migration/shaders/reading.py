@@ -9,7 +9,7 @@ from itertools import islice, product
 
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.hosts.host import AUTO, RAW
+from shadertool.hosts.options import AUTO, RAW
 from shadertool.migration.page import Page
 from shadertool.migration.shaders.assemblies import Assembly, CheckedAssembly
 from shadertool.project.loading import load

@@ -18,8 +18,8 @@ from shadertool.formats.suffixes import format_of
 from shadertool.glsl.dialects.types import STAGES, Stage
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.hosts.engine_usage import usage_of
-from shadertool.hosts.host import RAW, built_in
-from shadertool.hosts.options import Options
+from shadertool.hosts.host import built_in
+from shadertool.hosts.options import RAW, Options
 from shadertool.hosts.packages import Packages, version_in_address
 from shadertool.js.application import specifier_of
 from shadertool.js.entries import constant_name, literal_text

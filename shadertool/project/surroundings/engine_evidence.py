@@ -23,8 +23,8 @@ from shadertool.glsl.environment import RESPELT_WORDS, Environment, Likelihood
 from shadertool.glsl.preprocess.directives import BadDirective
 from shadertool.glsl.preprocess.lexer import Directive, Lexed
 from shadertool.glsl.unseen import Unseen
-from shadertool.hosts.host import RAW, Host
-from shadertool.hosts.options import Options
+from shadertool.hosts.host import Host
+from shadertool.hosts.options import RAW, Options
 from shadertool.hosts.packages import Packages
 from shadertool.project.config import shortest
 from shadertool.project.surroundings.evidence import Project, project_around
