@@ -7,6 +7,7 @@ from shadertool.app.tracing import TextOrigin
 from shadertool.glsl.dialects.words import NEWER_SPELLINGS
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.glsl.preprocess.nesting import depth_at
+from shadertool.glsl.written.layout import definition_of
 
 _CONSTANT = re.compile(r"[A-Z_][A-Z\d_]*")
 _OF_GLSL = re.compile(r"gl_\w+|attribute|varying|texture\w*")
@@ -18,17 +19,15 @@ def defines_given(origin: TextOrigin) -> Iterator[tuple[str, str]]:
     parts = list(origin.parts())
     first = next((at for at, (piece, _) in enumerate(parts) if main and piece is main), 0)
     before, rest = ("".join(text for _, text in each) for each in (parts[:first], parts[first:]))
-    lexed, used = Lexed.of_text(before), set(Lexed.of_text(rest).tokens)
+    lexed, used = Lexed.of_text(before), set(Lexed.of_text(rest).words)
     given = {}
-    for directive in lexed.directives:
-        words = lexed.arguments(directive)
-        if directive.name == "define" and words and not depth_at(lexed, directive.first):
-            after_name = directive.first + 3
-            if not words[1:]:
-                given[words[0]] = ""
-            elif words[1] != "(" or lexed.spaced(after_name):  # or else it takes arguments
-                given[words[0]] = lexed.source(after_name, directive.stop - 1)
-    used.update(word for name in given.keys() & used for word in Lexed.of_text(given[name]).tokens)
+    for directive in lexed.directives_named("define"):
+        found, body = definition_of(lexed, directive), directive.subject_at + 1
+        if found and found.macro.parameters is None and not depth_at(lexed, directive.first):
+            given[directive.subject] = (
+                lexed.source(body, directive.last) if body < directive.stop else ""
+            )
+    used.update(word for name in given.keys() & used for word in Lexed.of_text(given[name]).words)
     for name, value in given.items():
         if name in used and not (_OF_GLSL.fullmatch(name) or name in NEWER_SPELLINGS):
             yield name, value

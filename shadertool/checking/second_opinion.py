@@ -10,8 +10,7 @@ from typing import NamedTuple
 
 from shadertool import glslang
 from shadertool.errors import ShaderError
-from shadertool.glsl.clashes import layout_words
-from shadertool.glsl.dialects.dialect import ES_100, GLSL_330
+from shadertool.glsl.dialects.dialect import ES_100
 from shadertool.glsl.dialects.words import UNKNOWN, VULKAN_WORDS, other_stage_by_words
 from shadertool.glsl.unseen import Unseen
 from shadertool.glslang import CompilerError
@@ -102,8 +101,8 @@ def _leans_on_application(shader: Shader) -> bool:
 
 def _names_descriptor_set(shader: Shader) -> bool:
     """Whether it has a `layout(set = 0)`, or the like."""
-    tokens = shader.code.lexed.tokens
-    return "set" in {tokens[at] for at in layout_words(tokens, GLSL_330)}
+    lexed = shader.code.lexed
+    return not lexed.layout_items().isdisjoint(lexed.places("set"))
 
 
 def ask(questions: Sequence[Question]) -> list[Reply]:

@@ -40,7 +40,10 @@ def first_imprecision(job: RenderJob, full: Pixels, phone: Pixels) -> Imprecisio
         for name, pixel in _differing_pixels(job, full, phone):
             program = job.parts[name].program
             spots = [Spot(name, pixel)] if program.fragment else []
-            if program.vertex and {"mediump", "lowp"} & {*program.vertex.analysis.model.tokens}:
+            if (
+                program.vertex
+                and {"mediump", "lowp"} & program.vertex.analysis.model.stream.words_in()
+            ):
                 spots.insert(0, Spot(name, vertices=_VERTICES))
             for spot in spots:
                 if found := _at(job, spot):

@@ -30,7 +30,7 @@ class Instrumenter:
     """Text is put around tokens from the outside in, so statements go before their parts."""
 
     def __init__(self, variant: Variant, spelt: SpeltStage, colours: list[str]) -> None:
-        self.model, self.tokens, self._spelt = variant.model, list(spelt.tokens), spelt
+        self.model, self.texts, self._spelt = variant.model, list(spelt.texts), spelt
         self.stage = self.model.stage
         names = colours if self.stage == "fragment" else {"gl_Position"} & {*self.model.builtins}
         self.outputs = [(name, self._output_type(name)) for name in names]
@@ -42,7 +42,7 @@ class Instrumenter:
         dropped = [(e.first, e.last) for e in self.model.invariants if self.stage == "fragment"]
         dropped += [(n.first_token(e), e.at) for e in self.model.sequences if is_constant(e)]
         for first, last in dropped:
-            self.tokens[first : last + 1] = [""] * (last + 1 - first)
+            self.texts[first : last + 1] = [""] * (last + 1 - first)
 
     @property
     def prelude(self) -> str:
@@ -50,18 +50,18 @@ class Instrumenter:
 
     @property
     def text(self) -> str:
-        tokens = list(self.tokens)
+        texts = list(self.texts)
         for at in {*self._before, *self._after}:
-            tokens[at] = f"{self._before[at]} {tokens[at]} {self._after[at]}".strip()
+            texts[at] = f"{self._before[at]} {texts[at]} {self._after[at]}".strip()
         initial = ""
         for each, initializer in self.initialised_globals():
             moved = slice(each.name_end + 1, n.last_token(initializer) + 1)
-            initial += f"{tokens[each.at]} {' '.join(tokens[moved])};\n"
-            tokens[moved] = [""] * len(tokens[moved])
+            initial += f"{texts[each.at]} {' '.join(texts[moved])};\n"
+            texts[moved] = [""] * len(texts[moved])
         main = self._spelt.new_main.replace("void main", "void shadertool_whole_main", 1)
         main = main.replace(f"{OWN_MAIN}()", f"{initial}{OWN_MAIN}()")
         main += f"void main() {{ {self.opening} shadertool_whole_main(); {self.closing} }}\n"
-        return str(SpeltStage(self._spelt.header, tokens, main))
+        return str(SpeltStage(self._spelt.header, texts, main))
 
     def define(self, name: str, text: str) -> str:
         """Adds a helper once, after those that it uses. `$` stands for its name."""
@@ -78,18 +78,18 @@ class Instrumenter:
 
     def spelling(self, node: n.Expression) -> str:
         first, last = n.extent(node)
-        return " ".join(self._spelt.tokens[first : last + 1])
+        return " ".join(self._spelt.texts[first : last + 1])
 
     def functions(self) -> list[n.Function]:
         """The definitions that `main` can reach."""
         reached = reached_from([self.model.main] if self.model.main else [])
         found = (each.definition for each in reached)
-        return [each for each in found if each and self.tokens[each.at]]
+        return [each for each in found if each and self.texts[each.at]]
 
     def initialised_globals(self) -> list[tuple[n.Declarator, n.Expression]]:
         """Their values are moved to the start of `main`, since Mesa wants only constants here."""
         found = (e.declarator for e in self.model.stored_as("global") if e.type.base != "array")
-        return [(e, e.initializer) for e in found if e and e.initializer and self.tokens[e.at]]
+        return [(e, e.initializer) for e in found if e and e.initializer and self.texts[e.at]]
 
     def computations(self) -> Iterator[n.Expression]:
         """Each expression that is worked out as the shader runs, outermost first."""
@@ -120,9 +120,9 @@ class Instrumenter:
         )
         if operator:
             self.wrap(node, f"{helper}({site}u,")
-            self.tokens[node.at] = ","
+            self.texts[node.at] = ","
         else:
-            self.tokens[node.at : node.at + 2] = helper, f"({site}u,"
+            self.texts[node.at : node.at + 2] = helper, f"({site}u,"
 
     def _output_type(self, name: str) -> Type:
         declared = self.model.interface.outputs.get(name.partition("[")[0])

@@ -50,7 +50,7 @@ class NanTag(NamedTuple):
 
 
 def may_make_nan(model: Model) -> bool:
-    return not _RISKS.isdisjoint(model.tokens[model.stream.prelude_length :])
+    return not _RISKS.isdisjoint(model.stream.words_in(model.stream.prelude_length))
 
 
 def has_nan(stage: Instrumenter, type: Type) -> str:
@@ -87,7 +87,7 @@ def watch(stage: Instrumenter, sees_colours: bool) -> None:
     finish = stage.define("finish", f"void $() {{ {code} }}") + "();"
     stage.closing += finish
     for jump in stage.model.jumps:
-        if jump.keyword == "discard" and stage.tokens[jump.first]:
+        if jump.keyword == "discard" and stage.texts[jump.first]:
             stage.surround(jump.first, jump.last, f"{{ {finish}", "}")
 
 

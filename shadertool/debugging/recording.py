@@ -4,6 +4,7 @@ A value takes one row of the tape for every three scalars of each of its vectors
 each row is the number of the site that wrote it.
 """
 
+import re
 import struct
 from collections.abc import Iterator
 from itertools import islice
@@ -173,16 +174,15 @@ class Recorder:
 
     def _declaration(self, node: n.Declaration) -> None:
         """A value is written by one more declarator, so that the next one's steps come after it."""
-        is_in_a_block = self._model.tokens[node.first - 1] in ("{", "}", ";", ":")
         below = ""
         for each in node.declarators:
             if not (each.initializer and each.variable):
                 continue
             type = each.variable.type
             if type.base != "array" and not needs_constants(node):
-                value = f"({self._of_variable(each.at, type)}, {self._stage.tokens[each.at]})"
+                value = f"({self._of_variable(each.at, type)}, {self._stage.texts[each.at]})"
                 self._stage.wrap(each.initializer, "", f", shadertool_copy{each.at} = {value}")
-            elif is_in_a_block:
+            elif self._model.is_in_a_block(node):
                 below += f"{self._of_variable(each.at, type)};"
         self._stage.surround(node.first, node.last, "", below)
 
@@ -262,19 +262,16 @@ class Recorder:
 
     def _of_variable(self, at: int, type: Type) -> str:
         site = self._site("assignment", at, self._model.tokens[at], type)
-        return self._writing(site, self._stage.tokens[at], type)
+        return self._writing(site, self._stage.texts[at], type)
 
     def _name_of(self, target: n.Expression) -> str:
-        first, last = n.extent(n.ungrouped(target))
-        tokens = self._model.tokens[first : last + 1]
-        if tokens[0] == "(":  # as a macro writes it
-            tokens = [each for each in tokens if each not in "()"]
-        return "".join(tokens)
+        name = self._model.stream.joined(*n.extent(n.ungrouped(target)), "")
+        return re.sub("[()]", "", name) if name[0] == "(" else name  # as a macro writes it
 
     def _temporary(self, number: int, written: n.TypeName | None, type: Type) -> str:
         """A global, since an expression cannot declare anything. Nothing calls itself in GLSL."""
         name, first = f"shadertool_kept{number}", self._model.top_level_at(number).first
-        item = self._stage.tokens[written.at] if written else type.item.name
+        item = self._stage.texts[written.at] if written else type.item.name
         precision = "highp" if type.item.base in ("float", "int", "uint") else ""
         size = f"[{type.length}]" if type.base == "array" else ""
         self._stage.surround(first, first, f"{precision} {item} {name}{size};", "")

@@ -102,7 +102,7 @@ def _keep_variable(stage: Instrumenter, fixed: FixedSource, name: str, place: So
     stage.define("state", "vec4 shadertool_shown = vec4(0.0); bool shadertool_is_gone = false;")
     channels = "vec3(a, 0.0)" if type.length == 2 else "vec3(a)"
     keeping = f"if (!shadertool_is_gone) shadertool_shown = vec4({channels}, 1.0);"
-    spelt = variable.name if variable.is_builtin else stage.tokens[variable.at]
+    spelt = variable.name if variable.is_builtin else stage.texts[variable.at]
     code = f"{stage.define('keep', f'void $({type} a) {{ {keeping} }}')}({spelt}{parts[2]});"
     for (token, is_in_a_block, statement), _ in (each for each in found if each[1] is variable):
         opening, closing = ("", "") if is_in_a_block else ("{", "}")
@@ -164,14 +164,14 @@ def _type_of_part(variable: Variable, selectors: str) -> Type:
 
 def _show_it_at_the_end(stage: Instrumenter) -> None:
     """The shader's own outputs become globals, and a `discard` only stops the watching."""
-    model, tokens = stage.model, stage.tokens
+    model, texts = stage.model, stage.texts
     for jump in model.jumps:
         if jump.keyword == "discard":
-            tokens[jump.first] = "shadertool_is_gone = true"
+            texts[jump.first] = "shadertool_is_gone = true"
     for output in model.stored_as("output"):
         if output.declaration:
             for at in range(output.declaration.first, output.declaration.type.at):
-                tokens[at] = tokens[at] if tokens[at] in PRECISIONS else ""
+                texts[at] = texts[at] if texts[at] in PRECISIONS else ""
     built_in = {"gl_FragColor": "gl_FragColor", "gl_FragData": "gl_FragData[0]"}
     mentioned = [place for name, place in built_in.items() if name in model.builtins]
     colour = mentioned[0] if mentioned else stage.define("result", "out vec4 $;")

@@ -25,7 +25,7 @@ def most_replayed(model: Model) -> int:
     @cache
     def statements(function: UserFunction) -> int:
         node = function.definition or function.node
-        own = model.tokens[node.first : node.last].count(";")
+        own = model.stream.count(";", node.first, node.last)
         return own + sum(statements(callee) for _, callee in function.calls)
 
     if model.stage != "fragment" or not model.main or statements(model.main) <= _MOST_STORED:
@@ -72,7 +72,7 @@ class TapeWriter:
         size = f"[{type.length}]" if type.base == "array" else ""
         stage.define(copy, f"{variable.precision or ''} {type.item} {copy}{size};")
         for at in variable.uses:
-            stage.tokens[at] = copy
+            stage.texts[at] = copy
         for part, vector in vectors_in("", type):
             stage.opening += f"{copy}{part} = {self._replayer(vector)}({variable.name}{part});"
             self.first_row += 3

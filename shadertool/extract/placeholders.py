@@ -6,7 +6,7 @@ from itertools import islice
 
 from shadertool.extract.snippet import Snippet
 from shadertool.glsl.dialects.words import KEYWORDS, UNKNOWN
-from shadertool.glsl.holes import BEFORE_A_VALUE
+from shadertool.glsl.holes import may_be_more_than_a_value
 from shadertool.glsl.preprocess.lexer import Lexed, without_comments
 from shadertool.source.excerpt import Excerpt
 from shadertool.source.text import Edit, line_start
@@ -148,12 +148,4 @@ def has_gap(lexed: Lexed, replaced: set[str]) -> bool:
         if any(re.match(r"\s*/[/*]", each) and each in lexed.excerpt.text for each in replaced):
             return True
         marks |= replaced.intersection(re.findall(r"(?m)^[ \t]*(\w+);?[ \t\r]*$", lexed.code))
-    if marks.isdisjoint(lexed.words):
-        return False
-    in_macros = {
-        at for d in lexed.directives if d.name != "include" for at in range(d.first + 3, d.stop)
-    }
-    return any(
-        text in marks and at not in in_macros and lexed.tokens[at - 1] not in BEFORE_A_VALUE
-        for at, text in enumerate(lexed.tokens)
-    )
+    return any(may_be_more_than_a_value(lexed, at) for word in marks for at in lexed.places(word))

@@ -7,15 +7,12 @@ from functools import cache
 from itertools import accumulate
 
 from shadertool.fixes.proposals import Proposal, Proposals
-from shadertool.fixes.statements import TokenStatement, was_given_up
-from shadertool.fixes.trial import Examined, Trials
+from shadertool.fixes.trial import Examined, Trials, was_given_up
 from shadertool.glsl.dialects.dialect import ES_100
 from shadertool.glsl.dialects.words import (
     ES3_FUNCTIONS,
     ES3_TYPES,
     ES3_VARIABLES,
-    KEYWORDS,
-    UNKNOWN,
 )
 from shadertool.project.loading import Loaded
 from shadertool.project.program import Shader
@@ -30,7 +27,6 @@ _NOT_THE_STATEMENTS = _WEBGL_1_RULES.union(
 )
 _ONLY_IN_ES_100 = frozenset(("attribute", "varying", "gl_FragColor", "gl_FragData", "texture2D"))
 _ONLY_IN_ES_300 = ES3_TYPES | ES3_FUNCTIONS | ES3_VARIABLES | {"layout", "switch"}
-_DOES_SOMETHING = KEYWORDS | {"=", "+=", "-=", "*=", "/=", "++", "--", "("}
 
 
 def demote_shared(loaded: Loaded, proposals: Proposals) -> None:
@@ -78,13 +74,13 @@ def demote_in_macros(shader: Shader, proposals: Proposals, trials: Trials) -> No
     if not found:
         return
     definitions = Counter(
-        piece.tokens[directive.first + 2]
+        directive.subject
         for piece in shader.code.pieces
-        for directive in piece.directives
-        if directive.name == "define" and piece.arguments(directive)[1:2] == ["("]
+        for directive in piece.directives_named("define")
+        if piece.after(directive.subject_at) == "("
     )
     varying = {name for name, count in definitions.items() if count > 1}
-    uses_one = cache(lambda examined: not varying.isdisjoint(examined.statement.tokens))
+    uses_one = cache(lambda examined: not varying.isdisjoint(examined.statement.words))
     for each in found:
         examined = trials.as_loaded.at(each.span)
         if examined and (examined.statement.is_directive or uses_one(examined)):
@@ -93,7 +89,7 @@ def demote_in_macros(shader: Shader, proposals: Proposals, trials: Trials) -> No
 
 def _is_plainly_es_300(shader: Shader) -> bool:
     code = shader.code
-    if shader.code.lexed.tokens[:2] == ["#", "version"]:
+    if (version := code.lexed.version) and version.first == 0:
         return False
     if any(each.storage in ("in", "out") for each in code.lexed.globals):
         return True
@@ -157,7 +153,7 @@ class _Verdict:
         self._parses = reads_as_code and examined.was_read
         self._parses &= all(each.rule != "syntax" for each in errors)
         self._is_right = self._parses and not errors
-        self._may_end = _may_end_with_semicolon(statement)
+        self._may_end = statement.may_end_with_semicolon()
 
     def allows(self, proposal: Proposal) -> bool:
         rule = proposal.diagnostic.rule
@@ -174,13 +170,3 @@ def _is_lasting(error: Diagnostic) -> bool:
     """An error with a fix of its own is judged in the next round."""
     is_fixable = error.fix is not None and error.fix.safe
     return error.rule not in _NOT_THE_STATEMENTS and not is_fixable
-
-
-def _may_end_with_semicolon(statement: TokenStatement) -> bool:
-    """Not after a placeholder: neither a known one, nor `{TAPS}`, which does nothing as GLSL."""
-    tokens = statement.tokens
-    following = statement.piece.tokens[statement.stop : statement.stop + 1]
-    if UNKNOWN in (*tokens[-2:], *following):
-        return False
-    is_declaration = len(tokens) > 2 and tokens[0].isidentifier() and tokens[1].isidentifier()
-    return is_declaration or tokens == [";"] or not _DOES_SOMETHING.isdisjoint(tokens)

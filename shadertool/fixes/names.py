@@ -77,10 +77,8 @@ def _names_in(piece: Lexed) -> dict[str, _Name]:
     declarations = {each.at: each for each in piece.declarations}
     # Of each plain name, the declarations in scope: their spellings, and where their scopes end.
     visible: dict[str, list[tuple[str, int]]] = {}
-    for at, text in enumerate(piece.tokens):
-        if not text.isidentifier() or text in KEYWORDS:
-            continue
-        span = piece.span(at)
+    for at in piece.places_of(set(filter(str.isidentifier, piece.words)) - KEYWORDS):
+        text, span = piece.tokens[at], piece.span(at)
         spelling = _spelling(span, text)
         name, stack = names.setdefault(text, _Name()), visible.setdefault(text, [])
         name.places.setdefault(spelling, []).append(span)
@@ -93,7 +91,7 @@ def _names_in(piece: Lexed) -> dict[str, _Name]:
             name.would_merge |= differs and stack[-1][1] == end
             if stack[-1:] != [(spelling, end)]:
                 stack.append((spelling, end))
-        elif differs and piece.tokens[at - 1] != ".":
+        elif differs and not piece.is_member(at):
             is_declared = any(each == spelling for each, _ in stack)
             name.would_merge |= is_declared
             name.needs_merging |= not is_declared

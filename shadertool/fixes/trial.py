@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 
-from shadertool.fixes.statements import TokenStatement, statements_of, was_given_up
 from shadertool.glsl import paste
+from shadertool.glsl.dialects.dialect import ES_100
+from shadertool.glsl.written.statements import TokenStatement, statements_of
 from shadertool.project.loading import Loaded
 from shadertool.project.program import Shader
 from shadertool.source.diagnostic import Diagnostic, Fix, compatible
@@ -70,7 +71,7 @@ class FixTrial:
         untold: dict[Shader, dict[Examined, list[Diagnostic]]] = {}
         for shader in self._shaders:
             stream = shader.analysis.model.stream
-            if stream.cut_short and not stream.tokens:
+            if stream.was_given_up:
                 continue
             untold[shader] = {}
             told = {(each.rule, each.span) for each in shader.diagnostics}
@@ -137,3 +138,10 @@ class Trials:
             edits[file.path] = [edit for fix in chosen for edit in fix.edits]
             overlay[os.path.abspath(file.path)] = apply_edits(file.text, edits[file.path])
         return FixTrial(self._reload(Workspace(overlay)), edits), made
+
+
+def was_given_up(shader: Shader) -> bool:
+    """Whether the parser met so many errors that the shader's statements went unchecked."""
+    if shader.analysis.dialect is not ES_100:
+        return False
+    return shader.analysis.model.stream.was_given_up

@@ -2,7 +2,7 @@
 
 import re
 
-from shadertool.glsl.dialects.words import ES3_KEYWORDS, KEYWORDS, UNKNOWN
+from shadertool.glsl.dialects.words import KEYWORDS
 from shadertool.source import typography
 
 COMMENT = r"(?s)//[^\r\n]*|/\*.*?(?:\*/|\Z)"
@@ -84,15 +84,3 @@ def _is_mostly_prose(code: str) -> bool:
 
 
 GLSL_WORD = r"\bgl_[A-Z]|\bvec[234]\b|\bprecision\s+\w+p\b"
-
-
-def is_plain_word(word: str) -> bool:
-    """Whether it is no keyword, and no macro either: a word in capitals is taken for one."""
-    return (
-        (word[:1].isalpha() or word.isidentifier())
-        and word not in _CODE_WORDS
-        and not word.isupper()
-    )
-
-
-_CODE_WORDS = KEYWORDS | ES3_KEYWORDS | {UNKNOWN}

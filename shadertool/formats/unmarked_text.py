@@ -7,8 +7,9 @@ import html
 import re
 
 from shadertool.formats.conventions import Conventions
-from shadertool.formats.prose import COMMENT, GLSL_WORD, is_plain_word
+from shadertool.formats.prose import COMMENT, GLSL_WORD
 from shadertool.formats.stage_names import name_without_stage, stage_by_name
+from shadertool.glsl.dialects.words import is_plain_word
 from shadertool.source import typography
 
 _ENTITY = re.compile(r"&#?\w{1,8};")

@@ -42,17 +42,6 @@ def newer_lookups(source: Dialect) -> Mapping[str, str]:
     return NEWER_LOOKUPS if source is ES_100 else {}
 
 
-def layout_words(tokens: list[str], dialect: Dialect) -> set[int]:
-    """The tokens in the brackets of a `layout`, which are no names."""
-    found, is_inside = set[int](), False
-    if "layout" in dialect.keywords:
-        for at, text in enumerate(tokens):
-            is_inside = text == "layout" or (is_inside and text != ")")
-            if is_inside:
-                found.add(at)
-    return found
-
-
 def keyword_clashes(analysis: Analysis, target: Target) -> set[str]:
     """The names that the target takes as keywords. They have to change even as fields."""
     dialect = analysis.environment.dialect
@@ -61,9 +50,9 @@ def keyword_clashes(analysis: Analysis, target: Target) -> set[str]:
         return set()
     found = {word for word in suspects if _is_declared(analysis, word)}
     for variant in analysis.variants:
-        tokens = variant.stream.tokens
-        skipped = layout_words(tokens, dialect)
-        found |= {text for at, text in enumerate(tokens) if text in suspects and at not in skipped}
+        stream = variant.stream
+        skipped = stream.layout_items() if "layout" in dialect.keywords else ()
+        found |= {stream.tokens[at] for at in stream.places_of(suspects) if at not in skipped}
     return found
 
 

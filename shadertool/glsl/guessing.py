@@ -99,7 +99,7 @@ class _Guesser:
                 continue
             # A directive that is misspelt has no conditional, and is an error already.
             found = self._conditionals_of(branch.piece).get(branch.directive)
-            if found and not is_only_precision(branch.piece.tokens[found.head.stop : found.stop]):
+            if found and not is_only_precision(branch.piece, found.head.stop, found.stop):
                 yield branch, found
 
     def _needs(self, base: Variant, settled: set[Branch]) -> Iterator[tuple[Branch, Overrides]]:

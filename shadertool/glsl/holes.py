@@ -14,10 +14,9 @@ from shadertool.glsl.unseen import Unseen
 from shadertool.source.diagnostic import Diagnostic
 from shadertool.source.text import Span
 
-BEFORE_A_VALUE = frozenset("= ( [ , + - * / < > <= >= == != ? : += -= *= /= && || return".split())
+_BEFORE_A_VALUE = frozenset("= ( [ , + - * / < > <= >= == != ? : += -= *= /= && || return".split())
 _AFTER_A_VALUE = frozenset("; ) ] , + - * / < > <= >= == != ? : && ||".split())
 _OF_FORM = ("syntax", "bad-qualifier", "bad-declaration")  # which a macro may put right
-_TESTS = ("if", "ifdef", "ifndef", "elif")
 _UNBALANCED = (Cause.UNCLOSED_IF, Cause.UNOPENED_IF)
 # A hole that is only a value has no type, so it causes none of these.
 _OF_TYPES = ("type-mismatch", "undeclared-name", "bad-selector")
@@ -28,6 +27,17 @@ _LEFT_TO_PREPROCESSORS = (
 )
 _LEFT_TO_ENGINES = (*_LEFT_TO_PREPROCESSORS, Feature.UNIFORM_INITIALIZERS)
 _CURED_BY_UNROLLING = (Feature.LOOP_INDEXED_SAMPLERS, Feature.INDEXED_OUTPUTS)
+
+
+def may_be_more_than_a_value(lexed: Lexed, at: int) -> bool:
+    """Whether a hole here may stand for declarations or statements."""
+    directive = lexed.directive_at(at)
+    is_in_a_macro = directive and directive.name != "include" and at > directive.subject_at
+    return not is_in_a_macro and lexed.before(at) not in _BEFORE_A_VALUE
+
+
+def _stands_as_a_value(lexed: Lexed, at: int) -> bool:
+    return lexed.before(at) in _BEFORE_A_VALUE and lexed.after(at) in _AFTER_A_VALUE
 
 
 class _Places:
@@ -95,7 +105,7 @@ class Holes:
     @cached_property
     def _conditions(self) -> _Places:
         lexed = self._code.lexed
-        tests = {each.first for each in lexed.directives if each.name in _TESTS}
+        tests = {each.first for each in lexed.directives if each.is_test}
         return _statements_with(lexed, tests)
 
     @cached_property
@@ -106,12 +116,7 @@ class Holes:
     @cached_property
     def _beside_gaps(self) -> _Places:
         lexed = self._code.lexed
-        tokens = [*lexed.tokens, ""]
-        gaps = {
-            at
-            for at in lexed.places(UNKNOWN)
-            if tokens[at - 1] not in BEFORE_A_VALUE or tokens[at + 1] not in _AFTER_A_VALUE
-        }
+        gaps = {at for at in lexed.places(UNKNOWN) if not _stands_as_a_value(lexed, at)}
         return _statements_with(lexed, gaps)
 
     @cached_property
@@ -124,15 +129,10 @@ class Holes:
     @cached_property
     def _beside_unseen_macros(self) -> _Places:
         """An undeclared word in capitals may be a macro, and stand for any piece of syntax."""
-        code, tokens = self._code, [*self._code.lexed.tokens, ""]
-        macros = {
-            at
-            for at, text in enumerate(tokens)
-            if text.isupper() and text.isidentifier() and text not in code.declared
-            if tokens[at - 1] != "."
-            if tokens[at - 1] not in BEFORE_A_VALUE or tokens[at + 1] not in _AFTER_A_VALUE
-        }
-        return _statements_with(code.lexed, macros)
+        lexed, declared = self._code.lexed, self._code.declared
+        names = {e for e in lexed.words if e.isupper() and e.isidentifier() and e not in declared}
+        places = (at for at in lexed.places_of(names) if not lexed.is_member(at))
+        return _statements_with(lexed, {at for at in places if not _stands_as_a_value(lexed, at)})
 
 
 def _statements_with(lexed: Lexed, tokens: set[int]) -> _Places:

@@ -24,15 +24,11 @@ def out_of_sight(piece: Lexed, directive: Directive) -> None:
     """The resolver for a shader that has no files around it."""
 
 
-def include_directives(piece: Lexed) -> list[Directive]:
-    return [each for each in piece.directives if each.name == "include"]
-
-
 def included_name(piece: Lexed, directive: Directive) -> str:
     """What a directive includes, with its quotes or angle brackets."""
-    if directive.stop < directive.first + 3:
+    if not directive.subject:
         return ""
-    return piece.source(directive.first + 2, directive.stop - 1).rstrip(";")
+    return piece.source(directive.first + 2, directive.last).rstrip(";")
 
 
 def bare_name(written: str) -> str:
@@ -41,7 +37,7 @@ def bare_name(written: str) -> str:
 
 def inclusions(piece: Lexed, resolve: Resolver) -> Iterator[tuple[Directive, Lexed]]:
     """Each `#include` of a piece, in any `#if` branch, with what it includes if that is at hand."""
-    for directive in include_directives(piece):
+    for directive in piece.directives_named("include"):
         try:
             other = resolve(piece, directive)
         except BadDirective:

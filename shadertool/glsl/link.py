@@ -73,7 +73,7 @@ def _two_versions(vertex: Model, fragment: Model) -> Diagnostic:
 def _first_line(model: Model) -> Span:
     main = model.stream.main
     if main.directives and main.directives[0].name == "version":
-        return main.span(main.directives[0].first, main.directives[0].stop - 1)
+        return main.span(main.directives[0].first, main.directives[0].last)
     return main.first_span
 
 

@@ -28,6 +28,7 @@ class Declared:
     is_global = False
     is_in_block = False  # a member or the instance of an interface block
     is_in_macro = False
+    is_array = False
     scope_end: int | None = None  # of a local; None if it reaches to the end of the text
 
     def __init__(self, name: str, kind: Kind, at: int) -> None:
@@ -47,16 +48,18 @@ class _Scope:
 
 
 def scan(
-    tokens: list[str], directives: Iterable[tuple[str, int, int]] = (), only_global: bool = False
+    tokens: list[str],
+    directives: Iterable[tuple[str, int, int, str]] = (),
+    only_global: bool = False,
 ) -> list[Declared]:
-    """Each declared name, in order. A directive is its name, its first token and its stop."""
+    """Each declared name, in order. A directive is as the lexer gives it."""
     found, places, done, types = [], list[int](), 0, set(TYPES_330)
     bodies: list[range] = []
-    for name, first, stop in directives:
+    for name, first, stop, subject in directives:
         places += range(done, first)
         done = stop
-        if name == "define" and first + 2 < stop and tokens[first + 2].isidentifier():
-            found.append(Declared(tokens[first + 2], "macro", first + 2))
+        if name == "define" and subject.isidentifier():
+            found.append(Declared(subject, "macro", first + 2))
             found[-1].is_global = True
             bodies.append(range(first + 3, stop))
     places += range(done, len(tokens))
@@ -156,6 +159,7 @@ class _Scanner:
         kind = "function" if is_function else _KINDS.get(scope.role, "variable")
         declared = self._declare(index, kind)
         declared.type, declared.storage = type, scope.storage
+        declared.is_array = self._code[index - 1] == "]" or self._code[index + 1] == "["
         declared.is_in_block = scope.role == "block" or type == _A_BLOCK
         scope.listed_type = "" if is_function else type
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from shadertool.extract.snippet import Snippet
 from shadertool.glsl import prelude
 from shadertool.glsl.code import Code
-from shadertool.glsl.includes import bare_name, include_directives, included_name
+from shadertool.glsl.includes import bare_name, included_name
 from shadertool.hosts.host import NO_HOST, Host, built_in
 from shadertool.hosts.options import AUTO, RAW, Options
 from shadertool.hosts.packages import Packages
@@ -188,7 +188,7 @@ class _Signs:
         if not host.chunks or "include" not in self.code.words:
             return ""
         lexed = self.code.lexed
-        names = [included_name(lexed, each) for each in include_directives(lexed)]
+        names = [included_name(lexed, each) for each in lexed.directives_named("include")]
         chunks = [each for each in names if each.startswith("<") and bare_name(each).isidentifier()]
         path = self.snippet.file.path
         if self.packages.find(host, path) and not self.packages.is_used(host, path):
@@ -246,7 +246,7 @@ class _Signs:
     def _is_declared_with_a_typo(self, name: str) -> bool:
         """`projectionMatrix` beside a declared `projectionMatrx` is no sign of an engine."""
         close = nearest(name, sorted(self.code.declared_globally))
-        return close is not None and (self.code.lexed.tokens.count(close) == 1 or len(name) > 8)
+        return close is not None and (self.code.lexed.count(close) == 1 or len(name) > 8)
 
 
 def _has_isf_header(code: Code) -> bool:

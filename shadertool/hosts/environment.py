@@ -161,7 +161,7 @@ def _chunk(
 
     chunks = Chunks(host, packages, snippet.file.path, packages.version_for(host, snippet))
     name = bare_name(included_name(piece, directive))
-    start, end = piece.start(directive.first), piece.end(directive.stop - 1)
+    start, end = piece.start(directive.first), piece.end(directive.last)
     line = piece.excerpt.text[start:end]
     if piece.from_host:
         return chunks.included(name)
@@ -269,12 +269,10 @@ def _shadowed_in_a_branch(code: Code, wrapping: Wrapping) -> set[str]:
     lexed = code.lexed
     items = [each for each in prelude.items_of(wrapping.optional) if "#" not in each.words]
     names = frozenset().union(*(each.names for each in items)) & lexed.words
-    defines = [each for each in lexed.directives if each.name == "define"]
     return {
         name
-        for each in defines
-        for name in names.intersection(lexed.arguments(each)[:1])
-        if depth_at(lexed, each.first)
+        for each in lexed.directives_named("define")
+        if (name := each.subject) in names and depth_at(lexed, each.first)
         if all(other.kind == "macro" for other in lexed.declarations if other.name == name)
     }
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 from shadertool.glsl.dialects.types import Type
 from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.glsl.preprocess.directives import BadDirective
+from shadertool.glsl.written.layout import WrittenToken
 from shadertool.ide.cursor import Cursor
-from shadertool.ide.names.layout import WrittenToken
 from shadertool.source.text import Span
 
 

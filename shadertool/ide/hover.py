@@ -10,12 +10,13 @@ from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.dialect import DIALECTS, Dialect
 from shadertool.glsl.dialects.types import ERROR, STAGES, Stage, Type
 from shadertool.glsl.dialects.words import NEWER_SPELLINGS
+from shadertool.glsl.names.declarations import comment_on, type_of
+from shadertool.glsl.names.place import member_type
 from shadertool.glsl.nodes import UserFunction, Variable
-from shadertool.ide.cursor import Cursor, member_type
-from shadertool.ide.declarations import comment_on, type_of
+from shadertool.glsl.written.layout import WrittenToken
+from shadertool.ide.cursor import Cursor
 from shadertool.ide.definitions import declaration_token
 from shadertool.ide.explanations import explanation
-from shadertool.ide.names.layout import WrittenToken
 
 _MOST_OVERLOADS = 8
 _ADVICE_FOR_NEWER = {
@@ -78,7 +79,7 @@ def _macro(cursor: Cursor) -> Description | None:
     if name.piece.from_host:
         meant = explanation(macro.body[0], cursor.dialect) if len(macro.body) == 1 else ""
         return Description(f"{line}  // from {cursor.shader.host.title}", meant)
-    return Description(line, as_text(comment_on(name.piece, directive.first, directive.stop - 1)))
+    return Description(line, as_text(comment_on(name.piece, directive.first, directive.last)))
 
 
 def _member(cursor: Cursor) -> Description | None:

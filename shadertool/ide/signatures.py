@@ -8,7 +8,6 @@ from shadertool.glsl.dialects.types import ERROR, Type
 from shadertool.glsl.nodes import UserFunction
 from shadertool.ide.cursor import Cursor
 from shadertool.ide.explanations import explanation
-from shadertool.ide.tokens import commas_in, enclosing_call, open_bracket
 
 
 class Overload(NamedTuple):
@@ -36,33 +35,12 @@ class Help(NamedTuple):
 
 
 def signature_help(cursor: Cursor) -> Help | None:
-    tokens, at = cursor.lexed.tokens, cursor.last
-    if cursor.is_in_comment:
-        return None
-    while (name := enclosing_call(tokens, at)) is not None:
-        is_declaration = name > 0 and tokens[name - 1] in cursor.dialect.types
-        if not is_declaration and (overloads := _overloads(cursor, tokens[name])):
-            commas = commas_in(tokens, name + 1, cursor.last)
-            given = [_argument_type(cursor, each) for each in commas]
+    for name, given in () if cursor.is_in_comment else cursor.open_calls():
+        if overloads := _overloads(cursor, cursor.lexed.tokens[name]):
             called = _called(cursor, name)
             ranks = [_misfit(each, given, called) for each in overloads]
-            return Help(overloads, ranks.index(min(ranks)), len(commas))
-        at = name - 1
+            return Help(overloads, ranks.index(min(ranks)), len(given))
     return None
-
-
-def _argument_type(cursor: Cursor, comma: int) -> Type:
-    """Known only if it is one operand, since `v * 2.0` does not have the type of its end."""
-    tokens, at = cursor.lexed.tokens, comma - 1
-    while tokens[at] not in ("(", ","):
-        if tokens[at] in (")", "]"):
-            at = open_bracket(tokens, at - 1) or 0
-        elif not (tokens[at] == "." or tokens[at].replace(".", "").replace("_", "").isalnum()):
-            return ERROR
-        if at == 0:
-            return ERROR
-        at -= 1
-    return cursor.type_before(comma)
 
 
 def _called(cursor: Cursor, name: int) -> list[Type] | None:

@@ -59,7 +59,7 @@ class LintContext:
         self, analysis: Analysis, variant: Variant, device: Device, findings: Findings
     ) -> None:
         self.analysis, self.variant, self.device = analysis, variant, device
-        self.model, self.stream, self.tokens = variant.model, variant.stream, variant.stream.tokens
+        self.model, self.stream = variant.model, variant.stream
         self.is_whole = not variant.unseen.hides_declarations
         self.is_guessed = variant is not analysis.default
         self.edits = Edits(variant.stream)
@@ -150,7 +150,7 @@ class LintContext:
         names = {name, *(other for other, macro in preprocessor.definitions if name in macro.body)}
         return any(
             start < run.start < end
-            and not names.isdisjoint(stream.main.tokens[run.start : run.stop])
+            and not names.isdisjoint(stream.main.words_in(run.start, run.stop))
             for run in preprocessor.branches.skipped
         )
 

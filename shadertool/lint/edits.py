@@ -85,6 +85,6 @@ class Edits:
             return None
         piece, start = stream.written(opening.first if opening else stream.origins[first])
         other, end = stream.written(closing.last if closing else stream.origins[last])
-        if other is not piece or not {"#", UNKNOWN}.isdisjoint(piece.tokens[start : end + 1]):
+        if other is not piece or piece.words_in(start, end + 1) & {"#", UNKNOWN}:
             return None
         return piece, start, end

@@ -14,9 +14,6 @@ from shadertool.glsl.preprocess.lexer import Directive
 from shadertool.ide.cursor import Cursor
 from shadertool.ide.explanations import explanation
 from shadertool.ide.hover import declaration
-from shadertool.ide.names.layout import WrittenToken
-from shadertool.ide.tokens import is_in_layout
-from shadertool.source.text import LINE_END
 
 _DIRECTIVES = "define undef if ifdef ifndef elif else endif extension version include pragma error"
 _BEHAVIOURS = ("enable", "require", "warn", "disable")
@@ -39,29 +36,18 @@ def suggestions(cursor: Cursor) -> list[Suggestion]:
 
 
 def _by_place(cursor: Cursor) -> Iterator[Suggestion]:
-    tokens, last = cursor.lexed.tokens, cursor.last
-    is_touching = last >= 0 and cursor.inside <= cursor.lexed.ends[last]
-    is_number = is_touching and tokens[last].lstrip(".")[:1].isdigit()
-    if cursor.is_in_comment or is_number:
+    at, directive = cursor.typed, cursor.directive
+    if at is None:
         return
-    at = last if is_touching and tokens[last].isidentifier() else last + 1  # the word being typed
-    directive = _directive(cursor)
-    if directive and (directive.name != "define" or at <= directive.first + 2):
+    if directive and (directive.name != "define" or at <= directive.subject_at):
         yield from _in_directive(cursor, directive, at - directive.first)
-    elif at and tokens[at - 1] == ".":
+    elif cursor.lexed.is_member(at):
         yield from _members(cursor, at - 1)
-    elif cursor.dialect.has(Feature.LAYOUT) and is_in_layout(tokens, at):
+    elif cursor.dialect.has(Feature.LAYOUT) and cursor.is_in_layout(at):
         yield from _keywords(_layout_words(cursor))
     else:
         yield from _declared(cursor)
         yield from _built_in(cursor)
-
-
-def _directive(cursor: Cursor) -> Directive | None:
-    if cursor.last < 0:
-        return None
-    gap = cursor.lexed.code[cursor.lexed.ends[cursor.last] : cursor.inside]
-    return None if LINE_END.search(gap) else WrittenToken(cursor.lexed, cursor.last).directive
 
 
 def _in_directive(cursor: Cursor, directive: Directive, place: int) -> list[Suggestion]:

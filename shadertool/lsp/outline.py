@@ -8,8 +8,8 @@ from lsprotocol.types import SymbolKind as Kind
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check.model import Model
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.ide.declarations import TreeDeclaration, declarations
-from shadertool.ide.names.layout import definition_of
+from shadertool.glsl.names.declarations import TreeDeclaration, declarations
+from shadertool.glsl.written.layout import definition_of
 from shadertool.project.loading import Loaded
 from shadertool.project.program import Shader
 from shadertool.source.text import Span
@@ -73,7 +73,7 @@ def _macros(shader: Shader) -> Iterator[OutlineEntry]:
     for directive in lexed.directives:
         if definition := definition_of(lexed, directive):
             name = lexed.span(definition.name.at)
-            whole = _around(name, lexed.span(directive.first, directive.stop - 1))
+            whole = _around(name, lexed.span(directive.first, directive.last))
             yield OutlineEntry(definition.name.text, Kind.Constant, "#define", whole, name)
 
 

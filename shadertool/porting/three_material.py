@@ -145,7 +145,7 @@ def module_text(program: Program, port: PortedShader, templates: Templates) -> s
         names["meshSize"] = size.spelt if is_declared else size.name
     spellings = {"gl_FragCoord": names["meshFragCoord"], "main": names["siteMain"]}
     edits = [*lexed.respelling(spellings), *_varyings_as_globals(lexed, model)]
-    edits.append(Edit(0, lexed.ends[lexed.directives[0].stop - 1], ""))  # three.js has `#version`
+    edits.append(Edit(0, lexed.ends[lexed.directives[0].last], ""))  # three.js has `#version`
     fragment = templates.render(
         "three.frag",
         code=apply_edits(port.text, edits).replace("\r\n", "\n").strip(),

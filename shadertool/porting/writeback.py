@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from shadertool.errors import ShaderError
 from shadertool.extract.extraction import extract
 from shadertool.glsl.environment import Likelihood
-from shadertool.glsl.preprocess.lexer import Lexed
+from shadertool.glsl.preprocess.lexer import compile_alike
 from shadertool.source.excerpt import Excerpt
 from shadertool.source.text import LINE_END, Edit, SourceFile, apply_edits
 from shadertool.transform.pipeline import PortedShader
@@ -35,17 +35,11 @@ def rewritten_container(file: SourceFile, ports: list[PortedShader]) -> str:
         for port in ports
     }
     if len(before) != len(after) or any(
-        _lines(wanted.get(old, old.excerpt.text)) != _lines(new.excerpt.text)
+        not compile_alike(wanted.get(old, old.excerpt.text), new.excerpt.text)
         for old, new in zip(before, after, strict=True)
     ):
         raise ShaderError(_INEXACT)
     return text
-
-
-def _lines(text: str) -> list[list[str]]:
-    """What the compiler sees: the tokens, and where directives end."""
-    lexed = Lexed.of_text(text)
-    return [lexed.tokens, *(lexed.tokens[each.first : each.stop] for each in lexed.directives)]
 
 
 def _file_edits(excerpt: Excerpt, edits: Iterable[Edit]) -> Iterator[Edit]:

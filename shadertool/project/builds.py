@@ -58,7 +58,7 @@ def unexpanded_directives(
         return
     is_raw = snippet.delivery is not None and snippet.delivery.is_unbuilt
     for directive in lexed.directives:
-        span, words = lexed.span(directive.first, directive.stop - 1), lexed.arguments(directive)
+        span, words = lexed.span(directive.first, directive.last), lexed.arguments(directive)
         is_a_file = directive.name == "include" and words[:1] != ["<"] and not host.own_preprocessor
         is_glslify = directive.name == "pragma" and words[:1] == ["glslify"] and "require" in words
         if is_a_file and is_raw:

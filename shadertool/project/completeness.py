@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from shadertool.errors import ShaderError
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.glsl.includes import include_directives, included_name
+from shadertool.glsl.includes import included_name
 from shadertool.glsl.prelude import STUB
 from shadertool.glsl.preprocess.directives import BadDirective
 from shadertool.glsl.unseen import Unseen
@@ -84,7 +84,7 @@ def _missing_text(shader: Shader) -> Iterator[UnseenPart]:
 
 def _filled_in(shader: Shader) -> Iterator[UnseenPart]:
     lexed = shader.code.lexed
-    spans = [lexed.span(at) for at, text in enumerate(lexed.tokens) if text == UNKNOWN]
+    spans = list(map(lexed.span, lexed.places(UNKNOWN)))
     for span in dict.fromkeys(spans):
         what = f"`{span.quoted}` is filled in when the application runs"
         yield UnseenPart(span, what, "make it a constant, or a macro that -D gives")
@@ -104,15 +104,13 @@ def _missing_includes(shader: Shader) -> Iterator[UnseenPart]:
         remedy = f"install {package} with npm, or {remedy}"
     holes = []
     for piece in shader.code.pieces:
-        for directive in include_directives(piece):
+        for directive in piece.directives_named("include"):
             found = None
             with suppress(BadDirective):
                 found = shader.environment.include(piece, directive)
             if found is None:
                 what = f"`#include {included_name(piece, directive)}` is not at hand"
-                holes.append(
-                    UnseenPart(piece.span(directive.first, directive.stop - 1), what, remedy)
-                )
+                holes.append(UnseenPart(piece.span(directive.first, directive.last), what, remedy))
     yield from holes or [
         UnseenPart(_start(shader), "something that it includes is not at hand", remedy)
     ]
@@ -120,7 +118,7 @@ def _missing_includes(shader: Shader) -> Iterator[UnseenPart]:
 
 def _build_steps(shader: Shader) -> Iterator[UnseenPart]:
     spans = [
-        piece.span(directive.first, directive.stop - 1)
+        piece.span(directive.first, directive.last)
         for piece in shader.code.pieces
         for directive in piece.directives
         if directive.name == "pragma" and piece.arguments(directive)[1:2] == [":"]
@@ -156,8 +154,8 @@ def _unknown_names(shader: Shader) -> list[str]:
 def _first_use(shader: Shader, names: Collection[str]) -> Span:
     wanted = set(names)
     for piece in shader.code.pieces:
-        for at, text in enumerate(piece.tokens):
-            if text in wanted and piece.tokens[at - 1] != ".":
+        for at in piece.places_of(wanted):
+            if not piece.is_member(at):
                 return piece.span(at)
     return _start(shader)
 

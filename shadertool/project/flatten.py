@@ -16,7 +16,7 @@ from shadertool.glsl.nodes import Variable
 from shadertool.glsl.preprocess.directives import BadDirective
 from shadertool.glsl.preprocess.lexer import Directive, Lexed
 from shadertool.glsl.preprocess.preprocessor import macro_of
-from shadertool.project.guards import Context, Guards, is_pragma_once
+from shadertool.glsl.written.guards import Context, Guards, is_pragma_once
 from shadertool.project.program import Shader
 from shadertool.source.excerpt import Excerpt, Segment
 from shadertool.source.text import line_start, newline_of, next_line_start
@@ -76,7 +76,9 @@ class _Writer:
         self._shader = shader
         self._newline = newline_of(shader.code.lexed.excerpt.text)
         self._size = 0
-        self._guards = Guards(shader)
+        self._guards = Guards(
+            [*shader.code.pieces, *shader.environment.chunks], shader.environment.defines
+        )
         self._once_flags: dict[Lexed, str] = {}
 
     def cut(self, role: Role, piece: Lexed, place: range, copy: int) -> None:
@@ -97,7 +99,7 @@ class _Writer:
             if not text[line_start(text, start) : start].strip():
                 start = line_start(text, start)
             self.cut(role, piece, range(done, start), copy)
-            done = next_line_start(piece.code, piece.ends[directive.stop - 1])
+            done = next_line_start(piece.code, piece.ends[directive.last])
             inner_role = Role.CHUNK if other.from_host or role is Role.CHUNK else Role.INCLUDED
             if inner_role is Role.CHUNK and role is not Role.CHUNK:
                 self.add(Role.CHUNK, "", piece, start)

@@ -64,8 +64,8 @@ def _respelt(code: Code, stage: Stage, used: dict[str, FixedVariable]) -> str:
     if stage == "vertex" and (varyings := [e for e in used.values() if e.kind == "varying"]):
         spellings["main"] = f"{_PREFIX}unclamped"
         bottom.append(_main(spellings["main"], varyings))
-    version = next(each for each in lexed.directives if each.name == "version")
-    start, end = lexed.ends[version.first + 2], lexed.ends[version.stop - 1]
+    version = lexed.directives_named("version")[0]
+    start, end = lexed.ends[version.subject_at], lexed.ends[version.last]
     below = next_line_start(lexed.code, end)
     edits += [Edit(start, end, ""), Edit(below, below, "".join(line + "\n" for line in top))]
     return "\n".join(

@@ -10,12 +10,11 @@ from typing import NamedTuple
 
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check.model import GLOBAL, Model
-from shadertool.glsl.clashes import layout_words
 from shadertool.glsl.dialects.builtins import COLOUR_OUTPUTS, MULTI_DRAW
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.newer_builtins import CLIP_CULL
 from shadertool.glsl.dialects.types import VOID, Type
-from shadertool.glsl.dialects.words import NEWER_LOOKUPS, PRECISIONS, TARGET_FUNCTIONS
+from shadertool.glsl.dialects.words import NEWER_LOOKUPS, TARGET_FUNCTIONS
 from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.glsl.variants import Variant
 
@@ -35,11 +34,11 @@ _BUILT_IN_ZEROS = {
 
 class SpeltStage(NamedTuple):
     header: str
-    tokens: list[str]  # the text that stands for each token of the model
+    texts: list[str]  # the text that stands for each token of the model
     new_main: str
 
     def __str__(self) -> str:
-        spaced = (token + ("\n" if token[-1] in ";{}" else " ") for token in self.tokens if token)
+        spaced = (text + ("\n" if text[-1] in ";{}" else " ") for text in self.texts if text)
         return self.header + "".join(spaced) + self.new_main
 
 
@@ -116,12 +115,10 @@ class _Speller:
         """Renames the words that only Mesa reserves, unless a scene may give a value to one."""
         model = self.model
         given = {*model.interface.uniforms, *model.interface.attributes}
-        names = _MESAS_KEYWORDS.intersection(model.tokens) - given
-        if names and model.dialect.has(Feature.LAYOUT):
-            qualifiers = layout_words(model.tokens, model.dialect)
-            for at, text in enumerate(model.tokens):
-                if text in names and at not in qualifiers:
-                    self.spelt[at] = f"shadertool_{text}"
+        if model.dialect.has(Feature.LAYOUT):
+            places = set(model.stream.places_of(_MESAS_KEYWORDS - given))
+            for at in places and places - model.stream.layout_items():
+                self.spelt[at] = f"shadertool_{model.tokens[at]}"
 
     def _zero_where_declared(self, variable: Variable) -> None:
         declaration, declarator = variable.declaration, variable.declarator
@@ -130,8 +127,7 @@ class _Speller:
         if self._takes_a_value(variable.type):
             self.spelt[declarator.name_end] += f" = {_zero(variable.type)}"
             return
-        is_in_a_block = self.model.tokens[declaration.first - 1] in ("{", "}", ";", ":")
-        if variable.storage == "global" or not is_in_a_block:
+        if variable.storage == "global" or not self.model.is_in_a_block(declaration):
             return
         statements = " ".join(_zeroing(variable.name, variable.type))
         type_name = variable.type.item.name
@@ -166,7 +162,7 @@ class _Speller:
         if sampler.declaration:
             at = sampler.declaration.type.at
             self.spelt[at] = f"highp {self.model.tokens[at]}"
-            if self.spelt[at - 1] in PRECISIONS:
+            if self.model.stream.has_precision(at):
                 self.spelt[at - 1] = ""
 
     def _hide_unused_inputs(self) -> None:

@@ -11,7 +11,7 @@ _COLOUR, _MAIN = "shadertool_colour", "shadertool_main"
 
 def at_full_precision(text: str) -> str:
     lexed = Lexed.of_text(text)
-    version = next((each for each in lexed.directives if each.name == "version"), None)
+    version = lexed.version
     if not version or not {"100", "es"} & set(lexed.arguments(version)):
         return text
     words, top, bottom = dict.fromkeys(("mediump", "lowp"), "highp"), _DEFAULTS, ""
@@ -25,5 +25,5 @@ def at_full_precision(text: str) -> str:
         top += f"highp vec4 {_COLOUR} = vec4(0.0);"
         bottom = f"\n\nvoid main() {{ {_MAIN}(); gl_FragColor = {_COLOUR}; }}\n"
     edits = lexed.respelling(words, unless_after=("define", "invariant"))
-    at = next_line_start(lexed.code, lexed.ends[version.stop - 1])
+    at = next_line_start(lexed.code, lexed.ends[version.last])
     return apply_edits(text, [Edit(at, at, top + "\n"), *edits]) + bottom

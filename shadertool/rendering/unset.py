@@ -13,6 +13,6 @@ def with_unlucky_values(text: str) -> str:
         for each in lexed.declarations
         if each.kind == "variable" and not (each.storage or each.is_in_macro)
         if each.type in TYPES_300 and TYPES_300[each.type].is_basic
-        if lexed.tokens[each.at + 1 : each.at + 2] in ([","], [";"])
+        if lexed.after(each.at) in (",", ";")
     ]
     return apply_edits(text, edits)

@@ -31,13 +31,6 @@ def images(lexed: Lexed) -> Iterator[tuple[str, str]]:
 
 def _uniforms(lexed: Lexed) -> Iterator[tuple[str, str, str]]:
     """Each name, with the text between it and the next token, and that after its statement."""
-
-    def gap_after(at: int) -> str:
-        end = lexed.starts[at + 1] if at + 1 < len(lexed.tokens) else None
-        return lexed.excerpt.text[lexed.ends[at] : end]
-
-    tokens = [*lexed.tokens, ";"]
     for each in lexed.globals:
         if each.storage == "uniform":
-            last = min(tokens.index(";", each.at), len(lexed.tokens) - 1)
-            yield each.name, gap_after(each.at), gap_after(last)
+            yield each.name, lexed.gap_after(each.at), lexed.gap_after(lexed.statement_end(each.at))

@@ -66,17 +66,18 @@ def _as_one_draw(port: PortedShader) -> str:
     draw_id = port.spellings.get("gl_DrawID", "gl_DrawID")
     spellings = {draw_id: "0", MULTI_DRAW: "SHADERTOOL_MULTI_DRAW"}
     edits = lexed.respelling(spellings, unless_after=("int", "extension"))
-    for each in lexed.directives:
-        if each.name == "extension" and lexed.arguments(each)[:1] == [MULTI_DRAW]:
-            start, end = lexed.starts[each.first], lexed.ends[each.stop - 1]
-            edits.append(Edit(start, end, f"#define {spellings[MULTI_DRAW]} 1"))
+    for each in lexed.directives_named("extension"):
+        if each.subject == MULTI_DRAW:
+            edits.append(
+                lexed.replacing(each.first, each.last, f"#define {spellings[MULTI_DRAW]} 1")
+            )
     return apply_edits(text, edits)
 
 
 def _as_written(shader: Shader, overrides: Overrides) -> str:
     """The text as it is, for what the driver may read and we do not."""
     text = flatten(shader).excerpt.text.lstrip()
-    if not any(directive.name == "version" for directive in shader.code.lexed.directives):
+    if not shader.code.lexed.version:
         text = f"#version {version_of(shader)}\n{text}"
     return _with_overrides(text, overrides)
 
@@ -89,12 +90,9 @@ def _with_overrides(text: str, overrides: Overrides) -> str:
     defines = "".join(
         f"#define {name} {value}\n" for name, value in overrides.items() if value is not None
     )
-    edits = []
-    for directive in lexed.directives:
-        start, end = lexed.starts[directive.first], lexed.ends[directive.stop - 1]
-        if directive.name == "version":
-            below = next_line_start(lexed.code, end)
-            edits.append(Edit(below, below, defines))
-        elif directive.name == "define" and overrides.keys() & lexed.arguments(directive)[:1]:
-            edits.append(Edit(start, end, ""))
+    own = [each for each in lexed.directives_named("define") if each.subject in overrides]
+    edits = [lexed.replacing(each.first, each.last, "") for each in own]
+    for version in lexed.directives_named("version"):
+        below = next_line_start(lexed.code, lexed.ends[version.last])
+        edits.append(Edit(below, below, defines))
     return apply_edits(text, edits)

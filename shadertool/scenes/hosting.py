@@ -47,9 +47,10 @@ def _suits_the_rectangle(program: Program, host: Host) -> bool:
     used = [name for name, each in model.interface.uniforms.items() if each.uses]
     if any(host.uniforms.get(name) in _MATRICES for name in used):
         return True
-    numbers = {text.rstrip("f").rstrip("0").rstrip(".") for text in model.tokens if "." in text}
+    words = model.stream.words_in()
+    numbers = {text.rstrip("f").rstrip("0").rstrip(".") for text in words if "." in text}
     has_matrix = any(model.interface.uniforms[name].type.item.is_matrix for name in used)
-    return "2" in numbers and not has_matrix and not {"-", "-="}.isdisjoint(model.tokens)
+    return "2" in numbers and not has_matrix and bool(words & {"-", "-="})
 
 
 def filled_in(pattern: str, names: Iterable[str]) -> Iterator[tuple[str, str]]:

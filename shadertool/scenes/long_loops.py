@@ -26,7 +26,7 @@ def with_loop_probe(drawing: Drawing, program: Program, overrides: Overrides) ->
 def _may_be_cut_off(shader: Shader, overrides: Overrides) -> bool:
     model = shader.analysis.variant(overrides).model
     if not shader.analysis.is_sound:
-        return not {"for", "while"}.isdisjoint(model.tokens)
+        return "for" in model.tokens or "while" in model.tokens
     if not (model.loops and model.main):
         return False
     return _Rounds(model).of_function(model.main) >= MOST_ROUNDS

@@ -89,7 +89,7 @@ def _implied(program: Program, options: Options, scene: Scene) -> Table:
 def _buffers(shader: Shader, host: Host) -> list[tuple[str, str]]:
     """Each macro that the host defines to make a pass, with its sampler, in the shader's order."""
     lexed = shader.code.lexed
-    tests = [each for each in lexed.directives if each.name in ("if", "ifdef", "elif")]
+    tests = lexed.directives_named("if", "ifdef", "elif")
     tested = dict.fromkeys(word for each in tests for word in lexed.arguments(each))
     return [
         (macro, sampler.replace("{}", number))

@@ -115,9 +115,7 @@ class Explorer:
 
     def _variations(self, branch: Conditional) -> Iterator[Overrides]:
         failed, valued = self._best[branch], self._valued_from_outside(branch)
-        companions = list(
-            islice(self._companions(branch, set(self._body(branch))), _MOST_COMPANIONS)
-        )
+        companions = list(islice(self._companions(branch, self._body(branch)), _MOST_COMPANIONS))
         together = {name: value for each in companions for name, value in each.items()}
         for others in [{}, *companions, together]:
             if others:
@@ -128,7 +126,7 @@ class Explorer:
 
     def _valued_from_outside(self, branch: Conditional) -> set[str]:
         """The macros in its code whose values only the application knows."""
-        failed, code = self._best[branch], set(self._code(branch))
+        failed, code = self._best[branch], self._code(branch)
         guessed = {name for name, value in failed.overrides.items() if value is not None}
         defined = {name for name, _ in failed.preprocessor.definitions}
         unknown = code - self._analysis.code.declared - defined - failed.overrides.keys()
@@ -182,10 +180,10 @@ class Explorer:
             return False  # a site such as Shadertoy, which has no way to give any
         lexed, tested = self._lexed, self._tested(branch)
         free = set(filter(is_identifier, tested)) - {"defined"}
-        for each in lexed.directives:
-            if each.name == "define" and each.first < branch.head.first and self._is_fixed(each):
-                free -= set(lexed.arguments(each)[:1])
-        return bool(free)
+        above = (
+            each for each in lexed.directives_named("define") if each.first < branch.head.first
+        )
+        return bool(free - {each.subject for each in above if self._is_fixed(each)})
 
     def _is_fixed(self, definition: Directive) -> bool:
         """Whether the user's own text always gives the macro this value."""
@@ -225,12 +223,8 @@ class Explorer:
 
     def _is_decided_by_the_shader(self, branch: Conditional) -> bool:
         """Whether what is tested has an `#undef`, which beats any define from outside."""
-        lexed, tested = self._lexed, self._tested(branch)
-        return any(
-            each.name == "undef" and not tested.isdisjoint(lexed.arguments(each))
-            for each in lexed.directives
-            if each.first < branch.head.first
-        )
+        tested, removals = self._tested(branch), self._lexed.directives_named("undef")
+        return any(each.subject in tested and each.first < branch.head.first for each in removals)
 
     def _tested(self, branch: Conditional) -> set[str]:
         """The words in the tests that lead to it."""
@@ -239,15 +233,15 @@ class Explorer:
     def _has_code(self, branch: Conditional) -> bool:
         return not _NOTHING_TO_PORT.issuperset(self._body(branch))
 
-    def _body(self, branch: Conditional) -> list[str]:
-        return self._lexed.tokens[branch.head.stop : branch.stop]
+    def _body(self, branch: Conditional) -> set[str]:
+        return self._lexed.words_in(branch.head.stop, branch.stop)
 
-    def _code(self, branch: Conditional) -> list[str]:
-        """Its body without the tests of the branches in it."""
+    def _code(self, branch: Conditional) -> set[str]:
+        """The words of its body, without the tests of the branches in it."""
         inner = (each.head for each in self._branches if each.parent is branch)
         tests = {at for head in inner for at in range(head.first, head.stop)}
-        tokens = self._lexed.tokens
-        return [tokens[at] for at in range(branch.head.stop, branch.stop) if at not in tests]
+        places = range(branch.head.stop, branch.stop)
+        return {self._lexed.tokens[at] for at in places if at not in tests}
 
     def _label(self, branch: Conditional) -> str:
         span = self._lexed.span(branch.head.first)

@@ -102,10 +102,10 @@ def check_shared_names(copy: WorkingCopy) -> None:
     for variant in copy.variants:
         model = variant.model
         for name in copy.renames.keys() & model.globals.keys():
-            for at, text in enumerate(model.tokens):
+            for at in model.stream.places(name):
                 variable = model.variable_at(at)
                 is_global = model.callee_at(at) or (variable and variable is model.globals[name])
-                if text == name and (is_global or at == model.globals[name].at):
+                if is_global or at == model.globals[name].at:
                     role = copy.edited.role_at(copy.lexed.starts[variant.stream.origins[at]])
                     (theirs if role.is_hosts else ours).add(name)
     if shared := sorted(theirs & ours):

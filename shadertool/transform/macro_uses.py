@@ -15,11 +15,7 @@ def written_out(lexed: Lexed, variant: Variant, site: Site, newline: str) -> Edi
     """One level deep: other macros in its body and arguments stay as they are."""
     name = lexed.tokens[site.first]
     macro = dict(variant.preprocessor.definitions).get(name)
-    definitions = [
-        each
-        for each in lexed.directives
-        if each.name == "define" and lexed.arguments(each)[:1] == [name]
-    ]
+    definitions = [each for each in lexed.directives_named("define") if each.subject == name]
     if macro is None or len(definitions) != 1 or name in macro.body:
         span = lexed.span(site.first)
         raise ShaderError(
@@ -46,7 +42,7 @@ def _spelt(lexed: Lexed, origins: list[int], body: range, newline: str) -> str:
     """The written tokens, spaced as their author spaced them."""
     # An argument may hold a directive, which needs its line to itself.
     firsts = {each.first for each in lexed.directives}
-    lasts = {each.stop - 1 for each in lexed.directives if each.stop != body.stop}
+    lasts = {each.last for each in lexed.directives if each.stop != body.stop}
     parts = []
     for before, at in pairwise([-1, *origins]):
         if at in firsts:

@@ -103,7 +103,10 @@ def _require_portable(shader: Shader) -> None:
 def _why_unknown(shader: Shader) -> str:
     code, problems = shader.code, shader.analysis.default.stream.diagnostics
     lexed = code.lexed
-    for at, word in enumerate(lexed.tokens):
+    for at in lexed.places_of(
+        {word for word in lexed.words if other_stage_by_words(frozenset([word]))}
+    ):
+        word = lexed.tokens[at]
         if stage := other_stage_by_words(frozenset([word])):
             return (
                 f"line {lexed.span(at).line} has `{word}`, so it is a {_OTHER_STAGES[stage]}"

@@ -8,6 +8,7 @@ from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.glsl.preprocess.nesting import groups
 from shadertool.glsl.preprocess.preprocessor import macro_of
 from shadertool.glsl.variants import Variant
+from shadertool.glsl.written.statements import gaps_between_globals
 from shadertool.project.flatten import Role
 from shadertool.source.text import LINE_END, Edit, indent_at, line_start, next_line_start
 from shadertool.transform.working_copy import WorkingCopy
@@ -23,8 +24,7 @@ class Startup(NamedTuple):
 def is_conditional(lexed: Lexed, offset: int) -> bool:
     """Whether the offset is inside an `#if` group."""
     return any(
-        lexed.starts[each[0].first] < offset < lexed.ends[each[-1].stop - 1]
-        for each in groups(lexed)
+        lexed.starts[each[0].first] < offset < lexed.ends[each[-1].last] for each in groups(lexed)
     )
 
 
@@ -103,12 +103,9 @@ def whole_lines(copy: WorkingCopy, at: int, text: str) -> Edit:
 def first_use(copy: WorkingCopy, names: Collection[str]) -> int:
     """Where any configuration first compiles one of these words, other than as `invariant`."""
     offsets = [len(copy.text)]
-    for variant in copy.variants:
-        tokens = variant.model.tokens
-        for at, text in enumerate(tokens):
-            if text in names and tokens[at - 1] != "invariant":
-                offsets.append(copy.lexed.starts[variant.stream.use(at).first])
-                break
+    for stream in (variant.stream for variant in copy.variants):
+        uses = [at for at in stream.places_of(names) if not stream.is_made_invariant(at)]
+        offsets += [copy.lexed.starts[stream.use(at).first] for at in uses[:1]]
     return min(offsets)
 
 
@@ -117,27 +114,12 @@ def below_declarations(copy: WorkingCopy, limit: int) -> int:
 
     It is after the declarations that precede the first function, and outside any `#if`.
     """
-    lexed, top = copy.lexed, _below_prelude(copy)
-    hidden = lexed.in_directives
-    conditional = {at for each in groups(lexed) for at in range(each[0].first, each[-1].stop - 1)}
-    best, depth, is_between = top, 0, True
+    top = _below_prelude(copy)
     own = next(each for each in copy.edited.ranges if each.start == top)
-    if blank := LINE_END.match(copy.text, top, own.stop):
-        best = blank.end()  # as after a script's tag or a string's quote
-    for at, text in enumerate(lexed.tokens):
-        end = lexed.ends[at]
-        if end <= top:
-            continue
-        if end > limit or (text == "{" and at not in hidden and lexed.tokens[at - 1] == ")"):
-            break
-        if at not in hidden:
-            depth += (text in "({") - (text in ")}")
-            is_between = text == ";" and not depth
-        is_last = at not in hidden or at + 1 not in hidden or lexed.tokens[at + 1] == "#"
-        is_outside = at not in conditional
-        if is_between and is_last and is_outside and copy.edited.role_at(end) is Role.OWN:
-            best = end
-    return best
+    blank = LINE_END.match(copy.text, top, own.stop)  # as after a script's tag or a string's quote
+    gaps = (each for each in gaps_between_globals(copy.lexed, top) if each <= limit)
+    own_gaps = [each for each in gaps if copy.edited.role_at(each) is Role.OWN]
+    return own_gaps[-1] if own_gaps else blank.end() if blank else top
 
 
 def _below_prelude(copy: WorkingCopy) -> int:

@@ -46,7 +46,7 @@ class DeclarationShapes:
         """Defines a macro for each test that was asked for."""
         copy, lexed = self._copy, self._copy.lexed
         for index in sorted(self._flagged):
-            end = lexed.ends[lexed.directives[index].stop - 1]
+            end = lexed.ends[lexed.directives[index].last]
             yield Edit(end, end, f"{copy.newline}#define {self._flag(index)}")
 
     def _flag(self, index: int) -> str:

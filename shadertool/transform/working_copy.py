@@ -176,7 +176,7 @@ class WorkingCopy:
         return self.removal(self.start(variant, first), self.end(variant, last))
 
     def respelt(self, written: int, text: str) -> Edit:
-        return Edit(self.lexed.starts[written], self.lexed.ends[written], text)
+        return self.lexed.replacing(written, written, text)
 
     def removal(self, start: int, end: int) -> Edit:
         """Removes the text, and its line if nothing else is on it."""
@@ -186,7 +186,7 @@ class WorkingCopy:
         return Edit(start, end + (self.text[end : end + 1] == " "), "")
 
     def without(self, directive: Directive) -> Edit:
-        return self.removal(self.lexed.starts[directive.first], self.lexed.ends[directive.stop - 1])
+        return self.removal(self.lexed.starts[directive.first], self.lexed.ends[directive.last])
 
     def line_of(self, span: Span) -> str:
         """As in `line 3`, or `line 3 of light.glsl` if that is an included file."""

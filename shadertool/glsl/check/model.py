@@ -157,6 +157,10 @@ class Model:
         """The function or the global declaration that holds the token."""
         return self.tree[bisect_right(self.tree, token, key=attrgetter("first")) - 1]
 
+    def is_in_a_block(self, node: n.Statement) -> bool:
+        """Whether more statements can follow it, as they cannot in the head of a loop."""
+        return self.stream.before(node.first) in ("{", "}", ";", ":")
+
     def parent_of(self, node: n.Expression) -> n.Expression | None:
         """Only the outermost expressions on either side of the node's token are searched."""
         if node not in self._parents:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 from shadertool.glsl.dialects import builtins, newer_builtins, words
@@ -182,3 +183,12 @@ def dialect_of_version(version: str) -> Dialect | None:
     """The one of `DIALECTS` that these words after `#version` name, if any."""
     known = {"100": ES_100, "300 es": ES_300, "330": GLSL_330, "330 core": GLSL_330}
     return known.get(" ".join(version.split()))
+
+
+@cache
+def language_words() -> frozenset[str]:
+    words = {"main", "defined"}
+    for dialect in (ES_100, ES_300):
+        words.update(dialect.keywords, dialect.variables, dialect.macros)
+        words.update(dialect.functions("vertex"), dialect.functions("fragment"))
+    return frozenset(words)

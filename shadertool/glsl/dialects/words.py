@@ -171,3 +171,15 @@ def feature_of(word: str) -> Feature:
     if word in ("flat", "smooth", "centroid"):
         return Feature.INTERPOLATION
     return Feature.LAYOUT if word == "layout" else Feature.NEWER_BUILTINS
+
+
+_CODE_WORDS = KEYWORDS | ES3_KEYWORDS | {UNKNOWN}
+
+
+def is_plain_word(word: str) -> bool:
+    """Whether it is no keyword, and no macro either: a word in capitals is taken for one."""
+    return (
+        (word[:1].isalpha() or word.isidentifier())
+        and word not in _CODE_WORDS
+        and not word.isupper()
+    )

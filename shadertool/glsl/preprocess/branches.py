@@ -1,7 +1,7 @@
 """`#if` groups: which branch is live, and what the macros were at each test."""
 
 from bisect import bisect_left
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Iterable, Mapping
 from typing import NamedTuple
 
 from shadertool.glsl.dialects.cause import Cause
@@ -74,7 +74,7 @@ class Branches:
                 group.heads.append(directive)
         if name != "endif" and not group.dead:
             self._enter(group, directive)
-        has_more = directive.stop > directive.first + 2
+        has_more = bool(directive.subject)
         if has_more and (name == "endif" or (name == "else" and not group.dead)):
             raise BadDirective(f"nothing may follow `#{name}`", "make the rest a `//` comment")
 
@@ -82,7 +82,7 @@ class Branches:
         while len(self._groups) > depth:
             group = self._groups.pop()
             opening = group.heads[0]
-            span = group.piece.span(opening.first, opening.stop - 1)
+            span = group.piece.span(opening.first, opening.last)
             message = f"this `#{opening.name}` is never closed with `#endif`"
             self._stream.diagnostics.append(
                 Diagnostic("preprocessor", message, span, cause=Cause.UNCLOSED_IF)
@@ -148,7 +148,7 @@ def holds(
     return bool(ConditionParser([*map(text_of, expander.expand(tokens))], is_zero).whole())
 
 
-def macros_behind(words: list[str], macros: Mapping[str, Macro]) -> dict[str, Macro]:
+def macros_behind(words: Iterable[str], macros: Mapping[str, Macro]) -> dict[str, Macro]:
     """The macros among the words, and those that they use in their turn."""
     found, waiting = {}, list(words)
     for word in waiting:
@@ -158,8 +158,9 @@ def macros_behind(words: list[str], macros: Mapping[str, Macro]) -> dict[str, Ma
     return found
 
 
-def is_only_precision(body: list[str]) -> bool:
+def is_only_precision(piece: Lexed, first: int, stop: int) -> bool:
     """Whether a branch is empty, or has only sound `precision` statements, and needs no check."""
+    body = piece.tokens[first:stop]
     return len(body) % 4 == 0 and all(
         body[at] == "precision"
         and body[at + 1] in PRECISIONS

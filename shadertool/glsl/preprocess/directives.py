@@ -46,12 +46,12 @@ def only_name(piece: Lexed, directive: Directive) -> str:
 
 
 def definition(piece: Lexed, base: int, directive: Directive) -> tuple[str, Macro]:
-    _, first, stop = directive
+    _, first, stop, name = directive
     if first not in piece.macro_forms:
         piece.macro_forms[first] = _macro_form(piece, directive)
     parameters, body = piece.macro_forms[first]
     origins = range(base + stop - len(body), base + stop)
-    return piece.tokens[first + 2], Macro(parameters, body, origins, base + first + 2)
+    return name, Macro(parameters, body, origins, base + first + 2)
 
 
 def _macro_form(
@@ -129,7 +129,7 @@ def check_version(
         raise BadDirective(message, hint, "unsupported-version")
     if dialect.has(Feature.LATE_VERSION) or above == "comments":
         return
-    excerpt, start, end = piece.excerpt, piece.start(0), piece.end(directive.stop - 1)
+    excerpt, start, end = piece.excerpt, piece.start(0), piece.end(directive.last)
     is_trimmed = above == "blanks" and not excerpt.text[:start].strip()
     if LINE_END.search(excerpt.text, start if is_trimmed else 0, end):
         edits = [excerpt.edit(0, start, "")]

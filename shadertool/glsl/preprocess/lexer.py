@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from shadertool import limits
 from shadertool.glsl.preprocess.cutting import prepared
+from shadertool.glsl.preprocess.token_list import TokenList
 from shadertool.glsl.scanner import Declared, scan
 from shadertool.source.diagnostic import Diagnostic, LimitExceeded
 from shadertool.source.excerpt import Excerpt
@@ -34,6 +35,19 @@ class Directive(NamedTuple):
     name: str
     first: int
     stop: int
+    subject: str  # its first argument, such as the macro that it defines; empty if it has none
+
+    @property
+    def subject_at(self) -> int:
+        return self.first + 2
+
+    @property
+    def last(self) -> int:
+        return self.stop - 1
+
+    @property
+    def is_test(self) -> bool:
+        return self.name in ("if", "ifdef", "ifndef", "elif")
 
 
 def _split_at_comments(text: str) -> list[str]:
@@ -54,6 +68,11 @@ def is_identifier(text: str) -> bool:
     return text.isidentifier() and text.isascii()
 
 
+def is_number(text: str) -> bool:
+    """Whether the token starts as a number does."""
+    return text.lstrip(".")[:1].isdigit()
+
+
 def numbers_below(stop: int) -> Sequence[int]:
     """The numbers from 0 to at least `stop`. A slice of them is cheaper than new integers."""
     if stop > _MOST_SHARED_NUMBERS:
@@ -72,7 +91,7 @@ def _directive_lines(text: str) -> Iterator[tuple[int, int]]:
             yield start, end
 
 
-class Lexed:
+class Lexed(TokenList):
     """One piece of source: a shader, an included file or a host's prelude."""
 
     def __init__(self, excerpt: Excerpt, from_host: bool = False) -> None:
@@ -81,7 +100,7 @@ class Lexed:
         self.code = code = without_comments(excerpt.text)
         self._joined = CONTINUATION.sub("", code) if "\\" in code else code
         self._has_continuations = len(self._joined) < len(code)
-        self.tokens: list[str] = []
+        self.tokens = []
         self.directives: list[Directive] = []
         self.code_words: set[str] = set()  # those outside the directives
         self.words = self._cut()
@@ -108,7 +127,7 @@ class Lexed:
     @cached_property
     def in_directives(self) -> frozenset[int]:
         """The tokens that are part of a directive."""
-        return frozenset(at for _, first, stop in self.directives for at in range(first, stop))
+        return frozenset(at for each in self.directives for at in range(each.first, each.stop))
 
     @cached_property
     def declarations(self) -> list[Declared]:
@@ -130,9 +149,8 @@ class Lexed:
     @cached_property
     def defined_names(self) -> frozenset[str]:
         """The words of its code that one of its directives may make a macro."""
-        heads = [each for each in self.directives if each.name in ("define", "extension")]
-        names = [self.tokens[first + 2] for _, first, stop in heads if first + 2 < stop]
-        return frozenset(self.code_words.intersection(names))
+        named = self.directives_named("define", "extension")
+        return frozenset(self.code_words.intersection([each.subject for each in named]))
 
     @cached_property
     def ends(self) -> list[int]:
@@ -174,14 +192,12 @@ class Lexed:
         """Its first token, or the start of a text that has none."""
         return self.span(0) if self.tokens else self.excerpt.span(0, 0)
 
-    def places(self, word: str) -> Iterator[int]:
-        """Each token that is this word."""
-        at = -1
-        try:
-            while word in self.words:
-                yield (at := self.tokens.index(word, at + 1))
-        except ValueError:
-            return
+    def places(self, word: str, start: int = 0) -> Iterator[int]:
+        return super().places(word, start) if word in self.words else iter(())
+
+    def uses(self, word: str) -> list[int]:
+        """The places of the word, other than as a field."""
+        return [at for at in self.places(word) if not self.is_member(at)]
 
     def places_of_at_least(self, names: set[str]) -> list[int]:
         """Each token that is one of these or of those asked for before, so one search serves."""
@@ -198,13 +214,38 @@ class Lexed:
         """Edits that change these words wherever they stand, also in macros and in every branch."""
         places = sorted(at for word in spellings for at in self.places(word))
         return [
-            Edit(self.starts[at], self.ends[at], spellings[self.tokens[at]])
+            self.replacing(at, at, spellings[self.tokens[at]])
             for at in places
-            if not at or self.tokens[at - 1] not in unless_after
+            if self.before(at) not in unless_after
         ]
+
+    def replacing(self, first: int, last: int, text: str) -> Edit:
+        return Edit(self.starts[first], self.ends[last], text)
+
+    def directives_named(self, *names: str) -> list[Directive]:
+        return [each for each in self.directives if each.name in names]
+
+    def directive_at(self, token: int) -> Directive | None:
+        """The directive that the token is a part of."""
+        index = bisect_right(self.directives, token, key=lambda each: each.first) - 1
+        found = self.directives[index] if index >= 0 else None
+        return found if found and token < found.stop else None
+
+    @property
+    def version(self) -> Directive | None:
+        return next(iter(self.directives_named("version")), None)
 
     def arguments(self, directive: Directive) -> list[str]:
         return self.tokens[directive.first + 2 : directive.stop]
+
+    def is_after_defined(self, token: int) -> bool:
+        """Whether an `#if` asks only if this macro exists, and not for its value."""
+        return self.before(token - (self.before(token) == "(")) == "defined"
+
+    def gap_after(self, token: int) -> str:
+        """The white space and the comments up to the next token. The token may be -1."""
+        end = self.starts[token + 1] if token + 1 < len(self.tokens) else None
+        return self.excerpt.text[self.ends[token] if token >= 0 else 0 : end]
 
     def source(self, first: int, last: int) -> str:
         return self.excerpt.text[self.start(first) : self.end(last)]
@@ -241,7 +282,8 @@ class Lexed:
             line, first, done = cut(text[start:end]), len(tokens), end + 1
             tokens += line
             of_directives += line
-            self.directives.append(Directive(line[1] if len(line) > 1 else "", first, len(tokens)))
+            _, name, subject = [*line[:3], "", ""][:3]
+            self.directives.append(Directive(name, first, len(tokens), subject))
             if first > limits.TOKENS:
                 break
         tokens += (code := cut(text[done:]))
@@ -269,6 +311,12 @@ class Lexed:
         removed = [0, *accumulate(end - start for start, end in cuts)]
         joints = [start - before for (start, _), before in zip(cuts, removed, strict=False)]
         return [at + removed[bisect(joints, at)] for at in offsets] if cuts else offsets
+
+
+def compile_alike(one: str, other: str) -> bool:
+    """Whether the texts have the same tokens, and the same of them in directives."""
+    first, second = Lexed.of_text(one), Lexed.of_text(other)
+    return (first.tokens, first.directives) == (second.tokens, second.directives)
 
 
 def respelt_code(text: str, spellings: Mapping[str, str]) -> str:

@@ -178,7 +178,7 @@ class Preprocessor:
                     raise self._unknown_directive(reader, directive)
                 handler(self, reader, directive)
         except (BadDirective, BadExpression) as error:
-            span = piece.span(directive.first, directive.stop - 1)
+            span = piece.span(directive.first, directive.last)
             if isinstance(error, BadDirective):
                 found = Diagnostic(
                     error.rule,
@@ -243,7 +243,7 @@ class Preprocessor:
 
     def _error(self, reader: _Reader, directive: Directive) -> None:
         self.stopped_by_error_directive = True
-        text = reader.piece.source(directive.first, directive.stop - 1)
+        text = reader.piece.source(directive.first, directive.last)
         message = f"the shader stops itself here: {' '.join(text.split())}"
         raise BadDirective(message, cause=Cause.ERROR_DIRECTIVE)
 
@@ -254,7 +254,7 @@ class Preprocessor:
             self._once.add(reader.piece)
         elif words == ["STDGL", "invariant", "(", "all", ")"]:
             self.invariant_all = True
-            self.stream.invariant_all = reader.piece.span(directive.first, directive.stop - 1)
+            self.stream.invariant_all = reader.piece.span(directive.first, directive.last)
         elif words[1:2] == [":"]:  # as in `#pragma glslify:`, for a build tool to fill in
             self.has_build_step = True
 
@@ -299,7 +299,7 @@ class Preprocessor:
         number = expression.read()
         if expression.rest:
             reader.file_number = expression.whole()
-        reader.line_shift += number - reader.line(directive.stop - 1) - 1
+        reader.line_shift += number - reader.line(directive.last) - 1
 
     def _include(self, reader: _Reader, directive: Directive) -> None:
         resolve = self.surroundings.include
@@ -320,7 +320,7 @@ class Preprocessor:
             self._read(piece)
             reader.possible_uses = None  # it may have defined more macros
             return
-        raise LimitExceeded(message, reader.piece.span(directive.first, directive.stop - 1))
+        raise LimitExceeded(message, reader.piece.span(directive.first, directive.last))
 
 
 _HANDLERS = {
@@ -349,7 +349,7 @@ class _Reader:
 
     def take_directive(self) -> Directive:
         ahead = self._directives
-        _, self.use, self.at = directive = ahead.pop()
+        _, self.use, self.at, _ = directive = ahead.pop()
         self.stop = ahead[-1].first if ahead else len(self.piece.tokens)
         return directive
 

@@ -11,6 +11,7 @@ from shadertool.glsl.dialects.dialect import Dialect
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.glsl.preprocess.nesting import depth_change
+from shadertool.glsl.preprocess.token_list import TokenList
 from shadertool.source.diagnostic import Diagnostic, Fix, fix_of
 from shadertool.source.text import Edit, Span, line_start, newline_of, next_line_start
 
@@ -37,7 +38,7 @@ def _places_in(tokens: list[int], wanted: Collection[int]) -> Iterable[int]:
     return compress(count(), map(wanted.__contains__, tokens)) if wanted else ()
 
 
-class Stream:
+class Stream(TokenList):
     """Written tokens are numbered through all pieces, the shader's own first.
 
     `origins[i]` is the written token that spells `tokens[i]`. If a macro produced it,
@@ -46,7 +47,7 @@ class Stream:
 
     def __init__(self, main: Lexed, dialect: Dialect) -> None:
         self.main, self.dialect = main, dialect
-        self.tokens: list[str] = []
+        self.tokens = []
         self.origins: list[int] = []
         self.sites: dict[int, Site] = {}
         self.pieces = [main]
@@ -63,6 +64,11 @@ class Stream:
         # Tokens around a syntax error, where any other diagnostic may only follow from it.
         self.doubtful: set[int] = set()
         self.doubtful_words: set[str] = set()
+
+    @property
+    def was_given_up(self) -> bool:
+        """Whether the parser met so many errors that it dropped all of the code."""
+        return self.cut_short and not self.tokens
 
     def add_piece(self, piece: Lexed) -> int:
         self.bases.append(self.bases[-1] + len(self.pieces[-1].tokens))
@@ -203,7 +209,7 @@ class Stream:
             depth += depth_change(directive)
             needed = needed or directive.name in pinned
             if needed and not depth:
-                end = main.end(directive.stop - 1)
+                end = main.end(directive.last)
                 at, needed = next_line_start(main.code, end), False
         edit = main.excerpt.edit(at, at, line + newline_of(text))
         return fix_of(f"add `{line}` at the top", edit, safe=True)

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from shadertool.formats.suffixes import split_name
+from shadertool.glsl.names.mentions import GLOBAL, LANGUAGE, MACRO
 from shadertool.glsl.preprocess.lexer import is_identifier
 from shadertool.ide.names import same_symbol
-from shadertool.ide.names.mentions import GLOBAL, LANGUAGE, MACRO
 from shadertool.ide.names.search import Place, ReferenceSearch, Refusal, Symbol, place_of
 from shadertool.project.loading import Loaded
 from shadertool.source.diagnostic import Diagnostic

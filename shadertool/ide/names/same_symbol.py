@@ -5,9 +5,9 @@ from functools import cached_property
 from shadertool.glsl.check.model import Model
 from shadertool.glsl.dialects.types import STAGES, Type
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.ide.names.layout import TokenLayout
-from shadertool.ide.names.mentions import GLOBAL, MACRO, Meaning
-from shadertool.ide.names.scopes import Resolved
+from shadertool.glsl.names.mentions import GLOBAL, MACRO, Meaning
+from shadertool.glsl.names.scopes import Resolved
+from shadertool.glsl.written.layout import TokenLayout
 from shadertool.project.program import Shader
 from shadertool.source.excerpt import Excerpt
 from shadertool.source.text import SourceFile
@@ -99,7 +99,7 @@ class NameInShader:
     def is_in(self, text: Excerpt) -> bool:
         """Whether this text has the shader in it. Its start may be shared with other shaders."""
         lexed = self.shader.code.lexed
-        end = lexed.span(len(lexed.tokens) - 1) if lexed.tokens else None
+        end = lexed.span(len(lexed.tokens) - 1) if lexed.words else None
         return end is not None and text.offset_of(end.file, end.start) is not None
 
 

@@ -17,9 +17,9 @@ from shadertool.extract.extraction import extract
 from shadertool.extract.snippet import Container
 from shadertool.formats.suffixes import format_of, program_key
 from shadertool.glsl.includes import walk
+from shadertool.glsl.names.mentions import GLOBAL, Meaning, Mention
 from shadertool.hosts.host import conventions_of
 from shadertool.ide.names import same_symbol
-from shadertool.ide.names.mentions import GLOBAL, Meaning, Mention
 from shadertool.ide.names.same_symbol import NameInShader
 from shadertool.js.shader_names import NameUse, NameUses
 from shadertool.project.config import Configuration

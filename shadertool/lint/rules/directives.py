@@ -77,4 +77,4 @@ def _report(context: LintContext, piece: Lexed, directive: Directive) -> None:
     if meant:
         hint = f"write `#{meant}`"
         fix = [in_piece(piece, piece.start(directive.first + 1), piece.end(last), meant)]
-    context.add(Diagnostic("", message, piece.span(directive.first, directive.stop - 1), hint), fix)
+    context.add(Diagnostic("", message, piece.span(directive.first, directive.last), hint), fix)

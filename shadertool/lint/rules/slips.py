@@ -107,22 +107,22 @@ def empty_body(context: LintContext) -> None:
         # A macro or an `#if` that leaves nothing there is not a slip.
         if origins[at - 1] + 1 == origins[at] and at not in context.stream.sites:
             message = f"this `;` is the whole body of the `{word}`"
-            fix = [context.edits.replace(at, "")] if context.tokens[at + 1] != "}" else []
+            fix = [context.edits.replace(at, "")] if context.stream.after(at) != "}" else []
             context.report(at, message, "remove the `;`", fix)
 
 
 def _empty_bodies(context: LintContext) -> Iterator[tuple[str, int]]:
-    tokens = context.tokens
+    after = context.stream.after
     for empty in context.model.expression_statements:
         at = empty.first
         region = context.region_map.region_at(at) if _is_empty(empty) else None
         if region and isinstance(node := region.owner, n.If):
             last = node.otherwise or node.then  # `if (a); else b;` is a way to say "unless"
-            if last is empty and (not node.otherwise or tokens[at + 1] != "}"):
+            if last is empty and (not node.otherwise or after(at) != "}"):
                 yield "else" if node.otherwise else "if", at
     for loop in context.model.loops:
         if _is_empty(loop.body) and loop.keyword != "do":
-            if tokens[loop.last + 1] == "{" or not _works_in_its_header(context, loop):
+            if after(loop.last) == "{" or not _works_in_its_header(context, loop):
                 yield loop.keyword, loop.body.first
 
 
@@ -214,7 +214,7 @@ def _report_lost(context: LintContext, parameter: Variable, write: Write) -> Non
     end = function.definition.last if function.definition else write.at
     if context.is_switched_off_between(parameter.name, write.at, end):
         return
-    if UNKNOWN in context.tokens[write.at : end] or _is_leftover(context, function, parameter):
+    if context.stream.count(UNKNOWN, write.at, end) or _is_leftover(context, function, parameter):
         return
     message = f"`{parameter.name}` is a copy, so this change is lost when `{function.name}` returns"
     hint = "make the parameter `inout`, or remove this statement"

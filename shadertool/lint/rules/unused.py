@@ -79,12 +79,13 @@ def _removal(context: LintContext, variable: Variable) -> list[FileEdit | None]:
     if declarator.initializer and context.effects.are_in(declarator.initializer):
         return []
     if len(declaration.declarators) == 1:
-        stands_alone = context.tokens[declaration.first - 1] in (";", "{", "}")
+        stands_alone = context.stream.before(declaration.first) in (";", "{", "}")
         is_needed = not stands_alone and context.region_map.function_at(variable.at)
         return [] if is_needed else [context.edits.remove((declaration.first, declaration.last))]
     last = n.last_token(declarator.initializer) if declarator.initializer else declarator.name_end
     if declarator is declaration.declarators[0]:
-        return [context.edits.replace((variable.at, last + 2), context.tokens[last + 2])]
+        second = declaration.declarators[1]
+        return [context.edits.replace((variable.at, second.at), second.name)]
     return [context.edits.remove((variable.at - 1, last))]
 
 
@@ -124,8 +125,8 @@ def _is_surely_unused(context: LintContext, name: str, at: int) -> bool:
         return True
     # A script may put a use of it into a hole.
     region = context.region_map.region_at(at)
-    end = region.last if region and region.function.node.at != at else len(context.tokens)
-    return UNKNOWN not in context.tokens[at:end]
+    end = region.last if region and region.function.node.at != at else None
+    return not context.stream.count(UNKNOWN, at, end)
 
 
 @lint(severity="note", default=False)
@@ -147,17 +148,11 @@ def unused_macro(context: LintContext) -> None:
     if context.is_guessed or not (context.is_whole and is_alone):
         return
     used = context.variant.preprocessor.expander.used
-    idle = [
-        each
-        for each in lexed.directives
-        if each.name == "define"
-        and lexed.arguments(each)
-        and lexed.tokens[each.first + 2] not in used
-    ]
-    mentions = Counter(lexed.tokens if idle else ())
+    idle = [each for each in lexed.directives_named("define") if each.subject not in used]
+    mentions = Counter(lexed.tokens[at] for at in lexed.places_of({each.subject for each in idle}))
     for directive in idle:
-        name = lexed.tokens[directive.first + 2]
+        name = directive.subject
         if mentions[name] == 1 and name != "SHADER_NAME":  # debuggers show that one
-            message, span = f"the macro `{name}` is never used", lexed.span(directive.first + 2)
-            fix = [removal(lexed, directive.first, directive.stop - 1)]
+            message, span = f"the macro `{name}` is never used", lexed.span(directive.subject_at)
+            fix = [removal(lexed, directive.first, directive.last)]
             context.add(Diagnostic("", message, span, "remove it"), fix)

@@ -59,7 +59,7 @@ class InputRanges:
         for at in pixel.uses if pixel else ():
             divisor = model.variable_at(at + 4)
             if divisor and divisor.storage == "uniform" and divisor.type.name == "vec2":
-                if model.tokens[at + 1 : at + 4] in ([".", "xy", "/"], [".", "st", "/"]):
+                if model.stream.joined(at + 1, at + 3, "") in (".xy/", ".st/"):
                     found.add(divisor)
         return found
 

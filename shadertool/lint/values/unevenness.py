@@ -115,7 +115,7 @@ class Unevenness:
         for at in function.uses:
             caller = self._region_map.function_at(at)
             if caller and caller.definition:
-                end = self._model.tokens.index(";", at)
+                end = self._model.stream.statement_end(at)
                 yield Stretch(end, caller.definition.last, discard, True)
                 if caller not in seen:
                     yield from self._after_calls(caller, discard, seen)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from shadertool.glsl.preprocess.lexer import Lexed
-from shadertool.glsl.scanner import closing_bracket
+from shadertool.glsl.written.brackets import arguments_of, selections_of
 from shadertool.migration.evidence import Draft
 from shadertool.migration.plan import Remark
 from shadertool.migration.scripts.texture_uses import PageTexture, has_floats
@@ -58,15 +58,12 @@ def _readers(
 def _channels_read(text: str, sampler: str) -> Iterator[str]:
     """The swizzles of the lookups that may be in this sampler, or in any if none is named."""
     lexed = Lexed.of_text(text)
-    tokens = [*lexed.tokens, "", ""]
-    uniforms = {each.name for each in lexed.globals if each.storage == "uniform"}
-    colours = {each.at for each in lexed.declarations if each.type == "vec4"}
-    for at, word in enumerate(lexed.tokens):
-        if not (word.startswith(("texture2D", "textureCube")) and tokens[at + 1] == "("):
-            continue
-        if sampler and tokens[at + 2] in uniforms - {sampler.partition("[")[0]}:
-            continue
-        ends = [closing_bracket(lexed.tokens, at + 1)]
-        if at - 2 in colours and tokens[ends[0] + 1] == ";":  # it only fills a variable
-            ends = [e for e in lexed.places(tokens[at - 2]) if e > ends[0] and tokens[e - 1] != "."]
-        yield from (tokens[end + 2] if tokens[end + 1] == "." else _ALL_CHANNELS for end in ends)
+    others = {each.name for each in lexed.globals if each.storage == "uniform" and sampler}
+    others.discard(sampler.partition("[")[0])
+    lookups = {word for word in lexed.words if word.startswith(("texture2D", "textureCube"))}
+    for at in lexed.places_of(lookups):
+        arguments = arguments_of(lexed, at)
+        if arguments and lexed.tokens[arguments[0].start] not in others:
+            yield from (
+                each or _ALL_CHANNELS for each in selections_of(lexed, at, arguments[-1].stop)
+            )

@@ -12,7 +12,7 @@ from shadertool.app.pieces import Piece
 from shadertool.errors import ShaderError
 from shadertool.glsl.dialects import builtins
 from shadertool.glsl.preprocess.lexer import Lexed
-from shadertool.glsl.preprocess.nesting import depth_at
+from shadertool.glsl.written.statements import function_around
 from shadertool.hosts.options import RAW
 from shadertool.migration.page import Page
 from shadertool.migration.shaders import reading
@@ -106,7 +106,7 @@ class Porter:
             return edits
         (declaration,) = declarations
         is_shared = any(self._users[each] > 1 for each in assembly.pieces)
-        at = _function_around(lexed, min(uses))
+        at = function_around(lexed, min(uses))
         home = _home_of(assembly, declaration)
         is_in_an_include = home and home.piece.is_whole_file and not home.piece.has_main
         if at is None or (home and not (is_shared or is_in_an_include)):
@@ -118,20 +118,6 @@ class Porter:
         else:
             moved = Edit(at, at, f"{declaration.text.strip()}\n{indent}")
         return [moved if each is declaration else each for each in edits]
-
-
-def _function_around(lexed: Lexed, token: int) -> int | None:
-    """The offset of the function that holds the token. None in a macro or an `#if`."""
-    if token in lexed.in_directives:
-        return None
-    first = depth = 0
-    for at, text in enumerate(lexed.tokens[:token]):
-        is_code = at not in lexed.in_directives
-        if is_code:
-            depth += (text == "{") - (text == "}")
-        if not depth and (text in (";", "}") or not is_code):
-            first = at + 1
-    return None if depth_at(lexed, first) else lexed.starts[first]
 
 
 def _home_of(assembly: Assembly, insertion: Edit) -> PieceEdit | None:

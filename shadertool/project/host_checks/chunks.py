@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from shadertool.glsl.code import global_names
-from shadertool.glsl.includes import include_directives, inclusions, reachable
+from shadertool.glsl.includes import inclusions, reachable
 from shadertool.glsl.preprocess.directives import BadDirective
 from shadertool.glsl.preprocess.nesting import depth_at
 from shadertool.glsl.variants import Variant, describe
@@ -19,11 +19,11 @@ def missing_in_branches(shader: HostedShader) -> Iterator[Diagnostic]:
     """three.js expands every `#include` first, so also one in a branch that is never compiled."""
     told = {each.subject for each in shader.analysis.diagnostics if each.rule == "missing-include"}
     for piece in shader.code.pieces if shader.host.knows_all_chunks else ():
-        for each in (e for e in include_directives(piece) if depth_at(piece, e.first)):
+        for each in (e for e in piece.directives_named("include") if depth_at(piece, e.first)):
             try:
                 shader.environment.include(piece, each)
             except BadDirective as bad:
-                span = piece.span(each.first, each.stop - 1)
+                span = piece.span(each.first, each.last)
                 found = Diagnostic(bad.rule, str(bad), span, fix=bad.fix, subject=bad.subject)
                 files = shader.packages.workspace
                 evidence = EngineEvidence(shader.snippet, shader.host, shader.options, files)
@@ -60,7 +60,7 @@ def _needed(shader: HostedShader, error: Diagnostic, variant: Variant) -> Iterat
     for piece in shader.code.pieces:
         for directive, chunk in inclusions(piece, include):
             if any(each.file is error.span.file for each in (chunk, *reachable([chunk], include))):
-                first, last = directive.first, directive.stop - 1
+                first, last = directive.first, directive.last
                 when = f" ({describe(variant.overrides)})" if variant.overrides else ""
                 if shader.is_for_some_lights(error.span):
                     when = " (in a scene with such a light)"
@@ -91,7 +91,7 @@ def _declared_by_both(shader: HostedShader) -> Iterator[Diagnostic]:
 def _redefined_macros(shader: HostedShader) -> list[str]:
     """The macros that both the shader and a chunk define, as different things."""
     own, stream = shader.code.pieces, shader.model.stream
-    if any(each.name == "undef" for piece in own for each in piece.directives):
+    if any(piece.directives_named("undef") for piece in own):
         return []
     pieces = {*own, *shader.environment.chunks}
     bodies: dict[str, dict[bool, tuple[str, ...]]] = defaultdict(dict)

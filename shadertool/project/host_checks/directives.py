@@ -18,14 +18,14 @@ def extensions(shader: HostedShader) -> Iterator[Diagnostic]:
     asked, lexed = shader.delivery and shader.delivery.extensions, shader.code.lexed
     if asked is None:
         return
-    for directive in (each for each in lexed.directives if each.name == "extension"):
+    for directive in lexed.directives_named("extension"):
         words, title = lexed.arguments(directive), shader.host.title
         wanted = ES_100.extensions.get(words[0], "") if len(words) == 3 else ""
         is_always_on = wanted and words[2] != "disable" and not depth_at(lexed, directive.first)
         if is_always_on and wanted.lower() not in asked:
             message = f"the script never asks {title} for `{wanted}`, so it is not there"
             hint = f'add `extensions: ["{wanted}"]` to the options of {title}'
-            span = lexed.span(directive.first + 2)
+            span = lexed.span(directive.subject_at)
             yield Diagnostic("unrequested-extension", message, span, hint, severity="warning")
 
 
@@ -37,7 +37,7 @@ def older_version(shader: HostedShader) -> Iterator[Diagnostic]:
     ):
         return
     if not is_before_lowering(shader.snippet, host, shader.packages):
-        line = next(each for each in lexed.directives if each.name == "version")
+        line = lexed.directives_named("version")[0]
         message = f"{host.title} puts its own code in front, where `#version` has to be"
-        span = lexed.span(line.first, line.stop - 1)
+        span = lexed.span(line.first, line.last)
         yield Diagnostic("preprocessor", message, span, "remove this line")

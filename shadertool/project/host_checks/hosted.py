@@ -50,9 +50,8 @@ class HostedShader:
 
     def uses(self, name: str) -> list[tuple[Lexed, int]]:
         """Where the user wrote the name, other than as a field."""
-        places = ((piece, at) for piece in self.code.pieces for at in piece.places(name))
-        own = ((p, at) for p, at in places if not self.snippet.is_the_engines(p.span(at)))
-        return [(piece, at) for piece, at in own if piece.tokens[at - 1] != "."]
+        places = ((piece, at) for piece in self.code.pieces for at in piece.uses(name))
+        return [(p, at) for p, at in places if not self.snippet.is_the_engines(p.span(at))]
 
     def first_uses(self, names: list[str]) -> Iterator[int]:
         """The first use by the user of each of the host's variables among these."""

@@ -39,13 +39,13 @@ def check(facts: Facts, texts: ShaderTexts) -> Iterator[Diagnostic]:
 
 
 def _text_before(source: Source, lexed: Lexed, version: Directive) -> Iterator[Diagnostic]:
-    start, span = lexed.start(version.first), lexed.span(version.first, version.stop - 1)
-    before, tokens = lexed.excerpt.text[:start], lexed.tokens[: version.first]
+    start, span = lexed.start(version.first), lexed.span(version.first, version.last)
+    before = lexed.excerpt.text[:start]
     if lexed.excerpt.span(0, 0).file is span.file and format_in(span.file) == "glsl":
         return  # it is reported when that file is checked
     related = ((source.call.span, "the text is handed over here"),)
-    if any(UNKNOWN not in each for each in tokens):
-        first = next(at for at, each in enumerate(tokens) if UNKNOWN not in each)
+    if known := {each for each in lexed.words_in(0, version.first) if UNKNOWN not in each}:
+        first = lexed.places_of(known)[0]
         message = "the script puts text before `#version`, which must come first"
         hint = "put that text after the `#version` line"
         places = ((lexed.span(first), "this comes first"), *related)
@@ -74,7 +74,7 @@ def _too_new(
         name.written.span,
         "ask for `webgl2`; `shadertool migrate` also changes the calls that differ there",
         renaming(name.written, "webgl2"),
-        ((lexed.span(version.first, version.stop - 1), "this shader needs WebGL 2"),),
+        ((lexed.span(version.first, version.last), "this shader needs WebGL 2"),),
     )
 
 
@@ -89,9 +89,9 @@ def _not_asked_for(
     words, versions = lexed.arguments(directive), facts.versions(contexts)
     if len(words) != 3 or words[2] == "disable" or not words[0].startswith("GL_") or not versions:
         return
-    name, span = words[0], lexed.span(directive.first + 2)
+    name, span = words[0], lexed.span(directive.subject_at)
     wanted = _SCRIPT_NAMES.get(name, name.removeprefix("GL_"))
-    uses = (at for at, text in enumerate(lexed.tokens) if text in _WEBGL_1_ONLY.get(name, ()))
+    uses = lexed.places_of(_WEBGL_1_ONLY.get(name, ()))
     is_needed = words[2] == "require" or any(not depth_at(lexed, at) for at in uses)
     if name in _WEBGL_1_ONLY and versions == {2}:
         if is_needed and not is_conditional(source.call) and "version" not in lexed.words:

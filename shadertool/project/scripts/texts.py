@@ -40,20 +40,11 @@ class ShaderText:
     def inputs(self) -> list[Input]:
         """Its uniforms, attributes and varyings, other than those in blocks."""
         return [
-            Input(
-                each.name,
-                each.storage,
-                each.type,
-                self.lexed.span(each.at),
-                self._is_array(each.at),
-            )
+            Input(each.name, each.storage, each.type, self.lexed.span(each.at), each.is_array)
             for each in self.lexed.globals
             if each.kind == "variable" and each.storage not in ("", "const")
             if not (each.is_in_block or each.is_in_macro)
         ]
-
-    def _is_array(self, at: int) -> bool:
-        return self.lexed.tokens[at - 1] == "]" or self.lexed.tokens[at + 1 : at + 2] == ["["]
 
 
 class ShaderTexts:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from shadertool.extract.snippet import Snippet
 from shadertool.glsl.dialects.words import UNKNOWN
-from shadertool.glsl.includes import include_directives, included_name
+from shadertool.glsl.includes import included_name
 from shadertool.glsl.preprocess.nesting import depth_at
 from shadertool.hosts.host import built_in
 from shadertool.hosts.options import Options
@@ -243,7 +243,9 @@ def _is_read(shader: ShaderText, uniform: Input) -> bool:
 
 def _may_convert(shader: ShaderText) -> bool:
     """Whether the shader, or a part of it that we do not see here, may turn a colour into sRGB."""
-    included = (included_name(shader.lexed, each) for each in include_directives(shader.lexed))
+    included = (
+        included_name(shader.lexed, each) for each in shader.lexed.directives_named("include")
+    )
     has_a_file = any(not each.startswith("<") for each in included)
     return has_a_file or UNKNOWN in shader.words or not shader.words.isdisjoint(_MAKES_SRGB)
 

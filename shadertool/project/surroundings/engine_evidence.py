@@ -6,7 +6,6 @@ The project is read only for a shader with errors, or with what looks like a mis
 
 import os
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import cache, cached_property
@@ -17,6 +16,7 @@ from shadertool.glsl import prelude
 from shadertool.glsl.analysis import Analysis
 from shadertool.glsl.diagnose import as_doubtful_warning
 from shadertool.glsl.dialects.cause import Cause
+from shadertool.glsl.dialects.dialect import language_words
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.environment import RESPELT_WORDS, Environment, Likelihood
@@ -28,7 +28,6 @@ from shadertool.hosts.options import RAW, Options
 from shadertool.hosts.packages import Packages
 from shadertool.project.config import shortest
 from shadertool.project.surroundings.evidence import Project, project_around
-from shadertool.project.surroundings.file_summary import language_words
 from shadertool.project.surroundings.typos import misspelt_as
 from shadertool.source.diagnostic import Diagnostic, fix_of
 from shadertool.source.files import Workspace
@@ -101,18 +100,15 @@ class EngineEvidence:
         unknown = lexed.words - analysis.code.declared - language_words() - {UNKNOWN}
         directives = {each.first + 1: each for each in lexed.directives}
         found = {}
-        for at, word in enumerate(lexed.tokens):
-            if word not in unknown or not word.isidentifier():
-                continue
-            span = lexed.span(at)
+        for at in lexed.places_of(set(filter(str.isidentifier, unknown))):
+            word, span = lexed.tokens[at], lexed.span(at)
             if (span.file, span.line) not in lines:
                 continue
             if directive := directives.get(at):
                 if any(f"#{word}" in each for each in self._project.markers_with(word)):
-                    first, last = directive.first, directive.stop - 1
-                    found[at] = Edit(lexed.start(first), lexed.end(last), UNKNOWN)
+                    found[at] = lexed.replacing(directive.first, directive.last, UNKNOWN)
             elif word.isupper() and at not in lexed.in_directives and self._origin_of(word):
-                found[at] = Edit(lexed.start(at), lexed.end(at), UNKNOWN)
+                found[at] = lexed.replacing(at, at, UNKNOWN)
         return list(found.values())
 
     def amendment(self, analysis: Analysis, older_words: frozenset[str]) -> Amendment | None:
@@ -165,8 +161,8 @@ class EngineEvidence:
         self, analysis: Analysis, older_words: frozenset[str], takes_names: bool
     ) -> tuple[Unseen, str]:
         """Whether a preprocessor works on it, which may take more than GLSL does, and the sign."""
-        tokens, errors = analysis.code.lexed.tokens, analysis.errors
-        is_cut = tokens.count("{") != tokens.count("}") or "void" not in tokens
+        lexed, errors = analysis.code.lexed, analysis.errors
+        is_cut = lexed.count("{") != lexed.count("}") or "void" not in lexed.words
         is_the_engines = Packages(self._files).name_of_own(self._path) == self._host.package != ""
         is_a_part = is_the_engines or (takes_names and not analysis.environment.entry)
         if is_cut and errors and is_a_part:
@@ -242,7 +238,7 @@ class EngineEvidence:
     def _with_suggestion(self, diagnostic: Diagnostic, analysis: Analysis) -> Diagnostic:
         name, lexed = diagnostic.subject, analysis.code.lexed
         is_error = diagnostic.rule == "undeclared-name" and diagnostic.severity == "error"
-        if not is_error or diagnostic.fix or lexed.tokens.count(name) != 1:
+        if not is_error or diagnostic.fix or lexed.count(name) != 1:
             return diagnostic
         if name in analysis.code.declared or not (self._may_get_text and self._project):
             return diagnostic
@@ -261,9 +257,8 @@ class EngineEvidence:
     def _typos(self, analysis: Analysis) -> Iterator[Diagnostic]:
         lexed = analysis.code.lexed
         assumed = {name for variant in analysis.compiled for name in variant.model.assumed}
-        counts = Counter(lexed.tokens)
         for name in sorted(assumed & lexed.words - language_words())[: limits.OUTSIDE_NAMES]:
-            if counts[name] == 1 and (meant := self._meant_by(name, analysis)):
+            if lexed.count(name) == 1 and (meant := self._meant_by(name, analysis)):
                 is_sure = name in analysis.model.assumed
                 yield _typo(lexed, name, meant)._replace(severity="error" if is_sure else "warning")
 
@@ -306,7 +301,7 @@ def _times_in(text: str, name: str) -> int:
 
 
 def _typo(lexed: Lexed, name: str, meant: str) -> Diagnostic:
-    at = lexed.tokens.index(name)
+    at = next(lexed.places(name))
     edit = lexed.excerpt.edit(lexed.starts[at], lexed.ends[at], meant)
     return Diagnostic(
         "undeclared-name",

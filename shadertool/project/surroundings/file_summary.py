@@ -6,7 +6,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate, islice
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -17,7 +17,7 @@ from shadertool.extract.snippet import Container, Snippet
 from shadertool.formats.conventions import Conventions
 from shadertool.formats.suffixes import format_of
 from shadertool.glsl.code import Code, global_names
-from shadertool.glsl.dialects.dialect import ES_100, ES_300
+from shadertool.glsl.dialects.dialect import language_words
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.patterns import MAIN
 from shadertool.glsl.preprocess.lexer import Lexed
@@ -42,15 +42,6 @@ _BEFORE_A_NAME = re.compile(
 _GLSL_STATEMENT = re.compile(
     r"#\s*define\b|\b(?:[biu]?vec[234]|mat[234]|float|int|bool|void|struct|uniform|varying)\b"
 )
-
-
-@cache
-def language_words() -> frozenset[str]:
-    words = {"main", "defined"}
-    for dialect in (ES_100, ES_300):
-        words.update(dialect.keywords, dialect.variables, dialect.macros)
-        words.update(dialect.functions("vertex"), dialect.functions("fragment"))
-    return frozenset(words)
 
 
 class _Summary(NamedTuple):

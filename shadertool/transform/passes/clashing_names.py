@@ -4,16 +4,16 @@ Names change by spelling, so macro bodies and every `#if` branch follow.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Container, Iterator
 
 from shadertool.glsl.clashes import (
     function_clashes,
     keyword_clashes,
-    layout_words,
     newer_lookups,
     taken_words,
 )
 from shadertool.glsl.dialects.features import Feature
+from shadertool.glsl.variants import Variant
 from shadertool.source.text import Edit
 from shadertool.transform.working_copy import InsideMacro, WorkingCopy
 
@@ -39,11 +39,8 @@ def _other_name(name: str) -> str:
 
 
 def _has_field(copy: WorkingCopy, name: str) -> bool:
-    return name in copy.lexed.words and any(
-        variant.model.tokens[at] == name
-        for variant in copy.variants
-        for at in _fields_by_position(variant.model.tokens)
-    )
+    streams = (each.stream for each in copy.variants if name in copy.lexed.words)
+    return any(not each.fields().isdisjoint(each.places(name)) for each in streams)
 
 
 def _shared_names(copy: WorkingCopy) -> set[str]:
@@ -58,19 +55,20 @@ def _shared_names(copy: WorkingCopy) -> set[str]:
 
 
 def rename_clashing_names(copy: WorkingCopy) -> Iterator[Edit]:
-    tokens, renames = copy.lexed.tokens, copy.renames
+    lexed, renames = copy.lexed, copy.renames
     lookups = newer_lookups(copy.dialect)
     wanted = copy.lexed.words & (renames.keys() | lookups.keys() | copy.field_renames.keys())
     if not wanted:
         return
     fields = _written_fields(copy, wanted - taken_words(wanted, copy.dialect, copy.target))
-    built_in = _built_in_calls(copy) | layout_words(tokens, copy.dialect) if renames else set()
-    removed: set[int] = set()  # by the pass for `invariant`
-    if "invariant" in copy.lexed.words and (copy.stage, copy.target) == ("fragment", "300es"):
-        removed = {at for at in range(1, len(tokens)) if tokens[at - 1] == "invariant"}
-    for at, text in enumerate(tokens):
-        if text not in wanted or at in removed:
-            continue
+    built_in = _built_in_calls(copy)
+    if "layout" in copy.dialect.keywords:
+        built_in |= lexed.layout_items()
+    drops_invariant = (copy.stage, copy.target) == ("fragment", "300es")
+    for at in lexed.places_of(wanted):
+        text = lexed.tokens[at]
+        if drops_invariant and lexed.is_made_invariant(at):
+            continue  # another pass removes it
         if at in fields:
             if text in copy.field_renames:
                 yield copy.respelt(at, copy.field_renames[text])
@@ -82,45 +80,42 @@ def rename_clashing_names(copy: WorkingCopy) -> Iterator[Edit]:
 
 def _built_in_calls(copy: WorkingCopy) -> set[int]:
     """The written tokens that call a built-in whose name the shader also uses for itself."""
-    both, tokens = (
-        copy.renames.keys() & copy.dialect.functions(copy.stage).keys(),
-        copy.lexed.tokens,
-    )
+    both, lexed = copy.renames.keys() & copy.dialect.functions(copy.stage).keys(), copy.lexed
     if not both:
         return set()
-    theirs, ours = set[int](), set[int]()
-    functions = set()
-    for variant in copy.variants:
-        model, origins = variant.model, variant.stream.origins
-        calls = {call.at for call in model.builtin_calls}
-        functions |= {r.name for r in model.functions} | {
-            name for name, _ in variant.preprocessor.definitions
-        }
-        for at, text in enumerate(model.tokens):
-            if text in both:
-                (theirs if at in calls else ours).add(origins[at])
-                if origins[at] in theirs and origins[at] in ours and at in variant.stream.sites:
-                    raise InsideMacro(variant, at)
-    unseen = [
-        at for at, text in enumerate(tokens[:-1]) if text in both - functions and at not in ours
-    ]
-    return theirs | {at for at in unseen if tokens[at + 1] == "("}
+    theirs, ours = _written_places(
+        copy, both, lambda each: {e.at for e in each.model.builtin_calls}
+    )
+    defined = {each.name for variant in copy.variants for each in variant.model.functions}
+    defined |= {name for variant in copy.variants for name, _ in variant.preprocessor.definitions}
+    unseen = set(lexed.places_of(both - defined)) - ours
+    return theirs | {at for at in unseen if lexed.after(at) == "("}
 
 
 def _written_fields(copy: WorkingCopy, names: frozenset[str]) -> set[int]:
     """The written tokens with one of these names that stand for a struct's field."""
-    fields, others = set[int](), set[int]()
-    for variant in copy.variants:
-        model, origins = variant.model, variant.stream.origins
-        found = _fields_by_position(model.tokens)
-        for at, text in enumerate(model.tokens):
-            if text in names:
-                (fields if at in found else others).add(origins[at])
-                if origins[at] in fields and origins[at] in others and at in variant.stream.sites:
-                    raise InsideMacro(variant, at)
+    fields, others = _written_places(copy, names, lambda each: each.stream.fields())
     # What never leaves the preprocessor is in a dead branch, or is itself replaced.
-    unseen = _fields_by_position(copy.lexed.tokens) - others - _replaced_tokens(copy, names)
-    return fields | {at for at in unseen if copy.lexed.tokens[at] in names}
+    unseen = copy.lexed.fields() - others - _replaced_tokens(copy, names)
+    return fields | unseen.intersection(copy.lexed.places_of(names))
+
+
+def _written_places(
+    copy: WorkingCopy, names: Container[str], chosen_in: Callable[[Variant], set[int]]
+) -> tuple[set[int], set[int]]:
+    """Where the chosen tokens with these names are written, and where the others are.
+
+    Raises InsideMacro if one word of a macro gives both.
+    """
+    chosen, others = set[int](), set[int]()
+    for variant in copy.variants:
+        stream, its_chosen = variant.stream, chosen_in(variant)
+        for at in stream.places_of(names):
+            written = stream.origins[at]
+            (chosen if at in its_chosen else others).add(written)
+            if written in chosen and written in others and at in stream.sites:
+                raise InsideMacro(variant, at)
+    return chosen, others
 
 
 def _replaced_tokens(copy: WorkingCopy, names: frozenset[str]) -> set[int]:
@@ -132,17 +127,4 @@ def _replaced_tokens(copy: WorkingCopy, names: frozenset[str]) -> set[int]:
             for at, text in zip(macro.origins or (), macro.body, strict=False):
                 if text in names and text in (macro.parameters or ()):
                     found.add(at)
-    return found
-
-
-def _fields_by_position(tokens: list[str]) -> set[int]:
-    """The names after a dot, and those that a struct declares."""
-    found, inside = set(), False
-    for at, text in enumerate(tokens):
-        if text == "{" and "struct" in tokens[max(at - 2, 0) : at]:
-            inside = True
-        elif text == "}":
-            inside = False
-        elif tokens[at - 1] == "." or (inside and tokens[at + 1 : at + 2] in ([";"], [","], ["["])):
-            found.add(at)
     return found

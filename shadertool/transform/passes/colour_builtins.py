@@ -36,7 +36,7 @@ def draw_buffers(copy: WorkingCopy) -> Buffers:
             counts.append(len(written))
     for at in _buffer_mentions(copy):
         if at not in seen:
-            index = "".join(lexed.tokens[at + 1 : at + 4])[1:-1]
+            index = lexed.joined(at + 1, at + 3, "")[1:-1]
             indices.update([int(index)] if index.isdigit() else range(_ALL_BUFFERS))
     size = max(indices, default=0) + 1
     return Buffers(size, min(counts, default=len(indices)) < size, is_computed)
@@ -61,10 +61,7 @@ def _indices(variant: Variant) -> dict[int, int | None]:
 
 def _buffer_mentions(copy: WorkingCopy) -> list[int]:
     """Calling it `invariant` does not count: that may stand beside gl_FragColor."""
-    tokens = copy.lexed.tokens if "gl_FragData" in copy.lexed.words else []
-    return [
-        at for at, t in enumerate(tokens) if t == "gl_FragData" and tokens[at - 1] != "invariant"
-    ]
+    return [at for at in copy.lexed.places("gl_FragData") if not copy.lexed.is_made_invariant(at)]
 
 
 def _bound(variant: Variant, index: n.Index | None) -> int:
@@ -123,19 +120,15 @@ def replace_colour_builtins(copy: WorkingCopy) -> Iterator[Edit]:
         "output.glsl", name=name, count=count, staging=staging, precision=_precision(copy, at)
     )
     yield whole_lines(copy, at, text)
-    for token, word in enumerate(lexed.tokens):
-        if word in spellings and lexed.tokens[token - 1] != "invariant":
-            yield copy.respelt(token, spellings[word])
+    yield from lexed.respelling(spellings, unless_after=["invariant"])
 
 
 def _enables_draw_buffers(copy: WorkingCopy) -> bool:
     """Only its own text counts, since a host may offer the extension to every shader."""
     return any(
-        words[:1] == [builtins.DRAW_BUFFERS] and words[-1] != "disable"
+        each.subject == builtins.DRAW_BUFFERS and piece.tokens[each.last] != "disable"
         for piece in copy.origin.code.pieces
-        for words in (
-            piece.arguments(each) for each in piece.directives if each.name == "extension"
-        )
+        for each in piece.directives_named("extension")
     )
 
 

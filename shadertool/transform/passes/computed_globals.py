@@ -79,12 +79,12 @@ def _as_function(
     function: str,
 ) -> Iterator[Edit]:
     """The value stays where it is, with its directives, and a function is put around it."""
-    tokens, value = variant.model.tokens, declarator.initializer
+    stream, value = variant.stream, declarator.initializer
     end = copy.end(variant, declarator.at)
     yield Edit(end, end, f"; void {function}() {{ {declarator.name}")
     closing = (n.last_token(value) if value else declarator.name_end) + 1
-    type = " ".join(tokens[declaration.first : declaration.type.last + 1])
-    rest = f" {type} " if tokens[closing] == "," else ""
+    type = stream.joined(declaration.first, declaration.type.last)
+    rest = f" {type} " if stream.tokens[closing] == "," else ""
     yield Edit(copy.start(variant, closing), copy.end(variant, closing), f"; }}{rest}")
 
 
@@ -95,8 +95,8 @@ def _is_computed(variant: Variant, value: n.Expression) -> bool:
 def _changes_meaning_later(copy: WorkingCopy, statement: str, offset: int) -> bool:
     """Whether a macro that it may depend on is defined or undefined further down."""
     lexed, words = copy.lexed, set(macro_of(statement).body)
-    changes = [each for each in lexed.directives if each.name in ("define", "undef")]
+    changes = lexed.directives_named("define", "undef")
     for directive in reversed(changes):
-        if lexed.starts[directive.first] < offset and lexed.arguments(directive)[0] in words:
+        if lexed.starts[directive.first] < offset and directive.subject in words:
             words.update(lexed.arguments(directive))
-    return any(lexed.starts[d.first] >= offset and lexed.arguments(d)[0] in words for d in changes)
+    return any(lexed.starts[d.first] >= offset and d.subject in words for d in changes)

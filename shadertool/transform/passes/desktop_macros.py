@@ -15,21 +15,21 @@ from shadertool.transform.working_copy import WorkingCopy
 def write_out_pasting_macros(copy: WorkingCopy) -> Iterator[Edit]:
     """Their definitions go too, since Mesa refuses a `##` in GLSL ES even if it is not used."""
     lexed = copy.lexed
-    for directive in lexed.directives:
-        if directive.name == "define" and "#" in lexed.arguments(directive):
+    for directive in lexed.directives_named("define"):
+        if "#" in lexed.arguments(directive):
             yield copy.without(directive)
     for variant in copy.variants:
         stream, macros = variant.stream, dict(variant.preprocessor.definitions)
         if not any(each.pastes for each in macros.values()):
             continue
         for site, tokens in groupby(stream.sites, stream.sites.__getitem__):
-            behind = macros_behind(lexed.tokens[site.first : site.last + 1], macros)
+            behind = macros_behind(lexed.words_in(site.first, site.last + 1), macros)
             if any(each.pastes for each in behind.values()):
                 text = " ".join(stream.tokens[at] for at in tokens)
                 text = re.sub(
                     r" (?=[,;.)\]](?!\d))|(?<=[(\[]) |(?<=\w) (?=[(\[])|(?<= \.) ", "", text
                 )
-                yield Edit(lexed.starts[site.first], lexed.ends[site.last], text)
+                yield lexed.replacing(*site, text)
 
 
 def give_tested_macros_values(copy: WorkingCopy) -> Iterator[Edit]:
@@ -58,12 +58,12 @@ def _valued_names(copy: WorkingCopy, branch: Conditional) -> Iterator[int]:
     guarded = set[str]().union(
         *(_surely_defined(copy, test) for test, holds in branch.conditions() if holds)
     )
-    defined = {lexed.arguments(each)[0] for each in lexed.directives if each.name == "define"}
+    defined = {each.subject for each in lexed.directives_named("define")}
     defined |= {*copy.dialect.macros, "__LINE__", "__FILE__"}
     seen = [each.preprocessor.branches.tested.get(Branch(lexed, head)) for each in copy.variants]
-    for at in range(head.first + 2, head.stop):
+    for at in range(head.subject_at, head.stop):
         name = lexed.tokens[at]
-        if not is_identifier(name) or name == "defined" or _follows_defined(lexed.tokens, at):
+        if not is_identifier(name) or name == "defined" or lexed.is_after_defined(at):
             continue
         may_lack = name not in defined or any(
             each is not None and name not in each for each in seen
@@ -74,13 +74,9 @@ def _valued_names(copy: WorkingCopy, branch: Conditional) -> Iterator[int]:
 
 def _surely_defined(copy: WorkingCopy, test: Directive) -> set[str]:
     """The macros that a test asks for with `#ifdef`, or with `defined` and only `&&`."""
-    tokens, arguments = copy.lexed.tokens, copy.lexed.arguments(test)
+    lexed, arguments = copy.lexed, copy.lexed.arguments(test)
     if test.name == "ifdef":
         return set(arguments)
     if "||" in arguments or "!" in arguments:
         return set()
-    return {tokens[at] for at in range(test.first + 2, test.stop) if _follows_defined(tokens, at)}
-
-
-def _follows_defined(tokens: list[str], at: int) -> bool:
-    return tokens[at - 1] == "defined" or tokens[at - 2 : at] == ["defined", "("]
+    return {lexed.tokens[at] for at in range(test.first, test.stop) if lexed.is_after_defined(at)}

@@ -54,9 +54,9 @@ def refuse_desktop_features(copy: WorkingCopy) -> Iterator[Edit]:
 def _built_in_words(model: Model) -> Iterator[int]:
     """The tokens that are sampler types, qualifiers or built-ins, and not the shader's names."""
     keywords = model.dialect.keywords
-    for at, text in enumerate(model.tokens):
-        if text in keywords and (text == "noperspective" or "sampler" in text):
-            yield at
+    yield from model.stream.places_of(
+        {e for e in keywords if e == "noperspective" or "sampler" in e}
+    )
     yield from (each.uses[0] for each in model.builtins.values() if each.uses)
     yield from (each.at for each in model.calls.values() if isinstance(each.callee, Signature))
     for node in model.tree:

@@ -40,8 +40,10 @@ def _qualified_types(variant: Variant) -> Iterator[n.TypeName]:
 
 
 def _last_of(variant: Variant, qualifier: int) -> int:
-    tokens = variant.model.tokens
-    return tokens.index(")", qualifier) if tokens[qualifier] == "layout" else qualifier
+    stream = variant.stream
+    return (
+        next(stream.places(")", qualifier)) if stream.tokens[qualifier] == "layout" else qualifier
+    )
 
 
 def remove_idle_outputs(copy: WorkingCopy) -> Iterator[Edit]:

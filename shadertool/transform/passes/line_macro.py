@@ -26,13 +26,8 @@ def pin_line_numbers(copy: WorkingCopy) -> Iterator[Edit]:
                 start = line_start(lexed.code, start - 2)
             pinned.setdefault(start, number)
     # Drivers disagree on which line it is in a macro's body, so there a macro takes its place.
-    in_macros = [
-        at
-        for each in lexed.directives
-        if each.name == "define"
-        for at in range(each.first, each.stop)
-        if lexed.tokens[at] == "__LINE__"
-    ]
+    places = [(at, lexed.directive_at(at)) for at in lexed.places("__LINE__")]
+    in_macros = [at for at, directive in places if directive and directive.name == "define"]
     name = copy.namer.fresh("SOURCE_LINE")
     for start, number in pinned.items():
         lines = [f"#undef {name}", f"#define {name} {number}"] if in_macros else []

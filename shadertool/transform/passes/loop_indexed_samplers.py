@@ -5,10 +5,10 @@ from collections.abc import Iterator
 
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check.constants import fold
+from shadertool.glsl.preprocess.nesting import depth_at
 from shadertool.glsl.variants import Variant
 from shadertool.hosts.unrolling import unrolled_loops
 from shadertool.source.text import Edit
-from shadertool.transform.placing import is_conditional
 from shadertool.transform.working_copy import WorkingCopy
 
 _MOST_UNITS = 16
@@ -46,9 +46,9 @@ def _counted_indices(variant: Variant, call: n.Call) -> Iterator[n.Index]:
 
 def _is_unrolled(copy: WorkingCopy, variant: Variant, index: n.Index, loop: re.Match[str]) -> bool:
     """Whether the host makes a constant of the index, which it finds by its text."""
-    if variant.model.tokens[index.at + 1 : index.last] != [loop["counter"]]:
+    if not isinstance(index.index, n.Name) or index.index.name != loop["counter"]:
         return False
-    offset = copy.lexed.starts[variant.stream.origins[index.at + 1]]
+    offset = copy.lexed.starts[variant.stream.origins[index.index.at]]
     return loop.start("body") <= offset < loop.end("body")
 
 
@@ -78,10 +78,8 @@ def _switchable_size(copy: WorkingCopy, variant: Variant, index: n.Index) -> str
         return ""
     size, lexed = variable.declarator.dimensions[0].size, copy.lexed
     text = copy.source(variant, size) if size else ""
-    for directive in lexed.directives:
-        if directive.name == "define" and (name := lexed.arguments(directive)[0]) in text:
-            if name in copy.origin.environment.defines or is_conditional(
-                lexed, lexed.starts[directive.first]
-            ):
-                return text if text.isidentifier() else f"({text})"
+    for directive in lexed.directives_named("define"):
+        is_given = directive.subject in copy.origin.environment.defines
+        if directive.subject in text and (is_given or depth_at(lexed, directive.first)):
+            return text if text.isidentifier() else f"({text})"
     return ""

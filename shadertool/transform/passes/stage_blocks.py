@@ -77,5 +77,5 @@ def _uses(copy: WorkingCopy, variant: Variant, block: BlockSymbol) -> Iterator[E
                 member = index.last + 2
                 yield copy.replaced(variant, at, at, _name(copy, block, model.tokens[member]))
                 yield copy.replaced(variant, member - 1, member, "")
-            elif model.tokens[at + 2] in block.type.fields:
-                yield copy.replaced(variant, at, at + 2, _name(copy, block, model.tokens[at + 2]))
+            elif (field := model.stream.after(at + 1)) in block.type.fields:
+                yield copy.replaced(variant, at, at + 2, _name(copy, block, field))

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from shadertool.glsl import nodes as n
-from shadertool.glsl.dialects.words import PRECISIONS
 from shadertool.glsl.link import Mismatch, mismatches
 from shadertool.glsl.nodes import Variable
 from shadertool.glsl.variants import Variant
@@ -70,7 +69,7 @@ def _set_aside(copy: WorkingCopy, mismatch: Mismatch) -> list[Edit]:
     name = mismatch.vertex.name
     storage = (mismatch.vertex if mismatch.idle == "vertex" else mismatch.fragment).storage
     seen = {origin for variant in copy.variants for origin in variant.stream.origins}
-    if any(text == name and at not in seen for at, text in enumerate(copy.lexed.tokens)):
+    if not seen.issuperset(copy.lexed.places(name)):
         return []  # a configuration that was not analysed may use it
     edits: list[Edit] = []
     for variant in copy.variants:
@@ -98,5 +97,5 @@ def _make_highp(copy: WorkingCopy, names: set[str]) -> Iterator[Edit]:
         for variable in variant.model.stored_as("uniform"):
             if variable.name in names and variable.precision != "highp" and variable.declaration:
                 type = variable.declaration.type.at
-                first = type - (variant.model.tokens[type - 1] in PRECISIONS)
+                first = type - variant.stream.has_precision(type)
                 yield Edit(copy.start(variant, first), copy.start(variant, type), "highp ")

@@ -11,7 +11,6 @@ from shadertool.glsl.preprocess.nesting import groups
 from shadertool.source.text import Edit
 from shadertool.transform.working_copy import WorkingCopy
 
-_TESTS = ("if", "ifdef", "ifndef", "elif")
 _PREFIXES = {"100": "WEBGL1", "300es": "WEBGL2"}
 _PRECISION_WORDS = {"precision", ";", *PRECISIONS, *TYPES_300}
 
@@ -26,7 +25,7 @@ def remove_version_and_extensions(copy: WorkingCopy) -> Iterator[Edit]:
         if directive.name == "extension" and _is_kept(copy, directive):
             if code_seen:  # 300 es wants it before all code
                 yield copy.without(directive)
-                yield Edit(0, 0, lexed.source(directive.first, directive.stop - 1) + copy.newline)
+                yield Edit(0, 0, lexed.source(directive.first, directive.last) + copy.newline)
         elif directive.name in ("version", "extension") or directive.first in gone:
             yield copy.without(directive)
 
@@ -38,14 +37,12 @@ def replace_webgl_macros(copy: WorkingCopy) -> Iterator[Edit]:
     if not suspects:
         return
     gone, harmless = _extension_groups(copy), _precision_groups(copy)
-    directive_at = {at: each for each in lexed.directives for at in range(each.first, each.stop)}
-    for at, text in enumerate(lexed.tokens):
-        if text not in suspects or at in gone:
-            continue
-        within = directive_at[at].name if at in directive_at else ""
-        is_harmless = at in harmless and within in ("ifdef", "ifndef")
-        if within in (*_TESTS, "define", "") and not is_harmless:
-            yield from _stand_in(copy, at, is_tested=within in _TESTS)
+    for at in (each for each in lexed.places_of(suspects) if each not in gone):
+        directive = lexed.directive_at(at)
+        if directive is None or directive.name == "define":
+            yield from _stand_in(copy, at, is_tested=False)
+        elif directive.is_test and not (at in harmless and directive.name in ("ifdef", "ifndef")):
+            yield from _stand_in(copy, at, is_tested=True)
 
 
 def _stand_in(copy: WorkingCopy, at: int, is_tested: bool) -> Iterator[Edit]:
@@ -68,7 +65,7 @@ def _stand_in(copy: WorkingCopy, at: int, is_tested: bool) -> Iterator[Edit]:
 
 
 def _is_kept(copy: WorkingCopy, extension: Directive) -> bool:
-    return copy.target == "300es" and copy.lexed.arguments(extension)[:1] == [builtins.MULTI_DRAW]
+    return copy.target == "300es" and extension.subject == builtins.MULTI_DRAW
 
 
 def _extension_groups(copy: WorkingCopy) -> set[int]:
@@ -97,4 +94,8 @@ def _contents(lexed: Lexed) -> Iterator[tuple[range, set[str], list[Directive]]]
     for group in groups(lexed):
         tokens = range(group[0].first, group[-1].stop)
         code = {lexed.tokens[at] for at in tokens if at not in lexed.in_directives}
-        yield tokens, code, [each for each in group if each.name not in (*_TESTS, "else", "endif")]
+        yield (
+            tokens,
+            code,
+            [each for each in group if not each.is_test and each.name not in ("else", "endif")],
+        )

@@ -13,7 +13,7 @@ from shadertool.glsl.nodes import UserFunction, Variable, made
 from shadertool.glsl.preprocess.branches import is_only_precision
 from shadertool.glsl.preprocess.expansions import Expansion, Extent, expansions
 from shadertool.glsl.preprocess.lexer import Directive
-from shadertool.glsl.preprocess.nesting import depth_change
+from shadertool.glsl.preprocess.nesting import conditionals
 from shadertool.wgsl import facts, tree
 from shadertool.wgsl.remarks import directive_text
 from shadertool.wgsl.stage_tree import StageTree
@@ -23,19 +23,12 @@ _NUMBER = re.compile(r"(-?)((?:0|[1-9]\d{0,8})|(\d+\.\d*|\.\d+))")
 
 def note_branches_left_out(stage: StageTree) -> None:
     lexed = stage.variant.stream.main
-    for branch in stage.variant.preprocessor.branches.missed:
-        head, depth, test = branch.directive, 0, branch.directive
-        index = lexed.directives.index(head)
-        for end in lexed.directives[index + 1 :]:
-            if not depth and end.name in ("elif", "else", "endif"):
-                break
-            depth += depth_change(end)
-        for test in reversed(lexed.directives[:index]) if head.name == "else" else ():
-            if not depth and test.name.startswith(("if", "elif")):
-                break
-            depth -= depth_change(test)
-        if is_only_precision(lexed.tokens[head.stop : end.first]):
+    branches = {each.head: each for each in conditionals(lexed)}
+    for missed in stage.variant.preprocessor.branches.missed:
+        head, branch = missed.directive, branches[missed.directive]
+        if is_only_precision(lexed, head.stop, branch.stop):
             continue
+        test = branch.previous.head if branch.previous and head.name == "else" else head
         what = f"`{directive_text(lexed, test.first, test.stop)}`"
         what = f"the `#else` of {what}" if head.name == "else" else what
         stage.remarks.add(head.first, f"Left out: {what}")
@@ -57,7 +50,7 @@ def declare_macros(stage: StageTree) -> None:
                         size.size = size.size and macros.rewritten(size.size, {}, True)
             tree.rewrite_own(statement, lambda node: macros.rewritten(node, {}, is_fixed))  # noqa: B023
     preprocessor, lexed = stage.variant.preprocessor, stage.variant.stream.main
-    directives = {each.first + 2: each for each in lexed.directives}
+    directives = {each.subject_at: each for each in lexed.directives}
     expanded = {each.name for uses in macros.uses.values() for each in uses}
     tested = {name for each in preprocessor.branches.tested.values() for name in each}
     for name, macro in preprocessor.definitions:
@@ -89,7 +82,7 @@ def _insert(stage: StageTree, directive: Directive, declarations: list[n.Stateme
     at = next((at for at, end in enumerate(ends) if end > directive.first), len(stage.items))
     is_inside = at < len(stage.items) and remarks.position(stage.items[at].first) < directive.first
     for each in [] if is_inside else declarations:
-        each.first, each.last = map(remarks.token_at, (directive.first, directive.stop - 1))
+        each.first, each.last = map(remarks.token_at, (directive.first, directive.last))
         if isinstance(each, n.Function) and each.body:
             each.body.last = each.last
     stage.items[at:at] = declarations

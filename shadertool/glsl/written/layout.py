@@ -6,7 +6,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from shadertool.glsl.analysis import Analysis
-from shadertool.glsl.includes import include_directives
 from shadertool.glsl.preprocess import directives
 from shadertool.glsl.preprocess.branches import Branch
 from shadertool.glsl.preprocess.directives import BadDirective
@@ -36,14 +35,12 @@ class WrittenToken(NamedTuple):
 
     @property
     def before(self) -> str:
-        return self.piece.tokens[self.at - 1] if self.at else ""
+        return self.piece.before(self.at)
 
     @property
     def directive(self) -> Directive | None:
         """The directive that it is part of."""
-        found = self.piece.directives
-        index = bisect_right(found, self.at, key=lambda each: each.first) - 1
-        return found[index] if index >= 0 and self.at < found[index].stop else None
+        return self.piece.directive_at(self.at)
 
 
 class Definition(NamedTuple):
@@ -61,7 +58,7 @@ def definition_of(piece: Lexed, directive: Directive) -> Definition | None:
     if directive.name == "define":
         with suppress(BadDirective):
             _, macro = directives.definition(piece, 0, directive)
-            return Definition(WrittenToken(piece, directive.first + 2), macro)
+            return Definition(WrittenToken(piece, directive.subject_at), macro)
     return None
 
 
@@ -74,9 +71,8 @@ class TokenLayout:
 
     def __init__(self, analysis: Analysis) -> None:
         self.analysis = analysis
-        self.includers: dict[
-            Lexed, WrittenToken | None
-        ] = {}  # the first line that includes each piece
+        # The first line that includes each piece.
+        self.includers: dict[Lexed, WrittenToken | None] = {}
         self.unseen_includes: list[WrittenToken] = []
         self.host_includes: list[WrittenToken] = []  # in the user's own text
         self._branches: dict[Lexed, list[Conditional]] = {}
@@ -89,7 +85,7 @@ class TokenLayout:
     def _add(self, piece: Lexed, includer: WrittenToken | None) -> None:
         self.includers[piece] = includer
         self._branches[piece] = conditionals(piece)
-        for directive in include_directives(piece):
+        for directive in piece.directives_named("include"):
             line, included = WrittenToken(piece, directive.first), None
             with suppress(BadDirective):
                 included = self.analysis.environment.include(piece, directive)
@@ -102,11 +98,7 @@ class TokenLayout:
                 self._add(included, line)
 
     def spellings(self, word: str) -> Iterator[WrittenToken]:
-        for piece in self.includers:
-            if word in piece.words:
-                yield from (
-                    WrittenToken(piece, at) for at, text in enumerate(piece.tokens) if text == word
-                )
+        return (WrittenToken(piece, at) for piece in self.includers for at in piece.places(word))
 
     def position(self, token: WrittenToken) -> Position:
         includer = self.includers[token.piece]

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from shadertool.glsl.preprocess.branches import Branch, Overrides
 from shadertool.glsl.variants import Variant, compile_variant
-from shadertool.ide.names.layout import TokenLayout, WrittenToken
+from shadertool.glsl.written.layout import TokenLayout, WrittenToken
 from shadertool.source.diagnostic import LimitExceeded
 
 _MOST_FORCED = 64

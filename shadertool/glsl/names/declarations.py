@@ -60,10 +60,10 @@ def type_of(model: Model, variable: Variable) -> Type:
 
 def comment_on(piece: Lexed, first: int, last: int) -> str:
     """The comment after some written tokens on their line, or else the one just above them."""
-    text = piece.excerpt.text
-    following = piece.starts[last + 1] if last + 1 < len(piece.tokens) else len(text)
-    after = LINE_END.split(text[piece.ends[last] : following])[0]
-    before = LINE_END.split(text[piece.ends[first - 1] if first else 0 : piece.starts[first]])
+    after, before = (
+        LINE_END.split(piece.gap_after(last))[0],
+        LINE_END.split(piece.gap_after(first - 1)),
+    )
     above = before[1:-1] if first else before[:-1]
     lines = [after] if after.strip() else [*takewhile(str.strip, reversed(above))][::-1]
     return "\n".join(_COMMENT_MARKS.sub("", line) for line in lines).strip()

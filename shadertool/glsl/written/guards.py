@@ -1,34 +1,22 @@
 """Knows when an `#include` can add nothing, because its file is surely there already."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.glsl.preprocess.nesting import Conditional, conditionals
-from shadertool.project.program import Shader
 
 # The `#if` branches that a place depends on.
 Context = frozenset[Hashable]
 
 
 class Guards:
-    def __init__(self, shader: Shader) -> None:
-        pieces = dict.fromkeys([*shader.code.pieces, *shader.environment.chunks])
-        self._changes = Counter(
-            name
-            for piece in pieces
-            for directive in piece.directives
-            if directive.name in ("define", "undef")
-            for name in piece.arguments(directive)[:1]
-        )
-        self._changes.update(list(shader.environment.defines))
-        self._undefined = {
-            name
-            for piece in pieces
-            for directive in piece.directives
-            if directive.name == "undef"
-            for name in piece.arguments(directive)
-        }
+    def __init__(self, pieces: Iterable[Lexed], defines: Iterable[str]) -> None:
+        changes = [
+            each for piece in set(pieces) for each in piece.directives_named("define", "undef")
+        ]
+        self._changes = Counter([*(each.subject for each in changes), *defines])
+        self._undefined = {each.subject for each in changes if each.name == "undef"}
         self._branches: dict[Lexed, list[Conditional]] = {}
         self._included: dict[Lexed, list[Context]] = defaultdict(list)
 
@@ -69,19 +57,15 @@ class Guards:
         branches = self._branches_of(piece)
         if not branches or len(piece.directives) < 3:
             return None
-        outer, (opening, definition), closing = (
-            branches[0],
-            piece.directives[:2],
-            piece.directives[-1],
+        outer, (opening, definition) = branches[0], piece.directives[:2]
+        closing, name = piece.directives[-1], definition.subject
+        is_around_all = (outer.head.first, outer.stop, closing.stop) == (
+            0,
+            closing.first,
+            len(piece.tokens),
         )
-        is_around_all = (
-            outer.head.first == 0
-            and outer.stop == closing.first
-            and closing.stop == len(piece.tokens)
-        )
-        if not is_around_all or definition.name != "define" or not piece.arguments(definition):
+        if not is_around_all or definition.name != "define":
             return None
-        name = piece.arguments(definition)[0]
         test = [word for word in piece.tokens[1 : opening.stop] if word not in "()"]
         return name if test in (["ifndef", name], ["if", "!", "defined", name]) else None
 

@@ -6,9 +6,10 @@ from typing import Literal, NamedTuple
 from shadertool.glsl.check.model import Model
 from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.types import ERROR
+from shadertool.glsl.names.declarations import TreeDeclaration, declarations, owner_name
 from shadertool.glsl.variants import Variant
-from shadertool.ide.declarations import TreeDeclaration, declarations, owner_name
-from shadertool.ide.names.layout import (
+from shadertool.glsl.written.brackets import is_in_layout, type_ending_at
+from shadertool.glsl.written.layout import (
     Conditions,
     Definition,
     Position,
@@ -17,7 +18,6 @@ from shadertool.ide.names.layout import (
     can_both_hold,
     definition_of,
 )
-from shadertool.ide.tokens import is_in_layout, type_ending_at
 
 _TESTS = ("if", "elif", "ifdef", "ifndef", "undef", "line")
 
@@ -65,7 +65,7 @@ def _compiled(layout: TokenLayout, variants: list[Variant], name: str) -> list[M
     for variant in variants:
         model, known = variant.model, {(each.token, each.position) for each in found}
         declared = {each.at: each for each in declarations(model) if model.tokens[each.at] == name}
-        for at in (at for at, text in enumerate(model.tokens) if text == name):
+        for at in model.stream.places(name):
             mention = _mention(layout, model, declared, at)
             # Past a syntax error the scopes are guesses, so another variant's word counts for more.
             if not variant.stream.recovered or (mention.token, mention.position) not in known:
@@ -90,7 +90,7 @@ def _mention(
             first, last = (layout.position_in(stream, each) for each in own.scope)
             return mention._replace(scope=(first, last))
         return mention
-    if model.tokens[at - 1] == ".":
+    if stream.is_member(at):
         return mention._replace(role="member", meaning=_member_meaning(model, at))
     return mention._replace(meaning=_used_meaning(model, declared, at))
 

@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from itertools import accumulate
 
 from shadertool.glsl.dialects.types import swizzle_indices
-from shadertool.ide.names.coverage import variants_that_cover
-from shadertool.ide.names.layout import TokenLayout, can_both_hold
-from shadertool.ide.names.mentions import GLOBAL, MACRO, Meaning, Mention, mentions_of
+from shadertool.glsl.names.coverage import variants_that_cover
+from shadertool.glsl.names.mentions import GLOBAL, MACRO, Meaning, Mention, mentions_of
+from shadertool.glsl.written.layout import TokenLayout, can_both_hold
 
 
 class _Locals:

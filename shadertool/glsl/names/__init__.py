@@ -1,0 +1,1 @@
+"""What each name in one shader stands for, in every `#if` branch. Editors ask this."""
