@@ -65,3 +65,32 @@ def test_a_pass_can_make_nodes():
     product = n.Binary(three, n.made("*"), four)
     four.type = product.type = INT
     assert fold(model, product) == (12,)
+
+
+def errors_with_holes(top, body):
+    text = f"{top}\nprecision highp float;\nvoid main() {{ {body} }}".replace("@", UNKNOWN)
+    return [each.rule for each in analyse_text(text, "fragment").errors]
+
+
+@pytest.mark.parametrize(
+    ("top", "body"),
+    [
+        ("struct Pair { int a; int b; };", "Pair pair = Pair(@);"),
+        ("#define SUM(a, b) (a + b)", "int a = SUM(@);"),
+        ("#define SUM(@) 1", "int a = SUM(1, 2);"),
+        ("void use(int a[3]) {}", "int a[@]; use(a);"),
+        ("void use(int a[@]) {}", "int a[3]; use(a);"),
+        ("#version 300 es", "int a[] = int[](@); int b = a[2];"),
+        ("", "for (@; @; @) {}"),
+        ("", "return @;"),
+    ],
+)
+def test_a_hole_may_stand_for_a_list_or_a_size(top, body):
+    assert errors_with_holes(top, body) == []
+
+
+@pytest.mark.parametrize(
+    ("body", "rule"), [("while (1.0 < @) {}", "loop-form"), ("1.0 = @;", "not-assignable")]
+)
+def test_a_hole_excuses_nothing_that_is_wrong_with_any_value(body, rule):
+    assert errors_with_holes("", body) == [rule]

@@ -18,8 +18,6 @@ _BEFORE_A_VALUE = frozenset("= ( [ , + - * / < > <= >= == != ? : += -= *= /= && 
 _AFTER_A_VALUE = frozenset("; ) ] , + - * / < > <= >= == != ? : && ||".split())
 _OF_FORM = ("syntax", "bad-qualifier", "bad-declaration")  # which a macro may put right
 _UNBALANCED = (Cause.UNCLOSED_IF, Cause.UNOPENED_IF)
-# A hole that is only a value has no type, so it causes none of these.
-_OF_TYPES = ("type-mismatch", "undeclared-name", "bad-selector")
 # What an engine's own preprocessor and macros commonly take care of.
 _LEFT_TO_PREPROCESSORS = (
     *(Cause.UNDEFINED_IN_IF, Cause.UNKNOWN_DIRECTIVE, Cause.MISPLACED_VERSION),
@@ -68,7 +66,7 @@ class Holes:
         if cause in _CURED_BY_UNROLLING and span in _Places(self._environment.unrolled):
             return True
         if self._code.has_holes and span in self._beside_holes:
-            if rule not in _OF_TYPES or span in self._beside_gaps:
+            if rule == "syntax" or span in self._beside_gaps:
                 return True
         if cause is Cause.MISPLACED_VERSION and self._code.has_holes:
             return True  # what comes before it may be empty

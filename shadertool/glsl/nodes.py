@@ -139,6 +139,11 @@ class Call(Expression):
         (self.at, self.name), self.arguments, self.last = name, arguments, closing[0]
         self.type, self.converted_to, self.callee = ERROR, None, None
 
+    @property
+    def has_hole(self) -> bool:
+        """Whether an argument is a hole, which may stand for any number of them."""
+        return any(type(each) is Hole for each in self.arguments)
+
 
 class ArrayConstructor(Call):
     """As in `float[2](a, b)`. Its name is the type of the elements."""

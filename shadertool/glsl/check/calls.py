@@ -170,7 +170,9 @@ def _no_match(
     functions = [each for each in candidates.values() if isinstance(each, UserFunction)]
     for function in functions:
         function.uses.append(node.at)
-    if ERROR in given or any(ERROR in wanted for wanted in candidates):
+    types = [*given, *(each for wanted in candidates for each in wanted)]
+    has_unknown_size = any(each.base == "array" and not each.length for each in types)
+    if ERROR in types or (has_unknown_size and not c.is_desktop):
         return ERROR
     if any(function.node.at in c.stream.doubtful for function in functions):
         return ERROR
@@ -235,8 +237,8 @@ def _constructor_problem(type: Type, given: Types) -> str | None:
 
 
 def _construct_struct(c: Checker, node: n.Call, type: Type, given: Types) -> Type:
-    if type is ERROR:
-        return ERROR
+    if type is ERROR or (node.has_hole and len(given) != len(type.fields)):
+        return type
     if len(given) != len(type.fields):
         message = f"`{type}` has {plural(len(type.fields), 'field')}, but this gives {len(given)}"
         c.report_on("bad-constructor", message, node)

@@ -233,7 +233,7 @@ def _call(c: Checker, node: n.Call) -> Type:
 def _array_constructor(c: Checker, node: n.ArrayConstructor) -> Type:
     element = c.dialect.types.get(node.name) or lookup.named_type(c, node.at)
     c.model.calls[node.at] = node
-    written, size = node.dimension.size, len(node.arguments) or 1
+    written, size = node.dimension.size, 0 if node.has_hole else len(node.arguments) or 1
     known = (
         arrays.size_of(c, written, check(c, written)) if written and element is not ERROR else size
     )

@@ -35,7 +35,7 @@ def _check_loops(c: Checker) -> set[Variable]:
             _refuse_loop(c, message, loop.first, hint=f"use `for`: {_EARLY_EXIT}")
         elif len(declarators) == 1 and declarators[0].initializer:
             _check_loop(c, loop, by_token[declarators[0].at], declarators[0].initializer)
-        elif not _has_unknown_name(c, loop):
+        elif not _has_unknown_part(c, loop):
             message = "a loop must declare exactly one counter, with a starting value"
             _refuse_loop(c, message, loop.first, hint=_FORM)
         if not declarators:
@@ -66,7 +66,9 @@ def _refuse_loop(c: Checker, message: str, at: int, hint: str) -> None:
     c.report("loop-form", message, at, hint=hint, cause=Feature.GENERAL_LOOPS)
 
 
-def _has_unknown_name(c: Checker, loop: n.Loop) -> bool:
+def _has_unknown_part(c: Checker, loop: n.Loop) -> bool:
+    if isinstance(loop.start, n.ExpressionStatement) and type(loop.start.expression) is n.Hole:
+        return True
     header = range(loop.first, loop.body.first)
     return any(use in header for unknown in c.unknown.values() for use in unknown.uses)
 

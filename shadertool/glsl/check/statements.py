@@ -133,7 +133,7 @@ def _jump(c: Checker, node: n.Jump) -> None:
 def _return(c: Checker, node: n.Jump) -> None:
     c.returned = True
     found = expressions.check(c, node.value) if node.value else VOID
-    if not c.function or c.function.result is ERROR:
+    if not c.function or c.function.result is ERROR or type(node.value) is n.Hole:
         return
     name, wanted = c.function.name, c.function.result
     if (found is wanted and not (node.value and wanted is VOID)) or not c.model.own(

@@ -160,7 +160,9 @@ class Expander:
             return {}
         if len(given) != len(parameters):
             takes = plural(len(parameters), "argument")
-            self._fail(f"the macro `{name}` takes {takes}, but gets {len(given)}", use)
+            words = [*parameters, *(text for each in given for text, _, _ in each)]
+            if UNKNOWN not in words:  # a hole may stand for a list
+                self._fail(f"the macro `{name}` takes {takes}, but gets {len(given)}", use)
             return None
         self._spend(sum(map(len, given)), origin, depth)
         pasted = self.macros[name].pasted_words() if self.macros[name].pastes else ()
