@@ -81,6 +81,20 @@ def test_a_change_is_noticed_even_with_the_old_timestamp(change):
     assert "error" in [each.severity for each in cached("src/a.frag")]
 
 
+def test_a_geometry_shader_that_comes_or_goes_is_noticed():
+    write(
+        {
+            "a.vert": "#version 150\nout vec4 a;\nvoid main() { gl_Position = a = vec4(1); }\n",
+            "a.frag": "#version 150\nin vec4 b;\nout vec4 c;\nvoid main() { c = b; }\n",
+        }
+    )
+    assert "varying-mismatch" in [each.rule for each in cached()]
+    write({"a.geom": "#version 150\n"})
+    assert "varying-mismatch" not in [each.rule for each in cached()]
+    os.remove("a.geom")
+    assert "varying-mismatch" in [each.rule for each in cached()]
+
+
 def test_a_removed_include_is_noticed():
     write(PROJECT)
     assert cached("src") == []

@@ -108,7 +108,10 @@ def _tell_result(result: PageResult, evidence: dict[str, str], is_dry: bool) -> 
         unrun = [each._replace(message="the run never reached this edit") for each in result.unrun]
         _tell_remarks("unproved", "warning", unrun)
     if "\n" in result.first_error:
-        console.tell("  first error", "error", result.first_error)
+        version = (
+            "with the edits that were tried" if result.is_first_error_new else "before any edit"
+        )
+        console.tell(f"  first error, {version}", "error", result.first_error)
     if result.starts_with_the_patch and "edits" in evidence:
         command = f"patch -p0 < {shlex.quote(evidence['edits'])}"
         console.tell("  to do", "warning", f"first make the edits that were tried: {command}")

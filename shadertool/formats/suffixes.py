@@ -70,12 +70,11 @@ def sibling_paths(path: str) -> list[str]:
     return [stem + other for other in _sibling_suffixes(suffix)]
 
 
-def middle_stage_path(path: str) -> str | None:
-    """A geometry or tessellation shader of the same name, which runs between the two stages."""
+def middle_stage_paths(path: str) -> list[str]:
+    """Where a geometry or tessellation shader may be, which runs between the two stages."""
     stem, suffix = split_name(path)
     tail = ".glsl" if suffix.lower().endswith(".glsl") else ""
-    paths = (f"{stem}.{each}{tail}" for each in ("geom", "gs", "gsh", "tese", "tes"))
-    return next(filter(os.path.isfile, paths), None)
+    return [f"{stem}.{each}{tail}" for each in ("geom", "gs", "gsh", "tese", "tes")]
 
 
 @lru_cache(maxsize=64)

@@ -96,8 +96,9 @@ class Prover:
         result.failures = old_contexts or list(places.failures(comparison))
         errors = [*_old_errors(before), *comparison.new_problems]
         result.first_error = errors[0].message.strip() if errors else ""
+        result.is_first_error_new = not _old_errors(before)
         if "\n" in (comparison.after.failure or ""):  # with what the build printed
-            result.first_error = comparison.after.failure or ""
+            result.first_error, result.is_first_error_new = comparison.after.failure or "", True
         only_clears = comparison.verdict == "inconclusive" and _only_clears(comparison, result)
         if _was_ported_too_early(before):
             result.status, result.detail, result.failures = "inconclusive", _PORTED_TOO_EARLY, []

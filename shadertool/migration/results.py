@@ -43,6 +43,7 @@ class PageResult:
     failures: list[Remark] = field(default_factory=list)  # what the run after the edits showed
     old_faults: list[Remark] = field(default_factory=list)  # what is wrong before any edit
     first_error: str = ""
+    is_first_error_new: bool = False  # it came with the edits, and the original does not have it
     pictures: Pictures | None = None
     notes: list[str] = field(default_factory=list)
 

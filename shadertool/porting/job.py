@@ -8,7 +8,7 @@ from dataclasses import replace
 from shadertool import limits
 from shadertool.errors import ConfigError, InputError, ShaderError
 from shadertool.fixes.fixed_source import FixedSource, load_fixed_group
-from shadertool.formats.suffixes import middle_stage_path, split_name
+from shadertool.formats.suffixes import middle_stage_paths, split_name
 from shadertool.glsl.analysis import analyse_text
 from shadertool.glsl.link import link
 from shadertool.glsl.nodes import Value
@@ -206,11 +206,8 @@ def _ports(
     if order.in_place and not result.was_ported_before:
         require_running_in_place(program, order.glsl_target)
     is_unlinked = len(program.shaders) == 2 and program.link_errors is None
-    if (
-        is_unlinked
-        and (middle := middle_stage_path(wanted[0].file.path))
-        and not result.was_ported_before
-    ):
+    middles = filter(os.path.isfile, middle_stage_paths(wanted[0].file.path))
+    if is_unlinked and not result.was_ported_before and (middle := next(middles, None)):
         raise ShaderError(
             f"its varyings go through {middle}, and only vertex and fragment shaders can be ported;"
             " in WebGL 2, draw instances, or make those vertices in the application"

@@ -15,7 +15,7 @@ from shadertool.extract.placeholders import with_holes
 from shadertool.extract.snippet import Container, Snippet
 from shadertool.formats.suffixes import (
     may_be_a_tab,
-    middle_stage_path,
+    middle_stage_paths,
     namesake_path,
     sibling_paths,
     stage_by_suffix,
@@ -393,7 +393,11 @@ class _Loader:
 
         errors = tuple(link(*stages))
         is_desktop = all(each.environment.dialect.is_desktop for each in stages)
-        if errors and is_desktop and middle_stage_path(program.vertex.file.path):
+        if (
+            errors
+            and is_desktop
+            and self._find_sibling(middle_stage_paths(program.vertex.file.path))
+        ):
             return [program]  # the varyings go through that stage
         if errors and program.evidence is Evidence.NAMESAKES:
             self.loaded.loose += [each._replace(severity="warning") for each in errors]
