@@ -7,6 +7,7 @@ from shadertool import limits
 from shadertool.glsl.dialects.dialect import ES_100, Dialect
 from shadertool.glsl.nodes import Statement
 from shadertool.glsl.parse import tables as lalr
+from shadertool.glsl.preprocess.lexer import numbers_below
 from shadertool.glsl.preprocess.stream import Stream
 from shadertool.source.diagnostic import LimitExceeded
 
@@ -44,13 +45,14 @@ def parse_tokens(
     tables = lalr.load()
     terminal_of = lalr.terminals_of(dialect, keywords or dialect.keywords).__getitem__
     terminals = [*map(terminal_of, tokens), lalr.END]
+    numbered = zip(numbers_below(len(terminals)), [*tokens, ""], strict=False)
     # The top of the stack is `value`, which led on from the state `below`. The rest is a chain of
     # tuples, which Python pushes and pops more quickly than it does a list.
     moves, state, below = tables.moves, tables.start, 0
     value: Any = None
     rest: Any = None
     try:
-        for token, terminal in zip(enumerate([*tokens, ""]), terminals, strict=True):
+        for token, terminal in zip(numbered, terminals, strict=True):
             length, build, then, state = moves[terminal][state] or tables.move(state, terminal)
             while build:
                 if length == 1:  # the commonest lengths are written out, for speed
