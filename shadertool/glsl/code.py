@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import compress
+from itertools import chain, compress
 
 from shadertool.glsl import paste
 from shadertool.glsl.dialects.builtins import COLOUR_OUTPUTS
@@ -104,7 +104,7 @@ class Code:
         return [
             each
             for piece in self.pieces
-            if not piece.words.isdisjoint(("in", "out"))
+            if _may_declare_in_or_out(piece)
             for each in piece.globals
             if each.kind == "variable" and each.storage in ("in", "out")
             if not (each.is_in_macro or each.is_in_block or depth_at(piece, each.at))
@@ -156,6 +156,12 @@ class Code:
 
 def global_names(pieces: Iterable[Lexed]) -> frozenset[str]:
     return names_of(each for piece in pieces for each in piece.globals)
+
+
+def _may_declare_in_or_out(piece: Lexed) -> bool:
+    """Most shaders have those words only on parameters, and so need no scan."""
+    places = chain(piece.places("in"), piece.places("out"))
+    return any(piece.before(at - (piece.before(at) == "const")) not in ("(", ",") for at in places)
 
 
 def _is_in_a_list_of_names(tokens: list[str], at: int) -> bool:
