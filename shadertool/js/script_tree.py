@@ -72,10 +72,6 @@ def ancestors(root: Node, node: Node) -> list[Node]:
     return path
 
 
-def node_at(root: Node, offset: int) -> Node:
-    return root.descendant_for_byte_range(offset, offset + 1) or root
-
-
 def nodes_at(root: Node, offsets: Iterable[int]) -> Iterator[Node]:
     """The smallest node at each of the ascending offsets, in one walk however deep the tree is."""
     path: list[tuple[Node, list[Node]]] = [(root, root.children[::-1])]  # with the children left

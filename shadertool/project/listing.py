@@ -19,7 +19,6 @@ _SMALL_FILE = 64 * 1024
 class Listing(NamedTuple):
     root: str
     sizes: dict[str, int]  # by each file's absolute path
-    has_manifest: bool
     stamp: str  # changes when a file is added, removed or written to
 
 
@@ -48,4 +47,4 @@ def listing_of(root: str) -> Listing:
             continue
     has_manifest = os.path.isfile(os.path.join(root, "package.json"))
     stamp.update(b"%d" % has_manifest)
-    return Listing(root, sizes, has_manifest, stamp.hexdigest())
+    return Listing(root, sizes, stamp.hexdigest())

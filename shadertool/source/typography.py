@@ -1,6 +1,5 @@
 """The characters that blogs, PDFs and word processors put in place of plain ones."""
 
-import re
 import unicodedata
 from functools import lru_cache
 
@@ -91,27 +90,3 @@ def instruction(plain: str) -> str:
     if not plain:
         return "remove it"
     return f"write `{plain}`" if plain.strip() else f"write {_MEANING[plain]}"
-
-
-def meant(character: str, before: str, after: str) -> str | None:
-    """The plain form of a character in code, given the text on either side."""
-    plain = plain_form(character)
-    if character in "–—―" and _is_decrement(before, after):
-        return "--"
-    if character == "×" and re.search(r"[A-Za-z_]\w*\d$|(?<![\w.])0$", before):
-        # WordPress turns the x of mat2x2 and 0x10 into a times sign.
-        return "x" if after[:1].isdigit() and not re.match(r"\d*\.", after) else plain
-    if character.isalpha():
-        # A name written in another alphabet is not a damaged Latin one.
-        word = re.split(r"\W", before)[-1] + re.split(r"\W", after)[0]
-        if any(not letter.isascii() and plain_form(letter) is None for letter in word):
-            return None
-    return plain
-
-
-def _is_decrement(before: str, after: str) -> bool:
-    """WordPress writes one dash for `--`. It was that wherever a minus could not be meant."""
-    if re.match(r"\s*[);,\]]", after):
-        return True
-    starts_statement = re.search(r"(?:[;{}]|\belse)\s*$", before)
-    return bool(starts_statement and re.match(r"\s*[\w.\[\]]+\s*[);]", after))
