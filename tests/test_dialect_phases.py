@@ -118,6 +118,7 @@ def test_the_walker_enters_a_switch():
         (ES_300, "mat3x2 x = transpose(mat2x3(1, 2, 3, 4, 5, 6))", (1, 4, 2, 5, 3, 6)),
         (ES_300, "mat3x2 x = outerProduct(vec2(1, 2), vec3(1, 2, 3))", (1, 2, 2, 4, 3, 6)),
         (ES_300, "float x = determinant(mat3(2, 0, 1, 1, 3, 0, 0, 1, 4))", (25,)),
+        (ES_300, "vec2 x = refract(vec2(0, -1), vec2(0, 1), 0.5)", (0, -1)),
         (GLSL_330, "float x = 1 / 2.0 + 1 / 2", (0.5,)),
     ],
 )

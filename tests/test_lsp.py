@@ -278,3 +278,26 @@ async def test_signature_help_outline_and_swatches(client):
         types.ColorPresentationParams(document, types.Color(1.0, 0.5, 0.25, 1.0), swatch.range)
     )
     assert picked.text_edit == types.TextEdit(swatch.range, "vec4(1.0, 0.5, 0.25, 1.0)")
+
+
+async def test_a_struct_and_a_swizzle_are_explained(client):
+    text = fragment("Sun sun; gl_FragColor.xy = sun.place.zx;", "struct Sun { vec3 place; };")
+    await opened(client, "a.frag", text)
+    hover = await client.text_document_hover_async(types.HoverParams(**place("a.frag", text, "zx")))
+    assert "vec2 zx" in hover.contents.value
+    asked = types.DefinitionParams(**place("a.frag", text, "Sun sun"))
+    found = await client.text_document_definition_async(asked)
+    assert found.range.start == place("a.frag", text, "Sun {", 0)["position"]
+
+
+async def test_a_closed_include_counts_as_it_is_on_disk(client):
+    write({"lib.glsl": "const float gain = vec2(1.0);\n"})
+    await opened(client, "lib.glsl", "const float gain = 1.0;\n")
+    text = fragment("gl_FragColor = vec4(gain);", '#include "lib.glsl"')
+    assert await opened(client, "a.frag", text) == []
+    closed = types.TextDocumentIdentifier(uri("lib.glsl"))
+    client.text_document_did_close(types.DidCloseTextDocumentParams(closed))
+    (found,) = await diagnostics(client, "a.frag")
+    assert found.message.startswith("lib.glsl:1: ")
+    assert [each.location.uri for each in found.related_information] == [uri("lib.glsl")]
+    assert list(client.diagnostics[uri("lib.glsl")]) == []

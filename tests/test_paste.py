@@ -77,3 +77,12 @@ def test_code_that_is_switched_off_is_repaired_only_with_the_live_code(frame):
     assert fix("a.frag", source=sound).text == sound
     repaired = fix("a.frag", source=sound.replace(" - ", " – ")).text
     assert repaired == sound.replace("\xa0", " ").replace("1.0 – ", "1.0 - ")
+
+
+@pytest.mark.parametrize(
+    ("statement", "is_damaged"), [("int a = bits &lt;", False), ("bool b = (bits &lt; 2);", True)]
+)
+def test_an_entity_may_be_an_and_before_a_name(statement, is_damaged):
+    source = "#version 300 es\n" + fragment(f"int bits = 3, lt = 1;\n{statement}")
+    rules = [each.rule for each in check("a.frag", source=source)]
+    assert ("pasted-entity" in rules) == is_damaged

@@ -2,7 +2,7 @@
 
 import pytest
 
-from shadertool import port
+from shadertool import check, port
 from shadertool.errors import ShaderError
 from tests.support import GOOD, VERTEX, fragment, read, run_here, write
 
@@ -143,3 +143,17 @@ def test_a_stage_that_git_ignores_still_holds_its_partner_back():
     write({"a.frag": GOOD, "a.vert": VERTEX, ".gitignore": "a.vert"})
     done = run_here(*IN_PLACE, "--no-verify")
     assert (done.code, "a.vert" in done.err, read("a.frag")) == (1, True, GOOD)
+
+
+def test_an_edit_that_runs_over_several_strings():
+    lines = [
+        "#extension GL_OES_standard_derivatives",
+        " : enable\\n",
+        "precision highp float;\\n",
+        "void main() { gl_Frag",
+        "Color = vec4(dFdx(gl_FragCoord.x) * gl_FragCoord.xy / 99.0, 0, 1); }",
+    ]
+    write({"a.js": "const fragment =\n" + " +\n".join(f'  "{each}"' for each in lines) + ";\n"})
+    assert run_here(*IN_PLACE).code == 0
+    assert [word for word in ("extension", "enable", 'gl_Frag"') if word in read("a.js")] == []
+    assert [each.rule for each in check("a.js", dialect="300es") if each.severity == "error"] == []

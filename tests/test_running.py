@@ -460,3 +460,25 @@ def test_capture_names_programs_and_writes_scenes_that_test_draws(worker):
     write({"src/main.js": ""})  # now only the scene says what `TOP` is
     assert run_here("test", "src").code == 0
     assert shadertool.port("src/night.frag", target="300es")[0].verdict == "identical"
+
+
+def test_an_error_that_the_browser_refutes_is_taken_back():
+    loading = page(fragment="${atob(prefix) + text.textContent}").replace(
+        "<script>",
+        f'<script id="text" type="x-shader/x-fragment">{DAY.replace("shade, 1.0", "glow, 1.0")}'
+        '</script><script>const prefix = "Y29uc3QgaGlnaHAgZmxvYXQgZ2xvdyA9IDEuMDs=";',
+    )
+    write(
+        {"index.html": loading.replace("text.textContent", 'document.getElementById("text").text')}
+    )
+    assert "undeclared-name" in [each.rule for each in shadertool.check(".")]
+    assert [each for each in faults() if each[3] == "error"] == []
+
+
+def test_a_shader_in_json_has_its_error_placed_there():
+    broken = DAY.replace("shade, 1.0", "shadow, 1.0")
+    text = page(fragment="${shaders.day}").replace(
+        "<script>", '<script type="module">const shaders = await (await fetch("all.json")).json();'
+    )
+    write({"index.html": text, "all.json": json.dumps({"name": "sky", "day": broken}, indent=1)})
+    assert ("all.json", 3, "undeclared-name", "error") in faults()

@@ -383,3 +383,11 @@ def test_a_macro_of_the_project_may_stand_for_a_qualifier():
     assert found() != []
     write({"engine.js": "head = '#define IN varying\\n';"})
     assert found() == []
+
+
+def test_a_hole_in_a_test_or_above_the_version_is_no_error():
+    shader = (
+        "${top}\n#version 300 es\n#if ${level} > 1\n#endif\nvoid main() { float a = vec2(1.0); }"
+    )
+    write({"a.js": f"const vertexShader = `{shader}`;"})
+    assert places() == [("a.js", 5, "type-mismatch")]

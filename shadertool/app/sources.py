@@ -14,7 +14,7 @@ from shadertool.app.tracing import TextOrigin, Tracer
 from shadertool.errors import InputError
 from shadertool.extract.extraction import extract
 from shadertool.formats.prose import GLSL_WORD
-from shadertool.formats.suffixes import SCRIPT_FORMATS, format_of, is_foreign
+from shadertool.formats.suffixes import SCRIPT_FORMATS, format_of, is_foreign, is_other_json
 from shadertool.hosts.host import conventions_of
 from shadertool.js.script import Script
 from shadertool.js.script_files import format_in, is_library
@@ -55,11 +55,14 @@ class Sources:
     @cached_property
     def files(self) -> list[SourceFile]:
         found = []
-        for path, _ in Walk(self._configuration, Found()).files(shortest(self._folder)):
+        walk = Walk(self._configuration, Found(), with_data=True)
+        for path, _ in walk.files(shortest(self._folder)):
             if format_of(path) != "markdown" and os.path.realpath(path) not in self._left_out:
                 with suppress(InputError):
                     found.append(self.workspace.read(shortest(path)))
-        return [each for each in found if not (is_library(each) or is_foreign(each))]
+        return [
+            each for each in found if not (_is_data(each) or is_library(each) or is_foreign(each))
+        ]
 
     def scripts_in(self, file: SourceFile) -> list[Script]:
         if file not in self._scripts:
@@ -107,3 +110,8 @@ class Sources:
         if key not in self._origins:
             self._origins[key] = Tracer(self.pieces).origin(*key)
         return self._origins[key]
+
+
+def _is_data(file: SourceFile) -> bool:
+    """Whether it is JSON with no shader in it."""
+    return is_other_json(file.path) and "void main" not in file.text

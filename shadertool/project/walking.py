@@ -79,12 +79,19 @@ def files_and_outputs_under(folder: str) -> Iterator[str]:
 
 
 class Walk:
-    """Finds the user's own files in a folder. With `only`, it looks at no others than those."""
+    """Finds the user's own files in a folder. With `only`, it looks at no others than those.
+
+    Of JSON it gives only Shadertoy's exports, unless it is `with_data`.
+    """
 
     def __init__(
-        self, configuration: Configuration | None, found: Found, only: Iterable[str] = ()
+        self,
+        configuration: Configuration | None,
+        found: Found,
+        only: Iterable[str] = (),
+        with_data: bool = False,
     ) -> None:
-        self._configuration, self._found = configuration, found
+        self._configuration, self._found, self._with_data = configuration, found, with_data
         self._only = set()
         for path in only:
             while path:
@@ -131,7 +138,7 @@ class Walk:
             is_environment = os.path.exists(os.path.join(path, "pyvenv.cfg"))
             return child.name not in _NEVER_ENTERED and not is_environment
         # A hook may have been told to pass files of other suffixes too.
-        return bool(self._only or format_of(path)) and not is_other_json(path)
+        return bool(self._only or format_of(path)) and (self._with_data or not is_other_json(path))
 
 
 def _is_build_output(child: os.DirEntry[str], siblings: list[os.DirEntry[str]]) -> bool:
