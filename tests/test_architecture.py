@@ -1,6 +1,7 @@
 """What docs/architecture.md promises of the code, beyond the layers that `lint-imports` holds."""
 
 import ast
+from collections import Counter
 
 import pytest
 
@@ -52,3 +53,9 @@ def test_only_the_front_end_reads_tokens():
     ]
     assert others
     assert found == []
+
+
+def test_a_public_class_name_has_one_meaning():
+    trees = [ast.parse(each.read_text(encoding="utf-8")) for each in PACKAGE.rglob("*.py")]
+    names = Counter(e.name for tree in trees for e in tree.body if isinstance(e, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1 and name[0] != "_"] == []

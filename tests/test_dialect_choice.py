@@ -5,7 +5,7 @@ import json
 import pytest
 
 from shadertool import check
-from tests.support import read, run_here, write
+from tests.support import fragment, read, run_here, write
 
 # Each is right in one dialect only.
 OLDER = "precision highp float;\nvoid main() { float uint = 1.0; gl_FragColor = vec4(uint); }\n"
@@ -183,3 +183,14 @@ def test_a_variable_that_would_hide_the_new_word_is_named():
     source = "#version 300 es\n" + NEWER.replace("vec4(7 % 2)", "texture2D(texture, vec2(0))")
     (error,) = check("a.frag", source=source.replace("out ", "uniform sampler2D texture; out "))
     assert "rename your variable `texture`" in error.hint
+
+
+def test_a_part_may_call_an_overload_that_only_es_300_has():
+    library = "int corners(int sides) { return max(sides, 3); }\n"
+    assert check("shapes.glsl", source=library) == []
+    wrong = library + "float edge(vec2 a, vec3 b) { return dot(a, b); }\n"
+    assert [(each.line, each.rule) for each in check("shapes.glsl", source=wrong)] == [
+        (2, "no-matching-function")
+    ]
+    whole = fragment("gl_FragColor = vec4(corners(4));", library)
+    assert [each.severity for each in check("a.frag", source=whole)] == ["error"]

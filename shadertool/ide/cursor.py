@@ -1,11 +1,11 @@
 """The shader at one place in a file, and what its analysis knows about that place."""
 
-from shadertool.glsl.names.place import Place
+from shadertool.glsl.names.caret import Caret
 from shadertool.project.loading import Loaded
 from shadertool.project.program import Shader
 
 
-class Cursor(Place):
+class Cursor(Caret):
     def __init__(self, loaded: Loaded, shader: Shader, offset: int, inside: int) -> None:
         super().__init__(shader.analysis, inside)
         self.loaded, self.shader, self.offset = loaded, shader, offset

@@ -10,8 +10,8 @@ from shadertool.glsl.dialects.builtins import Signature
 from shadertool.glsl.dialects.dialect import DIALECTS, Dialect
 from shadertool.glsl.dialects.types import ERROR, STAGES, Stage, Type
 from shadertool.glsl.dialects.words import NEWER_SPELLINGS
+from shadertool.glsl.names.caret import member_type
 from shadertool.glsl.names.declarations import comment_on, type_of
-from shadertool.glsl.names.place import member_type
 from shadertool.glsl.nodes import UserFunction, Variable
 from shadertool.glsl.written.layout import WrittenToken
 from shadertool.ide.cursor import Cursor

@@ -25,6 +25,7 @@ class Coverage(NamedTuple):
     configurations: tuple[Overrides, ...] = ()  # in which the original compiles
     # For each branch that can be reached, the indices of the configurations that reach it.
     branches: tuple[frozenset[int], ...] = ()
+    notes: tuple[str, ...] = ()  # on the branches whose port is not checked
 
 
 def _undeclared(variant: Variant) -> set[str]:
@@ -41,7 +42,7 @@ class Explorer:
         self._best: dict[Conditional, Variant] = {}
         self._dead: set[Conditional] = set()
         self.variants: list[Variant] = []
-        self.notes: list[str] = []
+        self._notes: list[str] = []
 
     def explore(self) -> Coverage:
         """Raises ShaderError if the application may use a branch that cannot be analysed."""
@@ -78,7 +79,8 @@ class Explorer:
             for branch in self._reached_by(variant):
                 reaching.get(branch, set()).add(index)
         configurations = tuple(variant.overrides for variant in working)
-        return Coverage(configurations, tuple(map(frozenset, reaching.values())))
+        branches = tuple(map(frozenset, reaching.values()))
+        return Coverage(configurations, branches, tuple(self._notes))
 
     def _reach(self, branch: Conditional) -> None:
         """Finds the fewest defines that select the branch, since guesses may not go together."""
@@ -156,7 +158,7 @@ class Explorer:
             if valued and _undeclared(self._best[branch]) <= valued:
                 advice = advice_on(sorted(valued))
                 raise ShaderError(f"the branch {self._label(branch)} uses {advice}")
-        self.notes += [
+        self._notes += [
             f"the branch {self._label(branch)} did not compile in the original with any defines"
             " that were tried, so its port is not checked"
             for branch in outermost
@@ -169,7 +171,7 @@ class Explorer:
                 f"{unreached}, so it cannot be ported; give them with -D, or remove the branch"
             )
         self._dead.add(branch)
-        self.notes.append(f"{unreached}, so its port is not checked")
+        self._notes.append(f"{unreached}, so its port is not checked")
 
     def _is_open_to_the_application(self, branch: Conditional) -> bool:
         """Whether defines from outside may select it. If not, it takes an edit to the shader."""

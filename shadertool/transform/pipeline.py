@@ -195,7 +195,7 @@ def _explore(copy: WorkingCopy) -> Coverage:
     explorer = Explorer(copy)
     coverage = explorer.explore()
     copy.keep_configurations(explorer.variants)
-    copy.notes += explorer.notes
+    copy.notes += coverage.notes
     return coverage
 
 

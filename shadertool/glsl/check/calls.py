@@ -83,7 +83,7 @@ def _undeclared(c: Checker, node: n.Call, given: Types) -> Type:
         if _construct(c, node, type, given):
             node.callee = type
         return type
-    signature = lookup.foreign_signature(c, name, given)
+    signature = None if c.outside.supplies(name) else lookup.foreign_signature(c, name, given)
     return signature.result if signature else ERROR
 
 

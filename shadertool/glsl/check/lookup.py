@@ -44,8 +44,6 @@ def foreign_type(c: Checker, name: str) -> Type | None:
 
 
 def foreign_signature(c: Checker, name: str, given: tuple[Type, ...]) -> Signature | None:
-    if c.outside.supplies(name):
-        return None
     return _other_dialect(c).functions(c.model.stage).get(name, {}).get(given)
 
 

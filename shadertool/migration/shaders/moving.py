@@ -173,7 +173,7 @@ class Move:
                 draft, port.edits, remark, evidence_of(seen=assembly.was_compiled, traced=True)
             )
             for note in port.notes:
-                if "branch" in note:  # which no page can have used
+                if note in port.branch_notes:  # which no page can have used
                     plan.notes.append(str(remark._replace(message=note)))
                 else:
                     draft.doubt_at(remark._replace(message=note), bool(assembly.drawn_with))

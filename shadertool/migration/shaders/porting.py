@@ -38,6 +38,7 @@ class AssemblyPort:
     renames: list[Rename] = field(default_factory=list)
     spellings: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    branch_notes: tuple[str, ...] = ()  # those of the notes that are about unchecked branches
 
 
 class Porter:
@@ -62,7 +63,9 @@ class Porter:
         shared_out = [each for edit in edits for each in _shared_out(assembly, edit)]
         notes = ported.notes if assembly.host == RAW else []
         new = apply_edits(assembly.text, edits)
-        return AssemblyPort(shared_out, new, ported.renames, spellings, notes)
+        return AssemblyPort(
+            shared_out, new, ported.renames, spellings, notes, ported.coverage.notes
+        )
 
     def _with_partner(self, assembly: Assembly, text: str) -> Program | None:
         """The program with its only partner, so that the two can agree on their declarations."""

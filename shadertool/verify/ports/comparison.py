@@ -140,7 +140,7 @@ class Comparison:
 
     def _undrawn_branches(self) -> int:
         count = 0
-        for configurations, branches in self._coverages:
+        for configurations, branches, _ in self._coverages:
             drawn = {index for index, each in enumerate(configurations) if each in self._drawn}
             count += sum(reaching.isdisjoint(drawn) for reaching in branches)
         return count

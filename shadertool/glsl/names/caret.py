@@ -27,7 +27,7 @@ Symbol = Variable | UserFunction | Signature | Type
 _UNCOMPILED = -1
 
 
-class Place:
+class Caret:
     """`written` is the word under the cursor or else the last token before it, which may be -1."""
 
     def __init__(self, analysis: Analysis, inside: int) -> None:
