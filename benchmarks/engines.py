@@ -22,8 +22,9 @@ from pathlib import Path
 from shadertool.commands.check import check_entries
 from shadertool.formats.suffixes import format_of
 from shadertool.js.script_files import is_minified
-from shadertool.project.config import Configuration, Section
+from shadertool.project.config import Configuration
 from shadertool.project.discovery import discover
+from shadertool.project.section import Section
 from shadertool.source.text import SourceFile
 
 GROUPS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text())

@@ -20,7 +20,8 @@ from pathlib import Path
 from shadertool.commands.check import check_entries
 from shadertool.commands.fix import fix_entries
 from shadertool.formats.suffixes import format_of, suffix_of
-from shadertool.project.config import Configuration, Section
+from shadertool.project.config import Configuration
+from shadertool.project.section import Section
 from shadertool.project.walking import Entry
 
 COLUMNS = ("files", "with shaders", "changed", "errors with no shader", "unreadable")

@@ -22,7 +22,7 @@ from shadertool.app import description, scenarios
 from shadertool.cli.group import shadertool as command_group
 from shadertool.hosts import host
 from shadertool.lint.devices import Device, device_for
-from shadertool.project import config
+from shadertool.project import config_file, section
 from shadertool.rendering import scene
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -80,7 +80,7 @@ def keys(*class_names: str) -> str:
     """The keys that these dataclasses add to a TOML table, each with the docstring below it."""
     rows = []
     for name in class_names:
-        modules = (config, description, scenarios, scene, host)
+        modules = (section, config_file, description, scenarios, scene, host)
         kind = next(getattr(each, name) for each in modules if hasattr(each, name))
         texts = _attribute_docstrings(kind)
         for field in dataclasses.fields(kind):

@@ -14,8 +14,9 @@ from shadertool.errors import ConfigError, InputError, RenderError, ShaderError
 from shadertool.glsl.dialects.words import DrawnTarget
 from shadertool.lint.devices import DeviceName
 from shadertool.migration.plan import Remark
-from shadertool.project.config import Configuration, Define, DialectName, Section
+from shadertool.project.config import Configuration
 from shadertool.project.discovery import discover
+from shadertool.project.section import Define, DialectName, Section
 from shadertool.project.walking import Entry
 from shadertool.source.files import Workspace
 from shadertool.source.finding import Finding

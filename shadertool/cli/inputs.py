@@ -8,8 +8,9 @@ import click
 
 from shadertool import limits
 from shadertool.cli.console import standard_input
-from shadertool.project.config import Configuration, DialectName, Section, parse_defines
+from shadertool.project.config import Configuration, parse_defines
 from shadertool.project.discovery import discover
+from shadertool.project.section import DialectName, Section
 from shadertool.project.walking import Found
 from shadertool.source.encodings import decode
 from shadertool.support import parallel, progress

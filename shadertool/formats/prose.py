@@ -3,7 +3,6 @@
 import re
 
 from shadertool.glsl.dialects.words import KEYWORDS
-from shadertool.source import typography
 
 COMMENT = r"(?s)//[^\r\n]*|/\*.*?(?:\*/|\Z)"
 _MAIN = re.compile(r"(?m)^[ \t]*void\s+main\w*\s*\([\w\s,]*\)\s*\{")
@@ -64,6 +63,7 @@ def _has_main(text: str) -> bool:
 def _code_of(text: str) -> str:
     """The text with no comments and no paste damage, so that a damaged shader is still known."""
     from shadertool.glsl.paste.switched_off import without_switched_off
+    from shadertool.source import typography
 
     plain = re.sub(r"&(?:amp;)*(?:nbsp|#160|#32|#[xX][aA]0);", " ", typography.folded(text))
     return without_switched_off(re.sub(COMMENT, " ", plain))

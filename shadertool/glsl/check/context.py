@@ -14,10 +14,10 @@ from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import ERROR, Stage, Type
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.nodes import UserFunction, Variable
-from shadertool.glsl.parse.syntax_errors import NEWER_HINT
 from shadertool.source.diagnostic import Fix
 from shadertool.source.text import Span
 
+NEWER_HINT = "WebGL 2 has it: such a shader starts with `#version 300 es`"
 _WEBGL_PREFIXES = ("webgl_", "_webgl_")
 _LONGEST_STATEMENT = 500
 

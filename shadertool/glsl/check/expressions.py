@@ -6,7 +6,7 @@ from typing import Any
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check import arrays, calls, lookup, mismatch, targets
 from shadertool.glsl.check.constants import whole_number
-from shadertool.glsl.check.context import Checker
+from shadertool.glsl.check.context import NEWER_HINT, Checker
 from shadertool.glsl.check.mismatch import article
 from shadertool.glsl.dialects import builtins
 from shadertool.glsl.dialects.builtins import Signature
@@ -31,7 +31,6 @@ from shadertool.glsl.dialects.types import (
 )
 from shadertool.glsl.dialects.words import UNKNOWN
 from shadertool.glsl.nodes import Variable
-from shadertool.glsl.parse.syntax_errors import NEWER_HINT
 from shadertool.source.spelling import nearest
 
 

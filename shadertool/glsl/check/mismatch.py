@@ -3,7 +3,7 @@
 import re
 
 from shadertool.glsl import nodes as n
-from shadertool.glsl.check.context import Checker
+from shadertool.glsl.check.context import NEWER_HINT, Checker
 from shadertool.glsl.dialects.dialect import ES_300
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.types import (
@@ -18,7 +18,6 @@ from shadertool.glsl.dialects.types import (
     binary_type,
     converts,
 )
-from shadertool.glsl.parse.syntax_errors import NEWER_HINT
 from shadertool.source.diagnostic import Fix
 
 NO_CONVERSION = "GLSL ES never turns an int into a float by itself"

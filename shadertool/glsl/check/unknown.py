@@ -2,10 +2,8 @@
 
 import re
 
-from shadertool.glsl.check import versions
 from shadertool.glsl.check.context import Checker, UndeclaredName
 from shadertool.glsl.check.model import Overloads, StructSymbol, Symbol
-from shadertool.glsl.check.wording import is_likelier
 from shadertool.glsl.dialects import builtins
 from shadertool.glsl.dialects.types import Stage
 from shadertool.glsl.dialects.words import FIXED_FUNCTION_NAME, UNKNOWN
@@ -74,6 +72,8 @@ def _candidates(c: Checker, role: str) -> list[str]:
 
 
 def _explain_builtin(c: Checker, name: str, uses: list[int]) -> bool:
+    from shadertool.glsl.check import versions
+
     at = uses[0]
     other: Stage = "vertex" if c.model.stage == "fragment" else "fragment"
     if name in c.dialect.variables or (
@@ -133,6 +133,8 @@ def _report(c: Checker, name: str, unknown: UndeclaredName) -> None:
 
 def _is_surer(c: Checker, name: str, unknown: UndeclaredName) -> bool:
     """Whether the declaration is misspelt: several uses agree, or the one use reads better."""
+    from shadertool.glsl.check.wording import is_likelier
+
     text = c.stream.main.excerpt.text
     return len(unknown.uses) > 1 or (
         len(text) < 200_000 and is_likelier(name, unknown.meant or "", text)

@@ -1,6 +1,6 @@
 """Built-in names that belong to another version of GLSL: what to write in this one."""
 
-from shadertool.glsl.check.context import Checker, later_version
+from shadertool.glsl.check.context import NEWER_HINT, Checker, later_version
 from shadertool.glsl.dialects.dialect import ES_100, GLSL_330, Dialect
 from shadertool.glsl.dialects.features import Feature
 from shadertool.glsl.dialects.words import (
@@ -10,7 +10,6 @@ from shadertool.glsl.dialects.words import (
     NEWER_SPELLINGS,
     feature_of,
 )
-from shadertool.glsl.parse.syntax_errors import NEWER_HINT
 from shadertool.source.diagnostic import Fix, fix_of
 from shadertool.source.text import Edit, newline_of
 

@@ -12,7 +12,6 @@ from shadertool.glsl.preprocess.stream import Stream
 from shadertool.source import typography
 from shadertool.source.diagnostic import Diagnostic, fix_of
 
-NEWER_HINT = "WebGL 2 has it: such a shader starts with `#version 300 es`"
 OPENER = {")": "(", "]": "[", "}": "{"}
 CLOSER = {opener: closer for closer, opener in OPENER.items()}
 

@@ -5,13 +5,16 @@ The fixes are only proposals. `shadertool.fixes.safety` decides which of them ar
 
 import re
 from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
 
-from shadertool.glsl.paste.pasted import PasteDamage
 from shadertool.glsl.preprocess.lexer import without_comments
 from shadertool.source.diagnostic import Diagnostic, fix_of
 from shadertool.source.excerpt import Excerpt
 
-Finder = Callable[[str], Iterator[PasteDamage]]
+if TYPE_CHECKING:
+    from shadertool.glsl.paste.pasted import PasteDamage
+
+Finder = Callable[[str], Iterator["PasteDamage"]]
 RULES = frozenset(("pasted-character", "pasted-entity", "pasted-line-numbers"))
 _MAY_BE_ENTITY = re.compile(r"&#?\w+;")
 _STARTS_WITH_DIGIT = re.compile(r"\s*[0-9]")

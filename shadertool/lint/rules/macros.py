@@ -1,10 +1,14 @@
 """Macros whose missing brackets change what a use of them means."""
 
-from shadertool.glsl.written.macro_brackets import LooseMacro, split_uses
+from typing import TYPE_CHECKING
+
 from shadertool.lint.context import LintContext
 from shadertool.lint.edits import FileEdit, in_piece
 from shadertool.lint.registry import lint
 from shadertool.source.diagnostic import Diagnostic
+
+if TYPE_CHECKING:
+    from shadertool.glsl.written.macro_brackets import LooseMacro
 
 
 @lint(is_local=True)
@@ -21,11 +25,15 @@ def macro_brackets(context: LintContext) -> None:
         #define SQUARE(x) ((x) * (x))
         void main() { gl_FragColor = SQUARE(gl_FragCoord + 1.0); }
     """
+    if not context.variant.preprocessor.expander.used:
+        return
+    from shadertool.glsl.written.macro_brackets import split_uses
+
     for definition, span, message in split_uses(context.variant.preprocessor):
         _report(context, definition, Diagnostic("", message, span))
 
 
-def _report(context: LintContext, definition: LooseMacro, diagnostic: Diagnostic) -> None:
+def _report(context: LintContext, definition: "LooseMacro", diagnostic: Diagnostic) -> None:
     name, macro, loose, bare = definition.name, definition.macro, definition.loose, definition.bare
     assert macro.name_at is not None and macro.origins
     piece, name_at = context.stream.written(macro.name_at)

@@ -41,7 +41,7 @@ def spare_pieces(pieces: list[Piece], assemblies: list[Assembly]) -> list[Piece]
 def _is_old_glsl(text: str) -> bool:
     if _ABSORBED.search(text):
         return True
-    if not (OLD_WORD.search(text) and re.search(r"[;(]", text)):
+    if not (re.search(OLD_WORD, text) and re.search(r"[;(]", text)):
         return False
     code = without_comments(text)
     is_prose = re.search(r"</\w+>|['\"]", code)
@@ -59,7 +59,7 @@ def plan_spare_pieces(
         edits += [Edit(*each.span(), "") for each in _ABSORBED.finditer(piece.text)]
         remark = Remark.at(piece.span(), "write the words of ES 3.00 in this piece of a shader")
         add_edits(draft, [PieceEdit(piece, each) for each in edits], remark, "traced")
-        for old in OLD_WORD.finditer(without_comments(piece.text)):
+        for old in re.finditer(OLD_WORD, without_comments(piece.text)):
             if (word := re.split(r"\W", old[0])[0]) not in known:
                 message = f"port this piece by hand: which shader gets its `{word}` is not known"
                 draft.plan.obstacles.append(Remark.at(piece.span(old.start()), message))
