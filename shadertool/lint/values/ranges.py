@@ -313,11 +313,10 @@ class Ranges:
 
     def _built_in(self, call: n.Call, name: str) -> Components | None:
         arguments = call.arguments
+        if name == "mix":
+            return self._mix(*arguments)
         if name in intervals.FUNCTIONS:
-            operands = [self._evaluate(arguments[0])]
-            if name == "mix" and are_unknown(operands[0]):
-                return None
-            operands += map(self._evaluate, arguments[1:])
+            operands = list(map(self._evaluate, arguments))
             found = _each(intervals.FUNCTIONS[name], operands)
             if name in ("sin", "cos") and not all(each.is_finite for each in operands[0]):
                 if is_part_of_half_turn(self._definitions, arguments[0]):
@@ -335,6 +334,15 @@ class Ranges:
         if name == "reflect" and is_unit(self._definitions, call):
             return tuple(Range(-1.0, 1.0, False, each.sources) for each in self._unknown(call))
         return None
+
+    def _mix(self, one: n.Expression, other: n.Expression, by: n.Expression) -> Components | None:
+        """An operand with no bounds ends the search, so the amount, mostly short, comes first."""
+        found = []
+        for node in (by, one, other):
+            found.append(self._evaluate(node))
+            if not any(each.is_finite for each in found[-1]):
+                return None
+        return _each(intervals.FUNCTIONS["mix"], [*found[1:], found[0]])
 
     def _dot(self, left: n.Expression, right: n.Expression) -> Range:
         one = self._evaluate(left)
