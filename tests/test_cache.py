@@ -257,4 +257,5 @@ def test_after_any_edits_a_cached_result_is_the_fresh_one(tmp_path_factory, seed
             check_entries(entries, Configuration(), use_cache=each, describe=True)
             for each in (True, False)
         )
-        assert vars(stored) | {"depends": 0} == vars(fresh) | {"depends": 0}, edits[:count]
+        left_out = {"depends": 0, "workspace": 0}
+        assert vars(stored) | left_out == vars(fresh) | left_out, edits[:count]

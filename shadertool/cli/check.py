@@ -153,11 +153,10 @@ def command(
                 users=users,
             )
 
-        overlay, status = inputs.overlay, console.CLEAN
         if fix or diff:
-            outcome, overlay, status = _fix(inputs, found.entries, check, unsafe_fixes, diff)
+            outcome, status = _fix(inputs, found.entries, check, unsafe_fixes, diff)
         else:
-            outcome = check(overlay)
+            outcome, status = check(inputs.overlay), console.CLEAN
         if runs and not found.failures:
             from shadertool.commands.check_run import add_runs
 
@@ -166,7 +165,7 @@ def command(
         # Standard output then carries a diff or the fixed text, and nothing else.
         is_taken = diff or (fix and bool(inputs.overlay))
         failures = found.failures + outcome.failures
-        findings, workspace = outcome.findings, Workspace(overlay)
+        findings, workspace = outcome.findings, outcome.workspace
         if known:
             if update_baseline and not failures:
                 known.record(findings, on_disk, workspace)
@@ -224,7 +223,7 @@ def _fix(
     check: Callable[[Mapping[str, str]], CheckOutcome],
     unsafe: bool,
     only_show: bool,
-) -> tuple[CheckOutcome, dict[str, str], int]:
+) -> tuple[CheckOutcome, int]:
     from shadertool.commands.fix import fix_entries
     from shadertool.writing.writer import Writer
 
@@ -248,7 +247,7 @@ def _fix(
         console.say(
             f"{change.path}: {'would repair' if only_show else 'repaired'} {plural(count, 'fault')}"
         )
-    return outcome, overlay, console.FOUND_ERRORS if only_show and changes else console.CLEAN
+    return outcome, console.FOUND_ERRORS if only_show and changes else console.CLEAN
 
 
 def _report(findings: list[Finding], form: str, workspace: Workspace, err: bool) -> None:

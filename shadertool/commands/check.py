@@ -25,7 +25,8 @@ _JOBS_PER_WORKER = 40
 class CheckOutcome:
     """What a whole run of `check` found."""
 
-    def __init__(self) -> None:
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace  # has the texts that the findings are about
         self.findings: list[Finding] = []
         self.failures: list[str] = []  # files that could not be checked
         self.notes: list[str] = []
@@ -53,8 +54,8 @@ def check_entries(
     run = CheckRun(overlay or {}, {}, use_cache and try_fixes and not overlay, describe, try_fixes)
     jobs = [job for group in grouped(entries) for job in _jobs(group, configuration, run)]
     forget_listings()
-    results = _results(jobs, workers, run.is_cached)
-    if libraries := _included_without_main(results, entries, Workspace(overlay)):
+    results, workspace = _results(jobs, workers, run.is_cached), Workspace(overlay)
+    if libraries := _included_without_main(results, entries, workspace):
         results = [
             part
             for job, result in zip(jobs, results, strict=True)
@@ -68,15 +69,15 @@ def check_entries(
             for job, result in zip(jobs, _results(jobs, workers, run.is_cached), strict=True)
             if not named.isdisjoint(map(os.path.realpath, _files_behind(job, result)))
         ]
-    return _outcome(results)
+    return _outcome(results, workspace)
 
 
 def _files_behind(job: CheckJob, result: CheckResult) -> list[str]:
     return [*result.depends, *filter(None, [job.settings.prelude_file])]
 
 
-def _outcome(results: list[CheckResult]) -> CheckOutcome:
-    outcome, findings = CheckOutcome(), dict[tuple[object, ...], Finding]()
+def _outcome(results: list[CheckResult], workspace: Workspace) -> CheckOutcome:
+    outcome, findings = CheckOutcome(workspace), dict[tuple[object, ...], Finding]()
     absolute = cache(os.path.abspath)
     for result in results:
         outcome.failures += result.failures

@@ -58,7 +58,7 @@ class Documents:
     def check(self, uri: str, overlay: Mapping[str, str], try_fixes: bool = True) -> CheckOutcome:
         entry = self.entry(uri)
         if self.configuration.excludes(entry.path):
-            return CheckOutcome()
+            return CheckOutcome(Workspace(overlay))
         return check_entries([entry], self.configuration, overlay, try_fixes=try_fixes)
 
     def loaded(self, uri: str) -> Loaded:
