@@ -67,7 +67,7 @@ class Cache:
 
     def _if_current(self, data: bytes) -> CheckResult | None:
         try:
-            rows, extents, checked, depends, notes, passed, signatures = unpacked(data)
+            rows, extents, checked, depends, notes, passed, lines, signatures = unpacked(data)
             for path, known in depends.items():
                 if known is None and self._is_unlisted(path):
                     continue
@@ -78,9 +78,8 @@ class Cache:
         except (TypeError, OSError, InputError):
             return None
         findings, checked = list(map(finding_from_row, rows)), list(map(Checked._make, checked))
-        return CheckResult(
-            findings, [], extents, checked, depends, notes, list(map(PassedOver._make, passed))
-        )
+        passed = list(map(PassedOver._make, passed))
+        return CheckResult(findings, [], extents, checked, depends, notes, passed, lines)
 
     def put(self, job: CheckJob, result: CheckResult) -> None:
         was_read = all(entry.path in result.depends for entry in job.entries)
@@ -92,9 +91,8 @@ class Cache:
                 if known and (signature := self._signature_of(path, known))
             }
             passed = list(map(tuple, result.passed_over))
-            data = packed(
-                (rows, result.extents, checked, result.depends, result.notes, passed, signatures)
-            )
+            plain = rows, result.extents, checked, result.depends, result.notes, passed
+            data = packed((*plain, result.lines, signatures))
             self._fresh.append((self._key(job), time.time(), data))
 
     def close(self) -> None:

@@ -137,20 +137,23 @@ class _Open:
     def close(self) -> CheckResult:
         kept = [each for each in self.diagnostics if not self.suppressions.silence(each)]
         ignored = self.job.settings.ignore
-        findings = [finding_of(d) for d in kept + self.suppressions.errors if d.rule not in ignored]
+        shown = [each for each in kept + self.suppressions.errors if each.rule not in ignored]
+        spans = [span for each in shown for span, _ in [(each.span, ""), *each.related]]
+        lines = {(each.file.path, each.line): each.file.line(each.line) for each in spans}
         seen = self.workspace.seen
         depends: dict[str, str | None] = dict.fromkeys(seen)
         if self.job.run.is_cached:
             depends |= {path: digest(encode(file.text)) for path, file in seen.items() if file}
             depends |= self.workspace.listed
         return CheckResult(
-            findings,
+            list(map(finding_of, shown)),
             self.failures,
             self.extents,
             self.checked,
             depends,
             self.notes,
             self.passed_over,
+            lines,
         )
 
 

@@ -50,6 +50,7 @@ class CheckResult(NamedTuple):
     depends: dict[str, str | None]  # what was read, listed or looked for in vain, and its digest
     notes: list[str]  # what else was not checked
     passed_over: list[PassedOver]
+    lines: dict[tuple[str, int], str]  # of the findings, so that a report need read no file
 
 
 def digest(data: bytes) -> str:

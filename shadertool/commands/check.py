@@ -84,6 +84,7 @@ def _outcome(results: list[CheckResult], workspace: Workspace) -> CheckOutcome:
         outcome.notes += result.notes
         outcome.passed_over += result.passed_over
         outcome.checked += result.checked
+        workspace.lines.update(result.lines)
         outcome.depends.update(result.depends)
         for each in result.findings:
             key = (absolute(each.path), each.line, each.column, each.rule)

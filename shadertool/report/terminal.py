@@ -149,7 +149,7 @@ def _excerpt(
     where: Finding | Related, mark: str, label: str, width: int, workspace: Workspace, paint: Paint
 ) -> Iterator[str]:
     try:
-        line = workspace.read(where.path).line(where.line)
+        line = workspace.line(where.path, where.line)
     except InputError:
         return
     start = where.column - 1

@@ -128,6 +128,7 @@ class Workspace:
         self._shared = {} if shared is None else shared
         self._answers: dict[Hashable, Any] = {}
         self.seen: dict[str, SourceFile | None] = {}
+        self.lines: dict[tuple[str, int], str] = {}  # that are known without reading their files
         self.listed: dict[str, str] = {}  # a stamp for each folder's NAMES or TREE that counts
 
     @property
@@ -141,6 +142,9 @@ class Workspace:
             file = read_source(path) if text is None else SourceFile(path, text)
             self.seen[path] = file
         return file
+
+    def line(self, path: str, number: int) -> str:
+        return self.lines.get((path, number)) or self.read(path).line(number)
 
     def find(self, path: str) -> SourceFile | None:
         """The file, or None if there is none."""
