@@ -77,7 +77,7 @@ class Code:
             return dialect
         from shadertool.glsl.dialects import desktop
 
-        lines = [p.arguments(d) for p in self.pieces for d in p.directives if d.name == "extension"]
+        lines = [p.arguments(d) for p in self.pieces for d in p.directives_named("extension")]
         enabled = [words[0] for words in lines if words[1:] in _SWITCHED_ON and words[0] != "all"]
         return desktop.dialect_for(name, enabled) if name in desktop.NAMES else None
 
@@ -132,9 +132,7 @@ class Code:
     @cached_property
     def declared_globally(self) -> frozenset[str]:
         """`#define iTime (iTime * 2.0)` does not count, since it needs the name from elsewhere."""
-        definitions = [
-            p.arguments(d) for p in self.pieces for d in p.directives if d.name == "define"
-        ]
+        definitions = [p.arguments(d) for p in self.pieces for d in p.directives_named("define")]
         wrapping = {words[0] for words in definitions if words and words[0] in words[1:]}
         return global_names(self.pieces) - wrapping
 

@@ -51,7 +51,7 @@ def _missing_version(code: Code, environment: Environment) -> Iterator[Diagnosti
 
 def _unsupported_version(code: Code, environment: Environment) -> Iterator[Diagnostic]:
     if environment.is_for_a_browser and code.version not in ("100", "300 es"):
-        directive = next(each for each in code.lexed.directives if each.name == "version")
+        directive = code.lexed.directives_named("version")[0]
         span = code.lexed.span(directive.first, directive.last)
         hint = "WebGL 1 is `#version 100`; WebGL 2 is `#version 300 es`"
         if environment.dialect.is_desktop and not environment.is_other_version:

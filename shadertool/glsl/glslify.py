@@ -49,8 +49,8 @@ def required_by(pieces: list[Lexed], files: IncludedFiles) -> Required | None:
 
 
 def _lines_for_tools(piece: Lexed) -> Iterator[str]:
-    for each in piece.directives:
-        if each.name == "pragma" and piece.arguments(each)[1:2] == [":"]:
+    for each in piece.directives_named("pragma"):
+        if piece.arguments(each)[1:2] == [":"]:
             yield piece.written(each)
 
 

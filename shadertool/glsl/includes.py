@@ -28,7 +28,7 @@ def included_name(piece: Lexed, directive: Directive) -> str:
     """What a directive includes, with its quotes or angle brackets."""
     if not directive.subject:
         return ""
-    return piece.source(directive.first + 2, directive.last).rstrip(";")
+    return piece.source(directive.subject_at, directive.last).rstrip(";")
 
 
 def bare_name(written: str) -> str:

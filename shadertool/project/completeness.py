@@ -130,7 +130,7 @@ def _build_steps(shader: Shader) -> Iterator[UnseenPart]:
 
 def _unchecked_branches(shader: Shader) -> Iterator[UnseenPart]:
     for piece, head in shader.analysis.unchecked:
-        span = piece.span(head.first, head.stop - 1)
+        span = piece.span(head.first, head.last)
         what = f"the branch `{span.quoted}` was not reached by any guess at the defines"
         yield UnseenPart(span, what, "switch it on with -D or `defines`")
 

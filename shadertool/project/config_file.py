@@ -75,7 +75,7 @@ def load_config(path: str, named: bool) -> ConfigFile | None:
     project = schema.convert(ProjectSettings, table, path, key)
     own, host_files = {}, []
     for name, given in project.hosts.items():
-        from shadertool.hosts.host import Host
+        from shadertool.hosts.host import Host  # late: most projects define no host
 
         if isinstance(given, str):
             host_file = read_for_settings(os.path.join(os.path.dirname(path), given))

@@ -59,7 +59,7 @@ def flatten(shader: Shader) -> Flat:
     writer, top = _Writer(shader), 0
     first = lexed.directives[0] if lexed.directives else None
     if first and first.name == "version" and first.first == 0:
-        top = next_line_start(lexed.code, lexed.ends[first.stop - 1])
+        top = next_line_start(lexed.code, lexed.ends[first.last])
     if before:
         writer.cut(Role.OWN, lexed, range(top), 0)
         writer.add(Role.PRELUDE, before, lexed, top)

@@ -117,7 +117,9 @@ class _Speller:
         given = {*model.interface.uniforms, *model.interface.attributes}
         if model.dialect.has(Feature.LAYOUT):
             places = set(model.stream.places_of(_MESAS_KEYWORDS - given))
-            for at in places and places - model.stream.layout_items():
+            if places:
+                places -= model.stream.layout_items()
+            for at in places:
                 self.spelt[at] = f"shadertool_{model.tokens[at]}"
 
     def _zero_where_declared(self, variable: Variable) -> None:

@@ -37,7 +37,7 @@ def in_batches(
 ) -> Iterator[Result]:
     """A process is worth starting only for `least` jobs or more."""
     workers = max(min(workers, len(jobs) // least, _MOST_WORKERS), 1)
-    batches = _batches(jobs, workers, least // 8)
+    batches = _batches(jobs, workers, smallest=least // 8)
     if workers == 1:
         for batch in batches:
             yield from work(batch)

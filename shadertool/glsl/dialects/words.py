@@ -18,6 +18,7 @@ def _words(text: str) -> frozenset[str]:
 # Stands for what cannot be seen: a `${}`, a placeholder, a macro use that failed.
 UNKNOWN = "shadertool_unknown"
 PRECISIONS = ("lowp", "mediump", "highp")
+ASSIGNMENTS = _words("= += -= *= /=")  # those of ES 1.00
 KEYWORDS = frozenset([*TYPES, *PRECISIONS]) | _words(
     """attribute const uniform varying invariant in out inout precision struct
     break continue discard do else for if return while true false"""

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from shadertool.glsl.dialects.words import KEYWORDS
 from shadertool.glsl.paste.code import code_of
 from shadertool.glsl.paste.pasted import PasteDamage, PasteReading, pasted_character, respelling
-from shadertool.glsl.preprocess.lexer import Lexed
+from shadertool.glsl.preprocess.lexer import Lexed, is_number
 from shadertool.source.text import Edit
 
 LONG_DASHES = "–—―"  # WordPress and Word write one of these for `--` too
@@ -49,9 +49,7 @@ class _Tokens:
                 self.partners[at] = opened.pop()
                 self.partners[self.partners[at]] = at
         self.line_ends = {each.stop for each in lexed.directives}
-        self.macro_bodies = {
-            self._body_start(d.first) for d in lexed.directives if d.name == "define"
-        }
+        self.macro_bodies = {self._body_start(d.first) for d in lexed.directives_named("define")}
 
     def __getitem__(self, at: int) -> str:
         return self.lexed.tokens[at] if 0 <= at < len(self.lexed.tokens) else ";"
@@ -62,9 +60,6 @@ class _Tokens:
     def is_name(self, at: int) -> bool:
         return self[at].isidentifier() and self[at] not in KEYWORDS
 
-    def is_number(self, at: int) -> bool:
-        return self[at].lstrip(".")[:1].isdigit()
-
     def starts_statement(self, at: int) -> bool:
         if self[at - 1] == ")":
             return self[self.partners.get(at - 1, 0) - 1] in ("if", "for", "while")
@@ -73,7 +68,7 @@ class _Tokens:
     def follows_operand(self, at: int) -> bool:
         if at in self.line_ends or at in self.macro_bodies or self.starts_statement(at):
             return False
-        return self.is_name(at - 1) or self.is_number(at - 1) or self[at - 1] in (")", "]")
+        return self.is_name(at - 1) or is_number(self[at - 1]) or self[at - 1] in (")", "]")
 
     def operand_end(self, at: int) -> int:
         """The last token of the operand that starts here."""
@@ -123,7 +118,7 @@ def _dash_readings(tokens: _Tokens, offset: int) -> list[str]:
     if tokens.follows_operand(at):
         if following in ("-", "+"):
             return ["-"] if tokens.code[offset - 1].isspace() else ["--", "-"]
-        starts_operand = following.isidentifier() or tokens.is_number(at + 1)
+        starts_operand = following.isidentifier() or is_number(tokens[at + 1])
         return ["-"] if starts_operand or following in ("(", "!", "~", "++", "--", "#") else ["--"]
     is_variable = tokens.is_name(at + 1) and tokens[at + 2] != "("
     if not is_variable and following != "(":
@@ -155,7 +150,7 @@ def _times_readings(tokens: _Tokens, offset: int) -> list[PasteReading]:
             is_one_word = left in KEYWORDS or not right.isdigit()
             return [letter] if is_one_word else [letter, times]
     first, last = tokens.product_start(at - 1), tokens.operand_end(at + 1)
-    if tokens.is_number(last) or (first == at - 1 and tokens.is_number(first)):
+    if is_number(tokens[last]) or (first == at - 1 and is_number(tokens[first])):
         return [times]
     start, end = tokens.lexed.starts[first], tokens.lexed.ends[last]
     gap = (

@@ -34,7 +34,7 @@ class BadDirective(Exception):
 
 
 def tokens(piece: Lexed, base: int, directive: Directive) -> list[Token]:
-    start, stop = directive.first + 2, directive.stop
+    start, stop = directive.subject_at, directive.stop
     return list(zip(piece.tokens[start:stop], count(base + start), repeat(UNHIDDEN)))
 
 

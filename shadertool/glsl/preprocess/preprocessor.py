@@ -227,7 +227,7 @@ class Preprocessor:
                     Diagnostic(
                         "redefinition",
                         f"the macro `{name}` is already defined as something else",
-                        reader.piece.span(directive.first + 2),
+                        reader.piece.span(directive.subject_at),
                         f"rename it, or put `#undef {name}` first",
                         related=((self.stream.written_span(old.name_at), "first defined here"),),
                     )

@@ -1,5 +1,6 @@
 """The questions that any list of tokens answers, whether it is written or preprocessed."""
 
+from collections import Counter
 from collections.abc import Container, Iterator
 from itertools import compress, count
 
@@ -24,6 +25,10 @@ class TokenList:
 
     def count(self, word: str, first: int = 0, stop: int | None = None) -> int:
         return self.tokens[first:stop].count(word)
+
+    def counts(self, words: Container[str]) -> Counter[str]:
+        """How often each of these words stands in it, found in one pass."""
+        return Counter(filter(words.__contains__, self.tokens))
 
     def words_in(self, first: int = 0, stop: int | None = None) -> set[str]:
         return set(self.tokens[first:stop])

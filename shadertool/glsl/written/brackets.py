@@ -5,11 +5,11 @@ from itertools import pairwise, takewhile
 
 from shadertool.glsl.check.model import Model
 from shadertool.glsl.dialects.types import ERROR, Type
+from shadertool.glsl.dialects.words import ASSIGNMENTS
 from shadertool.glsl.preprocess.lexer import Lexed
 from shadertool.glsl.scanner import closing_bracket
 
 _STATEMENT_ENDS = frozenset(";{}")
-_ASSIGNMENTS = frozenset("= += -= *= /=".split())
 _LONGEST_STATEMENT = 200  # tokens that are looked at, since a table may hold thousands of colours
 
 
@@ -98,7 +98,7 @@ def names_around(lexed: Lexed, at: int) -> Iterator[str]:
     call: int | None = len(before)
     while call and (call := enclosing_call(before, call - 1)) is not None:
         yield before[call]
-    assignments = [index for index, text in enumerate(before) if text in _ASSIGNMENTS]
+    assignments = [index for index, text in enumerate(before) if text in ASSIGNMENTS]
     if assignments:
         target = before[: assignments[-1]][::-1]
         yield from takewhile(lambda each: each not in (",", "(", ")"), target[:4])

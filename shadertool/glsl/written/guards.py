@@ -77,5 +77,5 @@ class Guards:
 
 def is_pragma_once(piece: Lexed) -> bool:
     return "once" in piece.words and any(
-        each.name == "pragma" and piece.arguments(each) == ["once"] for each in piece.directives
+        piece.arguments(each) == ["once"] for each in piece.directives_named("pragma")
     )

@@ -1,7 +1,7 @@
 """Finds the lines that surely end a statement, and have no `;`."""
 
 from shadertool.glsl.dialects.types import TYPES
-from shadertool.glsl.dialects.words import KEYWORDS, PRECISIONS
+from shadertool.glsl.dialects.words import ASSIGNMENTS, KEYWORDS, PRECISIONS
 from shadertool.glsl.preprocess.lexer import Lexed, is_number
 from shadertool.glsl.preprocess.nesting import depth_change
 from shadertool.source.text import LINE_END
@@ -11,7 +11,6 @@ _STARTERS = frozenset(
     "} if for return discard break continue uniform varying attribute const precision".split()
 )
 _ENDERS = frozenset((")", "]", "++", "--", "true", "false", "break", "continue", "discard"))
-_ASSIGNMENTS = frozenset(("=", "+=", "-=", "*=", "/="))
 
 
 def unended_statements(piece: Lexed) -> list[int]:
@@ -66,4 +65,4 @@ def _starts_statement(tokens: list[str]) -> bool:
     rest = tokens[1:]
     while rest[:1] == ["."]:
         rest = rest[2:]
-    return first.isidentifier() and not _ASSIGNMENTS.isdisjoint(rest[:1])
+    return first.isidentifier() and not ASSIGNMENTS.isdisjoint(rest[:1])

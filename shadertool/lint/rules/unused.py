@@ -1,7 +1,5 @@
 """What is declared and never used, in any configuration."""
 
-from collections import Counter
-
 from shadertool.glsl import nodes as n
 from shadertool.glsl.check.model import GLOBAL, Overloads
 from shadertool.glsl.dialects.words import UNKNOWN
@@ -149,7 +147,7 @@ def unused_macro(context: LintContext) -> None:
         return
     used = context.variant.preprocessor.expander.used
     idle = [each for each in lexed.directives_named("define") if each.subject not in used]
-    mentions = Counter(lexed.tokens[at] for at in lexed.places_of({each.subject for each in idle}))
+    mentions = lexed.counts({each.subject for each in idle})
     for directive in idle:
         name = directive.subject
         if mentions[name] == 1 and name != "SHADER_NAME":  # debuggers show that one

@@ -257,8 +257,10 @@ class EngineEvidence:
     def _typos(self, analysis: Analysis) -> Iterator[Diagnostic]:
         lexed = analysis.code.lexed
         assumed = {name for variant in analysis.compiled for name in variant.model.assumed}
-        for name in sorted(assumed & lexed.words - language_words())[: limits.OUTSIDE_NAMES]:
-            if lexed.count(name) == 1 and (meant := self._meant_by(name, analysis)):
+        names = sorted(assumed & lexed.words - language_words())[: limits.OUTSIDE_NAMES]
+        counts = lexed.counts(set(names))
+        for name in names:
+            if counts[name] == 1 and (meant := self._meant_by(name, analysis)):
                 is_sure = name in analysis.model.assumed
                 yield _typo(lexed, name, meant)._replace(severity="error" if is_sure else "warning")
 

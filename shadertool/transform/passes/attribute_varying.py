@@ -13,7 +13,8 @@ def remove_attribute_and_varying(copy: WorkingCopy) -> Iterator[Edit]:
     yield from lexed.respelling({"varying": "out" if copy.stage == "vertex" else "in"})
     for at in lexed.places("attribute"):
         kind = at + 1 + (lexed.after(at) in PRECISIONS)
-        name, type = lexed.after(kind), TYPES.get(lexed.before(kind + 1))
+        name = lexed.after(kind)
+        type = TYPES.get(lexed.tokens[kind]) if name else None
         new = copy.render("attribute.glsl", name=copy.renames.get(name, name), location=location)
         yield copy.respelt(at, new.strip())
         columns = type.length if type and type.is_matrix else 1
