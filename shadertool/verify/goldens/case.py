@@ -74,6 +74,7 @@ class GoldenCase:
         self._found = self._home
         if not os.path.exists(self._home):
             self._found = earlier_golden(job, layout) or self._home
+        self._opened: dict[str, Golden] = {}  # only while it runs, since a picture may be large
 
     @property
     def has_golden(self) -> bool:
@@ -118,6 +119,7 @@ class GoldenCase:
             result.status, result.problems = "error", [str(error)]
         if result.problems and result.status in ("passed", "written"):
             result.status = "failed"
+        self._opened.clear()
         result.goldens, result.seconds = self.goldens, perf_counter() - started
         return result
 
@@ -193,11 +195,12 @@ class GoldenCase:
 
     def _stored(self, path: str) -> Golden | None:
         try:
-            return Golden(path) if os.path.exists(path) else None
+            if path not in self._opened and os.path.exists(path):
+                self._opened[path] = Golden(path)
         except InputError:
-            if self._order.update:
-                return None
-            raise
+            if not self._order.update:
+                raise
+        return self._opened.get(path)
 
     def _has_claim(self, view: View, frame: Frame) -> bool:
         """A golden with another name and another picture may be that of a shader that vanished."""
