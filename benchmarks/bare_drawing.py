@@ -13,6 +13,7 @@ import moderngl
 SIZE = 256, 256  # as in a scene that gives no size
 VERTEX = "attribute vec2 corner;\nvoid main() { gl_Position = vec4(corner, 0.0, 1.0); }"
 UNIFORMS = {"resolution": SIZE, "time": 1.0, "mouse": (0.5, 0.5)}
+UNIFORMS |= {"iResolution": (*SIZE, 1.0), "iTime": 1.0}  # Shadertoy's names
 
 
 def main(times, paths):
